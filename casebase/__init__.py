@@ -1,0 +1,1 @@
+"""Keeping: the file formats of a base, their validation, and the shipped bases."""

@@ -1,0 +1,76 @@
+"""Reading text as people save it, and writing so that a crash leaves the old file or the new one."""
+
+import codecs
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from ..cbr.errors import InputError
+
+_WESTERN = "precedent-western"
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def _as_western(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return bytes(error.object[error.start : error.end]).decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(_WESTERN, _as_western)
+
+
+def encoding_of(start: bytes) -> tuple[str, str]:
+    """The codec and error handler for a file that begins so. Bytes that are not UTF-8 are read as Windows-1252."""
+    for mark, encoding in _MARKS:
+        if start.startswith(mark):
+            return encoding, "replace"
+    if len(start) >= 4 and (start[0] == 0) != (start[1] == 0) and (start[2] == 0) != (start[3] == 0):
+        return ("utf-16-be" if start[0] == 0 else "utf-16-le"), "replace"
+    return "utf-8-sig", _WESTERN
+
+
+def describe(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()
+
+
+def read_text(path: Path, limit: int) -> str:
+    """A whole file of at most `limit` bytes, with plain line ends."""
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path}: not a plain file")
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {describe(error)}") from None
+    if len(data) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit:,} bytes")
+    return data.decode(*encoding_of(data)).replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it has been wholly written."""
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text.encode())

@@ -1,0 +1,1 @@
+"""Judging: the compiled position, components, features, induction, retrieval and learning."""

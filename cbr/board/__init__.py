@@ -1,0 +1,1 @@
+"""The compiled position: attacks, moves and their generation."""

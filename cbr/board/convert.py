@@ -1,0 +1,76 @@
+"""Between python-chess's boards and moves and the kernel's."""
+
+from typing import Any, cast
+
+import chess
+
+from ..native import allocate, attach, zeros
+from ..native.memory import as_numpy
+from ..native.primitives import signed
+from .generation import MoveList, PerftPly, PerftStack, count_leaves, list_legal_moves
+from .legality import require_playable
+from .moves import CASTLING, EN_PASSANT, castled_squares, encode, origin_of, special_of, target_of
+from .position import NO_SQUARE, Position, man, settle
+from .squares import BLACK, WHITE
+
+_LETTERS = b"1PNBRQK..pnbrqk".ljust(256)
+_CASTLINGS = {"K": (chess.E1, chess.H1), "Q": (chess.E1, chess.A1), "k": (chess.E8, chess.H8), "q": (chess.E8, chess.A8)}
+
+
+def set_position(position: Position, board: chess.Board) -> None:
+    require_playable(board)
+    codes = bytearray(64)
+    for colour, side in ((chess.WHITE, WHITE), (chess.BLACK, BLACK)):
+        for kind in chess.PIECE_TYPES:
+            code = man(side, kind)
+            for square in chess.scan_forward(board.pieces_mask(kind, colour)):
+                codes[square] = code
+    as_numpy(position.board)[:] = memoryview(codes)
+    position.side = WHITE if board.turn else BLACK
+    position.fifty = min(board.halfmove_clock, 255)
+    usable = board.ep_square is not None and not board.status() & chess.STATUS_INVALID_EP_SQUARE
+    settle(position, signed(board.clean_castling_rights()), cast(int, board.ep_square) if usable else NO_SQUARE)
+
+
+def to_position(board: chess.Board) -> Position:
+    position = allocate(Position)
+    set_position(position, board)
+    return position
+
+
+def to_fen(position: Position) -> str:
+    """Without en passant or counters, and with castling rights only for rooks in the corners."""
+    letters = bytes(as_numpy(position.board)).translate(_LETTERS).decode()
+    placement = "/".join(letters[start : start + 8] for start in range(56, -8, -8))
+    for run in range(8, 1, -1):
+        placement = placement.replace("1" * run, str(run))
+    rights = "".join(right for right, (king, rook) in _CASTLINGS.items() if position.castling >> rook & 1 and letters[king] in "Kk")
+    return f"{placement} {'wb'[position.side]} {rights or '-'} - 0 1"
+
+
+def to_move(move: int, chess960: bool) -> chess.Move:
+    origin, target, special = origin_of(move), target_of(move), special_of(move)
+    if special == CASTLING:
+        return chess.Move(origin, target if chess960 else castled_squares(origin, target)[0])
+    return chess.Move(origin, target, special if special > EN_PASSANT else None)
+
+
+def from_move(board: chess.Board, move: chess.Move) -> int:
+    """The kernel's number for a move that is legal on `board`."""
+    origin, target = move.from_square, move.to_square
+    if board.is_castling(move):
+        return encode(origin, target if board.chess960 else origin & 56 | (7 if target > origin else 0), CASTLING)
+    return encode(origin, target, EN_PASSANT if board.is_en_passant(move) else move.promotion or 0)
+
+
+def legal_moves(position: Position) -> list[int]:
+    moves = MoveList()
+    return as_numpy(moves.moves)[: list_legal_moves(position, moves)].tolist()
+
+
+def perft(board: chess.Board, depth: int) -> int:
+    """The number of legal lines of `depth` plies."""
+    stack, plies = allocate(PerftStack), zeros(PerftPly, depth + 1)
+    attach(stack, "plies", plies)
+    set_position(cast(Any, PerftPly).from_buffer(plies[depth:]).position, board)
+    return count_leaves(stack, depth)

@@ -1,0 +1,123 @@
+"""Pawn structure and passed pawns."""
+
+from ..board.attacks import KING_ATTACKS, rook_attacks
+from ..board.squares import (
+    ALL,
+    DISTANCE,
+    FILE_A,
+    KING,
+    PAWN,
+    QUEENSIDE,
+    RANK_1,
+    beside,
+    east,
+    fill_north,
+    fill_south,
+    from_edge,
+    holds,
+    north,
+    south,
+    whole_files,
+)
+from ..native import kernel
+from ..native.primitives import lowest, popcount, without_lowest
+from ..view import TermList, View, file_count, king_of
+from .shelf import Component, count, count_remembered, remember
+
+_RANKS = range(2, 8)
+
+structure = Component("pawn_structure", "Pawns that protect each other, against isolated, doubled or backward ones.")
+_ISOLATED = structure.terms("isolated")
+_ISOLATED_EXPOSED = structure.terms("isolated_on_open_file")
+_BACKWARD = structure.terms("backward")
+_BACKWARD_EXPOSED = structure.terms("backward_on_open_file")
+_DOUBLED = structure.terms("doubled")
+_DOUBLED_ISOLATED = structure.terms("doubled_and_isolated")
+_ISLANDS = structure.terms("island")
+_SUPPORTED = structure.terms("supported_rank_{}", range(3, 8)) - 2
+_ABREAST = structure.terms("abreast_rank_{}", _RANKS) - 1
+_CANDIDATE = structure.terms("candidate_rank_{}", range(2, 7)) - 1
+
+
+@kernel
+def _study_structure(view: View, terms: TermList) -> None:
+    us, pawns, enemies = view.us, view.us.men[PAWN], view.them.men[PAWN]
+    unopposed, files = ~fill_south(enemies), whole_files(pawns)
+    terms.length = 0
+    remember(terms, _ISOLATED, popcount(us.isolated & ~unopposed))
+    remember(terms, _ISOLATED_EXPOSED, popcount(us.isolated & unopposed))
+    remember(terms, _BACKWARD, popcount(us.backward & ~unopposed))
+    remember(terms, _BACKWARD_EXPOSED, popcount(us.backward & unopposed))
+    remember(terms, _DOUBLED, popcount(us.doubled & ~us.isolated))
+    remember(terms, _DOUBLED_ISOLATED, popcount(us.doubled & us.isolated))
+    remember(terms, _ISLANDS, file_count(files & ~east(files)))
+    candidates, hopefuls = 0, pawns & unopposed & ~us.passed & ~fill_south(south(pawns))
+    while hopefuls:
+        pawn = 1 << lowest(hopefuls)
+        hopefuls = without_lowest(hopefuls)
+        if popcount(pawns & fill_south(beside(pawn))) >= popcount(enemies & fill_north(north(beside(pawn)))):
+            candidates |= pawn
+    for rank in range(1, 7):
+        row = RANK_1 << 8 * rank
+        remember(terms, _SUPPORTED + rank, popcount(pawns & row & us.attacks[PAWN]))
+        remember(terms, _ABREAST + rank, popcount(pawns & row & beside(pawns)))
+        remember(terms, _CANDIDATE + rank, popcount(candidates & row))
+
+
+@structure.counts
+def _structure(view: View) -> None:
+    terms = view.pawn_record.structure
+    if terms.length < 0:
+        _study_structure(view, terms)
+    count_remembered(view, terms)
+
+
+passed = Component("passed_pawns", "Pawns that no enemy pawn can stop: how far they are, and who helps or hinders.")
+_PASSED = passed.terms("rank_{}", _RANKS) - 1
+_FROM_EDGE = passed.terms("files_from_edge_{}", range(4))
+_BLOCKED = passed.terms("blocked_rank_{}", _RANKS) - 1
+_SAFE_STEP = passed.terms("safe_step_rank_{}", _RANKS) - 1
+_SAFE_PATH = passed.terms("safe_path_rank_{}", _RANKS) - 1
+_ESCORTED = passed.terms("step_defended_rank_{}", _RANKS) - 1
+_CONNECTED = passed.terms("connected_rank_{}", _RANKS) - 1
+_OWN_KING = passed.terms("rank_{}_own_king_at_{}", _RANKS, range(6)) - 6
+_ENEMY_KING = passed.terms("rank_{}_enemy_king_at_{}", _RANKS, range(6)) - 6
+_OWN_ROOK_BEHIND = passed.terms("own_rook_behind")
+_ENEMY_ROOK_BEHIND = passed.terms("enemy_rook_behind")
+_UNSTOPPABLE = passed.terms("outruns_king")
+_KEY_SQUARE = passed.terms("king_on_key_square")
+_BOTH_WINGS = passed.terms("on_both_wings")
+_QUEENING_COLOUR = passed.terms("bishop_covers_queening_square")
+
+
+@passed.counts
+def _passed(view: View) -> None:
+    us, them = view.us, view.them
+    pawns = us.passed
+    count(view, _BOTH_WINGS, (pawns & QUEENSIDE != 0) & (pawns & ~QUEENSIDE != 0))
+    while pawns:
+        square = lowest(pawns)
+        pawns = without_lowest(pawns)
+        rank, file, step = square >> 3, square & 7, square + 8
+        path = FILE_A << step
+        behind = rook_attacks(square, view.occupied) & FILE_A << file & ~path
+        watched = them.attacks[ALL] | them.men[ALL] | (path if behind & them.majors else 0)
+        count(view, _PASSED + rank, 1)
+        count(view, _FROM_EDGE + from_edge(file), 1)
+        count(view, _BLOCKED + rank, holds(view.occupied, step))
+        count(view, _SAFE_STEP + rank, holds(~(watched | view.occupied), step))
+        count(view, _SAFE_PATH + rank, path & watched == 0)
+        count(view, _ESCORTED + rank, holds(us.attacks[ALL], step))
+        count(view, _CONNECTED + rank, holds(us.attacks[PAWN] | beside(us.men[PAWN]), square))
+        count(view, _OWN_KING + 6 * rank + min(DISTANCE[king_of(us)][step], 5), 1)
+        count(view, _ENEMY_KING + 6 * rank + min(DISTANCE[king_of(them)][step], 5), 1)
+        count(view, _OWN_ROOK_BEHIND, behind & us.majors != 0)
+        count(view, _ENEMY_ROOK_BEHIND, behind & them.majors != 0)
+        count(view, _QUEENING_COLOUR, holds(us.bishop_colour & ~them.bishop_colour, 56 + file))
+        if them.pieces == 0:
+            outruns = min(7 - rank, 5) < DISTANCE[king_of(them)][56 + file] - 1 + view.to_move
+            count(view, _UNSTOPPABLE, outruns & (path & view.occupied == 0))
+            key = min(step + 8, 56 + file)
+            key_squares = (KING_ATTACKS[key] | 1 << key) & RANK_1 << (key & 56)
+            key_squares |= south(key_squares) if rank > 3 else 0
+            count(view, _KEY_SQUARE, (us.men[KING] & key_squares != 0) & (from_edge(file) > 0))

@@ -1,0 +1,298 @@
+"""Teach Numba the pointers of `memory` and the operations of `primitives`."""
+
+import ctypes
+import operator
+from collections.abc import Callable
+from typing import Any, get_args, get_origin, get_type_hints
+
+import numba
+from llvmlite import binding, ir
+from numba.core import cgutils, config, types
+from numba.core.imputils import lower_constant
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global, signature
+from numba.extending import (
+    NativeValue,
+    lower_builtin,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+    typeof_impl,
+    unbox,
+)
+
+from . import primitives
+from .memory import FIELDS, TABLES, Layout, Table, layout_of
+
+_BYTE: Any = ir.IntType(8)
+_HALF: Any = ir.IntType(32)
+_WORD: Any = ir.IntType(64)
+_BIT: Any = ir.IntType(1)
+_ADDRESS = ir.PointerType(_BYTE)
+_INT = layout_of(int)
+_CHECK_BOUNDS = bool(getattr(config, "BOUNDSCHECK", False))
+
+
+class Pointer(types.Type):
+    """The address of a struct, an array or a span."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        super().__init__(_describe(layout))
+
+
+def _describe(layout: Layout) -> str:
+    return layout.ctype.__name__ if layout.item is None else f"{layout.kind}{layout.length}_{_describe(layout.item)}"
+
+
+@register_model(Pointer)
+class _PointerModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, pointer: Pointer) -> None:
+        super().__init__(manager, pointer, _ADDRESS)
+
+
+def _value_type(layout: Layout) -> Any:
+    if layout.kind == "ref" and layout.item:
+        return Pointer(layout.item)
+    return types.int64 if layout.kind == "scalar" else Pointer(layout)
+
+
+def _read(builder: Any, address: Any, layout: Layout) -> Any:
+    if layout.kind == "ref":
+        return builder.load(builder.bitcast(address, _ADDRESS.as_pointer()))
+    if layout.kind != "scalar":
+        return address
+    value = builder.load(builder.bitcast(address, ir.IntType(8 * layout.size).as_pointer()))
+    return (builder.sext if layout.ctype(-1).value < 0 else builder.zext)(value, _WORD)
+
+
+def _write(builder: Any, address: Any, layout: Layout, value: Any) -> None:
+    if layout.kind == "scalar":
+        value = builder.trunc(value, ir.IntType(8 * layout.size))
+    elif layout.kind != "ref":
+        raise TypeError("a struct or an array is overwritten with copy()")
+    builder.store(value, builder.bitcast(address, value.type.as_pointer()))
+
+
+def _offset(builder: Any, address: Any, offset: Any) -> Any:
+    return builder.gep(address, [offset], inbounds=True)
+
+
+# Fields
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = Pointer
+
+    def generic_resolve(self, pointer: Pointer, name: str) -> Any:
+        field = FIELDS.get(pointer.layout.ctype, {}).get(name)
+        return field and _value_type(field)
+
+
+def _field(builder: Any, pointer: Pointer, address: Any, name: str) -> tuple[Any, Layout]:
+    cls = pointer.layout.ctype
+    return _offset(builder, address, _WORD(getattr(cls, name).offset)), FIELDS[cls][name]
+
+
+@lower_getattr_generic(Pointer)
+def _get_field(_context: Any, builder: Any, pointer: Pointer, address: Any, name: str) -> Any:
+    return _read(builder, *_field(builder, pointer, address, name))
+
+
+@lower_setattr_generic(Pointer)
+def _set_field(_context: Any, builder: Any, call: Any, values: Any, name: str) -> None:
+    _write(builder, *_field(builder, call.args[0], values[0], name), values[1])
+
+
+# Items
+
+
+def _length(builder: Any, layout: Layout, address: Any) -> Any:
+    return _read(builder, _offset(builder, address, _WORD(8)), _INT) if layout.kind == "span" else _WORD(layout.length)
+
+
+def _item(context: Any, builder: Any, call: Any, values: Any) -> tuple[Any, Layout]:
+    layout, address, index = call.args[0].layout, values[0], values[1]
+    if _CHECK_BOUNDS:
+        with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, _length(builder, layout, address))):
+            context.call_conv.return_user_exc(builder, IndexError, (f"index outside {_describe(layout)}",))
+    if layout.kind == "span":
+        address = builder.load(builder.bitcast(address, _ADDRESS.as_pointer()))
+    return _offset(builder, address, builder.mul(index, _WORD(layout.item.size))), layout.item
+
+
+def _define(function: Any, shape: tuple[Any, ...], typer: Callable[..., Any], emit: Callable[..., Any]) -> None:
+    """Give `function` a signature and instructions wherever its arguments' types are instances of `shape`."""
+
+    class Template(AbstractTemplate):
+        key = staticmethod(function)
+
+        def generic(self, arguments: Any, _keywords: Any) -> Any:
+            fits = len(arguments) == len(shape) and all(map(isinstance, arguments, shape))
+            return typer(*arguments) if fits else None
+
+    infer_global(function, types.Function(Template))
+
+    @lower_builtin(function, *shape)
+    def _lower(context: Any, builder: Any, call: Any, values: Any) -> Any:
+        result = emit(context, builder, call, values)
+        return context.get_dummy_value() if call.return_type == types.none else result
+
+
+_define(
+    operator.getitem,
+    (Pointer, types.Integer),
+    lambda array, _: signature(_value_type(array.layout.item), array, types.int64),
+    lambda context, builder, call, values: _read(builder, *_item(context, builder, call, values)),
+)
+_define(
+    operator.setitem,
+    (Pointer, types.Integer, types.Type),
+    lambda array, *_: signature(types.none, array, types.int64, _value_type(array.layout.item)),
+    lambda context, builder, call, values: _write(builder, *_item(context, builder, call, values), values[2]),
+)
+_define(
+    len,
+    (Pointer,),
+    lambda array: signature(types.int64, array),
+    lambda _, builder, call, values: _length(builder, call.args[0].layout, values[0]),
+)
+
+
+# Primitives
+
+
+def _define_arithmetic(function: Any, emit: Callable[..., Any]) -> None:
+    arity = function.__code__.co_argcount
+    call = signature(types.int64, *[types.int64] * arity)
+    _define(function, (types.Integer,) * arity, lambda *_: call, lambda _c, builder, _s, values: emit(builder, *values))
+
+
+def _high_product(builder: Any, key: Any, size: Any) -> Any:
+    wide: Any = ir.IntType(128)
+    return builder.trunc(builder.lshr(builder.mul(builder.zext(key, wide), builder.zext(size, wide)), wide(64)), _WORD)
+
+
+def _prefetch(_context: Any, builder: Any, _call: Any, values: Any) -> None:
+    shape = ir.FunctionType(ir.VoidType(), [_ADDRESS, _HALF, _HALF, _HALF])
+    function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+    builder.call(function, [values[0], _HALF(0), _HALF(3), _HALF(1)])
+
+
+_define_arithmetic(primitives.popcount, lambda b, bits: b.ctpop(bits))
+_define_arithmetic(primitives.lowest, lambda b, bits: b.cttz(bits, _BIT(1)))
+_define_arithmetic(primitives.highest, lambda b, bits: b.xor(b.ctlz(bits, _BIT(1)), _WORD(63)))
+_define_arithmetic(primitives.without_lowest, lambda b, bits: b.and_(bits, b.sub(bits, _WORD(1))))
+_define_arithmetic(primitives.shift_down, lambda b, bits, places: b.lshr(bits, places))
+_define_arithmetic(primitives.flip, lambda b, bits: b.bswap(bits))
+_define_arithmetic(primitives.multiply, lambda b, left, right: b.mul(left, right))
+_define_arithmetic(primitives.divide, lambda b, numerator, denominator: b.sdiv(numerator, denominator))
+_define_arithmetic(primitives.reduce_to, _high_product)
+_define(primitives.prefetch, (Pointer,), lambda target: signature(types.none, target), _prefetch)
+_define(
+    primitives.copy,
+    (Pointer, Pointer),
+    lambda target, _: signature(types.none, target, target),
+    lambda _, builder, call, values: cgutils.raw_memcpy(builder, *values, _WORD(call.args[0].layout.size), 1),
+)
+_define(
+    primitives.words,
+    (Pointer,),
+    lambda target: signature(Pointer(Layout("array", target.layout.ctype, _INT, target.layout.size // 8)), target),
+    lambda _context, _builder, _call, values: values[0],
+)
+
+
+# Values that come from Python
+
+
+@typeof_impl.register(Table)
+def _table_type(table: Table, _context: Any) -> Pointer:
+    return Pointer(table.layout)
+
+
+@lower_constant(Pointer)
+def _table_address(_context: Any, builder: Any, _pointer: Pointer, table: Table) -> Any:
+    variable = builder.module.globals.get(table.symbol)
+    if variable is None:
+        variable = ir.GlobalVariable(builder.module, ir.ArrayType(_BYTE, table.layout.size), table.symbol)
+        variable.global_constant = True
+    return builder.bitcast(variable, _ADDRESS)
+
+
+@unbox(Pointer)
+def _from_address(_pointer: Pointer, number: Any, native: Any) -> NativeValue:
+    address = native.builder.inttoptr(native.pyapi.long_as_longlong(number), _ADDRESS)
+    return NativeValue(address, is_error=native.pyapi.c_api_error())
+
+
+def export_tables() -> None:
+    for table in TABLES:
+        binding.add_symbol(table.symbol, table.values.ctypes.data)
+
+
+# Functions
+
+
+def signature_of(function: Callable[..., Any]) -> Any:
+    def translate(hint: Any) -> Any:
+        if get_origin(hint) is tuple:
+            return types.BaseTuple.from_types([translate(part) for part in get_args(hint)])
+        return types.none if hint is type(None) else types.boolean if hint is bool else _value_type(layout_of(hint))
+
+    hints = get_type_hints(function, include_extras=True)
+    return signature(translate(hints.pop("return")), *map(translate, hints.values()))
+
+
+def dispatcher_for(function: Callable[..., Any], cache_folder: str | None, always_inline: bool) -> Any:
+    """A dispatcher for `function`. Given a folder, it is cached there and can be called from Python."""
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+    if cache_folder is None:
+        return numba.njit(no_cpython_wrapper=True, forceinline=always_inline, **options)(function)
+    # The folder is read once, here, so the setting goes back to whatever the host program chose.
+    settings: Any = config
+    former, settings.CACHE_DIR = settings.CACHE_DIR, cache_folder
+    try:
+        return numba.njit(cache=True, **options)(function)
+    finally:
+        settings.CACHE_DIR = former
+
+
+def _new_function(call: Any, emit: Callable[..., Any]) -> Any:
+    """The Numba type of a function with this signature whose instructions `emit` writes at each call."""
+
+    def key() -> None: ...
+
+    _define(key, (types.Type,) * len(call.args), lambda *_: call, emit)
+    cpu_target.target_context.refresh()
+    cpu_target.typing_context.refresh()
+    return cpu_target.typing_context.resolve_value_type(key)
+
+
+def call_to_self(call: Any) -> Any:
+    """Numba's own recursion infers types again at every call, and cannot cache a call with a literal argument."""
+
+    def emit(context: Any, builder: Any, _call: Any, values: Any) -> Any:
+        status, result = context.call_conv.call_function(builder, builder.function, call.return_type, call.args, values)
+        with cgutils.if_unlikely(builder, status.is_error):
+            context.call_conv.return_status_propagate(builder, status)
+        return result
+
+    return _new_function(call, emit)
+
+
+def calls_in_turn(callees: list[Any], call: Any) -> Any:
+    """An unrolled loop that passes its arguments to each of `callees`, which are Numba function types."""
+
+    def emit(context: Any, builder: Any, _call: Any, values: Any) -> None:
+        for callee in callees:
+            resolved = context.typing_context.resolve_function_type(callee, call.args, {})
+            context.get_function(callee, resolved)(builder, values)
+
+    return _new_function(call, emit)
+
+
+def address_or_number(argument: Any) -> Any:
+    return ctypes.addressof(argument) if isinstance(argument, ctypes.Structure | ctypes.Array) else argument

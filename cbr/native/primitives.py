@@ -1,0 +1,73 @@
+"""Machine operations that Python lacks. `lowering` gives each its instructions; the bodies here say what they mean.
+
+A bitboard is a signed `int` like any other, so it is shifted down with `shift_down`, never with `>>`.
+"""
+
+from typing import Any, TypeVar
+
+from .memory import Array
+
+T = TypeVar("T")
+_WORD = (1 << 64) - 1
+
+
+def signed(bits: int) -> int:
+    """The low 64 bits as the kernel holds them. For constants."""
+    return ((bits + (1 << 63)) & _WORD) - (1 << 63)
+
+
+def popcount(bits: int) -> int:
+    return (bits & _WORD).bit_count()
+
+
+def lowest(bits: int) -> int:
+    """The number of the lowest set bit. There must be one."""
+    return (bits & -bits).bit_length() - 1
+
+
+def highest(bits: int) -> int:
+    """The number of the highest set bit. There must be one."""
+    return (bits & _WORD).bit_length() - 1
+
+
+def without_lowest(bits: int) -> int:
+    return signed(bits & (bits - 1))
+
+
+def shift_down(bits: int, places: int) -> int:
+    return signed((bits & _WORD) >> places)
+
+
+def flip(bits: int) -> int:
+    """The bytes in reverse order, which turns a bitboard upside down."""
+    return int.from_bytes(signed(bits).to_bytes(8, "little", signed=True), "big", signed=True)
+
+
+def multiply(left: int, right: int) -> int:
+    """A product that may wrap."""
+    return signed(left * right)
+
+
+def reduce_to(key: int, size: int) -> int:
+    """Map a hash key evenly onto `range(size)`."""
+    return ((key & _WORD) * size) >> 64
+
+
+def divide(numerator: int, denominator: int) -> int:
+    """Division toward zero, which treats both signs alike."""
+    return abs(numerator) // denominator * (-1 if numerator < 0 else 1)
+
+
+def prefetch(target: Any) -> None:
+    """Ask the processor to fetch a struct that will be read soon. Kernel only."""
+    raise NotImplementedError
+
+
+def copy(target: T, source: T) -> None:
+    """Overwrite one struct or array with another. Kernel only."""
+    raise NotImplementedError
+
+
+def words(target: Any) -> Array[int]:
+    """A struct seen as an array of 64-bit words. Kernel only."""
+    raise NotImplementedError

@@ -1,0 +1,1 @@
+"""Finding the cases that govern a position, at the speed of search."""

@@ -1,0 +1,167 @@
+"""Fitting one function to labelled positions.
+
+The model is the playing evaluation in floating point: tapered weights times terms, less the leader's drawishness.
+The loss is the squared error of the expected score.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import linalg, optimize, sparse, special
+
+from .components import COMPONENTS, TERM_NUMBERS, TERMS
+from .errors import InputError
+from .samples import NO_LABEL, NO_RESULT, count_terms
+from .view import FULL_PHASE
+
+CENTIPAWNS_PER_LOGIT = 190.0
+MIN_SAMPLES = 1000
+_HELD_OUT_EVERY = 20  # games
+_PRIOR_PAWNS = {"pawn": 1, "knight": 3, "bishop": 3, "rook": 5, "queen": 9}
+_STIFFNESS = 2e-5  # the loss that one squared centipawn of weight costs, summed over positions
+_CURVATURE_SAMPLES = 120_000
+_DRAWISH = slice(COMPONENTS["drawishness"].span.start, COMPONENTS["drawishness"].span.stop)
+
+Weights = NDArray[np.float64]
+
+
+def expected_score(centipawns: Any) -> Any:
+    return special.expit(centipawns / CENTIPAWNS_PER_LOGIT)
+
+
+def targets(samples: NDArray[Any], result_share: float) -> NDArray[np.float32]:
+    """White's expected score by the teacher and by the game's result, mixed where a sample has both."""
+    share = np.where(samples["score"] == NO_LABEL, 1.0, np.where(samples["result"] == NO_RESULT, 0.0, result_share))
+    return (share * samples["result"] / 2 + (1 - share) * expected_score(samples["score"])).astype(np.float32)
+
+
+@dataclass
+class _Block:
+    """Some samples, ready for arithmetic."""
+
+    terms: Any  # White's less Black's, sparse, without drawishness
+    drawish: NDArray[np.int8]  # by sample, colour and term
+    tapers: NDArray[np.float32]  # the middlegame's share and the endgame's
+    wanted: NDArray[np.float32]
+
+    def slopes(self, weights: Weights) -> tuple[Any, Any, Any, Any]:
+        """The errors, their slopes along the undamped score and along drawishness, and the leader's drawishness."""
+        narrow = weights.astype(np.float32)
+        linear = np.einsum("ij,ij->i", self.terms @ narrow, self.tapers)
+        drawish = self.drawish[np.arange(len(linear)), (linear < 0).astype(np.intp)].astype(np.float32)
+        taken = np.einsum("ij,ij->i", drawish @ narrow[_DRAWISH], self.tapers) / 100
+        kept = 1 - taken.clip(0, 1)
+        guess = expected_score(linear * kept)
+        steepness = guess * (1 - guess) / CENTIPAWNS_PER_LOGIT
+        return guess - self.wanted, steepness * kept, steepness * -linear / 100 * ((taken >= 0) & (taken < 1)), drawish
+
+
+def _blocks(samples: NDArray[Any], result_share: float, advance: Callable[[int], None]) -> list[_Block]:
+    blocks, wanted, done = [], targets(samples, result_share), 0
+    for counted in count_terms(samples, 16384):
+        difference = counted.terms[:, 0] - counted.terms[:, 1]
+        difference[:, _DRAWISH] = 0
+        rows, columns = np.divmod(np.flatnonzero(difference != 0), len(TERMS))
+        starts = np.searchsorted(rows, np.arange(len(difference) + 1)).astype(np.int32)
+        parts = difference[rows, columns].astype(np.float32), columns.astype(np.int32), starts
+        middlegame = (counted.phases / FULL_PHASE).astype(np.float32)
+        blocks.append(
+            _Block(
+                sparse.csr_array(parts, difference.shape),
+                counted.terms[:, :, _DRAWISH].astype(np.int8),
+                np.stack([middlegame, 1 - middlegame], axis=1),
+                wanted[done : done + len(difference)],
+            )
+        )
+        done += len(difference)
+        advance(len(difference))
+    return blocks
+
+
+def _loss_and_gradient(blocks: list[_Block], weights: Weights) -> tuple[float, Weights]:
+    loss, gradient = 0.0, np.zeros_like(weights)
+    for block in blocks:
+        errors, along_score, along_drawishness, drawish = block.slopes(weights)
+        loss += float(np.square(errors, dtype=np.float64).sum())
+        gradient += block.terms.T @ (block.tapers * (2 * errors * along_score)[:, None]).astype(np.float32)
+        gradient[_DRAWISH] += drawish.T @ (block.tapers * (2 * errors * along_drawishness)[:, None])
+    return loss, gradient
+
+
+def _curvature(blocks: list[_Block], weights: Weights) -> NDArray[np.float64]:
+    """The Gauss-Newton matrix, estimated from a spread of the samples."""
+    total = sum(len(block.wanted) for block in blocks)
+    matrix, seen = np.zeros((weights.size, weights.size)), 0
+    for block in blocks[:: max(total // _CURVATURE_SAMPLES, 1)]:
+        _, along_score, along_drawishness, drawish = block.slopes(weights)
+        by_term = block.terms.toarray() * along_score[:, None].astype(np.float32)
+        by_term[:, _DRAWISH] = drawish * along_drawishness[:, None]
+        jacobian = (by_term[:, :, None] * block.tapers[:, None, :]).reshape(len(by_term), -1)
+        matrix += jacobian.T @ jacobian
+        seen += len(jacobian)
+    return 2 * matrix * total / seen
+
+
+def _prior() -> tuple[Weights, Weights]:
+    """Where the weights start, and how firmly each is pulled back there.
+
+    Many terms overlap: a knight always stands somewhere and has some mobility. Leaving material almost free while
+    the others are pulled toward zero gives the shared part to material, so each component means what it says.
+    """
+    weights = np.array([term.fixed or (0.0, 0.0) for term in TERMS], np.float64)
+    stiffness = np.full_like(weights, _STIFFNESS)
+    for name, pawns in _PRIOR_PAWNS.items():
+        weights[TERM_NUMBERS[f"material.{name}"]] = 100 * pawns
+        stiffness[TERM_NUMBERS[f"material.{name}"]] /= 1000
+    return weights, stiffness
+
+
+def _improve(blocks: list[_Block], start: Weights, steps: int, advance: Callable[[int], None]) -> Weights:
+    """L-BFGS, in coordinates in which the loss is nearly round."""
+    prior, stiffness = _prior()
+    free = np.repeat([term.fixed is None for term in TERMS], 2)
+    curvature = (_curvature(blocks, start) + np.diag(2 * stiffness.ravel()))[np.ix_(free, free)]
+    # The ridge covers rare terms that the estimate missed, and its rounding errors.
+    factor = linalg.cholesky(curvature + np.diag(1e-4 * curvature.diagonal() + 1e-5 * len(blocks)))
+
+    def weights_at(point: NDArray[np.float64]) -> Weights:
+        weights = start.flatten()
+        weights[free] += linalg.solve_triangular(factor, point)
+        return weights.reshape(start.shape)
+
+    def objective(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        weights = weights_at(point)
+        loss, gradient = _loss_and_gradient(blocks, weights)
+        pull = stiffness * (weights - prior)
+        slope = linalg.solve_triangular(factor, (gradient + 2 * pull).ravel()[free], trans="T")
+        return loss + float((pull * (weights - prior)).sum()), slope
+
+    found = optimize.minimize(
+        objective, np.zeros(free.sum()), jac=True, method="L-BFGS-B", options={"maxiter": steps}, callback=lambda _: advance(1)
+    )
+    return weights_at(found.x)
+
+
+@dataclass(frozen=True)
+class Fit:
+    weights: Weights
+    loss: float
+    held_out_loss: float | None
+
+
+def tune(samples: NDArray[Any], result_share: float, steps: int, progress: Callable[[str, int], Callable[[int], None]]) -> Fit:
+    """`progress(title, total)` returns a function to call with each amount done. One game in twenty is held out."""
+    held = samples["game"] % _HELD_OUT_EVERY == _HELD_OUT_EVERY - 1
+    if (~held).sum() < MIN_SAMPLES:
+        raise InputError(f"{len(samples):,} positions are too few to tune {len(TERMS)} terms; label at least {2 * MIN_SAMPLES:,}")
+    advance = progress("Counting terms", len(samples))
+    training, testing = (_blocks(samples[part], result_share, advance) for part in (~held, held))
+    weights, advance = _prior()[0], progress("Fitting", steps)
+    # The curvature changes as the fit moves away from bare material, so it is estimated twice.
+    weights = _improve(training[:: max(len(training) // 16, 1)], weights, max(steps // 3, 1), advance)
+    weights = _improve(training, weights, max(steps - steps // 3, 1), advance)
+    loss = _loss_and_gradient(training, weights)[0] / (~held).sum()
+    return Fit(weights, loss, _loss_and_gradient(testing, weights)[0] / held.sum() if testing else None)

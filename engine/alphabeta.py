@@ -1,0 +1,177 @@
+"""Principal variation search. The techniques that it calls on are in `pruning`, `depths`, `ordering` and `history`.
+
+Every step that searches again stands in this one function, because Numba cannot cache mutual recursion.
+"""
+
+from ..cbr.board.exchange import exchange_gains
+from ..cbr.board.moves import NO_MOVE, is_legal, is_noisy
+from ..cbr.native import entry, inline, kernel
+from . import depths, pruning
+from .hashtable import EXACT, LOWER, UPPER, probe, settles, store
+from .history import capture_history, credit, earlier, history_bonus, learn_error, quiet_history, reward_cutoff
+from .nodes import descend, draw_score, extend_line, is_draw, judge_node, must_stop, next_frame, pass_turn
+from .ordering import LOSING_NOISY, next_move, start_picking
+from .quiescence import quiesce
+from .scores import INFINITE, MATE, MATE_BOUND, MAX_PLY, NO_SCORE, is_mate
+from .state import MAX_TRIED, Frame, Worker
+
+
+@kernel
+def _is_root_move(worker: Worker, move: int) -> bool:
+    found = False
+    for index in range(worker.root_moves.length):
+        found |= worker.root_moves.moves[index] == move
+    return found
+
+
+@inline
+def _conclude(worker: Worker, frame: Frame, best_move: int, best: int, depth: int, bound: int) -> None:
+    """Learn from a finished node, and store it."""
+    position, before = frame.position, earlier(worker, frame, 1)
+    if bound == LOWER:
+        frame.cutoffs += 1
+        reward_cutoff(worker, frame, best_move, depth)
+    elif bound == UPPER and before.was_quiet:
+        credit(worker, before, before.move, history_bonus(depth) >> 1)
+    if frame.excluded:
+        return
+    informative = bound & (LOWER if best > frame.evaluation else UPPER) != 0
+    if informative and position.checkers == 0 and not is_mate(best) and not (best_move and is_noisy(position, best_move)):
+        learn_error(worker, frame, best, depth)
+    if frame.ply:  # the root's moves may have been restricted
+        store(worker.table, position.key, frame.ply, frame.known, best_move, best, depth, bound)
+
+
+@entry
+def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut: bool) -> int:
+    """The score of the frame's position, failing soft. `cut` says that the node is expected to fail high."""
+    if depth <= 0:
+        return quiesce(worker, frame, alpha, beta)
+    position, known, ply, excluded = frame.position, frame.known, frame.ply, frame.excluded
+    on_pv = beta - alpha > 1
+    frame.line_length = 0
+    if ply:
+        if must_stop(worker) or ply >= MAX_PLY or is_draw(worker, frame):
+            return draw_score(worker, frame)
+        # Mate-distance pruning.
+        alpha, beta = max(alpha, ply - MATE), min(beta, MATE - ply - 1)
+        if alpha >= beta:
+            return alpha
+
+    if not excluded:
+        probe(worker.table, position.key, ply, known)
+        if not on_pv and known.depth >= depth and settles(known, beta) and position.fifty < 90:
+            return known.score
+        known.on_pv |= on_pv
+        known.move = known.move if ply else worker.root_best
+    guess = judge_node(worker, frame)
+    frame.improving = pruning.is_improving(worker, frame)
+    child = next_frame(worker, frame)
+    child.killer = next_frame(worker, child).cutoffs = 0
+
+    if not (on_pv or excluded != NO_MOVE or guess == NO_SCORE or is_mate(beta)):
+        if pruning.reverse_futility(frame, guess, beta, depth):
+            return (guess + beta) >> 1
+        if pruning.razoring(guess, alpha, depth):
+            score = quiesce(worker, frame, alpha, beta)
+            if score <= alpha:
+                return score
+        if pruning.may_pass(worker, frame, guess, beta, depth):
+            shallow = pruning.null_move_depth(guess, beta, depth)
+            score = -search(worker, pass_turn(worker, frame), -beta, -alpha, shallow, not cut)
+            if score >= beta and depth >= pruning.NULL_MOVE_VERIFIED_FROM and worker.no_null_before == 0:
+                worker.no_null_before = ply + 1 + 3 * shallow // 4
+                score = search(worker, frame, alpha, beta, shallow, cut)
+                worker.no_null_before = 0
+            if score >= beta:
+                return beta if is_mate(score) else score
+        if pruning.may_probcut(frame, beta, depth):
+            bar = beta + pruning.PROBCUT_MARGIN
+            start_picking(frame, known.move, True)
+            while True:
+                move = next_move(worker, frame)
+                if move == NO_MOVE or frame.stage == LOSING_NOISY:
+                    break
+                if exchange_gains(position, move, bar - frame.evaluation) and is_legal(position, move):
+                    score = -quiesce(worker, descend(worker, frame, move), -bar, 1 - bar)
+                    if score >= bar:
+                        score = -search(worker, child, -bar, 1 - bar, depth - 4, not cut)
+                    if score >= bar and not worker.stopped:
+                        store(worker.table, position.key, ply, known, move, score, depth - 3, LOWER)
+                        return score
+    depth -= excluded == NO_MOVE and ply > 0 and depths.lacks_guidance(frame, depth, on_pv, cut)
+
+    best, best_move, tried, bound = -INFINITE, NO_MOVE, 0, UPPER
+    frame.tried_count = 0
+    start_picking(frame, known.move, False)
+    while True:
+        move = next_move(worker, frame)
+        if move == NO_MOVE:
+            break
+        if move == excluded or not is_legal(position, move) or (ply == 0 and not _is_root_move(worker, move)):
+            continue
+        tried += 1
+        quiet = not is_noisy(position, move)
+        history = quiet_history(worker, frame, move) if quiet else capture_history(worker, position, move)
+        if ply and best > -MATE_BOUND and pruning.has_pieces(position):
+            if quiet and pruning.prunes_quiet(frame, move, tried, history, alpha, depth):
+                continue
+            if frame.stage == LOSING_NOISY and pruning.prunes_noisy(frame, move, history, alpha, depth):
+                continue
+
+        extension, extensible = 0, depths.may_extend(worker, frame)
+        if extensible and depths.may_be_singular(frame, move, depth):
+            bar = known.score - depth
+            frame.excluded = move
+            others = search(worker, frame, bar - 1, bar, (depth - 1) >> 1, cut)
+            frame.excluded = frame.tried_count = frame.line_length = 0
+            if others >= bar and others >= beta and not is_mate(others):
+                return others  # multi-cut: a second move beats beta too
+            extension = depths.singular_extension(frame, others, bar, beta, on_pv, cut)
+            start_picking(frame, move, False)
+            next_move(worker, frame)  # the picker is back where it was, just past the hash move
+
+        nodes_before = worker.nodes
+        descend(worker, frame, move)
+        if extensible and extension == 0:
+            hinted = depths.hinted_extension(worker, frame, child)
+            extension = max(hinted, depths.check_extension(frame, child, depth))
+            child.extensions += hinted
+        child.extensions += extension > 1
+        new_depth = depth - 1 + extension
+
+        score = alpha + 1
+        if depth >= 2 and tried > 1 + (ply == 0):
+            reduction = depths.late_move_reduction(frame, child, tried, history, depth, on_pv, cut)
+            shallow = max(1, min(new_depth - reduction, new_depth))
+            score = -search(worker, child, -alpha - 1, -alpha, shallow, True)
+            if score > alpha and shallow < new_depth:
+                new_depth += int(score > best + 40 + 2 * new_depth) - int(score < best + 8)
+                if shallow < new_depth:
+                    score = -search(worker, child, -alpha - 1, -alpha, new_depth, not cut)
+        elif tried > 1 or not on_pv:
+            score = -search(worker, child, -alpha - 1, -alpha, new_depth, not cut)
+        if on_pv and score > alpha:
+            score = -search(worker, child, -beta, -alpha, new_depth, False)
+        if worker.stopped:
+            return 0
+
+        if ply == 0:
+            worker.effort[move & 4095] += worker.nodes - nodes_before
+        best = max(best, score)
+        if score > alpha:
+            alpha, best_move, bound = score, move, LOWER if score >= beta else EXACT
+            if on_pv:
+                extend_line(frame, move, child)
+            if ply == 0:
+                worker.root_best, worker.root_score = move, score
+            if score >= beta:
+                break
+        elif frame.tried_count < MAX_TRIED:
+            frame.tried[frame.tried_count] = move
+            frame.tried_count += 1
+
+    if tried == 0:
+        return alpha if excluded else ply - MATE if position.checkers else draw_score(worker, frame)
+    _conclude(worker, frame, best_move, best, depth, bound)
+    return best

@@ -1,0 +1,93 @@
+"""What every node does, in the main search and in quiescence: count itself, spot draws, evaluate, descend."""
+
+from ..cbr.board.generation import list_legal_moves
+from ..cbr.board.moves import NO_MOVE, is_noisy, make_move, make_null_move
+from ..cbr.evaluation import evaluate, prepare
+from ..cbr.native import inline, kernel
+from ..cbr.native.primitives import prefetch
+from .hashtable import bucket_for, settles
+from .history import corrected, earlier, man_square
+from .scores import NO_SCORE
+from .state import PAST_KEYS, Frame, Worker
+
+
+@inline
+def next_frame(worker: Worker, frame: Frame) -> Frame:
+    return earlier(worker, frame, -1)
+
+
+@inline
+def must_stop(worker: Worker) -> bool:
+    worker.stopped |= worker.signal.stop | int(worker.nodes >= worker.node_limit)
+    return worker.stopped != 0
+
+
+@inline
+def draw_score(worker: Worker, frame: Frame) -> int:
+    return worker.contempt if frame.ply & 1 else -worker.contempt
+
+
+@kernel
+def is_draw(worker: Worker, frame: Frame) -> bool:
+    """Fifty moves, or a repetition. Inside the search one is enough; the game's own positions must come thrice."""
+    position = frame.position
+    if position.fifty >= 100:
+        return position.checkers == 0 or list_legal_moves(position, frame.moves) > 0
+    seen = False
+    for back in range(4, position.fifty + 1, 2):
+        if worker.keys[PAST_KEYS + frame.ply - back] == position.key:
+            if seen or back < frame.ply:
+                return True
+            seen = True
+    return False
+
+
+@inline
+def judge_node(worker: Worker, frame: Frame) -> int:
+    """Set the frame's static evaluation. Returns the best guess at its score, which the hash table may sharpen."""
+    known = frame.known
+    if frame.position.checkers:
+        frame.evaluation = NO_SCORE
+        return NO_SCORE
+    if known.evaluation == NO_SCORE:
+        known.evaluation = evaluate(worker.judge, frame.position)
+        known.hints = worker.judge.hints
+    frame.evaluation = corrected(worker, frame, known.evaluation)
+    return known.score if settles(known, frame.evaluation) else frame.evaluation
+
+
+@inline
+def _arrive(worker: Worker, child: Frame) -> None:
+    prefetch(bucket_for(worker.table, child.position.key))
+    prepare(worker.judge, child.position)
+    worker.keys[PAST_KEYS + child.ply] = child.position.key
+    worker.nodes += 1
+
+
+@kernel
+def descend(worker: Worker, frame: Frame, move: int) -> Frame:
+    child = next_frame(worker, frame)
+    make_move(frame.position, move, child.position)
+    _arrive(worker, child)
+    frame.move, frame.man_square = move, man_square(frame.position, move)
+    frame.was_quiet = not is_noisy(frame.position, move)
+    child.extensions = frame.extensions
+    return child
+
+
+@inline
+def pass_turn(worker: Worker, frame: Frame) -> Frame:
+    child = next_frame(worker, frame)
+    make_null_move(frame.position, child.position)
+    _arrive(worker, child)
+    frame.move, frame.man_square, frame.was_quiet = NO_MOVE, 0, 0
+    child.extensions = frame.extensions
+    return child
+
+
+@kernel
+def extend_line(frame: Frame, move: int, child: Frame) -> None:
+    frame.line[0] = move
+    for index in range(child.line_length):
+        frame.line[index + 1] = child.line[index]
+    frame.line_length = child.line_length + 1

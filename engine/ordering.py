@@ -1,0 +1,94 @@
+"""Staged move picking: a cutoff usually comes early, so later moves are not generated until they are needed."""
+
+from ..cbr.board.exchange import EXCHANGE_VALUES, exchange_gains
+from ..cbr.board.generation import MoveList, add_noisy_moves, add_quiet_moves
+from ..cbr.board.moves import NO_MOVE, is_noisy, is_possible, special_of, victim_of
+from ..cbr.board.squares import QUEEN
+from ..cbr.native import inline, kernel
+from ..cbr.native.primitives import divide
+from .history import capture_history, quiet_history
+from .state import Frame, Worker
+
+HASH_MOVE, MAKE_NOISY, WINNING_NOISY, KILLER, MAKE_QUIET, QUIET, LOSING_NOISY = range(7)
+
+
+@inline
+def start_picking(frame: Frame, hash_move: int, skip_quiets: bool) -> None:
+    frame.stage, frame.hash_move, frame.skip_quiets = HASH_MOVE, hash_move, skip_quiets
+
+
+@inline
+def _take_best(moves: MoveList, first: int) -> int:
+    """One step of a selection sort. A score carries its move's index in its low bits, so this is a plain maximum."""
+    best = -1 << 31
+    for index in range(first, moves.length):
+        best = max(best, moves.scores[index])
+    place = best & 511
+    move = moves.moves[place]
+    moves.moves[place] = moves.moves[first]
+    moves.scores[place] = moves.scores[first] & ~511 | place
+    return move
+
+
+@inline
+def _make_noisy(worker: Worker, frame: Frame) -> None:
+    position, moves = frame.position, frame.moves
+    moves.length = frame.next_index = frame.losing_count = 0
+    add_noisy_moves(position, moves)
+    for index in range(moves.length):
+        move = moves.moves[index]
+        prize = EXCHANGE_VALUES[victim_of(position, move)] + (800 if special_of(move) == QUEEN else 0)
+        moves.scores[index] = 16 * prize + (capture_history(worker, position, move) >> 1) << 9 | index
+
+
+@inline
+def _make_quiet(worker: Worker, frame: Frame) -> None:
+    moves = frame.moves
+    add_quiet_moves(frame.position, moves)
+    for index in range(frame.next_index, moves.length):
+        moves.scores[index] = quiet_history(worker, frame, moves.moves[index]) << 9 | index
+
+
+@kernel
+def next_move(worker: Worker, frame: Frame) -> int:
+    """The next move worth trying, not yet checked with `is_legal`, or NO_MOVE."""
+    position, moves, hash_move = frame.position, frame.moves, frame.hash_move
+    if frame.stage == HASH_MOVE:
+        frame.stage = MAKE_NOISY
+        if hash_move and (is_noisy(position, hash_move) or not frame.skip_quiets) and is_possible(position, hash_move):
+            return hash_move
+    if frame.stage == MAKE_NOISY:
+        frame.stage = WINNING_NOISY
+        _make_noisy(worker, frame)
+    if frame.stage == WINNING_NOISY:
+        while frame.next_index < moves.length:
+            move = _take_best(moves, frame.next_index)
+            frame.next_index += 1
+            if move == hash_move:
+                continue
+            if exchange_gains(position, move, -divide(capture_history(worker, position, move), 64) - 20):
+                return move
+            moves.moves[frame.losing_count] = move
+            frame.losing_count += 1
+        frame.stage = KILLER
+    if frame.stage == KILLER:
+        frame.stage = MAKE_QUIET
+        killer = frame.killer
+        usable = killer != NO_MOVE and killer != hash_move and not frame.skip_quiets
+        if usable and not is_noisy(position, killer) and is_possible(position, killer):
+            return killer
+    if frame.stage == MAKE_QUIET:
+        frame.stage = QUIET
+        if not frame.skip_quiets:
+            _make_quiet(worker, frame)
+    if frame.stage == QUIET:
+        while frame.next_index < moves.length and not frame.skip_quiets:
+            move = _take_best(moves, frame.next_index)
+            frame.next_index += 1
+            if move != hash_move and move != frame.killer:
+                return move
+        frame.stage, frame.next_index = LOSING_NOISY, 0
+    if frame.next_index < frame.losing_count:
+        frame.next_index += 1
+        return moves.moves[frame.next_index - 1]
+    return NO_MOVE

@@ -1,0 +1,74 @@
+"""Playing out captures and check evasions, so that only quiet positions are judged."""
+
+from ..cbr.board.exchange import EXCHANGE_VALUES, exchange_gains
+from ..cbr.board.moves import NO_MOVE, is_legal, special_of, target_of, victim_of
+from ..cbr.native import inline, kernel
+from .hashtable import LOWER, NO_BOUND, UPPER, probe, settles, store
+from .history import earlier
+from .nodes import descend, draw_score, extend_line, is_draw, judge_node, must_stop
+from .ordering import LOSING_NOISY, next_move, start_picking
+from .scores import MATE, MATE_BOUND, MAX_PLY, NO_SCORE, is_mate
+from .state import Frame, Worker
+
+_FUTILITY_MARGIN = 130
+_CAPTURES_TRIED = 2
+
+
+@inline
+def _is_futile(worker: Worker, frame: Frame, move: int, tried: int, alpha: int) -> bool:
+    """Delta pruning: a capture that comes late, or wins too little to matter. Recaptures are always tried."""
+    if frame.position.checkers or special_of(move) or target_of(move) == target_of(earlier(worker, frame, 1).move):
+        return False
+    hope = frame.evaluation + _FUTILITY_MARGIN
+    if tried >= _CAPTURES_TRIED or hope + EXCHANGE_VALUES[victim_of(frame.position, move)] * 5 // 4 <= alpha:
+        return True
+    return hope <= alpha and not exchange_gains(frame.position, move, 1)
+
+
+@kernel
+def quiesce(worker: Worker, frame: Frame, alpha: int, beta: int) -> int:
+    position, known, ply, on_pv = frame.position, frame.known, frame.ply, beta - alpha > 1
+    frame.line_length = 0
+    worker.deepest = max(worker.deepest, ply)
+    if must_stop(worker) or ply >= MAX_PLY or (ply > 0 and is_draw(worker, frame)):
+        return draw_score(worker, frame)
+    probe(worker.table, position.key, ply, known)
+    if not on_pv and settles(known, beta):
+        return known.score
+
+    guess = judge_node(worker, frame)
+    best = ply - MATE if position.checkers else frame.evaluation if on_pv or is_mate(guess) else guess
+    if best >= beta and not position.checkers:
+        if known.bound == NO_BOUND:
+            store(worker.table, position.key, ply, known, NO_MOVE, NO_SCORE, 0, NO_BOUND)
+        return best
+    alpha = max(alpha, best)
+
+    best_move = tried = 0
+    start_picking(frame, known.move, position.checkers == 0)
+    while True:
+        move = next_move(worker, frame)
+        if move == NO_MOVE:
+            break
+        if best > -MATE_BOUND:
+            if frame.stage == LOSING_NOISY:
+                break
+            if _is_futile(worker, frame, move, tried, alpha):
+                continue
+        if not is_legal(position, move):
+            continue
+        tried += 1
+        child = descend(worker, frame, move)
+        score = -quiesce(worker, child, -beta, -alpha)
+        if worker.stopped:
+            return 0
+        frame.skip_quiets |= score > -MATE_BOUND
+        best = max(best, score)
+        if score > alpha:
+            alpha, best_move = score, move
+            if on_pv:
+                extend_line(frame, move, child)
+            if score >= beta:
+                break
+    store(worker.table, position.key, ply, known, best_move, best, 0, LOWER if best >= beta else UPPER)
+    return best

@@ -1,0 +1,47 @@
+"""What a search finds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import chess
+
+from .scores import MATE, MATE_BOUND
+
+
+@dataclass(frozen=True)
+class Variation:
+    moves: tuple[chess.Move, ...]
+    score: int  # for the side to move
+    depth: int
+    at_least: bool = False  # the search was stopped knowing only that the score is this or better
+
+    @property
+    def mate(self) -> int | None:
+        """Moves to mate, negative if the side to move is being mated."""
+        if abs(self.score) < MATE_BOUND:
+            return None
+        return (MATE - self.score + 1) // 2 if self.score > 0 else -((MATE + self.score) // 2)
+
+
+@dataclass(frozen=True)
+class Result:
+    variations: tuple[Variation, ...]  # the best first; with no legal move, one that holds no moves
+    nodes: int = 0
+    seconds: float = 0.0
+    deepest: int = 0
+
+    @property
+    def best(self) -> Variation:
+        return self.variations[0]
+
+    @property
+    def move(self) -> chess.Move | None:
+        return self.best.moves[0] if self.best.moves else None
+
+
+Reporter = Callable[[Result], None]
+
+
+def game_over(board: chess.Board) -> Result:
+    """The result for a position with no legal move."""
+    return Result((Variation((), -MATE if board.is_check() else 0, 0),))

@@ -1,0 +1,125 @@
+"""A player: iterative deepening on one or more threads that share a hash table."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import chess
+
+from ..cbr.board.convert import from_move, legal_moves, to_move, to_position
+from ..cbr.evaluator import Evaluator
+from .clock import Clock, Limits
+from .deepening import Deepener, past_keys
+from .hashtable import new_table, permille_full, wipe
+from .results import Reporter, Result, Variation, game_over
+from .scores import MAX_DEPTH
+
+DEFAULT_HASH = 16
+
+_Lines = list[tuple[int, Variation]]
+
+
+class Searcher:
+    def __init__(self, evaluator: Evaluator, hash_megabytes: float = DEFAULT_HASH, threads: int = 1) -> None:
+        self.evaluator = evaluator
+        self.contempt = 0  # centipawns that the side to move would give up to avoid a draw
+        self._table, self._megabytes = new_table(hash_megabytes), hash_megabytes
+        self._threads = [Deepener(evaluator)]
+        self._used = False
+        self.set_threads(threads)
+
+    def set_hash(self, megabytes: float) -> None:
+        if megabytes != self._megabytes:
+            self._table, self._megabytes = new_table(megabytes), megabytes
+            wipe(self._table)  # takes the page faults now instead of on the clock
+
+    def set_threads(self, count: int) -> None:
+        del self._threads[count:]
+        self._threads += [Deepener(self.evaluator.twin()) for _ in range(count - len(self._threads))]
+
+    def set_evaluator(self, evaluator: Evaluator) -> None:
+        self.evaluator = evaluator
+        for number, thread in enumerate(self._threads):
+            thread.use(evaluator.twin() if number else evaluator)
+        self.new_game()
+
+    def new_game(self) -> None:
+        """Forget everything, so that the next search is the same as a new engine's."""
+        if self._used:
+            wipe(self._table)
+            self._used = False
+            for thread in self._threads:
+                thread.forget()
+
+    @property
+    def hash_permille(self) -> int:
+        return permille_full(self._table)
+
+    def search(self, board: chess.Board, limits: Limits | Clock, width: int = 1, report: Reporter | None = None) -> Result:
+        """The `width` best variations. Pass a `Clock` to be able to stop the search from another thread."""
+        clock = limits if isinstance(limits, Clock) else Clock(limits, overhead=0.0)
+        try:
+            root = to_position(board)
+            legal = legal_moves(root)
+            if not legal:
+                return game_over(board)
+            wanted = {from_move(board, move) for move in clock.limits.root_moves if board.is_legal(move)}
+            moves = [move for move in legal if move in wanted] or legal
+            keys = past_keys(board)
+            self._table.age += 1
+            self._used = True
+            for thread in self._threads:
+                thread.begin(root, keys, board.chess960, self._table, clock.signal)
+                thread.worker.contempt = self.contempt
+            with ThreadPoolExecutor(len(self._threads)) as pool:
+                helpers = [pool.submit(_help, thread, moves, clock.limits, len(self._threads)) for thread in self._threads[1:]]
+                try:
+                    lines = self._deepen(moves, clock, width, report)
+                finally:
+                    clock.stop()
+                for helper in helpers:
+                    helper.result()
+            if not lines:
+                lines = [(moves[0], Variation((to_move(moves[0], board.chess960),), self.evaluator.score(board), 0))]
+            return self._result(lines, clock)
+        finally:
+            clock.stop()
+
+    def _result(self, lines: _Lines, clock: Clock) -> Result:
+        nodes = sum(thread.worker.nodes for thread in self._threads)
+        return Result(tuple(variation for _, variation in lines), nodes, clock.elapsed, self._threads[0].worker.deepest)
+
+    def _deepen(self, moves: list[int], clock: Clock, width: int, report: Reporter | None) -> _Lines:
+        main, limits = self._threads[0], clock.limits
+        lines: _Lines = []
+        scores: list[int] = []
+        stable_for = 0
+        for depth in range(1, min(max(limits.depth, 1), MAX_DEPTH) + 1 if limits.depth is not None else MAX_DEPTH + 1):
+            found = main.iterate(depth, moves, width, lines)
+            stable_for = stable_for + 1 if found and lines and found[0][0] == lines[0][0] else 0
+            # A stopped iteration has searched the former best move first, so whatever it found is at least as good.
+            renewed = {move for move, _ in found}
+            lines = (found + [line for line in lines if line[0] not in renewed])[:width]
+            if main.worker.stopped:
+                break
+            if report:
+                report(self._result(lines, clock))
+            best, variation = lines[0]
+            scores.append(variation.score)
+            if limits.mate and variation.mate is not None and abs(variation.mate) <= limits.mate:
+                break
+            share = main.worker.effort[best & 4095] / max(main.worker.nodes, 1)
+            if not clock.has_time_for_more(stable_for, share, scores[-3:][0] - variation.score, len(moves) == 1):
+                break
+            if limits.nodes is not None:  # only now, so that the first iteration always gives a move
+                main.worker.node_limit = limits.nodes // len(self._threads)
+        return lines
+
+
+def _help(thread: Deepener, moves: list[int], limits: Limits, threads: int) -> None:
+    """A helper searches the same tree, and is useful through what it leaves in the hash table."""
+    if limits.nodes is not None:
+        thread.worker.node_limit = limits.nodes // threads
+    lines: _Lines = []
+    for depth in range(1, MAX_DEPTH + 1):
+        lines = thread.iterate(depth, moves, 1, lines)
+        if thread.worker.stopped:
+            return

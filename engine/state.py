@@ -1,0 +1,78 @@
+"""Everything that one searching thread keeps. Nothing is allocated during a search."""
+
+from typing import Annotated
+
+from ..cbr.board.generation import MoveList
+from ..cbr.board.position import Position
+from ..cbr.native import I16, U16, Array, Ref, Struct, struct
+from ..cbr.retrieval.state import Judge
+from .clock import Signal
+from .hashtable import HashTable, Known
+from .scores import MAX_PLY
+
+ROOT = 4  # the root's frame; those before it let any node look four plies back
+PAST_KEYS = 256
+MAX_TRIED = 32
+CORRECTION_SLOTS = 16384
+MAN_SQUARES = 15 * 64
+
+Replies = Annotated[Array[I16], MAN_SQUARES]
+
+
+@struct
+class Frame(Struct):
+    """One ply of the line being searched."""
+
+    position: Position
+    ply: int
+    known: Known
+    evaluation: int  # static and corrected, or NO_SCORE in check
+    improving: int
+    move: int  # being searched from here; NO_MOVE for a pass
+    man_square: int  # that move's man and target
+    was_quiet: int
+    excluded: int  # the move left out by a singular search
+    killer: int
+    cutoffs: int
+    extensions: int  # double and hinted extensions on the way here
+    stage: int
+    hash_move: int
+    next_index: int
+    losing_count: int
+    skip_quiets: int
+    tried_count: int
+    tried: Annotated[Array[U16], MAX_TRIED]
+    line_length: int
+    line: Annotated[Array[U16], MAX_PLY + 1]
+    moves: MoveList
+
+
+@struct
+class History(Struct):
+    """What this game's searches have taught."""
+
+    quiet: Annotated[Array[Array[I16]], 8, 4096]  # by side and whether pawns attack the two squares, then by move
+    capture: Annotated[Array[Array[I16]], MAN_SQUARES, 8]
+    continuation: Annotated[Array[Array[I16]], MAN_SQUARES, MAN_SQUARES]
+    correction: Annotated[Array[Array[Array[I16]]], 2, 4, CORRECTION_SLOTS]
+
+
+@struct
+class Worker(Struct):
+    judge: Ref[Judge]
+    table: Ref[HashTable]
+    signal: Ref[Signal]
+    nodes: int
+    node_limit: int
+    stopped: int
+    root_depth: int
+    deepest: int
+    contempt: int
+    no_null_before: int  # the ply before which no side may pass, while a null move is being verified
+    root_best: int
+    root_score: int
+    root_moves: MoveList
+    effort: Annotated[Array[int], 4096]  # nodes spent on each root move
+    keys: Annotated[Array[int], PAST_KEYS + MAX_PLY + 1]  # the game's, then from `PAST_KEYS` the line's
+    frames: Annotated[Array[Frame], ROOT + MAX_PLY + 3]
+    history: History

@@ -1,0 +1,1 @@
+"""Precedent: a chess engine that judges a position by its precedents."""

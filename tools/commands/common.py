@@ -1,0 +1,103 @@
+"""Options and output that several commands share."""
+
+import json
+import math
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from ...casebase.folders import DEFAULT_BASE, find_base, read_layer
+from ...casebase.loading import complete
+from ...cbr.cases import Base
+from ...cbr.errors import InputError
+from ...cbr.evaluator import RETRIEVALS
+from ...engine.scores import MAX_DEPTH
+from ..warming import COMPILING, is_warm, warm_up
+
+Decorator = Callable[[Any], Any]
+
+
+class _Seconds(click.FloatRange):
+    name = "seconds"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        seconds = super().convert(value, param, ctx)
+        return self.fail("must be a number", param, ctx) if math.isnan(seconds) else seconds
+
+
+PATH = click.Path(path_type=Path)
+COUNT = click.IntRange(1, 10**15)
+SECONDS = _Seconds(0.001, 1e7)
+DEPTH = click.IntRange(1, MAX_DEPTH)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def decorate(function: Any) -> Any:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+html_option = click.option("--html", type=PATH, help="Also write the report as one self-contained page.")
+base_option = click.option("--base", default=DEFAULT_BASE, help="A shipped base's name, or a base's folder.")
+retrieval_option = click.option(
+    "--retrieval", type=click.Choice(RETRIEVALS), default="tree", help="Find cases by the index, or by distance."
+)
+pool_options = together(
+    click.option("--jobs", type=click.IntRange(1, 1024), default=1, help="How many to run at once."),
+    click.option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler's workers instead."),
+)
+limit_options = together(
+    click.option("--depth", type=DEPTH, help="Plies to search."),
+    click.option("--nodes", type=COUNT, help="Positions to search."),
+    click.option("--time", "--movetime", "seconds", type=SECONDS, help="Seconds to search."),
+)
+
+
+def ready_kernel() -> None:
+    if not is_warm():
+        print(COMPILING, file=sys.stderr)
+    warm_up()
+
+
+def ready_base(name: str) -> Base:
+    """The base is read before the kernel is loaded, so that a mistake in it is reported without a wait."""
+    layer = read_layer(find_base(name))
+    ready_kernel()
+    return complete(layer)
+
+
+def require_writable(path: Path | None) -> None:
+    """Before long work whose result is to go there."""
+    if path and (path.is_dir() or not path.absolute().parent.is_dir()):
+        raise InputError(f"{path}: {'is a folder' if path.is_dir() else 'its folder does not exist'}")
+
+
+def parse_setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals or not name.strip() or not text.isprintable():
+        raise InputError(f"an option is written NAME=VALUE on one line, not {text!r}")
+    return name.strip(), value.strip()
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], words: int = 1) -> None:
+    """The first `words` columns are text, and the rest numbers."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for number, heading in enumerate(headings):
+        table.add_column(heading, justify="left" if number < words else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*map(str, row))
+    Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 200).print(table)

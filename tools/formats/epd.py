@@ -1,0 +1,73 @@
+"""EPD, and lists of FENs."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import chess
+
+from ...cbr.board.legality import read_fen, read_move
+from ...cbr.errors import InputError
+from .skips import Skips
+from .streams import read_lines
+
+_POSITION = re.compile(
+    r"""["']?(?P<fen>\S+\s+[wb]\s+(?:[A-HKQa-hkq]+|-)\s+(?:[a-h][1-8]|-)(?:\s+\d+(?![\d./-])){0,2})["']?(?P<rest>.*)"""
+)
+_OPERATION = re.compile(r'((?:"[^"]*"|[^;])+)')
+_RESULTS = {"1-0": 1.0, "0-1": 0.0, "1/2-1/2": 0.5, "1.0": 1.0, "0.0": 0.0, "0.5": 0.5, "1": 1.0, "0": 0.0}
+
+
+def white_points(result: str) -> float | None:
+    return _RESULTS.get(result.strip().replace("\u00bd", "1/2"))
+
+
+@dataclass(frozen=True)
+class Record:
+    board: chess.Board
+    operations: dict[str, str]  # each operand as text, without its quotes
+    line: int
+
+    def moves(self, opcode: str) -> list[chess.Move]:
+        words = re.findall(r"[^\s,]+", self.operations.get(opcode, ""))
+        return [read_move(self.board, word) for word in words if word.strip("+#!?") not in ("", "e.p.")]
+
+    @property
+    def result(self) -> float | None:
+        """White's points, from `c9 "1-0"` or from `[1.0]`."""
+        return white_points(self.operations.get("result") or self.operations.get("c9", ""))
+
+
+def parse_record(line: str, number: int) -> Record:
+    line = line.strip()
+    if line == "startpos":
+        return Record(chess.Board(), {}, number)
+    match = _POSITION.match(line)
+    if not match:
+        raise InputError(f"{line[:60]!r} does not begin with a position")
+    operations = {}
+    for text in _OPERATION.findall(re.sub(r"^\s*\[([^\]]*)\]", r"result \1;", match["rest"])):
+        if words := text.split(None, 1):
+            operations.setdefault(words[0].lower(), words[-1].strip().strip('"') if len(words) > 1 else "")
+    board = read_fen(match["fen"])
+    if re.fullmatch(r"[0-9]{1,4}", operations.get("hmvc", "")):
+        board.halfmove_clock = int(operations["hmvc"])
+    return Record(board, operations, number)
+
+
+def record_lines(path: Path) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(read_lines(path), 1):
+        if line.strip() and not line.lstrip().startswith(("#", "//", ";", "%")):
+            yield number, line
+
+
+def read_records(path: Path) -> Iterator[Record]:
+    skips = Skips(path, "positions")
+    for number, line in record_lines(path):
+        record = None
+        with skips.item(f"line {number}"):
+            record = parse_record(line, number)
+        if record:
+            yield record
+    skips.finish()

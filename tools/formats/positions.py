@@ -1,0 +1,96 @@
+"""Starting positions from a file of any kind: PGN, EPD or Polyglot."""
+
+import heapq
+import random
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+import chess
+import chess.polyglot
+
+from ...casebase.files import describe
+from ...cbr.errors import InputError
+from . import epd, pgn
+from .skips import Skips
+from .streams import inner_suffix, read_lines, unpacked_path
+
+T = TypeVar("T")
+
+_BOOK_PLIES = 16
+_BOOK_WALKS_PER_LINE = 20
+
+
+def is_pgn(path: Path) -> bool:
+    """By the name if that says, or else by whether a tag or a first move comes before any position."""
+    suffix = inner_suffix(path)
+    if suffix in (".pgn", ".epd", ".fen"):
+        return suffix == ".pgn"
+    for line in islice(read_lines(path), 100):
+        if re.match(r"\s*(\[\w+\s+\"|1\.)", line):
+            return True
+        if line.count("/") >= 7:
+            break
+    return False
+
+
+def open_book(path: Path) -> chess.polyglot.MemoryMappedReader:
+    try:
+        book = chess.polyglot.open_reader(unpacked_path(path))
+    except OSError as error:
+        cause = describe(error) if error.errno else "not a Polyglot book, or a truncated one"
+        raise InputError(f"{path}: {cause}") from None
+    keys = [entry.key for entry in islice(book, 1000)]
+    if not keys or keys != sorted(keys):
+        raise InputError(f"{path}: not a Polyglot book")
+    return book
+
+
+def _book_lines(path: Path, count: int, chance: random.Random) -> Iterator[chess.Board]:
+    with open_book(path) as book:
+        for _ in range(count * _BOOK_WALKS_PER_LINE):
+            board = chess.Board()
+            while len(board.move_stack) < _BOOK_PLIES and (entries := list(book.find_all(board))):
+                board.push(chance.choices(entries, [entry.weight for entry in entries])[0].move)
+            if not board.move_stack:
+                raise InputError(f"{path}: the book has no move for the starting position")
+            yield board
+
+
+def _sample(items: Iterable[T], size: int, chance: random.Random) -> list[T]:
+    """A fair sample in random order, holding no more than `size` items at a time."""
+    return [item for _, _, item in heapq.nsmallest(size, ((chance.random(), n, item) for n, item in enumerate(items)))]
+
+
+def _parsed(items: Iterable[tuple[str, T]], parse: Callable[[T], chess.Board], skips: Skips) -> Iterator[chess.Board]:
+    for place, item in items:
+        board = None
+        with skips.item(place):
+            board = parse(item)
+            if board.is_game_over():
+                board = None
+                raise InputError("the game is already over")
+        if board:
+            yield board
+
+
+def read_openings(path: Path, count: int, seed: int) -> list[chess.Board]:
+    """Up to `count` different positions, drawn at random. Asking for more adds to the same list."""
+    chance, skips, spare = random.Random(seed), Skips(path, "openings"), 2 * count + 1000
+    if inner_suffix(path) == ".bin":
+        boards = _parsed((("a line", board) for board in _book_lines(path, count, chance)), lambda board: board, skips)
+    elif is_pgn(path):
+        games = _sample(pgn.split_games(path), spare, chance)
+        boards = _parsed(((text.place, text) for text in games), lambda text: pgn.parse_game(text).board, skips)
+    else:
+        lines = _sample(epd.record_lines(path), spare, chance)
+        boards = _parsed(((f"line {n}", line) for n, line in lines), lambda line: epd.parse_record(line, 0).board, skips)
+    different: dict[str, chess.Board] = {}
+    for board in boards:
+        different.setdefault(board.epd(), board)
+        if len(different) == count:
+            break
+    skips.finish()
+    return list(different.values())

@@ -1,0 +1,36 @@
+"""Telling the user about the parts of a file that could not be read."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ...cbr.errors import InputError
+
+_MOST_SHOWN = 20
+
+
+class Skips:
+    """Reports each unreadable item on stderr and counts it, so that the rest of the file can still be used."""
+
+    def __init__(self, path: Path, noun: str) -> None:
+        self.path, self.noun = path, noun
+        self.read = self.skipped = 0
+        self._first = ""
+
+    @contextmanager
+    def item(self, place: str) -> Iterator[None]:
+        try:
+            yield
+            self.read += 1
+        except InputError as error:
+            self.skipped += 1
+            self._first = self._first or f"; {place}: {error}"
+            if self.skipped <= _MOST_SHOWN:
+                print(f"{self.path}, {place}: skipped: {error}", file=sys.stderr)
+
+    def finish(self) -> None:
+        if not self.read:
+            raise InputError(f"{self.path}: holds no readable {self.noun}{self._first}")
+        if self.skipped:
+            print(f"{self.path}: skipped {self.skipped} of {self.read + self.skipped} {self.noun}", file=sys.stderr)

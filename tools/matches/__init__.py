@@ -1,0 +1,1 @@
+"""Playing engines against each other, and the statistics of the results."""

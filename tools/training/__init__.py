@@ -1,0 +1,1 @@
+"""Making labelled positions."""

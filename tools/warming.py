@@ -1,0 +1,35 @@
+"""Compiling the kernel once, and knowing whether that has been done."""
+
+import gc
+import subprocess
+
+from ..cbr.native.cache import cache_folder
+from .processes import OWN_COMMAND
+
+COMPILING = "Compiling the search for this computer. This takes up to a minute and happens once."
+
+
+def is_warm() -> bool:
+    return (cache_folder() / "warm").exists()
+
+
+def warm_up() -> None:
+    """Compile everything that playing needs, or load it from the cache."""
+    from ..cbr.board.generation import list_legal_moves
+    from ..cbr.board.moves import make_move
+    from ..cbr.board.position import settle
+    from ..cbr.evaluation import evaluate
+    from ..cbr.native.compiler import load
+    from ..cbr.retrieval.questions import measure_all
+    from ..engine.alphabeta import search
+
+    load(settle, make_move, list_legal_moves, measure_all, evaluate, search)
+    (cache_folder() / "warm").touch()
+    # A full collection of Numba's objects takes long enough to lose a bullet game.
+    gc.freeze()
+
+
+def compile_elsewhere() -> None:
+    """Wait for another process to compile. It keeps the GIL free here, and finishes even if this one is closed."""
+    quiet = subprocess.DEVNULL
+    subprocess.run([*OWN_COMMAND, "warm-up"], stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True, check=False)
