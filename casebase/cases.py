@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import chess
-
 from ..cbr.board.legality import read_position
 from ..cbr.cases import Case, Function
 from ..cbr.errors import InputError, unknown
@@ -37,7 +35,7 @@ def read_case(path: Path, named_function: Callable[[str], Function]) -> Case:
     if not positions:
         raise table.error("positions", "a case needs at least one position in `positions`")
     side = plain(table.get("side", str, "white"))
-    if side not in chess.COLOR_NAMES:
+    if side not in ("white", "black"):
         raise table.error("side", f'side must be "white" or "black", not {side[:50]!r}')
     when = table.each("when", parse_test)
     if len(when) > MAX_TESTS:

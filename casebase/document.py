@@ -31,7 +31,9 @@ def quoted(text: str) -> str:
 
 
 class Table:
-    def __init__(self, path: Path, text: str, values: dict[str, Any], parent: "tuple[Table, str] | None" = None) -> None:
+    def __init__(
+        self, path: Path, text: str, values: dict[str, Any], parent: "tuple[Table, str] | None" = None
+    ) -> None:
         self.path, self._text, self._parent = path, text, parent
         self._spellings: dict[str, str] = {}
         self.values: dict[str, Any] = {}

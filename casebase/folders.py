@@ -16,7 +16,6 @@ from .files import describe
 from .functions import FUNCTION_KEYS, read_function
 
 SHIPPED = Path(__file__).parent / "bases"
-DEFAULT_BASE = "starter"
 HANDCRAFTED = "handcrafted"
 MAX_CASES = 20_000
 MAX_LAYERS = 16
@@ -38,6 +37,10 @@ class Layer:
     def name(self) -> str:
         return self.folder.resolve().name
 
+    @property
+    def is_shipped(self) -> bool:
+        return self.folder.parent == SHIPPED
+
     def lineage(self) -> list["Layer"]:
         """From the bottom base to this one."""
         return [*(self.parent.lineage() if self.parent else ()), self]
@@ -45,6 +48,12 @@ class Layer:
     @property
     def case_count(self) -> int:
         return len({case.name for layer in self.lineage() for case in layer.cases})
+
+
+def stamp(layer: Layer) -> list[tuple[str, int, int]]:
+    """Something that changes whenever one of the base's files does."""
+    paths = (path for each in layer.lineage() for path in (each.folder / "base.toml", *each.folder.glob("*/*.toml")))
+    return sorted((str(path), path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.exists())
 
 
 def shipped_names() -> list[str]:

@@ -18,6 +18,7 @@ from .document import FORMAT, Table, quoted
 from .files import write_text
 from .folders import Layer
 
+ORDINARY = Path(__file__).parent / "ordinary.epd"
 _FILE = "scopes.toml"
 _MAX_BYTES = 50_000_000
 _HEADER = f"""\
@@ -31,7 +32,9 @@ _Scopes = dict[tuple[str, str], list[Test]]
 
 def ordinary_positions() -> list[chess.Board]:
     """A sample of the positions that games reach, from the engine's own play."""
-    return [chess.Board(line) for line in (Path(__file__).parent / "ordinary.epd").read_text("ascii").splitlines()]
+    return [
+        chess.Board(line.partition(" ce ")[0]) for line in ORDINARY.read_text("ascii").splitlines() if line[0] != "#"
+    ]
 
 
 def _key(case: Case, exclusive: bool) -> tuple[str, str]:

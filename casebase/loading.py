@@ -4,7 +4,8 @@ from os import PathLike, fspath
 
 from ..cbr.cases import Base, Case
 from ..cbr.induction import require_own_positions
-from .folders import DEFAULT_BASE, Layer, find_base, read_layer
+from . import DEFAULT_BASE
+from .folders import Layer, find_base, read_layer
 from .induced import scoped_cases
 
 

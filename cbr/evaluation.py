@@ -1,20 +1,20 @@
 """The one evaluation: survey the position, retrieve its cases, and weigh the terms with their function."""
 
 from .board.position import Position
-from .components import COMPONENTS, UNIT, count_components
-from .components.shelf import endgame_of, middlegame_of
+from .components import COMPONENTS, UNIT, count_other_terms, count_slow_terms
+from .components.shelf import Sheet, endgame_of, middlegame_of
 from .native import entry, inline, kernel
-from .native.primitives import divide, prefetch
+from .native.primitives import divide, local, prefetch
 from .retrieval.arrays import RATIO_UNIT
 from .retrieval.retrieve import memo_for, retrieve
 from .retrieval.reuse import function_for_stack
-from .retrieval.state import PAWN_SLOTS, Judge, PawnEntry
-from .view import FULL_PHASE, View, face, survey
+from .retrieval.state import Judge
+from .view import FULL_PHASE, SlowParts, View, face, survey
 
 MAX_SCORE = 20_000  # well short of any mate
 GRAIN = UNIT * FULL_PHASE  # of these make a centipawn, once tapered
 DRAWISHNESS = list(COMPONENTS).index("drawishness")
-_PART_COUNT = len(COMPONENTS)
+assert len(COMPONENTS) == DRAWISHNESS + 1, "drawishness acts on all the others, so it comes last"
 
 
 @inline
@@ -23,29 +23,19 @@ def taper(packed: int, phase: int) -> int:
 
 
 @inline
-def _pawn_entry(judge: Judge, position: Position) -> PawnEntry:
-    return judge.pawn_table[position.pawn_key & PAWN_SLOTS - 1]
-
-
-@inline
 def prepare(judge: Judge, position: Position) -> None:
     """Start fetching what `evaluate` will look up."""
-    prefetch(_pawn_entry(judge, position))
-    if len(judge.memos):
-        prefetch(memo_for(judge, position))
+    memo = memo_for(judge, position)
+    prefetch(memo)
+    prefetch(memo.slow_parts[0])
+    prefetch(memo.slow_parts[1])
 
 
 @inline
 def look(judge: Judge, position: Position) -> None:
     """Build both sides' views."""
-    pawns = _pawn_entry(judge, position)
-    for colour in range(2):
-        record = pawns.records[colour]
-        if pawns.key != position.pawn_key:
-            record.structure.length = record.shelter.length = record.storms.length = -1
-        judge.views[colour].pawn_record = record
-        survey(judge.views[colour], position, colour)
-    pawns.key = position.pawn_key
+    survey(judge.views[0], position, 0)
+    survey(judge.views[1], position, 1)
     face(judge.views[0], judge.views[1])
     face(judge.views[1], judge.views[0])
 
@@ -54,26 +44,38 @@ def look(judge: Judge, position: Position) -> None:
 def _choose_function(judge: Judge, position: Position) -> None:
     white, black = judge.views[0], judge.views[1]
     white.weights = black.weights = judge.book.root
-    judge.scale, judge.bonus, judge.hints = RATIO_UNIT, 0, 0
-    if len(judge.memos) == 0:
-        return
+    judge.scale, judge.bonus, judge.hints, judge.signature = RATIO_UNIT, 0, 0, 0
     retrieve(judge, position)
     judge.governed += (judge.stack_length > 0) | (len(judge.book.trees) > 0)
     if judge.stack_length:
         function = function_for_stack(judge)
         white.weights, black.weights = function.weights[0], function.weights[1]
-        judge.scale, judge.hints = function.scale, function.hints
+        judge.scale, judge.hints, judge.signature = function.scale, function.hints, function.signature
         judge.bonus = (-function.bonus if position.side else function.bonus) * FULL_PHASE
 
 
+@inline
+def start_sheet(sheet: Sheet, view: View, kept: SlowParts) -> None:
+    sheet.weights, sheet.kept = view.weights, kept
+    sheet.tally = sheet.part_count = sheet.kept_count = sheet.recording = 0
+
+
 @kernel
-def _weigh(view: View) -> int:
-    view.tally = view.part_count = 0
-    count_components(view)
+def _weigh_slow_terms(view: View, kept: SlowParts) -> None:
+    sheet = local(Sheet)
+    start_sheet(sheet, view, kept)
+    count_slow_terms(view, sheet)
+
+
+@kernel
+def _weigh(view: View, kept: SlowParts) -> int:
+    sheet = local(Sheet)
+    start_sheet(sheet, view, kept)
+    count_other_terms(view, sheet)
     total = 0
-    for part in range(_PART_COUNT):
+    for part in range(DRAWISHNESS):
         total += view.parts[part]
-    return taper(total - view.parts[DRAWISHNESS], view.phase)
+    return taper(total, view.phase)
 
 
 @inline
@@ -101,7 +103,12 @@ def evaluate(judge: Judge, position: Position) -> int:
     judge.evaluations += 1
     look(judge, position)
     _choose_function(judge, position)
-    total = _weigh(judge.views[side]) - _weigh(judge.views[side ^ 1])
+    memo = judge.memo
+    if memo.weighed_with != judge.signature:
+        memo.weighed_with = judge.signature
+        _weigh_slow_terms(judge.views[0], memo.slow_parts[0])
+        _weigh_slow_terms(judge.views[1], memo.slow_parts[1])
+    total = _weigh(judge.views[side], memo.slow_parts[side]) - _weigh(judge.views[side ^ 1], memo.slow_parts[side ^ 1])
     judge.correction = _learned_correction(judge, side)
     total += judge.correction
     leader = judge.views[side ^ (total < 0)]

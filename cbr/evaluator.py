@@ -15,7 +15,7 @@ from .components import TERMS
 from .evaluation import evaluate
 from .features import PROFILE, Feature, parse_feature
 from .native import I16, I32, allocate, attach, zeros
-from .native.memory import as_numpy, attached
+from .native.memory import attached
 from .retrieval.arrays import PROFILE_LENGTH, Casebook
 from .retrieval.assembly import assemble, measurements, wings_of
 from .retrieval.questions import Ruler, measure_all
@@ -46,7 +46,7 @@ class Evaluator:
         self.judge = allocate(Judge)
         attach(self.judge, "book", self._book)
         attach(self.judge, "stack", zeros(I32, 2 * len(self._wings)))
-        attach(self.judge, "memos", zeros(Memo, MEMO_SLOTS if base.case_count else 0))
+        attach(self.judge, "memos", zeros(Memo, MEMO_SLOTS))
         attach(self.judge, "functions", zeros(Function, FUNCTION_SLOTS if base.cases else 0))
 
     def twin(self) -> "Evaluator":
@@ -66,14 +66,6 @@ class Evaluator:
             number, mirrored = self._wings[match >> 1]
             found.append(Match(self.base.cases[number], not match & 1, mirrored))
         return found
-
-    def terms(self, board: chess.Board) -> NDArray[np.int16]:
-        """How often each term counts for White and for Black."""
-        counts = [as_numpy(self.judge.views[colour].terms) for colour in range(2)]
-        for row in counts:
-            row[:] = 0
-        self.score(board)
-        return np.array(counts)[:, : len(TERMS)]
 
 
 def measure(positions: Iterable[tuple[chess.Board, chess.Color]], features: Sequence[Feature]) -> NDArray[np.int16]:

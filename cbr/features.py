@@ -46,7 +46,9 @@ _ARMY_SETS = {
 }
 _SIDES = {"us": _word(View, "us"), "them": _word(View, "them")}
 _SETS = {
-    f"{side}.{name}": (start + word, pace) for side, start in _SIDES.items() for name, (word, pace) in _ARMY_SETS.items()
+    f"{side}.{name}": (start + word, pace)
+    for side, start in _SIDES.items()
+    for name, (word, pace) in _ARMY_SETS.items()
 } | {"open_files": (_word(View, "open_files"), _SLOW), "locked_pawns": (_word(Army, "locked"), _SLOW)}
 _EVERYWHERE = _word(View, "everywhere")
 _TOTALS = ("pawns", "knights", "bishops", "rooks", "queens", "minors", "majors", "pieces", "men", "passed_pawns")
@@ -94,9 +96,8 @@ def _one_place(text: str) -> int:
         if len(ends) <= 2 and all(end in names for end in ends):
             first, last = sorted((names.index(ends[0]), names.index(ends[-1])))
             return sum(lines[first : last + 1])
-    raise InputError(
-        f"{text[:50]!r} is not a square (d4), a file (d), a rank (4), a range (a-c, 5-7) or one of {', '.join(_REGIONS)}"
-    )
+    forms = f"a square (d4), a file (d), a rank (4), a range (a-c, 5-7) or one of {', '.join(_REGIONS)}"
+    raise InputError(f"{text[:50]!r} is not {forms}")
 
 
 def parse_squares(text: str) -> int:
@@ -155,7 +156,9 @@ FILE_FEATURES = _for_both(*(f"pawns@{file}" for file in chess.FILE_NAMES))
 PAWN_FEATURES = _for_both(*(f"pawns@{square}" for square in chess.SQUARE_NAMES[8:56]))
 FINE_FEATURES = (
     "us.to_move",
-    *_for_both(*(f"{men}@{s}" for men in ("king", "knights", "bishops", "rooks", "queens") for s in chess.SQUARE_NAMES)),
+    *_for_both(
+        *(f"{men}@{s}" for men in ("king", "knights", "bishops", "rooks", "queens") for s in chess.SQUARE_NAMES)
+    ),
 )
 
 # What one step of each feature adds to the distance between two positions. Frozen: cases never change it.

@@ -82,7 +82,8 @@ def partition(cases: Sequence[Case]) -> list[list[str]]:
 def _single_out(case: Case, own: NDArray[np.int16], ordinary: NDArray[np.int16]) -> list[str]:
     low, high = own.min(axis=0), own.max(axis=0)
     passes = np.hstack([ordinary >= low, ordinary <= high])
-    tests = [f"{name} {sign} {limit}" for sign, limits in ((">=", low), ("<=", high)) for name, limit in zip(_NAMES, limits, strict=False)]  # fmt: skip
+    sides = ((">=", low), ("<=", high))
+    tests = [f"{_NAMES[column]} {sign} {limit}" for sign, limits in sides for column, limit in enumerate(limits)]
     samples = np.vstack([passes, np.ones_like(passes[:1])])
     is_own = np.arange(len(samples)) == len(passes)
     enough = max(2, round(_NARROW_ENOUGH * len(passes)))

@@ -4,17 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any
 
+import chess
 import numpy as np
 from numpy.typing import NDArray
 
 from .board.position import NO_SQUARE, Position, settle
 from .board.squares import KING, PAWN
 from .cases import Base
-from .components import TERMS
-from .evaluation import evaluate
+from .components import TERMS, count_other_terms, count_slow_terms
+from .components.shelf import Sheet
+from .evaluation import look, start_sheet
 from .evaluator import Evaluator
 from .native import I16, U8, Array, Span, Struct, allocate, attach, entry, struct, zeros
 from .native.memory import as_numpy
+from .native.primitives import local
 from .retrieval.state import Judge
 from .view import MAX_TERMS
 
@@ -41,6 +44,16 @@ def pack_position(position: Position) -> tuple[Any, int, tuple[int, int]]:
     """The first three fields of a sample."""
     board = as_numpy(position.board)
     return board[::2] | board[1::2] << 4, position.side, (position.castling & 255, position.castling >> 56 & 255)
+
+
+def to_board(sample: Any) -> chess.Board:
+    board = chess.Board(None, chess960=True)
+    codes = unpack_boards(sample.reshape(1))[0].tolist()
+    board.set_piece_map({square: chess.Piece(code & 7, code < 8) for square, code in enumerate(codes) if code})
+    board.turn = not sample["side"]
+    board.castling_rights = int(sample["castling"][0]) | int(sample["castling"][1]) << 56
+    board.chess960 = board.has_chess960_castling_rights()
+    return board
 
 
 def are_playable(samples: NDArray[Any]) -> bool:
@@ -73,19 +86,23 @@ class _Batch(Struct):
 
 @entry
 def _count_terms(judge: Judge, batch: _Batch, length: int) -> None:
-    position = batch.position
+    position, sheet = batch.position, local(Sheet)
     for index in range(length):
         row = batch.rows[index]
         for square in range(64):
             position.board[square] = row.board[square]
         position.side = row.side
         settle(position, row.castling, NO_SQUARE)
-        evaluate(judge, position)
+        look(judge, position)
         row.phase = judge.views[0].phase
         for colour in range(2):
-            counted = judge.views[colour].terms
-            for term in range(MAX_TERMS):
-                row.terms[colour][term], counted[term] = counted[term], 0
+            view = judge.views[colour]
+            view.weights = judge.book.root
+            start_sheet(sheet, view, judge.memos[0].slow_parts[colour])
+            sheet.recording, sheet.terms = 1, row.terms[colour]
+            count_slow_terms(view, sheet)
+            sheet.kept_count = 0
+            count_other_terms(view, sheet)
 
 
 @dataclass(frozen=True)
@@ -103,6 +120,7 @@ def count_terms(samples: NDArray[Any], batch_size: int = 4096) -> Iterator[Count
         some = samples[start : start + batch_size]
         filled, rooks = rows[: len(some)], some["castling"].astype(np.int64)
         filled["board"], filled["side"] = unpack_boards(some), some["side"]
+        filled["terms"] = 0
         filled["castling"] = rooks[:, 0] | rooks[:, 1] << 56
         _count_terms(judge, batch, len(some))
         yield Counted(filled["terms"][:, :, : len(TERMS)], filled["phase"])

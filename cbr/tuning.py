@@ -140,7 +140,12 @@ def _improve(blocks: list[_Block], start: Weights, steps: int, advance: Callable
         return loss + float((pull * (weights - prior)).sum()), slope
 
     found = optimize.minimize(
-        objective, np.zeros(free.sum()), jac=True, method="L-BFGS-B", options={"maxiter": steps}, callback=lambda _: advance(1)
+        objective,
+        np.zeros(free.sum()),
+        jac=True,
+        method="L-BFGS-B",
+        options={"maxiter": steps},
+        callback=lambda _: advance(1),
     )
     return weights_at(found.x)
 
@@ -152,11 +157,15 @@ class Fit:
     held_out_loss: float | None
 
 
-def tune(samples: NDArray[Any], result_share: float, steps: int, progress: Callable[[str, int], Callable[[int], None]]) -> Fit:
+def tune(
+    samples: NDArray[Any], result_share: float, steps: int, progress: Callable[[str, int], Callable[[int], None]]
+) -> Fit:
     """`progress(title, total)` returns a function to call with each amount done. One game in twenty is held out."""
     held = samples["game"] % _HELD_OUT_EVERY == _HELD_OUT_EVERY - 1
     if (~held).sum() < MIN_SAMPLES:
-        raise InputError(f"{len(samples):,} positions are too few to tune {len(TERMS)} terms; label at least {2 * MIN_SAMPLES:,}")
+        raise InputError(
+            f"{len(samples):,} positions are too few to tune {len(TERMS)} terms; label at least {2 * MIN_SAMPLES:,}"
+        )
     advance = progress("Counting terms", len(samples))
     training, testing = (_blocks(samples[part], result_share, advance) for part in (~held, held))
     weights, advance = _prior()[0], progress("Fitting", steps)

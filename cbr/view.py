@@ -27,14 +27,17 @@ from .board.squares import (
     west,
     whole_files,
 )
-from .native import I16, U16, Array, Ref, Struct, inline, kernel, struct, table
+from .native import I16, Array, Ref, Struct, inline, kernel, struct, table
 from .native.primitives import flip, lowest, popcount, without_lowest, words
 
 MAX_TERMS = 1024
 MAX_COMPONENTS = 30
+MAX_SLOW_PARTS = 12
 FULL_PHASE = 24
 
 Weights = Annotated[Array[int], MAX_TERMS]
+SlowParts = Annotated[Array[int], MAX_SLOW_PARTS]
+Counts = Annotated[Array[I16], MAX_TERMS]
 
 
 @struct
@@ -59,23 +62,6 @@ class Army(Struct):
 
 
 @struct
-class TermList(Struct):
-    """Terms counted once and kept in the pawn hash, each as `term << 4 | times`."""
-
-    length: I16  # -1 until counted
-    items: Annotated[Array[U16], 23]
-
-
-@struct
-class PawnRecord(Struct):
-    """What follows from the pawns and kings alone, for one side."""
-
-    structure: TermList
-    shelter: TermList
-    storms: TermList
-
-
-@struct
 class Piece(Struct):
     kind: int
     square: int
@@ -93,14 +79,10 @@ class View(Struct):
     turned: int  # exclusive-or a square with this to find it on the real board
     phase: int  # `FULL_PHASE` with all the pieces on, 0 with none
     position: Ref[Position]
-    pawn_record: Ref[PawnRecord]
     weights: Ref[Weights]
-    tally: int  # the weighted terms of the component being counted
-    part_count: int
-    parts: Annotated[Array[int], MAX_COMPONENTS]  # each finished component's tally
+    parts: Annotated[Array[int], MAX_COMPONENTS]  # each component's weighted terms
     piece_count: int
     pieces: Annotated[Array[Piece], 15]  # ours, other than pawns and the king
-    terms: Annotated[Array[I16], MAX_TERMS]  # whoever wants these clears them first; play never looks
 
 
 def _zone(square: int) -> int:

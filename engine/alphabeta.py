@@ -9,7 +9,7 @@ from ..cbr.native import entry, inline, kernel
 from . import depths, pruning
 from .hashtable import EXACT, LOWER, UPPER, probe, settles, store
 from .history import capture_history, credit, earlier, history_bonus, learn_error, quiet_history, reward_cutoff
-from .nodes import descend, draw_score, extend_line, is_draw, judge_node, must_stop, next_frame, pass_turn
+from .nodes import anticipate, descend, draw_score, extend_line, is_draw, judge_node, must_stop, next_frame, pass_turn
 from .ordering import LOSING_NOISY, next_move, start_picking
 from .quiescence import quiesce
 from .scores import INFINITE, MATE, MATE_BOUND, MAX_PLY, NO_SCORE, is_mate
@@ -36,7 +36,12 @@ def _conclude(worker: Worker, frame: Frame, best_move: int, best: int, depth: in
     if frame.excluded:
         return
     informative = bound & (LOWER if best > frame.evaluation else UPPER) != 0
-    if informative and position.checkers == 0 and not is_mate(best) and not (best_move and is_noisy(position, best_move)):
+    if (
+        informative
+        and position.checkers == 0
+        and not is_mate(best)
+        and not (best_move and is_noisy(position, best_move))
+    ):
         learn_error(worker, frame, best, depth)
     if frame.ply:  # the root's moves may have been restricted
         store(worker.table, position.key, frame.ply, frame.known, best_move, best, depth, bound)
@@ -108,6 +113,7 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
         move = next_move(worker, frame)
         if move == NO_MOVE:
             break
+        anticipate(worker, frame, move)
         if move == excluded or not is_legal(position, move) or (ply == 0 and not _is_root_move(worker, move)):
             continue
         tried += 1

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import chess
 
 from ..cbr.native import Struct, struct
+from . import DEFAULT_OVERHEAD
 
-DEFAULT_OVERHEAD = 0.03
 _MOVES_AHEAD = 20
 
 

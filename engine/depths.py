@@ -30,7 +30,9 @@ def usual_reduction(depth: int, tried: int) -> int:
 
 
 @inline
-def late_move_reduction(frame: Frame, child: Frame, tried: int, history: int, depth: int, on_pv: bool, cut: bool) -> int:
+def late_move_reduction(
+    frame: Frame, child: Frame, tried: int, history: int, depth: int, on_pv: bool, cut: bool
+) -> int:
     """In plies, for the move just made."""
     reduction = usual_reduction(depth, tried)
     if frame.was_quiet:

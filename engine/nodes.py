@@ -1,7 +1,8 @@
 """What every node does, in the main search and in quiescence: count itself, spot draws, evaluate, descend."""
 
 from ..cbr.board.generation import list_legal_moves
-from ..cbr.board.moves import NO_MOVE, is_noisy, make_move, make_null_move
+from ..cbr.board.moves import NO_MOVE, is_noisy, make_move, make_null_move, origin_of, target_of
+from ..cbr.board.position import key_after
 from ..cbr.evaluation import evaluate, prepare
 from ..cbr.native import inline, kernel
 from ..cbr.native.primitives import prefetch
@@ -58,10 +59,15 @@ def judge_node(worker: Worker, frame: Frame) -> int:
 
 @inline
 def _arrive(worker: Worker, child: Frame) -> None:
-    prefetch(bucket_for(worker.table, child.position.key))
     prepare(worker.judge, child.position)
     worker.keys[PAST_KEYS + child.ply] = child.position.key
     worker.nodes += 1
+
+
+@inline
+def anticipate(worker: Worker, frame: Frame, move: int) -> None:
+    """Start fetching the hash entry for a move that may be searched. Memory is slower than deciding whether to."""
+    prefetch(bucket_for(worker.table, key_after(frame.position, origin_of(move), target_of(move))))
 
 
 @kernel
@@ -79,6 +85,7 @@ def descend(worker: Worker, frame: Frame, move: int) -> Frame:
 def pass_turn(worker: Worker, frame: Frame) -> Frame:
     child = next_frame(worker, frame)
     make_null_move(frame.position, child.position)
+    prefetch(bucket_for(worker.table, child.position.key))
     _arrive(worker, child)
     frame.move, frame.man_square, frame.was_quiet = NO_MOVE, 0, 0
     child.extensions = frame.extensions

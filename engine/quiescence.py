@@ -5,7 +5,7 @@ from ..cbr.board.moves import NO_MOVE, is_legal, special_of, target_of, victim_o
 from ..cbr.native import inline, kernel
 from .hashtable import LOWER, NO_BOUND, UPPER, probe, settles, store
 from .history import earlier
-from .nodes import descend, draw_score, extend_line, is_draw, judge_node, must_stop
+from .nodes import anticipate, descend, draw_score, extend_line, is_draw, judge_node, must_stop
 from .ordering import LOSING_NOISY, next_move, start_picking
 from .scores import MATE, MATE_BOUND, MAX_PLY, NO_SCORE, is_mate
 from .state import Frame, Worker
@@ -50,6 +50,7 @@ def quiesce(worker: Worker, frame: Frame, alpha: int, beta: int) -> int:
         move = next_move(worker, frame)
         if move == NO_MOVE:
             break
+        anticipate(worker, frame, move)
         if best > -MATE_BOUND:
             if frame.stage == LOSING_NOISY:
                 break

@@ -71,7 +71,9 @@ class Sampler:
         if quiet := self._quieten(position, _DETOUR_LIMIT):
             yield Quiet(quiet.fields, quiet.fen, False)
 
-    def play(self, start: chess.Board, random_plies: int, depth: int, chance: random.Random) -> tuple[list[Quiet], float]:
+    def play(
+        self, start: chess.Board, random_plies: int, depth: int, chance: random.Random
+    ) -> tuple[list[Quiet], float]:
         """One game's quiet positions, with some off to the side of it, and White's points."""
         position, found, lead = to_position(start), [], 0
         keys = [position.key]

@@ -6,13 +6,12 @@ import chess
 
 from ..cbr.board.convert import from_move, legal_moves, to_move, to_position
 from ..cbr.evaluator import Evaluator
+from . import DEFAULT_HASH
 from .clock import Clock, Limits
 from .deepening import Deepener, past_keys
 from .hashtable import new_table, permille_full, wipe
 from .results import Reporter, Result, Variation, game_over
 from .scores import MAX_DEPTH
-
-DEFAULT_HASH = 16
 
 _Lines = list[tuple[int, Variation]]
 
@@ -53,7 +52,9 @@ class Searcher:
     def hash_permille(self) -> int:
         return permille_full(self._table)
 
-    def search(self, board: chess.Board, limits: Limits | Clock, width: int = 1, report: Reporter | None = None) -> Result:
+    def search(
+        self, board: chess.Board, limits: Limits | Clock, width: int = 1, report: Reporter | None = None
+    ) -> Result:
         """The `width` best variations. Pass a `Clock` to be able to stop the search from another thread."""
         clock = limits if isinstance(limits, Clock) else Clock(limits, overhead=0.0)
         try:
@@ -70,7 +71,9 @@ class Searcher:
                 thread.begin(root, keys, board.chess960, self._table, clock.signal)
                 thread.worker.contempt = self.contempt
             with ThreadPoolExecutor(len(self._threads)) as pool:
-                helpers = [pool.submit(_help, thread, moves, clock.limits, len(self._threads)) for thread in self._threads[1:]]
+                helpers = [
+                    pool.submit(_help, thread, moves, clock.limits, len(self._threads)) for thread in self._threads[1:]
+                ]
                 try:
                     lines = self._deepen(moves, clock, width, report)
                 finally:

@@ -8,7 +8,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import joblib
 import psutil
@@ -51,7 +51,9 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('--cluster needs Dask; install this project with its extra, as in pip install ".[cluster]"') from None
+        raise InputError(
+            '--cluster needs Dask; install this project with its extra, as in pip install ".[cluster]"'
+        ) from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS)
         client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
@@ -66,7 +68,9 @@ class Pool:
     cluster: str | None = None
 
     @contextlib.contextmanager
-    def run(self, function: Callable[[T], R], tasks: Iterable[T], tidy: Callable[[], None] = lambda: None) -> Iterator[Iterator[R]]:
+    def run(
+        self, function: Callable[[T], R], tasks: Iterable[T], tidy: Callable[[], None] = lambda: None
+    ) -> Iterator[Iterator[R]]:
         """Results as they finish. Tasks are drawn only as they are needed, and `tidy` runs wherever they ran."""
         with contextlib.ExitStack() as stack:
             stack.callback(tidy)
@@ -75,10 +79,11 @@ class Pool:
                 stack.callback(client.run, tidy)
                 stack.enter_context(joblib.parallel_config(backend="dask"))
             elif self.jobs > 1:
-                stack.callback(lambda: get_reusable_executor(reuse=True).shutdown(kill_workers=True))
+                stack.callback(lambda: cast(Any, get_reusable_executor)(reuse=True).shutdown(kill_workers=True))
             stack.enter_context(warnings.catch_warnings())
             warnings.filterwarnings("ignore", ".*adjusting the input task iterator")  # stopping early is deliberate
-            parallel = joblib.Parallel(-1 if self.cluster else self.jobs, return_as="generator_unordered", batch_size=1)
+            options: dict[str, Any] = {"return_as": "generator_unordered", "batch_size": 1}
+            parallel = joblib.Parallel(-1 if self.cluster else self.jobs, **options)
             parent = None if self.cluster else os.getpid()
             results: Any = parallel(joblib.delayed(_call)(function, task, parent) for task in tasks)
             yield stack.enter_context(contextlib.closing(results))

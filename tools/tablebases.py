@@ -17,14 +17,15 @@ _NO_ANSWER = (KeyError, OSError, IndexError, ValueError, struct.error)
 class Tablebases:
     def __init__(self, paths: str) -> None:
         """`paths` are folders, separated as in PATH."""
-        self._tables = chess.syzygy.Tablebase()
+        self._tables, names = chess.syzygy.Tablebase(), []
         for folder in filter(None, paths.split(os.pathsep)):
             if not Path(folder).is_dir():
                 raise InputError(f"{folder}: there is no such folder of Syzygy tables")
             self._tables.add_directory(folder)
-        if not self._tables.wdl:
+            names += [path.stem for path in Path(folder).glob("K*vK*.rtbw")]
+        if not names:
             raise InputError(f"{paths}: holds no Syzygy tables")
-        self.most_men = max(len(name) - 1 for name in self._tables.wdl)
+        self.most_men = max(len(name) - 1 for name in names)
 
     def _covers(self, board: chess.Board) -> bool:
         return board.occupied.bit_count() <= self.most_men and not board.castling_rights

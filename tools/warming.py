@@ -32,4 +32,6 @@ def warm_up() -> None:
 def compile_elsewhere() -> None:
     """Wait for another process to compile. It keeps the GIL free here, and finishes even if this one is closed."""
     quiet = subprocess.DEVNULL
-    subprocess.run([*OWN_COMMAND, "warm-up"], stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True, check=False)
+    subprocess.run(
+        [*OWN_COMMAND, "warm-up"], stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True, check=False
+    )

@@ -14,7 +14,12 @@ from .position import NO_SQUARE, Position, man, settle
 from .squares import BLACK, WHITE
 
 _LETTERS = b"1PNBRQK..pnbrqk".ljust(256)
-_CASTLINGS = {"K": (chess.E1, chess.H1), "Q": (chess.E1, chess.A1), "k": (chess.E8, chess.H8), "q": (chess.E8, chess.A8)}
+_CASTLINGS = {
+    "K": (chess.E1, chess.H1),
+    "Q": (chess.E1, chess.A1),
+    "k": (chess.E8, chess.H8),
+    "q": (chess.E8, chess.A8),
+}
 
 
 def set_position(position: Position, board: chess.Board) -> None:
@@ -44,7 +49,9 @@ def to_fen(position: Position) -> str:
     placement = "/".join(letters[start : start + 8] for start in range(56, -8, -8))
     for run in range(8, 1, -1):
         placement = placement.replace("1" * run, str(run))
-    rights = "".join(right for right, (king, rook) in _CASTLINGS.items() if position.castling >> rook & 1 and letters[king] in "Kk")
+    rights = "".join(
+        right for right, (king, rook) in _CASTLINGS.items() if position.castling >> rook & 1 and letters[king] in "Kk"
+    )
     return f"{placement} {'wb'[position.side]} {rights or '-'} - 0 1"
 
 

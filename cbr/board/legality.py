@@ -60,7 +60,9 @@ def read_move(board: chess.Board, text: str) -> chess.Move:
     """A legal move, in algebraic notation with English letters or figurines, or as coordinates."""
     written = re.sub(r"\s|[!?+#]|e\.p\.", "", text).translate(_FIGURINES)
     try:
-        move = board.parse_uci(written) if re.fullmatch(r"([a-h][1-8]){2}[qrbn]?", written) else board.parse_san(written)
+        move = (
+            board.parse_uci(written) if re.fullmatch(r"([a-h][1-8]){2}[qrbn]?", written) else board.parse_san(written)
+        )
     except chess.AmbiguousMoveError:
         raise InputError(f"the move {text[:30]!r} is ambiguous in {board.fen()}") from None
     except chess.IllegalMoveError:

@@ -41,6 +41,7 @@ class Position(Struct):
 
 
 _random = np.random.default_rng(1997).integers(-(2**63), 2**63, (18, 65), np.int64)
+_random[0] = 0  # an empty square
 _MAN_KEYS = table("man_keys", _random[:16, :64])
 CASTLING_KEYS = table("castling_keys", _random[16])
 EN_PASSANT_KEYS = table("en_passant_keys", np.append(_random[17, :64], 0))
@@ -75,6 +76,13 @@ def _toggle(position: Position, code: int, square: int) -> None:
     position.key ^= key
     position.pawn_key ^= key if (kind == PAWN) | (kind == KING) else 0
     position.piece_keys[colour] ^= key if kind != PAWN else 0
+
+
+@inline
+def key_after(position: Position, origin: int, target: int) -> int:
+    """Right for most moves, and known long before the move has been made. For prefetching."""
+    mover = _MAN_KEYS[position.board[origin]]
+    return position.key ^ SIDE_KEY ^ mover[origin] ^ mover[target] ^ _MAN_KEYS[position.board[target]][target]
 
 
 @inline

@@ -20,11 +20,11 @@ from ..board.squares import (
     south,
     whole_files,
 )
-from ..native import inline, kernel, table
+from ..native import inline, table
 from ..native.primitives import lowest, popcount
-from ..view import Army, TermList, View, file_count, king_of
+from ..view import Army, View, file_count, king_of
 from .material import PIECE_NAMES
-from .shelf import Component, count, count_remembered, remember
+from .shelf import Component, Sheet, count
 
 _QUEEN_STATES = ("without_queen", "with_queen")
 _DANGER_LEVELS = 20
@@ -40,12 +40,11 @@ _FLANK = attack.terms("{}_flank_pressure", _QUEEN_STATES)
 _ESCAPES = attack.terms("{}_escapes_{}", _QUEEN_STATES, range(4))
 _DANGER = attack.terms("{}_danger_{}", _QUEEN_STATES, range(_DANGER_LEVELS))
 _PAWN_HITS = attack.terms("pawn_hit")
-_QUEEN_DISTANCE = attack.terms("queen_distance")
-_KNIGHT_DISTANCE = attack.terms("knight_distance")
+_DISTANCE = attack.terms("{}_distance", PIECE_NAMES) - KNIGHT
 
 
 @attack.counts
-def _attack(view: View) -> None:
+def _attack(view: View, sheet: Sheet) -> None:
     us, them, king = view.us, view.them, king_of(view.them)
     queen = int(us.men[QUEEN] != 0)
     attackers = hits = danger = 0
@@ -55,10 +54,8 @@ def _attack(view: View) -> None:
         attackers += attacking
         hits += popcount(piece.attacks & them.attacks[KING])
         danger += attacking * _ATTACKER_DANGER[piece.kind]
-        count(view, _ATTACKER + piece.kind, attacking)
-        nearness = DISTANCE[king][piece.square] - 4
-        count(view, _QUEEN_DISTANCE, nearness * (piece.kind == QUEEN))
-        count(view, _KNIGHT_DISTANCE, nearness * (piece.kind == KNIGHT))
+        count(sheet, _ATTACKER + piece.kind, attacking)
+        count(sheet, _DISTANCE + piece.kind, DISTANCE[king][piece.square] - 4)
 
     weak = us.attacks[ALL] & ~them.attacks_twice & (~them.attacks[ALL] | them.attacks[KING] | them.attacks[QUEEN])
     safe = ~us.men[ALL] & (~them.attacks[ALL] | weak & us.attacks_twice)
@@ -77,20 +74,20 @@ def _attack(view: View) -> None:
     escapes = popcount(them.attacks[KING] & ~them.men[ALL] & ~us.attacks[ALL])
     bare_files = file_count(flank >> 32 & ~whole_files(them.men[PAWN] & (them.king_zone | south(them.king_zone))))
 
-    count(view, _HITS + 4 * queen + max(min(attackers, 4), 1), hits)
-    count(view, _WEAK + queen, weak_squares)
-    count(view, _SAFE_CHECK + 4 * queen + KNIGHT, by_knight)
-    count(view, _SAFE_CHECK + 4 * queen + BISHOP, by_bishop)
-    count(view, _SAFE_CHECK + 4 * queen + ROOK, by_rook)
-    count(view, _SAFE_CHECK + 4 * queen + QUEEN, by_queen)
-    count(view, _RISKY_CHECK + queen, risky)
-    count(view, _FLANK + queen, pressure)
-    count(view, _ESCAPES + 4 * queen + min(escapes, 3), us.majors != 0)
-    count(view, _PAWN_HITS, popcount(us.attacks[PAWN] & them.king_zone))
+    count(sheet, _HITS + 4 * queen + max(min(attackers, 4), 1), hits)
+    count(sheet, _WEAK + queen, weak_squares)
+    count(sheet, _SAFE_CHECK + 4 * queen + KNIGHT, by_knight)
+    count(sheet, _SAFE_CHECK + 4 * queen + BISHOP, by_bishop)
+    count(sheet, _SAFE_CHECK + 4 * queen + ROOK, by_rook)
+    count(sheet, _SAFE_CHECK + 4 * queen + QUEEN, by_queen)
+    count(sheet, _RISKY_CHECK + queen, risky)
+    count(sheet, _FLANK + queen, pressure)
+    count(sheet, _ESCAPES + 4 * queen + min(escapes, 3), us.majors != 0)
+    count(sheet, _PAWN_HITS, popcount(us.attacks[PAWN] & them.king_zone))
     # One rough sum of everything, bucketed, so that the weights can rise faster than the sum does.
     danger += hits + 3 * weak_squares + 4 * (by_knight + by_rook) + 3 * (by_bishop + by_queen) + risky
     danger += 2 * bare_files + (pressure >> 1) - popcount(them.minors & (them.king_zone | south(them.king_zone)))
-    count(view, _DANGER + _DANGER_LEVELS * queen + min(max(danger, 0) >> 1, _DANGER_LEVELS - 1), us.pieces != 0)
+    count(sheet, _DANGER + _DANGER_LEVELS * queen + min(max(danger, 0) >> 1, _DANGER_LEVELS - 1), us.pieces != 0)
 
 
 @inline
@@ -114,25 +111,21 @@ _OPEN_LINES = shelter.terms("open_line_against_queen")
 _FILE_OPEN = shelter.terms("open_file_per_enemy_heavy_piece")
 
 
-@kernel
-def _study_shelter(view: View, terms: TermList) -> None:
+@shelter.counts_slowly
+def _shelter(view: View, sheet: Sheet) -> None:
     king = king_of(view.us)
-    terms.length = 0
     for file in range(_first_file(king), _first_file(king) + 3):
         column = 4 * (file == king & 7) + from_edge(file)
-        remember(terms, _COVER + 5 * column + min(_nearest_rank(view.us, file, king), 4), 1)
+        count(sheet, _COVER + 5 * column + min(_nearest_rank(view.us, file, king), 4), 1)
+    count(sheet, _FILE_OPEN, holds(view.open_files | view.us.half_open_files, king) * popcount(view.them.majors))
 
 
 @shelter.counts
-def _shelter(view: View) -> None:
-    us, them, terms = view.us, view.them, view.pawn_record.shelter
-    if terms.length < 0:
-        _study_shelter(view, terms)
-    count_remembered(view, terms)
+def _open_lines(view: View, sheet: Sheet) -> None:
+    us, them = view.us, view.them
     king, cover = king_of(us), us.men[ALL] | them.men[PAWN]
     lines = (bishop_attacks(king, cover) | rook_attacks(king, cover)) & ~cover & ~RANK_1
-    count(view, _OPEN_LINES, popcount(lines) * (them.men[QUEEN] != 0))
-    count(view, _FILE_OPEN, holds(view.open_files | us.half_open_files, king) * popcount(them.majors))
+    count(sheet, _OPEN_LINES, popcount(lines) * (them.men[QUEEN] != 0))
 
 
 storms = Component("pawn_storms", "Enemy pawns marching on our king to break open its shelter.")
@@ -140,22 +133,13 @@ _STORM = storms.terms("file_{}_from_edge_pawn_{}", range(4), _PAWN_RANKS[:6])
 _STORM_BLOCKED = storms.terms("blocked_pawn_rank_{}", range(3, 7)) - 2
 
 
-@kernel
-def _study_storms(view: View, terms: TermList) -> None:
+@storms.counts_slowly
+def _storms(view: View, sheet: Sheet) -> None:
     king = king_of(view.us)
-    terms.length = 0
     for file in range(_first_file(king), _first_file(king) + 3):
         rank = _nearest_rank(view.them, file, king)
         blocked = holds(view.them.locked, 8 * rank + file)
-        remember(terms, (_STORM_BLOCKED if blocked else _STORM + 6 * from_edge(file)) + min(rank, 5), 1)
-
-
-@storms.counts
-def _storms(view: View) -> None:
-    terms = view.pawn_record.storms
-    if terms.length < 0:
-        _study_storms(view, terms)
-    count_remembered(view, terms)
+        count(sheet, (_STORM_BLOCKED if blocked else _STORM + 6 * from_edge(file)) + min(rank, 5), 1)
 
 
 activity = Component("king_activity", "In an ending, a king that is near the pawns and free to move.")
@@ -173,12 +157,17 @@ def _steps_to(king: int, pawns: int) -> int:
     return 1 + (pawns & rings[1] == 0) + (pawns & rings[2] == 0) + (pawns & rings[3] == 0) + (pawns & rings[4] == 0)
 
 
-@activity.counts
-def _activity(view: View) -> None:
+@activity.counts_slowly
+def _activity(view: View, sheet: Sheet) -> None:
     us, them, king = view.us, view.them, king_of(view.us)
     targets = them.men[PAWN] & ~them.attacks[PAWN]
-    count(view, _TO_OWN_PAWN + _steps_to(king, us.men[PAWN]), us.men[PAWN] != 0)
-    count(view, _TO_ENEMY_PAWN + _steps_to(king, targets), targets != 0)
+    count(sheet, _TO_OWN_PAWN + _steps_to(king, us.men[PAWN]), us.men[PAWN] != 0)
+    count(sheet, _TO_ENEMY_PAWN + _steps_to(king, targets), targets != 0)
     wing = whole_files(us.king_zone)
-    count(view, _PAWNLESS_WING, (wing | beside(wing)) & (us.men[PAWN] | them.men[PAWN]) == 0)
-    count(view, _OPPOSITION, (view.phase == 0) & (view.to_move == 0) & (king_of(them) == king + 16))
+    count(sheet, _PAWNLESS_WING, (wing | beside(wing)) & (us.men[PAWN] | them.men[PAWN]) == 0)
+
+
+@activity.counts
+def _opposition(view: View, sheet: Sheet) -> None:
+    if view.phase == 0:
+        count(sheet, _OPPOSITION, (view.to_move == 0) & (king_of(view.them) == king_of(view.us) + 16))

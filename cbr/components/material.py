@@ -3,7 +3,7 @@
 from ..board.squares import BISHOP, KIND_NAMES, KING, KNIGHT, PAWN, QUEEN, ROOK
 from ..native.primitives import lowest, popcount, without_lowest
 from ..view import View, king_of
-from .shelf import Component, count
+from .shelf import Component, Sheet, count
 
 SQUARE_NAMES = [file + rank for rank in "12345678" for file in "abcdefgh"]
 PIECE_NAMES = KIND_NAMES[KNIGHT:KING]
@@ -12,10 +12,10 @@ material = Component("material", "What the pawns and pieces are worth in themsel
 _MEN = material.terms("{}", KIND_NAMES[PAWN:KING]) - PAWN
 
 
-@material.counts
-def _material(view: View) -> None:
+@material.counts_slowly
+def _material(view: View, sheet: Sheet) -> None:
     for kind in range(PAWN, KING):
-        count(view, _MEN + kind, popcount(view.us.men[kind]))
+        count(sheet, _MEN + kind, popcount(view.us.men[kind]))
 
 
 imbalance = Component("imbalance", "How a piece's worth depends on its company: knights like pawns, rooks open space.")
@@ -33,24 +33,24 @@ _MORE_PIECES = imbalance.terms("more_pieces")
 _ONLY_SIDE_WITH_PIECES = imbalance.terms("only_side_with_pieces")
 
 
-@imbalance.counts
-def _imbalance(view: View) -> None:
+@imbalance.counts_slowly
+def _imbalance(view: View, sheet: Sheet) -> None:
     us, them = view.us, view.them
     pawns, queens, rooks = popcount(us.men[PAWN]), popcount(us.men[QUEEN]), popcount(us.men[ROOK])
     # Counted from five pawns and two minor pieces, so that `material` keeps the usual values.
     for kind in range(KNIGHT, KING):
-        count(view, _WITH_PAWNS + kind, popcount(us.men[kind]) * (pawns - 5))
-        count(view, _AGAINST_PAWNS + kind, popcount(us.men[kind]) * (popcount(them.men[PAWN]) - 5))
-    count(view, _PAWN_COUNT + pawns, 1)
-    count(view, _KNIGHT_PAIR, popcount(us.men[KNIGHT]) > 1)
-    count(view, _ROOK_PAIR, rooks > 1)
-    count(view, _QUEEN_WITH_ROOKS, queens * (rooks - 1))
-    count(view, _QUEEN_WITH_KNIGHTS, queens * (popcount(us.men[KNIGHT]) - 1))
-    count(view, _QUEEN_AGAINST_MINORS, queens * (popcount(them.minors) - 2))
-    count(view, _QUEEN_AGAINST_ROOKS, queens * (popcount(them.men[ROOK]) - 1))
-    count(view, _ROOK_AGAINST_MINORS, rooks * (popcount(them.minors) - 2))
-    count(view, _MORE_PIECES, popcount(us.pieces) > popcount(them.pieces))
-    count(view, _ONLY_SIDE_WITH_PIECES, (us.pieces != 0) & (them.pieces == 0))
+        count(sheet, _WITH_PAWNS + kind, popcount(us.men[kind]) * (pawns - 5))
+        count(sheet, _AGAINST_PAWNS + kind, popcount(us.men[kind]) * (popcount(them.men[PAWN]) - 5))
+    count(sheet, _PAWN_COUNT + pawns, 1)
+    count(sheet, _KNIGHT_PAIR, popcount(us.men[KNIGHT]) > 1)
+    count(sheet, _ROOK_PAIR, rooks > 1)
+    count(sheet, _QUEEN_WITH_ROOKS, queens * (rooks - 1))
+    count(sheet, _QUEEN_WITH_KNIGHTS, queens * (popcount(us.men[KNIGHT]) - 1))
+    count(sheet, _QUEEN_AGAINST_MINORS, queens * (popcount(them.minors) - 2))
+    count(sheet, _QUEEN_AGAINST_ROOKS, queens * (popcount(them.men[ROOK]) - 1))
+    count(sheet, _ROOK_AGAINST_MINORS, rooks * (popcount(them.minors) - 2))
+    count(sheet, _MORE_PIECES, popcount(us.pieces) > popcount(them.pieces))
+    count(sheet, _ONLY_SIDE_WITH_PIECES, (us.pieces != 0) & (them.pieces == 0))
 
 
 bishop_pair = Component("bishop_pair", "Two bishops cover both colours, and gain as the position opens.")
@@ -59,12 +59,12 @@ _PAIR_LOCKED = bishop_pair.terms("per_locked_pawn")
 _PAIR_UNOPPOSED = bishop_pair.terms("no_enemy_bishop")
 
 
-@bishop_pair.counts
-def _bishop_pair(view: View) -> None:
+@bishop_pair.counts_slowly
+def _bishop_pair(view: View, sheet: Sheet) -> None:
     pair = view.us.bishop_colour == -1
-    count(view, _PAIR, pair)
-    count(view, _PAIR_LOCKED, pair * popcount(view.us.locked))
-    count(view, _PAIR_UNOPPOSED, pair & (view.them.men[BISHOP] == 0))
+    count(sheet, _PAIR, pair)
+    count(sheet, _PAIR_LOCKED, pair * popcount(view.us.locked))
+    count(sheet, _PAIR_UNOPPOSED, pair & (view.them.men[BISHOP] == 0))
 
 
 placement = Component("placement", "How well each man stands on its square, whatever is around it.")
@@ -72,12 +72,16 @@ _PAWN_SQUARES = placement.terms("pawn_{}", SQUARE_NAMES[8:56]) - 8
 _PIECE_SQUARES = placement.terms("{}_{}", KIND_NAMES[KNIGHT:], SQUARE_NAMES) - 64 * KNIGHT
 
 
-@placement.counts
-def _placement(view: View) -> None:
+@placement.counts_slowly
+def _pawns_and_king(view: View, sheet: Sheet) -> None:
     pawns = view.us.men[PAWN]
     while pawns:
-        count(view, _PAWN_SQUARES + lowest(pawns), 1)
+        count(sheet, _PAWN_SQUARES + lowest(pawns), 1)
         pawns = without_lowest(pawns)
+    count(sheet, _PIECE_SQUARES + 64 * KING + king_of(view.us), 1)
+
+
+@placement.counts
+def _pieces(view: View, sheet: Sheet) -> None:
     for index in range(view.piece_count):
-        count(view, _PIECE_SQUARES + 64 * view.pieces[index].kind + view.pieces[index].square, 1)
-    count(view, _PIECE_SQUARES + 64 * KING + king_of(view.us), 1)
+        count(sheet, _PIECE_SQUARES + 64 * view.pieces[index].kind + view.pieces[index].square, 1)

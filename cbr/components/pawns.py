@@ -19,10 +19,9 @@ from ..board.squares import (
     south,
     whole_files,
 )
-from ..native import kernel
 from ..native.primitives import lowest, popcount, without_lowest
-from ..view import TermList, View, file_count, king_of
-from .shelf import Component, count, count_remembered, remember
+from ..view import View, file_count, king_of
+from .shelf import Component, Sheet, count
 
 _RANKS = range(2, 8)
 
@@ -39,37 +38,27 @@ _ABREAST = structure.terms("abreast_rank_{}", _RANKS) - 1
 _CANDIDATE = structure.terms("candidate_rank_{}", range(2, 7)) - 1
 
 
-@kernel
-def _study_structure(view: View, terms: TermList) -> None:
+@structure.counts_slowly
+def _structure(view: View, sheet: Sheet) -> None:
     us, pawns, enemies = view.us, view.us.men[PAWN], view.them.men[PAWN]
     unopposed, files = ~fill_south(enemies), whole_files(pawns)
-    terms.length = 0
-    remember(terms, _ISOLATED, popcount(us.isolated & ~unopposed))
-    remember(terms, _ISOLATED_EXPOSED, popcount(us.isolated & unopposed))
-    remember(terms, _BACKWARD, popcount(us.backward & ~unopposed))
-    remember(terms, _BACKWARD_EXPOSED, popcount(us.backward & unopposed))
-    remember(terms, _DOUBLED, popcount(us.doubled & ~us.isolated))
-    remember(terms, _DOUBLED_ISOLATED, popcount(us.doubled & us.isolated))
-    remember(terms, _ISLANDS, file_count(files & ~east(files)))
-    candidates, hopefuls = 0, pawns & unopposed & ~us.passed & ~fill_south(south(pawns))
+    count(sheet, _ISOLATED, popcount(us.isolated & ~unopposed))
+    count(sheet, _ISOLATED_EXPOSED, popcount(us.isolated & unopposed))
+    count(sheet, _BACKWARD, popcount(us.backward & ~unopposed))
+    count(sheet, _BACKWARD_EXPOSED, popcount(us.backward & unopposed))
+    count(sheet, _DOUBLED, popcount(us.doubled & ~us.isolated))
+    count(sheet, _DOUBLED_ISOLATED, popcount(us.doubled & us.isolated))
+    count(sheet, _ISLANDS, file_count(files & ~east(files)))
+    hopefuls = pawns & unopposed & ~us.passed & ~fill_south(south(pawns))
     while hopefuls:
-        pawn = 1 << lowest(hopefuls)
+        rank, pawn = lowest(hopefuls) >> 3, 1 << lowest(hopefuls)
         hopefuls = without_lowest(hopefuls)
-        if popcount(pawns & fill_south(beside(pawn))) >= popcount(enemies & fill_north(north(beside(pawn)))):
-            candidates |= pawn
+        helpers, sentries = pawns & fill_south(beside(pawn)), enemies & fill_north(north(beside(pawn)))
+        count(sheet, _CANDIDATE + rank, popcount(helpers) >= popcount(sentries))
+    for rank in range(2, 7):
+        count(sheet, _SUPPORTED + rank, popcount(pawns & us.attacks[PAWN] & RANK_1 << 8 * rank))
     for rank in range(1, 7):
-        row = RANK_1 << 8 * rank
-        remember(terms, _SUPPORTED + rank, popcount(pawns & row & us.attacks[PAWN]))
-        remember(terms, _ABREAST + rank, popcount(pawns & row & beside(pawns)))
-        remember(terms, _CANDIDATE + rank, popcount(candidates & row))
-
-
-@structure.counts
-def _structure(view: View) -> None:
-    terms = view.pawn_record.structure
-    if terms.length < 0:
-        _study_structure(view, terms)
-    count_remembered(view, terms)
+        count(sheet, _ABREAST + rank, popcount(pawns & beside(pawns) & RANK_1 << 8 * rank))
 
 
 passed = Component("passed_pawns", "Pawns that no enemy pawn can stop: how far they are, and who helps or hinders.")
@@ -90,11 +79,32 @@ _BOTH_WINGS = passed.terms("on_both_wings")
 _QUEENING_COLOUR = passed.terms("bishop_covers_queening_square")
 
 
-@passed.counts
-def _passed(view: View) -> None:
+@passed.counts_slowly
+def _passed_and_kings(view: View, sheet: Sheet) -> None:
     us, them = view.us, view.them
     pawns = us.passed
-    count(view, _BOTH_WINGS, (pawns & QUEENSIDE != 0) & (pawns & ~QUEENSIDE != 0))
+    count(sheet, _BOTH_WINGS, (pawns & QUEENSIDE != 0) & (pawns & ~QUEENSIDE != 0))
+    while pawns:
+        square = lowest(pawns)
+        pawns = without_lowest(pawns)
+        rank, file, step = square >> 3, square & 7, square + 8
+        count(sheet, _PASSED + rank, 1)
+        count(sheet, _FROM_EDGE + from_edge(file), 1)
+        count(sheet, _CONNECTED + rank, holds(us.attacks[PAWN] | beside(us.men[PAWN]), square))
+        count(sheet, _OWN_KING + 6 * rank + min(DISTANCE[king_of(us)][step], 5), 1)
+        count(sheet, _ENEMY_KING + 6 * rank + min(DISTANCE[king_of(them)][step], 5), 1)
+        count(sheet, _QUEENING_COLOUR, holds(us.bishop_colour & ~them.bishop_colour, 56 + file))
+        if them.pieces == 0:
+            key = min(step + 8, 56 + file)
+            key_squares = (KING_ATTACKS[key] | 1 << key) & RANK_1 << (key & 56)
+            key_squares |= south(key_squares) if rank > 3 else 0
+            count(sheet, _KEY_SQUARE, (us.men[KING] & key_squares != 0) & (from_edge(file) > 0))
+
+
+@passed.counts
+def _passed_and_pieces(view: View, sheet: Sheet) -> None:
+    us, them = view.us, view.them
+    pawns = us.passed
     while pawns:
         square = lowest(pawns)
         pawns = without_lowest(pawns)
@@ -102,22 +112,12 @@ def _passed(view: View) -> None:
         path = FILE_A << step
         behind = rook_attacks(square, view.occupied) & FILE_A << file & ~path
         watched = them.attacks[ALL] | them.men[ALL] | (path if behind & them.majors else 0)
-        count(view, _PASSED + rank, 1)
-        count(view, _FROM_EDGE + from_edge(file), 1)
-        count(view, _BLOCKED + rank, holds(view.occupied, step))
-        count(view, _SAFE_STEP + rank, holds(~(watched | view.occupied), step))
-        count(view, _SAFE_PATH + rank, path & watched == 0)
-        count(view, _ESCORTED + rank, holds(us.attacks[ALL], step))
-        count(view, _CONNECTED + rank, holds(us.attacks[PAWN] | beside(us.men[PAWN]), square))
-        count(view, _OWN_KING + 6 * rank + min(DISTANCE[king_of(us)][step], 5), 1)
-        count(view, _ENEMY_KING + 6 * rank + min(DISTANCE[king_of(them)][step], 5), 1)
-        count(view, _OWN_ROOK_BEHIND, behind & us.majors != 0)
-        count(view, _ENEMY_ROOK_BEHIND, behind & them.majors != 0)
-        count(view, _QUEENING_COLOUR, holds(us.bishop_colour & ~them.bishop_colour, 56 + file))
+        count(sheet, _BLOCKED + rank, holds(view.occupied, step))
+        count(sheet, _SAFE_STEP + rank, holds(~(watched | view.occupied), step))
+        count(sheet, _SAFE_PATH + rank, path & watched == 0)
+        count(sheet, _ESCORTED + rank, holds(us.attacks[ALL], step))
+        count(sheet, _OWN_ROOK_BEHIND, behind & us.majors != 0)
+        count(sheet, _ENEMY_ROOK_BEHIND, behind & them.majors != 0)
         if them.pieces == 0:
             outruns = min(7 - rank, 5) < DISTANCE[king_of(them)][56 + file] - 1 + view.to_move
-            count(view, _UNSTOPPABLE, outruns & (path & view.occupied == 0))
-            key = min(step + 8, 56 + file)
-            key_squares = (KING_ATTACKS[key] | 1 << key) & RANK_1 << (key & 56)
-            key_squares |= south(key_squares) if rank > 3 else 0
-            count(view, _KEY_SQUARE, (us.men[KING] & key_squares != 0) & (from_edge(file) > 0))
+            count(sheet, _UNSTOPPABLE, outruns & (path & view.occupied == 0))

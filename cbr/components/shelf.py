@@ -4,13 +4,27 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import product
 
-from ..native import inline
-from ..view import MAX_COMPONENTS, MAX_TERMS, TermList, View
+from ..native import Ref, Struct, inline, struct
+from ..view import MAX_COMPONENTS, MAX_SLOW_PARTS, MAX_TERMS, Counts, SlowParts, View, Weights
 
 UNIT = 100
 """The kernel holds weights in hundredths of a centipawn."""
 
-Counter = Callable[[View], None]
+
+@struct
+class Sheet(Struct):
+    """Where components write. It is a local of its caller, so that LLVM keeps it in registers."""
+
+    weights: Ref[Weights]
+    tally: int  # the weighted terms of the component being counted
+    part_count: int
+    kept: Ref[SlowParts]
+    kept_count: int
+    recording: int  # a constant wherever a sheet is made, so play pays nothing for it
+    terms: Ref[Counts]
+
+
+Counter = Callable[[View, Sheet], None]
 
 
 @dataclass(frozen=True)
@@ -30,7 +44,8 @@ class Component:
     name: str
     meaning: str
     span: range = field(init=False)
-    counter: Counter = field(init=False)
+    counter: Counter | None = None
+    slow_counter: Counter | None = None
 
     def __post_init__(self) -> None:
         self.span = range(len(TERMS), len(TERMS))
@@ -51,6 +66,12 @@ class Component:
         self.counter = inline(function)
         return self.counter
 
+    def counts_slowly(self, function: Counter) -> Counter:
+        """Like `counts`, for terms that depend only on the pawns, the kings and the material, and can be cached."""
+        self.slow_counter = inline(function)
+        assert sum(c.slow_counter is not None for c in COMPONENTS.values()) <= MAX_SLOW_PARTS, "raise MAX_SLOW_PARTS"
+        return self.slow_counter
+
 
 @inline
 def pack(middlegame: int, endgame: int) -> int:
@@ -69,27 +90,28 @@ def middlegame_of(packed: int) -> int:
 
 
 @inline
-def count(view: View, term: int, times: int) -> None:
+def count(sheet: Sheet, term: int, times: int) -> None:
     """The one step that play, explanation and tuning share."""
-    view.tally += view.weights[term] * times
-    view.terms[term] += times
+    sheet.tally += sheet.weights[term] * times
+    if sheet.recording:
+        sheet.terms[term] += times
 
 
 @inline
-def remember(terms: TermList, term: int, times: int) -> None:
-    if times:
-        terms.items[terms.length] = term << 4 | times
-        terms.length += 1
+def keep_part(_view: View, sheet: Sheet) -> None:
+    sheet.kept[sheet.kept_count] = sheet.tally
+    sheet.kept_count += 1
+    sheet.tally = 0
 
 
 @inline
-def count_remembered(view: View, terms: TermList) -> None:
-    for index in range(terms.length):
-        count(view, terms.items[index] >> 4, terms.items[index] & 15)
+def recall_part(_view: View, sheet: Sheet) -> None:
+    sheet.tally = sheet.kept[sheet.kept_count]
+    sheet.kept_count += 1
 
 
 @inline
-def close_part(view: View) -> None:
-    view.parts[view.part_count] = view.tally
-    view.part_count += 1
-    view.tally = 0
+def close_part(view: View, sheet: Sheet) -> None:
+    view.parts[sheet.part_count] = sheet.tally
+    sheet.part_count += 1
+    sheet.tally = 0

@@ -19,7 +19,7 @@ from ..board.squares import (
 from ..native import inline
 from ..native.primitives import lowest, popcount, without_lowest
 from ..view import View, kind_on, king_of
-from .shelf import Component, count
+from .shelf import Component, Sheet, count
 
 attacks = Component("piece_attacks", "Enemy men that we attack, or can attack next move, and how well they are held.")
 _THREAT = attacks.terms(
@@ -35,36 +35,38 @@ _FORK_NEXT = attacks.terms("knight_can_fork")
 
 
 @attacks.counts
-def _attacks(view: View) -> None:
+def _attacks(view: View, sheet: Sheet) -> None:
     us, them = view.us, view.them
     loose = ~them.attacks[ALL] | us.attacks_twice & ~them.attacks_twice & ~them.attacks[PAWN]
     victims = (them.pieces | them.men[PAWN] & ~them.attacks[PAWN]) & us.attacks[ALL]
     by_minor = us.attacks[PAWN] | us.attacks[KNIGHT] | us.attacks[BISHOP]
+    # The three bits of the kind of the least attacker of each square.
+    by_heavy = by_minor | us.attacks[ROOK] | us.attacks[QUEEN]
+    odd = us.attacks[PAWN] | us.attacks[BISHOP] & ~us.attacks[KNIGHT] | by_heavy & ~by_minor & ~us.attacks[ROOK]
+    middle = by_minor & ~us.attacks[PAWN] | ~by_heavy
     while victims:
         square = lowest(victims)
         victims = without_lowest(victims)
-        attackers = 1 << KING
-        for kind in range(PAWN, KING):
-            attackers |= holds(us.attacks[kind], square) << kind
-        count(view, _THREAT + 10 * lowest(attackers) + 5 * holds(loose, square) + kind_on(view, square), 1)
+        least = holds(odd, square) | holds(middle, square) << 1 | holds(~by_minor, square) << 2
+        count(sheet, _THREAT + 10 * least + 5 * holds(loose, square) + kind_on(view, square), 1)
     in_danger = them.pieces & (us.attacks[PAWN] | us.attacks[ALL] & ~them.attacks[ALL])
     in_danger |= them.majors & by_minor | them.men[QUEEN] & us.attacks[ROOK]
-    count(view, _CAN_TAKE if view.to_move else _WAITING, in_danger != 0)
-    count(view, _TWO_THREATS, without_lowest(in_danger) != 0)
+    count(sheet, _CAN_TAKE if view.to_move else _WAITING, in_danger != 0)
+    count(sheet, _TWO_THREATS, without_lowest(in_danger) != 0)
 
     safe = ~them.attacks[PAWN] & (us.attacks[ALL] | ~them.attacks[ALL])
     pushes = north(us.men[PAWN]) & ~view.occupied
     pushes |= north(pushes & RANK_3) & ~view.occupied
-    count(view, _PAWN_PUSH, popcount(beside(north(pushes & safe)) & them.pieces))
+    count(sheet, _PAWN_PUSH, popcount(beside(north(pushes & safe)) & them.pieces))
     if them.men[QUEEN]:
         queen = lowest(them.men[QUEEN])
         landing = ~us.men[ALL] & ~them.attacks[PAWN] & ~(them.attacks_twice & ~us.attacks_twice)
         jumps = KNIGHT_ATTACKS[queen] & us.attacks[KNIGHT] & landing
         slides = bishop_attacks(queen, view.occupied) & us.attacks[BISHOP]
         slides |= rook_attacks(queen, view.occupied) & us.attacks[ROOK]
-        count(view, _KNIGHT_NEXT, popcount(jumps))
-        count(view, _SLIDER_NEXT, popcount(slides & landing & us.attacks_twice))
-        count(view, _FORK_NEXT, jumps & KNIGHT_ATTACKS[king_of(them)] != 0)
+        count(sheet, _KNIGHT_NEXT, popcount(jumps))
+        count(sheet, _SLIDER_NEXT, popcount(slides & landing & us.attacks_twice))
+        count(sheet, _FORK_NEXT, jumps & KNIGHT_ATTACKS[king_of(them)] != 0)
 
 
 defence = Component("piece_defence", "Our men guarding one another, and minor pieces staying near the king.")
@@ -77,17 +79,17 @@ _MINOR_DISTANCE = defence.terms("{}_distance_from_king", ("knight", "bishop")) -
 
 
 @defence.counts
-def _defence(view: View) -> None:
+def _defence(view: View, sheet: Sheet) -> None:
     us = view.us
-    count(view, _LOOSE_PAWN, popcount(us.men[PAWN] & ~us.attacks[ALL]))
-    count(view, _LOOSE_MINOR, popcount(us.minors & ~us.attacks[ALL]))
-    count(view, _LOOSE_ROOK, popcount(us.men[ROOK] & ~us.attacks[ALL]))
-    count(view, _MINOR_ON_PAWN, popcount(us.minors & us.attacks[PAWN]))
+    count(sheet, _LOOSE_PAWN, popcount(us.men[PAWN] & ~us.attacks[ALL]))
+    count(sheet, _LOOSE_MINOR, popcount(us.minors & ~us.attacks[ALL]))
+    count(sheet, _LOOSE_ROOK, popcount(us.men[ROOK] & ~us.attacks[ALL]))
+    count(sheet, _MINOR_ON_PAWN, popcount(us.minors & us.attacks[PAWN]))
     one_guard = us.attacks[ALL] & ~us.attacks_twice & ~us.attacks[PAWN]
-    count(view, _TIED_DOWN, popcount(us.men[ALL] & one_guard & view.them.attacks[ALL]))
+    count(sheet, _TIED_DOWN, popcount(us.men[ALL] & one_guard & view.them.attacks[ALL]))
     for index in range(popcount(us.minors)):
         piece = view.pieces[index]
-        count(view, _MINOR_DISTANCE + piece.kind, DISTANCE[king_of(us)][piece.square] - 3)
+        count(sheet, _MINOR_DISTANCE + piece.kind, DISTANCE[king_of(us)][piece.square] - 3)
 
 
 pins = Component("pins", "Pins, discovered attacks, and veiled attacks through two men, on the king or the queen.")
@@ -98,7 +100,7 @@ _VEILED = pins.terms("{}_veiled", _TARGETS)
 
 
 @inline
-def _count_lines(view: View, target: int, which: int, queens: int) -> None:
+def _count_lines(view: View, sheet: Sheet, target: int, which: int, queens: int) -> None:
     us = view.us
     sliders = DIAGONALS[target] & (us.men[BISHOP] | queens) | STRAIGHTS[target] & (us.men[ROOK] | queens)
     while sliders:
@@ -106,13 +108,13 @@ def _count_lines(view: View, target: int, which: int, queens: int) -> None:
         sliders = without_lowest(sliders)
         if popcount(screen) == 1:
             weight = min(kind_on(view, lowest(screen)) >> 1, 2)
-            count(view, _SCREEN + 6 * which + 3 * (screen & us.men[ALL] != 0) + weight, 1)
-            count(view, _PINNED_AND_HIT + which, screen & view.them.pieces & us.attacks[PAWN] != 0)
-        count(view, _VEILED + which, popcount(screen) == 2)
+            count(sheet, _SCREEN + 6 * which + 3 * (screen & us.men[ALL] != 0) + weight, 1)
+            count(sheet, _PINNED_AND_HIT + which, screen & view.them.pieces & us.attacks[PAWN] != 0)
+        count(sheet, _VEILED + which, popcount(screen) == 2)
 
 
 @pins.counts
-def _pins(view: View) -> None:
-    _count_lines(view, king_of(view.them), 0, view.us.men[QUEEN])
+def _pins(view: View, sheet: Sheet) -> None:
+    _count_lines(view, sheet, king_of(view.them), 0, view.us.men[QUEEN])
     if view.them.men[QUEEN]:
-        _count_lines(view, lowest(view.them.men[QUEEN]), 1, 0)
+        _count_lines(view, sheet, lowest(view.them.men[QUEEN]), 1, 0)

@@ -33,6 +33,10 @@ _ADDRESS = ir.PointerType(_BYTE)
 _INT = layout_of(int)
 _CHECK_BOUNDS = bool(getattr(config, "BOUNDSCHECK", False))
 
+# Loops here run a handful of times, so an unrolled or vectorised copy with its remainder is mostly wasted code.
+binding.set_option("", "-unroll-runtime=false")
+binding.set_option("", "-vectorize-loops=false")
+
 
 class Pointer(types.Type):
     """The address of a struct, an array or a span."""
@@ -192,6 +196,14 @@ _define_arithmetic(primitives.divide, lambda b, numerator, denominator: b.sdiv(n
 _define_arithmetic(primitives.reduce_to, _high_product)
 _define(primitives.prefetch, (Pointer,), lambda target: signature(types.none, target), _prefetch)
 _define(
+    primitives.local,
+    (types.TypeRef,),
+    lambda cls: signature(cls.instance_type, cls),
+    lambda _context, builder, call, _values: builder.bitcast(
+        cgutils.alloca_once(builder, ir.ArrayType(_WORD, -(-call.return_type.layout.size // 8))), _ADDRESS
+    ),
+)
+_define(
     primitives.copy,
     (Pointer, Pointer),
     lambda target, _: signature(types.none, target, target),
@@ -211,6 +223,11 @@ _define(
 @typeof_impl.register(Table)
 def _table_type(table: Table, _context: Any) -> Pointer:
     return Pointer(table.layout)
+
+
+@typeof_impl.register(type(ctypes.Structure))
+def _struct_class_type(cls: type, _context: Any) -> Any:
+    return types.TypeRef(Pointer(layout_of(cls))) if cls in FIELDS else None
 
 
 @lower_constant(Pointer)

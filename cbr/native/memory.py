@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 T = TypeVar("T")
 CACHE_LINE = 64
+_HUGE_PAGE = 2 << 20
 
 I8 = Annotated[int, ctypes.c_int8]
 U8 = Annotated[int, ctypes.c_uint8]
@@ -103,9 +104,12 @@ def size_of(cls: Any) -> int:
 def zeros(item: Any, length: int) -> NDArray[Any]:
     """A zeroed NumPy array of structs or integers that starts on a cache line."""
     dtype = np.dtype(layout_of(item).ctype)
-    raw = np.zeros(length * dtype.itemsize + CACHE_LINE, np.uint8)
-    start = -raw.ctypes.data % CACHE_LINE
-    return raw[start : start + length * dtype.itemsize].view(dtype)
+    size = length * dtype.itemsize
+    # NumPy asks for huge pages for a large block, but only whole aligned ones can be given.
+    boundary = _HUGE_PAGE if size >= _HUGE_PAGE // 4 else CACHE_LINE
+    raw = np.zeros(-(-size // boundary) * boundary + boundary, np.uint8)
+    start = -raw.ctypes.data % boundary
+    return raw[start : start + size].view(dtype)
 
 
 def allocate(cls: type[T]) -> T:

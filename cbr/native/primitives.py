@@ -63,6 +63,11 @@ def prefetch(target: Any) -> None:
     raise NotImplementedError
 
 
+def local(cls: type[T]) -> T:
+    """An uninitialised struct that lasts until the calling kernel returns. Kernel only."""
+    raise NotImplementedError
+
+
 def copy(target: T, source: T) -> None:
     """Overwrite one struct or array with another. Kernel only."""
     raise NotImplementedError

@@ -5,7 +5,7 @@ from ..native import inline, kernel
 from ..native.primitives import multiply, prefetch, shift_down
 from .arrays import PROFILE_LENGTH
 from .questions import measure, step, walk
-from .state import MEMO_CAPACITY, MEMO_SLOTS, Judge, Memo
+from .state import MEMO_CAPACITY, MEMO_SLOTS, NO_FUNCTION, Judge, Memo
 
 SCRAMBLE = 0x2545F4914F6CDD1D
 
@@ -55,6 +55,7 @@ def _recall(judge: Judge, position: Position) -> int:
             judge.stack[index] = memo.matches[index]
         return memo.length
     length = _ask_slow_questions(judge, memo)
+    memo.weighed_with = NO_FUNCTION
     memo.key = key if length <= MEMO_CAPACITY else ~key
     memo.length = min(length, MEMO_CAPACITY)
     for index in range(memo.length):

@@ -3,29 +3,25 @@
 from typing import Annotated
 
 from ..native import I16, I32, Array, Ref, Span, Struct, struct
-from ..view import MAX_TERMS, PawnRecord, View
+from ..view import MAX_TERMS, SlowParts, View
 from .arrays import MAX_TREES, PROFILE_LENGTH, Casebook
 
-PAWN_SLOTS = 8192
 MEMO_SLOTS = 8192
 FUNCTION_SLOTS = 128
-MEMO_CAPACITY = 23
-
-
-@struct
-class PawnEntry(Struct):
-    key: int
-    records: Annotated[Array[PawnRecord], 2]
+MEMO_CAPACITY = 21
+NO_FUNCTION = -1
 
 
 @struct
 class Memo(Struct):
-    """What the index and the trees answered for one arrangement of pawns, kings and material."""
+    """The pawn hash: all that follows from one arrangement of pawns, kings and material."""
 
     key: int
+    weighed_with: int  # the signature of the function in `slow_parts`, which serve no other
     corrections: Annotated[Array[Array[I32]], MAX_TREES, 2]
     length: I32
     matches: Annotated[Array[I32], MEMO_CAPACITY]  # those whose slow tests hold
+    slow_parts: Annotated[Array[SlowParts], 2]
 
 
 @struct
@@ -44,6 +40,7 @@ class Judge(Struct):
     book: Ref[Casebook]
     stack: Span[I32]  # the matches retrieved: each is `scope << 1 | colour`, the colour being `us`
     stack_length: int
+    signature: int  # of the stack; 0 if it is empty
     memo: Ref[Memo]
     # The rest of the last evaluation, for the mover and before any rounding.
     correction: int
@@ -56,6 +53,5 @@ class Judge(Struct):
     governed: int
     profile: Annotated[Array[I16], PROFILE_LENGTH]
     views: Annotated[Array[View], 2]
-    pawn_table: Annotated[Array[PawnEntry], PAWN_SLOTS]
-    memos: Span[Memo]
     functions: Span[Function]
+    memos: Span[Memo]

@@ -3,21 +3,21 @@
 import json
 import math
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
-from ...casebase.folders import DEFAULT_BASE, find_base, read_layer
+from ...casebase import DEFAULT_BASE
+from ...casebase.files import write_text
+from ...casebase.folders import find_base, read_layer
 from ...casebase.loading import complete
 from ...cbr.cases import Base
 from ...cbr.errors import InputError
 from ...cbr.evaluator import RETRIEVALS
 from ...engine.scores import MAX_DEPTH
+from ..reports.pages import Report, print_report, to_html
 from ..warming import COMPILING, is_warm, warm_up
 
 Decorator = Callable[[Any], Any]
@@ -47,7 +47,9 @@ def together(*decorators: Decorator) -> Decorator:
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-html_option = click.option("--html", type=PATH, help="Also write the report as one self-contained page.")
+report_options = together(
+    click.option("--html", type=PATH, help="Also write the report as one self-contained page."), json_option
+)
 base_option = click.option("--base", default=DEFAULT_BASE, help="A shipped base's name, or a base's folder.")
 retrieval_option = click.option(
     "--retrieval", type=click.Choice(RETRIEVALS), default="tree", help="Find cases by the index, or by distance."
@@ -82,22 +84,14 @@ def require_writable(path: Path | None) -> None:
         raise InputError(f"{path}: {'is a folder' if path.is_dir() else 'its folder does not exist'}")
 
 
-def parse_setting(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals or not name.strip() or not text.isprintable():
-        raise InputError(f"an option is written NAME=VALUE on one line, not {text!r}")
-    return name.strip(), value.strip()
-
-
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], words: int = 1) -> None:
-    """The first `words` columns are text, and the rest numbers."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for number, heading in enumerate(headings):
-        table.add_column(heading, justify="left" if number < words else "right", overflow="fold")
-    for row in rows:
-        table.add_row(*map(str, row))
-    Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 200).print(table)
+def publish(report: Report, html: Path | None, as_json: bool) -> None:
+    if as_json:
+        print_json(report.data)
+    else:
+        print_report(report)
+    if html:
+        write_text(html, to_html(report))

@@ -19,7 +19,7 @@ _MODULES = {
     "warm-up": "speed",
     "match": "games",
     "tournament": "games",
-    "compare": "games",
+    "compare": "comparing",
     "suite": "suites",
     "label": "training",
     "tune": "training",

@@ -16,13 +16,14 @@ from ...cbr import tuning
 from ...cbr.errors import InputError
 from ..formats.positions import read_openings
 from ..formats.streams import read_lines
+from ..matches.players import parse_setting
 from ..parallel import Pool
 from ..processes import find_command
 from ..progress import Meter
 from ..tablebases import open_tablebases
 from ..training.labelling import Job, label_shard, plan_shards
 from ..training.teacher import Lesson, Teacher
-from .common import COUNT, DEPTH, PATH, json_option, parse_setting, pool_options, print_json, ready_base
+from .common import COUNT, DEPTH, PATH, json_option, pool_options, print_json, ready_base
 
 _MOST_FAULTS_SHOWN = 20
 
@@ -30,7 +31,9 @@ _MOST_FAULTS_SHOWN = 20
 @click.command()
 @click.argument("sources", nargs=-1, type=PATH)
 @click.option("--out", type=PATH, required=True, help="The folder for the data. Run again to resume.")
-@click.option("--self-play", "games", type=COUNT, metavar="GAMES", help="Also take positions from this many quick games.")
+@click.option(
+    "--self-play", "games", type=COUNT, metavar="GAMES", help="Also take positions from this many quick games."
+)
 @click.option("--openings", type=PATH, help="Start the self-play games from this PGN, EPD or Polyglot file.")
 @click.option("--base", default=HANDCRAFTED, help="The base that plays, and that judges which positions are quiet.")
 @click.option("--play-depth", type=DEPTH, default=4, help="Plies searched for each self-play move.")
@@ -75,7 +78,8 @@ def label(
     job = Job(ready_base(base), tutor, syzygy, play_depth, seed)
     recipe = {
         "sources": [(path.name, path.stat().st_size) for path in sources],
-        "self_play": games and {"games": games, "openings": openings and openings.name, "depth": play_depth, "seed": seed},
+        "self_play": games
+        and {"games": games, "openings": openings and openings.name, "depth": play_depth, "seed": seed},
         "base": job.base.name,
         "teacher": tutor and {"program": Path(tutor.command[0]).name, "limit": limit, "options": tutor.options},
         "syzygy": bool(syzygy),

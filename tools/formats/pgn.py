@@ -77,7 +77,9 @@ class _Splitter:
             if len(tags) < MAX_WORDS:
                 tags[tag[1]] = re.sub(r'\\(["\\])', r"\1", tag[2])
             text = text[tag.end() :]
-        is_title = self.game is None and not self.in_comment and not re.match(r"\s*(\{|\d+\s*\.\s*\S|[a-hN]\w?\d\b)", text)
+        is_title = (
+            self.game is None and not self.in_comment and not re.match(r"\s*(\{|\d+\s*\.\s*\S|[a-hN]\w?\d\b)", text)
+        )
         if text.startswith("%") or is_title:
             return
         for word in _WORD.findall(text):

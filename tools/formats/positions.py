@@ -86,7 +86,9 @@ def read_openings(path: Path, count: int, seed: int) -> list[chess.Board]:
         boards = _parsed(((text.place, text) for text in games), lambda text: pgn.parse_game(text).board, skips)
     else:
         lines = _sample(epd.record_lines(path), spare, chance)
-        boards = _parsed(((f"line {n}", line) for n, line in lines), lambda line: epd.parse_record(line, 0).board, skips)
+        boards = _parsed(
+            ((f"line {n}", line) for n, line in lines), lambda line: epd.parse_record(line, 0).board, skips
+        )
     different: dict[str, chess.Board] = {}
     for board in boards:
         different.setdefault(board.epd(), board)

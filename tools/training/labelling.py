@@ -71,7 +71,9 @@ def plan_shards(job: Job, sources: list[Path], starts: Iterable[str]) -> Iterato
             if is_pgn(path):
                 yield from ({"path": path, "games": games} for games in _batches(pgn.split_games(path), GAMES_A_SHARD))
             else:
-                yield from ({"path": path, "lines": lines} for lines in _batches(epd.record_lines(path), _LINES_A_SHARD))
+                yield from (
+                    {"path": path, "lines": lines} for lines in _batches(epd.record_lines(path), _LINES_A_SHARD)
+                )
         yield from ({"starts": batch} for batch in _batches(starts, GAMES_A_SHARD))
 
     return (Shard(job, number, **content) for number, content in enumerate(contents()))

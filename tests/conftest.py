@@ -1,0 +1,34 @@
+import pytest
+from hypothesis import HealthCheck, settings
+from support import SHARED
+
+from precedent.casebase.loading import load_base
+from precedent.cbr.evaluator import Evaluator
+from precedent.tools.warming import warm_up
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _compiled():
+    warm_up()
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not SHARED.is_dir():
+        pytest.skip("the public chess data is not in ../shared/data")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def handcrafted():
+    return Evaluator(load_base("handcrafted"))
+
+
+@pytest.fixture(scope="session")
+def starter():
+    return Evaluator(load_base("starter"))

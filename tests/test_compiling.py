@@ -1,0 +1,52 @@
+"""Start-up with nothing compiled. The same cold cache, with bounds checks on, then runs the kernel's tests."""
+
+import os
+import subprocess
+import sys
+
+import chess
+import pytest
+from support import ROOT, Client
+
+from precedent.tools.processes import OWN_COMMAND
+
+
+@pytest.fixture(scope="module")
+def cold(tmp_path_factory):
+    return {"PRECEDENT_CACHE": str(tmp_path_factory.mktemp("cache")), "NUMBA_BOUNDSCHECK": "1"}
+
+
+def test_a_cold_engine_answers_at_once_and_two_compiles_share_a_cache(cold):
+    rival = subprocess.Popen([*OWN_COMMAND, "warm-up"], env=os.environ | cold, stdout=subprocess.DEVNULL)
+    client = Client(**cold)
+    assert "read the base handcrafted" in client.ask("uci", "setoption name CaseBase value handcrafted")
+    lines = client.go("startpos", "wtime 2000 btime 2000")
+    assert "small Python search" in lines[0]
+    assert chess.Move.from_uci(lines[-1].split()[1]) in chess.Board().legal_moves
+    client.send("go infinite")
+    assert any("loaded the base handcrafted" in line for line in client.until("info depth 10", 400))
+    client.close()
+    assert rival.wait(400) == 0
+
+    script = (
+        "from precedent.tools.warming import warm_up; warm_up()\n"
+        "from precedent.cbr.native.compiler import KERNELS\n"
+        "print(sum(len(k.dispatcher.stats.cache_misses) for k in KERNELS if k.dispatcher))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], env=os.environ | cold).strip() == b"0"
+
+
+def test_the_kernel_stays_inside_its_arrays(cold):
+    chosen = ["test_search.py", "test_rules.py", "test_casebase.py", "-k", "not bare_king and not test_1_"]
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *chosen]
+    result = subprocess.run(command, cwd=ROOT / "tests", env=os.environ | cold, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout
+
+
+def test_bounds_checks_really_are_on(cold):
+    script = (
+        "import chess; from precedent.cbr.board.convert import *; from precedent.cbr.board.position import settle\n"
+        "position = to_position(chess.Board()); position.board[20] = 99; settle(position, 0, 64)"
+    )
+    result = subprocess.run([sys.executable, "-c", script], env=os.environ | cold, capture_output=True, text=True)
+    assert "IndexError" in result.stderr

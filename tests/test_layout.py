@@ -1,0 +1,50 @@
+import ast
+import subprocess
+import sys
+import tomllib
+
+import pytest
+from support import ROOT
+
+FOLDERS = ("cbr", "casebase", "engine", "tools")
+
+
+def imported_folders(path):
+    depth = len(path.relative_to(ROOT).parts)
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom) and node.level == depth:
+            yield node.module.split(".")[0]
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            assert node.module.split(".")[0] not in ("precedent", *FOLDERS), f"{path}: imports here are relative"
+
+
+@pytest.mark.parametrize(
+    ("folder", "allowed"),
+    [("cbr", set()), ("engine", {"cbr"}), ("casebase", {"cbr"}), ("tools", {"cbr", "engine", "casebase"})],
+)
+def test_folders_import_only_those_beneath_them(folder, allowed):
+    assert {name for path in (ROOT / folder).rglob("*.py") for name in imported_folders(path)} == allowed
+
+
+@pytest.mark.parametrize(
+    ("script", "absent"),
+    [
+        ("import precedent.tools.main, precedent.tools.uci.loop", {"numba", "numpy", "chess"}),
+        ("from precedent.casebase.folders import *; read_layer(find_base('starter'))", {"numba"}),
+        (
+            "from precedent.tools.uci.session import *; from precedent.engine.clock import Limits\n"
+            "Player().get_ready(60).search(chess.Board(), Limits(depth=3))",
+            {"sklearn", "joblib"},
+        ),
+    ],
+    ids=["handshake", "case model", "playing"],
+)
+def test_heavy_libraries_stay_out(script, absent):
+    loaded = subprocess.check_output([sys.executable, "-c", f"{script}\nimport sys; print(*sys.modules)"], text=True)
+    assert not absent & set(loaded.split())
+
+
+def test_every_package_is_installed():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    found = [path.parent.relative_to(ROOT).parts for folder in FOLDERS for path in (ROOT / folder).rglob("__init__.py")]
+    assert sorted(listed) == sorted(["precedent", *(".".join(("precedent", *parts)) for parts in found)])

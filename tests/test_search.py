@@ -1,0 +1,130 @@
+import chess
+import pytest
+from support import ISOLANI, MATE_IN_ONE, MOST_MOVES, case_text, evaluator_for, random_game
+
+from precedent.engine.clock import Clock, Limits
+from precedent.engine.levels import LADDER, level_for
+from precedent.engine.searcher import Searcher
+from precedent.engine.stopgap import stopgap_search
+from precedent.tools.formats.epd import read_records
+from precedent.tools.tablebases import Tablebases
+
+
+@pytest.fixture
+def searcher(starter):
+    return Searcher(starter)
+
+
+def played(fen, moves):
+    board = chess.Board(fen)
+    for move in moves.split():
+        board.push_san(move)
+    return board
+
+
+@pytest.mark.parametrize(
+    ("fen", "move", "mate"),
+    [
+        (MATE_IN_ONE, "a1a8", 1),
+        ("kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1", "a1a6", 2),
+        ("4r2k/6pp/7N/3Q4/8/8/8/6K1 w - - 0 1", "d5g8", 2),
+        ("6k1/5ppp/8/8/8/8/8/R3K3 w - - 99 80", "a1a8", 1),
+    ],
+)
+def test_mates_are_found_and_their_lines_end_in_mate(searcher, fen, move, mate):
+    board = chess.Board(fen)
+    best = searcher.search(board, Limits(depth=12)).best
+    assert (best.moves[0].uci(), best.mate, len(best.moves)) == (move, mate, 2 * mate - 1)
+    for step in best.moves:
+        board.push(step)
+    assert board.is_checkmate()
+
+
+def test_no_mate_is_claimed_quicker_than_the_truth(data, searcher):
+    found = 0
+    for record in list(read_records(data / "suites" / "mates2000.epd"))[:400:5]:
+        searcher.new_game()
+        claimed = searcher.search(record.board, Limits(nodes=20_000)).best.mate
+        found += claimed is not None
+        assert claimed is None or claimed / int(record.operations["bm"][1:]) >= 1, record.board.fen()
+    assert found >= 10
+
+
+def test_a_lost_game_is_saved_by_repetition_and_contempt_prices_the_draw(searcher):
+    board = played("6k1/8/8/8/8/8/q7/6NK w - - 0 1", "Nf3 Kg7 Ng1 Kg8 Nf3 Kg7 Ng1 Kg8 Nh3 Kg7 Ng1 Kg8")
+    best = searcher.search(board, Limits(depth=6)).best
+    assert (best.moves[0].uci(), best.score) == ("g1f3", 0)
+    searcher.new_game()
+    searcher.contempt = 30
+    assert searcher.search(board, Limits(depth=6)).best.score == -30
+
+
+def test_the_fifty_move_rule_draws_a_won_position(searcher):
+    assert searcher.search(chess.Board("4k3/8/8/8/8/8/8/Q3K3 w - - 98 90"), Limits(depth=8)).best.score == 0
+
+
+def test_limits_are_obeyed(searcher):
+    board = chess.Board(ISOLANI)
+    assert searcher.search(board, Limits(depth=5)).best.depth == 5
+    assert 5000 <= searcher.search(board, Limits(nodes=5000)).nodes < 5050
+    assert board.is_legal(searcher.search(board, Limits(nodes=1)).move)
+    only = (chess.Move.from_uci("a2a3"), chess.Move.from_uci("h2h4"))
+    assert {v.moves[0] for v in searcher.search(board, Limits(depth=6, root_moves=only), 5).variations} == set(only)
+
+
+def test_several_lines_are_different_and_in_order(searcher):
+    variations = searcher.search(chess.Board(ISOLANI), Limits(depth=7), 4).variations
+    assert len({variation.moves[0] for variation in variations}) == 4
+    assert [v.score for v in variations] == sorted((v.score for v in variations), reverse=True)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_every_line_is_legal_in_wild_positions(starter, threads):
+    searcher = Searcher(starter, 1, threads)
+    boards = [b.copy() for n in range(6) for b in list(map(chess.Board.copy, random_game(n, chess.Board.from_chess960_pos(n * 99))))[::25]]
+    for board in [*boards, chess.Board(MOST_MOVES), chess.Board("qqqqkqqq/qqqqqqqq/8/8/8/8/QQQQQQQQ/QQQQKQQQ w - -")]:
+        clock = Clock(Limits(nodes=4000, move_time=0.3))
+        line = searcher.search(board, clock).best.moves
+        assert bool(line) == any(board.legal_moves)
+        board.variation_san(line)
+
+
+def test_the_deepest_search_stays_inside_its_stack(searcher):
+    assert searcher.search(chess.Board("8/8/4k3/p1p1p1p1/P1P1P1P1/8/4K3/8 w - -"), Limits(nodes=300_000)).best.depth > 20
+
+
+@pytest.mark.parametrize("men", ["3Q4", "3R4", "2BB4", "2BN4", "3BN3"])
+def test_a_bare_king_is_mated_against_best_defence(data, handcrafted, men):
+    board, tables, searcher = chess.Board(f"8/8/8/4k3/8/8/8/{men[:-1]}{int(men[-1]) - 1}K w - -"), Tablebases(str(data / "syzygy")), Searcher(handcrafted)
+    while not board.is_game_over(claim_draw=True):
+        board.push(searcher.search(board, Limits(nodes=100_000)).move if board.turn else tables.best_moves(board)[0][0])
+    assert board.is_checkmate()
+
+
+def test_a_case_can_ask_for_a_deeper_look(tmp_path, handcrafted):
+    hinted = case_text(when=["us.king"], body='[search]\nextend = ["checks", "recaptures", "passed_pawns"]')
+    plain, deeper = (
+        Searcher(each).search(chess.Board(ISOLANI), Limits(depth=8)).nodes
+        for each in (handcrafted, evaluator_for(tmp_path, hinted=hinted))
+    )
+    assert plain != deeper < 20 * plain
+
+
+def test_the_clock_gives_more_time_to_an_unstable_move(monkeypatch):
+    clock = Clock(Limits(remaining=100))
+    monkeypatch.setattr(Clock, "elapsed", 4.0)
+    assert clock.has_time_for_more(0, 0.5, 30, False)
+    assert not clock.has_time_for_more(6, 0.9, 0, False)
+    assert clock.left < 50
+    clock.stop()
+
+
+def test_the_stopgap_sees_a_mate_and_a_hanging_queen():
+    for fen, move in ((MATE_IN_ONE, "a1a8"), ("4k3/8/8/3q4/8/2N5/8/4K3 w - -", "c3d5")):
+        assert stopgap_search(chess.Board(fen), Clock(Limits(depth=2)), 30, lambda _: None, bool).move.uci() == move
+
+
+def test_levels_rise_with_the_rating():
+    levels = [level_for(elo) for elo in range(LADDER[0][0], LADDER[-1][0] + 1, 50)]
+    assert [(level.nodes, -level.noise) for level in levels] == sorted({(x.nodes, -x.noise) for x in levels})
+    assert (levels[-1].nodes, levels[0].noise) == (LADDER[-1][1], LADDER[0][2])

@@ -1,0 +1,111 @@
+"""Measuring speed: ours, that of other engines, and the share of it that retrieval costs."""
+
+from dataclasses import dataclass, replace
+
+import chess
+import chess.engine
+import numpy as np
+
+from ..casebase.induced import ordinary_positions
+from ..cbr.cases import Base, Forest, Function
+from ..cbr.evaluator import Evaluator, Retrieval, measure
+from ..cbr.features import BROAD_FEATURES, FILE_FEATURES, PAWN_FEATURES, parse_feature
+from ..cbr.native import zeros
+from ..cbr.retrieval.arrays import MULTIPLY, Correction, Node
+from ..engine.clock import Limits
+from ..engine.searcher import Searcher
+from .matches.players import FAIR_OPTIONS
+from .processes import dies_with_us, find_program
+
+POSITION_COUNT = 40
+DEFAULT_DEPTH = 13
+PEERS = ("glaurung", "toga2", "ethereal-chess", "stockfish")
+
+
+@dataclass(frozen=True)
+class Speed:
+    nodes: int
+    seconds: float
+    governed: float = 0.0  # the share of evaluations for which a case was retrieved
+
+    @property
+    def rate(self) -> int:
+        return round(self.nodes / self.seconds)
+
+
+def bench_positions() -> list[chess.Board]:
+    """An unpicked sample of ordinary play, from openings to endings."""
+    return ordinary_positions()[:POSITION_COUNT]
+
+
+def _search(searcher: Searcher, board: chess.Board, limits: Limits) -> Speed:
+    searcher.new_game()
+    result = searcher.search(board, limits)
+    return Speed(result.nodes, result.seconds)
+
+
+def own_speed(base: Base, retrieval: Retrieval, limits: Limits, threads: int = 1) -> Speed:
+    searcher = Searcher(Evaluator(base, retrieval), threads=threads)
+    runs, judge = [_search(searcher, board, limits) for board in bench_positions()], searcher.evaluator.judge
+    return Speed(sum(r.nodes for r in runs), sum(r.seconds for r in runs), judge.governed / judge.evaluations)
+
+
+def peer_speed(name: str, seconds: float) -> tuple[str, Speed] | None:
+    """The engine's own name and its speed over the same positions, if it is installed."""
+    program = find_program(name)
+    if program is None:
+        return None
+    nodes = spent = 0
+    with chess.engine.SimpleEngine.popen_uci(program, **dies_with_us()) as engine:
+        engine.configure({name: value for name, value in FAIR_OPTIONS.items() if name in engine.options})
+        for board in bench_positions():
+            with engine.analysis(board, chess.engine.Limit(time=seconds), game=object()) as analysis:
+                # Some engines stop reporting well before they stop searching, so the time is the report's own.
+                reports = [(info["nodes"], info["time"]) for info in analysis if "nodes" in info and "time" in info]
+            nodes, spent = nodes + reports[-1][0] if reports else nodes, spent + reports[-1][1] if reports else spent
+        return engine.id.get("name", name), Speed(nodes, max(spent, 1e-3))
+
+
+def _neutral(base: Base) -> Base:
+    """The same scopes and trees, with every change made one that changes nothing."""
+    cases = []
+    for case in base.cases:
+        settings = tuple(replace(setting, action=MULTIPLY, amounts=(1.0, 1.0)) for setting in case.function.settings)
+        cases.append(replace(case, function=Function(settings), hints=0))
+    return replace(base, cases=tuple(cases), forest=base.forest and replace(base.forest, limit=0))
+
+
+def side_by_side(bases: list[Base], retrieval: Retrieval, limits: Limits, repeats: int) -> list[Speed]:
+    """The bases take turns at each position, so that a change in the machine's load falls on them alike."""
+    searchers = [Searcher(Evaluator(base, retrieval)) for base in bases]
+    totals = np.zeros((len(bases), 2))
+    for board in bench_positions():
+        runs = [[_search(searcher, board, limits) for searcher in searchers] for _ in range(repeats)]
+        totals += np.min([[(run.nodes, run.seconds) for run in turn] for turn in runs], axis=0)
+    return [Speed(int(nodes), seconds) for nodes, seconds in totals.tolist()]
+
+
+def retrieval_share(base: Base, retrieval: Retrieval, limits: Limits) -> float:
+    """Search the very same nodes with neutral cases and with none. The extra time is retrieving and applying them."""
+    with_cases, without = side_by_side([_neutral(base), Base(base.name, base.root)], retrieval, limits, repeats=3)
+    assert with_cases.nodes == without.nodes, "a case that changes nothing changed the search"
+    return 1 - without.seconds / with_cases.seconds
+
+
+def with_synthetic_cases(base: Base, count: int) -> Base:
+    """Add a balanced tree of `count` random learned cases, asking questions that ordinary play answers both ways."""
+    names, chance = (*BROAD_FEATURES, *FILE_FEATURES, *PAWN_FEATURES), np.random.default_rng(0)
+    values = measure([(board, chess.WHITE) for board in ordinary_positions()], [parse_feature(name) for name in names])
+    questions = [
+        (column + 1, threshold)
+        for column in range(len(names))
+        for threshold in range(1, values[:, column].max() + 1)
+        if 0.2 < (values[:, column] >= threshold).mean() < 0.8
+    ]
+    nodes, corrections = zeros(Node, count - 1), zeros(Correction, count)
+    nodes["feature"], nodes["threshold"] = chance.choice(questions, count - 1).T
+    children = 2 * np.arange(count - 1)[:, None] + (1, 2)
+    nodes["branches"] = np.where(children < count - 1, children, ~(children - (count - 1)))
+    corrections["gains"] = chance.integers(-2, 3, corrections["gains"].shape)
+    corrections["gains"][:, :, 0] = 0  # noise on material would swamp everything else
+    return replace(base, forest=Forest(names, nodes, (0,), corrections, 128))

@@ -1,0 +1,40 @@
+"""A played game as PGN, with comments in the form that fastchess and Cute Chess write."""
+
+import re
+
+import chess.pgn
+
+from ..reports.words import harmless
+from .games import MATE_SCORE, Game
+from .players import Player
+
+RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
+_LONGEST_MATE = 1000
+
+
+def _score_text(score: int) -> str:
+    moves = MATE_SCORE - abs(score)
+    if 0 <= moves < _LONGEST_MATE:
+        return f"+M{2 * moves - 1}" if score > 0 else f"-M{2 * moves}"
+    return f"{score / 100:+.2f}" if score else "0.00"
+
+
+def to_pgn(game: Game, players: dict[str, Player]) -> str:
+    board, record = game.final_board(), chess.pgn.Game()
+    record.setup(board.root())
+    tags = record.headers
+    tags.update(Event="Precedent match", Date=game.date, Round=str(game.number + 1), Result=RESULTS[game.points])
+    tags.update(White=game.white, Black=game.black, Termination=game.termination)
+    white, black = (str(players[name].allowance.clock or "-") for name in (game.white, game.black))
+    tags.update({"TimeControl": white} if white == black else {"WhiteTimeControl": white, "BlackTimeControl": black})
+    notes = ["book"] * len(game.opening.moves)
+    for score, depth, seconds in zip(game.scores, game.depths, game.seconds, strict=True):
+        notes.append(f"{seconds:.3f}s" if score is None else f"{_score_text(score)}/{depth} {seconds:.3f}s")
+    reason = re.sub("[{}]", "", harmless(game.reason))
+    notes[-1:] = [", ".join([*notes[-1:], reason])]
+    node: chess.pgn.GameNode = record
+    for move, note in zip(board.move_stack, notes, strict=False):
+        node = node.add_variation(move, comment=note)
+    if game.forfeited:
+        tags["Forfeit"] = reason.replace('"', "'").replace("\\", "/")
+    return record.accept(chess.pgn.StringExporter()) + "\n\n"

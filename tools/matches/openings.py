@@ -1,0 +1,70 @@
+"""Openings for games: from a file, generated, or near a base's cases."""
+
+import random
+from collections.abc import Iterator, Sequence
+from itertools import cycle
+from pathlib import Path
+
+import chess
+
+from ...casebase.folders import HANDCRAFTED
+from ...casebase.loading import load_base
+from ...cbr.cases import Base, Case
+from ...cbr.evaluator import Evaluator
+from ...engine.clock import Limits
+from ...engine.searcher import Searcher
+from ..formats.positions import read_openings
+from .games import Opening
+
+_PLIES = 8
+_CHOICES = 6
+_SLACK = 45  # how much worse than the best a chosen move may be, in centipawns
+_LEVEL = 60
+_TRIES = 30
+
+
+class _Wanderer:
+    """Plays reasonable moves at random."""
+
+    def __init__(self, seed: int) -> None:
+        self.chance = random.Random(seed)
+        self.searcher = Searcher(Evaluator(load_base(HANDCRAFTED)), 1)
+
+    def wander(self, start: chess.Board, plies: int) -> chess.Board:
+        board = start.copy()
+        for _ in range(plies):
+            lines = self.searcher.search(board, Limits(depth=3), _CHOICES).variations
+            if lines[0].moves:
+                board.push(self.chance.choice([v for v in lines if v.score >= lines[0].score - _SLACK]).moves[0])
+        return board
+
+
+def from_file(path: Path, count: int, seed: int) -> Iterator[Opening]:
+    """The file is read now. If it has too few openings they come round again."""
+    return cycle([Opening.of(board) for board in read_openings(path, count, seed)])
+
+
+def generated(seed: int) -> Iterator[Opening]:
+    """Different positions after four moves each, which a short search finds level."""
+    wanderer, seen = _Wanderer(seed), set()
+    while True:
+        board = wanderer.wander(chess.Board(), _PLIES)
+        if board.epd() not in seen and abs(wanderer.searcher.search(board, Limits(depth=7)).best.score) <= _LEVEL:
+            seen.add(board.epd())
+            yield Opening.of(board)
+
+
+def near_cases(base: Base, cases: Sequence[Case], seed: int) -> Iterator[Opening]:
+    """Each case's own positions in turn, then positions a few moves on in which that case still applies."""
+    wanderer, evaluator, seen = _Wanderer(seed), Evaluator(base), set()
+    starts = [(case.name, board) for case in cases for board in case.positions if not board.is_game_over()]
+    for name, start in cycle(starts):
+        board = start
+        for attempt in range(_TRIES if start.epd() in seen else 0):
+            near = wanderer.wander(start, 1 + attempt // 3)
+            applies = any(match.case.name == name for match in evaluator.matches(near))
+            if applies and near.epd() not in seen and not near.is_game_over():
+                board = near
+                break
+        seen.add(board.epd())
+        yield Opening.of(board)

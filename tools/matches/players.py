@@ -1,0 +1,125 @@
+"""Who plays, with what options, and under what limits."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ...casebase.bundles import Bundle, bundle
+from ...casebase.folders import find_base, read_layer, shipped_names
+from ...cbr.errors import InputError
+from ...engine import DEFAULT_HASH
+from ..processes import find_command, find_program
+from ..reports.words import harmless
+
+FAIR_OPTIONS = {"Threads": 1, "Number of Threads": 1, "Hash": DEFAULT_HASH, "OwnBook": False}
+"""Set on every engine that has them, unless the player says otherwise."""
+
+_NUMBER = r"([0-9]{1,7}(?:\.[0-9]{1,6})?|\.[0-9]{1,6})"
+_LIMIT_KEYS = ("tc", "movetime", "nodes", "depth")
+
+
+@dataclass(frozen=True)
+class TimeControl:
+    seconds: float
+    increment: float = 0.0
+    moves: int = 0  # in each period; 0 for the whole game
+
+    def __str__(self) -> str:
+        period = f"{self.moves}/" if self.moves else ""
+        return f"{period}{self.seconds:g}{f'+{self.increment:g}' if self.increment else ''}"
+
+
+def parse_time_control(text: str) -> TimeControl:
+    match = re.fullmatch(rf"(?:([0-9]{{1,4}})/)?(?:([0-9]{{1,5}}):)?{_NUMBER}(?:\+{_NUMBER})?", text.replace(" ", ""))
+    seconds = 60 * int(match[2] or 0) + float(match[3]) if match else 0
+    if not match or seconds <= 0:
+        raise InputError(f"cannot read the time control {text!r}; write seconds+increment, as in 10+0.1 or 40/60")
+    return TimeControl(seconds, float(match[4] or 0), int(match[1] or 0))
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """What a player may spend. Limits combine."""
+
+    clock: TimeControl | None = None
+    move_time: float | None = None
+    nodes: int | None = None
+    depth: int | None = None
+
+    def __str__(self) -> str:
+        parts = (
+            self.clock and str(self.clock),
+            self.move_time and f"{self.move_time:g} s a move",
+            self.nodes and f"{self.nodes:,} nodes",
+            self.depth and f"depth {self.depth}",
+        )
+        return ", ".join(str(part) for part in parts if part)
+
+
+@dataclass(frozen=True)
+class Player:
+    name: str
+    source: Bundle | tuple[str, ...]  # a base, or a program's command line
+    allowance: Allowance
+    options: tuple[tuple[str, str], ...] = ()
+
+
+def parse_setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals or not name.strip() or not text.isprintable():
+        raise InputError(f"a setting is written NAME=VALUE on one line, not {text!r}")
+    return name.strip(), value.strip()
+
+
+def _own_allowance(settings: dict[str, str]) -> Allowance:
+    def positive(key: str, pattern: str) -> float | None:
+        if key in settings and not (re.fullmatch(pattern, settings[key]) and float(settings[key]) > 0):
+            raise InputError(f"{key} must be a number above zero, not {settings[key]!r}")
+        return float(settings[key]) if key in settings else None
+
+    nodes, depth = (positive(key, "[0-9]{1,15}") for key in ("nodes", "depth"))
+    clock = parse_time_control(settings["tc"]) if "tc" in settings else None
+    return Allowance(clock, positive("movetime", _NUMBER), int(nodes or 0) or None, int(depth or 0) or None)
+
+
+def _is_base(who: str) -> bool:
+    try:
+        is_folder = bool(who) and Path(who).expanduser().is_dir() and not find_program(who)
+    except (OSError, RuntimeError):
+        return False
+    return is_folder or who in shipped_names() or who.endswith("base.toml")
+
+
+def parse_player(text: str, common: Allowance, check_base: Callable[[str], object]) -> Player:
+    """`WHO` or `WHO,KEY=VALUE,...`. A player's own limits replace the common ones; other keys are UCI options."""
+    who, *rest = [text] if _is_base(text) or find_program(text) else re.split(r",(?=[^,=]*=)", text)
+    given = dict(map(parse_setting, rest))
+    own = {key.lower(): value for key, value in given.items() if key.lower() in (*_LIMIT_KEYS, "name")}
+    if _is_base(who):
+        check_base(who)
+        layer = read_layer(find_base(who))
+        name, source = layer.name, bundle(layer)
+    else:
+        try:
+            source = find_command(who)
+        except InputError:
+            raise InputError(
+                f"{who!r} is neither a base ({', '.join(shipped_names())}, or a folder) nor a program that can be run"
+            ) from None
+        name = Path(source[-1] if len(source) == 2 else source[0]).stem
+    allowance = _own_allowance(own) if own.keys() - {"name"} else common
+    options = tuple((key, value) for key, value in given.items() if key.lower() not in own)
+    # These two would end a PGN tag early in readers that know no escapes.
+    return Player(harmless(own.get("name") or name).replace('"', "'").replace("\\", "/"), source, allowance, options)
+
+
+def named_apart(players: Sequence[Player]) -> list[Player]:
+    totals, taken, named = Counter(player.name for player in players), {player.name for player in players}, []
+    for player in players:
+        numbered = (f"{player.name}-{n}" for n in range(1, 2 * len(players) + 1))
+        name = next(name for name in numbered if name not in taken) if totals[player.name] > 1 else player.name
+        taken.add(name)
+        named.append(replace(player, name=name))
+    return named

@@ -1,0 +1,111 @@
+"""What a set of results proves. The unit of evidence is a pair of games from one opening."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+from scipy.optimize import brentq
+
+Z_95 = NormalDist().inv_cdf(0.975)
+FEW_PAIRS = 20  # below this the normal approximation is not to be trusted
+_PAIR_SCORES = np.linspace(0, 1, 5)
+_ELO_PER_LOGIT = 400 / math.log(10)
+
+Pentanomial = Sequence[int]
+"""How many pairs scored 0, 0.5, 1, 1.5 and 2 points."""
+
+
+def elo_of(score: float) -> float:
+    return _ELO_PER_LOGIT * math.log(score / (1 - score))
+
+
+def score_of(elo: float) -> float:
+    return 1 / (1 + math.exp(-elo / _ELO_PER_LOGIT))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    score: float
+    elo: float
+    low: float
+    high: float
+    superiority: float  # the likelihood that the first player is the stronger
+    open_ended: bool  # the interval reaches a clean sweep, so one end of it is only where we stop counting
+
+    @property
+    def error(self) -> float:
+        return (self.high - self.low) / 2
+
+
+def estimate(counts: Pentanomial) -> Estimate:
+    """Elo with its 95% interval."""
+    pairs = sum(counts)
+    score = float(_PAIR_SCORES @ counts) / pairs
+    variance = float((_PAIR_SCORES - score) ** 2 @ counts) / pairs
+    # Pairs that all came out alike have no variance, yet an outcome unseen in n may have a chance of 3 in n.
+    margin = max(Z_95 * math.sqrt(variance / pairs), 1.5 / (pairs + 2))
+    # A sweep is rated as if one more game had been drawn.
+    edge = 0.5 / (2 * pairs + 1)
+    low, middle, high = (elo_of(min(max(s, edge), 1 - edge)) for s in (score - margin, score, score + margin))
+    superiority = NormalDist().cdf((score - 0.5) / margin * Z_95)
+    return Estimate(score, middle + 0.0, low, high, superiority, not edge < score - margin < score + margin < 1 - edge)
+
+
+def share_interval(successes: int, trials: int) -> tuple[float, float, float]:
+    """A share, between the ends of Wilson's 95% interval."""
+    centre = (successes + Z_95**2 / 2) / (trials + Z_95**2)
+    margin = Z_95 * math.sqrt(successes * (trials - successes) / trials + Z_95**2 / 4) / (trials + Z_95**2)
+    return centre - margin, successes / trials, centre + margin
+
+
+@dataclass(frozen=True)
+class Sprt:
+    """The generalised sequential probability ratio test between two logistic Elo differences."""
+
+    elo0: float
+    elo1: float
+    alpha: float = 0.05
+    beta: float = 0.05
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
+
+    def ratio(self, counts: Pentanomial) -> float:
+        """The log of the ratio between the likeliest distributions that have each hypothesis as their mean."""
+        seen = np.maximum(counts, 1e-3)
+
+        def log_likelihood(elo: float) -> float:
+            offsets = _PAIR_SCORES - score_of(elo)
+            ends = (-1 + 1e-12) / offsets[-1], (-1 + 1e-12) / offsets[0]
+            tilt = np.float64(brentq(lambda t: seen @ (offsets / (1 + t * offsets)), *ends))  # pyright: ignore[reportArgumentType]
+            return float(-seen @ np.log1p(tilt * offsets))
+
+        return log_likelihood(self.elo1) - log_likelihood(self.elo0)
+
+    def verdict(self, counts: Pentanomial) -> str | None:
+        ratio, (lower, upper) = self.ratio(counts), self.bounds
+        return "H0" if ratio <= lower else "H1" if ratio >= upper else None
+
+
+def ratings(players: int, results: dict[tuple[int, int], Pentanomial], anchor: int | None) -> list[tuple[float, float]]:
+    """Each player's maximum-likelihood rating and 95% margin, measured from the anchor or else from the average.
+
+    Each pairing gets one extra drawn game, which keeps a clean sweep finite. Margins come from how much the pairs
+    really varied, so that draws narrow them as they should.
+    """
+    design = np.array([np.eye(players)[first] - np.eye(players)[second] for first, second in results])
+    counts = np.array(list(results.values()), float) + np.array([0.25, 0, 0, 0, 0.25])
+    pairs, strength = counts.sum(axis=1), np.zeros(players)
+    inverse, expected = np.eye(players), np.full(len(pairs), 0.5)
+    for _ in range(100):
+        expected = 1 / (1 + np.exp(-design @ strength))
+        inverse = np.linalg.pinv(design.T * (pairs * expected * (1 - expected)) @ design, 1e-10)
+        strength += (inverse @ design.T @ (counts @ _PAIR_SCORES - pairs * expected)).clip(-1, 1)
+    scatter = (counts * (_PAIR_SCORES - expected[:, None]) ** 2).sum(axis=1)
+    relative = np.eye(players) - (1 / players if anchor is None else np.eye(players)[anchor])
+    covariance = relative @ inverse @ (design.T * scatter @ design) @ inverse @ relative.T
+    margins = Z_95 * np.sqrt(covariance.diagonal().clip(0))
+    return list(zip((_ELO_PER_LOGIT * relative @ strength).tolist(), (_ELO_PER_LOGIT * margins).tolist(), strict=True))

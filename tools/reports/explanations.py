@@ -1,0 +1,59 @@
+"""An explanation in words and as JSON."""
+
+import textwrap
+from dataclasses import asdict
+from typing import Any
+
+import chess
+
+from ...cbr.evaluator import Match
+from ...cbr.explanation import Explanation
+from .words import harmless
+
+
+def describe_match(match: Match) -> str:
+    title = f": {match.case.title}" if match.case.title else ""
+    wing = ", on the other wing" if match.mirrored else ""
+    return harmless(f"{match.case.name} (for {chess.COLOR_NAMES[match.us].capitalize()}{wing}){title}")
+
+
+def _rounded(explanation: Explanation) -> list[float]:
+    """To a tenth of a centipawn, with the last line taking up the slack so that the printed column adds up."""
+    scores = [round(line.score, 1) + 0.0 for line in explanation.lines[:-1]]
+    return [*scores, round(explanation.score - sum(scores), 1) + 0.0]
+
+
+def explanation_text(explanation: Explanation) -> str:
+    lines = []
+    for match in explanation.matches:
+        lines.append(f"Case {describe_match(match)}")
+        lines.extend(textwrap.wrap(harmless(match.case.note), 100, initial_indent="  ", subsequent_indent="  "))
+        if match.case.when:
+            lines.append(f"  When: {harmless('; '.join(test.text for test in match.case.when))}")
+    if not lines:
+        lines.append("No case applies, so the base's own function judges.")
+    lines += ["", f"{'Component':<20}{'White':>9}{'Black':>9}{'Score':>9}"]
+    for line, score in zip(explanation.lines, _rounded(explanation), strict=True):
+        sides = (
+            f"{line.white + 0.0:9.1f}{line.black + 0.0:9.1f}"
+            if line.white is not None and line.black is not None
+            else ""
+        )
+        if line.white or line.black or line.white is None:
+            lines.append(f"{line.name:<20}{sides:>18}{score:+9.1f}")
+    return "\n".join([*lines, f"{'Score for White, in centipawns':<38}{explanation.score:+7d}"])
+
+
+def explanation_json(explanation: Explanation) -> dict[str, Any]:
+    matches = [
+        {
+            "case": m.case.name,
+            "us": chess.COLOR_NAMES[m.us],
+            "mirrored": m.mirrored,
+            "title": m.case.title,
+            "note": m.case.note,
+        }
+        for m in explanation.matches
+    ]
+    lines = [asdict(line) for line in explanation.lines]
+    return {"score": explanation.score, "cases": explanation.cases, "matches": matches, "lines": lines}

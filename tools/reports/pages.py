@@ -1,0 +1,114 @@
+"""A report: said once, then shown as text, as JSON or as a self-contained page."""
+
+import math
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import chess
+import chess.pgn
+import chess.svg
+import rich.table
+from rich import box
+from rich.console import Console
+
+from .words import harmless
+
+_WIDTH, _HEIGHT, _LEFT, _BOTTOM, _MARGIN = 760, 300, 56, 40, 12
+_MOST_POINTS = 400
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    words: int = 1  # how many of the columns are text; the rest are numbers
+    page_only: bool = False
+
+
+@dataclass(frozen=True)
+class Curve:
+    title: str
+    axes: tuple[str, str]
+    points: Sequence[tuple[float, float, float, float]]  # x, low, middle, high
+
+
+@dataclass(frozen=True)
+class Diagram:
+    caption: str
+    board: chess.Board
+    arrows: Sequence[tuple[chess.Move, str]] = ()
+
+
+@dataclass
+class Report:
+    title: str
+    summary: list[str]
+    data: dict[str, Any]
+    tables: list[Table] = field(default_factory=list)
+    curves: list[Curve] = field(default_factory=list)
+    diagrams: list[Diagram] = field(default_factory=list)
+
+
+def print_table(table: Table) -> None:
+    shown = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for number, heading in enumerate(table.headings):
+        shown.add_column(harmless(heading), justify="left" if number < table.words else "right", overflow="fold")
+    for row in table.rows:
+        shown.add_row(*(harmless(str(cell)) for cell in row))
+    if table.title:
+        print(f"\n{table.title}")
+    Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 1000).print(shown)
+
+
+def print_report(report: Report) -> None:
+    print("\n".join(map(harmless, report.summary)))
+    for table in report.tables:
+        if table.rows and not table.page_only:
+            print_table(table)
+
+
+def _ticks(low: float, high: float) -> list[int]:
+    step = next(n * 10**power for power in range(12) for n in (1, 2, 5) if n * 10**power * 7 >= high - low)
+    return list(range(math.ceil(low / step) * step, math.floor(high) + 1, step))
+
+
+def _plot(curve: Curve) -> dict[str, Any]:
+    """Coordinates for the template. The scale suits the later points, since the first few swing wildly."""
+    points = [*curve.points[:: len(curve.points) // _MOST_POINTS + 1], curve.points[-1]]
+    settled = points[len(points) // 8 :]
+    low, high = min(0, *(point[1] for point in settled)) - 5, max(0, *(point[3] for point in settled)) + 5
+    last = points[-1][0]
+
+    def across(x: float) -> float:
+        return round(_LEFT + x / last * (_WIDTH - _LEFT - 2 * _MARGIN), 1)
+
+    def up(y: float) -> float:
+        return round(_MARGIN + (high - min(max(y, low), high)) / (high - low) * (_HEIGHT - _BOTTOM - _MARGIN), 1)
+
+    lows, middles, highs = ([f"{across(point[0])},{up(point[n])}" for point in points] for n in (1, 2, 3))
+    return {
+        "band": " ".join([*lows, *reversed(highs)]),
+        "line": " ".join(middles),
+        "end": (across(last), up(points[-1][2])),
+        "rows": [(tick, up(tick)) for tick in _ticks(low, high)],
+        "columns": [(tick, across(tick)) for tick in _ticks(0, last)],
+    }
+
+
+def _draw(diagram: Diagram) -> str:
+    board = diagram.board
+    arrows = [chess.pgn.Arrow(move.from_square, move.to_square, color=colour) for move, colour in diagram.arrows]
+    return chess.svg.board(board, arrows=arrows, lastmove=board.peek() if board.move_stack else None)
+
+
+def to_html(report: Report) -> str:
+    import jinja2
+
+    loader = jinja2.FileSystemLoader(Path(__file__).parent / "templates")
+    page = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True).get_template("report.html")
+    frame = {"width": _WIDTH, "height": _HEIGHT, "left": _LEFT, "floor": _HEIGHT - _BOTTOM}
+    return page.render(report=report, plot=_plot, draw=_draw, frame=frame)

@@ -1,0 +1,74 @@
+"""Reading a client's lines. The handshake comes before any slow import."""
+
+import os
+import sys
+import threading
+from collections.abc import Iterator
+
+from .. import VERSION
+from .options import OPTIONS
+
+MAX_LINE = 1_000_000
+_writing = threading.Lock()
+
+
+def say(*lines: str) -> None:
+    """Write whole lines of UTF-8. Whatever a line holds stays on that line."""
+    text = "".join(
+        "".join(c if c.isprintable() else " " for c in line) + "\n" if not line.isprintable() else line + "\n"
+        for line in lines
+    )
+    with _writing:
+        try:
+            sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+            sys.stdout.buffer.flush()
+        except OSError:
+            pass  # the client has gone, and the end of its input will follow
+
+
+def greet() -> None:
+    declarations = (option.declaration() for option in OPTIONS)
+    say(f"id name Precedent {VERSION}", "id author The Precedent developers", *declarations, "uciok")
+
+
+def _lines() -> Iterator[str]:
+    while data := sys.stdin.buffer.readline(MAX_LINE):
+        if len(data) < MAX_LINE:
+            try:
+                yield data.decode("utf-8-sig").strip()
+            except UnicodeDecodeError:
+                yield data.decode("cp1252", "replace").strip()
+            continue
+        say(f"info string error: a line is longer than the limit of {MAX_LINE:,} bytes")
+        if data.startswith(b"position"):
+            yield "position"
+        while data and not data.endswith(b"\n"):
+            data = sys.stdin.buffer.readline(MAX_LINE)
+
+
+def speak_uci() -> None:
+    if sys.stdin.isatty():
+        say("Precedent speaks UCI here. For its other commands, run: precedent --help")
+    lines = _lines()
+    try:
+        first = next(lines, "quit")
+        if first == "uci":
+            greet()
+        if sys.platform == "win32":
+            # There, importing a native module can hang while another thread waits on a pipe.
+            import numba.np.arraymath  # noqa: F401
+            import sklearn.tree  # noqa: F401
+        from .session import Session
+
+        session = Session()
+        if first == "uci" or session.hear(first):
+            for line in lines:
+                if not session.hear(line):
+                    break
+            else:
+                session.finish()
+    except KeyboardInterrupt:
+        pass
+    # Nothing needs saving, and neither a search nor a compile should delay leaving.
+    with _writing:
+        os._exit(0)

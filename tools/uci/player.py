@@ -1,0 +1,187 @@
+"""The engine behind the protocol: its options, its base, and how it chooses a move."""
+
+import random
+import sys
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import chess
+import chess.polyglot
+import psutil
+
+from ...casebase.folders import Layer, find_base, read_layer, stamp
+from ...casebase.loading import complete
+from ...cbr.errors import InputError
+from ...cbr.evaluator import Evaluator
+from ...cbr.explanation import explain
+from ...engine.clock import Clock
+from ...engine.levels import level_for
+from ...engine.results import Result, Variation
+from ...engine.searcher import Searcher
+from ...engine.stopgap import stopgap_search
+from ..formats.positions import open_book
+from ..reports.explanations import explanation_text
+from ..tablebases import Tablebases
+from ..warming import compile_elsewhere, is_warm, warm_up
+from .loop import say
+from .options import OPTIONS, Option, Value
+from .protocol import Go, info_lines
+
+_LOAD_SECONDS = 8  # the longest wait for a compiled kernel to load
+_STOPGAP_SECONDS = 2
+_TABLEBASE_WIN = 20_000
+_QUIET_SECONDS = 0.02  # iterations that end sooner than this are not worth a line each, on a clock
+
+
+def tell(message: str) -> None:
+    say(f"info string {message}")
+
+
+class Player:
+    """One thread calls these methods. Another loads the kernel, and only sets `_loaded`."""
+
+    def __init__(self) -> None:
+        self.options: dict[str, Any] = {option.name: option.default for option in OPTIONS}
+        self._searcher: Searcher | None = None
+        self._waiting: list[tuple[str, Layer]] = []  # bases that have been read, but need the kernel to be checked
+        self._layer: Layer | None = None
+        self._stamp: object = None
+        self._book: chess.polyglot.MemoryMappedReader | None = None
+        self._tablebases: Tablebases | None = None
+        self._loaded = threading.Event()
+        threading.Thread(target=self._load_kernel, daemon=True).start()
+
+    def _load_kernel(self) -> None:
+        # Until then another thread is busy in Python, and a clock must not wait long for the GIL.
+        sys.setswitchinterval(0.001)
+        if not is_warm():
+            compile_elsewhere()
+        warm_up()
+        self._loaded.set()
+
+    def get_ready(self, patience: float = _LOAD_SECONDS) -> Searcher | None:
+        """The compiled searcher with the base in place, unless the kernel is not to be had yet."""
+        if self._searcher or not (self._loaded.is_set() or (is_warm() and self._loaded.wait(patience))):
+            return self._searcher
+        while self._searcher is None:
+            try:
+                self._use(*self._waiting.pop() if self._waiting else self._read(str(OPTIONS[0].default)))
+            except InputError as error:
+                tell(f"error: {error}; the former base stays in place")
+        self._waiting.clear()
+        return self._searcher
+
+    @staticmethod
+    def _read(name: str) -> tuple[str, Layer]:
+        return name, read_layer(find_base(name))
+
+    def _use(self, name: str, layer: Layer) -> None:
+        evaluator = Evaluator(complete(layer), self.options["Retrieval"])
+        if self._searcher:
+            self._searcher.set_evaluator(evaluator)
+        else:
+            self._searcher = Searcher(evaluator, self.options["Hash"], self.options["Threads"])
+        self._layer, self._stamp, self.options["CaseBase"] = layer, stamp(layer), name
+        tell(f"loaded the base {layer.name}, which has {evaluator.base.case_count} cases")
+
+    def _set_base(self, name: str) -> None:
+        if self._layer and name == self.options["CaseBase"] and self._stamp == stamp(self._layer):
+            return
+        try:
+            name, layer = self._read(name)
+            if self._searcher:
+                self._use(name, layer)
+                return
+            self._waiting.append((name, layer))
+            if not self.get_ready():
+                tell(f"read the base {layer.name}, which has {layer.case_count} cases; it plays once compiling ends")
+        except InputError as error:
+            raise InputError(f"{error}; the former base stays in place") from None
+
+    def set_option(self, option: Option, value: Value) -> None:
+        name, searcher = option.name, self._searcher
+        if name == "CaseBase":
+            self._set_base(str(value))
+            return
+        if name == "Clear Hash" and searcher:
+            searcher.new_game()
+        if value == self.options[name]:
+            return
+        if name == "SyzygyPath":
+            self._tablebases = Tablebases(str(value)) if value else None
+        elif name == "BookFile":
+            self._book = open_book(Path(str(value))) if value else None
+        elif name == "Hash" and int(value) << 20 > psutil.virtual_memory().available:
+            raise InputError(f"there is not {value} MB of memory free; Hash stays at {self.options[name]}")
+        self.options[name] = value
+        if searcher:
+            searcher.set_hash(self.options["Hash"])
+            searcher.set_threads(self.options["Threads"])
+            if name == "Retrieval":
+                searcher.set_evaluator(Evaluator(searcher.evaluator.base, self.options["Retrieval"]))
+
+    def new_game(self) -> None:
+        """A base whose files have been edited is loaded again."""
+        if self._searcher:
+            self._searcher.new_game()
+            self._set_base(self.options["CaseBase"])
+
+    def evaluate(self, board: chess.Board) -> None:
+        if not self.get_ready():
+            tell("eval must wait until the search has been compiled")
+            self._loaded.wait()
+        searcher = self.get_ready()
+        assert searcher
+        for line in explanation_text(explain(searcher.evaluator, board)).splitlines():
+            tell(line)
+
+    def _book_move(self, board: chess.Board, go: Go) -> Result | None:
+        usable = self._book and self.options["OwnBook"] and not go.infinite and not go.limits.root_moves
+        entries = list(self._book.find_all(board)) if self._book and usable else []
+        if not entries:
+            return None
+        tell("book move")
+        return Result((Variation((random.choices(entries, [entry.weight for entry in entries])[0].move,), 0, 0),))
+
+    def choose(self, board: chess.Board, go: Go, clock: Clock) -> tuple[Result, Callable[[Result], None]]:
+        """The move to play, and the means of reporting it."""
+        options, outcome = self.options, None
+
+        def report(result: Result) -> None:
+            extra = f" hashfull {self._searcher.hash_permille}" if self._searcher and result.seconds > 1 else ""
+            if outcome is not None:
+                known = tuple(v if v.mate else replace(v, score=outcome * _TABLEBASE_WIN) for v in result.variations)
+                result, extra = replace(result, variations=known), f"{extra} tbhits {board.legal_moves.count()}"
+            shown = replace(result, variations=result.variations[: options["MultiPV"]])
+            say(*info_lines(shown, board, options["UCI_ShowWDL"], extra))
+
+        def progress(result: Result) -> None:
+            if go.limits.remaining is None or result.seconds > _QUIET_SECONDS:
+                report(result)
+
+        if from_book := self._book_move(board, go):
+            return from_book, report
+        analysing = go.limits.root_moves or options["MultiPV"] > 1
+        if self._tablebases and not analysing and (perfect := self._tablebases.best_moves(board)):
+            clock.limits, outcome = replace(clock.limits, root_moves=tuple(perfect[0])), perfect[1]
+        return self._search(board, go, clock, progress), report
+
+    def _search(self, board: chess.Board, go: Go, clock: Clock, progress: Callable[[Result], None]) -> Result:
+        searcher = self.get_ready(min(clock.left / 2, _LOAD_SECONDS))
+        if searcher is None:
+            tell("the search is still being compiled or loaded, so a small Python search that knows no cases answers")
+            held = go.infinite or go.ponder
+            result = stopgap_search(board, clock, _STOPGAP_SECONDS, progress, self._loaded.is_set if held else bool)
+            while go.infinite and not clock.stopped and not self._loaded.wait(0.01):
+                pass
+            if not held or clock.stopped or not (searcher := self.get_ready(0)):
+                return result
+        searcher.contempt = self.options["Contempt"]
+        if not self.options["UCI_LimitStrength"]:
+            return searcher.search(board, clock, self.options["MultiPV"], progress)
+        level = level_for(self.options["UCI_Elo"])
+        clock.limits = replace(clock.limits, nodes=min(level.nodes, clock.limits.nodes or level.nodes))
+        return level.choose(searcher.search(board, clock, max(level.width, self.options["MultiPV"])))
