@@ -52,7 +52,7 @@ class Layer:
 
 def stamp(layer: Layer) -> list[tuple[str, int, int]]:
     """Something that changes whenever one of the base's files does."""
-    paths = (path for each in layer.lineage() for path in (each.folder / "base.toml", *each.folder.glob("*/*.toml")))
+    paths = (path for each in layer.lineage() for path in (*each.folder.glob("*.toml"), *each.folder.glob("*/*.toml")))
     return sorted((str(path), path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.exists())
 
 

@@ -36,7 +36,7 @@ SAMPLE = np.dtype(
 )
 
 
-def unpack_boards(samples: NDArray[Any]) -> NDArray[np.uint8]:
+def unpack_boards(samples: NDArray[Any]) -> NDArray[Any]:
     return np.stack([samples["board"] & 15, samples["board"] >> 4], axis=2).reshape(len(samples), 64)
 
 

@@ -77,10 +77,6 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
     if not (on_pv or excluded != NO_MOVE or guess == NO_SCORE or is_mate(beta)):
         if pruning.reverse_futility(frame, guess, beta, depth):
             return (guess + beta) >> 1
-        if pruning.razoring(guess, alpha, depth):
-            score = quiesce(worker, frame, alpha, beta)
-            if score <= alpha:
-                return score
         if pruning.may_pass(worker, frame, guess, beta, depth):
             shallow = pruning.null_move_depth(guess, beta, depth)
             score = -search(worker, pass_turn(worker, frame), -beta, -alpha, shallow, not cut)

@@ -81,6 +81,8 @@ class Deepener:
                 line = as_numpy(self.root.line)[: self.root.line_length].tolist()
                 played = tuple(to_move(move, self._chess960) for move in line)
                 found = Variation(played, worker.root_score, depth, worker.root_score >= beta)
+            if worker.stopped and found and found.score <= -MATE_BOUND:
+                return None  # a move not yet searched may hold out longer
             if worker.stopped or alpha < score < beta:
                 return found
             if score <= alpha:

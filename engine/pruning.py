@@ -1,7 +1,7 @@
 """Deciding what not to search. Margins are in centipawns."""
 
 from ..cbr.board.exchange import EXCHANGE_VALUES, exchange_gains
-from ..cbr.board.moves import NO_MOVE, victim_of
+from ..cbr.board.moves import NO_MOVE, checks_directly, victim_of
 from ..cbr.board.position import Position
 from ..cbr.board.squares import KING, PAWN
 from ..cbr.native import inline
@@ -12,6 +12,7 @@ from .history import earlier
 from .scores import NO_SCORE, is_mate
 from .state import Frame, Worker
 
+_LOSS_PER_PLY = 110  # what a capture or a check may give up
 PROBCUT_MARGIN = 170
 NULL_MOVE_VERIFIED_FROM = 13
 
@@ -37,12 +38,6 @@ def reverse_futility(frame: Frame, guess: int, beta: int, depth: int) -> bool:
 
 
 @inline
-def razoring(guess: int, alpha: int, depth: int) -> bool:
-    """So far below alpha that only a capture is likely to help."""
-    return depth <= 3 and abs(alpha) < 2000 and guess + 120 + 220 * depth < alpha
-
-
-@inline
 def may_pass(worker: Worker, frame: Frame, guess: int, beta: int, depth: int) -> bool:
     """Null move: if passing still beats beta, moving will too."""
     in_hand = guess >= beta and frame.evaluation >= beta + 100 - 15 * depth
@@ -64,14 +59,14 @@ def may_probcut(frame: Frame, beta: int, depth: int) -> bool:
 
 @inline
 def prunes_quiet(frame: Frame, move: int, tried: int, history: int, alpha: int, depth: int) -> bool:
-    """Move-count, futility, history and exchange pruning. The first two give up on all the remaining quiet moves."""
+    """Move-count, futility, history and exchange pruning. Once a move is late, so are all the rest."""
     reduced = max(depth - (usual_reduction(depth, tried) >> 10) + divide(history, 8192), 0)
     late = tried > (3 + depth * depth) >> 1 - frame.improving
     futile = reduced <= 7 and frame.position.checkers == 0 and frame.evaluation + 110 + 85 * reduced <= alpha
-    if late or futile:
-        frame.skip_quiets = True
-        return True
-    if depth <= 5 and history < -3500 * depth:
+    frame.skip_quiets = late
+    if checks_directly(frame.position, move):
+        return not exchange_gains(frame.position, move, -_LOSS_PER_PLY * depth)
+    if late or futile or (depth <= 5 and history < -3500 * depth):
         return True
     return not exchange_gains(frame.position, move, -22 * reduced * reduced - 10)
 
@@ -82,4 +77,4 @@ def prunes_noisy(frame: Frame, move: int, history: int, alpha: int, depth: int) 
     prize = EXCHANGE_VALUES[victim_of(frame.position, move)]
     if depth <= 4 and frame.position.checkers == 0 and frame.evaluation + 200 + 200 * depth + prize <= alpha:
         return True
-    return not exchange_gains(frame.position, move, -95 * depth - divide(history, 64))
+    return not exchange_gains(frame.position, move, -_LOSS_PER_PLY * depth - divide(history, 64))

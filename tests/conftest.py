@@ -1,10 +1,9 @@
 import pytest
 from hypothesis import HealthCheck, settings
-from support import SHARED
-
 from precedent.casebase.loading import load_base
 from precedent.cbr.evaluator import Evaluator
 from precedent.tools.warming import warm_up
+from support import SHARED
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)

@@ -28,5 +28,5 @@ for line in sys.stdin:
         if trouble == "crash":
             sys.exit(3)
         time.sleep({"hang": 600, "slow": 0.4}.get(trouble, 0))
-        print("bestmove", {"illegal": "a1a1", "pass": "0000"}.get(trouble, next(iter(board.legal_moves))))
+        print("bestmove", {"illegal": "e4e8", "pass": "0000"}.get(trouble, next(iter(board.legal_moves))))
     sys.stdout.flush()

@@ -1,18 +1,17 @@
 import chess
 import pytest
-from support import MOST_MOVES, random_game
-
 from precedent.cbr.board.convert import from_move, legal_moves, perft, to_fen, to_move, to_position
 from precedent.cbr.board.exchange import exchange_gains
 from precedent.cbr.board.legality import read_fen, read_position
 from precedent.cbr.board.moves import is_legal, is_possible, make_move
 from precedent.cbr.board.position import Position
 from precedent.cbr.errors import InputError
+from support import MOST_MOVES, random_game
 
 
 @pytest.mark.parametrize(("file", "count"), [("standard.epd", 127), ("chess960.epd", 960)])
 def test_perft_to_depth_four(data, file, count):
-    lines = (data / "perft" / file).read_text().splitlines()
+    lines = (data / "perft" / file).read_text().strip().splitlines()
     for line in lines:
         fen, *answers = line.split(";")
         for depth, leaves in (map(int, answer.strip("D ").split()) for answer in answers):

@@ -2,8 +2,6 @@ from dataclasses import replace
 
 import chess
 import pytest
-from support import ISOLANI, ROOK_ENDING, case_text, evaluator_for, names, write_base
-
 from precedent.casebase.bundles import bundle
 from precedent.casebase.files import replacing
 from precedent.casebase.folders import read_layer
@@ -12,6 +10,7 @@ from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.explanation import explain
 from precedent.tools.benchmark import with_synthetic_cases
+from support import ISOLANI, ROOK_ENDING, case_text, evaluator_for, names, write_base
 
 WHEN = ["us.pawns@d4 = 1"]
 

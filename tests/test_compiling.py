@@ -6,9 +6,8 @@ import sys
 
 import chess
 import pytest
-from support import ROOT, Client
-
 from precedent.tools.processes import OWN_COMMAND
+from support import ROOT, Client
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import ISOLANI, ROOK_ENDING, case_text, evaluator_for, names, random_game, write_base
-
 from precedent.casebase.induced import ordinary_positions
 from precedent.casebase.loading import load_base
 from precedent.cbr.components import COMPONENTS
@@ -22,6 +20,7 @@ from precedent.cbr.scopes import AllOf, features_in, holds, mirrored
 from precedent.engine.clock import Limits
 from precedent.engine.searcher import Searcher
 from precedent.tools.benchmark import with_synthetic_cases
+from support import ISOLANI, ROOK_ENDING, case_text, evaluator_for, names, random_game, write_base
 
 POSITIONS = ordinary_positions()
 SAMPLE = POSITIONS[:300]

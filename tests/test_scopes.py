@@ -4,12 +4,11 @@ import chess
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ISOLANI, random_game
-
 from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import measure
 from precedent.cbr.features import FEATURE_NAMES, parse_feature
 from precedent.cbr.scopes import holds, parse_test
+from support import ISOLANI, random_game
 
 ENDING = "7k/8/6KP/8/4B3/8/8/8 w - - 0 1"
 
@@ -19,7 +18,7 @@ def value(fen, name, us=chess.WHITE):
 
 
 def passes(fen, text, us=chess.WHITE):
-    return holds(parse_test(text).formula, lambda feature: measure([(chess.Board(fen), us)], [feature])[0, 0])
+    return holds(parse_test(text).formula, lambda feature: measure([(chess.Board(fen), us)], [feature]).item())
 
 
 @pytest.mark.parametrize(
@@ -60,11 +59,7 @@ def test_a_slow_feature_never_changes_when_a_piece_merely_moves():
             features += [parse_feature(name)] * parse_feature(name).slow
     boards = [board.copy(stack=1) for board in random_game(3)]
     values = measure([(board, chess.WHITE) for board in boards], features)
-    quiet = [
-        n
-        for n in range(1, len(boards))
-        if boards[n].halfmove_clock and boards[n].kings == boards[n - 1].kings
-    ]
+    quiet = [n for n in range(1, len(boards)) if boards[n].halfmove_clock and boards[n].kings == boards[n - 1].kings]
     assert len(quiet) > 30
     assert all((values[n] == values[n - 1]).all() for n in quiet)
 

@@ -1,13 +1,12 @@
 import chess
 import pytest
-from support import ISOLANI, MATE_IN_ONE, MOST_MOVES, case_text, evaluator_for, random_game
-
 from precedent.engine.clock import Clock, Limits
 from precedent.engine.levels import LADDER, level_for
 from precedent.engine.searcher import Searcher
 from precedent.engine.stopgap import stopgap_search
 from precedent.tools.formats.epd import read_records
 from precedent.tools.tablebases import Tablebases
+from support import ISOLANI, MATE_IN_ONE, MOST_MOVES, case_text, evaluator_for, random_game
 
 
 @pytest.fixture
@@ -81,7 +80,11 @@ def test_several_lines_are_different_and_in_order(searcher):
 @pytest.mark.parametrize("threads", [1, 3])
 def test_every_line_is_legal_in_wild_positions(starter, threads):
     searcher = Searcher(starter, 1, threads)
-    boards = [b.copy() for n in range(6) for b in list(map(chess.Board.copy, random_game(n, chess.Board.from_chess960_pos(n * 99))))[::25]]
+    boards = [
+        b.copy()
+        for n in range(6)
+        for b in list(map(chess.Board.copy, random_game(n, chess.Board.from_chess960_pos(n * 99))))[::25]
+    ]
     for board in [*boards, chess.Board(MOST_MOVES), chess.Board("qqqqkqqq/qqqqqqqq/8/8/8/8/QQQQQQQQ/QQQQKQQQ w - -")]:
         clock = Clock(Limits(nodes=4000, move_time=0.3))
         line = searcher.search(board, clock).best.moves
@@ -90,13 +93,19 @@ def test_every_line_is_legal_in_wild_positions(starter, threads):
 
 
 def test_the_deepest_search_stays_inside_its_stack(searcher):
-    assert searcher.search(chess.Board("8/8/4k3/p1p1p1p1/P1P1P1P1/8/4K3/8 w - -"), Limits(nodes=300_000)).best.depth > 20
+    assert (
+        searcher.search(chess.Board("8/8/4k3/p1p1p1p1/P1P1P1P1/8/4K3/8 w - -"), Limits(nodes=300_000)).best.depth > 20
+    )
 
 
 @pytest.mark.parametrize("men", ["3Q4", "3R4", "2BB4", "2BN4", "3BN3"])
 def test_a_bare_king_is_mated_against_best_defence(data, handcrafted, men):
-    board, tables, searcher = chess.Board(f"8/8/8/4k3/8/8/8/{men[:-1]}{int(men[-1]) - 1}K w - -"), Tablebases(str(data / "syzygy")), Searcher(handcrafted)
-    while not board.is_game_over(claim_draw=True):
+    board, tables, searcher = (
+        chess.Board(f"8/8/8/4k3/8/8/8/{men[:-1]}{int(men[-1]) - 1}K w - -"),
+        Tablebases(str(data / "syzygy")),
+        Searcher(handcrafted),
+    )
+    while not (board.is_game_over() or board.is_fifty_moves() or board.is_repetition()):
         board.push(searcher.search(board, Limits(nodes=100_000)).move if board.turn else tables.best_moves(board)[0][0])
     assert board.is_checkmate()
 

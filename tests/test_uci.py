@@ -4,9 +4,8 @@ import subprocess
 import chess
 import chess.engine
 import pytest
-from support import ISOLANI, MATE_IN_ONE, MOST_MOVES, Client, case_text, write_base
-
 from precedent.tools.processes import OWN_COMMAND
+from support import ISOLANI, MATE_IN_ONE, MOST_MOVES, Client, case_text, write_base
 
 
 @pytest.fixture(scope="module")
@@ -117,7 +116,9 @@ def test_a_long_game_and_a_crowded_position(client):
 
 
 def test_bases_load_by_path_and_a_broken_one_changes_nothing(client, tmp_path):
-    good = write_base(tmp_path / "my own value base", mine=case_text(when=["us.pawns@d4"], head='note = "a\\nbestmove x"'))
+    good = write_base(
+        tmp_path / "my own value base", mine=case_text(when=["us.pawns@d4"], head='note = "a\\nbestmove x"')
+    )
     broken = write_base(tmp_path / "broken", bad=case_text(when=["us.pawns@a4"]))
     assert "loaded the base my own value base, which has 1 cases" in client.ask(f"setoption name CaseBase value {good}")
     assert "the former base stays in place" in client.ask(f"setoption name CaseBase value {broken}")
@@ -165,7 +166,9 @@ def test_tablebases_and_books(client, data):
     lines = client.go("fen 8/8/8/8/8/2k5/P7/1K6 w - - 0 1", "depth 1")
     assert "score cp 0 " in lines[-2] and "tbhits" in lines[-2]
     assert best(client.go("fen 8/8/8/3k4/8/8/3PK3/8 w - - 0 1", "depth 1")) in ("e2d3", "e2e3")
-    client.send("setoption name OwnBook value true", f"setoption name BookFile value {data / 'openings' / 'lasker-trap.bin'}")
+    client.send(
+        "setoption name OwnBook value true", f"setoption name BookFile value {data / 'openings' / 'lasker-trap.bin'}"
+    )
     lines = client.go("startpos moves d2d4 d7d5 c2c4", "depth 5")
     assert (lines[0], best(lines)) == ("info string book move", "e7e5")
 

@@ -19,16 +19,17 @@ from ..board.squares import (
     north,
 )
 from ..native import inline
-from ..native.primitives import popcount
+from ..native.primitives import lowest, popcount
 from ..view import View, has_opposite_bishops, king_of, piece_material
 from .shelf import Component, Sheet, count
 
 # A won position is won whatever these weights are, so labelled positions cannot teach them.
 lone_king = Component("lone_king", "Driving a bare king to the edge, or to the bishop's corner, and closing in.")
 _CAN_MATE = lone_king.terms("mating_material", fixed=(300, 300))
-_TO_EDGE = lone_king.terms("toward_edge", fixed=(25, 25))
-_TO_CORNER = lone_king.terms("toward_bishop_corner", fixed=(70, 70))
-_CLOSING = lone_king.terms("kings_close", fixed=(20, 20))
+_TO_EDGE = lone_king.terms("toward_edge", fixed=(60, 60))
+_TO_CORNER = lone_king.terms("toward_bishop_corner", fixed=(350, 350))
+_CLOSING = lone_king.terms("kings_close", fixed=(70, 70))
+_KNIGHT_CLOSING = lone_king.terms("knight_close", fixed=(20, 20))
 
 
 @lone_king.counts_slowly
@@ -40,8 +41,10 @@ def _lone_king(view: View, sheet: Sheet) -> None:
         file, rank = king_of(them) & 7, king_of(them) >> 3
         count(sheet, _CAN_MATE, 1)
         count(sheet, _CLOSING, 7 - DISTANCE[king_of(us)][king_of(them)])
-        count(sheet, _TO_EDGE, 6 - from_edge(file) - from_edge(rank))
-        if us.majors == 0 and us.bishop_colour != -1:
+        if us.majors != 0 or us.bishop_colour == -1:
+            count(sheet, _TO_EDGE, 6 - from_edge(file) - from_edge(rank))
+        else:
+            count(sheet, _KNIGHT_CLOSING, 7 - DISTANCE[lowest(us.men[KNIGHT])][king_of(them)])
             count(sheet, _TO_CORNER, abs(7 - rank - file) if us.bishop_colour == DARK else abs(rank - file))
 
 

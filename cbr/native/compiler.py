@@ -1,8 +1,11 @@
 """The decorators that mark kernel code. Each function has the one signature that its annotations give."""
 
+import contextlib
 import functools
 import pickle
+import threading
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from .cache import cache_folder
@@ -25,7 +28,7 @@ class Kernel:
     @property
     def _numba_type_(self) -> Any:
         """Numba asks for this on meeting the function's name in code that it is compiling."""
-        if self.dispatcher is None:
+        if not self.dispatcher:
             self._compile()
         return self._own_call if self.dispatcher.is_compiling else self.dispatcher._numba_type_
 
@@ -60,24 +63,28 @@ class Entry(Kernel):
     def _compile(self, folder: str | None = None) -> Callable[..., Any]:
         from .lowering import address_or_number
 
-        # A second process waits here, then loads what the first has written.
-        with _compile_lock():
+        # While one process compiles, a second waits here, and then loads what the first has written.
+        with _LOADING, contextlib.nullcontext() if self._cache_files() else _compile_lock():
             if self._native is None:
                 compiled = self._compile_over_damage()
                 self._native = lambda *arguments: compiled(*map(address_or_number, arguments))
         return self._native
+
+    def _cache_files(self) -> list[Path]:
+        return list(cache_folder().glob(f"*/*.{self.function.__name__}-*.nb[ic]"))
 
     def _compile_over_damage(self) -> Callable[..., Any]:
         folder = cache_folder()
         try:
             return super()._compile(str(folder))
         except (EOFError, pickle.UnpicklingError):
-            for damaged in folder.glob(f"*/*.{self.function.__name__}-*"):
-                damaged.unlink()
+            for damaged in self._cache_files():
+                damaged.unlink(missing_ok=True)
             return super()._compile(str(folder))
 
 
 KERNELS: list[Kernel] = []
+_LOADING = threading.RLock()
 
 
 @functools.cache

@@ -207,7 +207,9 @@ _define(
     primitives.copy,
     (Pointer, Pointer),
     lambda target, _: signature(types.none, target, target),
-    lambda _, builder, call, values: cgutils.raw_memcpy(builder, *values, _WORD(call.args[0].layout.size), 1),
+    lambda _, builder, call, values: cgutils.raw_memcpy(
+        builder, values[0], values[1], _WORD(call.args[0].layout.size), 1
+    ),
 )
 _define(
     primitives.words,
@@ -267,7 +269,8 @@ def dispatcher_for(function: Callable[..., Any], cache_folder: str | None, alway
     """A dispatcher for `function`. Given a folder, it is cached there and can be called from Python."""
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
     if cache_folder is None:
-        return numba.njit(no_cpython_wrapper=True, forceinline=always_inline, **options)(function)
+        options |= {"no_cpython_wrapper": True, "forceinline": always_inline}
+        return numba.njit(**options)(function)
     # The folder is read once, here, so the setting goes back to whatever the host program chose.
     settings: Any = config
     former, settings.CACHE_DIR = settings.CACHE_DIR, cache_folder
@@ -283,9 +286,10 @@ def _new_function(call: Any, emit: Callable[..., Any]) -> Any:
     def key() -> None: ...
 
     _define(key, (types.Type,) * len(call.args), lambda *_: call, emit)
-    cpu_target.target_context.refresh()
-    cpu_target.typing_context.refresh()
-    return cpu_target.typing_context.resolve_value_type(key)
+    target: Any = cpu_target
+    target.target_context.refresh()
+    target.typing_context.refresh()
+    return target.typing_context.resolve_value_type(key)
 
 
 def call_to_self(call: Any) -> Any:

@@ -109,7 +109,7 @@ def label(
 @click.option("--out", type=PATH, required=True, help="A new folder for the tuned base.")
 @click.option("--positions", type=COUNT, default=6_000_000, help="Use at most this many; each million takes 1 GB.")
 @click.option("--result-share", type=click.FloatRange(0, 1), default=0.0, help="The weight of results beside scores.")
-@click.option("--steps", type=click.IntRange(1, 10_000), default=60, help="Steps of the optimiser.")
+@click.option("--steps", type=click.IntRange(1, 10_000), default=30, help="Steps of the optimiser.")
 @json_option
 def tune(data: tuple[Path, ...], out: Path, positions: int, result_share: float, steps: int, as_json: bool) -> None:
     """Fit one function to labelled positions, and write it as a base."""

@@ -91,10 +91,11 @@ def read_lines(path: Path) -> Iterator[str]:
                 for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 1), ""), 1):
                     if len(line) > MAX_LINE:
                         raise InputError(f"{path}, line {number}: longer than the limit of {MAX_LINE:,} characters")
+                    line = line.rstrip("\0\n")
                     if "\0" in line:
                         raise InputError(f"{path}, line {number}: not a text file")
                     # Marks turn up in mid-file where files were joined, and Ctrl-Z ends files from DOS.
-                    yield line.replace("\ufeff", "").replace("\x1a", "").replace("\xa0", " ").rstrip("\n") + "\n"
+                    yield line.replace("\ufeff", "").replace("\x1a", "").replace("\xa0", " ") + "\n"
 
 
 def unpacked_path(path: Path) -> Path:

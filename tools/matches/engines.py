@@ -17,7 +17,6 @@ from ...casebase.bundles import Bundle
 from ...cbr.errors import InputError
 from ...cbr.native.cache import cache_folder
 from ..processes import OWN_COMMAND, dies_with_us
-from ..warming import compile_elsewhere, is_warm
 from .players import FAIR_OPTIONS, Allowance, Player
 
 T = TypeVar("T")
@@ -44,8 +43,6 @@ class Engine:
         self._loop, self.alive = loop, False
         options: dict[str, Any] = dict(player.options)
         if isinstance(player.source, Bundle):
-            if not is_warm():
-                compile_elsewhere()
             command = list(OWN_COMMAND)
             options["CaseBase"] = player.source.unpack(cache_folder() / "bases")
         else:
@@ -60,6 +57,9 @@ class Engine:
         fair = {name: value for name, value in FAIR_OPTIONS.items() if self._accepts(name, value)}
         for name, value in (fair | options).items():
             self._await(self._protocol.configure({name: value}), _READY_SECONDS, "hangs", "refuses an option")
+        if isinstance(player.source, Bundle):
+            # This waits for the compiled search, however long that takes, so the stopgap never plays for a base.
+            self._protocol.send_line("eval")
         self.new_game()
 
     def _accepts(self, name: str, value: Any) -> bool:

@@ -29,7 +29,7 @@ def _append(path: Path, text: str) -> None:
         os.fsync(file.fileno())
 
 
-def _read_game(line: bytes) -> Game:
+def read_game(line: bytes) -> Game:
     fields = json.loads(line)
     opening = fields.pop("opening")
     return Game(opening=Opening(opening["fen"], tuple(opening["moves"]), opening["chess960"]), **fields)
@@ -87,7 +87,7 @@ class Journal:
                     f"{self._pgn}: belongs to a match with other players or settings; choose another name, "
                     f"or delete it and {self.path.name}"
                 )
-            self.games = [_read_game(line) for line in lines[1:]]
+            self.games = [read_game(line) for line in lines[1:]]
         except (json.JSONDecodeError, UnicodeDecodeError, LookupError, TypeError, AttributeError):
             raise InputError(f"{self.path}: damaged; delete it to start the match again") from None
         return lines

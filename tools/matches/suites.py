@@ -1,7 +1,7 @@
 """Test suites: positions with known answers."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import chess
@@ -81,6 +81,11 @@ def read_suite(path: Path) -> tuple[list[Problem], int]:
         with skips.item(f"line {number}"):
             problems.append(_problem(parse_record(line, number)))
     skips.finish()
+    # One theme is sometimes written with its words in another order.
+    spellings: dict[frozenset[str], str] = {}
+    problems = [
+        replace(p, theme=spellings.setdefault(frozenset(re.findall(r"\w+", p.theme)), p.theme)) for p in problems
+    ]
     return problems, skips.skipped
 
 

@@ -1,0 +1,57 @@
+import re
+
+import pytest
+from precedent.cbr.components import COMPONENTS
+from support import ISOLANI, MATE_IN_ONE, program, refusal, run, run_json
+
+
+def test_analyse_names_the_move_and_the_case():
+    assert "Case here: isolated-queens-pawn (for White)" in run("analyse", ISOLANI, "--depth", 5).stdout
+    result = run_json("analyse", "r3k3/8/8/8/8/8/5PPP/6K1 b - -", "--nodes", 2000, "--lines", 2)
+    assert (result["best_move"], result["mate"], len(result["lines"])) == ("a8a1", -1, 2)
+    assert "Stalemate" in run("analyse", "7k/5Q2/6K1/8/8/8/8/8 b - - 0 1").stdout
+
+
+def test_the_printed_explanation_adds_up():
+    result, text = run_json("explain", ISOLANI), run("explain", ISOLANI).stdout
+    *column, total = map(float, re.findall(r"(?m) ([+-]\d+(?:\.\d)?)$", text))
+    assert sum(column) == pytest.approx(total) == result["score"]
+    assert "isolated-queens-pawn" in result["cases"]
+    assert run_json("explain", MATE_IN_ONE.replace(" w ", " b "), "--base", "handcrafted")["score"] > 0
+
+
+def test_perft_and_the_catalogues():
+    assert run("perft", "startpos", 3).stdout == "8902\n"
+    assert {base["name"]: base["cases"] for base in run_json("bases")} == {"handcrafted": 0, "starter": 26}
+    assert all(name in run("components").stdout for name in COMPONENTS)
+    assert "warm-up" in run("--help").stdout
+
+
+def test_bench_is_repeatable_and_cases_govern_most_of_it():
+    result = run_json("bench", "--depth", 6)
+    assert re.fullmatch(rf"{result['nodes']} nodes \d+ nps", run("bench", "--depth", 6).stdout.splitlines()[-1])
+    assert result["governed"] > 0.5
+    large = run_json("bench", "--depth", 3, "--base", "handcrafted", "--synthetic", 65536, "--retrieval-cost")
+    assert (large["cases"], large["governed"]) == (65536, 1)
+
+
+def test_a_peer_is_timed():
+    from precedent.tools.benchmark import peer_speed
+
+    name, speed = peer_speed(program("ethereal-chess"), 0.02)
+    assert name.startswith("Ethereal") and speed.nodes > 0
+    assert peer_speed("no-such-engine", 1) is None
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("analyse", "8/8/8/8/8/8/8/8 w - -"), "no king"),
+        (("analyse", "startpos", "--time", "nan"), "must be a number"),
+        (("explain", "startpos", "--base", "startr"), "did you mean starter"),
+        (("explain", "startpos", "--base", "/"), "holds no base.toml"),
+        (("suite", "no-such.epd"), "no-such.epd: no such file"),
+    ],
+)
+def test_bad_input_is_named(arguments, cause):
+    assert cause in refusal(*arguments)

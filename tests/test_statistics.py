@@ -1,0 +1,90 @@
+import math
+
+import numpy as np
+import pytest
+from precedent.tools.matches.statistics import Sprt, estimate, ratings, share_interval
+from scipy import optimize, stats
+
+COUNTS = [12, 230, 510, 270, 20]
+SCORES = np.linspace(0, 1, 5)
+
+
+def elo(score):
+    return -400 * math.log10(1 / score - 1)
+
+
+def pair_chances(true_elo, draws=0.5):
+    win = 1 / (1 + 10 ** (-true_elo / 400)) - draws / 2
+    game = [1 - draws - win, draws, win]
+    return np.convolve(game, game)
+
+
+def test_elo_and_its_interval_agree_with_scipy():
+    pairs = np.repeat(SCORES, COUNTS)
+    normal, found = stats.norm(pairs.mean(), stats.sem(pairs, ddof=0)), estimate(COUNTS)
+    assert (found.low, found.elo, found.high) == pytest.approx([elo(normal.ppf(p)) for p in (0.025, 0.5, 0.975)])
+    assert found.superiority == pytest.approx(normal.sf(0.5))
+
+
+def test_the_likelihood_ratio_agrees_with_direct_maximisation():
+    def likeliest(hypothesis):
+        mean = 1 / (1 + 10 ** (-hypothesis / 400))
+        constraint = optimize.LinearConstraint([np.ones(5), SCORES], [1, mean], [1, mean])
+        shares = np.array(COUNTS) / sum(COUNTS)
+        found = optimize.minimize(
+            lambda p: -shares @ np.log(p), shares, bounds=[(1e-6, 1)] * 5, constraints=constraint, tol=1e-14
+        )
+        return -found.fun * sum(COUNTS)
+
+    assert Sprt(0, 10).ratio(COUNTS) == pytest.approx(likeliest(10) - likeliest(0), abs=1e-3)
+    assert Sprt(0, 10).bounds == pytest.approx((-2.944, 2.944), abs=1e-3)
+
+
+@pytest.mark.parametrize(("truth", "pairs"), [(0, 50), (30, 200), (150, 100)])
+def test_the_interval_covers_the_truth_95_times_in_100(truth, pairs):
+    matches = np.random.default_rng(1).multinomial(pairs, pair_chances(truth), 4000)
+    assert np.mean([found.low <= truth <= found.high for found in map(estimate, matches)]) == pytest.approx(
+        0.95, abs=0.015
+    )
+
+
+@pytest.mark.parametrize(("truth", "wrong"), [(0, "H1"), (40, "H0")])
+def test_the_sprt_keeps_its_error_rates(truth, wrong):
+    chance, test, verdicts = np.random.default_rng(2), Sprt(0, 40), []
+    for _ in range(500):
+        counts = chance.multinomial(1, pair_chances(truth))
+        while not test.verdict(counts):
+            counts += chance.multinomial(1, pair_chances(truth))
+        verdicts.append(test.verdict(counts))
+    assert 0.02 < verdicts.count(wrong) / len(verdicts) < 0.07
+
+
+@pytest.mark.parametrize("counts", [[0, 0, 0, 0, 50], [50, 0, 0, 0, 0], [0, 0, 50, 0, 0], [0, 0, 0, 0, 1]])
+def test_uniform_results_stay_finite_and_claim_no_certainty(counts):
+    found = estimate(counts)
+    assert all(map(math.isfinite, (found.elo, Sprt(0, 5).ratio(counts), *ratings(2, {(0, 1): counts}, None)[0])))
+    assert found.low <= found.elo <= found.high
+    assert found.error > 5
+
+
+def test_two_ratings_are_a_match():
+    (rating, margin), anchor = ratings(2, {(0, 1): COUNTS}, 1)
+    assert anchor == (0, 0)
+    assert (rating, margin) == pytest.approx((estimate(COUNTS).elo, estimate(COUNTS).error), abs=0.05)
+
+
+def test_rating_margins_cover_the_truth():
+    chance, truth, covered = np.random.default_rng(3), [0, 60, 140], []
+    for _ in range(300):
+        results = {
+            (a, b): chance.multinomial(80, pair_chances(truth[a] - truth[b])) for a, b in ((0, 1), (0, 2), (1, 2))
+        }
+        covered += [
+            abs(rating - true) <= margin for (rating, margin), true in zip(ratings(3, results, 0), truth, strict=True)
+        ][1:]
+    assert np.mean(covered) == pytest.approx(0.95, abs=0.025)
+
+
+def test_a_share_has_wilsons_interval():
+    low, high = stats.binomtest(27, 30).proportion_ci(method="wilson")
+    assert share_interval(27, 30) == pytest.approx((low, 0.9, high))
