@@ -45,7 +45,8 @@ class Evaluator:
         self._position = allocate(Position)
         self.judge = allocate(Judge)
         attach(self.judge, "book", self._book)
-        attach(self.judge, "stack", zeros(I32, 2 * len(self._wings)))
+        for name in ("stack", "places", "undecided"):
+            attach(self.judge, name, zeros(I32, 2 * len(self._wings)))
         attach(self.judge, "memos", zeros(Memo, MEMO_SLOTS))
         attach(self.judge, "functions", zeros(Function, FUNCTION_SLOTS if base.cases else 0))
 

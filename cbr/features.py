@@ -11,7 +11,7 @@ from .board import squares
 from .board.squares import ALL, BISHOP, KING, PAWN
 from .errors import InputError, unknown
 from .native.primitives import signed
-from .retrieval.arrays import COUNT, COUNT_BOTH, KING_DISTANCE, MATERIAL, NUMBER, OPPOSITE_BISHOPS
+from .retrieval.arrays import COUNT, KING_DISTANCE, MATERIAL, OPPOSITE_BISHOPS
 from .view import Army, View
 
 
@@ -68,6 +68,16 @@ class Feature:
     region: int = _EVERYWHERE
     mask: int = -1
     slow: bool = True
+    both_sides: bool = False
+
+    @property
+    def partner(self) -> int:
+        return self.source + _SIDES["them"] if self.both_sides else self.source
+
+    @property
+    def most(self) -> int:
+        """No position gives a greater value."""
+        return (self.mask & chess.BB_ALL).bit_count() if self.method == COUNT else 1000
 
     def mirrored(self) -> "Feature":
         """The same feature on the other wing."""
@@ -75,8 +85,8 @@ class Feature:
 
 
 _NUMBERS = {
-    "phase": Feature(NUMBER, _word(View, "phase")),
-    "us.to_move": Feature(NUMBER, _word(View, "to_move"), slow=False),
+    "phase": Feature(COUNT, _word(View, "phase_bits")),
+    "us.to_move": Feature(COUNT, _word(View, "to_move"), slow=False),
     "us.material": Feature(MATERIAL, _SIDES["us"]),
     "them.material": Feature(MATERIAL, _SIDES["them"]),
     "opposite_bishops": Feature(OPPOSITE_BISHOPS),
@@ -139,7 +149,7 @@ def parse_feature(text: str) -> Feature:
     slow = region_pace == _SLOW and (pace == _SLOW or (region == _EVERYWHERE and mask in whole))
     if name.endswith("_files"):
         mask &= squares.RANK_1  # one square stands for each file
-    return Feature(COUNT if name in _SETS else COUNT_BOTH, source, region, mask, slow)
+    return Feature(COUNT, source, region, mask, slow, both_sides=name not in _SETS)
 
 
 def _for_both(*patterns: str) -> tuple[str, ...]:

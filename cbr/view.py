@@ -78,6 +78,7 @@ class View(Struct):
     to_move: int  # 1 if it is our turn
     turned: int  # exclusive-or a square with this to find it on the real board
     phase: int  # `FULL_PHASE` with all the pieces on, 0 with none
+    phase_bits: int  # that many bits, so that the phase is counted like any other feature
     position: Ref[Position]
     weights: Ref[Weights]
     parts: Annotated[Array[int], MAX_COMPONENTS]  # each component's weighted terms
@@ -177,6 +178,7 @@ def survey(view: View, position: Position, colour: int) -> None:
     view.phase = min(
         popcount(men[KNIGHT] | men[BISHOP]) + 2 * popcount(men[ROOK]) + 4 * popcount(men[QUEEN]), FULL_PHASE
     )
+    view.phase_bits = (1 << view.phase) - 1
     for kind in range(7):
         us.men[kind] = _upright(men[kind] & position.colours[colour], colour)
     us.minors = us.men[KNIGHT] | us.men[BISHOP]

@@ -10,7 +10,7 @@ PROFILE_LENGTH = 64
 FAILS, HOLDS = ~0, ~1
 
 # How a feature is measured.
-NOTHING, COUNT, COUNT_BOTH, KING_DISTANCE, NUMBER, MATERIAL, OPPOSITE_BISHOPS = range(7)
+COUNT, KING_DISTANCE, MATERIAL, OPPOSITE_BISHOPS = range(4)
 
 # How a change acts on weights.
 RESTART, MULTIPLY, ASSIGN, ADD = range(4)
@@ -25,11 +25,12 @@ EXTEND_CHECKS, EXTEND_RECAPTURES, EXTEND_PASSED_PAWNS = 1, 2, 4
 
 @struct
 class Measurement(Struct):
-    """A feature. `source` and `region` number words of a `View`."""
+    """A feature. Most count `(source | partner) & region & mask`, the first three being numbers of words in a `View`."""
 
     mask: int
-    method: I32
+    method: I16
     source: I16
+    partner: I16
     region: I16
 
 

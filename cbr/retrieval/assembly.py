@@ -30,7 +30,7 @@ def filled(item: Any, rows: Sequence[Any] | NDArray[Any]) -> NDArray[Any]:
 
 
 def measurements(features: Sequence[Feature]) -> NDArray[Any]:
-    return filled(arrays.Measurement, [(f.mask, f.method, f.source, f.region) for f in features])
+    return filled(arrays.Measurement, [(f.mask, f.method, f.source, f.partner, f.region) for f in features])
 
 
 def _mirrored_term(term: int) -> int:
@@ -77,7 +77,7 @@ class _Questions:
     """The features and nodes that the learned trees, the index and the scopes all share."""
 
     def __init__(self, forest: Forest | None) -> None:
-        self.features = [Feature(arrays.NOTHING), *map(parse_feature, forest.features if forest else ())]
+        self.features = [Feature(arrays.COUNT, mask=0), *map(parse_feature, forest.features if forest else ())]
         self._numbers = {feature: number for number, feature in enumerate(self.features)}
         self._learned = forest.nodes if forest else zeros(arrays.Node, 0)
         self._nodes: list[tuple[int, int, int, tuple[int, int]]] = []
@@ -118,7 +118,11 @@ def wings_of(base: Base) -> list[tuple[int, bool]]:
 
 
 def _always(part: Formula) -> bool:
-    return isinstance(part, Question) and part.minus is None and part.threshold <= 0
+    """`= 0` and `us.pawns@d4 = 1` each hold a question that needs no asking."""
+    question = part.part if isinstance(part, Not) else part
+    if not isinstance(question, Question) or question.minus:
+        return False
+    return question.threshold <= 0 if part is question else question.threshold > question.feature.most
 
 
 def assemble(base: Base, profile: dict[str, int], precedents: Sequence[tuple[Any, int]] = ()) -> Casebook:

@@ -1,13 +1,18 @@
 """The index: a tree of slow questions that narrows all the scopes to a short list of candidates."""
 
-from collections import Counter, defaultdict, deque
+import heapq
+import itertools
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..features import Feature
 from ..scopes import Formula, Not, Question, conjuncts
 
-_NODES_PER_SCOPE = 8
+# The budget for growing, counted in candidates looked over.
+_SPARE_WORK = 14_000
+_WORK_PER_SCOPE = 24
+_LEAST_RULED_OUT = 0.4
 _UNBOUNDED = (0, 1 << 20)
 
 Bounds = dict[Feature, tuple[int, int]]
@@ -32,35 +37,52 @@ def bounds_of(formula: Formula) -> Bounds:
     return bounds
 
 
+def _chance_of_yes(question: Question) -> float:
+    """A rough guess: a man is seldom on one of a few given squares."""
+    return 0.25**question.threshold if question.feature.most <= 4 else 0.5
+
+
 def _best_question(scopes: Sequence[Bounds], asked: frozenset[Question]) -> Question | None:
-    """The question that rules out most scopes whichever way it is answered, if any beats simply testing them."""
+    """The question that can be expected to rule out most scopes, if any beats simply testing them."""
     ranges: dict[Feature, Counter[tuple[int, int]]] = defaultdict(Counter)
     for bounds in scopes:
         for feature, allowed in bounds.items():
             ranges[feature][allowed] += 1
-    best, most = None, (max(2, len(scopes) // 8), -1)
+    best, most = None, max(_LEAST_RULED_OUT, len(scopes) / 32)
     for feature, counts in ranges.items():
-        for threshold in sorted({edge for low, high in counts for edge in (low, high + 1)} - {0, _UNBOUNDED[1] + 1}):
+        for threshold in sorted({edge for low, high in counts for edge in (low, high + 1)}):
+            if not 0 < threshold <= feature.most:
+                continue
+            question = Question(feature, threshold)
             need_yes = sum(number for (low, _), number in counts.items() if low >= threshold)
             need_no = sum(number for (_, high), number in counts.items() if high < threshold)
-            merit = (need_yes + need_no, min(need_yes, need_no))
-            if merit > most and Question(feature, threshold) not in asked:
-                best, most = Question(feature, threshold), merit
+            yes = _chance_of_yes(question)
+            ruled_out = need_yes * (1 - yes) + need_no * yes
+            if ruled_out > most and question not in asked:
+                best, most = question, ruled_out
     return best
 
 
 def grow_index(scopes: Sequence[Bounds]) -> Branch:
-    """A scope that does not care about a question goes down both branches, so growth is held to a budget."""
-    root = Branch(list(range(len(scopes))))
-    waiting, budget = deque([(root, frozenset[Question]())]), _NODES_PER_SCOPE * len(scopes)
-    while waiting and budget:
-        branch, asked = waiting.popleft()
+    """A scope that does not care about a question goes down both branches, so growth is held to a budget.
+
+    The budget goes first to the branches where most testing can be expected.
+    """
+    root, order = Branch(list(range(len(scopes)))), itertools.count()
+    waiting, budget = (
+        [(0.0, next(order), 1.0, root, frozenset[Question]())],
+        _SPARE_WORK + _WORK_PER_SCOPE * len(scopes),
+    )
+    while waiting and budget > 0:
+        _, _, chance, branch, asked = heapq.heappop(waiting)
         question = branch.question = _best_question([scopes[scope] for scope in branch.candidates], asked)
-        if question:
-            allowed = {scope: scopes[scope].get(question.feature, _UNBOUNDED) for scope in branch.candidates}
-            no = [scope for scope, (low, _) in allowed.items() if low < question.threshold]
-            yes = [scope for scope, (_, high) in allowed.items() if high >= question.threshold]
-            branch.children = [Branch(no), Branch(yes)]
-            waiting.extend((child, asked | {question}) for child in branch.children)
-            budget -= 1
+        if question is None:
+            continue
+        allowed = {scope: scopes[scope].get(question.feature, _UNBOUNDED) for scope in branch.candidates}
+        no = [scope for scope, (low, _) in allowed.items() if low < question.threshold]
+        yes = [scope for scope, (_, high) in allowed.items() if high >= question.threshold]
+        branch.children, budget = [Branch(no), Branch(yes)], budget - len(branch.candidates)
+        for child, share in zip(branch.children, (1 - _chance_of_yes(question), _chance_of_yes(question)), strict=True):
+            entry = (-chance * share * len(child.candidates), next(order), chance * share, child, asked | {question})
+            heapq.heappush(waiting, entry)
     return root

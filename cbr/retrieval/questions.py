@@ -5,7 +5,7 @@ from ..native import I16, Span, Struct, entry, inline, kernel, struct
 from ..native.memory import size_of
 from ..native.primitives import lowest, popcount, without_lowest, words
 from ..view import Army, View, has_opposite_bishops, piece_material
-from .arrays import COUNT, COUNT_BOTH, KING_DISTANCE, MATERIAL, NUMBER, OPPOSITE_BISHOPS, Casebook, Measurement
+from .arrays import COUNT, MATERIAL, OPPOSITE_BISHOPS, Casebook, Measurement
 
 ARMY_WORDS = size_of(Army) // 8
 
@@ -14,28 +14,22 @@ ARMY_WORDS = size_of(Army) // 8
 def _measure_rare(view: View, feature: Measurement) -> int:
     sets = words(view)
     squares, army = sets[feature.region] & feature.mask, view.them if feature.source >= ARMY_WORDS else view.us
-    if feature.method == COUNT_BOTH:
-        return popcount((sets[feature.source] | sets[feature.source + ARMY_WORDS]) & squares)
-    if feature.method == NUMBER:
-        return sets[feature.source]
     if feature.method == MATERIAL:
         return piece_material(army) + popcount(army.men[PAWN])
     if feature.method == OPPOSITE_BISHOPS:
         return has_opposite_bishops(view)
-    if feature.method == KING_DISTANCE:
-        distance = 8
-        while squares:
-            distance = min(distance, DISTANCE[lowest(army.men[KING])][lowest(squares)])
-            squares = without_lowest(squares)
-        return distance
-    return 0
+    distance = 8
+    while squares:
+        distance = min(distance, DISTANCE[lowest(army.men[KING])][lowest(squares)])
+        squares = without_lowest(squares)
+    return distance
 
 
 @inline
 def measure(view: View, feature: Measurement) -> int:
     if feature.method == COUNT:
         sets = words(view)
-        return popcount(sets[feature.source] & sets[feature.region] & feature.mask)
+        return popcount((sets[feature.source] | sets[feature.partner]) & sets[feature.region] & feature.mask)
     return _measure_rare(view, feature)
 
 

@@ -3,7 +3,7 @@
 from ..board.position import Position
 from ..native import inline, kernel
 from ..native.primitives import multiply, prefetch, shift_down
-from .arrays import PROFILE_LENGTH
+from .arrays import HOLDS, PROFILE_LENGTH
 from .questions import measure, step, walk
 from .state import MEMO_CAPACITY, MEMO_SLOTS, NO_FUNCTION, Judge, Memo
 
@@ -22,28 +22,51 @@ def memo_for(judge: Judge, position: Position) -> Memo:
 
 
 @kernel
+def _walk_both(judge: Judge, start: int) -> tuple[int, int]:
+    """Both colours go down a tree together, so that one's wait for memory hides the other's."""
+    book, white, black = judge.book, judge.views[0], judge.views[1]
+    first = second = start
+    while first | second >= 0:
+        first, second = step(book, white, first), step(book, black, second)
+    return walk(book, white, first), walk(book, black, second)
+
+
+@inline
+def _test_candidates(judge: Judge, lists: tuple[int, int]) -> int:
+    """Put each candidate one question at a time, in rounds. No branch then depends on an answer."""
+    book, stack, places, undecided = judge.book, judge.stack, judge.places, judge.undecided
+    length = waiting = 0
+    for colour in range(2):
+        place = lists[1] if colour else lists[0]
+        while book.candidates[place] >= 0:
+            scope = book.candidates[place]
+            stack[length], places[length], undecided[waiting] = scope << 1 | colour, book.scopes[scope].slow, length
+            waiting += places[length] >= 0
+            length, place = length + 1, place + 1
+    while waiting:
+        asked, waiting = waiting, 0
+        for turn in range(asked):
+            index = undecided[turn]
+            place = step(book, judge.views[stack[index] & 1], places[index])
+            places[index], undecided[waiting] = place, index
+            waiting += place >= 0
+    kept = 0
+    for index in range(length):
+        stack[kept] = stack[index]
+        kept += places[index] == HOLDS
+    return kept
+
+
+@kernel
 def _ask_slow_questions(judge: Judge, memo: Memo) -> int:
     """Walk the trees and the index. Leaves on the stack the matches that fast tests may still remove."""
-    book, white, black = judge.book, judge.views[0], judge.views[1]
+    book = judge.book
     for tree in range(len(book.trees)):
-        # Both colours go down together, so that one's wait for memory hides the other's.
-        first = second = book.trees[tree]
-        while first | second >= 0:
-            first, second = step(book, white, first), step(book, black, second)
-        first, second = walk(book, white, first), walk(book, black, second)
+        first, second = _walk_both(judge, book.trees[tree])
         memo.corrections[tree][0], memo.corrections[tree][1] = first, second
         prefetch(book.corrections[first])
         prefetch(book.corrections[second])
-    length = 0
-    for colour in range(2):
-        view = judge.views[colour]
-        place = walk(book, view, book.index)
-        while book.candidates[place] >= 0:
-            scope = book.candidates[place]
-            judge.stack[length] = scope << 1 | colour
-            length += walk(book, view, book.scopes[scope].slow)
-            place += 1
-    return length
+    return _test_candidates(judge, _walk_both(judge, book.index)) if len(book.scopes) else 0
 
 
 @inline

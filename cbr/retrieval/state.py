@@ -40,6 +40,8 @@ class Judge(Struct):
     book: Ref[Casebook]
     stack: Span[I32]  # the matches retrieved: each is `scope << 1 | colour`, the colour being `us`
     stack_length: int
+    places: Span[I32]  # while candidates are tested: the node that each has reached
+    undecided: Span[I32]
     signature: int  # of the stack; 0 if it is empty
     memo: Ref[Memo]
     # The rest of the last evaluation, for the mover and before any rounding.
