@@ -25,7 +25,7 @@ EXTEND_CHECKS, EXTEND_RECAPTURES, EXTEND_PASSED_PAWNS = 1, 2, 4
 
 @struct
 class Measurement(Struct):
-    """A feature. Most count `(source | partner) & region & mask`, the first three being numbers of words in a `View`."""
+    """A feature. Most count `(source | partner) & region & mask`; the first three number words of a `View`."""
 
     mask: int
     method: I16
