@@ -10,7 +10,7 @@ from typing import Any
 import chess
 import numpy as np
 
-FITTED = (120.0, 120.0, 60.0, 80.0)  # edge in the endgame and the middlegame, then spread likewise
+FITTED = (154.9, 50.2, 41.9, 64.6)  # edge in the endgame and the middlegame, then spread likewise
 _FULL_MATERIAL = 78
 
 

@@ -2,8 +2,7 @@
 
 import functools
 import re
-from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import chess
 
@@ -61,8 +60,9 @@ _REGIONS = {
 }
 
 
-@dataclass(frozen=True)
-class Feature:
+class Feature(NamedTuple):
+    """A tuple, because growing the index hashes features a great many times."""
+
     method: int
     source: int = 0
     region: int = _EVERYWHERE
@@ -81,7 +81,7 @@ class Feature:
 
     def mirrored(self) -> "Feature":
         """The same feature on the other wing."""
-        return replace(self, mask=signed(chess.flip_horizontal(self.mask & chess.BB_ALL)))
+        return self._replace(mask=signed(chess.flip_horizontal(self.mask & chess.BB_ALL)))
 
 
 _NUMBERS = {

@@ -7,7 +7,15 @@ from dataclasses import dataclass, replace
 from .results import Result
 
 # Rating, nodes a move, and the spread in centipawns of the noise on each move's score. docs/results.md has the method.
-LADDER = ((800, 1, 300), (1400, 1, 60), (1800, 256, 0), (2300, 2048, 0), (2800, 16384, 0))
+LADDER = (
+    (460, 1, 180),
+    (980, 1, 60),
+    (1390, 256, 0),
+    (1680, 724, 0),
+    (2160, 2048, 0),
+    (2560, 5793, 0),
+    (2900, 16384, 0),
+)
 _EVERY_MOVE = 256
 
 

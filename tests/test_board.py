@@ -9,7 +9,7 @@ from precedent.cbr.errors import InputError
 from support import MOST_MOVES, random_game
 
 
-@pytest.mark.parametrize(("file", "count"), [("standard.epd", 127), ("chess960.epd", 960)])
+@pytest.mark.parametrize(("file", "count"), [("standard.epd", 128), ("chess960.epd", 960)])
 def test_perft_to_depth_four(data, file, count):
     lines = (data / "perft" / file).read_text().strip().splitlines()
     for line in lines:

@@ -1,5 +1,6 @@
 import chess
 import pytest
+from precedent.engine import MAX_ELO, MIN_ELO
 from precedent.engine.clock import Clock, Limits
 from precedent.engine.levels import LADDER, level_for
 from precedent.engine.searcher import Searcher
@@ -32,7 +33,7 @@ def played(fen, moves):
 )
 def test_mates_are_found_and_their_lines_end_in_mate(searcher, fen, move, mate):
     board = chess.Board(fen)
-    best = searcher.search(board, Limits(depth=12)).best
+    best = searcher.search(board, Limits(mate=mate, nodes=3_000_000)).best
     assert (best.moves[0].uci(), best.mate, len(best.moves)) == (move, mate, 2 * mate - 1)
     for step in best.moves:
         board.push(step)
@@ -134,6 +135,6 @@ def test_the_stopgap_sees_a_mate_and_a_hanging_queen():
 
 
 def test_levels_rise_with_the_rating():
-    levels = [level_for(elo) for elo in range(LADDER[0][0], LADDER[-1][0] + 1, 50)]
+    levels = [level_for(elo) for elo in range(MIN_ELO, MAX_ELO + 1, 40)]
     assert [(level.nodes, -level.noise) for level in levels] == sorted({(x.nodes, -x.noise) for x in levels})
     assert (levels[-1].nodes, levels[0].noise) == (LADDER[-1][1], LADDER[0][2])

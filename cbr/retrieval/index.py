@@ -1,5 +1,6 @@
 """The index: a tree of slow questions that narrows all the scopes to a short list of candidates."""
 
+import functools
 import heapq
 import itertools
 from collections import Counter, defaultdict
@@ -37,9 +38,10 @@ def bounds_of(formula: Formula) -> Bounds:
     return bounds
 
 
-def _chance_of_yes(question: Question) -> float:
+@functools.lru_cache(maxsize=8192)
+def _chance_of_yes(feature: Feature, threshold: int) -> float:
     """A rough guess: a man is seldom on one of a few given squares."""
-    return 0.25**question.threshold if question.feature.most <= 4 else 0.5
+    return 0.25**threshold if feature.most <= 4 else 0.5
 
 
 def _best_question(scopes: Sequence[Bounds], asked: frozenset[Question]) -> Question | None:
@@ -53,13 +55,12 @@ def _best_question(scopes: Sequence[Bounds], asked: frozenset[Question]) -> Ques
         for threshold in sorted({edge for low, high in counts for edge in (low, high + 1)}):
             if not 0 < threshold <= feature.most:
                 continue
-            question = Question(feature, threshold)
             need_yes = sum(number for (low, _), number in counts.items() if low >= threshold)
             need_no = sum(number for (_, high), number in counts.items() if high < threshold)
-            yes = _chance_of_yes(question)
+            yes = _chance_of_yes(feature, threshold)
             ruled_out = need_yes * (1 - yes) + need_no * yes
-            if ruled_out > most and question not in asked:
-                best, most = question, ruled_out
+            if ruled_out > most and Question(feature, threshold) not in asked:
+                best, most = Question(feature, threshold), ruled_out
     return best
 
 
@@ -82,7 +83,8 @@ def grow_index(scopes: Sequence[Bounds]) -> Branch:
         no = [scope for scope, (low, _) in allowed.items() if low < question.threshold]
         yes = [scope for scope, (_, high) in allowed.items() if high >= question.threshold]
         branch.children, budget = [Branch(no), Branch(yes)], budget - len(branch.candidates)
-        for child, share in zip(branch.children, (1 - _chance_of_yes(question), _chance_of_yes(question)), strict=True):
+        likely = _chance_of_yes(question.feature, question.threshold)
+        for child, share in zip(branch.children, (1 - likely, likely), strict=True):
             entry = (-chance * share * len(child.candidates), next(order), chance * share, child, asked | {question})
             heapq.heappush(waiting, entry)
     return root

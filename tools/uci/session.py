@@ -144,12 +144,16 @@ class Session:
         self._tasks.put(partial(self._answer, self._game.board.copy(stack=100), order))
 
     def _answer(self, board: chess.Board, order: _Order) -> None:
-        result, report = self._player.choose(board, order.go, order.clock)
-        report(result)
-        order.released.wait()
-        order.stop()
-        order.answered = True
-        say(best_move_line(result))
+        answer = "bestmove (none)"  # even if the search fails, the client must not be left waiting
+        try:
+            result, report = self._player.choose(board, order.go, order.clock)
+            report(result)
+            answer = best_move_line(result)
+            order.released.wait()
+        finally:
+            order.stop()
+            order.answered = True
+            say(answer)
 
     def _stop(self, _rest: str) -> None:
         for order in self._searching():
