@@ -78,7 +78,7 @@ def test_a_bad_game_is_reported_and_the_rest_are_read(tmp_path, capsys, old, new
         ("", "no readable games"),
         ("Dear Ann,\nthe games follow.\n", "no readable games"),
         (gzip.compress(b"x" * 20_000_000), "longer than the limit"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text file"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\x02IHDR", "not a text file"),
     ],
     ids=range(9),
 )
