@@ -1,13 +1,15 @@
-"""A base as a value that can travel to another machine, and that later edits to its folder do not change."""
+"""A base as a value that can travel, and that later edits to its folder do not change."""
 
-import contextlib
-import hashlib
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from .document import FORMAT, Table, quoted
-from .folders import Layer
+from . import manifest
+from .archives import archive_bytes
+from .document import MAX_FILE_BYTES
+from .drafting import Draft, changed_text, name_from
+from .files import read_text
+from .folders import HANDCRAFTED_FILE, PINNED_ROOT, Layer
+from .locations import PACK_FORMAT, PACK_NOTE, digest_of, unpack
 
 
 @dataclass(frozen=True)
@@ -17,38 +19,34 @@ class Bundle:
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(repr(self).encode()).hexdigest()[:20]
+        return digest_of(((self.top, b""), *self.files))
 
     def unpack(self, store: Path) -> str:
         """Write the files under `store`, unless they are there already. Returns what to load."""
         if not self.files:
             return self.top
-        folder = store / self.digest
-        if not folder.exists():
-            store.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=store) as scratch:
-                draft = Path(scratch) / "draft"
-                for name, content in self.files:
-                    (draft / name).parent.mkdir(parents=True, exist_ok=True)
-                    (draft / name).write_bytes(content)
-                with contextlib.suppress(OSError):  # another process got there first
-                    draft.rename(folder)
-        return str(folder / self.top)
+        unpack(self.files, store / self.digest)
+        return str(store / self.digest / self.top)
 
 
-def bundle(top: Layer) -> Bundle:
-    files: list[tuple[str, bytes]] = []
+def bundle(top: Layer, with_shipped: bool = False) -> Bundle:
+    files: dict[str, bytes] = {}
     below = ""
     for number, layer in enumerate(top.lineage()):
-        if layer.is_shipped:
+        if layer.is_shipped and not with_shipped:
             below = layer.name
             continue
-        place, function = f"layer-{number}", Table.read(layer.folder / "base.toml").get("function", str, "")
-        extends = f"../{below}" if files else below
-        manifest = f"format = {FORMAT}\nextends = {quoted(extends)}\nfunction = {quoted(function)}\n"
-        files.append((f"{place}/base.toml", manifest.encode()))
-        for pattern in ("scopes.toml", "cases/[!.#~]*.[tT][oO][mM][lL]", "functions/[!.#~]*.[tT][oO][mM][lL]"):
-            for path in sorted(layer.folder.glob(pattern)):
-                files.append((f"{place}/{path.relative_to(layer.folder).as_posix()}", path.read_bytes()))
+        place, extends = f"{number}/{name_from(layer.name) or 'base'}", f"../../{below}" if files else below
+        if with_shipped and not number:
+            files[f"{place}/{PINNED_ROOT}"] = HANDCRAFTED_FILE.read_bytes()
+        files |= {f"{place}/{path.relative_to(layer.folder).as_posix()}": path.read_bytes() for path in layer.files()}
+        if extends:
+            text = changed_text(read_text(layer.folder / manifest.FILE, MAX_FILE_BYTES), Draft({"extends": extends}))
+            files[f"{place}/{manifest.FILE}"] = text.encode()
         below = place
-    return Bundle(below, tuple(files))
+    return Bundle(below, tuple(files.items()))
+
+
+def pack_bytes(top: Layer) -> bytes:
+    """One file that plays the same whatever becomes of the shipped bases."""
+    return archive_bytes({PACK_NOTE: f"format = {PACK_FORMAT}\n".encode(), **dict(bundle(top, True).files)})

@@ -1,5 +1,6 @@
 """A TOML file, read so that every complaint can name its line and no key goes unread."""
 
+import functools
 import json
 import re
 import tomllib
@@ -20,6 +21,7 @@ _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+)
 _KIND_WORDS = {str: "text in quotes", int: "a whole number", bool: "true or false", list: "a list", dict: "a table"}
 
 
+@functools.lru_cache(maxsize=4096)
 def plain(key: str) -> str:
     """`King Attack`, `king-attack` and `king_attack` are one name."""
     return re.sub(r"[\s-]+", "_", key.strip().lower())
@@ -45,7 +47,10 @@ class Table:
 
     @classmethod
     def read(cls, path: Path, limit: int = MAX_FILE_BYTES) -> "Table":
-        text = read_text(path, limit)
+        return cls.parse(path, read_text(path, limit))
+
+    @classmethod
+    def parse(cls, path: Path, text: str) -> "Table":
         if _DEEP_KEY.search(text):
             raise InputError(f"{path}: keys are nested too deeply")
         try:
@@ -92,14 +97,22 @@ class Table:
             if key not in self.values:
                 raise self.error(key, f"{key} is missing")
 
-    def each(self, key: str, parse: Callable[[str], T]) -> list[T]:
+    def each(self, key: str, parse: Callable[[str], T], most: int = MAX_FILE_BYTES) -> list[T]:
         """A list of texts, each parsed. One text may stand for a list of one."""
         value = self.values.get(key, [])
         texts = [value] if isinstance(value, str) else value
         if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
             raise self.error(key, f"{key} must be a list of texts in quotes")
+        if len(texts) > most:
+            raise self.error(key, f"{key} may hold at most {most:,} entries")
         with self.blame(key):
             return [parse(text) for text in texts]
+
+    def flattened(self) -> dict[str, Any]:
+        """The values, with `a.b = 1` read as `"a.b" = 1`."""
+        flat = {key: value for key, value in self.values.items() if not isinstance(value, dict)}
+        inner = (key for key in self.values if key not in flat)
+        return flat | {f"{key}.{name}": value for key in inner for name, value in self.table(key).values.items()}
 
     def _inner(self, key: str, values: dict[str, Any]) -> "Table":
         return Table(self.path, self._text, values, (self, key))

@@ -1,25 +1,32 @@
-"""Finding a base, and reading it with all that it extends. Nothing here needs the kernel."""
+"""Reading a base with all that it extends. Nothing here needs the kernel."""
 
 import functools
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..cbr.cases import Case, Function, changed_root
+from ..cbr.cases import Case, Function, Induction, changed_root
 from ..cbr.components import TERMS
 from ..cbr.errors import InputError, unknown
+from ..cbr.forest import Forest
+from . import learned, manifest
 from .cases import read_case
 from .document import Table
 from .files import describe
 from .functions import FUNCTION_KEYS, read_function
+from .locations import HANDCRAFTED, SHIPPED, digest_of, find_base
 
-SHIPPED = Path(__file__).parent / "bases"
-HANDCRAFTED = "handcrafted"
 MAX_CASES = 20_000
 MAX_LAYERS = 16
-_HANDCRAFTED_FILE = SHIPPED / HANDCRAFTED / "functions" / f"{HANDCRAFTED}.toml"
+SCOPES_FILE = "scopes.toml"
+PINNED_ROOT = "root.toml"  # in a pack's bottom base, in the place of the shipped `handcrafted`
+HANDCRAFTED_FILE = SHIPPED / HANDCRAFTED / "functions" / f"{HANDCRAFTED}.toml"
+
+Drafts = Mapping[str, str | None]
+"""By case name: the text to read in the place of its file, or None to read on as if it had none."""
 
 
 @dataclass
@@ -31,6 +38,10 @@ class Layer:
     parent: "Layer | None"
     root: NDArray[np.float64]
     root_file: Path  # the function that the root already includes
+    forest: Forest | None = None  # its own, or else the nearest beneath
+    induction: Induction = field(default_factory=Induction)
+    style: Case | None = None
+    built_on: str = ""  # the revision of the shipped parent that the author last saw
     cases: list[Case] = field(default_factory=list)
 
     @property
@@ -47,41 +58,46 @@ class Layer:
 
     @property
     def case_count(self) -> int:
-        return len({case.name for layer in self.lineage() for case in layer.cases})
+        authored = {case.name for layer in self.lineage() for case in layer.cases}
+        return len(authored) + (len(self.forest.cases) if self.forest else 0)
+
+    def files(self) -> list[Path]:
+        """All that this folder's part of the base is read from."""
+        loose = (self.folder / name for name in (manifest.FILE, SCOPES_FILE, PINNED_ROOT, learned.FILE))
+        inner = (path for name in ("functions", "cases") for path in toml_files(self.folder / name).values())
+        return [*(path for path in loose if path.exists()), *inner]
+
+    @property
+    def revision(self) -> str:
+        """Changes with any file of this base or those beneath, but not with their line ends."""
+        paths = [HANDCRAFTED_FILE, *(path for layer in self.lineage() for path in layer.files())]
+        return digest_of((path.name, path.read_bytes().replace(b"\r\n", b"\n")) for path in paths)[:12]
+
+    def notices(self) -> list[str]:
+        return [
+            f"{layer.parent.name} has changed since {layer.name} was built on it, so the same cases may play "
+            f"differently. `precedent index --accept --base {layer.folder}` records the new revision."
+            for layer in self.lineage()
+            if layer.built_on and layer.parent and layer.parent.is_shipped and layer.built_on != layer.parent.revision
+        ]
 
 
 def stamp(layer: Layer) -> list[tuple[str, int, int]]:
     """Something that changes whenever one of the base's files does."""
-    paths = (path for each in layer.lineage() for path in (*each.folder.glob("*.toml"), *each.folder.glob("*/*.toml")))
+    patterns = ("*.toml", "*.npz", "*/*.[tT][oO][mM][lL]")
+    paths = (path for each in layer.lineage() for pattern in patterns for path in each.folder.glob(pattern))
     return sorted((str(path), path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.exists())
 
 
-def shipped_names() -> list[str]:
-    return sorted(path.parent.name for path in SHIPPED.glob("*/base.toml"))
-
-
-def find_base(name: str, beside: Path = Path()) -> Path:
-    """A shipped name, or else the path of a base's folder or of its `base.toml`. `./starter` is always a path."""
-    if name in shipped_names():
-        return SHIPPED / name
-    try:
-        path = beside / Path(name).expanduser()
-        folder = path.parent if path.name == "base.toml" else path
-        if (folder / "base.toml").exists():
-            return folder
-        if folder.is_dir():
-            raise InputError(f"{folder}: not a base, because it holds no base.toml")
-    except (OSError, RuntimeError) as error:
-        raise InputError(f"{name[:200]}: {describe(error) if isinstance(error, OSError) else error}") from None
-    raise InputError(f"{unknown('base', name, shipped_names())} (and there is no such folder)")
-
-
-def _toml_files(folder: Path) -> dict[str, Path]:
+def toml_files(folder: Path) -> dict[str, Path]:
     """By name. Hidden files and editors' backups are passed over; a case saved as `x.toml.txt` is not."""
     try:
-        paths = sorted(path for path in folder.iterdir() if path.name[0] not in ".#~") if folder.is_dir() else []
+        names = sorted(path.name for path in folder.iterdir() if path.name[0] not in ".#~") if folder.is_dir() else []
     except OSError as error:
         raise InputError(f"{folder}: {describe(error)}") from None
+    if len(names) > 2 * MAX_CASES:
+        raise InputError(f"{folder}: more than {MAX_CASES:,} files")
+    paths = [folder / name for name in names]
     for path in paths:
         if path.name.lower().endswith(".toml.txt") or path.is_dir():
             raise InputError(f"{path}: only files that end in .toml, straight inside {folder.name}/, can be read")
@@ -95,33 +111,48 @@ def _read_named(path: Path) -> Function:
 
 
 @functools.cache
-def _handcrafted_root() -> NDArray[np.float64]:
-    return changed_root(np.zeros((len(TERMS), 2)), _read_named(_HANDCRAFTED_FILE).settings)
+def _root_in(path: Path) -> NDArray[np.float64]:
+    below = np.zeros((len(TERMS), 2)) if path == HANDCRAFTED_FILE else _root_in(HANDCRAFTED_FILE)
+    return changed_root(below, _read_named(path).settings)
 
 
-def read_layer(folder: Path, children: tuple[Path, ...] = ()) -> Layer:
-    table = Table.read(folder / "base.toml")
+def _read_parent(table: Table, folder: Path, children: tuple[Path, ...]) -> Layer | None:
+    extends = table.get("extends", str, "")
+    if not extends:
+        return None
+    with table.blame("extends"):
+        below, chain = find_base(extends, folder), (*children, folder.resolve())
+        if below.resolve() in chain:
+            raise InputError(f"extends goes in a circle: {' -> '.join(p.name for p in (*chain, below.resolve()))}")
+        if len(chain) >= MAX_LAYERS:
+            raise InputError(f"more than {MAX_LAYERS} bases extend one another")
+    return read_layer(below, children=chain)
+
+
+def read_layer(folder: Path, drafts: Drafts | None = None, children: tuple[Path, ...] = ()) -> Layer:
+    table = Table.read(folder / manifest.FILE)
     table.require_format()
-    table.allow(("format", "title", "note", "extends", "function"))
-    parent = None
-    if extends := table.get("extends", str, ""):
-        with table.blame("extends"):
-            below, chain = find_base(extends, folder), (*children, folder.resolve())
-            if below.resolve() in chain:
-                raise InputError(f"extends goes in a circle: {' -> '.join(p.name for p in (*chain, below.resolve()))}")
-            if len(chain) >= MAX_LAYERS:
-                raise InputError(f"more than {MAX_LAYERS} bases extend one another")
-        parent = read_layer(below, chain)
-    root, root_file = (parent.root, parent.root_file) if parent else (_handcrafted_root(), _HANDCRAFTED_FILE)
-    layer = Layer(folder, table.get("title", str, ""), parent, root, root_file)
-    _read_contents(layer, table)
+    table.allow(manifest.KEYS)
+    title, parent = table.get("title", str, ""), _read_parent(table, folder, children)
+    if parent:
+        layer = Layer(folder, title, parent, parent.root, parent.root_file, parent.forest)
+    else:
+        root_file = folder / PINNED_ROOT if (folder / PINNED_ROOT).exists() else HANDCRAFTED_FILE
+        layer = Layer(folder, title, None, _root_in(root_file), root_file)
+    if (folder / learned.FILE).exists():
+        layer.root_file = folder / learned.FILE
+        layer.forest, layer.root = learned.read_forest(layer.root_file, layer.root)
+    layer.induction, layer.style = manifest.read_induction(table), manifest.read_style(table, folder)
+    layer.built_on = table.get("revision", str, "")
+    _read_contents(layer, table, drafts or {})
     return layer
 
 
-def _read_contents(layer: Layer, table: Table) -> None:
-    files = {HANDCRAFTED: _HANDCRAFTED_FILE}
+def _read_contents(layer: Layer, table: Table, drafts: Drafts) -> None:
+    pinned = layer.lineage()[0].folder / PINNED_ROOT
+    files = {HANDCRAFTED: pinned if pinned.exists() else HANDCRAFTED_FILE}
     for each in layer.lineage():
-        files |= _toml_files(each.folder / "functions")
+        files |= toml_files(each.folder / "functions")
     read_named = functools.cache(_read_named)
 
     def named_function(name: str) -> Function:
@@ -135,7 +166,9 @@ def _read_contents(layer: Layer, table: Table) -> None:
             if function.scale != 1 or function.bonus or any(setting.whose != "both" for setting in function.settings):
                 raise InputError(f"{name} serves the whole base, so it may hold only [both]")
         layer.root, layer.root_file = changed_root(layer.root, function.settings), files[name]
-    paths = _toml_files(layer.folder / "cases")
-    if len(paths) > MAX_CASES:
+    paths = {name: layer.folder / "cases" / f"{name}.toml" for name in drafts} | toml_files(layer.folder / "cases")
+    kept = [(path, drafts.get(name)) for name, path in sorted(paths.items()) if drafts.get(name, "") is not None]
+    if len(kept) > MAX_CASES:
         raise InputError(f"{layer.folder}: more than {MAX_CASES:,} case files")
-    layer.cases = [read_case(path, named_function) for path in paths.values()]
+    tables = (Table.read(path) if text is None else Table.parse(path, text) for path, text in kept)
+    layer.cases = [read_case(table, named_function) for table in tables]

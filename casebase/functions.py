@@ -16,8 +16,8 @@ from ..cbr.retrieval.arrays import ADD, ASSIGN, MULTIPLY
 from .document import Table, plain
 
 MAX_PERCENT = 1000
-_SIDES: tuple[Whose, ...] = ("both", "us", "them")
-FUNCTION_KEYS = (*_SIDES, "scale", "bonus")
+SIDES: tuple[Whose, ...] = ("both", "us", "them")
+FUNCTION_KEYS = (*SIDES, "scale", "bonus")
 
 
 def _ratio(value: Any, name: str) -> float:
@@ -74,7 +74,7 @@ def _place(table: Table, whose: Whose) -> Iterator[Setting]:
         yield Setting(whose, ADD, _term(f"placement.{piece}_{chess.square_name(square)}", whose), amounts)
 
 
-def _settings(table: Table, whose: Whose) -> list[Setting]:
+def read_settings(table: Table, whose: Whose) -> list[Setting]:
     """Whole components first, then single terms, then `place`, however the file orders them."""
     components, terms = [], []
     for key, value in table.values.items():
@@ -103,7 +103,7 @@ def read_function(table: Table, named: Function | None = None) -> Function:
         scale = _ratio(table.values.get("scale", "100%"), "scale")
     with table.blame("bonus"):
         bonus = _centipawns(table.values.get("bonus", 0), "bonus")
-    settings = [setting for whose in _SIDES for setting in _settings(table.table(whose), whose)]
+    settings = [setting for whose in SIDES for setting in read_settings(table.table(whose), whose)]
     return Function((*start.settings, *settings), named is not None, start.scale * scale, start.bonus + bonus)
 
 

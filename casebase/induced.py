@@ -4,42 +4,37 @@ It is source, not cache. A scope stays as written until its own case's positions
 case's arrival from moving another's borders.
 """
 
-import contextlib
 import hashlib
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import chess
-
+from ..cbr.authoring.induction import partition, require_distinct, single_out
 from ..cbr.cases import Case
-from ..cbr.induction import partition, single_out
 from ..cbr.scopes import Test, parse_test
 from .document import FORMAT, Table, quoted
-from .files import write_text
-from .folders import Layer
+from .folders import SCOPES_FILE, Layer
+from .ordinary import ordinary_samples
 
-ORDINARY = Path(__file__).parent / "ordinary.epd"
-_FILE = "scopes.toml"
 _MAX_BYTES = 50_000_000
 _HEADER = f"""\
 # Scopes induced for the cases that have no `when`. Keep this file with the base.
-# To choose a scope yourself, give the case a `when`. To induce them all afresh, delete this file.
+# To choose a scope yourself, give the case a `when`. To induce them all afresh: precedent index --reinduce
 format = {FORMAT}
 """
 
 _Scopes = dict[tuple[str, str], list[Test]]
 
 
-def ordinary_positions() -> list[chess.Board]:
-    """A sample of the positions that games reach, from the engine's own play."""
-    return [
-        chess.Board(line.partition(" ce ")[0]) for line in ORDINARY.read_text("ascii").splitlines() if line[0] != "#"
-    ]
+@dataclass(frozen=True)
+class Scoped:
+    cases: list[Case]  # a layer's own, in the order they apply, each with a scope
+    induced: list[str]  # the cases whose scopes are new
+    text: str | None  # what the file should now hold, if that has changed
 
 
 def _key(case: Case, exclusive: bool) -> tuple[str, str]:
     facts = (sorted(board.epd() for board in case.positions), case.side, exclusive)
-    return case.name, hashlib.sha256(repr(facts).encode()).hexdigest()[:12]
+    return case.name, hashlib.sha256(repr(facts).encode(errors="replace")).hexdigest()[:12]
 
 
 def _read(path: Path) -> _Scopes:
@@ -56,30 +51,32 @@ def _read(path: Path) -> _Scopes:
     return scopes
 
 
-def _write(path: Path, scopes: _Scopes) -> None:
+def _format(scopes: _Scopes) -> str:
     entries = (
         f"\n[[scope]]\ncase = {quoted(name)}\nfrom = {quoted(digest)}\n"
         f"when = [{', '.join(quoted(test.text) for test in tests)}]\n"
         for (name, digest), tests in scopes.items()
     )
-    # A read-only base still plays: the same files always induce the same scopes.
-    with contextlib.suppress(OSError):
-        write_text(path, _HEADER + "".join(entries))
+    return _HEADER + "".join(entries)
 
 
-def scoped_cases(layer: Layer) -> list[Case]:
-    """The layer's cases in the order they apply, each with a scope."""
-    exclusive = layer.parent is None
+def scope_cases(layer: Layer, afresh: bool = False) -> Scoped:
+    exclusive = layer.parent is None and layer.forest is None
     authored = [case for case in layer.cases if case.when is not None]
     unscoped = {_key(case, exclusive): case for case in layer.cases if case.when is None}
-    scopes = {key: tests for key, tests in _read(layer.folder / _FILE).items() if key in unscoped}
-    if len(scopes) < len(unscoped):
-        cases = list(unscoped.values())
-        induced = partition(cases) if exclusive else single_out(cases, ordinary_positions())
-        for key, tests in zip(unscoped, induced, strict=True):
-            scopes.setdefault(key, [parse_test(text) for text in tests])
-        _write(layer.folder / _FILE, scopes)
+    written = {} if afresh else _read(layer.folder / SCOPES_FILE)
+    scopes = {key: tests for key, tests in written.items() if key in unscoped}
+    missing = {key: case for key, case in unscoped.items() if key not in scopes}
+    if missing:
+        require_distinct(list(unscoped.values()))
+        if exclusive:
+            induced = dict(zip(unscoped, partition(list(unscoped.values()), layer.induction), strict=True))
+        else:
+            found = single_out(list(missing.values()), ordinary_samples(), layer.induction)
+            induced = dict(zip(missing, found, strict=True))
+        scopes |= {key: [parse_test(text) for text in induced[key]] for key in missing}
     scoped = [replace(unscoped[key], when=tuple(tests), exclusive=exclusive) for key, tests in scopes.items()]
     # Among exclusive cases the latest to arrive wins, so they keep the file's order, beneath all the others.
     leaves, stacked = (scoped, authored) if exclusive else ([], authored + scoped)
-    return leaves + sorted(stacked, key=lambda case: (case.priority, len(case.when or ()), case.name))
+    cases = leaves + sorted(stacked, key=lambda case: (case.priority, len(case.when or ()), case.name))
+    return Scoped(cases, [name for name, _ in missing], _format(scopes) if scopes.keys() != written.keys() else None)

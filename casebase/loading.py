@@ -1,23 +1,40 @@
 """From a name or a path to a base that is ready to play."""
 
+import contextlib
 from os import PathLike, fspath
 
+from ..cbr.authoring.induction import require_own_positions
 from ..cbr.cases import Base, Case
-from ..cbr.induction import require_own_positions
 from . import DEFAULT_BASE
-from .folders import Layer, find_base, read_layer
-from .induced import scoped_cases
+from .files import write_text
+from .folders import SCOPES_FILE, Layer, read_layer
+from .induced import Scoped, scope_cases
+from .locations import find_base
+from .transactions import locked
 
 
-def complete(top: Layer) -> Base:
-    """Induce the missing scopes and check every case against its positions. This needs the kernel."""
+def _scoped_and_written(layer: Layer) -> Scoped:
+    path = layer.folder / SCOPES_FILE
+    before = path.exists() and path.stat().st_mtime_ns
+    scoped = scope_cases(layer)
+    if scoped.induced and scoped.text:
+        # A base that is read-only, or in the middle of an edit, still plays: the same files induce the same scopes.
+        with contextlib.suppress(OSError), locked(layer.folder, patience=0):
+            if before == (path.exists() and path.stat().st_mtime_ns):
+                write_text(path, scoped.text)
+    return scoped
+
+
+def complete(top: Layer, scoped: Scoped | None = None) -> Base:
+    """Induce the missing scopes, unless the top layer's are given, and check every case. This needs the kernel."""
     cases: dict[str, Case] = {}
     for layer in top.lineage():
-        for case in scoped_cases(layer):
+        for case in (scoped if scoped and layer is top else _scoped_and_written(layer)).cases:
             cases.pop(case.name, None)  # a case takes the place of one of its name in a base beneath
             cases[case.name] = case
     require_own_positions(list(cases.values()))
-    return Base(top.name, top.root, tuple(cases.values()), title=top.title)
+    styles = (layer.style for layer in top.lineage() if layer.style)
+    return Base(top.name, top.root, (*cases.values(), *styles), top.forest, top.title, top.induction)
 
 
 def load_base(name: str | PathLike[str] = DEFAULT_BASE) -> Base:

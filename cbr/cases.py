@@ -1,12 +1,13 @@
 """The case model: settings, functions, cases and bases, as plain values."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 import chess
 import numpy as np
 from numpy.typing import NDArray
 
+from .forest import Forest
 from .retrieval.arrays import ADD, ASSIGN, MULTIPLY
 from .scopes import Test
 
@@ -37,9 +38,21 @@ class Function:
 
 
 @dataclass(frozen=True)
+class Expectation:
+    """One of an author's own tests."""
+
+    board: chess.Board
+    best: tuple[chess.Move, ...] = ()
+    avoid: tuple[chess.Move, ...] = ()
+    score: tuple[float, float] | None = None  # for White
+    case: str = ""
+    nodes: int | None = None
+
+
+@dataclass(frozen=True)
 class Case:
     name: str
-    positions: tuple[chess.Board, ...]
+    positions: tuple[chess.Board, ...]  # only a style has none
     side: chess.Color = chess.WHITE  # who "us" is in those positions
     when: tuple[Test, ...] | None = None  # None until a scope has been induced
     function: Function = Function()
@@ -50,17 +63,24 @@ class Case:
     hints: int = 0
     exclusive: bool = False  # one leaf of a tree over whole cases, where only one case applies
     source: str = ""  # where it came from, for messages
+    expectations: tuple[Expectation, ...] = ()
 
 
 @dataclass(frozen=True)
-class Forest:
-    """Learned cases: trees of slow questions whose leaves correct the function."""
+class Induction:
+    """The author's controls over induced scopes, the index, and distance."""
 
-    features: tuple[str, ...]
-    nodes: NDArray[Any]  # of `Node`; features count from 1, and a branch leads only to a later node
-    roots: tuple[int, ...]
-    corrections: NDArray[Any]  # of `Correction`
-    limit: int  # the most that the corrections may move a score, in centipawns
+    first: tuple[Test, ...] = ()  # single questions, to be asked before any other
+    ignore: tuple[str, ...] = ()  # the beginnings of features' names
+    weights: tuple[tuple[str, float], ...] = ()  # likewise
+    depth: int | None = None
+
+    def weight(self, name: str) -> float:
+        """A name such as `us.pawns` stands for `us.pawns@d4` too, and `pawns` for either side's."""
+        bare = name.removeprefix("us.").removeprefix("them.")
+        names = (name, bare, name.partition("@")[0], bare.partition("@")[0])
+        weights = dict(self.weights)
+        return 0.0 if set(names) & set(self.ignore) else next((weights[n] for n in names if n in weights), 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,10 +90,11 @@ class Base:
     cases: tuple[Case, ...] = ()  # in the order they apply, those of the bases that this one extends included
     forest: Forest | None = None
     title: str = ""
+    induction: Induction = Induction()
 
     @property
     def case_count(self) -> int:
-        return len(self.cases) + (len(self.forest.corrections) if self.forest else 0)
+        return sum(bool(case.positions) for case in self.cases) + (len(self.forest.cases) if self.forest else 0)
 
 
 def changed_root(root: NDArray[np.float64], settings: tuple[Setting, ...]) -> NDArray[np.float64]:

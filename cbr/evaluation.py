@@ -7,9 +7,9 @@ from .native import entry, inline, kernel
 from .native.primitives import divide, local, prefetch
 from .retrieval.arrays import RATIO_UNIT
 from .retrieval.retrieve import memo_for, retrieve
-from .retrieval.reuse import function_for_stack
+from .retrieval.reuse import add_learned_rows, function_for_stack
 from .retrieval.state import Judge
-from .view import FULL_PHASE, SlowParts, View, face, survey
+from .view import FULL_PHASE, ROW_UNIT, SlowParts, View, face, survey
 
 MAX_SCORE = 20_000  # well short of any mate
 GRAIN = UNIT * FULL_PHASE  # of these make a centipawn, once tapered
@@ -38,6 +38,7 @@ def look(judge: Judge, position: Position) -> None:
     survey(judge.views[1], position, 1)
     face(judge.views[0], judge.views[1])
     face(judge.views[1], judge.views[0])
+    judge.views[0].own, judge.views[1].own = judge.own ^ 1, judge.own
 
 
 @inline
@@ -46,11 +47,11 @@ def _choose_function(judge: Judge, position: Position) -> None:
     white.weights = black.weights = judge.book.root
     judge.scale, judge.bonus, judge.hints, judge.signature = RATIO_UNIT, 0, 0, 0
     retrieve(judge, position)
-    judge.governed += (judge.stack_length > 0) | (len(judge.book.trees) > 0)
+    judge.governed += (judge.stack_length > 0) | (len(judge.book.forks) > 0)
     if judge.stack_length:
         function = function_for_stack(judge)
         white.weights, black.weights = function.weights[0], function.weights[1]
-        judge.scale, judge.hints, judge.signature = function.scale, function.hints, function.signature
+        judge.scale, judge.hints, judge.signature = function.scale, function.hints[position.side], function.signature
         judge.bonus = (-function.bonus if position.side else function.bonus) * FULL_PHASE
 
 
@@ -67,33 +68,20 @@ def _weigh_slow_terms(view: View, kept: SlowParts) -> None:
     count_slow_terms(view, sheet)
 
 
-@kernel
-def _weigh(view: View, kept: SlowParts) -> int:
-    sheet = local(Sheet)
-    start_sheet(sheet, view, kept)
-    count_other_terms(view, sheet)
+@inline
+def total_of(view: View) -> int:
     total = 0
     for part in range(DRAWISHNESS):
         total += view.parts[part]
     return taper(total, view.phase)
 
 
-@inline
-def _learned_correction(judge: Judge, side: int) -> int:
-    book, ours, theirs, phase = judge.book, judge.views[side].parts, judge.views[side ^ 1].parts, judge.views[0].phase
-    gains = bonus = 0
-    for tree in range(len(book.trees)):
-        mine = book.corrections[judge.memo.corrections[tree][side]]
-        other = book.corrections[judge.memo.corrections[tree][side ^ 1]]
-        packed = 0
-        for part in range(DRAWISHNESS):
-            packed += ours[part] * (mine.gains[0][part] + other.gains[1][part])
-            packed -= theirs[part] * (mine.gains[1][part] + other.gains[0][part])
-        gains += taper(packed, phase)
-        bonus += (mine.middlegame_bonus - other.middlegame_bonus) * phase
-        bonus += (mine.endgame_bonus - other.endgame_bonus) * (FULL_PHASE - phase)
-    limit = book.correction_limit * GRAIN
-    return max(-limit, min(divide(gains, 128) + bonus * UNIT, limit))
+@kernel
+def _weigh(view: View, kept: SlowParts) -> int:
+    sheet = local(Sheet)
+    start_sheet(sheet, view, kept)
+    count_other_terms(view, sheet)
+    return total_of(view)
 
 
 @entry
@@ -103,14 +91,17 @@ def evaluate(judge: Judge, position: Position) -> int:
     judge.evaluations += 1
     look(judge, position)
     _choose_function(judge, position)
-    memo = judge.memo
-    if memo.weighed_with != judge.signature:
-        memo.weighed_with = judge.signature
-        _weigh_slow_terms(judge.views[0], memo.slow_parts[0])
-        _weigh_slow_terms(judge.views[1], memo.slow_parts[1])
-    total = _weigh(judge.views[side], memo.slow_parts[side]) - _weigh(judge.views[side ^ 1], memo.slow_parts[side ^ 1])
-    judge.correction = _learned_correction(judge, side)
-    total += judge.correction
+    memo, white, black, total = judge.memo, judge.views[0], judge.views[1], 0
+    if len(judge.book.forks) > 0 and judge.uncorrected == 0:
+        add_learned_rows(judge, 0)
+        add_learned_rows(judge, 1)
+        total = memo.learned_bonus * (GRAIN // ROW_UNIT)
+    if memo.weighed_with != judge.signature ^ judge.uncorrected:
+        memo.weighed_with = judge.signature ^ judge.uncorrected
+        _weigh_slow_terms(white, memo.slow_parts[0])
+        _weigh_slow_terms(black, memo.slow_parts[1])
+    total += _weigh(white, memo.slow_parts[0]) - _weigh(black, memo.slow_parts[1])
+    judge.total = total = -total if side else total
     leader = judge.views[side ^ (total < 0)]
     drawn = max(0, min(taper(leader.parts[DRAWISHNESS], leader.phase), 100 * GRAIN))
     judge.damping = -divide(total * drawn, 100 * GRAIN)

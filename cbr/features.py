@@ -10,7 +10,7 @@ from .board import squares
 from .board.squares import ALL, BISHOP, KING, PAWN
 from .errors import InputError, unknown
 from .native.primitives import signed
-from .retrieval.arrays import COUNT, KING_DISTANCE, MATERIAL, OPPOSITE_BISHOPS
+from .retrieval.arrays import COUNT, KING_DISTANCE, KLING_HORWITZ, MATERIAL, OPPOSITE_BISHOPS
 from .view import Army, View
 
 
@@ -39,6 +39,7 @@ _ARMY_SETS = {
     "locked_pawns": (_word(Army, "locked"), _SLOW),
     "half_open_files": (_word(Army, "half_open_files"), _SLOW),
     "pawn_attacks": (_word(Army, "attacks", PAWN), _SLOW),
+    "pawn_reach": (_word(Army, "pawn_reach"), _SLOW),
     "attacks": (_word(Army, "attacks", ALL), _FAST),
     "king_zone": (_word(Army, "king_zone"), _SLOW),
     "bishop_colour": (_word(Army, "bishop_colour"), _SLOW),
@@ -51,7 +52,7 @@ _SETS = {
 } | {"open_files": (_word(View, "open_files"), _SLOW), "locked_pawns": (_word(Army, "locked"), _SLOW)}
 _EVERYWHERE = _word(View, "everywhere")
 _TOTALS = ("pawns", "knights", "bishops", "rooks", "queens", "minors", "majors", "pieces", "men", "passed_pawns")
-_REGIONS = {
+REGIONS = {
     "light": squares.LIGHT,
     "dark": squares.DARK,
     "centre": squares.CENTRE,
@@ -89,6 +90,9 @@ _NUMBERS = {
     "us.to_move": Feature(COUNT, _word(View, "to_move"), slow=False),
     "us.material": Feature(MATERIAL, _SIDES["us"]),
     "them.material": Feature(MATERIAL, _SIDES["them"]),
+    "us.is_engine": Feature(COUNT, _word(View, "own"), slow=False),
+    "us.kling_horwitz_distance": Feature(KLING_HORWITZ, _SIDES["us"], slow=False),
+    "them.kling_horwitz_distance": Feature(KLING_HORWITZ, _SIDES["them"], slow=False),
     "opposite_bishops": Feature(OPPOSITE_BISHOPS),
     "king_distance": Feature(KING_DISTANCE, _SIDES["us"], _SETS["them.king"][0]),
 }
@@ -97,8 +101,8 @@ FEATURE_NAMES = tuple(dict.fromkeys((*_SETS, *_TOTALS, *_NUMBERS, *_DISTANCES)))
 
 
 def _one_place(text: str) -> int:
-    if text in _REGIONS:
-        return _REGIONS[text] & chess.BB_ALL
+    if text in REGIONS:
+        return REGIONS[text] & chess.BB_ALL
     if text in chess.SQUARE_NAMES:
         return chess.BB_SQUARES[chess.parse_square(text)]
     for names, lines in ((chess.FILE_NAMES, chess.BB_FILES), (chess.RANK_NAMES, chess.BB_RANKS)):
@@ -106,7 +110,7 @@ def _one_place(text: str) -> int:
         if len(ends) <= 2 and all(end in names for end in ends):
             first, last = sorted((names.index(ends[0]), names.index(ends[-1])))
             return sum(lines[first : last + 1])
-    forms = f"a square (d4), a file (d), a rank (4), a range (a-c, 5-7) or one of {', '.join(_REGIONS)}"
+    forms = f"a square (d4), a file (d), a rank (4), a range (a-c, 5-7) or one of {', '.join(REGIONS)}"
     raise InputError(f"{text[:50]!r} is not {forms}")
 
 
@@ -152,31 +156,54 @@ def parse_feature(text: str) -> Feature:
     return Feature(COUNT, source, region, mask, slow, both_sides=name not in _SETS)
 
 
-def _for_both(*patterns: str) -> tuple[str, ...]:
+def split_feature(feature: Feature) -> tuple[str, int, str]:
+    """A feature's name, its fixed squares as python-chess's bitboard, and the name of the set that narrows it."""
+    for name, number in _NUMBERS.items():
+        if feature == number:
+            return name, chess.BB_ALL, ""
+    sets = {word: name for name, (word, _) in reversed(_SETS.items())}
+    if feature.method == KING_DISTANCE:
+        name = next(name for name, start in _DISTANCES.items() if start == feature.source)
+    else:
+        name = sets[feature.source].removeprefix("us." if feature.both_sides else "")
+    squares = feature.mask & chess.BB_ALL
+    if name.endswith("_files"):
+        squares *= chess.BB_FILE_A
+    return name, squares, sets.get(feature.region, "")
+
+
+def gauge_of(feature: Feature) -> Feature:
+    """The same number as a count of bits, where the learned trees have a gauge for it."""
+    gauged = [_NUMBERS[name] for name in ("us.material", "them.material", "opposite_bishops", "king_distance")]
+    return Feature(COUNT, _word(View, "gauges", gauged.index(feature))) if feature in gauged else feature
+
+
+NOTHING = Feature(COUNT, _word(View, "nowhere"))
+
+
+def for_both(*patterns: str) -> tuple[str, ...]:
     return tuple(f"{side}.{pattern}" for pattern in patterns for side in _SIDES)
 
 
 # The features that the system asks about by itself, from the broadest to the finest.
 BROAD_FEATURES = (
     *("phase", "locked_pawns", "open_files", "opposite_bishops"),
-    *_for_both("queens", "rooks", "bishops", "knights", "pawns", "passed_pawns", "isolated_pawns", "doubled_pawns"),
-    *_for_both("king@a-c", "king@f-h", "king@3-6", "pawns@queenside", "pawns@kingside", "pawns@centre"),
+    *for_both("queens", "rooks", "bishops", "knights", "pawns", "passed_pawns", "isolated_pawns", "doubled_pawns"),
+    *for_both("king@a-c", "king@f-h", "king@3-6", "pawns@queenside", "pawns@kingside", "pawns@centre"),
 )
-FILE_FEATURES = _for_both(*(f"pawns@{file}" for file in chess.FILE_NAMES))
-PAWN_FEATURES = _for_both(*(f"pawns@{square}" for square in chess.SQUARE_NAMES[8:56]))
+FILE_FEATURES = for_both(*(f"pawns@{file}" for file in chess.FILE_NAMES))
+PAWN_FEATURES = for_both(*(f"pawns@{square}" for square in chess.SQUARE_NAMES[8:56]))
 FINE_FEATURES = (
     "us.to_move",
-    *_for_both(
-        *(f"{men}@{s}" for men in ("king", "knights", "bishops", "rooks", "queens") for s in chess.SQUARE_NAMES)
-    ),
+    *for_both(*(f"{men}@{s}" for men in ("king", "knights", "bishops", "rooks", "queens") for s in chess.SQUARE_NAMES)),
 )
 
 # What one step of each feature adds to the distance between two positions. Frozen: cases never change it.
 PROFILE = (
     dict.fromkeys(BROAD_FEATURES, 4)
     | dict.fromkeys(FILE_FEATURES, 3)
-    | dict.fromkeys(_for_both("queens"), 12)
-    | dict.fromkeys(_for_both("rooks", "king@a-c", "king@f-h"), 8)
-    | dict.fromkeys(_for_both("pawns@5-7", "pawns@2", "pieces@5-8", "pieces@1", "pieces@kingside"), 2)
+    | dict.fromkeys(for_both("queens"), 12)
+    | dict.fromkeys(for_both("rooks", "king@a-c", "king@f-h"), 8)
+    | dict.fromkeys(for_both("pawns@5-7", "pawns@2", "pieces@5-8", "pieces@1", "pieces@kingside"), 2)
     | {"phase": 2, "opposite_bishops": 8, "king_distance": 1}
 )

@@ -1,28 +1,21 @@
-"""Labelled positions, and their terms in bulk."""
+"""Labelled positions, as they are stored."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Any, cast
 
 import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from .board.position import NO_SQUARE, Position, settle
+from .board.convert import set_position
+from .board.position import Position
 from .board.squares import KING, PAWN
-from .cases import Base
-from .components import TERMS, count_other_terms, count_slow_terms
-from .components.shelf import Sheet
-from .evaluation import look, start_sheet
-from .evaluator import Evaluator
-from .native import I16, U8, Array, Span, Struct, allocate, attach, entry, struct, zeros
-from .native.memory import as_numpy
-from .native.primitives import local
-from .retrieval.state import Judge
-from .view import MAX_TERMS
+from .native import zeros
 
 NO_LABEL = -32768
 NO_RESULT = 255
+_LETTERS = np.frombuffer(b"1PNBRQK..pnbrqk", np.uint8)
+_RIGHTS = ["".join(right for bit, right in enumerate("KQkq") if held >> bit & 1) or "-" for held in range(16)]
 
 SAMPLE = np.dtype(
     [
@@ -40,10 +33,36 @@ def unpack_boards(samples: NDArray[Any]) -> NDArray[Any]:
     return np.stack([samples["board"] & 15, samples["board"] >> 4], axis=2).reshape(len(samples), 64)
 
 
-def pack_position(position: Position) -> tuple[Any, int, tuple[int, int]]:
-    """The first three fields of a sample."""
-    board = as_numpy(position.board)
-    return board[::2] | board[1::2] << 4, position.side, (position.castling & 255, position.castling >> 56 & 255)
+def from_positions(positions: NDArray[Any]) -> NDArray[Any]:
+    """Samples, as yet without labels, from an array of the kernel's positions."""
+    samples, boards = np.zeros(len(positions), SAMPLE), positions["board"]
+    samples["board"], samples["side"] = boards[:, ::2] | boards[:, 1::2] << 4, positions["side"]
+    samples["castling"] = positions["castling"][:, None] >> np.array([0, 56]) & 255
+    samples["result"], samples["score"] = NO_RESULT, NO_LABEL
+    return samples
+
+
+def from_boards(boards: Sequence[chess.Board]) -> NDArray[Any]:
+    """Samples, as yet without labels."""
+    positions = zeros(Position, len(boards))
+    for number, board in enumerate(boards):
+        set_position(cast(Any, Position).from_buffer(positions[number:]), board)
+    return from_positions(positions)
+
+
+def to_fens(samples: NDArray[Any]) -> list[str]:
+    """Without en passant or counters, and with castling rights only for the usual kings and rooks."""
+    boards, ranks = unpack_boards(samples), np.full((len(samples), 8, 9), ord("/"), np.uint8)
+    ranks[:, :, :8], ranks[:, 7, 8] = _LETTERS[boards].reshape(-1, 8, 8)[:, ::-1], ord(" ")
+    placements = ranks.tobytes().decode()
+    for run in range(8, 1, -1):
+        placements = placements.replace("1" * run, str(run))
+    rooks = samples["castling"] * (boards[:, [chess.E1, chess.E8]] & 7 == KING)
+    rights = (rooks >> 7 | (rooks & 1) << 1) @ np.array([1, 4])
+    return [
+        f"{placement} {'wb'[side]} {_RIGHTS[held]} - 0 1"
+        for placement, side, held in zip(placements.split(), samples["side"].tolist(), rights.tolist(), strict=True)
+    ]
 
 
 def to_board(sample: Any) -> chess.Board:
@@ -67,60 +86,3 @@ def are_playable(samples: NDArray[Any]) -> bool:
         counts = ((own == KING).sum(axis=1) == 1) & ((own == PAWN).sum(axis=1) <= 8) & ((own > 0).sum(axis=1) <= 16)
         sound = sound and counts.all() and (np.bitwise_count(samples["castling"][:, colour]) <= 2).all()
     return bool(sound)
-
-
-@struct
-class _Row(Struct):
-    board: Annotated[Array[U8], 64]
-    side: int
-    castling: int
-    phase: int
-    terms: Annotated[Array[Array[I16]], 2, MAX_TERMS]
-
-
-@struct
-class _Batch(Struct):
-    position: Position
-    rows: Span[_Row]
-
-
-@entry
-def _count_terms(judge: Judge, batch: _Batch, length: int) -> None:
-    position, sheet = batch.position, local(Sheet)
-    for index in range(length):
-        row = batch.rows[index]
-        for square in range(64):
-            position.board[square] = row.board[square]
-        position.side = row.side
-        settle(position, row.castling, NO_SQUARE)
-        look(judge, position)
-        row.phase = judge.views[0].phase
-        for colour in range(2):
-            view = judge.views[colour]
-            view.weights = judge.book.root
-            start_sheet(sheet, view, judge.memos[0].slow_parts[colour])
-            sheet.recording, sheet.terms = 1, row.terms[colour]
-            count_slow_terms(view, sheet)
-            sheet.kept_count = 0
-            count_other_terms(view, sheet)
-
-
-@dataclass(frozen=True)
-class Counted:
-    terms: NDArray[np.int16]  # by sample, colour and term
-    phases: NDArray[np.int64]
-
-
-def count_terms(samples: NDArray[Any], batch_size: int = 4096) -> Iterator[Counted]:
-    """The terms that play would count, a batch at a time. Each batch overwrites the one before."""
-    judge = Evaluator(Base("", np.zeros((len(TERMS), 2)))).judge
-    batch, rows = allocate(_Batch), zeros(_Row, batch_size)
-    attach(batch, "rows", rows)
-    for start in range(0, len(samples), batch_size):
-        some = samples[start : start + batch_size]
-        filled, rooks = rows[: len(some)], some["castling"].astype(np.int64)
-        filled["board"], filled["side"] = unpack_boards(some), some["side"]
-        filled["terms"] = 0
-        filled["castling"] = rooks[:, 0] | rooks[:, 1] << 56
-        _count_terms(judge, batch, len(some))
-        yield Counted(filled["terms"][:, :, : len(TERMS)], filled["phase"])

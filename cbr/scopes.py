@@ -1,5 +1,6 @@
 """The tests in a case's `when`: their grammar, and the yes-or-no questions that they come down to."""
 
+import functools
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -55,12 +56,16 @@ def conjuncts(formula: Formula) -> Iterator[Formula]:
         yield formula
 
 
-def features_in(formula: Formula) -> Iterator[Feature]:
+def questions_in(formula: Formula) -> Iterator[Question]:
     if isinstance(formula, Question):
-        yield from filter(None, (formula.feature, formula.minus))
+        yield formula
     else:
         for part in formula.parts if isinstance(formula, AllOf) else (formula.part,):
-            yield from features_in(part)
+            yield from questions_in(part)
+
+
+def features_in(formula: Formula) -> Iterator[Feature]:
+    return (feature for asked in questions_in(formula) for feature in (asked.feature, asked.minus) if feature)
 
 
 def mirrored(formula: Formula) -> Formula:
@@ -183,6 +188,7 @@ class _Parser:
         raise InputError("it names no feature")
 
 
+@functools.lru_cache(maxsize=8192)
 def parse_test(text: str) -> Test:
     if len(text) > MAX_TEST_LENGTH:
         raise InputError(f"a test is longer than {MAX_TEST_LENGTH} characters")

@@ -27,17 +27,19 @@ from .board.squares import (
     west,
     whole_files,
 )
-from .native import I16, Array, Ref, Struct, inline, kernel, struct, table
+from .native import I32, Array, Ref, Struct, inline, kernel, struct, table
 from .native.primitives import flip, lowest, popcount, without_lowest, words
 
 MAX_TERMS = 1024
 MAX_COMPONENTS = 30
 MAX_SLOW_PARTS = 12
+MAX_TREES = 4
 FULL_PHASE = 24
+ROW_UNIT = 25  # of these make a centipawn in a learned row
 
 Weights = Annotated[Array[int], MAX_TERMS]
 SlowParts = Annotated[Array[int], MAX_SLOW_PARTS]
-Counts = Annotated[Array[I16], MAX_TERMS]
+Row = Annotated[Array[I32], MAX_TERMS]  # learned changes to the weights: middlegame + (endgame << 16)
 
 
 @struct
@@ -79,6 +81,9 @@ class View(Struct):
     turned: int  # exclusive-or a square with this to find it on the real board
     phase: int  # `FULL_PHASE` with all the pieces on, 0 with none
     phase_bits: int  # that many bits, so that the phase is counted like any other feature
+    own: int  # 1 if the engine is playing our side
+    nowhere: int
+    gauges: Annotated[Array[int], 4]  # other numbers as that many bits, filled in only for the learned trees
     position: Ref[Position]
     weights: Ref[Weights]
     parts: Annotated[Array[int], MAX_COMPONENTS]  # each component's weighted terms

@@ -19,6 +19,7 @@ UNLIMITED = 1 << 62
 _FIRST_WINDOW = 14
 _WINDOWS_FROM = 4
 _FIFTY_MOVES = 100
+_SALT = 0x5DEECE66D1997C0F
 
 
 def past_keys(board: chess.Board) -> list[int]:
@@ -57,9 +58,13 @@ class Deepener:
     def begin(self, root: Position, keys: list[int], chess960: bool, table: HashTable, signal: Signal) -> None:
         worker, self._chess960 = self.worker, chess960
         overwrite(self.root.position, root)
+        self.evaluator.judge.own = root.side
+        # What the table holds from playing one side must not serve the other, if a style tells them apart.
+        salt = _SALT if root.side and self.evaluator.book.takes_sides else 0
+        self.root.position.key ^= salt
         attach(worker, "table", table)
         attach(worker, "signal", signal)
-        as_numpy(worker.keys)[: PAST_KEYS + 1] = [0] * (PAST_KEYS + 1 - len(keys)) + keys
+        as_numpy(worker.keys)[: PAST_KEYS + 1] = [0] * (PAST_KEYS + 1 - len(keys)) + [key ^ salt for key in keys]
         clear(worker.effort)
         worker.nodes = worker.stopped = worker.deepest = worker.root_best = self.root.killer = 0
         worker.frames[ROOT + 1].cutoffs = 0

@@ -8,9 +8,10 @@ from ..cbr.board.moves import NO_MOVE, origin_of, target_of
 from ..cbr.board.squares import PAWN, fill_north, fill_south, holds
 from ..cbr.native import inline, table
 from ..cbr.native.primitives import divide
-from ..cbr.retrieval.arrays import EXTEND_CHECKS, EXTEND_PASSED_PAWNS, EXTEND_RECAPTURES
+from ..cbr.retrieval.arrays import EXTEND_CHECKS, EXTEND_PASSED_PAWNS, EXTEND_RECAPTURES, EXTENSIONS
 from .hashtable import LOWER
 from .history import earlier
+from .plans import serves_plan
 from .scores import is_mate
 from .state import Frame, Worker
 
@@ -37,6 +38,7 @@ def late_move_reduction(
     reduction = usual_reduction(depth, tried)
     if frame.was_quiet:
         reduction -= divide(history, 9) + _PLY * (frame.move == frame.killer)
+        reduction -= _PLY * (frame.targets != 0 and serves_plan(frame, frame.move))
     else:
         reduction -= _PLY + divide(history, 8)
     reduction += 1700 * cut + 700 * (1 - frame.improving) + 800 * (child.cutoffs > 3)
@@ -80,7 +82,7 @@ def check_extension(frame: Frame, child: Frame, depth: int) -> int:
 @inline
 def hinted_extension(worker: Worker, frame: Frame, child: Frame) -> int:
     """A move of a kind that a retrieved case wants followed, at most twice in a line."""
-    hints, position, target = frame.known.hints, frame.position, target_of(frame.move)
+    hints, position, target = frame.known.hints & EXTENSIONS, frame.position, target_of(frame.move)
     if hints == 0 or frame.extensions >= _MAX_HINTED_EXTENSIONS:
         return 0
     before = earlier(worker, frame, 1)

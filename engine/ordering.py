@@ -6,7 +6,9 @@ from ..cbr.board.moves import NO_MOVE, is_noisy, is_possible, special_of, victim
 from ..cbr.board.squares import QUEEN
 from ..cbr.native import inline, kernel
 from ..cbr.native.primitives import divide
+from ..cbr.retrieval.arrays import EXTENSIONS
 from .history import capture_history, quiet_history
+from .plans import favour_plan
 from .state import Frame, Worker
 
 HASH_MOVE, MAKE_NOISY, WINNING_NOISY, KILLER, MAKE_QUIET, QUIET, LOSING_NOISY = range(7)
@@ -15,6 +17,7 @@ HASH_MOVE, MAKE_NOISY, WINNING_NOISY, KILLER, MAKE_QUIET, QUIET, LOSING_NOISY = 
 @inline
 def start_picking(frame: Frame, hash_move: int, skip_quiets: bool) -> None:
     frame.stage, frame.hash_move, frame.skip_quiets = HASH_MOVE, hash_move, skip_quiets
+    frame.targets = 0
 
 
 @inline
@@ -47,6 +50,8 @@ def _make_quiet(worker: Worker, frame: Frame) -> None:
     add_quiet_moves(frame.position, moves)
     for index in range(frame.next_index, moves.length):
         moves.scores[index] = quiet_history(worker, frame, moves.moves[index]) << 9 | index
+    if frame.known.hints > EXTENSIONS:
+        favour_plan(frame)
 
 
 @kernel

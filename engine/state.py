@@ -35,6 +35,7 @@ class Frame(Struct):
     killer: int
     cutoffs: int
     extensions: int  # double and hinted extensions on the way here
+    targets: int  # the squares that the plan is about, once quiet moves have been made
     stage: int
     hash_move: int
     next_index: int

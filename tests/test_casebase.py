@@ -6,9 +6,9 @@ from precedent.casebase.bundles import bundle
 from precedent.casebase.files import replacing
 from precedent.casebase.folders import read_layer
 from precedent.casebase.loading import load_base
+from precedent.cbr.authoring.explanation import explain
 from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator
-from precedent.cbr.explanation import explain
 from precedent.tools.benchmark import with_synthetic_cases
 from support import ISOLANI, ROOK_ENDING, case_text, evaluator_for, names, write_base
 

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from precedent.casebase.induced import ordinary_positions
 from precedent.casebase.loading import load_base
+from precedent.casebase.ordinary import ordinary_positions
+from precedent.cbr.authoring.explanation import explain
 from precedent.cbr.components import COMPONENTS
 from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator, measure
-from precedent.cbr.explanation import explain
 from precedent.cbr.native.compiler import KERNELS
 from precedent.cbr.native.memory import attached
 from precedent.cbr.scopes import AllOf, features_in, holds, mirrored

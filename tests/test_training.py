@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from precedent.casebase import datasets
 from precedent.casebase.loading import load_base
-from precedent.cbr import tuning
 from precedent.cbr.chances import fit_chances
 from precedent.cbr.components import TERM_NUMBERS, TERMS
 from precedent.cbr.evaluator import Evaluator
+from precedent.cbr.learning import tuning
 from precedent.cbr.samples import NO_LABEL, NO_RESULT, count_terms, to_board
 from support import mock_engine, program, refusal, run, run_json
 

@@ -6,12 +6,16 @@ import chess
 import chess.engine
 import numpy as np
 
-from ..casebase.induced import ordinary_positions
-from ..cbr.cases import Base, Forest, Function
-from ..cbr.evaluator import Evaluator, Retrieval, measure
+from ..casebase.ordinary import ordinary_positions
+from ..cbr.cases import Base, Function
+from ..cbr.components import COMPONENTS, TERMS
+from ..cbr.counting import measure_samples
+from ..cbr.evaluator import Evaluator, Retrieval
 from ..cbr.features import BROAD_FEATURES, FILE_FEATURES, PAWN_FEATURES, parse_feature
-from ..cbr.native import zeros
-from ..cbr.retrieval.arrays import MULTIPLY, Correction, Node
+from ..cbr.forest import CASE, LEAF, NODE, Forest
+from ..cbr.retrieval.arrays import MULTIPLY
+from ..cbr.samples import from_boards
+from ..cbr.view import MAX_TREES
 from ..engine.clock import Limits
 from ..engine.searcher import Searcher
 from .matches.players import FAIR_OPTIONS
@@ -72,7 +76,10 @@ def _neutral(base: Base) -> Base:
     for case in base.cases:
         settings = tuple(replace(setting, action=MULTIPLY, amounts=(1.0, 1.0)) for setting in case.function.settings)
         cases.append(replace(case, function=Function(settings), hints=0))
-    return replace(base, cases=tuple(cases), forest=base.forest and replace(base.forest, limit=0))
+    forest = base.forest and replace(base.forest, cases=base.forest.cases.copy(), rows=np.zeros_like(base.forest.rows))
+    if forest:
+        forest.cases["bonus"] = 0
+    return replace(base, cases=tuple(cases), forest=forest)
 
 
 def side_by_side(bases: list[Base], retrieval: Retrieval, limits: Limits, repeats: int) -> list[Speed]:
@@ -93,19 +100,23 @@ def retrieval_share(base: Base, retrieval: Retrieval, limits: Limits) -> float:
 
 
 def with_synthetic_cases(base: Base, count: int) -> Base:
-    """Add a balanced tree of `count` random learned cases, asking questions that ordinary play answers both ways."""
+    """Give the base `count` random learned cases, in balanced trees of questions that play answers both ways."""
     names, chance = (*BROAD_FEATURES, *FILE_FEATURES, *PAWN_FEATURES), np.random.default_rng(0)
-    values = measure([(board, chess.WHITE) for board in ordinary_positions()], [parse_feature(name) for name in names])
-    questions = [
-        (column + 1, threshold)
-        for column in range(len(names))
-        for threshold in range(1, values[:, column].max() + 1)
-        if 0.2 < (values[:, column] >= threshold).mean() < 0.8
-    ]
-    nodes, corrections = zeros(Node, count - 1), zeros(Correction, count)
-    nodes["feature"], nodes["threshold"] = chance.choice(questions, count - 1).T
-    children = 2 * np.arange(count - 1)[:, None] + (1, 2)
-    nodes["branches"] = np.where(children < count - 1, children, ~(children - (count - 1)))
-    corrections["gains"] = chance.integers(-2, 3, corrections["gains"].shape)
-    corrections["gains"][:, :, 0] = 0  # noise on material would swamp everything else
-    return replace(base, forest=Forest(names, nodes, (0,), corrections, 128))
+    samples = from_boards(ordinary_positions())
+    values = measure_samples(samples, [parse_feature(name) for name in names])[:, 0]
+    questions = tuple(
+        f"{name} >= {threshold}"
+        for name, column in zip(names, values.T, strict=True)
+        for threshold in range(1, column.max() + 1)
+        if 0.2 < (column >= threshold).mean() < 0.8
+    )
+    trees = min(count, MAX_TREES)
+    inner, rows = count - trees, min(count, 128)
+    nodes, cases = np.zeros(inner + count, NODE), np.zeros(count, CASE)
+    nodes["question"] = np.append(chance.integers(len(questions), size=inner), np.full(count, LEAF))
+    nodes["next"] = np.append(trees + 2 * np.arange(inner), np.arange(count))
+    cases["row"], cases["bonus"] = np.arange(count) * rows // count, chance.integers(-64, 65, count)
+    cases["position"] = chance.choice(samples, count)
+    weights = chance.integers(-2, 3, (rows, len(TERMS), 2), np.int16)
+    emphasis = np.zeros((rows, len(COMPONENTS)), np.int8)
+    return replace(base, forest=Forest(questions, nodes, trees, cases, weights, emphasis))

@@ -1,6 +1,7 @@
 """The `precedent` command. It imports almost nothing, so that a GUI's `uci` is answered at once."""
 
 import io
+import os
 import sys
 
 
@@ -8,7 +9,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    if len(sys.argv) > 1:
+    if len(sys.argv) > 1 or "_PRECEDENT_COMPLETE" in os.environ:
         from .commands.group import precedent
 
         precedent(prog_name="precedent")

@@ -42,6 +42,13 @@ class Tablebases:
         except _NO_ANSWER:
             return None
 
+    def distance(self, board: chess.Board) -> int | None:
+        """Plies of best play to a capture, a pawn move or mate: below zero if the mover loses, and zero in a draw."""
+        try:
+            return self._tables.probe_dtz(board) if self._covers(board) else None
+        except _NO_ANSWER:
+            return None
+
     def _merit(self, board: chess.Board) -> tuple[int, int]:
         """For the side that has just moved: the outcome, then progress toward it."""
         if board.is_checkmate():

@@ -18,12 +18,12 @@ def warm_up() -> None:
     from ..cbr.board.generation import list_legal_moves
     from ..cbr.board.moves import make_move
     from ..cbr.board.position import settle
+    from ..cbr.counting import measure_features
     from ..cbr.evaluation import evaluate
     from ..cbr.native.compiler import load
-    from ..cbr.retrieval.questions import measure_all
     from ..engine.alphabeta import search
 
-    load(settle, make_move, list_legal_moves, measure_all, evaluate, search)
+    load(settle, make_move, list_legal_moves, measure_features, evaluate, search)
     (cache_folder() / "warm").touch()
     # A full collection of Numba's objects takes long enough to lose a bullet game.
     gc.freeze()

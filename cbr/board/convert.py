@@ -13,14 +13,6 @@ from .moves import CASTLING, EN_PASSANT, castled_squares, encode, origin_of, spe
 from .position import NO_SQUARE, Position, man, settle
 from .squares import BLACK, WHITE
 
-_LETTERS = b"1PNBRQK..pnbrqk".ljust(256)
-_CASTLINGS = {
-    "K": (chess.E1, chess.H1),
-    "Q": (chess.E1, chess.A1),
-    "k": (chess.E8, chess.H8),
-    "q": (chess.E8, chess.A8),
-}
-
 
 def set_position(position: Position, board: chess.Board) -> None:
     require_playable(board)
@@ -41,18 +33,6 @@ def to_position(board: chess.Board) -> Position:
     position = allocate(Position)
     set_position(position, board)
     return position
-
-
-def to_fen(position: Position) -> str:
-    """Without en passant or counters, and with castling rights only for rooks in the corners."""
-    letters = bytes(as_numpy(position.board)).translate(_LETTERS).decode()
-    placement = "/".join(letters[start : start + 8] for start in range(56, -8, -8))
-    for run in range(8, 1, -1):
-        placement = placement.replace("1" * run, str(run))
-    rights = "".join(
-        right for right, (king, rook) in _CASTLINGS.items() if position.castling >> rook & 1 and letters[king] in "Kk"
-    )
-    return f"{placement} {'wb'[position.side]} {rights or '-'} - 0 1"
 
 
 def to_move(move: int, chess960: bool) -> chess.Move:

@@ -54,6 +54,7 @@ _CENTRE_BY_PAWNS = centre_control.terms("by_pawns")
 _CENTRE_BY_MINORS = centre_control.terms("by_minors")
 _CENTRE_TWICE = centre_control.terms("twice")
 _CENTRE_RING = centre_control.terms("ring")
+_CENTRE_BY_ANY = centre_control.terms("by_any")
 
 
 @centre_control.counts
@@ -63,12 +64,15 @@ def _centre_control(view: View, sheet: Sheet) -> None:
     count(sheet, _CENTRE_BY_MINORS, popcount((attacks[KNIGHT] | attacks[BISHOP]) & CENTRE))
     count(sheet, _CENTRE_TWICE, popcount(view.us.attacks_twice & CENTRE))
     count(sheet, _CENTRE_RING, popcount(attacks[ALL] & WIDE_CENTRE & ~CENTRE))
+    count(sheet, _CENTRE_BY_ANY, popcount(attacks[ALL] & CENTRE))
 
 
 square_control = Component("square_control", "Squares that one side holds more firmly than the other.")
 _HELD_AT_HOME = square_control.terms("held_in_own_half")
 _HELD_ABROAD = square_control.terms("held_in_enemy_half")
 _CONTESTED = square_control.terms("contested")
+_ATTACKED = square_control.terms("attacked")
+_ROUND_KING = square_control.terms("attacked_round_enemy_king")
 
 
 @square_control.counts
@@ -79,6 +83,8 @@ def _square_control(view: View, sheet: Sheet) -> None:
     count(sheet, _HELD_AT_HOME, popcount(held & OUR_HALF))
     count(sheet, _HELD_ABROAD, popcount(held & ~OUR_HALF))
     count(sheet, _CONTESTED, popcount(us.attacks[ALL] & them.attacks[ALL] & ~firmly_theirs))
+    count(sheet, _ATTACKED, popcount(us.attacks[ALL]))
+    count(sheet, _ROUND_KING, popcount(us.attacks[ALL] & them.king_zone))
 
 
 space = Component("space", "Safe room behind the pawns, which matters more the more pieces need it.")

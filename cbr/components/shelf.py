@@ -4,11 +4,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import product
 
-from ..native import Ref, Struct, inline, struct
-from ..view import MAX_COMPONENTS, MAX_SLOW_PARTS, MAX_TERMS, Counts, SlowParts, View, Weights
+from ..native import U16, Ref, Span, Struct, inline, kernel, struct
+from ..view import MAX_COMPONENTS, MAX_SLOW_PARTS, MAX_TERMS, SlowParts, View, Weights
 
 UNIT = 100
 """The kernel holds weights in hundredths of a centipawn."""
+
+# A recorded entry is 16 bits: a term's number, and above it how many times the term counts.
+TERM_BITS = 10
+MOST_TIMES = 31
+assert MAX_TERMS <= 1 << TERM_BITS
 
 
 @struct
@@ -21,7 +26,8 @@ class Sheet(Struct):
     kept: Ref[SlowParts]
     kept_count: int
     recording: int  # a constant wherever a sheet is made, so play pays nothing for it
-    terms: Ref[Counts]
+    entries: Ref[Span[U16]]
+    entry_count: int
 
 
 Counter = Callable[[View, Sheet], None]
@@ -89,12 +95,21 @@ def middlegame_of(packed: int) -> int:
     return packed - (endgame_of(packed) << 32)
 
 
+@kernel
+def _record(sheet: Sheet, term: int, times: int) -> None:
+    while times:
+        part = max(-MOST_TIMES, min(times, MOST_TIMES))
+        sheet.entries[sheet.entry_count] = term | part << TERM_BITS
+        sheet.entry_count += 1
+        times -= part
+
+
 @inline
 def count(sheet: Sheet, term: int, times: int) -> None:
     """The one step that play, explanation and tuning share."""
     sheet.tally += sheet.weights[term] * times
     if sheet.recording:
-        sheet.terms[term] += times
+        _record(sheet, term, times)
 
 
 @inline

@@ -5,10 +5,10 @@ structs and arrays of `memory`. With one integer type nothing silently becomes a
 function nothing is compiled twice. Only `lowering` imports Numba, and only when a kernel is first called.
 """
 
-from .compiler import entry, in_turn, inline, kernel
+from .compiler import entry, in_turn, inline, kernel, numeric
 from .memory import I8, I16, I32, U8, U16, Array, Ref, Span, Struct, allocate, attach, struct, table, zeros
 
 __all__ = [
     "I8", "I16", "I32", "U8", "U16", "Array", "Ref", "Span", "Struct", "allocate", "attach", "entry", "in_turn",
-    "inline", "kernel", "struct", "table", "zeros",
+    "inline", "kernel", "numeric", "struct", "table", "zeros",
 ]  # fmt: skip

@@ -12,6 +12,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 _PROJECT = Path(__file__).resolve().parents[2]
+ABOVE_THE_KERNEL = ("authoring", "learning")  # no kernel depends on these packages
 
 
 def _fingerprint() -> str:
@@ -20,7 +21,8 @@ def _fingerprint() -> str:
     digest = hashlib.sha256(repr(facts).encode())
     for package in ("cbr", "engine"):
         for source in sorted((_PROJECT / package).rglob("*.py")):
-            digest.update(source.read_bytes())
+            if source.parent.name not in ABOVE_THE_KERNEL:
+                digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
 
 

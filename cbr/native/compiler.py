@@ -61,12 +61,13 @@ class Entry(Kernel):
         return self._native or self._compile()
 
     def _compile(self, folder: str | None = None) -> Callable[..., Any]:
-        from .lowering import address_or_number
+        from .lowering import address_or_number, plain_loops
 
         # While one process compiles, a second waits here, and then loads what the first has written.
         with _LOADING, contextlib.nullcontext() if self._cache_files() else _compile_lock():
             if self._native is None:
-                compiled = self._compile_over_damage()
+                with plain_loops():
+                    compiled = self._compile_over_damage()
                 self._native = lambda *arguments: compiled(*map(address_or_number, arguments))
         return self._native
 
@@ -105,6 +106,18 @@ def inline(function: F) -> F:
 
 def entry(function: F) -> F:
     return cast(F, Entry(function))
+
+
+def numeric(function: F) -> F:
+    """Ordinary Numba over NumPy arrays, for arithmetic in bulk. It may call no other function of ours."""
+
+    @functools.cache
+    def compiled() -> Any:
+        from .lowering import cached_in
+
+        return cached_in(str(cache_folder()), function, fastmath=True, error_model="numpy")
+
+    return cast(F, functools.wraps(function)(lambda *arguments: compiled()(*arguments)))
 
 
 class _InTurn:

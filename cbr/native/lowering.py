@@ -1,8 +1,10 @@
 """Teach Numba the pointers of `memory` and the operations of `primitives`."""
 
 import ctypes
+import functools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, get_args, get_origin, get_type_hints
 
 import numba
@@ -33,9 +35,20 @@ _ADDRESS = ir.PointerType(_BYTE)
 _INT = layout_of(int)
 _CHECK_BOUNDS = bool(getattr(config, "BOUNDSCHECK", False))
 
-# Loops here run a handful of times, so an unrolled or vectorised copy with its remainder is mostly wasted code.
-binding.set_option("", "-unroll-runtime=false")
-binding.set_option("", "-vectorize-loops=false")
+
+@contextmanager
+def plain_loops() -> Iterator[None]:
+    """The kernel's loops run a handful of times, so an unrolled or vectorised copy is mostly wasted code."""
+
+    def allow(setting: str) -> None:
+        for option in ("unroll-runtime", "vectorize-loops"):
+            binding.set_option("", f"-{option}={setting}")
+
+    allow("false")
+    try:
+        yield
+    finally:
+        allow("true")
 
 
 class Pointer(types.Type):
@@ -185,6 +198,46 @@ def _prefetch(_context: Any, builder: Any, _call: Any, values: Any) -> None:
     builder.call(function, [values[0], _HALF(0), _HALF(3), _HALF(1)])
 
 
+def _distance(_context: Any, builder: Any, call: Any, values: Any) -> Any:
+    length = call.args[0].layout.length
+    narrow, wide = ir.VectorType(_BYTE, length), ir.VectorType(_HALF, length)
+    left, right = (builder.zext(builder.load(builder.bitcast(v, narrow.as_pointer()), align=1), wide) for v in values)
+    size = cgutils.get_or_insert_function(builder.module, ir.FunctionType(wide, [wide, _BIT]), f"llvm.abs.v{length}i32")
+    name = f"llvm.vector.reduce.add.v{length}i32"
+    total = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_HALF, [wide]), name)
+    return builder.zext(builder.call(total, [builder.call(size, [builder.sub(left, right), _BIT(1)])]), _WORD)
+
+
+def _add_halves(_context: Any, builder: Any, call: Any, values: Any) -> None:
+    """Eight words a turn. Each of `rows` holds 32 bits for a word: a low half, and above it a high half."""
+    target, source, rows, factor = values
+    narrow, wide, count = ir.VectorType(_HALF, 8), ir.VectorType(_WORD, 8), call.args[2].layout.length
+    starts = [builder.load(builder.gep(builder.bitcast(rows, _ADDRESS.as_pointer()), [_WORD(n)])) for n in range(count)]
+    factors = builder.insert_element(narrow(None), builder.trunc(factor, _HALF), _HALF(0))
+    factors = builder.shuffle_vector(factors, factors, narrow([0] * 8))
+
+    with cgutils.for_range(builder, _WORD(call.args[0].layout.length // 8)) as loop:
+
+        def at(address: Any, kind: Any) -> Any:
+            return builder.gep(builder.bitcast(address, kind.as_pointer()), [loop.index])
+
+        total = functools.reduce(builder.add, (builder.load(at(start, narrow), align=4) for start in starts))
+        low = builder.ashr(builder.shl(total, narrow([16] * 8)), narrow([16] * 8))
+        high = builder.ashr(builder.sub(total, low), narrow([16] * 8))
+        low, high = builder.mul(low, factors), builder.mul(high, factors)
+        high = builder.add(high, builder.ashr(low, narrow([31] * 8)))  # a negative low half borrows
+        order = ir.VectorType(_HALF, 16)([lane // 2 + 8 * (lane % 2) for lane in range(16)])
+        change = builder.bitcast(builder.shuffle_vector(low, high, order), wide)
+        builder.store(builder.add(builder.load(at(source, wide), align=8), change), at(target, wide), align=8)
+
+
+_define(
+    primitives.add_halves,
+    (Pointer, Pointer, Pointer, types.Integer),
+    lambda target, _source, rows, _: signature(types.none, target, target, rows, types.int64),
+    _add_halves,
+)
+_define(primitives.distance, (Pointer, Pointer), lambda left, _: signature(types.int64, left, left), _distance)
 _define_arithmetic(primitives.popcount, lambda b, bits: b.ctpop(bits))
 _define_arithmetic(primitives.lowest, lambda b, bits: b.cttz(bits, _BIT(1)))
 _define_arithmetic(primitives.highest, lambda b, bits: b.xor(b.ctlz(bits, _BIT(1)), _WORD(63)))
@@ -271,9 +324,13 @@ def dispatcher_for(function: Callable[..., Any], cache_folder: str | None, alway
     if cache_folder is None:
         options |= {"no_cpython_wrapper": True, "forceinline": always_inline}
         return numba.njit(**options)(function)
+    return cached_in(cache_folder, function, **options)
+
+
+def cached_in(folder: str, function: Callable[..., Any], **options: Any) -> Any:
     # The folder is read once, here, so the setting goes back to whatever the host program chose.
     settings: Any = config
-    former, settings.CACHE_DIR = settings.CACHE_DIR, cache_folder
+    former, settings.CACHE_DIR = settings.CACHE_DIR, folder
     try:
         return numba.njit(cache=True, **options)(function)
     finally:

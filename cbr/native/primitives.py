@@ -58,6 +58,17 @@ def divide(numerator: int, denominator: int) -> int:
     return abs(numerator) // denominator * (-1 if numerator < 0 else 1)
 
 
+def distance(left: Array[int], right: Array[int]) -> int:
+    """The sum of the differences between two arrays of bytes."""
+    return sum(abs(left[index] - right[index]) for index in range(len(left)))
+
+
+def add_halves(target: Array[int], source: Array[int], rows: Array[Any], factor: int) -> None:
+    """Set each word of `target` to that of `source`, plus `factor` times the sum of the rows. A word is
+    `low + (high << 32)`, and an item of a row is `low + (high << 16)`. Kernel only."""
+    raise NotImplementedError
+
+
 def prefetch(target: Any) -> None:
     """Ask the processor to fetch a struct that will be read soon. Kernel only."""
     raise NotImplementedError

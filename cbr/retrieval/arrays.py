@@ -2,15 +2,14 @@
 
 from typing import Annotated
 
-from ..native import I8, I16, I32, U8, Array, Span, Struct, struct
-from ..view import MAX_COMPONENTS, Weights
+from ..native import I16, I32, U8, Array, Span, Struct, struct
+from ..view import MAX_TREES, Row, Weights
 
-MAX_TREES = 3
 PROFILE_LENGTH = 64
 FAILS, HOLDS = ~0, ~1
 
 # How a feature is measured.
-COUNT, KING_DISTANCE, MATERIAL, OPPOSITE_BISHOPS = range(4)
+COUNT, KING_DISTANCE, MATERIAL, OPPOSITE_BISHOPS, KLING_HORWITZ = range(5)
 
 # How a change acts on weights.
 RESTART, MULTIPLY, ASSIGN, ADD = range(4)
@@ -21,6 +20,13 @@ AS_US, AS_US_MIRRORED, AS_THEM, AS_THEM_MIRRORED = 1, 2, 4, 8
 
 # What a case can ask the search to look at more deeply.
 EXTEND_CHECKS, EXTEND_RECAPTURES, EXTEND_PASSED_PAWNS = 1, 2, 4
+EXTENSIONS = 7
+# What it can name as the target of our plan.
+TARGET_KING, TARGET_TRAPPED_PIECE, TARGET_PINNED_PIECE, TARGET_PASSED_PAWN = 8, 16, 32, 64
+
+Profile = Annotated[Array[U8], PROFILE_LENGTH]
+THRESHOLD_BITS = 7
+THRESHOLD_OFFSET = 64
 
 
 @struct
@@ -53,6 +59,7 @@ class Scope(Struct):
     case: I32
     mirrored: U8
     exclusive: U8  # of the exclusive scopes that hold for a colour, only the last is retrieved
+    placeless: U8  # it has no position, as a style has none, so even retrieval by distance goes by its tests
 
 
 @struct
@@ -77,20 +84,25 @@ class Effect(Struct):
 
 
 @struct
-class Correction(Struct):
-    """What a learned case does, in one cache line."""
+class Fork(Struct):
+    """A node of a learned tree, complete in itself. It asks whether a count like a `Measurement`'s, less the count
+    of the word `minus`, reaches a threshold. A leaf leads to itself, and its `mask` is `row + (bonus << 16)`.
+    """
 
-    gains: Annotated[Array[Array[I8]], 2, MAX_COMPONENTS]  # for us and them, in 128ths of each component
-    middlegame_bonus: I16
-    endgame_bonus: I16
+    mask: int
+    source: U8
+    partner: U8
+    region: U8
+    minus: U8
+    link: I32  # the offset threshold, and above it the fork for no; the next is for yes
 
 
 @struct
 class Precedent(Struct):
     """One position of a case, for retrieval by distance."""
 
-    profile: Annotated[Array[I16], PROFILE_LENGTH]
-    scope: int
+    profile: Profile
+    case: int  # an authored case's scope, or a learned case's leaf
 
 
 @struct
@@ -103,10 +115,13 @@ class Casebook(Struct):
     scopes: Span[Scope]
     effects: Span[Effect]
     changes: Span[Change]
-    trees: Span[I32]  # the node at which each learned tree starts; its answers are places in `corrections`
-    corrections: Span[Correction]
-    correction_limit: int
+    takes_sides: int  # 1 if scores depend on which side the engine plays
+    forks: Span[Fork]
+    trees: Annotated[Array[I32], MAX_TREES]  # the fork at which each starts
+    rows: Span[Row]
+    turn_key: int  # not 0 if a learned tree asks whose move it is, so that a memo serves only one side to move
     nearest: int  # 1 to retrieve by distance instead
     profile_features: Span[I16]
     profile_scales: Span[I16]
     precedents: Span[Precedent]
+    shelves: Annotated[Array[I32], MAX_TREES + 2]  # where each tree's precedents start, then the authored ones

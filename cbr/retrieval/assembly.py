@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..cases import Base, Case, Forest, Setting
+from ..cases import Base, Case, Setting
 from ..components import TERM_NUMBERS, TERMS, UNIT
 from ..errors import InputError
-from ..features import Feature, parse_feature
+from ..features import NOTHING, Feature, parse_feature
 from ..native import I16, I32, allocate, attach, zeros
 from ..native.memory import as_numpy
 from ..scopes import AllOf, Formula, Not, Question, conjuncts, features_in, mirrored
+from ..view import MAX_TERMS
 from . import arrays
 from .arrays import AS_THEM, AS_US, FAILS, HOLDS, RATIO_UNIT, Casebook
+from .forks import attach_forest
 from .index import Branch, bounds_of, grow_index
 
 MAX_FEATURES = 30_000
@@ -31,6 +33,11 @@ def filled(item: Any, rows: Sequence[Any] | NDArray[Any]) -> NDArray[Any]:
 
 def measurements(features: Sequence[Feature]) -> NDArray[Any]:
     return filled(arrays.Measurement, [(f.mask, f.method, f.source, f.partner, f.region) for f in features])
+
+
+def packed_weights(root: NDArray[np.float64]) -> NDArray[np.int64]:
+    weights = np.rint(np.pad(root, ((0, MAX_TERMS - len(root)), (0, 0))) * UNIT).astype(np.int64)
+    return weights[:, 0] + (weights[:, 1] << 32)
 
 
 def _mirrored_term(term: int) -> int:
@@ -58,28 +65,12 @@ def _changes(case: Case) -> Iterator[tuple[int, ...]]:
         yield setting.action, mask, setting.terms.start, setting.terms.stop, *(round(a * unit) for a in setting.amounts)
 
 
-def _check(forest: Forest) -> None:
-    """The kernel trusts its arrays, so a forest must be shown to stay inside them and to end."""
-    nodes, leaves = forest.nodes, len(forest.corrections)
-    branches, later = nodes["branches"], np.arange(len(nodes))[:, None]
-    sound = (
-        0 < len(forest.roots) <= arrays.MAX_TREES
-        and all(-leaves <= root < len(nodes) for root in forest.roots)
-        and all(((nodes[name] >= 0) & (nodes[name] <= len(forest.features))).all() for name in ("feature", "minus"))
-        and np.where(branches < 0, branches >= -leaves, (branches > later) & (branches < len(nodes))).all()
-        and all(parse_feature(name).slow for name in forest.features)
-    )
-    if not sound:
-        raise InputError("the learned trees are damaged")
-
-
 class _Questions:
-    """The features and nodes that the learned trees, the index and the scopes all share."""
+    """The features and nodes that the index and the scopes share."""
 
-    def __init__(self, forest: Forest | None) -> None:
-        self.features = [Feature(arrays.COUNT, mask=0), *map(parse_feature, forest.features if forest else ())]
+    def __init__(self) -> None:
+        self.features = [NOTHING]
         self._numbers = {feature: number for number, feature in enumerate(self.features)}
-        self._learned = forest.nodes if forest else zeros(arrays.Node, 0)
         self._nodes: list[tuple[int, int, int, tuple[int, int]]] = []
         self.candidates: list[int] = []
 
@@ -95,7 +86,7 @@ class _Questions:
         """Add nodes that decide a formula, asking no more than they must. Returns where to start."""
         if isinstance(formula, Question):
             self._nodes.append((self.number(formula.feature), self.number(formula.minus), formula.threshold, (no, yes)))
-            return len(self._learned) + len(self._nodes) - 1
+            return len(self._nodes) - 1
         if isinstance(formula, Not):
             return self.add(formula.part, yes, no)
         for part in reversed(formula.parts):
@@ -109,7 +100,7 @@ class _Questions:
         return ~(len(self.candidates) - len(branch.candidates) - 1)
 
     def nodes(self) -> NDArray[Any]:
-        return filled(arrays.Node, np.concatenate([self._learned, filled(arrays.Node, self._nodes)]))
+        return filled(arrays.Node, self._nodes)
 
 
 def wings_of(base: Base) -> list[tuple[int, bool]]:
@@ -125,23 +116,29 @@ def _always(part: Formula) -> bool:
     return question.threshold <= 0 if part is question else question.threshold > question.feature.most
 
 
-def assemble(base: Base, profile: dict[str, int], precedents: Sequence[tuple[Any, int]] = ()) -> Casebook:
-    """Given precedents, which are profiles with their scopes, the book retrieves by distance."""
-    if base.forest:
-        _check(base.forest)
-    questions, scopes, bounds = _Questions(base.forest), [], []
+def scope_of(case: Case, other_wing: bool) -> Formula:
+    assert case.when is not None, "scopes are induced before a base is used"
+    formula = AllOf(tuple(test.formula for test in case.when))
+    return mirrored(formula) if other_wing else formula
+
+
+def index_of(base: Base) -> Branch:
+    """Its candidates are places in `wings_of`."""
+    return grow_index([bounds_of(scope_of(base.cases[n], wing)) for n, wing in wings_of(base)], base.induction)
+
+
+def assemble(base: Base, profile: dict[str, int], shelves: Sequence[NDArray[Any]] = ()) -> Casebook:
+    """Given shelves of precedents, one for each learned tree and one of authored cases, it retrieves by distance."""
+    questions, scopes = _Questions(), []
     for number, wing in wings_of(base):
         case = base.cases[number]
-        assert case.when is not None, "scopes are induced before a base is used"
-        formula = AllOf(tuple(test.formula for test in case.when))
-        formula = mirrored(formula) if wing else formula
+        formula = scope_of(case, wing)
         by_pace: dict[bool, list[Formula]] = {True: [], False: []}
         for part in conjuncts(formula):
             if not _always(part):
                 by_pace[all(feature.slow for feature in features_in(part))].append(part)
         slow, fast = (questions.add(AllOf(tuple(by_pace[pace]))) for pace in (True, False))
-        scopes.append((slow, fast, number, wing, case.exclusive))
-        bounds.append(bounds_of(formula))
+        scopes.append((slow, fast, number, wing, case.exclusive, not case.positions))
     changes, effects = [], []
     for case in base.cases:
         first = len(changes)
@@ -150,23 +147,23 @@ def assemble(base: Base, profile: dict[str, int], precedents: Sequence[tuple[Any
         effects.append((first, len(changes), scale, bonus, case.hints))
 
     book = allocate(Casebook)
-    weights = np.rint(base.root * UNIT).astype(np.int64)
-    as_numpy(book.root)[: len(weights)] = weights[:, 0] + (weights[:, 1] << 32)
-    book.index = questions.add_index(grow_index(bounds))
-    book.correction_limit = base.forest.limit if base.forest else 0
-    book.nearest = bool(precedents)
+    as_numpy(book.root)[:] = packed_weights(base.root)
+    book.index = questions.add_index(index_of(base))
+    book.takes_sides = any(feature == parse_feature("us.is_engine") for feature in questions.features)
+    book.nearest = bool(shelves)
+    as_numpy(book.shelves)[1 : len(shelves) + 1] = np.cumsum([len(shelf) for shelf in shelves])
+    if base.forest:
+        attach_forest(book, base.forest)
     spans = {
         "profile_features": filled(I16, [questions.number(parse_feature(name)) for name in profile]),
         "profile_scales": filled(I16, list(profile.values())),
-        "precedents": filled(arrays.Precedent, precedents),
+        "precedents": filled(arrays.Precedent, np.concatenate(shelves) if shelves else ()),
         "measurements": measurements(questions.features),
         "nodes": questions.nodes(),
         "candidates": filled(I32, questions.candidates),
         "scopes": filled(arrays.Scope, scopes),
         "effects": filled(arrays.Effect, effects),
         "changes": filled(arrays.Change, changes),
-        "trees": filled(I32, base.forest.roots if base.forest else ()),
-        "corrections": filled(arrays.Correction, base.forest.corrections if base.forest else ()),
     }
     for name, array in spans.items():
         attach(book, name, array)

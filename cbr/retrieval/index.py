@@ -4,11 +4,13 @@ import functools
 import heapq
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from ..cases import Induction
 from ..features import Feature
-from ..scopes import Formula, Not, Question, conjuncts
+from ..scopes import Formula, Not, Question, conjuncts, questions_in
+from ..wording import feature_text
 
 # The budget for growing, counted in candidates looked over.
 _SPARE_WORK = 14_000
@@ -17,6 +19,7 @@ _LEAST_RULED_OUT = 0.4
 _UNBOUNDED = (0, 1 << 20)
 
 Bounds = dict[Feature, tuple[int, int]]
+_Weigher = Callable[[Feature], float]
 
 
 @dataclass
@@ -44,7 +47,7 @@ def _chance_of_yes(feature: Feature, threshold: int) -> float:
     return 0.25**threshold if feature.most <= 4 else 0.5
 
 
-def _best_question(scopes: Sequence[Bounds], asked: frozenset[Question]) -> Question | None:
+def _best_question(scopes: Sequence[Bounds], asked: frozenset[Question], weight: _Weigher) -> Question | None:
     """The question that can be expected to rule out most scopes, if any beats simply testing them."""
     ranges: dict[Feature, Counter[tuple[int, int]]] = defaultdict(Counter)
     for bounds in scopes:
@@ -58,17 +61,19 @@ def _best_question(scopes: Sequence[Bounds], asked: frozenset[Question]) -> Ques
             need_yes = sum(number for (low, _), number in counts.items() if low >= threshold)
             need_no = sum(number for (_, high), number in counts.items() if high < threshold)
             yes = _chance_of_yes(feature, threshold)
-            ruled_out = need_yes * (1 - yes) + need_no * yes
+            ruled_out = (need_yes * (1 - yes) + need_no * yes) * weight(feature)
             if ruled_out > most and Question(feature, threshold) not in asked:
                 best, most = Question(feature, threshold), ruled_out
     return best
 
 
-def grow_index(scopes: Sequence[Bounds]) -> Branch:
+def grow_index(scopes: Sequence[Bounds], induction: Induction) -> Branch:
     """A scope that does not care about a question goes down both branches, so growth is held to a budget.
 
     The budget goes first to the branches where most testing can be expected.
     """
+    first = [question for test in induction.first for question in questions_in(test.formula)]
+    weight = functools.cache(lambda feature: induction.weight(feature_text(feature)))
     root, order = Branch(list(range(len(scopes)))), itertools.count()
     waiting, budget = (
         [(0.0, next(order), 1.0, root, frozenset[Question]())],
@@ -76,7 +81,11 @@ def grow_index(scopes: Sequence[Bounds]) -> Branch:
     )
     while waiting and budget > 0:
         _, _, chance, branch, asked = heapq.heappop(waiting)
-        question = branch.question = _best_question([scopes[scope] for scope in branch.candidates], asked)
+        if len(asked) == induction.depth or not branch.candidates:
+            continue
+        question = branch.question = next((question for question in first if question not in asked), None) or (
+            _best_question([scopes[scope] for scope in branch.candidates], asked, weight)
+        )
         if question is None:
             continue
         allowed = {scope: scopes[scope].get(question.feature, _UNBOUNDED) for scope in branch.candidates}

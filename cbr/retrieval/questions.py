@@ -1,13 +1,32 @@
 """Measuring features and following the answers down a tree."""
 
-from ..board.squares import DISTANCE, KING, PAWN
-from ..native import I16, Span, Struct, entry, inline, kernel, struct
+from ..board.squares import DISTANCE, KING, KNIGHT, PAWN
+from ..native import inline, kernel, table
 from ..native.memory import size_of
 from ..native.primitives import lowest, popcount, without_lowest, words
 from ..view import Army, View, has_opposite_bishops, piece_material
-from .arrays import COUNT, MATERIAL, OPPOSITE_BISHOPS, Casebook, Measurement
+from .arrays import COUNT, KLING_HORWITZ, MATERIAL, OPPOSITE_BISHOPS, Casebook, Measurement
 
 ARMY_WORDS = size_of(Army) // 8
+
+
+def _reflections(square: int) -> list[int]:
+    return [image ^ flip for image in (square, square >> 3 | (square & 7) << 3) for flip in (0, 7, 56, 63)]
+
+
+_KLING_HORWITZ = table("kling_horwitz", list(zip(*map(_reflections, (49, 41, 50)), strict=True)))  # b7; b6 or c7
+
+
+@inline
+def _steps_from_kling_horwitz(army: Army) -> int:
+    """The knight's distance from its square, and the king's from one of its two, in the nearest reflection."""
+    least = 16
+    if army.men[KNIGHT]:
+        knight, king = DISTANCE[lowest(army.men[KNIGHT])], DISTANCE[lowest(army.men[KING])]
+        for image in range(len(_KLING_HORWITZ)):
+            squares = _KLING_HORWITZ[image]
+            least = min(least, knight[squares[0]] + min(king[squares[1]], king[squares[2]]))
+    return least
 
 
 @kernel
@@ -18,6 +37,8 @@ def _measure_rare(view: View, feature: Measurement) -> int:
         return piece_material(army) + popcount(army.men[PAWN])
     if feature.method == OPPOSITE_BISHOPS:
         return has_opposite_bishops(view)
+    if feature.method == KLING_HORWITZ:
+        return _steps_from_kling_horwitz(army)
     distance = 8
     while squares:
         distance = min(distance, DISTANCE[lowest(army.men[KING])][lowest(squares)])
@@ -48,15 +69,3 @@ def walk(book: Casebook, view: View, place: int) -> int:
     while place >= 0:
         place = step(book, view, place)
     return ~place
-
-
-@struct
-class Ruler(Struct):
-    features: Span[Measurement]
-    values: Span[I16]
-
-
-@entry
-def measure_all(view: View, ruler: Ruler) -> None:
-    for index in range(len(ruler.features)):
-        ruler.values[index] = measure(view, ruler.features[index])

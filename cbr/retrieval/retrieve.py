@@ -2,8 +2,10 @@
 
 from ..board.position import Position
 from ..native import inline, kernel
-from ..native.primitives import multiply, prefetch, shift_down
-from .arrays import HOLDS, PROFILE_LENGTH
+from ..native.primitives import distance, multiply, shift_down
+from ..view import MAX_TREES
+from .arrays import HOLDS
+from .forks import adopt_leaves, walk_trees
 from .questions import measure, step, walk
 from .state import MEMO_CAPACITY, MEMO_SLOTS, NO_FUNCTION, Judge, Memo
 
@@ -11,14 +13,14 @@ SCRAMBLE = 0x2545F4914F6CDD1D
 
 
 @inline
-def slow_key(position: Position) -> int:
+def slow_key(judge: Judge, position: Position) -> int:
     """Positions with the same key give the same answer to every slow question."""
-    return position.pawn_key ^ multiply(position.material_key, SCRAMBLE)
+    return position.pawn_key ^ multiply(position.material_key, SCRAMBLE) ^ judge.book.turn_key & -position.side
 
 
 @inline
 def memo_for(judge: Judge, position: Position) -> Memo:
-    return judge.memos[shift_down(slow_key(position), 40) & MEMO_SLOTS - 1]
+    return judge.memos[shift_down(slow_key(judge, position), 40) & MEMO_SLOTS - 1]
 
 
 @kernel
@@ -61,17 +63,15 @@ def _test_candidates(judge: Judge, lists: tuple[int, int]) -> int:
 def _ask_slow_questions(judge: Judge, memo: Memo) -> int:
     """Walk the trees and the index. Leaves on the stack the matches that fast tests may still remove."""
     book = judge.book
-    for tree in range(len(book.trees)):
-        first, second = _walk_both(judge, book.trees[tree])
-        memo.corrections[tree][0], memo.corrections[tree][1] = first, second
-        prefetch(book.corrections[first])
-        prefetch(book.corrections[second])
+    if len(book.forks):
+        walk_trees(judge)
+        adopt_leaves(judge, memo)
     return _test_candidates(judge, _walk_both(judge, book.index)) if len(book.scopes) else 0
 
 
 @inline
 def _recall(judge: Judge, position: Position) -> int:
-    memo, key = memo_for(judge, position), slow_key(position)
+    memo, key = memo_for(judge, position), slow_key(judge, position)
     judge.memo = memo
     if memo.key == key:
         for index in range(memo.length):
@@ -87,30 +87,42 @@ def _recall(judge: Judge, position: Position) -> int:
 
 
 @kernel
-def _nearest_scope(judge: Judge, colour: int) -> int:
-    book = judge.book
-    for index in range(len(book.profile_features)):
-        value = measure(judge.views[colour], book.measurements[book.profile_features[index]])
-        judge.profile[index] = value * book.profile_scales[index]
-    least, scope = 1 << 62, 0
-    for place in range(len(book.precedents)):
-        precedent, distance = book.precedents[place], 0
-        for index in range(PROFILE_LENGTH):
-            distance += abs(precedent.profile[index] - judge.profile[index])
-        if distance < least:
-            least, scope = distance, precedent.scope
-    return scope
+def _nearest(judge: Judge, shelf: int) -> int:
+    book, least, case = judge.book, 1 << 62, -1
+    for place in range(book.shelves[shelf], book.shelves[shelf + 1]):
+        away = distance(book.precedents[place].profile, judge.profile)
+        if away < least:
+            least, case = away, book.precedents[place].case
+    return case
+
+
+@kernel
+def _retrieve_by_distance(judge: Judge) -> None:
+    """Put the nearest cases in the place of those that the trees and the index found."""
+    book, kept = judge.book, 0
+    for index in range(judge.stack_length):
+        judge.stack[kept] = judge.stack[index]
+        kept += book.scopes[judge.stack[index] >> 1].placeless
+    for colour in range(2):
+        for index in range(len(book.profile_features)):
+            value = measure(judge.views[colour], book.measurements[book.profile_features[index]])
+            judge.profile[index] = min(value * book.profile_scales[index], 255)
+        for tree in range(MAX_TREES):
+            leaf = _nearest(judge, tree)
+            judge.leaves[colour][tree] = leaf if leaf >= 0 else book.trees[tree]
+        scope = _nearest(judge, MAX_TREES)
+        if scope >= 0:
+            judge.stack[kept] = scope << 1 | colour
+            kept += 1
+    judge.stack_length = kept
+    if len(book.forks):
+        adopt_leaves(judge, judge.memo)
 
 
 @inline
 def retrieve(judge: Judge, position: Position) -> None:
     """Fill the stack and the memo, for views that have been surveyed."""
     book, length, kept = judge.book, _recall(judge, position), 0
-    if book.nearest:
-        for colour in range(2):
-            judge.stack[colour] = _nearest_scope(judge, colour) << 1 | colour
-        judge.stack_length = 2
-        return
     exclusive = -1  # where the latest exclusive match was kept
     for index in range(length):
         match = judge.stack[index]
@@ -125,3 +137,5 @@ def retrieve(judge: Judge, position: Position) -> None:
         judge.stack[kept] = match
         kept += 1
     judge.stack_length = kept
+    if book.nearest:
+        _retrieve_by_distance(judge)

@@ -7,13 +7,14 @@ from ..cases import MAX_WEIGHT
 from ..components import UNIT
 from ..components.shelf import endgame_of, middlegame_of, pack
 from ..native import inline, kernel
-from ..native.primitives import copy, divide, multiply, shift_down
-from ..view import Weights
-from .arrays import ADD, AS_THEM, AS_US, MULTIPLY, RATIO_UNIT, RESTART, Casebook, Change
+from ..native.primitives import add_halves, copy, divide, multiply, shift_down
+from ..view import MAX_TREES, ROW_UNIT, Weights
+from .arrays import ADD, AS_THEM, AS_US, EXTENSIONS, MULTIPLY, RATIO_UNIT, RESTART, Casebook, Change
 from .retrieve import SCRAMBLE
-from .state import FUNCTION_SLOTS, Function, Judge
+from .state import BLEND_SLOTS, FUNCTION_SLOTS, Blend, Function, Judge
 
 _WEIGHT_LIMIT = MAX_WEIGHT * UNIT
+_WAYS = 4
 MAX_SCALE = 10 * RATIO_UNIT
 
 
@@ -52,7 +53,7 @@ def _compose(judge: Judge, function: Function) -> None:
     book = judge.book
     copy(function.weights[0], book.root)
     copy(function.weights[1], book.root)
-    function.scale, function.bonus, function.hints = RATIO_UNIT, 0, 0
+    function.scale, function.bonus, function.hints[0], function.hints[1] = RATIO_UNIT, 0, 0, 0
     _sort_stack(judge)
     index = 0
     while index < judge.stack_length:
@@ -70,7 +71,8 @@ def _compose(judge: Judge, function: Function) -> None:
                     _apply(book, book.changes[place], function.weights[colour])
         function.scale = min(function.scale * effect.scale // RATIO_UNIT, MAX_SCALE)
         function.bonus += effect.bonus * (int(for_white & 3 * AS_US != 0) - int(for_black & 3 * AS_US != 0))
-        function.hints |= effect.hints
+        function.hints[0] |= effect.hints & (-1 if for_white & 3 * AS_US else EXTENSIONS)
+        function.hints[1] |= effect.hints & (-1 if for_black & 3 * AS_US else EXTENSIONS)
 
 
 @inline
@@ -83,3 +85,28 @@ def function_for_stack(judge: Judge) -> Function:
         function.signature = signature
         _compose(judge, function)
     return function
+
+
+@kernel
+def _blend(judge: Judge, blend: Blend, weights: Weights, rows: int) -> None:
+    for tree in range(MAX_TREES):
+        blend.rows[tree] = judge.book.rows[rows >> 16 * tree & 0xFFFF]
+    add_halves(blend.weights, weights, blend.rows, UNIT // ROW_UNIT)
+
+
+@inline
+def add_learned_rows(judge: Judge, colour: int) -> None:
+    """Blends are kept in sets of four, so the one that the other colour has just taken is never the one replaced."""
+    view, rows = judge.views[colour], judge.memo.rows[colour]
+    key = multiply(rows + 1, SCRAMBLE) ^ multiply(judge.signature, 1 + 2 * colour)
+    first = shift_down(multiply(key ^ shift_down(key, 32), SCRAMBLE), 40) & BLEND_SLOTS - _WAYS
+    slot = first
+    for way in range(1, _WAYS):
+        slot = first + way if judge.blend_keys[first + way] == key else slot
+    if judge.blend_keys[slot] != key:
+        for way in range(1, _WAYS):
+            slot = first + way if judge.blend_uses[first + way] < judge.blend_uses[slot] else slot
+        judge.blend_keys[slot] = key
+        _blend(judge, judge.blends[slot], view.weights, rows)
+    judge.blend_uses[slot] = judge.evaluations
+    view.weights = judge.blends[slot].weights

@@ -2,12 +2,13 @@
 
 from typing import Annotated
 
-from ..native import I16, I32, Array, Ref, Span, Struct, struct
-from ..view import MAX_TERMS, SlowParts, View
-from .arrays import MAX_TREES, PROFILE_LENGTH, Casebook
+from ..native import I32, Array, Ref, Span, Struct, struct
+from ..view import MAX_TERMS, MAX_TREES, Row, SlowParts, View, Weights
+from .arrays import Casebook, Profile
 
 MEMO_SLOTS = 8192
 FUNCTION_SLOTS = 128
+BLEND_SLOTS = 256
 MEMO_CAPACITY = 21
 NO_FUNCTION = -1
 
@@ -18,7 +19,8 @@ class Memo(Struct):
 
     key: int
     weighed_with: int  # the signature of the function in `slow_parts`, which serve no other
-    corrections: Annotated[Array[Array[I32]], MAX_TREES, 2]
+    rows: Annotated[Array[int], 2]  # for each colour, sixteen bits from each learned tree
+    learned_bonus: int  # for White
     length: I32
     matches: Annotated[Array[I32], MEMO_CAPACITY]  # those whose slow tests hold
     slow_parts: Annotated[Array[SlowParts], 2]
@@ -31,13 +33,24 @@ class Function(Struct):
     signature: int
     scale: int
     bonus: int  # for White
-    hints: int
+    hints: Annotated[Array[int], 2]  # by the side to move
     weights: Annotated[Array[Array[int]], 2, MAX_TERMS]
+
+
+@struct
+class Blend(Struct):
+    """One side's weights with the rows of its learned cases added."""
+
+    weights: Weights
+    rows: Annotated[Array[Ref[Row]], MAX_TREES]
+    spare: Annotated[Array[int], 4]  # keeps the next on a cache line
 
 
 @struct
 class Judge(Struct):
     book: Ref[Casebook]
+    uncorrected: int  # 1 to leave the learned cases out, so that an explanation can show what they add
+    own: int  # the colour that the engine is playing
     stack: Span[I32]  # the matches retrieved: each is `scope << 1 | colour`, the colour being `us`
     stack_length: int
     places: Span[I32]  # while candidates are tested: the node that each has reached
@@ -45,7 +58,7 @@ class Judge(Struct):
     signature: int  # of the stack; 0 if it is empty
     memo: Ref[Memo]
     # The rest of the last evaluation, for the mover and before any rounding.
-    correction: int
+    total: int
     damping: int
     bonus: int
     scale: int
@@ -53,7 +66,11 @@ class Judge(Struct):
     # Totals, for `bench`.
     evaluations: int
     governed: int
-    profile: Annotated[Array[I16], PROFILE_LENGTH]
+    profile: Profile
+    leaves: Annotated[Array[Array[I32]], 2, MAX_TREES]  # of the latest walk down the learned trees
     views: Annotated[Array[View], 2]
     functions: Span[Function]
     memos: Span[Memo]
+    blends: Span[Blend]
+    blend_keys: Annotated[Array[int], BLEND_SLOTS]
+    blend_uses: Annotated[Array[int], BLEND_SLOTS]

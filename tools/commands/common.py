@@ -1,5 +1,6 @@
 """Options and output that several commands share."""
 
+import glob
 import json
 import math
 import sys
@@ -11,13 +12,15 @@ import click
 
 from ...casebase import DEFAULT_BASE
 from ...casebase.files import write_text
-from ...casebase.folders import find_base, read_layer
+from ...casebase.folders import read_layer
 from ...casebase.loading import complete
+from ...casebase.locations import find_base, shipped_names
 from ...cbr.cases import Base
 from ...cbr.errors import InputError
 from ...cbr.evaluator import RETRIEVALS
 from ...engine.scores import MAX_DEPTH
 from ..reports.pages import Report, print_report, to_html
+from ..reports.words import harmless
 from ..warming import COMPILING, is_warm, warm_up
 
 Decorator = Callable[[Any], Any]
@@ -46,11 +49,19 @@ def together(*decorators: Decorator) -> Decorator:
     return decorate
 
 
+def _bases(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
+    folders = (str(Path(path).parent) for path in glob.glob(f"{glob.escape(start)}*/base.toml"))  # noqa: PTH207
+    return [*(name for name in shipped_names() if name.startswith(start)), *folders]
+
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 report_options = together(
     click.option("--html", type=PATH, help="Also write the report as one self-contained page."), json_option
 )
-base_option = click.option("--base", default=DEFAULT_BASE, help="A shipped base's name, or a base's folder.")
+base_option = click.option(
+    "--base", default=DEFAULT_BASE, help="A shipped base's name, a base's folder, or a pack.", shell_complete=_bases
+)
+own_base_option = click.option("--base", default=".", help="The folder of your base.", shell_complete=_bases)
 retrieval_option = click.option(
     "--retrieval", type=click.Choice(RETRIEVALS), default="tree", help="Find cases by the index, or by distance."
 )
@@ -65,16 +76,23 @@ limit_options = together(
 )
 
 
+def warn(*messages: str) -> None:
+    for message in messages:
+        print(f"Note: {harmless(message)}", file=sys.stderr)
+
+
 def ready_kernel() -> None:
     if not is_warm():
         print(COMPILING, file=sys.stderr)
     warm_up()
 
 
-def ready_base(name: str) -> Base:
+def ready_base(name: str, search: bool = True) -> Base:
     """The base is read before the kernel is loaded, so that a mistake in it is reported without a wait."""
     layer = read_layer(find_base(name))
-    ready_kernel()
+    warn(*layer.notices())
+    if search:
+        ready_kernel()
     return complete(layer)
 
 

@@ -9,8 +9,9 @@ from typing import Any
 
 import click
 
-from ...casebase.folders import HANDCRAFTED, find_base, read_layer
-from ...casebase.induced import ORDINARY
+from ...casebase.folders import read_layer
+from ...casebase.locations import HANDCRAFTED, find_base
+from ...casebase.ordinary import ORDINARY
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...engine.clock import Limits

@@ -7,14 +7,27 @@ import click
 
 from ...cbr.errors import InputError
 from .. import VERSION
+from ..reports.words import printable
 
 # A command's module is imported only when the command is used.
 _MODULES = {
     "analyse": "positions",
     "explain": "positions",
-    "perft": "positions",
+    "similar": "positions",
+    "play": "playing",
+    "review": "reviewing",
     "bases": "catalogue",
     "components": "catalogue",
+    "features": "catalogue",
+    "schema": "catalogue",
+    "init": "keeping",
+    "case": "cases",
+    "index": "keeping",
+    "impact": "keeping",
+    "pack": "keeping",
+    "gui-setup": "keeping",
+    "completion": "catalogue",
+    "perft": "positions",
     "bench": "speed",
     "warm-up": "speed",
     "match": "games",
@@ -23,6 +36,8 @@ _MODULES = {
     "suite": "suites",
     "label": "training",
     "tune": "training",
+    "learn": "learning",
+    "prune": "learning",
 }
 
 
@@ -39,7 +54,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException(printable(str(error))) from None
         except BrokenPipeError:
             raise
         except OSError as error:

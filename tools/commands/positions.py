@@ -1,21 +1,42 @@
-"""`analyse`, `explain` and `perft`: commands about one position."""
+"""`analyse`, `explain`, `similar` and `perft`: commands about one position."""
 
 import sys
 import time
+from pathlib import Path
 from typing import Any
 
 import chess
 import click
 
-from ...cbr import explanation
+from ...casebase.loading import load_base
+from ...casebase.locations import HANDCRAFTED
+from ...casebase.ordinary import ordinary_samples
+from ...cbr.authoring import explanation
+from ...cbr.authoring.learned_cases import find_case
+from ...cbr.authoring.neighbours import nearest_cases
 from ...cbr.board import convert
-from ...cbr.board.legality import read_position
-from ...cbr.evaluator import Evaluator, Match, Retrieval
+from ...cbr.board.legality import read_move, read_position
+from ...cbr.cases import Case
+from ...cbr.evaluator import Evaluator, Retrieval
 from ...engine.clock import Limits
 from ...engine.results import Result, Variation
 from ...engine.searcher import Searcher
-from ..reports.explanations import describe_match, explanation_json, explanation_text
-from .common import base_option, json_option, limit_options, print_json, ready_base, retrieval_option, together
+from ..authoring.lines import best_line
+from ..reports.bases import neighbours_report
+from ..reports.explanations import add_verdict_on, describe_cases, explanation_report, versus_report
+from .common import (
+    COUNT,
+    base_option,
+    json_option,
+    limit_options,
+    print_json,
+    publish,
+    ready_base,
+    report_options,
+    require_writable,
+    retrieval_option,
+    together,
+)
 
 position_argument = together(
     click.argument("position", nargs=-1, required=True),
@@ -36,10 +57,6 @@ def _line_text(board: chess.Board, variation: Variation) -> str:
 def _line_json(board: chess.Board, variation: Variation) -> dict[str, Any]:
     score, mate = _for_white(board, variation)
     return {"score": score, "mate": mate, "depth": variation.depth, "pv": [move.uci() for move in variation.moves]}
-
-
-def _names(matches: list[Match]) -> list[str]:
-    return list(dict.fromkeys(match.case.name for match in matches))
 
 
 @click.command()
@@ -75,12 +92,12 @@ def analyse(
     end = board.copy()
     for move in result.best.moves:
         end.push(move)
-    here, there = evaluator.matches(board), evaluator.matches(end)
+    here, there = (explanation.explain(evaluator, each, board.turn) for each in (board, end))
     if as_json:
         print_json(
             {"best_move": result.move and result.move.uci(), **_line_json(board, result.best)}
             | {"nodes": result.nodes, "seconds": result.seconds, "base": evaluator.base.name}
-            | {"cases": _names(here), "leaf_cases": _names(there)}
+            | {"cases": here.cases, "leaf_cases": there.cases}
             | {"lines": [_line_json(board, variation) for variation in result.variations]}
         )
         return
@@ -90,23 +107,57 @@ def analyse(
     else:
         print("Checkmate: there is no legal move." if board.is_check() else "Stalemate: there is no legal move.")
     print(f"Base: {evaluator.base.name}, {evaluator.base.case_count} cases")
-    for place, matches in (("here", here), ("at the end of the line", there)):
-        print("\n".join(f"Case {place}: {describe_match(match)}" for match in matches) or f"No case applies {place}.")
+    for place, found in (("here", here), ("at the end of the line", there)):
+        print("\n".join(f"Case {place}: {case}" for case in describe_cases(found)) or f"No case applies {place}.")
 
 
 @click.command()
 @position_argument
 @base_option
 @retrieval_option
-@json_option
-def explain(position: tuple[str, ...], chess960: bool, base: str, retrieval: Retrieval, as_json: bool) -> None:
+@click.option("--move", help="With --versus: search two moves, and compare the ends of their lines.")
+@click.option("--versus", metavar="MOVE", help="The other move. Alone, it is set against the base's own choice.")
+@click.option("--nodes", type=COUNT, default=200_000, help="Positions to search for each of the two moves.")
+@click.option("--case", "case_name", metavar="NAME", help="Say why this case was not retrieved.")
+@report_options
+def explain(
+    position: tuple[str, ...],
+    chess960: bool,
+    base: str,
+    retrieval: Retrieval,
+    move: str | None,
+    versus: str | None,
+    nodes: int,
+    case_name: str | None,
+    html: Path | None,
+    as_json: bool,
+) -> None:
     """Show which cases govern POSITION, and what each component adds to its score."""
+    require_writable(html)
     board = read_position(" ".join(position), chess960)
-    found = explanation.explain(Evaluator(ready_base(base), retrieval), board)
-    if as_json:
-        print_json({"fen": board.fen(), **explanation_json(found)})
+    moves = [read_move(board, text) if text else None for text in (move, versus)]
+    evaluator = Evaluator(ready_base(base, search=any(moves)), retrieval)
+    if any(moves):
+        searcher = Searcher(evaluator)
+        report = versus_report(evaluator, *(best_line(searcher, board, nodes, first) for first in moves))
     else:
-        print(f"{board}\n\n{board.fen()}\n\n{explanation_text(found)}")
+        report = explanation_report(evaluator, Evaluator(load_base(HANDCRAFTED)), board)
+    if case_name:
+        case = find_case(evaluator.base, case_name)
+        add_verdict_on(report, evaluator, board, case if isinstance(case, Case) else case.as_case())
+    publish(report, html, as_json)
+
+
+@click.command()
+@position_argument
+@base_option
+@click.option("--count", type=click.IntRange(1, 1000), default=5, help="How many cases to show.")
+@json_option
+def similar(position: tuple[str, ...], chess960: bool, base: str, count: int, as_json: bool) -> None:
+    """Find the cases nearest to POSITION by comparing it with every one, and say what makes each near."""
+    board = read_position(" ".join(position), chess960)
+    loaded = ready_base(base, search=False)
+    publish(neighbours_report(loaded, nearest_cases(loaded, board, count, ordinary_samples())), None, as_json)
 
 
 @click.command()

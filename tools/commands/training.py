@@ -7,13 +7,13 @@ from pathlib import Path
 import chess
 import click
 
-from ...casebase import datasets
-from ...casebase.document import FORMAT, quoted
-from ...casebase.files import write_text
-from ...casebase.folders import HANDCRAFTED
+from ...casebase import datasets, manifest
+from ...casebase.editing import manifest_text
+from ...casebase.files import require_new, write_folder
 from ...casebase.functions import format_weights
-from ...cbr import tuning
+from ...casebase.locations import HANDCRAFTED
 from ...cbr.errors import InputError
+from ...cbr.learning import tuning
 from ..formats.positions import read_openings
 from ..formats.streams import read_lines
 from ..matches.players import parse_setting
@@ -42,6 +42,13 @@ _MOST_FAULTS_SHOWN = 20
 @click.option("--nodes", type=COUNT, help="Positions that the teacher searches, instead of --depth.")
 @click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="A UCI option for the teacher.")
 @click.option("--syzygy", metavar="FOLDER", help="Label the endings in these tables exactly.")
+@click.option(
+    "--misjudged",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    metavar="SHARE",
+    help="Keep only positions where the base's expected score is out by this share of a point, such as 0.1.",
+)
 @click.option("--seed", type=int, default=1)
 @pool_options
 @json_option
@@ -57,6 +64,7 @@ def label(
     nodes: int | None,
     options: tuple[str, ...],
     syzygy: str | None,
+    misjudged: float,
     seed: int,
     jobs: int,
     cluster: str | None,
@@ -65,6 +73,8 @@ def label(
     """Label quiet positions from PGN, EPD or self-play, for training."""
     if not sources and not games:
         raise click.UsageError("give PGN or EPD files, or --self-play GAMES")
+    if misjudged and not (teacher or syzygy):
+        raise click.UsageError("--misjudged needs a --teacher or --syzygy tables to judge by")
     for source in sources:
         next(read_lines(source), None)
     limit = f"nodes {nodes}" if nodes else f"depth {depth}"
@@ -75,7 +85,7 @@ def label(
     if syzygy:
         open_tablebases(syzygy)
     starts = [board.fen() for board in read_openings(openings, games, seed)] if openings and games else []
-    job = Job(ready_base(base), tutor, syzygy, play_depth, seed)
+    job = Job(ready_base(base), tutor, syzygy, play_depth, seed, misjudged)
     recipe = {
         "sources": [(path.name, path.stat().st_size) for path in sources],
         "self_play": games
@@ -83,7 +93,7 @@ def label(
         "base": job.base.name,
         "teacher": tutor and {"program": Path(tutor.command[0]).name, "limit": limit, "options": tutor.options},
         "syzygy": bool(syzygy),
-    }
+    } | ({"misjudged": misjudged} if misjudged else {})
     datasets.open_dataset(out, recipe)
     total, skipped = datasets.count_samples(out), 0
     shards = plan_shards(job, list(sources), islice(cycle(starts or [chess.STARTING_FEN]), games or 0))
@@ -113,19 +123,13 @@ def label(
 @json_option
 def tune(data: tuple[Path, ...], out: Path, positions: int, result_share: float, steps: int, as_json: bool) -> None:
     """Fit one function to labelled positions, and write it as a base."""
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError(f"{out}: already exists; choose a new folder")
+    require_new(out)
     samples = datasets.read_samples(list(data), positions)
-    (out / "functions").mkdir(parents=True, exist_ok=True)
-    try:
-        with Meter() as meter:
-            fit = tuning.tune(samples, result_share, steps, meter.stage)
-    except BaseException:
-        (out / "functions").rmdir()
-        raise
+    with Meter() as meter:
+        fit = tuning.tune(samples, result_share, steps, meter.stage)
     comment = f"Middlegame and endgame weights, fitted by `precedent tune` to {len(samples):,} positions."
-    write_text(out / "functions" / "tuned.toml", format_weights(fit.weights, comment))
-    write_text(out / "base.toml", f'format = {FORMAT}\ntitle = {quoted("A tuned function")}\nfunction = "tuned"\n')
+    weights, text = format_weights(fit.weights, comment), manifest_text(out, "A tuned function", None, function="tuned")
+    write_folder(out, {"functions/tuned.toml": weights.encode(), manifest.FILE: text.encode()})
     if as_json:
         print_json({"positions": len(samples), "loss": fit.loss, "held_out_loss": fit.held_out_loss})
     else:

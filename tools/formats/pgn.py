@@ -7,6 +7,7 @@ word of the move text must be accounted for; python-chess still reads each move.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import chess
@@ -18,8 +19,9 @@ from .skips import Skips
 from .streams import read_lines
 
 MAX_WORDS = 20_000
+MAX_COMMENTS = 500_000  # characters kept for one game
 _TAG = re.compile(r'\s*\[\s*(\w+)\s+"(.*?)"\s*\](?=\s*(?:\[\s*\w+\s+"|\d|$))')
-_WORD = re.compile(r"[{}();]|[^\s{}();]+")
+_WORD = re.compile(r"(\s?)([{}();]|[^\s{}();]+)")
 _MOVE_NUMBER = re.compile(r"\d*[.\u2026]+|\d+$")
 _ANNOTATION = re.compile(r"\$\d+|[!?]+|[-+=/~\u00b1\u2213\u2a71\u2a72\u221e]{1,3}|N|e\.p\.")
 _ENDINGS = ("1-0", "0-1", "1/2-1/2", "\u00bd-\u00bd", "*")
@@ -35,6 +37,8 @@ class GameText:
     line: int
     tags: dict[str, str] = field(default_factory=dict)
     words: list[str] = field(default_factory=list)
+    comments: dict[int, list[str]] = field(default_factory=dict)  # their words, by the plies played before them
+    comment_size: int = 0
     ending: str = ""
     fault: str = ""
 
@@ -48,6 +52,7 @@ class Game:
     board: chess.Board  # the final position, with every move on its stack
     tags: dict[str, str]
     result: float | None  # White's points
+    comments: dict[int, str]  # on the main line, by the plies played before them
 
 
 class _Splitter:
@@ -82,15 +87,22 @@ class _Splitter:
         )
         if text.startswith("%") or is_title:
             return
-        for word in _WORD.findall(text):
+        for space, word in _WORD.findall(f" {text}"):
             if self.in_comment or word == "{":
                 self.in_comment = word != "}"
+                self.keep_comment(word if word in "{}" else f"{space and ' '}{word}")
             elif word == ";":
                 break
             elif word in "()":
                 self.variations = max(self.variations + (1 if word == "(" else -1), 0)
             elif not self.variations:
                 yield from self.read_word(word, line)
+
+    def keep_comment(self, piece: str) -> None:
+        game = self.game
+        if game and not self.variations and game.comment_size < MAX_COMMENTS:
+            game.comments.setdefault(len(game.words), []).append(" " if piece in "{}" else piece)
+            game.comment_size += len(piece)
 
     def read_word(self, word: str, line: int) -> Iterator[GameText]:
         game = self.current(line)
@@ -123,7 +135,8 @@ def parse_game(text: GameText) -> Game:
     for word in text.words:
         board.push(read_move(board, word))
     results = {white_points(result) for result in (tags.get("result", ""), text.ending)} - {None}
-    return Game(board, text.tags, results.pop() if len(results) == 1 else None)
+    comments = {ply: " ".join("".join(pieces).split()) for ply, pieces in text.comments.items()}
+    return Game(board, text.tags, results.pop() if len(results) == 1 else None, comments)
 
 
 def read_games(path: Path) -> Iterator[Game]:
@@ -135,3 +148,23 @@ def read_games(path: Path) -> Iterator[Game]:
         if game:
             yield game
     skips.finish()
+
+
+def read_game(path: Path, number: int) -> Game:
+    """Counting from one."""
+    text = next(islice(split_games(path), number - 1, None), None)
+    if text is None:
+        raise InputError(f"{path}: holds no game {number}")
+    try:
+        return parse_game(text)
+    except InputError as error:
+        raise InputError(f"{path}, {text.place}: {error}") from None
+
+
+def positions_of(game: Game) -> Iterator[chess.Board]:
+    """Before the first move, and after each."""
+    board = game.board.root()
+    yield board.copy()
+    for move in game.board.move_stack:
+        board.push(move)
+        yield board.copy(stack=1)

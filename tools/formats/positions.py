@@ -96,3 +96,10 @@ def read_openings(path: Path, count: int, seed: int) -> list[chess.Board]:
             break
     skips.finish()
     return list(different.values())
+
+
+def read_sample(path: Path, count: int) -> list[chess.Board]:
+    """The first `count` positions of PGN or EPD."""
+    if is_pgn(path):
+        return list(islice((board for game in pgn.read_games(path) for board in pgn.positions_of(game)), count))
+    return [record.board for record in islice(epd.read_records(path), count)]

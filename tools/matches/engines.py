@@ -14,8 +14,8 @@ import chess.engine
 import psutil
 
 from ...casebase.bundles import Bundle
+from ...casebase.locations import unpacked_store
 from ...cbr.errors import InputError
-from ...cbr.native.cache import cache_folder
 from ..processes import OWN_COMMAND, dies_with_us
 from .players import FAIR_OPTIONS, Allowance, Player
 
@@ -44,7 +44,7 @@ class Engine:
         options: dict[str, Any] = dict(player.options)
         if isinstance(player.source, Bundle):
             command = list(OWN_COMMAND)
-            options["CaseBase"] = player.source.unpack(cache_folder() / "bases")
+            options["CaseBase"] = player.source.unpack(unpacked_store())
         else:
             command = list(player.source)
         starting = chess.engine.UciProtocol.popen(command, setpgrp=True, stderr=subprocess.DEVNULL, **dies_with_us())
@@ -121,7 +121,9 @@ _stables: dict[int, _Stable] = {}
 @contextlib.contextmanager
 def stable() -> Iterator[None]:
     """Hold while using `engine_for`, so that `close_engines` waits for the game in hand."""
-    with _stables.setdefault(threading.get_ident(), _stables.get(threading.get_ident()) or _Stable()).busy:
+    if threading.get_ident() not in _stables:
+        _stables[threading.get_ident()] = _Stable()
+    with _stables[threading.get_ident()].busy:
         yield
 
 

@@ -4,6 +4,7 @@ import re
 
 import chess.pgn
 
+from ..formats.recording import new_record, record_text, tag_text
 from ..reports.words import harmless
 from .games import MATE_SCORE, Game
 from .players import Player
@@ -20,8 +21,8 @@ def _score_text(score: int) -> str:
 
 
 def to_pgn(game: Game, players: dict[str, Player]) -> str:
-    board, record = game.final_board(), chess.pgn.Game()
-    record.setup(board.root())
+    board = game.final_board()
+    record = new_record(board.root(), {})
     tags = record.headers
     tags.update(Event="Precedent match", Date=game.date, Round=str(game.number + 1), Result=RESULTS[game.points])
     tags.update(White=game.white, Black=game.black, Termination=game.termination)
@@ -36,5 +37,5 @@ def to_pgn(game: Game, players: dict[str, Player]) -> str:
     for move, note in zip(board.move_stack, notes, strict=False):
         node = node.add_variation(move, comment=note)
     if game.forfeited:
-        tags["Forfeit"] = reason.replace('"', "'").replace("\\", "/")
-    return record.accept(chess.pgn.StringExporter()) + "\n\n"
+        tags["Forfeit"] = tag_text(reason)
+    return record_text(record)

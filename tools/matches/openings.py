@@ -7,8 +7,8 @@ from pathlib import Path
 
 import chess
 
-from ...casebase.folders import HANDCRAFTED
 from ...casebase.loading import load_base
+from ...casebase.locations import HANDCRAFTED
 from ...cbr.cases import Base, Case
 from ...cbr.evaluator import Evaluator
 from ...engine.clock import Limits

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...casebase.bundles import Bundle, bundle
-from ...casebase.folders import find_base, read_layer, shipped_names
+from ...casebase.folders import read_layer
+from ...casebase.locations import PACK_SUFFIX, find_base, shipped_names
 from ...cbr.errors import InputError
 from ...engine import DEFAULT_HASH
+from ..formats.recording import tag_text
 from ..processes import find_command, find_program
-from ..reports.words import harmless
 
 FAIR_OPTIONS = {"Threads": 1, "Number of Threads": 1, "Hash": DEFAULT_HASH, "OwnBook": False}
 """Set on every engine that has them, unless the player says otherwise."""
@@ -89,7 +90,7 @@ def _is_base(who: str) -> bool:
         is_folder = bool(who) and Path(who).expanduser().is_dir() and not find_program(who)
     except (OSError, RuntimeError):
         return False
-    return is_folder or who in shipped_names() or who.endswith("base.toml")
+    return is_folder or who in shipped_names() or who.endswith(("base.toml", PACK_SUFFIX))
 
 
 def parse_player(text: str, common: Allowance, check_base: Callable[[str], object]) -> Player:
@@ -111,8 +112,7 @@ def parse_player(text: str, common: Allowance, check_base: Callable[[str], objec
         name = Path(source[-1] if len(source) == 2 else source[0]).stem
     allowance = _own_allowance(own) if own.keys() - {"name"} else common
     options = tuple((key, value) for key, value in given.items() if key.lower() not in own)
-    # These two would end a PGN tag early in readers that know no escapes.
-    return Player(harmless(own.get("name") or name).replace('"', "'").replace("\\", "/"), source, allowance, options)
+    return Player(tag_text(own.get("name") or name), source, allowance, options)
 
 
 def named_apart(players: Sequence[Player]) -> list[Player]:

@@ -2,7 +2,8 @@
 
 import math
 import sys
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,7 @@ class Curve:
     title: str
     axes: tuple[str, str]
     points: Sequence[tuple[float, float, float, float]]  # x, low, middle, high
+    settles: bool = True  # the first points swing wildly, so the scale is to suit the later ones
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,21 @@ class Diagram:
     caption: str
     board: chess.Board
     arrows: Sequence[tuple[chess.Move, str]] = ()
+
+
+@dataclass(frozen=True)
+class Bars:
+    title: str
+    series: Sequence[str]
+    rows: Sequence[tuple[str, Sequence[float]]]
+
+
+@dataclass(frozen=True)
+class Outline:
+    """Lines under a heading, which fold on a page."""
+
+    text: str
+    children: Sequence["Outline"] = ()
 
 
 @dataclass
@@ -51,6 +68,9 @@ class Report:
     tables: list[Table] = field(default_factory=list)
     curves: list[Curve] = field(default_factory=list)
     diagrams: list[Diagram] = field(default_factory=list)
+    outlines: list[Outline] = field(default_factory=list)
+    bars: list[Bars] = field(default_factory=list)
+    lead: list[Diagram] = field(default_factory=list)  # the boards that it is about, shown first
 
 
 def print_table(table: Table) -> None:
@@ -64,8 +84,18 @@ def print_table(table: Table) -> None:
     Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 1000).print(shown)
 
 
+def _outline_lines(outline: Outline, indent: str) -> Iterator[str]:
+    yield from textwrap.wrap(harmless(outline.text), len(indent) + 100, initial_indent=indent, subsequent_indent=indent)
+    for child in outline.children:
+        yield from _outline_lines(child, indent + "  ")
+
+
 def print_report(report: Report) -> None:
+    for diagram in report.lead:
+        print(f"{diagram.board}\n\n{harmless(diagram.caption)}\n")
     print("\n".join(map(harmless, report.summary)))
+    for outline in report.outlines:
+        print("", *_outline_lines(outline, ""), sep="\n")
     for table in report.tables:
         if table.rows and not table.page_only:
             print_table(table)
@@ -77,11 +107,11 @@ def _ticks(low: float, high: float) -> list[int]:
 
 
 def _plot(curve: Curve) -> dict[str, Any]:
-    """Coordinates for the template. The scale suits the later points, since the first few swing wildly."""
+    """Coordinates for the template."""
     points = [*curve.points[:: len(curve.points) // _MOST_POINTS + 1], curve.points[-1]]
-    settled = points[len(points) // 8 :]
+    settled = points[len(points) // 8 if curve.settles else 0 :]
     low, high = min(0, *(point[1] for point in settled)) - 5, max(0, *(point[3] for point in settled)) + 5
-    last = points[-1][0]
+    last = points[-1][0] or 1
 
     def across(x: float) -> float:
         return round(_LEFT + x / last * (_WIDTH - _LEFT - 2 * _MARGIN), 1)
@@ -99,6 +129,10 @@ def _plot(curve: Curve) -> dict[str, Any]:
     }
 
 
+def _reach(bars: Bars) -> float:
+    return max((abs(value) for _, values in bars.rows for value in values), default=0) or 1
+
+
 def _draw(diagram: Diagram) -> str:
     board = diagram.board
     arrows = [chess.pgn.Arrow(move.from_square, move.to_square, color=colour) for move, colour in diagram.arrows]
@@ -111,4 +145,4 @@ def to_html(report: Report) -> str:
     loader = jinja2.FileSystemLoader(Path(__file__).parent / "templates")
     page = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True).get_template("report.html")
     frame = {"width": _WIDTH, "height": _HEIGHT, "left": _LEFT, "floor": _HEIGHT - _BOTTOM}
-    return page.render(report=report, plot=_plot, draw=_draw, frame=frame)
+    return page.render(report=report, plot=_plot, draw=_draw, reach=_reach, frame=frame)

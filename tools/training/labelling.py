@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from ...cbr.cases import Base
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
-from ...cbr.samples import NO_LABEL, NO_RESULT, SAMPLE
+from ...cbr.learning.tuning import expected_score
+from ...cbr.samples import NO_LABEL, NO_RESULT, SAMPLE, from_positions, to_fens
 from ...engine.sampling import Quiet, Sampler
 from ..formats import epd, pgn
 from ..formats.positions import is_pgn
@@ -26,8 +27,9 @@ GAMES_A_SHARD = 100
 _LINES_A_SHARD = 10_000
 _LINES_A_GAME = 100  # neighbouring lines often come from one game, so they are held out together
 _BOOK_PLIES = 8
+_SQUARES = {name: square for square, name in enumerate(chess.SQUARE_NAMES)}
 
-_Game = tuple[list[Quiet], float | None]
+_Game = tuple[Quiet, float | None]
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Job:
     syzygy: str | None
     depth: int  # of self-play
     seed: int
+    misjudged: float = 0.0  # keep only positions where the base's expected score is out by this much
 
 
 @dataclass(frozen=True)
@@ -81,61 +84,68 @@ def plan_shards(job: Job, sources: list[Path], starts: Iterable[str]) -> Iterato
 
 def _games(shard: Shard, faults: list[tuple[str, str]]) -> Iterator[tuple[int, _Game]]:
     sampler = Sampler(Evaluator(shard.job.base))
-
-    def quiet(boards: Iterable[chess.Board]) -> list[Quiet]:
-        return [found for board in boards if (found := sampler.quieten(board))]
-
     for index, text in enumerate(shard.games):
         try:
             game = pgn.parse_game(text)
         except InputError as error:
             faults.append((text.place, str(error)))
             continue
-        board, moves = game.board.root(), game.board.move_stack
-        skipped = _BOOK_PLIES if board.fen() == chess.STARTING_FEN else 0
-        yield index, (quiet(islice((board.push(move) or board for move in moves), skipped, None)), game.result)
+        start, *boards = pgn.positions_of(game)
+        skipped = _BOOK_PLIES if start.fen() == chess.STARTING_FEN else 0
+        yield index, (sampler.quieten(boards[skipped:]), game.result)
     for index, (number, line) in enumerate(shard.lines):
         try:
             record = epd.parse_record(line, number)
         except InputError as error:
             faults.append((f"line {number}", str(error)))
             continue
-        yield index // _LINES_A_GAME, (quiet([record.board]), record.result)
+        yield index // _LINES_A_GAME, (sampler.quieten([record.board]), record.result)
     chance = random.Random(f"{shard.job.seed} {shard.number}")
     for index, fen in enumerate(shard.starts):
         random_plies = chance.randint(4, 9) if fen == chess.STARTING_FEN else chance.randint(0, 2)
-        yield index, sampler.play(chess.Board(fen), random_plies, shard.job.depth, chance)
+        yield index, sampler.play(chess.Board(fen), random_plies, shard.job.depth, chance.getrandbits(63))
 
 
-def _is_tactical(quiet: Quiet, move: str) -> bool:
+def _is_tactical(board: bytes, move: str) -> bool:
     """Whether the teacher's move captures or promotes, so that its score belongs to some later position."""
-    if move[2:] not in chess.SQUARE_NAMES:
-        return True
-    target = chess.parse_square(move[2:])
-    return bool(quiet.fields[0][target >> 1] >> 4 * (target & 1) & 15)
+    return move[2:] not in _SQUARES or board[_SQUARES[move[2:]]] != 0
 
 
-def _score(quiet: Quiet, job: Job, lesson: Lesson | None) -> int | None:
+def _score(fen: str, board: bytes, job: Job, lesson: Lesson | None) -> int | None:
     """For the side to move. NO_LABEL if nothing here can say; None if the position is of no use."""
-    if job.syzygy and sum(map(str.isalpha, quiet.fen.split()[0])) <= open_tablebases(job.syzygy).most_men:
-        outcome = open_tablebases(job.syzygy).outcome(chess.Board(quiet.fen))
+    if job.syzygy and 64 - board.count(0) <= open_tablebases(job.syzygy).most_men:
+        outcome = open_tablebases(job.syzygy).outcome(chess.Board(fen))
         if outcome is not None:
             return outcome * MATE_LABEL
     if lesson is None:
         return NO_LABEL
-    score, move = lesson.judge(quiet.fen)
-    return None if _is_tactical(quiet, move) else score
+    score, move = lesson.judge(fen)
+    return None if _is_tactical(board, move) else score
+
+
+def _labelled(game: _Game, job: Job, lesson: Lesson | None, seen: set[str]) -> NDArray[Any]:
+    quiet, points = game
+    samples, scores = from_positions(quiet.positions), []
+    for fen, board in zip(to_fens(samples), quiet.positions["board"], strict=True):
+        scores.append(None if fen in seen else _score(fen, board.tobytes(), job, lesson))
+        seen.add(fen)
+    useful = np.array([score is not None for score in scores], bool)
+    for_mover = np.array([score or 0 for score in scores], int)
+    scored = for_mover != NO_LABEL
+    samples["score"] = np.where(scored & (samples["side"] == 1), -for_mover, for_mover)
+    if points is not None:
+        samples["result"][quiet.on_game_line] = round(2 * points)
+    if job.misjudged:
+        useful &= scored & (abs(expected_score(for_mover) - expected_score(quiet.evaluations)) >= job.misjudged)
+    return samples[useful & (scored | (samples["result"] != NO_RESULT))]
 
 
 def label_shard(shard: Shard) -> Labelled:
-    rows, faults, seen = [], [], set()
+    parts, faults, seen = [np.zeros(0, SAMPLE)], [], set()
+    # All the games come first, so that the search and the teacher do not keep emptying each other's caches.
+    games = list(_games(shard, faults))
     with Lesson(shard.job.teacher) if shard.job.teacher else contextlib.nullcontext() as lesson:
-        for index, (positions, points) in _games(shard, faults):
-            for quiet in positions:
-                score = None if quiet.fen in seen else _score(quiet, shard.job, lesson)
-                seen.add(quiet.fen)
-                result = round(2 * points) if points is not None and quiet.on_game_line else NO_RESULT
-                if score is not None and (score, result) != (NO_LABEL, NO_RESULT):
-                    for_white = -score if quiet.fields[1] and score != NO_LABEL else score
-                    rows.append((*quiet.fields, result, for_white, shard.number * GAMES_A_SHARD + index))
-    return Labelled(shard.number, shard.path, np.array(rows, SAMPLE), faults)
+        for index, game in games:
+            parts.append(_labelled(game, shard.job, lesson, seen))
+            parts[-1]["game"] = shard.number * GAMES_A_SHARD + index
+    return Labelled(shard.number, shard.path, np.concatenate(parts), faults)

@@ -5,7 +5,9 @@ import sys
 import threading
 from collections.abc import Iterator
 
-from .. import VERSION
+from ...casebase.files import decode
+from .. import NAME_VARIABLE, VERSION
+from ..reports.words import printable
 from .options import OPTIONS
 
 MAX_LINE = 1_000_000
@@ -14,10 +16,7 @@ _writing = threading.Lock()
 
 def say(*lines: str) -> None:
     """Write whole lines of UTF-8. Whatever a line holds stays on that line."""
-    text = "".join(
-        "".join(c if c.isprintable() else " " for c in line) + "\n" if not line.isprintable() else line + "\n"
-        for line in lines
-    )
+    text = "".join(f"{printable(line)}\n" for line in lines)
     with _writing:
         try:
             sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
@@ -28,16 +27,14 @@ def say(*lines: str) -> None:
 
 def greet() -> None:
     declarations = (option.declaration() for option in OPTIONS)
-    say(f"id name Precedent {VERSION}", "id author The Precedent developers", *declarations, "uciok")
+    name = os.environ.get(NAME_VARIABLE) or f"Precedent {VERSION}"
+    say(f"id name {name}", "id author The Precedent developers", *declarations, "uciok")
 
 
 def _lines() -> Iterator[str]:
     while data := sys.stdin.buffer.readline(MAX_LINE):
         if len(data) < MAX_LINE:
-            try:
-                yield data.decode("utf-8-sig").strip()
-            except UnicodeDecodeError:
-                yield data.decode("cp1252", "replace").strip()
+            yield decode(data).strip()
             continue
         say(f"info string error: a line is longer than the limit of {MAX_LINE:,} bytes")
         if data.startswith(b"position"):
@@ -57,7 +54,6 @@ def speak_uci() -> None:
         if sys.platform == "win32":
             # There, importing a native module can hang while another thread waits on a pipe.
             import numba.np.arraymath  # noqa: F401
-            import sklearn.tree  # noqa: F401
         from .session import Session
 
         session = Session()

@@ -1,11 +1,15 @@
 """The UCI options. This imports nothing heavy, because it is needed before `uciok`."""
 
+import os
 import re
 from dataclasses import dataclass
 
 from ...casebase import DEFAULT_BASE
 from ...cbr.errors import InputError, unknown
 from ...engine import DEFAULT_HASH, DEFAULT_OVERHEAD, MAX_ELO, MIN_ELO
+from .. import BASE_VARIABLE
+
+FIRST_BASE = os.environ.get(BASE_VARIABLE) or DEFAULT_BASE
 
 Value = int | bool | str
 
@@ -42,7 +46,7 @@ class Option:
 
 
 OPTIONS = (
-    Option("CaseBase", "string", DEFAULT_BASE),
+    Option("CaseBase", "string", FIRST_BASE),
     Option("Retrieval", "combo", "tree", choices=("tree", "nearest")),
     Option("Hash", "spin", DEFAULT_HASH, 1, 1 << 20),
     Option("Clear Hash", "button"),

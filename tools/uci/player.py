@@ -12,11 +12,14 @@ import chess
 import chess.polyglot
 import psutil
 
-from ...casebase.folders import Layer, find_base, read_layer, stamp
+from ...casebase import DEFAULT_BASE
+from ...casebase.folders import Layer, read_layer, stamp
 from ...casebase.loading import complete
+from ...casebase.locations import HANDCRAFTED, find_base
+from ...cbr.authoring.explanation import explain
 from ...cbr.errors import InputError
+from ...cbr.evaluation import MAX_SCORE
 from ...cbr.evaluator import Evaluator
-from ...cbr.explanation import explain
 from ...engine.clock import Clock
 from ...engine.levels import level_for
 from ...engine.results import Result, Variation
@@ -27,12 +30,11 @@ from ..reports.explanations import explanation_text
 from ..tablebases import Tablebases
 from ..warming import compile_elsewhere, is_warm, warm_up
 from .loop import say
-from .options import OPTIONS, Option, Value
+from .options import FIRST_BASE, OPTIONS, Option, Value
 from .protocol import Go, info_lines
 
 _LOAD_SECONDS = 8  # the longest wait for a compiled kernel to load
 _STOPGAP_SECONDS = 2
-_TABLEBASE_WIN = 20_000
 _QUIET_SECONDS = 0.02  # iterations that end sooner than this are not worth a line each, on a clock
 
 
@@ -47,6 +49,7 @@ class Player:
         self.options: dict[str, Any] = {option.name: option.default for option in OPTIONS}
         self._searcher: Searcher | None = None
         self._waiting: list[tuple[str, Layer]] = []  # bases that have been read, but need the kernel to be checked
+        self._fallbacks = list(dict.fromkeys((FIRST_BASE, DEFAULT_BASE, HANDCRAFTED)))
         self._layer: Layer | None = None
         self._stamp: object = None
         self._book: chess.polyglot.MemoryMappedReader | None = None
@@ -66,9 +69,9 @@ class Player:
         """The compiled searcher with the base in place, unless the kernel is not to be had yet."""
         if self._searcher or not (self._loaded.is_set() or (is_warm() and self._loaded.wait(patience))):
             return self._searcher
-        while self._searcher is None:
+        while self._searcher is None and (self._waiting or self._fallbacks):
             try:
-                self._use(*self._waiting.pop() if self._waiting else self._read(str(OPTIONS[0].default)))
+                self._use(*self._waiting.pop() if self._waiting else self._read(self._fallbacks.pop(0)))
             except InputError as error:
                 tell(f"error: {error}; the former base stays in place")
         self._waiting.clear()
@@ -86,6 +89,8 @@ class Player:
             self._searcher = Searcher(evaluator, self.options["Hash"], self.options["Threads"])
         self._layer, self._stamp, self.options["CaseBase"] = layer, stamp(layer), name
         tell(f"loaded the base {layer.name}, which has {evaluator.base.case_count} cases")
+        for notice in layer.notices():
+            tell(notice)
 
     def _set_base(self, name: str) -> None:
         if self._layer and name == self.options["CaseBase"] and self._stamp == stamp(self._layer):
@@ -134,7 +139,8 @@ class Player:
             tell("eval must wait until the search has been compiled")
             self._loaded.wait()
         searcher = self.get_ready()
-        assert searcher
+        if searcher is None:
+            raise InputError("no base could be loaded")
         for line in explanation_text(explain(searcher.evaluator, board)).splitlines():
             tell(line)
 
@@ -153,7 +159,7 @@ class Player:
         def report(result: Result) -> None:
             extra = f" hashfull {self._searcher.hash_permille}" if self._searcher and result.seconds > 1 else ""
             if outcome is not None:
-                known = tuple(v if v.mate else replace(v, score=outcome * _TABLEBASE_WIN) for v in result.variations)
+                known = tuple(v if v.mate else replace(v, score=outcome * MAX_SCORE) for v in result.variations)
                 result, extra = replace(result, variations=known), f"{extra} tbhits {board.legal_moves.count()}"
             shown = replace(result, variations=result.variations[: options["MultiPV"]])
             say(*info_lines(shown, board, options["UCI_ShowWDL"], extra))

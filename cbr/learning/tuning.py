@@ -1,7 +1,7 @@
 """Fitting one function to labelled positions.
 
 The model is the playing evaluation in floating point: tapered weights times terms, less the leader's drawishness.
-The loss is the squared error of the expected score.
+The fit minimises Huber's loss on the expected score, and reports the squared error.
 """
 
 from collections.abc import Callable
@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, optimize, sparse, special
 
-from .components import COMPONENTS, TERM_NUMBERS, TERMS
-from .errors import InputError
-from .samples import NO_LABEL, NO_RESULT, count_terms
-from .view import FULL_PHASE
+from ..components import COMPONENTS, TERM_NUMBERS, TERMS
+from ..counting import count_terms, split_entries
+from ..errors import InputError
+from ..samples import NO_LABEL, NO_RESULT
+from ..view import FULL_PHASE
 
 CENTIPAWNS_PER_LOGIT = 190.0
 MIN_SAMPLES = 1000
@@ -25,6 +26,7 @@ _STIFFNESS = 2e-5  # the loss that one squared centipawn of weight costs, summed
 # A teacher's search credits the mover with its best move, which our search will find for itself. The fitted tempo
 # soaks that up, and is then replaced by this, which plays better.
 _TEMPO = 22.0
+_HUBER_ERROR, _HUBER_FACTOR = 0.05, 1.8
 _CURVATURE_SAMPLES = 50_000
 _DRAWISH = slice(COMPONENTS["drawishness"].span.start, COMPONENTS["drawishness"].span.stop)
 
@@ -33,6 +35,16 @@ Weights = NDArray[np.float64]
 
 def expected_score(centipawns: Any) -> Any:
     return special.expit(centipawns / CENTIPAWNS_PER_LOGIT)
+
+
+def softened(errors: Any) -> Any:
+    """The slope of Huber's loss. A large error is mostly a tactic that no weight could foresee, so it pulls no harder
+    than a moderate one. The factor keeps the curvature near that of the squared error."""
+    return _HUBER_FACTOR * errors.clip(-_HUBER_ERROR, _HUBER_ERROR)
+
+
+def held_out(samples: NDArray[Any]) -> NDArray[np.bool_]:
+    return samples["game"] % _HELD_OUT_EVERY == _HELD_OUT_EVERY - 1
 
 
 def targets(samples: NDArray[Any], result_share: float) -> NDArray[np.float32]:
@@ -65,23 +77,22 @@ class _Block:
 
 def _blocks(samples: NDArray[Any], result_share: float, advance: Callable[[int], None]) -> list[_Block]:
     blocks, wanted, done = [], targets(samples, result_share), 0
-    for counted in count_terms(samples, 16384):
-        difference = counted.terms[:, 0] - counted.terms[:, 1]
-        difference[:, _DRAWISH] = 0
-        rows, columns = np.divmod(np.flatnonzero(difference != 0), len(TERMS))
-        starts = np.searchsorted(rows, np.arange(len(difference) + 1)).astype(np.int32)
-        parts = difference[rows, columns].astype(np.float32), columns.astype(np.int32), starts
+    for counted in count_terms(samples):
+        size, (terms, times) = len(counted.phases), split_entries(counted.entries)
+        views = np.repeat(np.arange(2 * size, dtype=np.int32), np.diff(counted.starts))
+        is_drawish = terms >= _DRAWISH.start
+        drawish = np.zeros((2 * size, _DRAWISH.stop - _DRAWISH.start), np.int8)
+        np.add.at(drawish, (views[is_drawish], terms[is_drawish] - _DRAWISH.start), times[is_drawish])
+        signed = (times * (1 - 2 * (views & 1)) * ~is_drawish).astype(np.float32)
+        parts = signed, terms.astype(np.int32), counted.starts[::2].astype(np.int32)
+        difference = sparse.csr_array(parts, (size, len(TERMS)))
+        difference.sum_duplicates()
+        difference.eliminate_zeros()
         middlegame = (counted.phases / FULL_PHASE).astype(np.float32)
-        blocks.append(
-            _Block(
-                sparse.csr_array(parts, difference.shape),
-                counted.terms[:, :, _DRAWISH].astype(np.int8),
-                np.stack([middlegame, 1 - middlegame], axis=1),
-                wanted[done : done + len(difference)],
-            )
-        )
-        done += len(difference)
-        advance(len(difference))
+        tapers = np.stack([middlegame, 1 - middlegame], axis=1)
+        blocks.append(_Block(difference.copy(), drawish.reshape(size, 2, -1), tapers, wanted[done : done + size]))
+        done += size
+        advance(size)
     return blocks
 
 
@@ -89,11 +100,16 @@ def _loss_and_gradient(blocks: list[_Block], weights: Weights) -> tuple[float, W
     loss, gradient = 0.0, np.zeros_like(weights)
     for block in blocks:
         errors, along_score, along_drawishness, drawish = block.slopes(weights)
-        loss += float(np.square(errors, dtype=np.float64).sum())
+        soft = softened(errors)
+        loss += float((soft * (2 * errors - soft / _HUBER_FACTOR)).sum(dtype=np.float64))
         for phase in range(2):
-            gradient[:, phase] += block.terms.T @ (2 * errors * along_score * block.tapers[:, phase]).astype(np.float32)
-        gradient[_DRAWISH] += drawish.T @ (block.tapers * (2 * errors * along_drawishness)[:, None])
+            gradient[:, phase] += block.terms.T @ (2 * soft * along_score * block.tapers[:, phase]).astype(np.float32)
+        gradient[_DRAWISH] += drawish.T @ (block.tapers * (2 * soft * along_drawishness)[:, None])
     return loss, gradient
+
+
+def _mean_square(blocks: list[_Block], weights: Weights) -> float:
+    return float(np.square(np.concatenate([block.slopes(weights)[0] for block in blocks])).mean())
 
 
 def _curvature(blocks: list[_Block], weights: Weights) -> NDArray[np.float64]:
@@ -166,7 +182,7 @@ def tune(
     samples: NDArray[Any], result_share: float, steps: int, progress: Callable[[str, int], Callable[[int], None]]
 ) -> Fit:
     """`progress(title, total)` returns a function to call with each amount done. One game in twenty is held out."""
-    held = samples["game"] % _HELD_OUT_EVERY == _HELD_OUT_EVERY - 1
+    held = held_out(samples)
     if (~held).sum() < MIN_SAMPLES:
         raise InputError(
             f"{len(samples):,} positions are too few to tune {len(TERMS)} terms; label at least {2 * MIN_SAMPLES:,}"
@@ -177,7 +193,6 @@ def tune(
     # The curvature changes as the fit moves away from bare material, so it is estimated twice.
     weights = _improve(training[:: max(len(training) // 16, 1)], weights, max(steps // 3, 1), advance)
     weights = _improve(training, weights, max(steps - steps // 3, 1), advance)
-    loss = _loss_and_gradient(training, weights)[0] / (~held).sum()
-    held_out_loss = _loss_and_gradient(testing, weights)[0] / held.sum() if testing else None
+    loss, held_out_loss = _mean_square(training, weights), _mean_square(testing, weights) if testing else None
     weights[TERM_NUMBERS["tempo.to_move"]] = _TEMPO
     return Fit(weights, loss, held_out_loss)

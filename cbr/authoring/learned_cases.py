@@ -1,0 +1,115 @@
+"""A learned case as an author sees it: a name, its questions, a position, and what it changes."""
+
+import functools
+import re
+from dataclasses import dataclass
+
+import chess
+
+from ..cases import Base, Case
+from ..components import COMPONENTS, TERMS
+from ..errors import InputError, unknown
+from ..forest import Forest
+from ..samples import to_board
+from ..scopes import parse_test
+from ..view import ROW_UNIT
+from ..wording import Condition, conditions
+
+_SHORTER = {"we have": "our", "they have": "their", "at least": "min", "at most": "max", "we are": "", "there is": ""}
+_FILLER = re.compile(r"\b(there are|the|is|a|an|on|in)\b(?!-)")
+_NOTABLE = 10  # per cent
+_MOST_NAMED = 3
+
+
+@functools.lru_cache(maxsize=8192)
+def _slug(condition: Condition) -> str:
+    words = condition.words.replace("we have no", "we lack").replace("they have no", "they lack")
+    for long, short in _SHORTER.items():
+        words = words.replace(long, short)
+    words = re.sub(r"(files?) a\b", r"\1 A", re.sub(r" -(?=\d)", " minus ", words.replace("'s", "")))
+    return "-".join(re.findall(r"\w+", _FILLER.sub("", words))).lower()
+
+
+@dataclass(frozen=True)
+class LearnedCase:
+    forest: Forest
+    number: int
+
+    @functools.cached_property
+    def conditions(self) -> list[Condition]:
+        return conditions(self.forest.path(self.number))
+
+    @property
+    def name(self) -> str:
+        """Its last two conditions, then its number, which alone identifies it."""
+        return (
+            "_".join([*map(_slug, self.conditions[-2:]), str(self.number)]) if self.conditions else f"all_{self.number}"
+        )
+
+    @property
+    def title(self) -> str:
+        words = "; ".join(condition.words for condition in self.conditions) or "every position"
+        return words[0].upper() + words[1:]
+
+    @property
+    def when(self) -> list[str]:
+        return [test for condition in self.conditions for test in condition.tests] or ["us.king"]
+
+    @property
+    def support(self) -> int:
+        return int(self.forest.cases["support"][self.number])
+
+    @property
+    def board(self) -> chess.Board:
+        return to_board(self.forest.cases["position"][self.number])
+
+    @property
+    def side(self) -> chess.Color:
+        return not self.forest.cases["us"][self.number]
+
+    @property
+    def bonus(self) -> float:
+        return int(self.forest.cases["bonus"][self.number]) / ROW_UNIT
+
+    @property
+    def emphasis(self) -> dict[str, int]:
+        """Roughly the percentage that it adds to each of our components, the greatest first."""
+        percentages = zip(COMPONENTS, self.forest.emphasis[self.forest.cases["row"][self.number]].tolist(), strict=True)
+        return dict(sorted((each for each in percentages if abs(each[1]) >= _NOTABLE), key=lambda each: -abs(each[1])))
+
+    @property
+    def summary(self) -> str:
+        parts = [
+            f"{name.replace('_', ' ')} {'matter' if name[-1] == 's' else 'matters'} "
+            f"{abs(by)}% {'more' if by > 0 else 'less'}"
+            for name, by in list(self.emphasis.items())[:_MOST_NAMED]
+        ]
+        parts += [f"we gain {self.bonus:+.0f} centipawns"] if abs(self.bonus) >= 1 else []
+        return f"Here {', '.join(parts)}." if parts else "Here the weights are much as usual."
+
+    @property
+    def weights(self) -> dict[str, list[float]]:
+        """Exactly what it adds to each of our terms, in the middlegame and in the endgame."""
+        row = (self.forest.rows[self.forest.cases["row"][self.number]] / ROW_UNIT).tolist()
+        return {term.name: change for term, change in zip(TERMS, row, strict=True) if any(change)}
+
+    def as_case(self) -> Case:
+        """Its scope and its words, without its weights."""
+        when = tuple(map(parse_test, self.when))
+        return Case(self.name, (self.board,), self.side, when, title=self.title, note=self.summary)
+
+
+def find_case(base: Base, name: str) -> Case | LearnedCase:
+    authored = {case.name: case for case in base.cases}
+    if found := authored.get(name) or _find_learned(base.forest, name):
+        return found
+    raise InputError(f"{base.name}: {unknown('case', name, authored)}")
+
+
+def _find_learned(forest: Forest | None, name: str) -> LearnedCase | None:
+    """By its whole name, or by its number alone."""
+    number = re.search(r"(?:^|_)([0-9]{1,9})$", name)
+    if forest is None or not number or int(number[1]) >= len(forest.cases):
+        return None
+    case = LearnedCase(forest, int(number[1]))
+    return case if name in (case.name, number[1]) else None

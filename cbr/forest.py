@@ -1,0 +1,116 @@
+"""Learned cases: up to four trees of questions, each leaf a case that corrects the function.
+
+Each colour goes down every tree as `us`. The rows of the cases that it reaches are added to the weights of its own
+terms, and their bonuses to its score.
+"""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import InputError
+from .samples import SAMPLE, are_playable
+from .scopes import Question, Test, parse_test
+from .view import MAX_TREES
+
+LEAF = -1
+MAX_DEPTH = 64
+
+NODE = np.dtype(
+    [
+        ("question", "<i2"),  # or LEAF
+        ("next", "<u4"),  # the node for no, which the node for yes follows; at a leaf, the case
+    ]
+)
+CASE = np.dtype(
+    [
+        ("row", "<u2"),
+        ("bonus", "<i2"),  # in the rows' unit
+        ("support", "<u4"),  # how many times the training positions reached it
+        ("us", "u1"),  # in its position
+        ("position", SAMPLE),
+    ]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Forest:
+    questions: tuple[str, ...]  # each `feature >= n` or `feature - feature >= n`
+    nodes: NDArray[Any]  # the first `trees` are the roots
+    trees: int
+    cases: NDArray[Any]
+    rows: NDArray[np.int16]  # by row, term and phase, in `ROW_UNIT`s
+    emphasis: NDArray[np.int8]  # by row and component: roughly what the row adds to it, in per cent
+
+    @functools.cached_property
+    def tests(self) -> list[Test]:
+        return [parse_test(text) for text in self.questions]
+
+    def question(self, node: int) -> Question:
+        question = self.tests[self.nodes["question"][node]].formula
+        assert isinstance(question, Question)
+        return question
+
+    @functools.cached_property
+    def parents(self) -> NDArray[np.intp]:
+        """By node; -1 for a root."""
+        parents, inner = np.full(len(self.nodes), -1), np.flatnonzero(self.nodes["question"] != LEAF)
+        parents[self.nodes["next"][inner]] = parents[self.nodes["next"][inner] + 1] = inner
+        return parents
+
+    @functools.cached_property
+    def leaves(self) -> NDArray[np.intp]:
+        """By case: its node."""
+        leaves = np.flatnonzero(self.nodes["question"] == LEAF)
+        return leaves[np.argsort(self.nodes["next"][leaves])]
+
+    @functools.cached_property
+    def lineage(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """By case: its tree, and how many questions lead to it."""
+        places, depths = self.leaves.copy(), np.zeros(len(self.leaves), np.intp)
+        while (below := places >= self.trees).any():
+            places[below] = self.parents[places[below]]
+            depths += below
+        return places, depths
+
+    def path(self, case: int) -> list[tuple[Question, bool]]:
+        """The questions that lead to a case, with their answers."""
+        path, node = [], int(self.leaves[case])
+        while (parent := int(self.parents[node])) >= 0:
+            path.append((self.question(parent), node != self.nodes["next"][parent]))
+            node = parent
+        return path[::-1]
+
+    def check(self) -> None:
+        """The kernel trusts its arrays, so a forest must be shown to stay inside them and to end."""
+        if not self._is_sound:
+            raise InputError("the learned trees are damaged")
+
+    @functools.cached_property
+    def _is_sound(self) -> bool:
+        asks, links = self.nodes["question"], self.nodes["next"].astype(np.int64)
+        inner = np.flatnonzero(asks != LEAF)
+        return bool(
+            0 < self.trees <= MAX_TREES
+            and ((asks >= LEAF) & (asks < len(self.questions))).all()
+            and np.array_equal(np.sort(links[inner]), np.arange(self.trees, len(asks), 2))
+            and len(asks) == self.trees + 2 * len(inner)
+            and (links[inner] > inner).all()
+            and np.array_equal(np.sort(links[asks == LEAF]), np.arange(len(self.cases)))
+            and (self.cases["row"] < len(self.rows)).all()
+            and (self.cases["us"] < 2).all()
+            and len(self.emphasis) == len(self.rows)
+            and _depth_is_bounded(asks, links, self.trees)
+            and are_playable(self.cases["position"])
+        )
+
+
+def _depth_is_bounded(asks: NDArray[Any], links: NDArray[Any], trees: int) -> bool:
+    level = np.arange(trees)
+    for _ in range(MAX_DEPTH + 1):
+        children = links[level[asks[level] != LEAF]]
+        level = np.concatenate([children, children + 1])
+    return not len(level)

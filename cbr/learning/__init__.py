@@ -1,0 +1,1 @@
+"""Fitting functions, and whole bases of cases, to labelled positions."""

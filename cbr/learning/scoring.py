@@ -1,0 +1,48 @@
+"""What a finished forest makes of many examples."""
+
+import numpy as np
+
+from ..counting import BATCH
+from ..forest import Forest
+from ..view import ROW_UNIT
+from . import arithmetic
+from .arithmetic import Array
+from .examples import Examples
+
+
+def weigh_all(examples: Examples, rows: Array, weights: Array) -> Array:
+    """White's score for each sample, given each view's row of `weights`."""
+    scores = np.zeros(len(examples), np.float32)
+    for first in range(0, len(examples), BATCH):
+        views = arithmetic.grouped(rows, 2 * first, 2 * min(first + BATCH, len(examples)), len(weights))[0]
+        arithmetic.weigh(examples.terms, views, rows, weights, scores, 0)
+    return scores
+
+
+def cases_reached(forest: Forest, examples: Examples) -> Array:
+    """By tree and view. The examples must have answered the forest's own questions."""
+    places = np.arange(forest.trees, dtype=np.uint32)[:, None].repeat(2 * len(examples), axis=1)
+    for own in places:
+        arithmetic.descend(own, forest.nodes["question"].copy(), forest.nodes["next"].copy(), examples.answers)
+    return forest.nodes["next"][places]
+
+
+def correction_by(forest: Forest, examples: Examples, cases: Array) -> Array:
+    """For White, given one case for each view."""
+    bonuses, weights = forest.cases["bonus"][cases] / np.float32(ROW_UNIT), forest.rows / np.float32(ROW_UNIT)
+    return weigh_all(examples, forest.cases["row"][cases].astype(np.uint32), weights) + bonuses[::2] - bonuses[1::2]
+
+
+def corrections_by(forest: Forest | None, examples: Examples) -> Array:
+    """For White."""
+    if forest is None:
+        return np.zeros(len(examples), np.float32)
+    parts = [correction_by(forest, examples, cases) for cases in cases_reached(forest, examples)]
+    return np.sum(parts, axis=0)
+
+
+def loss_of(forest: Forest | None, examples: Examples) -> float:
+    """The mean squared error of the expected score, with whatever tempo suits the teacher best."""
+    corrections, mover = corrections_by(forest, examples), 1 - 2 * examples.samples["side"].astype(np.float32)
+    losses = (np.square(examples.errors(corrections + tempo * mover)[0]).mean() for tempo in range(0, 48, 4))
+    return float(min(losses))

@@ -1,0 +1,32 @@
+"""Running the `[[expect]]` entries of cases."""
+
+from collections.abc import Iterator
+
+import chess
+
+from ...cbr.cases import Expectation
+from ...engine.searcher import Searcher
+from .lines import best_line
+
+DEFAULT_NODES = 20_000
+
+
+def _moves(board: chess.Board, moves: tuple[chess.Move, ...]) -> str:
+    return " or ".join(map(board.san, moves))
+
+
+def faults(searcher: Searcher, expected: Expectation) -> Iterator[str]:
+    """How the base falls short of an expectation. A score is the search's, unless `nodes` is 1."""
+    board, evaluator = expected.board, searcher.evaluator
+    if expected.case and expected.case not in (names := [match.case.name for match in evaluator.matches(board)]):
+        yield f"expected the case {expected.case}, but retrieved {', '.join(dict.fromkeys(names)) or 'none'}"
+    if not (expected.best or expected.avoid or expected.score):
+        return
+    line = best_line(searcher, board, expected.nodes or DEFAULT_NODES)
+    if expected.best and line.move not in expected.best:
+        yield f"expected {_moves(board, expected.best)}, but played {line.san}"
+    if line.move in expected.avoid:
+        yield f"played {line.san}, which was to be avoided"
+    score = evaluator.score(board) * (1 if board.turn else -1) if expected.nodes == 1 else line.for_white
+    if expected.score and not expected.score[0] <= score <= expected.score[1]:
+        yield f"expected a score from {expected.score[0]:g} to {expected.score[1]:g}, but it is {score}"

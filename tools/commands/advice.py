@@ -1,0 +1,121 @@
+"""`case suggest` and `case test`: the commands that ask the search about a case."""
+
+import shlex
+from dataclasses import replace
+from typing import Any
+
+import chess
+import click
+
+from ...casebase.drafting import position_text
+from ...casebase.ordinary import ordinary_samples
+from ...cbr.authoring.induction import failed_tests, require_own_positions, single_out
+from ...cbr.board.legality import read_move, read_position
+from ...cbr.cases import Case
+from ...cbr.errors import InputError, unknown
+from ...cbr.evaluator import Evaluator
+from ...cbr.scopes import parse_test
+from ...engine.searcher import Searcher
+from ..authoring.expectations import DEFAULT_NODES, faults
+from ..reports.explanations import scope_words
+from ..reports.words import harmless, plural
+from . import drafts
+from .common import COUNT, base_option, json_option, print_json, ready_base, warn
+
+
+@click.command()
+@base_option
+@drafts.position_options
+@drafts.side_option
+@drafts.when_option
+@click.option("--unlike", multiple=True, metavar="POSITION", help="One that the scope should leave out; repeatable.")
+@click.option("--better", metavar="MOVE", help="Propose weights by which this move is the better one.")
+@click.option("--than", "--worse", "worse", metavar="MOVE", help="The worse move. By default, the base's own choice.")
+@click.option("--level", is_flag=True, help="Propose weights by which the first position is level.")
+@click.option("--score", type=click.IntRange(-2000, 2000), help="Or by which it has this score for White.")
+@click.option("--nodes", type=COUNT, default=DEFAULT_NODES, help="Positions to search for each line.")
+@json_option
+def suggest(
+    base: str,
+    side: str | None,
+    when: tuple[str, ...],
+    unlike: tuple[str, ...],
+    better: str | None,
+    worse: str | None,
+    level: bool,
+    score: int | None,
+    nodes: int,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Propose a `when` from example positions, and the smallest change of weights from a judgement of the first."""
+    from ..authoring import suggestions
+
+    boards, others, score = drafts.boards_from(flags), [read_position(text) for text in unlike], 0 if level else score
+    if not boards:
+        raise click.UsageError("give --position, or --pgn with --move")
+    if (worse and not better) or (better and score is not None):
+        raise click.UsageError("give --better, with or without --than, or else --level or --score")
+    moves = [read_move(boards[0], text) if text else None for text in (better, worse)]
+    if better and moves[0] == moves[1]:
+        raise InputError("--better and --than are the same move")
+    loaded = ready_base(base, search=bool(better) or score is not None)
+    case = Case("the examples", tuple(boards), side != "black", source="--position")
+    tests = list(when) or single_out([case], ordinary_samples(), loaded.induction, others)[0]
+    case = replace(case, when=tuple(map(parse_test, tests)))
+    require_own_positions([case])
+    for board, failed in zip(others, failed_tests([case] * len(others), [(b, case.side) for b in others]), strict=True):
+        if not failed[0]:
+            warn(f"no test of the pawns, kings or material leaves out {board.fen()}")
+    found = None
+    if moves[0]:
+        found = suggestions.prefer(loaded, case, moves[0], moves[1], nodes)
+    elif score is not None:
+        found = suggestions.reach_score(loaded, case, score, nodes)
+    settings = found.settings if found else {}
+    words = ["precedent", "case", "add", "NAME", "--base", base, "--side", chess.COLOR_NAMES[case.side]]
+    for flag, values in (
+        ("--position", map(position_text, boards)),
+        ("--when", tests),
+        ("--set", map("=".join, settings.items())),
+    ):
+        words += [word for value in values for word in (flag, value)]
+    if as_json:
+        print_json({"when": tests, "set": settings, "achieved": found and found.achieved, "command": shlex.join(words)})
+    else:
+        print(f"Scope: {scope_words(case)}.")
+        for when_seen, lines in (("Now", found.before), ("With the change", found.after)) if found else ():
+            print(f"{when_seen}: {', '.join(f'{line.san} {line.for_white:+d}' for line in lines)}, for White.")
+        if found:
+            print(f"Change: {', '.join(map(' = '.join, settings.items())) or 'none'}.")
+        print(f"\n{shlex.join(words)}")
+    if found and not found.achieved:
+        raise InputError(
+            "no change of weights was found that gets there: the lines may be tactical, or leave the scope"
+        )
+
+
+@click.command()
+@click.argument("names", nargs=-1)
+@base_option
+@json_option
+def test(names: tuple[str, ...], base: str, as_json: bool) -> None:
+    """Run the `[[expect]]` entries of the cases NAMES, or of every case in the base and beneath it."""
+    loaded = ready_base(base)
+    cases, searcher = {case.name: case for case in loaded.cases}, Searcher(Evaluator(loaded), 2)
+    if strange := next((name for name in names if name not in cases), None):
+        raise InputError(f"{base}: {unknown('case', strange, cases)}")
+    results = [
+        {"case": name, "number": number, "fen": expected.board.fen(), "faults": list(faults(searcher, expected))}
+        for name in names or cases
+        for number, expected in enumerate(cases[name].expectations, 1)
+    ]
+    failures = [result for result in results if result["faults"]]
+    if as_json:
+        print_json({"total": len(results), "passed": len(results) - len(failures), "failures": failures})
+    else:
+        for failure in failures:
+            print(harmless(f"{failure['case']}, expectation {failure['number']}: {'; '.join(failure['faults'])}"))
+        print(f"Passed {len(results) - len(failures):,} of {plural(len(results), 'expectation')}.")
+    if failures:
+        raise SystemExit(1)

@@ -1,0 +1,223 @@
+"""`learn` and `prune`."""
+
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from ...casebase import DEFAULT_BASE, datasets, learned, manifest
+from ...casebase.checkpoints import Checkpoint
+from ...casebase.drafting import new_text
+from ...casebase.editing import editing, manifest_text, own_folder
+from ...casebase.files import require_new, write_folder
+from ...casebase.folders import read_layer
+from ...casebase.functions import format_weights
+from ...casebase.loading import load_base
+from ...casebase.locations import HANDCRAFTED, find_base
+from ...casebase.ordinary import ORDINARY
+from ...cbr.authoring.learned_cases import LearnedCase
+from ...cbr.cases import MAX_WEIGHT, Case
+from ...cbr.learning import pruning
+from ...cbr.learning.examples import Examples
+from ...cbr.learning.learner import Learner, Recipe, split_off
+from ...cbr.learning.preferences import fit_preferences
+from ...cbr.learning.scoring import loss_of
+from ...cbr.samples import from_boards
+from ...cbr.view import MAX_TREES
+from ..matches.agreement import read_labels
+from ..progress import Meter
+from ..reports.pages import Report, Table
+from ..reports.words import harmless, plural
+from ..tablebases import Tablebases
+from ..training import endings, imitation
+from .common import COUNT, PATH, json_option, publish, ready_base
+
+_USUAL = Recipe(1000)
+_MOST_SHOWN = 100
+
+
+@dataclass(frozen=True)
+class _Request:
+    data: tuple[Path, ...]
+    out: Path
+    base: str | None
+    cases: int | None
+    positions: int | None
+    nodes: int | None
+    seed: int
+
+
+def _learn_forest(request: _Request, recipe: Recipe, meter: Meter) -> Report:
+    root = read_layer(find_base(request.base or HANDCRAFTED)).root
+    training, testing = split_off(datasets.read_samples(list(request.data), request.positions), recipe.seed)
+    checkpoint = Checkpoint(request.out, recipe, training, root)
+    saved = checkpoint.read()
+    learner = Learner(training, root, recipe, meter.stage)
+    if saved:
+        print(f"Resuming from {checkpoint.path}", file=sys.stderr)
+        learner.resume(saved)
+    for _ in learner.steps():
+        checkpoint.write(learner.checkpoint())
+    forest, total = learner.forest(), len(training) + len(testing)
+    title = f"{plural(len(forest.cases), 'case')} learned from {total:,} positions"
+    text = manifest_text(request.out, title, None)
+    write_folder(request.out, {learned.FILE: learned.forest_bytes(forest, root), manifest.FILE: text.encode()})
+    checkpoint.path.unlink(missing_ok=True)
+    summary, data = [f"Wrote {request.out}: {title}."], dict[str, Any](cases=len(forest.cases), positions=total)
+    data["held_out_loss"] = data["root_held_out_loss"] = None
+    if len(testing):
+        held = Examples(testing, root, forest.questions, recipe.result_share, lambda _: None)
+        data["held_out_loss"], data["root_held_out_loss"] = loss_of(forest, held), loss_of(None, held)
+        summary.append(
+            "Loss on games held out: {held_out_loss:.6f}, against {root_held_out_loss:.6f} with no cases.".format(
+                **data
+            )
+        )
+    return Report("", summary, data)
+
+
+def _imitate(request: _Request, player: str, meter: Meter) -> Report:
+    parent, nodes = request.base or DEFAULT_BASE, request.nodes or 5000
+    training, testing = imitation.read_decisions(request.data, player, request.positions or 10_000, request.seed)
+    base = ready_base(parent)
+    change = fit_preferences(imitation.choices_of(base, training, meter.stage("Moves", len(training))))
+    root = (base.root + change).round(1).clip(-MAX_WEIGHT, MAX_WEIGHT)
+    comment = harmless(f"Fitted by `precedent learn --imitate` to {len(training):,} moves of {player}.")
+    text = manifest_text(request.out, f"After {player}", parent, function="imitation")
+    write_folder(
+        request.out, {"functions/imitation.toml": format_weights(root, comment).encode(), manifest.FILE: text.encode()}
+    )
+    advance = meter.stage("Testing", 2 * len(testing))
+    own, usual = (imitation.move_agreement(each, testing, nodes, advance) for each in (replace(base, root=root), base))
+    summary = [f"Wrote {request.out}, from {len(training):,} moves of {player}."]
+    summary.append(
+        f"Of {len(testing):,} moves in unseen games, at {nodes:,} nodes, "
+        f"it plays {own:.1%}; {base.name} plays {usual:.1%}."
+    )
+    data = {"moves": len(training), "unseen_moves": len(testing), "agreement": own, "base_agreement": usual}
+    return Report("", summary, data | {"base": base.name})
+
+
+def _learn_ending(request: _Request, signature: str, syzygy: str, meter: Meter) -> Report:
+    ending, parent = endings.Ending.named(signature, Tablebases(syzygy)), request.base or HANDCRAFTED
+    base, positions, nodes = ready_base(parent), request.positions or 20_000, request.nodes or 1000
+    advance = meter.stage("Positions", positions)
+    drafts = endings.learn_cases(ending, base, request.cases or 32, positions, request.seed, advance)
+    files = {f"cases/{name}.toml": new_text(draft).encode() for name, draft in drafts.items()}
+    text = manifest_text(request.out, f"{ending.signature}, learned from the Syzygy tables", parent)
+    write_folder(request.out, files | {manifest.FILE: text.encode()})
+    trials = endings.trials(ending, max(positions // 20, 1), request.seed)
+    own, usual = (endings.wins_kept(each, trials, nodes) for each in (load_base(request.out.resolve()), base))
+    summary = [f"Wrote {request.out}, with {plural(len(drafts), 'case')} for {ending.signature}."]
+    summary.append(
+        f"In {len(trials):,} won positions where a move can spoil the win, at {nodes:,} nodes, "
+        f"it keeps the win in {own:,}; {base.name} keeps it in {usual:,}."
+    )
+    return Report(
+        "", summary, {"cases": len(drafts), "trials": len(trials), "kept": own, "base_kept": usual, "base": base.name}
+    )
+
+
+@click.command()
+@click.argument("data", nargs=-1, type=PATH)
+@click.option("--out", type=PATH, required=True, help="A new folder for the base. Run again to resume.")
+@click.option("--cases", type=click.IntRange(1, learned.MAX_LEARNED_CASES), help="[default: 1000; for an ending, 32]")
+@click.option("--base", help="What to start from.  [default: handcrafted; to imitate, standard]")
+@click.option("--positions", type=COUNT, help="Use at most this many. A million labelled ones take 0.55 GB.")
+@click.option("--trees", type=click.IntRange(1, MAX_TREES), default=_USUAL.trees)
+@click.option(
+    "--rows",
+    type=click.IntRange(1, learned.MAX_ROWS // 2),
+    default=_USUAL.rows,
+    help="Cases with weights of their own.",
+)
+@click.option("--passes", type=click.IntRange(1, 100), default=_USUAL.passes, help="Over the data, in the last fit.")
+@click.option("--result-share", type=click.FloatRange(0, 1), default=0.0, help="The weight of results beside scores.")
+@click.option("--imitate", "player", metavar="PLAYER", help="DATA is PGN: learn to prefer this player's moves.")
+@click.option(
+    "--ending", metavar="SIGNATURE", help="Learn readable cases for one ending, such as KRvKN, from --syzygy."
+)
+@click.option("--syzygy", metavar="FOLDER")
+@click.option("--nodes", type=COUNT, help="To test each move with.  [default: 5000 to imitate; for an ending, 1000]")
+@click.option("--seed", type=click.IntRange(0), default=1)
+@json_option
+def learn(
+    trees: int,
+    rows: int,
+    passes: int,
+    result_share: float,
+    player: str | None,
+    ending: str | None,
+    syzygy: str | None,
+    as_json: bool,
+    **given: Any,
+) -> None:
+    """Learn a base from the labelled positions in DATA, from a player's games, or from tablebases."""
+    request = _Request(**given)
+    if bool(ending) != bool(syzygy) or bool(ending) == bool(request.data) or (ending and player):
+        raise click.UsageError("give DATA, or --imitate PLAYER with games, or --ending with --syzygy")
+    if player and request.cases:
+        raise click.UsageError("--imitate changes one function, so it takes no --cases")
+    require_new(request.out)
+    with Meter() as meter:
+        if ending and syzygy:
+            report = _learn_ending(request, ending, syzygy, meter)
+        elif player:
+            report = _imitate(request, player, meter)
+        else:
+            recipe = Recipe(
+                request.cases or _USUAL.cases, trees, rows, passes, result_share=result_share, seed=request.seed
+            )
+            report = _learn_forest(request, recipe, meter)
+    publish(report, None, as_json)
+
+
+def _samples(data: Path, most: int) -> np.ndarray:
+    if data.is_dir():
+        return datasets.read_samples([data], most)
+    labels = read_labels(data)
+    samples = from_boards([board for board, _ in labels])
+    samples["score"] = np.clip([score if board.turn else -score for board, score in labels], -MAX_WEIGHT, MAX_WEIGHT)
+    return samples
+
+
+@click.command()
+@click.argument("data", type=PATH, required=False)
+@click.option("--base", default=".", help="The base to prune. Only its own cases are judged.")
+@click.option("--positions", type=COUNT, default=2_000_000, help="Judge learned cases on at most this many.")
+@click.option("--dry-run", is_flag=True, help="Only list the cases.")
+@json_option
+def prune(data: Path | None, base: str, positions: int, dry_run: bool, as_json: bool) -> None:
+    """Remove the cases that are unreachable, redundant or harmful. `case undo` brings them back.
+
+    DATA is a folder from `label`, or EPD with `ce`. Without it, 2,000 ordinary positions judge, and a case is not
+    called unreachable merely because they miss it.
+    """
+    layer = read_layer(find_base(base) if dry_run else own_folder(base))
+    loaded, verdicts = ready_base(base, search=False), []
+    if layer.cases:
+        verdicts += pruning.judge_authored(
+            loaded, {c.name for c in layer.cases}, read_labels(data or ORDINARY), bool(data)
+        )
+    forest = layer.forest if (layer.folder / learned.FILE).exists() else None
+    if forest:
+        examples = Examples(_samples(data or ORDINARY, positions), loaded.root, forest.questions, 0, lambda _: None)
+        verdicts += pruning.judge_learned(forest, examples)
+    numbers = [each.case for each in verdicts if isinstance(each.case, int)]
+    names = [each.case.name for each in verdicts if isinstance(each.case, Case)]
+    if verdicts and not dry_run:
+        with editing(base) as editor:
+            others = {}
+            if forest and numbers:
+                root = learned.read_forest(layer.folder / learned.FILE, layer.root)[1]
+                others[learned.FILE] = learned.forest_bytes(pruning.merged(forest, numbers), root)
+            editor.apply(dict.fromkeys(names), "prune", others)
+    names += [LearnedCase(forest, number).name for number in numbers if forest]
+    rows = [(name, each.reason, each.positions) for name, each in zip(names, verdicts, strict=True)]
+    summary = [f"{'Would remove' if dry_run else 'Removed'} {plural(len(rows), 'case')}."]
+    found = [dict(zip(("case", "reason", "positions"), row, strict=True)) for row in rows]
+    table = Table("", ("Case", "Reason", "Positions"), rows[:_MOST_SHOWN], words=2)
+    publish(Report("", summary, {"dry_run": dry_run, "cases": found}, [table]), None, as_json)

@@ -1,0 +1,172 @@
+"""Reports about a base and its cases."""
+
+from dataclasses import asdict
+from typing import Any
+
+import chess
+import numpy as np
+
+from ...casebase.cases import HINTS
+from ...cbr.authoring.descriptions import function_words
+from ...cbr.authoring.impact import CLIFF, Governed, Impact
+from ...cbr.authoring.learned_cases import LearnedCase
+from ...cbr.authoring.neighbours import Neighbour
+from ...cbr.authoring.reasons import Twig
+from ...cbr.cases import Base, Case, Function
+from .explanations import colour_name, scope_words
+from .pages import Bars, Diagram, Outline, Report, Table
+from .words import plural
+
+_MOST_BOARDS = 9
+_MOST_BARS = 40
+
+ChangedMove = tuple[Governed, chess.Move, chess.Move]
+"""A position, with the best move without a case and with it."""
+
+
+def case_json(case: Case | LearnedCase) -> dict[str, Any]:
+    if isinstance(case, LearnedCase):
+        return {
+            "name": case.name,
+            "learned": True,
+            "title": case.title,
+            "support": case.support,
+            "summary": case.summary,
+        }
+    return {"name": case.name, "learned": False, "title": case.title, "note": case.note, "source": case.source}
+
+
+def case_report(found: Case | LearnedCase, with_weights: bool = False) -> Report:
+    case = found.as_case() if isinstance(found, LearnedCase) else found
+    tests = [test.text for test in case.when or ()]
+    data = case_json(found) | {"positions": [board.fen() for board in case.positions], "when": tests}
+    data |= {"side": chess.COLOR_NAMES[case.side], "mirror": case.mirror, "priority": case.priority}
+    tables = []
+    if isinstance(found, LearnedCase):
+        effects = [
+            f"Learned from {plural(found.support, 'position')}. The percentages are a rough reading of its weights."
+        ]
+        data |= {"emphasis": found.emphasis, "bonus": found.bonus, "weights": found.weights}
+        rows = [(name, *change) for name, change in found.weights.items()] if with_weights else []
+        tables.append(Table("Centipawns added to our terms", ("Term", "Middlegame", "Endgame"), rows))
+    else:
+        hints = {key: [name for name, bit in bits.items() if case.hints & bit] for key, bits in HINTS.items()}
+        effects = function_words(case.function)
+        effects += [f"The search follows {', '.join(hints['extend'])} more deeply."] if hints["extend"] else []
+        effects += [f"Our plan's target: {', '.join(hints['target'])}."] if hints["target"] else []
+        data |= {"effects": effects, "search": hints, "expectations": len(case.expectations)}
+    wing = ", on either wing" if case.mirror else ""
+    outlines = [Outline(f"It holds when {scope_words(case)}{wing}.", [Outline(test) for test in tests])]
+    outlines.append(Outline("What it does", [Outline(line) for line in effects]))
+    lead = [
+        Diagram(f"{board.fen()}, with {colour_name(case.side)} as us", board) for board in case.positions[:_MOST_BOARDS]
+    ]
+    summary = [f"{case.name}: {case.title}".rstrip(": "), *filter(None, [case.note])]
+    return Report(case.name, summary, data, tables, outlines=outlines, lead=lead)
+
+
+def neighbours_report(base: Base, neighbours: list[Neighbour]) -> Report:
+    outlines, entries = [], []
+    for each in neighbours:
+        wing = ", on the other wing" if each.mirrored else ""
+        reasons = (("In both", each.alike), ("Only in the case", each.unlike))
+        heading = (
+            f"{each.case.name} (for {colour_name(each.us)}{wing}), at a distance of {each.distance}: {each.case.title}"
+        )
+        outlines.append(
+            Outline(heading.rstrip(": "), [Outline(f"{where}: {'; '.join(w)}.") for where, w in reasons if w])
+        )
+        entry = {"name": each.case.name, "us": chess.COLOR_NAMES[each.us], "mirrored": each.mirrored}
+        entries.append(entry | {"distance": each.distance, "alike": each.alike, "unlike": each.unlike})
+    summary = [f"The nearest of the {plural(base.case_count, 'case')} in {base.name}."]
+    return Report("Similar cases", summary, {"base": base.name, "cases": entries}, outlines=outlines)
+
+
+def _outline(twig: Twig) -> Outline:
+    ending = f"{plural(twig.hidden, 'case')} further down" if twig.hidden else ", ".join(twig.cases) or "no case"
+    text = f"{twig.answer} ({twig.share:.1%})" + ("" if twig.children else f": {ending}")
+    return Outline(text, [_outline(child) for child in twig.children])
+
+
+def index_report(base: Base, index: Twig, learned: list[Twig], shares: dict[str, float]) -> Report:
+    summary = [f"{base.name} has {plural(len(shares), 'authored case')}, under an index of depth {index.depth}."]
+    data: dict[str, Any] = {"base": base.name, "cases": base.case_count, "depth": index.depth, "shares": shares}
+    if base.forest:
+        depths = base.forest.lineage[1]
+        sizes = f"{plural(len(depths), 'learned case')} lie in {plural(base.forest.trees, 'tree')}"
+        summary.append(f"Its {sizes}, at a depth of {depths.mean():.1f} on average and {depths.max()} at most.")
+        data["learned_depth"] = int(depths.max())
+    summary.append(
+        "Percentages are of ordinary positions. The cases at a leaf of the index still have their tests run."
+    )
+    data |= {"tree": asdict(index), "learned": [asdict(twig) for twig in learned]}
+    ranked = sorted(shares.items(), key=lambda each: -each[1])
+    table = Table(
+        "Share of ordinary positions", ("Case", "Governs"), [(name, f"{share:.1%}") for name, share in ranked]
+    )
+    bars = [
+        Bars("The widest cases", ["Per cent of ordinary positions"], [(n, [100 * s]) for n, s in ranked[:_MOST_BARS]])
+    ]
+    outlines = [_outline(twig) for twig in ([index] if shares else []) + learned]
+    return Report(f"The index of {base.name}", summary, data, [table], outlines=outlines, bars=bars if shares else [])
+
+
+def _warnings(impact: Impact) -> list[str]:
+    case, warnings = impact.case, []
+    if not impact.in_sample:
+        warnings.append(
+            f"It is never retrieved in the sample{', only by its own positions' if impact.governed else ''}."
+        )
+    for overlap in impact.overlaps:
+        if overlap.overrides:
+            where = f"{overlap.positions} of its {plural(len(impact.governed), 'position')}"
+            warnings.append(f"It is overridden by {overlap.case.name} in {where}; a higher priority would put it last.")
+    if impact.governed and all(each.before == each.after for each in impact.governed):
+        idle = (
+            "sets no weight" if case.function == Function() else "moves no score: what it sets is absent, or overridden"
+        )
+        warnings.append(f"It {idle}.")
+    if cliff := impact.cliff:
+        warnings.append(
+            f"It makes a cliff at its border: in {cliff.board.fen()} it is worth {cliff.drop} centipawns, and "
+            f"{cliff.board.san(cliff.move)} leaves its scope. "
+            f"A search steers toward or away from a step of {CLIFF} or more."
+        )
+    return warnings
+
+
+def impact_report(impact: Impact, changed: list[ChangedMove], searched: int, components: Bars) -> Report:
+    name, share, warnings = impact.case.name, len(impact.in_sample) / impact.sample, _warnings(impact)
+    shifts = np.abs([each.after - each.before for each in impact.governed] or [0])
+    summary = [
+        f"{name} governs {share:.1%} of the sample: {len(impact.in_sample):,} of {plural(impact.sample, 'position')}.",
+        f"There, and in its own positions, scores move by {shifts.mean():.0f} centipawns on average "
+        f"and {shifts.max()} at most.",
+        f"The best move changes in {len(changed)} of the {searched} searched.",
+        f"Positions outside it that moved: {impact.moved_outside}.",
+        *(f"Warning: {warning}" for warning in warnings),
+    ]
+    moves = [{"fen": g.board.fen(), "without": g.board.san(old), "with": g.board.san(new)} for g, old, new in changed]
+    overlaps = [
+        {"case": each.case.name, "positions": each.positions, "together": each.together} for each in impact.overlaps
+    ]
+    data = {"case": name, "positions": impact.sample, "governed": len(impact.in_sample), "share": share}
+    data |= {
+        "mean_change": float(shifts.mean()),
+        "max_change": int(shifts.max()),
+        "moved_outside": impact.moved_outside,
+    }
+    data |= {"searched": searched, "changed_moves": moves, "overlaps": overlaps, "warnings": warnings}
+    together = [
+        (o.case.name, "; ".join(o.together) or "each sets different things", o.positions) for o in impact.overlaps
+    ]
+    tables = [
+        Table("Best moves that change", ("Position", "Without", "With"), [list(move.values()) for move in moves], 3),
+        Table("Cases that overlap it", ("Case", "Together", "Positions"), together, 2),
+    ]
+    diagrams = [
+        Diagram(f"{g.board.san(old)} becomes {g.board.san(new)}", g.board, [(old, "yellow"), (new, "blue")])
+        for g, old, new in changed[:_MOST_BOARDS]
+    ]
+    lead = [Diagram(f"With {colour_name(impact.case.side)} as us", board) for board in impact.case.positions[:1]]
+    return Report(f"The impact of {name}", summary, data, tables, diagrams=diagrams, bars=[components], lead=lead)

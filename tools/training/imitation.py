@@ -1,0 +1,98 @@
+"""A base that prefers one player's moves."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import chess
+import numpy as np
+
+from ...cbr.cases import Base
+from ...cbr.errors import InputError, unknown
+from ...cbr.evaluator import Evaluator
+from ...cbr.learning.examples import Advance
+from ...cbr.learning.preferences import Choices
+from ...cbr.samples import from_boards
+from ...engine.clock import Limits
+from ...engine.searcher import Searcher
+from ..authoring.lines import Line, best_line
+from ..formats import pgn
+
+_BOOK_PLIES = 12
+_HELD_OUT_EVERY = 5  # games
+_LEAST_MOVES = 100
+_RIVALS = 8
+_DEPTH = 2
+_HOPELESS = 200  # centipawns behind the best line: the move has a point that this depth cannot see, or none
+
+
+@dataclass(frozen=True)
+class Decision:
+    board: chess.Board
+    move: chess.Move
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"\w+", name.casefold()))
+
+
+def _decisions(game: pgn.Game, colour: chess.Color) -> Iterator[Decision]:
+    for board, move in zip(pgn.positions_of(game), game.board.move_stack, strict=False):
+        if board.turn == colour and board.ply() >= _BOOK_PLIES and not board.is_check():
+            yield Decision(board, move)
+
+
+def read_decisions(paths: Sequence[Path], player: str, most: int, seed: int) -> tuple[list[Decision], list[Decision]]:
+    """Up to `most` moves to learn from and a fifth as many to test on, from different games. Whole words of the
+    player's name must match, so `Tal` finds `Tal, Mihail` and not `Talbot`."""
+    chance, kept, met, names, games = random.Random(seed), ([], []), [0, 0], Counter[str](), 0
+    for game in (game for path in paths for game in pgn.read_games(path)):
+        sides = {colour: game.tags.get(chess.COLOR_NAMES[colour].capitalize(), "") for colour in chess.COLORS}
+        names.update(name.partition(",")[0] for name in sides.values() if len(names) < 10_000)
+        for colour in (colour for colour, name in sides.items() if _words(player) and _words(player) <= _words(name)):
+            games += 1
+            held = games % _HELD_OUT_EVERY == 0
+            room = most // _HELD_OUT_EVERY if held else most
+            for decision in _decisions(game, colour):
+                # A fair sample of all the games, in bounded memory.
+                place = met[held] if met[held] < room else chance.randint(0, met[held])
+                kept[held][place : place + 1] = [decision] if place < room else []
+                met[held] += 1
+    if not games:
+        raise InputError(f"{paths[0]}: {unknown('player', player, names)}")
+    if len(kept[0]) < _LEAST_MOVES or not kept[1]:
+        raise InputError(
+            f"{paths[0]}: {sum(map(len, kept))} moves of {player} are too few; "
+            f"it takes {_HELD_OUT_EVERY} games, and {_LEAST_MOVES} moves past the opening to learn from"
+        )
+    return kept
+
+
+def choices_of(base: Base, decisions: Sequence[Decision], advance: Advance) -> Choices:
+    searcher, ends, scores, signs, starts = Searcher(Evaluator(base), 1), [], [], [], []
+    for decision in decisions:
+        board, move = decision.board, decision.move
+        variations = searcher.search(board, Limits(_DEPTH), _RIVALS).variations
+        played = next((each for each in variations if each.moves[0] == move), None)
+        played = played or searcher.search(board, Limits(_DEPTH, root_moves=(move,))).best
+        lines = [played, *(each for each in variations if each is not played and not each.mate)]
+        if not played.mate and played.score > variations[0].score - _HOPELESS and len(lines) > 1:
+            starts.append(len(scores))
+            ends.append(from_boards([Line(board, line).end for line in lines]))
+            scores += [line.score for line in lines]
+            signs += [1 if board.turn else -1] * len(lines)
+        advance(1)
+    if not starts:
+        raise InputError("none of the player's moves was a real choice")
+    return Choices(np.concatenate(ends), np.array(scores), np.array(signs), np.array(starts))
+
+
+def move_agreement(base: Base, decisions: Sequence[Decision], nodes: int, advance: Advance) -> float:
+    searcher, same = Searcher(Evaluator(base), 1), 0
+    for decision in decisions:
+        same += best_line(searcher, decision.board, nodes).move == decision.move
+        advance(1)
+    return same / len(decisions)
