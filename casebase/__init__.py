@@ -1,3 +1,3 @@
 """Keeping: the file formats of a base, their validation, and the shipped bases."""
 
-DEFAULT_BASE = "starter"
+DEFAULT_BASE = "standard"

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ..cbr.errors import InputError
 from .files import describe
 
-MAX_UNPACKED = 300_000_000
+MAX_UNPACKED = 64_000_000
 _MAX_MEMBERS = 50_000
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OverflowError)
 

@@ -12,6 +12,7 @@ from .archives import archive_bytes, array_bytes, parse_array, read_archive
 from .files import write_bytes
 
 FORMAT = 1
+_MAX_BYTES = 200_000_000
 _FILE = ".checkpoint"
 
 
@@ -25,7 +26,7 @@ class Checkpoint:
     def read(self) -> dict[str, NDArray[Any]] | None:
         if not self.path.exists():
             return None
-        files = read_archive(self.path)
+        files = read_archive(self.path, _MAX_BYTES)
         if files.pop("mark", b"") != self._mark:
             raise InputError(f"{self.path}: is from other data or settings; choose another folder, or delete it")
         try:

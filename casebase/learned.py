@@ -16,8 +16,8 @@ from .archives import archive_bytes, array_bytes, parse_array, read_archive
 
 FILE = "learned.npz"
 FORMAT = 1
-MAX_ROWS = 8192
-MAX_LEARNED_CASES = 2_000_000
+MAX_ROWS = 4096
+MAX_LEARNED_CASES = 500_000
 _MAX_ABOUT = 1_000_000
 _TYPES = {"root": "<f8", "nodes": NODE, "cases": CASE, "rows": "<i2", "emphasis": "i1"}
 

@@ -112,7 +112,7 @@ class Counted:
     drawishness: NDArray[np.float64]  # by sample and colour: the share taken off if that side leads
 
 
-def split_entries(entries: NDArray[np.uint16]) -> tuple[NDArray[np.uint16], NDArray[np.int16]]:
+def split_entries(entries: NDArray[np.uint16]) -> tuple[NDArray[Any], NDArray[Any]]:
     """Each entry's term, and how many times it counts. A term may have several entries."""
     assert MOST_TIMES < 1 << 15 - TERM_BITS
     return entries & (1 << TERM_BITS) - 1, entries.view(np.int16) >> TERM_BITS

@@ -3,10 +3,18 @@
 The names here are the public Python interface. They are imported when first used, so that UCI is answered at once.
 """
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from precedent.interface import CaseBase, Explanation, InputError, create_base, load_base
+    # `tools` lies inside this package only once installed.
+    from .tools.interface import (  # pyright: ignore[reportMissingImports]
+        CaseBase,
+        Explanation,
+        InputError,
+        create_base,
+        load_base,
+    )
 
 __all__ = ["CaseBase", "Explanation", "InputError", "create_base", "load_base"]
 
@@ -14,6 +22,4 @@ __all__ = ["CaseBase", "Explanation", "InputError", "create_base", "load_base"]
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'precedent' has no attribute {name!r}")
-    from . import interface
-
-    return getattr(interface, name)
+    return getattr(importlib.import_module(".tools.interface", __name__), name)

@@ -3,11 +3,12 @@ from hypothesis import HealthCheck, settings
 from precedent.casebase.loading import load_base
 from precedent.cbr.evaluator import Evaluator
 from precedent.tools.warming import warm_up
-from support import SHARED
+from support import SHARED, run
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
+settings.register_profile("long", settings.get_profile("seeded"), derandomize=False, max_examples=1500)
 settings.load_profile("seeded")
 
 
@@ -31,3 +32,10 @@ def handcrafted():
 @pytest.fixture(scope="session")
 def starter():
     return Evaluator(load_base("starter"))
+
+
+@pytest.fixture(scope="session")
+def played(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
+    run("label", "--self-play", 220, "--play-depth", 1, "--out", folder, "--jobs", 2)
+    return folder

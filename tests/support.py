@@ -11,15 +11,18 @@ import time
 from pathlib import Path
 
 import chess
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from precedent.casebase.loading import load_base
 from precedent.cbr.evaluator import Evaluator
+from precedent.cbr.samples import to_board
 from precedent.tools.commands.group import precedent
 from precedent.tools.processes import OWN_COMMAND, find_program
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared" / "data"
+STORED = ROOT / "tests" / "stored"
 ISOLANI = "r1bq1rk1/pp2bppp/2n1pn2/8/2BP4/2N2N2/PP3PPP/R1BQ1RK1 w - - 0 10"
 ROOK_ENDING = "r7/5pk1/6p1/P6p/7P/6P1/5PK1/R7 w - - 0 40"
 MATE_IN_ONE = "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1"
@@ -60,6 +63,10 @@ def names(evaluator, board):
     return {match.case.name for match in evaluator.matches(board)}
 
 
+def white_scores(evaluator, samples):
+    return np.array([evaluator.score(to_board(sample)) * (-1 if sample["side"] else 1) for sample in samples])
+
+
 def run(*arguments):
     result = CliRunner().invoke(precedent, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == 0, result.stderr
@@ -70,10 +77,10 @@ def run_json(*arguments):
     return json.loads(run(*arguments, "--json").stdout)
 
 
-def refusal(*arguments):
+def refusal(*arguments, stream="stderr"):
     result = CliRunner().invoke(precedent, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code != 0
-    return result.stderr
+    return getattr(result, stream)
 
 
 def mock_engine(behaviour, *extra):

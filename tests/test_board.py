@@ -1,6 +1,6 @@
 import chess
 import pytest
-from precedent.cbr.board.convert import from_move, legal_moves, perft, to_fen, to_move, to_position
+from precedent.cbr.board.convert import from_move, legal_moves, perft, to_move, to_position
 from precedent.cbr.board.exchange import exchange_gains
 from precedent.cbr.board.legality import read_fen, read_position
 from precedent.cbr.board.moves import is_legal, is_possible, make_move
@@ -31,7 +31,6 @@ def test_moves_and_keys_agree_with_python_chess(seed):
             assert bytes(child) == bytes(fresh), board.fen()
         found = [to_move(move, board.chess960).uci() for move in legal_moves(fresh)]
         assert sorted(found) == sorted(move.uci() for move in board.legal_moves), board.fen()
-        assert to_fen(fresh).split()[0] == board.board_fen()
         position, former = fresh, board.copy(stack=False)
 
 

@@ -125,9 +125,9 @@ def test_stacked_extremes_neither_overflow_nor_look_like_a_mate(tmp_path):
 
 def test_damaged_trees_never_reach_the_kernel(handcrafted):
     base = with_synthetic_cases(handcrafted.base, 8)
-    for branch in (0, 7, -9):
+    for branch in (0, 7, 99):
         nodes = base.forest.nodes.copy()
-        nodes["branches"][2, 0] = branch
+        nodes["next"][2] = branch
         with pytest.raises(InputError, match="damaged"):
             Evaluator(replace(base, forest=replace(base.forest, nodes=nodes)))
 

@@ -6,24 +6,34 @@ from support import ISOLANI, MATE_IN_ONE, program, refusal, run, run_json
 
 
 def test_analyse_names_the_move_and_the_case():
-    assert "Case here: isolated-queens-pawn (for White)" in run("analyse", ISOLANI, "--depth", 5).stdout
+    assert (
+        "Case here: isolated-queens-pawn (for White)"
+        in run("analyse", ISOLANI, "--depth", 5, "--base", "starter").stdout
+    )
     result = run_json("analyse", "r3k3/8/8/8/8/8/5PPP/6K1 b - -", "--nodes", 2000, "--lines", 2)
     assert (result["best_move"], result["mate"], len(result["lines"])) == ("a8a1", -1, 2)
     assert "Stalemate" in run("analyse", "7k/5Q2/6K1/8/8/8/8/8 b - - 0 1").stdout
 
 
 def test_the_printed_explanation_adds_up():
-    result, text = run_json("explain", ISOLANI), run("explain", ISOLANI).stdout
-    *column, total = map(float, re.findall(r"(?m) ([+-]\d+(?:\.\d)?)$", text))
+    result, text = (
+        run_json("explain", ISOLANI, "--base", "classics"),
+        run("explain", ISOLANI, "--base", "classics").stdout,
+    )
+    heading, _, *rows = text[text.index("Component ") :].splitlines()
+    *column, total = (float(row[: heading.index("Score") + 5].split()[-1]) for row in rows)
     assert sum(column) == pytest.approx(total) == result["score"]
-    assert "isolated-queens-pawn" in result["cases"]
+    assert "isolani-attack" in result["cases"]
     assert run_json("explain", MATE_IN_ONE.replace(" w ", " b "), "--base", "handcrafted")["score"] > 0
 
 
 def test_perft_and_the_catalogues():
     assert run("perft", "startpos", 3).stdout == "8902\n"
-    assert {base["name"]: base["cases"] for base in run_json("bases")} == {"handcrafted": 0, "starter": 26}
-    assert all(name in run("components").stdout for name in COMPONENTS)
+    assert {base["name"]: base["cases"] for base in run_json("bases")}.items() >= {
+        "handcrafted": 0,
+        "starter": 26,
+    }.items()
+    assert [row.split()[0] for row in run("components").stdout.splitlines()[2:]] == list(COMPONENTS)
     assert "warm-up" in run("--help").stdout
 
 

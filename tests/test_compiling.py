@@ -37,7 +37,7 @@ def test_a_cold_engine_answers_at_once_and_two_compiles_share_a_cache(cold):
 
 def test_the_kernel_stays_inside_its_arrays(cold):
     chosen = ["test_search.py", "test_rules.py", "test_casebase.py", "-k", "not bare_king and not test_1_"]
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *chosen]
+    command = [sys.executable, "-m", "pytest", "-q", "-n", "0", "-p", "no:cacheprovider", *chosen]
     result = subprocess.run(command, cwd=ROOT / "tests", env=os.environ | cold, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout
 

@@ -3,13 +3,14 @@ import gzip
 import io
 import lzma
 import zipfile
+from functools import partial
 
 import chess
 import chess.pgn
 import pytest
 import zstandard
 from precedent.cbr.errors import InputError
-from precedent.tools.formats.epd import parse_record
+from precedent.tools.formats.epd import parse_record, read_records
 from precedent.tools.formats.pgn import read_games
 from precedent.tools.formats.positions import read_openings
 from precedent.tools.matches.suites import read_suite
@@ -87,11 +88,29 @@ def test_a_file_that_is_no_pgn_is_refused(tmp_path, content, cause):
         read(tmp_path, content)
 
 
-@pytest.mark.parametrize("name", ["games/Morphy.pgn", "wild/lichess-database.pgn", "wild/cutechess-fischerrandom.pgn"])
-def test_real_games_agree_with_python_chess(data, name):
-    with (data / name).open(encoding="utf-8", errors="replace") as file:
-        theirs = [game.end().board().fen() for game in iter(lambda: chess.pgn.read_game(file), None)]
-    assert [game.board.fen() for game in read_games(data / name)] == theirs
+WILD_REFUSALS = {
+    "anastasian-lewis": "null move",
+    "antichess-programfox": "variant 'Antichess'",
+    "backslash-in-tag": "null move",
+    "pgn-extract-allownullmoves": "null move",
+    "pgn-extract-nested-comment": "cannot be nested",
+    "saturs-jannlee-zh-lichess": "variant 'Crazyhouse'",
+}
+
+
+def test_every_wild_file_is_read_or_refused_with_its_cause(data):
+    for path in (data / "wild").glob("*.pgn"):
+        if path.stem in WILD_REFUSALS:
+            with pytest.raises(InputError, match=WILD_REFUSALS[path.stem]):
+                list(read_games(path))
+            continue
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            theirs = [game.end().board().fen() for game in iter(partial(chess.pgn.read_game, file), None)]
+        if path.stem == "lichess-broadcast":  # python-chess runs its games together, since they have no moves
+            theirs *= 45
+        assert [game.board.fen() for game in read_games(path)] == theirs, path.name
+    counts = {path.stem: len(list(read_records(path))) for path in (data / "wild").glob("*.epd")}
+    assert counts == {"mixed": 262, "fortresses": 166}  # three more have too many men
 
 
 def test_epd_with_counters_results_and_awkward_operands():

@@ -12,8 +12,9 @@ from precedent.casebase.loading import load_base
 from precedent.casebase.ordinary import ordinary_positions
 from precedent.cbr.authoring.explanation import explain
 from precedent.cbr.components import COMPONENTS
+from precedent.cbr.counting import measure_boards
 from precedent.cbr.errors import InputError
-from precedent.cbr.evaluator import Evaluator, measure
+from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.native.compiler import KERNELS
 from precedent.cbr.native.memory import attached
 from precedent.cbr.scopes import AllOf, features_in, holds, mirrored
@@ -134,7 +135,7 @@ def test_6_the_index_agrees_with_scanning_every_scope(tmp_path):
     features = list({feature for formula in scopes.values() for feature in features_in(formula)})
     for board in SAMPLE:
         expected = set()
-        for us, row in zip(chess.COLORS, measure([(board, us) for us in chess.COLORS], features), strict=True):
+        for us, row in zip(chess.COLORS, measure_boards([(board, us) for us in chess.COLORS], features), strict=True):
             values = dict(zip(features, row.tolist(), strict=True))
             expected |= {(*key, us) for key, formula in scopes.items() if holds(formula, values.get)}
         assert {(match.case.name, match.mirrored, match.us) for match in evaluator.matches(board)} == expected

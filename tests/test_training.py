@@ -1,31 +1,25 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from precedent.casebase import datasets
 from precedent.casebase.loading import load_base
+from precedent.cbr.authoring.explanation import explain
 from precedent.cbr.chances import fit_chances
 from precedent.cbr.components import TERM_NUMBERS, TERMS
+from precedent.cbr.counting import count_terms, split_entries
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.learning import tuning
-from precedent.cbr.samples import NO_LABEL, NO_RESULT, count_terms, to_board
-from support import mock_engine, program, refusal, run, run_json
-
-
-@pytest.fixture(scope="module")
-def played(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("data")
-    run("label", "--self-play", 220, "--play-depth", 1, "--out", folder, "--jobs", 2)
-    return folder
-
-
-def white_scores(evaluator, samples):
-    return np.array([evaluator.score(to_board(sample)) * (-1 if sample["side"] else 1) for sample in samples])
+from precedent.cbr.learning.centring import centred
+from precedent.cbr.samples import NO_LABEL, NO_RESULT, to_board, to_fens
+from support import mock_engine, program, refusal, run, run_json, white_scores
 
 
 def test_self_play_gives_quiet_positions_and_resumes(played, tmp_path):
     samples = datasets.read_samples([played])
     assert set(samples["result"]) == {0, 1, 2}
+    assert to_fens(samples[::50]) == [to_board(sample).fen() for sample in samples[::50]]
     assert not any(to_board(sample).is_check() for sample in samples[::10])
     copy = shutil.copytree(played, tmp_path / "copy")
     datasets.shard_path(copy, 2).unlink()
@@ -74,10 +68,26 @@ def test_the_tuner_sees_the_evaluation_that_plays(played, handcrafted):
     assert np.abs(errors).max() < 1.1 / (4 * tuning.CENTIPAWNS_PER_LOGIT)
 
 
+def test_centring_takes_out_a_constant_and_changes_no_score(played, handcrafted):
+    samples = datasets.read_samples([played], 2000)
+    skewed = handcrafted.base.root + np.random.default_rng(0).integers(30, 40, handcrafted.base.root.shape)
+    before, after = (Evaluator(replace(handcrafted.base, root=root)) for root in (skewed, centred(skewed, samples)))
+    assert np.array_equal(white_scores(before, samples), white_scores(after, samples))
+    for name in ("mobility", "placement", "king_attack"):
+        shares = [
+            np.mean(
+                [line.white for s in samples[::20] for line in explain(each, to_board(s)).lines if line.name == name]
+            )
+            for each in (before, after, handcrafted)
+        ]
+        assert abs(shares[1]) < abs(shares[0]) / 5 and abs(shares[2]) < 30
+
+
 def test_terms_count_what_their_names_say(tmp_path):
     (tmp_path / "p.epd").write_text("6k1/5ppp/8/1P1N4/4P3/8/5PPP/2R3K1 w - - [1.0]")
     run("label", tmp_path / "p.epd", "--out", tmp_path / "d")
-    white, black = next(count_terms(datasets.read_samples([tmp_path / "d"]))).terms[0]
+    both = next(count_terms(datasets.read_samples([tmp_path / "d"])))
+    white, black = (np.bincount(*split_entries(own), len(TERMS)) for own in np.split(both.entries, both.starts[1:2]))
     counted = {TERMS[term].name: white[term] for term in np.flatnonzero(white)}
     expected = ["placement.knight_d5", "mobility.knight_7", "outposts.knight_supported", "open_files.rook_open"]
     expected += [

@@ -75,7 +75,12 @@ class LearnedCase:
     def emphasis(self) -> dict[str, int]:
         """Roughly the percentage that it adds to each of our components, the greatest first."""
         percentages = zip(COMPONENTS, self.forest.emphasis[self.forest.cases["row"][self.number]].tolist(), strict=True)
-        return dict(sorted((each for each in percentages if abs(each[1]) >= _NOTABLE), key=lambda each: -abs(each[1])))
+        return dict(
+            sorted(
+                (each for each in percentages if abs(each[1]) >= _NOTABLE and each[0] != "tempo"),
+                key=lambda each: -abs(each[1]),
+            )
+        )
 
     @property
     def summary(self) -> str:

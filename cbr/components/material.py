@@ -29,6 +29,7 @@ _QUEEN_WITH_KNIGHTS = imbalance.terms("queen_per_own_knight")
 _QUEEN_AGAINST_MINORS = imbalance.terms("queen_per_enemy_minor")
 _QUEEN_AGAINST_ROOKS = imbalance.terms("queen_per_enemy_rook")
 _ROOK_AGAINST_MINORS = imbalance.terms("rook_per_enemy_minor")
+_HAS_QUEEN = imbalance.terms("has_queen")
 _MORE_PIECES = imbalance.terms("more_pieces")
 _ONLY_SIDE_WITH_PIECES = imbalance.terms("only_side_with_pieces")
 
@@ -49,6 +50,7 @@ def _imbalance(view: View, sheet: Sheet) -> None:
     count(sheet, _QUEEN_AGAINST_MINORS, queens * (popcount(them.minors) - 2))
     count(sheet, _QUEEN_AGAINST_ROOKS, queens * (popcount(them.men[ROOK]) - 1))
     count(sheet, _ROOK_AGAINST_MINORS, rooks * (popcount(them.minors) - 2))
+    count(sheet, _HAS_QUEEN, queens > 0)
     count(sheet, _MORE_PIECES, popcount(us.pieces) > popcount(them.pieces))
     count(sheet, _ONLY_SIDE_WITH_PIECES, (us.pieces != 0) & (them.pieces == 0))
 

@@ -16,7 +16,7 @@ from .arithmetic import Array
 from .bonuses import bonuses_for, grow_bonuses
 from .examples import Examples, Progress
 from .harvest import harvest
-from .questions import useful_questions
+from .questions import barred, useful_questions
 from .rows import Rows
 from .saplings import Sapling
 from .scoring import weigh_all
@@ -63,7 +63,7 @@ class Learner:
         )
         self._row_count = min(recipe.cases, recipe.rows, len(samples) // _POSITIONS_A_ROW)
         trees = max(min(recipe.trees, self._row_count // 4), 1)
-        self._saplings = [Sapling(self._examples) for _ in range(trees)]
+        self._saplings = [Sapling(self._examples, barred(self.questions, tree)) for tree in range(trees)]
         self._rows = Rows(self._examples, self._saplings, recipe.shrinkage)
         self._batches = self._passes = 0
 
@@ -76,7 +76,7 @@ class Learner:
     def resume(self, arrays: Mapping[str, Array]) -> None:
         self._batches, self._passes = arrays["done"].tolist()
         for tree in range(len(self._saplings)):
-            self._saplings[tree] = Sapling(self._examples, arrays[f"nodes{tree}"])
+            self._saplings[tree] = Sapling(self._examples, barred(self.questions, tree), arrays[f"nodes{tree}"])
             self._rows.adopt(tree, arrays[f"departures{tree}"], len(arrays[f"departures{tree}"]))
 
     @property
@@ -119,7 +119,7 @@ class Learner:
     def _grow_bonuses(self) -> Iterator[None]:
         advance, examples = self._progress("Growing cases", self.recipe.cases), self._examples
         advance(self._size)
-        by_rows = sum(
+        by_rows: Any = sum(
             weigh_all(examples, sapling.nodes["row"].copy()[sapling.places], weights)
             for sapling, weights in zip(self._saplings, self._rows.weights, strict=True)
         )

@@ -17,6 +17,7 @@ from ..counting import count_terms, split_entries
 from ..errors import InputError
 from ..samples import NO_LABEL, NO_RESULT
 from ..view import FULL_PHASE
+from .centring import centred
 
 CENTIPAWNS_PER_LOGIT = 190.0
 MIN_SAMPLES = 1000
@@ -195,4 +196,4 @@ def tune(
     weights = _improve(training, weights, max(steps - steps // 3, 1), advance)
     loss, held_out_loss = _mean_square(training, weights), _mean_square(testing, weights) if testing else None
     weights[TERM_NUMBERS["tempo.to_move"]] = _TEMPO
-    return Fit(weights, loss, held_out_loss)
+    return Fit(centred(weights, samples), loss, held_out_loss)

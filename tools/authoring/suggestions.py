@@ -97,7 +97,7 @@ def _suggest(
 ) -> Suggestion:
     """`wanted` is the range for the first line's score less the second's, if there is one, for the side to move."""
     amounts = np.zeros(len(dials))
-    probes = [_turned(base, case, dials, row) for row in (amounts, *(_PROBE * np.eye(len(dials))))]
+    probes = [_turned(base, case, dials, row.tolist()) for row in (amounts, *(_PROBE * np.eye(len(dials))))]
     slopes, floors, before, lines, achieved = [], [], [], [], False
     for attempt in range(_ROUNDS + 1):
         lines = search(Searcher(_turned(base, case, dials, amounts.tolist()), 4))

@@ -182,8 +182,11 @@ def list_cases(base: str, limit: int | None, as_json: bool) -> None:
     homes = (
         Path(c.source).parents[1].resolve().name if isinstance(c, Case) else f"{c.support:,} positions" for c in cases
     )
-    rows = [(each.name, home, each.title) for each, home in zip(cases, homes, strict=True)]
-    print_table(Table("", ("Case", "From", "Title"), rows, words=3))
+    rows = [
+        (each.name, home, each.title if isinstance(each, Case) else each.summary)
+        for each, home in zip(cases, homes, strict=True)
+    ]
+    print_table(Table("", ("Case", "From", "About"), rows, words=3))
     if len(cases) < loaded.case_count:
         print(f"and {plural(loaded.case_count - len(cases), 'more learned case')}; --limit shows more")
 

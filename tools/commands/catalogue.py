@@ -49,7 +49,11 @@ def _usual(values: NDArray[Any]) -> tuple[int, int, int]:
     """The range that holds nine values in ten, and a place where the value is high."""
     order = values.argsort(kind="stable")
     low, high, example = (order[int(share * (len(order) - 1))] for share in (0.05, 0.95, 0.99))
-    return round(values[low]), round(values[high]), int(example if values[example] > values[low] else order[-1])
+    return (
+        round(float(values[low])),
+        round(float(values[high])),
+        int(example if values[example] > values[low] else order[-1]),
+    )
 
 
 def _publish(noun: str, entries: list[dict[str, Any]], names: tuple[str, ...], as_json: bool) -> None:

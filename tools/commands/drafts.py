@@ -119,7 +119,7 @@ def interview(draft: Draft, check: Callable[[Draft], object]) -> Draft:
         values["positions"] = [
             _ask("Position (a FEN, or moves)", lambda text: position_text(read_position(text)), False)
         ]
-    click.echo(f"\n{read_position(values['positions'][0])}\n")
+    click.echo(f"\n{read_position(str(values['positions'][0]))}\n")
     sides = click.Choice(["white", "black"], False)
     values.setdefault("side", click.prompt("Which side is the case about", "white", type=sides))
     values["title"], values["note"] = _ask("Title", str) or "", _ask("Note: what should the engine know", str) or ""

@@ -130,7 +130,7 @@ def _learn_ending(request: _Request, signature: str, syzygy: str, meter: Meter) 
 @click.option("--trees", type=click.IntRange(1, MAX_TREES), default=_USUAL.trees)
 @click.option(
     "--rows",
-    type=click.IntRange(1, learned.MAX_ROWS // 2),
+    type=click.IntRange(1, learned.MAX_ROWS),
     default=_USUAL.rows,
     help="Cases with weights of their own.",
 )

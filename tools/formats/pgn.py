@@ -91,6 +91,8 @@ class _Splitter:
             if self.in_comment or word == "{":
                 self.in_comment = word != "}"
                 self.keep_comment(word if word in "{}" else f"{space and ' '}{word}")
+            elif word == "}":
+                self.current(line).fault = f"a `}}` on line {line} closes nothing; comments cannot be nested"
             elif word == ";":
                 break
             elif word in "()":

@@ -97,7 +97,9 @@ def case_outlines(explanation: Explanation) -> list[Outline]:
         outlines.append(Outline(f"Case {describe_match(match)}", [Outline(line) for line in lines]))
     for colour in (chess.WHITE, chess.BLACK):
         own = [
-            Outline(f"{case.title}. {case.summary} [{case.name}]") for case, us in explanation.learned if us == colour
+            Outline(f"{case.name}: {case.summary}", [Outline(f"{case.title}.")])
+            for case, us in explanation.learned
+            if us == colour
         ]
         outlines += [Outline(f"Learned cases, with {colour_name(colour)} as us", own)] if own else []
     return outlines or [Outline("No case applies, so the base's own function judges.")]

@@ -85,7 +85,13 @@ def print_table(table: Table) -> None:
 
 
 def _outline_lines(outline: Outline, indent: str) -> Iterator[str]:
-    yield from textwrap.wrap(harmless(outline.text), len(indent) + 100, initial_indent=indent, subsequent_indent=indent)
+    yield from textwrap.wrap(
+        harmless(outline.text),
+        len(indent) + 100,
+        initial_indent=indent,
+        subsequent_indent=indent,
+        break_on_hyphens=False,
+    )
     for child in outline.children:
         yield from _outline_lines(child, indent + "  ")
 

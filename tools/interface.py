@@ -8,17 +8,15 @@ from pathlib import Path
 import chess
 import chess.engine
 
-from .casebase import DEFAULT_BASE, editing, loading
-from .casebase.drafting import Draft, position_text
-from .casebase.locations import shipped_names
-from .cbr.authoring.explanation import explain
-from .cbr.cases import Base
-from .cbr.errors import InputError
-from .cbr.evaluator import Evaluator
-from .engine.clock import Limits
-from .engine.searcher import Searcher
-
-__all__ = ["CaseBase", "Explanation", "InputError", "create_base", "load_base"]
+from ..casebase import DEFAULT_BASE, editing, loading
+from ..casebase.drafting import Draft, position_text
+from ..casebase.locations import shipped_names
+from ..cbr.authoring.explanation import explain
+from ..cbr.cases import Base
+from ..cbr.errors import InputError
+from ..cbr.evaluator import Evaluator
+from ..engine.clock import Limits
+from ..engine.searcher import Searcher
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,105 @@
+"""Mangled input may be refused, but only with `InputError`; what is accepted must be safe to search."""
+
+import contextlib
+import shutil
+
+import chess
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from precedent.casebase.archives import archive_bytes, read_archive
+from precedent.casebase.drafting import Draft, changed_text
+from precedent.casebase.loading import load_base
+from precedent.cbr.authoring.explanation import explain
+from precedent.cbr.errors import InputError
+from precedent.cbr.evaluator import Evaluator
+from precedent.engine.clock import Limits
+from precedent.engine.searcher import Searcher
+from precedent.tools.authoring.importing import read_finds
+from precedent.tools.reports.bases import case_report
+from support import ISOLANI, STORED
+
+PIECES = [
+    b"",
+    b"\n",
+    b'"',
+    b"[",
+    b"]",
+    b"{",
+    b"}",
+    b"(",
+    b"=",
+    b".",
+    b"-",
+    b"0",
+    b"99999999999999999999",
+    b"1e999",
+    b"nan",
+    b"true",
+]
+PIECES += [b"[]", b"{}", b"[[1]]", b"%", b"@", b" or ", b"not ", b"\0", b"\xff", b"\\u0000", b"../", b"us", b"them."]
+EDITS = st.lists(
+    st.tuples(st.floats(0, 1), st.integers(0, 12), st.sampled_from(PIECES) | st.binary(max_size=3)),
+    min_size=1,
+    max_size=3,
+)
+TEXTS = ["base.toml", "scopes.toml", "cases/full.toml", "functions/brisk.toml"]
+
+
+def mangled(content, edits, keep_length=False):
+    for share, length, piece in edits:
+        place = int(share * len(content))
+        content = content[:place] + piece + content[place + (len(piece) if keep_length else length) :]
+    return content
+
+
+def use(place):
+    with contextlib.suppress(InputError):
+        base, board = load_base(place), chess.Board(ISOLANI)
+        for retrieval in ("tree", "nearest"):
+            evaluator = Evaluator(base, retrieval)
+            assert abs(explain(evaluator, board).score) <= 20_000
+            assert Searcher(evaluator, 0.1).search(board, Limits(nodes=200)).move in board.legal_moves
+        assert all(case_report(case).summary for case in base.cases)
+
+
+@pytest.fixture(scope="module")
+def scratch(tmp_path_factory):
+    return shutil.copytree(STORED, tmp_path_factory.mktemp("fuzz") / "stored")
+
+
+@given(name=st.sampled_from(TEXTS), edits=EDITS)
+def test_the_text_of_a_base(scratch, name, edits):
+    for each in TEXTS:
+        content = (STORED / "authored" / each).read_bytes()
+        (scratch / "authored" / each).write_bytes(mangled(content, edits) if each == name else content)
+    use(scratch / "authored")
+
+
+@given(name=st.sampled_from(["about.json", "nodes.npy", "cases.npy", "rows.npy", "root.npy", ""]), edits=EDITS)
+def test_the_arrays_of_a_learned_base(scratch, name, edits):
+    original = STORED / "learned" / "learned.npz"
+    files = read_archive(original)
+    changed = archive_bytes(files | {name: mangled(files[name], edits, True)}, False) if name else None
+    (scratch / "learned" / "learned.npz").write_bytes(changed or mangled(original.read_bytes(), edits, True))
+    use(scratch / "learned")
+
+
+@given(edits=EDITS)
+def test_a_pack(scratch, edits):
+    (scratch / "x.precedent").write_bytes(mangled((STORED / "packed.precedent").read_bytes(), edits, True))
+    use(scratch / "x.precedent")
+
+
+@given(edits=EDITS, key=st.sampled_from(["us.mobility", "us.material.pawn", "us.knight@e5", "them.knight@d5", "scale"]))
+def test_editing_a_mangled_case(edits, key):
+    text = mangled((STORED / "authored" / "cases" / "full.toml").read_bytes(), edits).decode(errors="replace")
+    with contextlib.suppress(InputError):
+        assert "77" in changed_text(text, Draft({"title": "x"}, {key: "77"}, {"extend": []}, (), ["startpos"]))
+
+
+@given(name=st.sampled_from(["game.pgn", "positions.epd"]), edits=EDITS)
+def test_games_and_positions(scratch, name, edits):
+    (scratch / name).write_bytes(mangled((STORED / name).read_bytes(), edits))
+    with contextlib.suppress(InputError):
+        assert all(find.board.king(chess.WHITE) is not None for find in read_finds(scratch / name))

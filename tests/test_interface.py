@@ -1,0 +1,42 @@
+import chess
+import chess.engine
+import chess.variant
+import pytest
+from support import ISOLANI, MATE_IN_ONE
+
+import precedent
+
+
+def test_load_evaluate_explain_and_search():
+    base, board = precedent.load_base(), chess.Board(ISOLANI).mirror()
+    found = base.explain(board)
+    assert base.name == "standard" and found.cases and found.score == base.evaluate(board)
+    assert sum(found.components.values()) == pytest.approx(found.score.white().score())
+    result = base.search(chess.Board(MATE_IN_ONE).mirror(), chess.engine.Limit(depth=3))
+    assert (result.move.uci(), result.info["score"].black()) == ("a8a1", chess.engine.Mate(1))
+    assert base.search(board, chess.engine.Limit(black_clock=0.2)).move in board.legal_moves
+
+
+def test_a_case_takes_effect_at_once_and_stays(tmp_path):
+    base, board = precedent.create_base(tmp_path / "mine", "handcrafted"), chess.Board(ISOLANI)
+    before = base.evaluate(board).white().score()
+    base.add_case("iqp", board, when=["us.pawns@d4"], settings={"bonus": 25}, note="Why not")
+    for each in (base, precedent.load_base(tmp_path / "mine")):
+        assert (each.evaluate(board).white().score(), each.explain(board).cases, each.case_count) == (
+            before + 25,
+            ["iqp"],
+            1,
+        )
+
+
+def test_bad_input_raises_one_kind_of_error():
+    base = precedent.load_base("handcrafted")
+    for call in (
+        lambda: precedent.load_base("no-such-base"),
+        lambda: base.evaluate(chess.Board(None)),
+        lambda: base.evaluate(chess.variant.AtomicBoard()),
+        lambda: base.search(chess.Board(), chess.engine.Limit()),
+        lambda: base.add_case("x", chess.Board()),
+    ):
+        with pytest.raises(precedent.InputError):
+            call()

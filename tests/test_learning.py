@@ -1,0 +1,199 @@
+import json
+import shutil
+import zipfile
+
+import chess
+import numpy as np
+import pytest
+from precedent.casebase import datasets
+from precedent.casebase.archives import archive_bytes, array_bytes, parse_array, read_archive
+from precedent.casebase.checkpoints import Checkpoint
+from precedent.casebase.loading import load_base
+from precedent.cbr.authoring.learned_cases import LearnedCase
+from precedent.cbr.counting import measure_samples
+from precedent.cbr.evaluator import Evaluator
+from precedent.cbr.features import parse_feature
+from precedent.cbr.learning.examples import Examples
+from precedent.cbr.learning.scoring import corrections_by
+from precedent.cbr.samples import to_board
+from precedent.engine.clock import Limits
+from precedent.engine.searcher import Searcher
+from support import ISOLANI, ROOK_ENDING, case_text, program, refusal, run, run_json, white_scores, write_base
+
+LEARN = ("--cases", 40, "--rows", 8, "--passes", 2)
+
+
+def dataset(folder, samples):
+    datasets.open_dataset(folder, {})
+    datasets.write_shard(folder, 0, samples)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def planted(played, tmp_path_factory):
+    """Labels from a base with one case: with no queens on, our mobility counts three times."""
+    folder, samples = tmp_path_factory.mktemp("planted"), datasets.read_samples([played])
+    secret = write_base(folder / "secret", case=case_text(ROOK_ENDING, ["queens = 0"], '[us]\nmobility = "300%"'))
+    samples["score"] = white_scores(Evaluator(load_base(secret)), samples).clip(-3000, 3000)
+    return dataset(folder / "data", samples)
+
+
+@pytest.fixture(scope="module")
+def learned(planted):
+    return planted.parent / "learned", run_json("learn", planted, "--out", planted.parent / "learned", *LEARN)
+
+
+def test_learning_finds_a_planted_case(learned):
+    folder, result = learned
+    assert result["cases"] == 40 and result["held_out_loss"] < 0.7 * result["root_held_out_loss"]
+    assert not list(folder.glob(".*"))
+    forest = load_base(folder).forest
+    assert any(
+        "queens" in forest.questions[question] or "phase" in forest.questions[question]
+        for question in forest.nodes["question"][:2]
+    )
+    queens = measure_samples(forest.cases["position"], [parse_feature("queens")])[:, 0, 0]
+    emphasis = np.array([LearnedCase(forest, number).emphasis.get("mobility", 0) for number in range(40)])
+    assert emphasis[queens == 0].mean() > emphasis[queens > 0].mean() + 10
+
+
+@pytest.mark.parametrize("name", [None, "compact", "large"])
+def test_the_learner_and_the_kernel_agree_and_each_case_has_its_own_position(played, learned, name):
+    base, samples = load_base(name or learned[0]), datasets.read_samples([played], 1500)
+    evaluator, examples = Evaluator(base), Examples(samples, base.root, base.forest.questions, 0, lambda _: None)
+    scores = examples.scores + corrections_by(base.forest, examples)
+    assert abs(scores * np.where(scores < 0, *examples.kept.T[::-1]) - white_scores(evaluator, samples)).max() < 1.1
+    for number in range(0, base.case_count, base.case_count // 40):
+        case = LearnedCase(base.forest, number)
+        assert (number, case.side) in evaluator.learned_matches(case.board) and case.support > 0
+
+
+def test_a_learned_base_is_listed_shown_and_explained(learned):
+    cases = run_json("case", "list", "--base", learned[0])
+    assert len({case["name"] for case in cases}) == 40
+    shown = run_json("case", "show", cases[0]["name"], "--base", learned[0])
+    assert shown["when"] and shown["weights"] and shown["summary"].startswith("Here ")
+    found = run_json("explain", shown["positions"][0], "--base", learned[0])
+    assert cases[0]["name"] in found["cases"]
+    assert sum(line["score"] for line in found["lines"][:-1]) == pytest.approx(found["score"], abs=1.01)
+    assert sum(
+        twig["share"] for twig in run_json("index", "--base", learned[0])["learned"][0]["children"]
+    ) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("steps", [1, 3, 5])
+def test_stopped_learning_resumes_to_the_same_base(planted, learned, tmp_path, monkeypatch, steps):
+    real, allowed = Checkpoint.write, iter(range(steps - 1))
+
+    def write_then_stop(checkpoint, arrays):
+        real(checkpoint, arrays)
+        if next(allowed, None) is None:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Checkpoint, "write", write_then_stop)
+        refusal("learn", planted, "--out", tmp_path, *LEARN)
+    assert "other data or settings" in refusal("learn", planted, "--out", tmp_path, *LEARN, "--seed", 2)
+    assert "Resuming" in run("learn", planted, "--out", tmp_path, *LEARN).stderr
+    assert (tmp_path / "learned.npz").read_bytes() == (learned[0] / "learned.npz").read_bytes()
+
+
+def test_unfit_data_gets_a_clear_message(planted, tmp_path):
+    samples = datasets.read_samples([planted])
+
+    def cause(name, some, cases=4):
+        return refusal("learn", dataset(tmp_path / name, some), "--out", tmp_path / "out", "--cases", cases)
+
+    assert "too few for 50,000 cases" in cause("few", samples, 50_000)
+    assert "holds no positions" in cause("empty", samples[:0])
+    assert "too alike" in cause("alike", samples[:1].repeat(3000))
+    assert "not a shard" in cause("other", np.zeros(5000))
+    assert not (tmp_path / "out" / "base.toml").exists()
+
+
+def test_a_damaged_or_foreign_learned_file_is_refused(learned, tmp_path):
+    path = shutil.copytree(learned[0], tmp_path / "b") / "learned.npz"
+    whole, files = path.read_bytes(), read_archive(path)
+    about, nodes = json.loads(files["about.json"]), parse_array(files["nodes.npy"]).copy()
+    nodes["next"][0] = 0
+
+    def cause(name, content):
+        path.write_bytes(archive_bytes(files | {name: content}) if name else content)
+        return refusal("explain", "startpos", "--base", path.parent)
+
+    def told(**changes):
+        return cause("about.json", json.dumps(about | changes).encode())
+
+    assert "truncated or damaged" in cause("", whole[:-200])
+    assert "format 2" in told(format=2)
+    assert "other components" in told(terms=["magic.wand", *about["terms"][1:]])
+    assert "cannot ask" in told(questions=["us.knights@e5 >= 1"] * len(about["questions"]))
+    assert "trees are damaged" in cause("nodes.npy", array_bytes(nodes))
+    assert "not what its header says" in cause("rows.npy", files["rows.npy"].replace(b"(8,", b"(9,"))
+    with zipfile.ZipFile(path, "w") as archive, archive.open("root.npy", "w") as member:
+        np.save(member, np.array([print], object))
+    assert "damaged" in refusal("explain", "startpos", "--base", path.parent)
+
+
+def test_prune_finds_each_kind_and_can_be_undone(played, handcrafted, tmp_path):
+    samples = datasets.read_samples([played], 1500)
+    samples["score"] = white_scores(handcrafted, samples).clip(-3000, 3000)
+    data, base = dataset(tmp_path / "data", samples), tmp_path / "base"
+    cases = {"idle": case_text(when=["us.pawns@d4"]), "wrong": case_text(when=["us.knights@f3"], body="bonus = 200")}
+    cases |= {"rare": case_text("k7/8/8/8/8/8/2QQQQ2/7K b - - 0 1", ["us.queens = 4"], "bonus = 1")}
+    write_base(base, **cases, slight=case_text(when=["us.bishops@c4", "us.pawns@d4"], body="bonus = 1"))
+    found = run_json("prune", data, "--base", base, "--dry-run")["cases"]
+    assert {each["case"]: each["reason"] for each in found} == {
+        "idle": "redundant",
+        "wrong": "harmful",
+        "rare": "unreachable",
+    }
+    assert "rare" not in run("prune", "--base", base, "--dry-run").stdout and load_base(base).case_count == 4
+    run("prune", data, "--base", base)
+    assert load_base(base).case_count == 1
+    run("case", "undo", "--base", base)
+    assert load_base(base).case_count == 4
+
+
+def test_prune_merges_learned_cases_that_the_data_does_not_support(played, learned, handcrafted, tmp_path):
+    samples, base = datasets.read_samples([played], 20_000), shutil.copytree(learned[0], tmp_path / "base")
+    samples["score"] = white_scores(handcrafted, samples).clip(-3000, 3000)
+    removed = len(run_json("prune", dataset(tmp_path / "data", samples), "--base", base)["cases"])
+    before, after = Evaluator(load_base(learned[0])), Evaluator(load_base(base))
+    assert 0 < removed == 40 - after.base.case_count
+    assert after.base.forest.cases["support"].sum() == before.base.forest.cases["support"].sum()
+    assert abs(white_scores(after, samples[:500]) - white_scores(before, samples[:500])).mean() < 10
+
+
+def test_imitation_moves_toward_the_player(tmp_path):
+    """The player is a base that likes its knights on the rim."""
+    rim = '[both]\nplace = [{ piece = "knight", on = "a,h", bonus = 70 }]'
+    player = Searcher(Evaluator(load_base(write_base(tmp_path / "rim", case=case_text(when=["us.king"], body=rim)))), 1)
+    games = []
+    for number in range(60):
+        board = chess.Board()
+        for step in (number, number // 3, number // 7):
+            board.push(list(board.legal_moves)[step % 15])
+        while board.ply() < 44 and not board.is_game_over():
+            board.push(player.search(board, Limits(2)).move)
+        games.append(f'[White "Rim, Ann"]\n[Black "Rimmer"]\n\n{chess.Board().variation_san(board.move_stack)} *\n')
+    (tmp_path / "g.pgn").write_text("\n".join(games))
+    options = (tmp_path / "g.pgn", "--base", "handcrafted", "--out", tmp_path / "ann", "--nodes", 100)
+    assert "did you mean Rim" in refusal("learn", "--imitate", "Rym", *options)
+    result = run_json("learn", "--imitate", "rim", *options)
+    assert result["agreement"] > result["base_agreement"] and 600 < result["moves"] <= 48 * 16
+
+
+def test_an_ending_is_learned_from_the_tables(data, tmp_path):
+    options = ("--syzygy", data / "syzygy", "--out", tmp_path, "--positions", 4000, "--nodes", 30)
+    assert "do not cover" in refusal("learn", "--ending", "KBBvKN", *options)
+    result = run_json("learn", "--ending", "KRvKN", *options)
+    assert result["cases"] == 32 and result["kept"] > result["base_kept"]
+    assert run_json("explain", ISOLANI, "--base", tmp_path)["cases"] == []
+
+
+def test_only_misjudged_positions_are_kept(tmp_path, handcrafted):
+    run("label", "--self-play", 3, "--teacher", program("stockfish"), "--misjudged", 0.1, "--out", tmp_path)
+    samples = datasets.read_samples([tmp_path])
+    assert abs(white_scores(handcrafted, samples) - samples["score"]).min() >= 75
+    assert not any(to_board(sample).is_check() for sample in samples)

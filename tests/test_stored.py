@@ -1,0 +1,63 @@
+"""A frozen sample of each stored format. These files are never regenerated: a new format adds new ones."""
+
+import shutil
+
+import chess
+from precedent.casebase import datasets, transactions
+from precedent.casebase.checkpoints import Checkpoint
+from precedent.casebase.loading import load_base
+from precedent.cbr.evaluator import Evaluator
+from precedent.cbr.samples import to_board
+from precedent.tools.formats.sittings import Sitting
+from precedent.tools.matches.journal import read_game
+from support import ISOLANI, ROOK_ENDING, STORED, names
+
+
+def test_an_authored_base_with_its_scopes_and_last_edit(tmp_path):
+    folder = shutil.copytree(STORED / "authored", tmp_path / "authored")
+    base = load_base(folder)
+    ending, full, style = base.cases
+    assert ([test.text for test in ending.when], ending.function.bonus) == (["us.queens = 0", "us.pawns@a5 >= 1"], 12)
+    assert (full.mirror, full.priority, full.hints, full.function.scale, len(full.function.settings)) == (
+        True,
+        2,
+        9,
+        0.9,
+        7,
+    )
+    assert (full.expectations[0].score, len(style.function.settings), base.induction.depth) == ((-300, 300), 2, 9)
+    assert names(Evaluator(base), chess.Board(ISOLANI)) == {"full", "authored style"}
+    (folder / ".edits").mkdir()
+    shutil.copy(STORED / "undo.json", folder / ".edits")
+    assert transactions.undo(folder) == "edit ending"
+    assert load_base(folder).cases[0].function.bonus == 11
+
+
+def test_a_learned_base_and_a_pack_score_as_they_did():
+    scores = [
+        [Evaluator(load_base(STORED / name)).score(chess.Board(fen)) for fen in (ISOLANI, ROOK_ENDING)]
+        for name in ("learned", "packed.precedent")
+    ]
+    assert scores == [[27, 217], [80, 221]]
+
+
+def test_labelled_data():
+    (sample,) = datasets.read_samples([STORED / "data"])
+    assert (to_board(sample).epd(), sample["result"]) == (chess.Board(ROOK_ENDING).epd(), 2)
+
+
+def test_a_checkpoint(tmp_path):
+    shutil.copy(STORED / "checkpoint", tmp_path / ".checkpoint")
+    assert Checkpoint(tmp_path, "frozen").read()["done"].tolist() == [48, 1]
+
+
+def test_a_saved_game_and_a_match_journal():
+    sitting = Sitting.read(STORED / "game.pgn")
+    assert (sitting.person, sitting.base, sitting.result, sitting.board.peek().uci()) == (
+        False,
+        "handcrafted",
+        "*",
+        "g1f3",
+    )
+    header, line = (STORED / "match.journal").read_bytes().splitlines()[:2]
+    assert header.startswith(b'{"format": 1') and read_game(line).final_board().is_checkmate()
