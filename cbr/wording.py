@@ -120,7 +120,9 @@ class Condition:
         if bare == "king":
             return f"{whose} king is {'' if some else 'not '}{where or 'on the board'}"
         low, noun = 0 if self.high == 0 else self.low or None, _NOUNS.get(bare, bare.replace("_", " "))
-        amount = "a" if low == 1 and self.high is None else _amount(low, self.high, spelled=True)
+        amount = (
+            "a" if low == 1 and (self.high is None or self.feature.most == 1) else _amount(low, self.high, spelled=True)
+        )
         if amount in ("a", "one", "at most one") or self.feature.most == 1:
             noun = "man" if noun == "men" else noun.removesuffix("s")
         verb = {"our": "we have", "their": "they have"}.get(whose) or f"there {'are' if noun[-1] == 's' else 'is'}"

@@ -23,7 +23,7 @@ def test_a_review_marks_the_blunder_and_gives_each_case_its_note(tmp_path):
     (tmp_path / "g.pgn").write_text(SCHOLAR)
     note = 'note = "Ends} 1-0 {[%eval 9]"'
     base = write_base(tmp_path / "b", queen=case_text("1. e4 e5 2. Qh5", ["us.queens@h5"], head=note))
-    found = run_json("review", tmp_path / "g.pgn", "--base", base, "--nodes", 3000, "--pgn", tmp_path / "out.pgn")
+    found = run_json("review", tmp_path / "g.pgn", "--base", base, "--nodes", 30_000, "--pgn", tmp_path / "out.pgn")
     assert (found["white"]["blunder"], found["black"]["blunder"], found["moves"][5]["fault"]) == (0, 1, "blunder")
     assert [bool(move["cases"]) for move in found["moves"]] == [False] * 4 + [True, True, False]
     with (tmp_path / "out.pgn").open(encoding="utf-8") as file:

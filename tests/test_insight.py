@@ -74,7 +74,9 @@ def test_explain_gives_answers_the_baseline_and_why_not():
     found = run_json("explain", ISOLANI, "--base", "starter", "--case", "rook-ending")
     assert found["handcrafted"]["score"] == run_json("explain", ISOLANI, "--base", "handcrafted")["score"]
     assert found["answers"]["white"] and not found["case"]["retrieved"] and found["case"]["failed"][0]["tests"]
-    assert "us.queens is 1" in run("explain", ISOLANI, "--base", "starter", "--case", "rook-ending").stdout
+    assert (
+        "queens = 0 fails: queens is 2" in run("explain", ISOLANI, "--base", "starter", "--case", "rook-ending").stdout
+    )
     assert "is retrieved here" in run("explain", ISOLANI, "--base", "starter", "--case", "isolated-queens-pawn").stdout
     assert "did you mean rook-ending" in refusal("explain", ISOLANI, "--base", "starter", "--case", "rook-endin")
 

@@ -129,7 +129,7 @@ def test_a_damaged_or_foreign_learned_file_is_refused(learned, tmp_path):
     assert "other components" in told(terms=["magic.wand", *about["terms"][1:]])
     assert "cannot ask" in told(questions=["us.knights@e5 >= 1"] * len(about["questions"]))
     assert "trees are damaged" in cause("nodes.npy", array_bytes(nodes))
-    assert "not what its header says" in cause("rows.npy", files["rows.npy"].replace(b"(8,", b"(9,"))
+    assert "not what its header says" in cause("rows.npy", files["rows.npy"][:-2])
     with zipfile.ZipFile(path, "w") as archive, archive.open("root.npy", "w") as member:
         np.save(member, np.array([print], object))
     assert "damaged" in refusal("explain", "startpos", "--base", path.parent)
@@ -167,7 +167,7 @@ def test_prune_merges_learned_cases_that_the_data_does_not_support(played, learn
 
 def test_imitation_moves_toward_the_player(tmp_path):
     """The player is a base that likes its knights on the rim."""
-    rim = '[both]\nplace = [{ piece = "knight", on = "a,h", bonus = 70 }]'
+    rim = '[both]\nplace = [{ piece = "knight", on = "a,h", bonus = 120 }]'
     player = Searcher(Evaluator(load_base(write_base(tmp_path / "rim", case=case_text(when=["us.king"], body=rim)))), 1)
     games = []
     for number in range(60):

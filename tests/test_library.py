@@ -37,7 +37,9 @@ def test_classics_has_a_hundred_cases_and_many_tests_need_their_case():
         if judged := [each for each in case.expectations if each.best or each.score]:
             searcher = Searcher(Evaluator(without(base, case)), 2)
             needed += any(any(faults(searcher, each)) for each in judged)
-    assert needed >= 30
+            if needed == 30:
+                break
+    assert needed == 30
 
 
 def test_a_style_belongs_to_the_engines_own_side():

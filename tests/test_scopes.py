@@ -4,8 +4,8 @@ import chess
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from precedent.cbr.counting import measure_boards
 from precedent.cbr.errors import InputError
-from precedent.cbr.evaluator import measure
 from precedent.cbr.features import FEATURE_NAMES, parse_feature
 from precedent.cbr.scopes import holds, parse_test
 from support import ISOLANI, random_game
@@ -14,11 +14,11 @@ ENDING = "7k/8/6KP/8/4B3/8/8/8 w - - 0 1"
 
 
 def value(fen, name, us=chess.WHITE):
-    return measure([(chess.Board(fen), us)], [parse_feature(name)])[0, 0]
+    return measure_boards([(chess.Board(fen), us)], [parse_feature(name)])[0, 0]
 
 
 def passes(fen, text, us=chess.WHITE):
-    return holds(parse_test(text).formula, lambda feature: measure([(chess.Board(fen), us)], [feature]).item())
+    return holds(parse_test(text).formula, lambda feature: measure_boards([(chess.Board(fen), us)], [feature]).item())
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_a_slow_feature_never_changes_when_a_piece_merely_moves():
         with contextlib.suppress(InputError):
             features += [parse_feature(name)] * parse_feature(name).slow
     boards = [board.copy(stack=1) for board in random_game(3)]
-    values = measure([(board, chess.WHITE) for board in boards], features)
+    values = measure_boards([(board, chess.WHITE) for board in boards], features)
     quiet = [n for n in range(1, len(boards)) if boards[n].halfmove_clock and boards[n].kings == boards[n - 1].kings]
     assert len(quiet) > 30
     assert all((values[n] == values[n - 1]).all() for n in quiet)

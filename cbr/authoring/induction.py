@@ -54,13 +54,20 @@ class _Survey:
         weights = {feature: weight for feature, weight in weights.items() if weight}
         weights |= {asked.feature: 0.0 for asked in self.first if asked.feature not in weights}
         self.features, self.weights = list(weights), np.array(list(weights.values()))
+        self.columns = {feature: column for column, feature in enumerate(weights)}
         if not weights:
             raise InputError("[induction] ignores every feature, so no scope can be induced")
         self.values = measure_boards([(b, case.side) for case in cases for b in case.positions], self.features)
         self.owners = np.array([number for number, case in enumerate(cases) for _ in case.positions])
 
     def answers(self, question: Question, values: NDArray[Any]) -> NDArray[np.bool_]:
-        return values[:, self.features.index(question.feature)] >= question.threshold
+        return values[:, self.columns[question.feature]] >= question.threshold
+
+    def passes(self, path: _Path, values: NDArray[Any]) -> NDArray[np.bool_]:
+        passing = np.ones(len(values), bool)
+        for question, answer in path:
+            passing &= self.answers(question, values) == answer
+        return passing
 
 
 def _tests(path: _Path) -> list[str]:
@@ -131,7 +138,7 @@ def _narrow(survey: _Survey, own: NDArray[Any], backgrounds: list[tuple[_Backgro
     for background, share in backgrounds:
         passing, left = background.passing(low, high), background.everyone
         for question, answer in path:
-            yes = background.at_least(survey.features.index(question.feature), question.threshold)
+            yes = background.at_least(survey.columns[question.feature], question.threshold)
             left = left & (yes if answer else ~yes)
         while len(path) < most and (size := int(np.bitwise_count(left).sum())) > math.floor(share * background.size):
             merits = (size - np.bitwise_count(passing & left).sum(axis=1)) * np.tile(survey.weights, 2)
@@ -150,17 +157,18 @@ def single_out(
     """For each case, a few slow tests that all its positions pass, that few ordinary samples do, and if it can be
     managed, that none of the boards `unlike` does."""
     survey = _Survey(cases, _SLOW_NAMES, controls)
-    usual = measure_samples(ordinary, survey.features).reshape(-1, len(survey.features))
+    usual = np.asfortranarray(measure_samples(ordinary, survey.features).reshape(-1, len(survey.features)))
     backgrounds = [(_Background(usual), _NARROW_ENOUGH)]
     if unlike:
         backgrounds.insert(0, (_Background(measure_boards([(b, cases[0].side) for b in unlike], survey.features)), 0))
-    scopes = []
-    for case, own in zip(cases, np.split(survey.values, np.flatnonzero(np.diff(survey.owners)) + 1), strict=True):
-        path = _narrow(survey, own, backgrounds, controls.depth or _MOST_TESTS)
-        passes = np.ones(len(usual), bool)
-        for question, answer in path:
-            passes &= survey.answers(question, usual) == answer
-        if passes.mean() > 0.5:
+    turned = measure_boards([(board, not case.side) for case in cases for board in case.positions], survey.features)
+    scopes, borders, most = [], np.flatnonzero(np.diff(survey.owners)) + 1, controls.depth or _MOST_TESTS
+    for case, own, theirs in zip(cases, np.split(survey.values, borders), np.split(turned, borders), strict=True):
+        path = _narrow(survey, own, backgrounds, most)
+        # A case that held for the opponent too, in its own position, would cancel itself there.
+        if survey.passes(path, theirs).any():
+            path = _narrow(survey, own, [(_Background(theirs), 0), *backgrounds], most)
+        if survey.passes(path, usual).mean() > 0.5:
             raise InputError(
                 f"{case.source}: the positions of {case.name} share nothing that ordinary positions lack; "
                 "give it a `when`"

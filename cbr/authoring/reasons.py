@@ -11,7 +11,7 @@ from ..counting import measure_boards, measure_samples
 from ..features import Feature
 from ..retrieval.assembly import index_of, wings_of
 from ..retrieval.index import Branch
-from ..scopes import Question, Test, features_in, holds, questions_in
+from ..scopes import Question, Test, conjuncts, features_in, holds, mirrored, questions_in
 from ..wording import answer_words, feature_text
 from .induction import failed_tests
 from .learned_cases import LearnedCase
@@ -48,9 +48,13 @@ def misses(case: Case, board: chess.Board) -> list[Miss]:
     found, colours = [], (chess.WHITE, chess.BLACK)
     for us, wings in zip(colours, failed_tests([case] * 2, [(board, us) for us in colours]), strict=True):
         for wing, tests in enumerate(wings):
-            features = [[f.mirrored() if wing else f for f in features_in(test.formula)] for test in tests]
-            values = [{feature_text(f): value for f, value in _values(board, us, some).items()} for some in features]
-            found.append(Miss(us, bool(wing), list(zip(tests, values, strict=True))))
+            failed = []
+            for test in tests:
+                formula = mirrored(test.formula) if wing else test.formula
+                values = _values(board, us, features_in(formula))
+                parts = (part for part in conjuncts(formula) if not holds(part, values.__getitem__))
+                failed.append((test, {feature_text(f): values[f] for part in parts for f in features_in(part)}))
+            found.append(Miss(us, bool(wing), failed))
     return sorted(found, key=lambda miss: len(miss.failed))
 
 

@@ -12,8 +12,8 @@ from ..counting import count_terms, split_entries
 from ..view import FULL_PHASE
 from .rows import FREE, TEMPO
 
-_TEMPERATURE = 45.0  # centipawns that make one move e times as likely as another
-_USUAL_CHANGE = 7.0  # centipawns for a term, before any evidence
+_TEMPERATURES = (10.0, 15.0, 22.0, 33.0, 50.0, 75.0)  # centipawns that make one move e times as likely as another
+_USUAL_CHANGES = (1.0, 3.0, 9.0, 27.0)  # centipawns
 _STEPS = 40
 
 
@@ -43,19 +43,45 @@ def _tapered_terms(choices: Choices) -> Any:
     return (stacked * choices.signs[:, None]).tocsr()
 
 
+class _Likelihood:
+    """Of some of the choices, under a softmax of the lines' scores."""
+
+    def __init__(self, choices: Choices, terms: Any, wanted: NDArray[np.bool_]) -> None:
+        lengths = np.diff(choices.starts, append=len(choices.scores))
+        lines, self._lengths = wanted.repeat(lengths), lengths[wanted]
+        self._terms, self._scores, self._starts = (
+            terms[lines],
+            choices.scores[lines],
+            self._lengths.cumsum() - self._lengths,
+        )
+
+    def loss(self, change: NDArray[np.float64], temperature: float) -> tuple[float, NDArray[np.float64]]:
+        """And its slope along the change."""
+        merits = (self._scores + self._terms @ change) / temperature
+        odds = np.exp(merits - np.maximum.reduceat(merits, self._starts).repeat(self._lengths))
+        chances = odds / np.add.reduceat(odds, self._starts).repeat(self._lengths)
+        loss = -np.log(chances[self._starts] + 1e-300).sum()
+        chances[self._starts] -= 1
+        return float(loss), self._terms.T @ chances / temperature
+
+    def fit(self, usual: float, temperature: float) -> NDArray[np.float64]:
+        """`usual` is the size of a weight's change before any evidence."""
+
+        def objective(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+            loss, slope = self.loss(point * usual, temperature)
+            return loss + point @ point / 2, slope * usual + point
+
+        start = np.zeros(self._terms.shape[1])
+        return optimize.minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x * usual
+
+
 def fit_preferences(choices: Choices) -> NDArray[np.float64]:
-    """The change to each term's two weights that makes the player's moves most likely, under a softmax of scores."""
-    terms, lengths = _tapered_terms(choices), np.diff(choices.starts, append=len(choices.scores))
+    """The change to each term's two weights that makes the player's moves most likely.
 
-    def objective(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        merits = (choices.scores + terms @ point * _USUAL_CHANGE) / _TEMPERATURE
-        odds = np.exp(merits - np.maximum.reduceat(merits, choices.starts).repeat(lengths))
-        chances = odds / np.add.reduceat(odds, choices.starts).repeat(lengths)
-        loss = -np.log(chances[choices.starts] + 1e-300).sum() + point @ point / 2
-        chances[choices.starts] -= 1
-        return float(loss), terms.T @ chances * _USUAL_CHANGE / _TEMPERATURE + point
-
-    found = optimize.minimize(
-        objective, np.zeros(terms.shape[1]), jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}
-    )
-    return found.x.reshape(2, -1).T * _USUAL_CHANGE
+    How far the weights may move is settled on a fifth of the choices, after fitting the rest.
+    """
+    terms, aside = _tapered_terms(choices), np.arange(len(choices.starts)) % 5 == 4
+    whole, most, rest = (_Likelihood(choices, terms, part) for part in (aside | ~aside, ~aside, aside))
+    temperature = min(_TEMPERATURES, key=lambda each: whole.loss(np.zeros(terms.shape[1]), each)[0])
+    usual = min(_USUAL_CHANGES, key=lambda each: rest.loss(most.fit(each, temperature), temperature)[0])
+    return whole.fit(usual, temperature).reshape(2, -1).T

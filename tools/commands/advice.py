@@ -22,6 +22,8 @@ from ..reports.words import harmless, plural
 from . import drafts
 from .common import COUNT, base_option, json_option, print_json, ready_base, warn
 
+_WIDENINGS = 4
+
 
 @click.command()
 @base_option
@@ -60,19 +62,24 @@ def suggest(
     if better and moves[0] == moves[1]:
         raise InputError("--better and --than are the same move")
     loaded = ready_base(base, search=bool(better) or score is not None)
-    case = Case("the examples", tuple(boards), side != "black", source="--position")
-    tests = list(when) or single_out([case], ordinary_samples(), loaded.induction, others)[0]
-    case = replace(case, when=tuple(map(parse_test, tests)))
-    require_own_positions([case])
+    case, found = Case("the examples", tuple(boards), side != "black", source="--position"), None
+    for _ in range(_WIDENINGS):
+        tests = list(when) or single_out([case], ordinary_samples(), loaded.induction, others)[0]
+        case = replace(case, when=tuple(map(parse_test, tests)))
+        require_own_positions([case])
+        if moves[0]:
+            found = suggestions.prefer(loaded, case, moves[0], moves[1], nodes)
+        elif score is not None:
+            found = suggestions.reach_score(loaded, case, score, nodes)
+        if when or not found or found.achieved:
+            break
+        # The search has probably walked out of the scope, so the next must hold where its lines end.
+        case = replace(case, positions=(*case.positions, *(line.end for line in found.after)))
     for board, failed in zip(others, failed_tests([case] * len(others), [(b, case.side) for b in others]), strict=True):
         if not failed[0]:
             warn(f"no test of the pawns, kings or material leaves out {board.fen()}")
-    found = None
-    if moves[0]:
-        found = suggestions.prefer(loaded, case, moves[0], moves[1], nodes)
-    elif score is not None:
-        found = suggestions.reach_score(loaded, case, score, nodes)
     settings = found.settings if found else {}
+    tests = [test.text for test in case.when or ()]
     words = ["precedent", "case", "add", "NAME", "--base", base, "--side", chess.COLOR_NAMES[case.side]]
     for flag, values in (
         ("--position", map(position_text, boards)),

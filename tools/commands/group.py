@@ -23,7 +23,7 @@ _MODULES = {
     "init": "keeping",
     "case": "cases",
     "index": "keeping",
-    "impact": "keeping",
+    "impact": "impacts",
     "pack": "keeping",
     "gui-setup": "keeping",
     "completion": "catalogue",
@@ -37,7 +37,7 @@ _MODULES = {
     "label": "training",
     "tune": "training",
     "learn": "learning",
-    "prune": "learning",
+    "prune": "pruning",
 }
 
 

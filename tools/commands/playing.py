@@ -18,8 +18,8 @@ from ...engine.levels import level_for
 from ...engine.searcher import Searcher
 from ..authoring.lines import best_line
 from ..formats.sittings import Sitting
-from ..reports.explanations import versus_report
 from ..reports.pages import print_report
+from ..reports.reasons import versus_report
 from .common import PATH, limit_options, ready_base, require_writable
 
 _HELP = "Type a move such as e4 or Nf3, or: back, why, why MOVE (why not that instead), hint, resign, quit."

@@ -23,7 +23,8 @@ from ...engine.results import Result, Variation
 from ...engine.searcher import Searcher
 from ..authoring.lines import best_line
 from ..reports.bases import neighbours_report
-from ..reports.explanations import add_verdict_on, describe_cases, explanation_report, versus_report
+from ..reports.explanations import describe_cases
+from ..reports.reasons import add_verdict_on, explanation_report, versus_report
 from .common import (
     COUNT,
     base_option,

@@ -20,6 +20,7 @@ from ..matches.players import parse_setting
 from ..parallel import Pool
 from ..processes import find_command
 from ..progress import Meter
+from ..reports.words import plural
 from ..tablebases import open_tablebases
 from ..training.labelling import Job, label_shard, plan_shards
 from ..training.teacher import Lesson, Teacher
@@ -111,7 +112,10 @@ def label(
     if as_json:
         print_json({"positions": total, "skipped": skipped})
     else:
-        print(f"{total:,} labelled positions in {out}" + (f"; {skipped:,} games or lines skipped" if skipped else ""))
+        print(
+            f"{plural(total, 'labelled position')} in {out}"
+            + (f"; {skipped:,} games or lines skipped" if skipped else "")
+        )
 
 
 @click.command()

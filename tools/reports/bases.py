@@ -4,24 +4,19 @@ from dataclasses import asdict
 from typing import Any
 
 import chess
-import numpy as np
 
 from ...casebase.cases import HINTS
 from ...cbr.authoring.descriptions import function_words
-from ...cbr.authoring.impact import CLIFF, Governed, Impact
 from ...cbr.authoring.learned_cases import LearnedCase
 from ...cbr.authoring.neighbours import Neighbour
 from ...cbr.authoring.reasons import Twig
-from ...cbr.cases import Base, Case, Function
+from ...cbr.cases import Base, Case
 from .explanations import colour_name, scope_words
 from .pages import Bars, Diagram, Outline, Report, Table
 from .words import plural
 
 _MOST_BOARDS = 9
 _MOST_BARS = 40
-
-ChangedMove = tuple[Governed, chess.Move, chess.Move]
-"""A position, with the best move without a case and with it."""
 
 
 def case_json(case: Case | LearnedCase) -> dict[str, Any]:
@@ -109,64 +104,3 @@ def index_report(base: Base, index: Twig, learned: list[Twig], shares: dict[str,
     ]
     outlines = [_outline(twig) for twig in ([index] if shares else []) + learned]
     return Report(f"The index of {base.name}", summary, data, [table], outlines=outlines, bars=bars if shares else [])
-
-
-def _warnings(impact: Impact) -> list[str]:
-    case, warnings = impact.case, []
-    if not impact.in_sample:
-        warnings.append(
-            f"It is never retrieved in the sample{', only by its own positions' if impact.governed else ''}."
-        )
-    for overlap in impact.overlaps:
-        if overlap.overrides:
-            where = f"{overlap.positions} of its {plural(len(impact.governed), 'position')}"
-            warnings.append(f"It is overridden by {overlap.case.name} in {where}; a higher priority would put it last.")
-    if impact.governed and all(each.before == each.after for each in impact.governed):
-        idle = (
-            "sets no weight" if case.function == Function() else "moves no score: what it sets is absent, or overridden"
-        )
-        warnings.append(f"It {idle}.")
-    if cliff := impact.cliff:
-        warnings.append(
-            f"It makes a cliff at its border: in {cliff.board.fen()} it is worth {cliff.drop} centipawns, and "
-            f"{cliff.board.san(cliff.move)} leaves its scope. "
-            f"A search steers toward or away from a step of {CLIFF} or more."
-        )
-    return warnings
-
-
-def impact_report(impact: Impact, changed: list[ChangedMove], searched: int, components: Bars) -> Report:
-    name, share, warnings = impact.case.name, len(impact.in_sample) / impact.sample, _warnings(impact)
-    shifts = np.abs([each.after - each.before for each in impact.governed] or [0])
-    summary = [
-        f"{name} governs {share:.1%} of the sample: {len(impact.in_sample):,} of {plural(impact.sample, 'position')}.",
-        f"There, and in its own positions, scores move by {shifts.mean():.0f} centipawns on average "
-        f"and {shifts.max()} at most.",
-        f"The best move changes in {len(changed)} of the {searched} searched.",
-        f"Positions outside it that moved: {impact.moved_outside}.",
-        *(f"Warning: {warning}" for warning in warnings),
-    ]
-    moves = [{"fen": g.board.fen(), "without": g.board.san(old), "with": g.board.san(new)} for g, old, new in changed]
-    overlaps = [
-        {"case": each.case.name, "positions": each.positions, "together": each.together} for each in impact.overlaps
-    ]
-    data = {"case": name, "positions": impact.sample, "governed": len(impact.in_sample), "share": share}
-    data |= {
-        "mean_change": float(shifts.mean()),
-        "max_change": int(shifts.max()),
-        "moved_outside": impact.moved_outside,
-    }
-    data |= {"searched": searched, "changed_moves": moves, "overlaps": overlaps, "warnings": warnings}
-    together = [
-        (o.case.name, "; ".join(o.together) or "each sets different things", o.positions) for o in impact.overlaps
-    ]
-    tables = [
-        Table("Best moves that change", ("Position", "Without", "With"), [list(move.values()) for move in moves], 3),
-        Table("Cases that overlap it", ("Case", "Together", "Positions"), together, 2),
-    ]
-    diagrams = [
-        Diagram(f"{g.board.san(old)} becomes {g.board.san(new)}", g.board, [(old, "yellow"), (new, "blue")])
-        for g, old, new in changed[:_MOST_BOARDS]
-    ]
-    lead = [Diagram(f"With {colour_name(impact.case.side)} as us", board) for board in impact.case.positions[:1]]
-    return Report(f"The impact of {name}", summary, data, tables, diagrams=diagrams, bars=[components], lead=lead)

@@ -85,8 +85,8 @@ def choices_of(base: Base, decisions: Sequence[Decision], advance: Advance) -> C
             scores += [line.score for line in lines]
             signs += [1 if board.turn else -1] * len(lines)
         advance(1)
-    if not starts:
-        raise InputError("none of the player's moves was a real choice")
+    if len(starts) < _LEAST_MOVES // 2:
+        raise InputError("too few of the player's moves were real choices")
     return Choices(np.concatenate(ends), np.array(scores), np.array(signs), np.array(starts))
 
 

@@ -93,9 +93,9 @@ class Player:
             tell(notice)
 
     def _set_base(self, name: str) -> None:
-        if self._layer and name == self.options["CaseBase"] and self._stamp == stamp(self._layer):
-            return
         try:
+            if self._layer and (find_base(name), self._stamp) == (self._layer.folder, stamp(self._layer)):
+                return
             name, layer = self._read(name)
             if self._searcher:
                 self._use(name, layer)
