@@ -13,7 +13,7 @@ from ..cbr.retrieval.assembly import assemble
 from . import manifest
 from .document import FORMAT, MAX_FILE_BYTES, quoted
 from .drafting import SCHEMA_FILE, Draft, changed_text, new_text, require_name
-from .files import read_text, write_folder
+from .files import encode, read_text, write_folder
 from .folders import SCOPES_FILE, Drafts, read_layer, toml_files
 from .induced import Scoped, scope_cases
 from .loading import complete
@@ -38,7 +38,7 @@ def manifest_text(folder: Path, title: str, extends: str | None, **more: str) ->
 
 def create_base(folder: Path, extends: str | None, title: str = "") -> None:
     text = manifest_text(folder, title or folder.resolve().name, extends)
-    write_folder(folder, {SCHEMA_FILE: json.dumps(case_schema(), indent=1).encode(), manifest.FILE: text.encode()})
+    write_folder(folder, {SCHEMA_FILE: json.dumps(case_schema(), indent=1).encode(), manifest.FILE: encode(text)})
     (folder / "cases").mkdir(exist_ok=True)
 
 
@@ -86,7 +86,7 @@ class Editor:
         path = self.paths.get(name)
         if text is not None and path and b"\r\n" in path.read_bytes():
             text = text.replace("\n", "\r\n")
-        content = None if text is None else text.encode(errors="replace")
+        content = None if text is None else encode(text)
         if len(content or b"") > MAX_FILE_BYTES:
             raise InputError(f"the case {name} would be larger than the limit of {MAX_FILE_BYTES:,} bytes")
         return f"cases/{path.name if path else f'{require_name(name)}.toml'}", content
@@ -106,7 +106,7 @@ class Editor:
         base, scoped = self.check(drafts, afresh)
         # Last, because a scope that is missing is simply induced again.
         if scoped.text is not None:
-            changes[SCOPES_FILE] = scoped.text.encode(errors="replace")
+            changes[SCOPES_FILE] = encode(scoped.text)
         if changes:
             commit(self.folder, changes, description)
         return base

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -39,6 +40,15 @@ def encoding_of(start: bytes) -> tuple[str, str]:
 def decode(data: bytes) -> str:
     """UTF-8, with any bytes that are not read as Windows-1252."""
     return data.decode("utf-8-sig", _WESTERN)
+
+
+def encode(text: str) -> bytes:
+    """UTF-8. Bytes of a command line that the locale could not read are read now, as a file's would be."""
+    try:
+        return text.encode()
+    except UnicodeEncodeError:
+        lone = re.sub("[\ud800-\udc7f\udd00-\udfff]", "?", text)
+        return decode(lone.encode(errors="surrogateescape")).encode()
 
 
 def describe(error: OSError) -> str:
@@ -81,7 +91,7 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 
 def write_text(path: Path, text: str) -> None:
-    write_bytes(path, text.encode(errors="replace"))
+    write_bytes(path, encode(text))
 
 
 def require_new(folder: Path) -> None:

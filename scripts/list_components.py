@@ -13,15 +13,15 @@ This page is made from the code by `scripts/list_components.py`. A range holds n
 
 ## Components
 
-A case [weighs](cases.md#weights) these. The range is White's centipawns less Black's, by `handcrafted`. Terms overlap,
-so in the middlegame much of a piece's worth lies in `imbalance`, and a percentage on `material` does less than it seems.
+A case [weighs](cases.md#weights) these. The range is White's centipawns less Black's, by `handcrafted`. Terms overlap:
+in the middlegame much of a piece's worth is in `imbalance`, so a percentage on `material` does less than it seems.
 
 | Component | Meaning | Range |
 |---|---|---|"""
 FEATURES = """
 ## Features
 
-A case's `when` [tests](cases.md#tests) these. Each with `us.` has a twin with `them.`, except
+A `when` [tests](cases.md#tests) these. Each with `us.` has a twin with `them.`, except
 `us.to_move` and `us.is_engine`. One with no side counts both sides' men together.
 
 | Feature | Meaning | Range |

@@ -143,6 +143,11 @@ def test_a_refused_edit_changes_nothing(mine, words, cause):
     assert contents(mine) == before
 
 
+def test_words_that_the_locale_could_not_read_are_kept(mine):
+    run(*ADD, "--note", "R\u00e9ti \u2658".encode().decode("ascii", "surrogateescape"))
+    assert own_cases(mine)["iqp"].note == "R\u00e9ti \u2658"
+
+
 def test_a_position_from_a_game(mine, tmp_path):
     (tmp_path / "g.pgn").write_text("1. d4 d5 *\n\n1. e4 c5 2. Nf3 d6 3. d4 *")
     source = ("--pgn", tmp_path / "g.pgn", "--game", 2, "--move")

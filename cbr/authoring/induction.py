@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ..cases import Case, Induction
 from ..counting import measure_boards, measure_samples
 from ..errors import InputError
-from ..features import BROAD_FEATURES, FILE_FEATURES, FINE_FEATURES, PAWN_FEATURES, Feature, parse_feature
+from ..features import BROAD_FEATURES, FILE_FEATURES, FINE_FEATURES, PAWN_FEATURES, Feature, for_both, parse_feature
 from ..scopes import Question, Test, features_in, holds, questions_in
 from ..wording import conditions
 
@@ -23,7 +23,13 @@ _SLOW_NAMES = BROAD_FEATURES + FILE_FEATURES + PAWN_FEATURES
 _NARROW_ENOUGH = 0.03  # of ordinary positions
 _MOST_TESTS = 8
 _CASES_AT_ONCE = 500
-_FINENESS = dict.fromkeys(FILE_FEATURES + PAWN_FEATURES, 0.8) | dict.fromkeys(FINE_FEATURES, 0.01)
+# A player knows a position by its central pawns. The phase is rare in itself, but changes with the first exchange.
+_TELLING = (
+    dict.fromkeys(FILE_FEATURES + PAWN_FEATURES, 0.8)
+    | dict.fromkeys(for_both(*(f"pawns@{file}{rank}" for file in "cdef" for rank in "3456")), 1.1)
+    | dict.fromkeys(FINE_FEATURES, 0.01)
+    | {"phase": 0.5}
+)
 
 _Path = tuple[tuple[Question, bool], ...]
 
@@ -50,7 +56,7 @@ class _Survey:
 
     def __init__(self, cases: Sequence[Case], names: Sequence[str], controls: Induction) -> None:
         self.first = [question for test in controls.first for question in questions_in(test.formula)]
-        weights = {parse_feature(name): controls.weight(name) * _FINENESS.get(name, 1) for name in names}
+        weights = {parse_feature(name): controls.weight(name) * _TELLING.get(name, 1) for name in names}
         weights = {feature: weight for feature, weight in weights.items() if weight}
         weights |= {asked.feature: 0.0 for asked in self.first if asked.feature not in weights}
         self.features, self.weights = list(weights), np.array(list(weights.values()))

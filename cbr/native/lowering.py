@@ -324,7 +324,10 @@ def dispatcher_for(function: Callable[..., Any], cache_folder: str | None, alway
     if cache_folder is None:
         options |= {"no_cpython_wrapper": True, "forceinline": always_inline}
         return numba.njit(**options)(function)
-    return cached_in(cache_folder, function, **options)
+    dispatcher = cached_in(cache_folder, function, **options)
+    # Numba would first import all that it can compile, which takes half a second and which no kernel needs.
+    dispatcher._cache.load_overload = dispatcher._cache._load_overload
+    return dispatcher
 
 
 def cached_in(folder: str, function: Callable[..., Any], **options: Any) -> Any:

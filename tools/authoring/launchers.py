@@ -3,6 +3,7 @@
 import os
 import shlex
 
+from ...casebase.files import encode
 from ...cbr.errors import InputError
 from .. import BASE_VARIABLE, NAME_VARIABLE
 from ..processes import OWN_COMMAND
@@ -12,7 +13,7 @@ def launcher(base: str, name: str, windows: bool = os.name == "nt") -> tuple[str
     """The file's suffix and its text."""
     settings = {BASE_VARIABLE: base, NAME_VARIABLE: name}
     for text in settings.values():
-        if not text.isprintable() or (windows and '"' in text):
+        if not encode(text).decode().isprintable() or (windows and '"' in text):
             raise InputError(f"{text!r} has a character that cannot go into a launcher")
     if not windows:
         lines = [f"export {key}={shlex.quote(value)}" for key, value in settings.items()]

@@ -11,7 +11,7 @@ from ...casebase import DEFAULT_BASE, datasets, learned, manifest
 from ...casebase.checkpoints import Checkpoint
 from ...casebase.drafting import new_text
 from ...casebase.editing import manifest_text
-from ...casebase.files import require_new, write_folder
+from ...casebase.files import encode, require_new, write_folder
 from ...casebase.folders import read_layer
 from ...casebase.functions import format_weights
 from ...casebase.loading import load_base
@@ -57,7 +57,7 @@ def _learn_forest(request: _Request, recipe: Recipe, meter: Meter) -> Report:
     forest, total = learner.forest(), len(training) + len(testing)
     title = f"{plural(len(forest.cases), 'case')} learned from {total:,} positions"
     text = manifest_text(request.out, title, None)
-    write_folder(request.out, {learned.FILE: learned.forest_bytes(forest, root), manifest.FILE: text.encode()})
+    write_folder(request.out, {learned.FILE: learned.forest_bytes(forest, root), manifest.FILE: encode(text)})
     checkpoint.path.unlink(missing_ok=True)
     summary, data = [f"Wrote {request.out}: {title}."], dict[str, Any](cases=len(forest.cases), positions=total)
     data["held_out_loss"] = data["root_held_out_loss"] = None
@@ -81,7 +81,7 @@ def _imitate(request: _Request, player: str, meter: Meter) -> Report:
     comment = harmless(f"Fitted by `precedent learn --imitate` to {len(training):,} moves of {player}.")
     text = manifest_text(request.out, f"After {player}", parent, function="imitation")
     write_folder(
-        request.out, {"functions/imitation.toml": format_weights(root, comment).encode(), manifest.FILE: text.encode()}
+        request.out, {"functions/imitation.toml": format_weights(root, comment).encode(), manifest.FILE: encode(text)}
     )
     advance = meter.stage("Testing", 2 * len(testing))
     own, usual = (imitation.move_agreement(each, testing, nodes, advance) for each in (replace(base, root=root), base))
@@ -101,7 +101,7 @@ def _learn_ending(request: _Request, signature: str, syzygy: str, meter: Meter) 
     drafts = endings.learn_cases(ending, base, request.cases or 32, positions, request.seed, advance)
     files = {f"cases/{name}.toml": new_text(draft).encode() for name, draft in drafts.items()}
     text = manifest_text(request.out, f"{ending.signature}, learned from the Syzygy tables", parent)
-    write_folder(request.out, files | {manifest.FILE: text.encode()})
+    write_folder(request.out, files | {manifest.FILE: encode(text)})
     trials = endings.trials(ending, max(positions // 20, 1), request.seed)
     own, usual = (endings.wins_kept(each, trials, nodes) for each in (load_base(request.out.resolve()), base))
     summary = [f"Wrote {request.out}, with {plural(len(drafts), 'case')} for {ending.signature}."]

@@ -9,7 +9,7 @@ import click
 
 from ...casebase import datasets, manifest
 from ...casebase.editing import manifest_text
-from ...casebase.files import require_new, write_folder
+from ...casebase.files import encode, require_new, write_folder
 from ...casebase.functions import format_weights
 from ...casebase.locations import HANDCRAFTED
 from ...cbr.errors import InputError
@@ -133,7 +133,7 @@ def tune(data: tuple[Path, ...], out: Path, positions: int, result_share: float,
         fit = tuning.tune(samples, result_share, steps, meter.stage)
     comment = f"Middlegame and endgame weights, fitted by `precedent tune` to {len(samples):,} positions."
     weights, text = format_weights(fit.weights, comment), manifest_text(out, "A tuned function", None, function="tuned")
-    write_folder(out, {"functions/tuned.toml": weights.encode(), manifest.FILE: text.encode()})
+    write_folder(out, {"functions/tuned.toml": weights.encode(), manifest.FILE: encode(text)})
     if as_json:
         print_json({"positions": len(samples), "loss": fit.loss, "held_out_loss": fit.held_out_loss})
     else:
