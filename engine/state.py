@@ -16,8 +16,6 @@ MAX_TRIED = 32
 CORRECTION_SLOTS = 16384
 MAN_SQUARES = 15 * 64
 
-Replies = Annotated[Array[I16], MAN_SQUARES]
-
 
 @struct
 class Frame(Struct):

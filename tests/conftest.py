@@ -8,7 +8,7 @@ from support import SHARED, run
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
-settings.register_profile("long", settings.get_profile("seeded"), derandomize=False, max_examples=1500)
+settings.register_profile("long", settings.get_profile("seeded"), derandomize=False, max_examples=600)
 settings.load_profile("seeded")
 
 

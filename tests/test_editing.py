@@ -108,7 +108,7 @@ def test_edits_keep_comments_spellings_and_line_ends(mine):
         part in path.read_bytes().decode()
         for part in ("# Mine\r\n", "# why", "# ours", '"King Attack" = "130%" # keen')
     )
-    shown = run_json("case", "show", "kept", "--base", ".")
+    shown = run_json("case", "show", "kept")
     assert (shown["title"], shown["expectations"], shown["search"]["extend"]) == ('A "b"\n[us]', 1, ["checks"])
     for words in (
         "Our material counts at 90%",

@@ -2,6 +2,7 @@
 
 import contextlib
 import shutil
+from dataclasses import replace
 
 import chess
 import pytest
@@ -10,14 +11,19 @@ from hypothesis import strategies as st
 from precedent.casebase.archives import archive_bytes, read_archive
 from precedent.casebase.drafting import Draft, changed_text
 from precedent.casebase.loading import load_base
+from precedent.casebase.ordinary import ordinary_positions
 from precedent.cbr.authoring.explanation import explain
+from precedent.cbr.authoring.induction import failed_tests
+from precedent.cbr.cases import Case
 from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator
+from precedent.cbr.features import BROAD_FEATURES, FILE_FEATURES
+from precedent.cbr.scopes import parse_test
 from precedent.engine.clock import Limits
 from precedent.engine.searcher import Searcher
 from precedent.tools.authoring.importing import read_finds
 from precedent.tools.reports.bases import case_report
-from support import ISOLANI, STORED
+from support import ISOLANI, STORED, Client
 
 PIECES = [
     b"",
@@ -103,3 +109,58 @@ def test_games_and_positions(scratch, name, edits):
     (scratch / name).write_bytes(mangled((STORED / name).read_bytes(), edits))
     with contextlib.suppress(InputError):
         assert all(find.board.king(chess.WHITE) is not None for find in read_finds(scratch / name))
+
+
+FEATURES = st.sampled_from([*BROAD_FEATURES, *FILE_FEATURES, "us.to_move", "them.pieces@1-4", "king_distance"])
+COMPARISONS = st.builds(
+    "{} {} {}".format, FEATURES, st.sampled_from(["=", "!=", "<", ">="]), st.integers(-1, 4) | FEATURES
+)
+TESTS = COMPARISONS | st.builds("not ({} or {})".format, COMPARISONS, COMPARISONS)
+BOARDS = ordinary_positions()[:6]
+
+
+@given(scopes=st.lists(st.lists(TESTS, min_size=1, max_size=3), min_size=1, max_size=20))
+def test_the_index_of_any_scopes_agrees_with_scanning_them(handcrafted, scopes):
+    cases = [Case(str(n), (BOARDS[0],), when=tuple(map(parse_test, tests))) for n, tests in enumerate(scopes)]
+    evaluator = Evaluator(replace(handcrafted.base, cases=tuple(cases)))
+    for board in BOARDS:
+        failures = failed_tests(cases, [(board, chess.WHITE)] * len(cases))
+        expected = [case.name for case, (failed,) in zip(cases, failures, strict=True) if not failed]
+        assert [match.case.name for match in evaluator.matches(board) if match.us] == expected
+
+
+@pytest.fixture(scope="module")
+def engine():
+    client = Client()
+    yield client
+    client.close()
+
+
+STARTS = [
+    "go",
+    "position",
+    "position startpos moves",
+    f"position fen {ISOLANI}",
+    "position fen",
+    "setoption name",
+    "ponderhit",
+    "",
+]
+WORDS = (
+    "depth nodes movetime wtime btime movestogo mate searchmoves ponder infinite moves value MultiPV Contempt UCI_Elo"
+)
+WORDS += (
+    " UCI_Chess960 true e2e4 e1g1 e7e8q 0000 0 1 3 -1 1e9 99999999999999999999999 nan w KQkq 8/8/8/8/8/8/8/8 \u0663"
+)
+LINES = st.builds(
+    lambda start, words: " ".join([start, *words]),
+    st.sampled_from(STARTS),
+    st.lists(st.sampled_from(WORDS.split()), max_size=6),
+)
+
+
+@given(lines=st.lists(LINES | st.binary(max_size=20), max_size=4))
+def test_the_engine_answers_after_any_lines(engine, lines):
+    engine.send(*lines, "stop", "setoption name UCI_Chess960 value false", "position fen 7k/8/8/8/8/8/7P/K7 w - - 0 1")
+    engine.send("go depth 1 searchmoves h2h3")
+    assert "Traceback" not in " ".join(engine.until("bestmove h2h3"))

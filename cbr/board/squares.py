@@ -7,7 +7,6 @@ WHITE, BLACK = 0, 1
 ALL, PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(7)
 KIND_NAMES = ("", "pawn", "knight", "bishop", "rook", "queen", "king")
 
-EVERYWHERE = -1
 FILE_A, FILE_B, FILE_C, FILE_D, FILE_E, FILE_F, FILE_G, FILE_H = (signed(0x0101010101010101 << f) for f in range(8))
 RANK_1, RANK_2, RANK_3, RANK_4, RANK_5, RANK_6, RANK_7, RANK_8 = (signed(0xFF << 8 * r) for r in range(8))
 LIGHT = 0x55AA55AA55AA55AA

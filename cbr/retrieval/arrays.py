@@ -15,8 +15,8 @@ COUNT, KING_DISTANCE, MATERIAL, OPPOSITE_BISHOPS, KLING_HORWITZ = range(5)
 RESTART, MULTIPLY, ASSIGN, ADD = range(4)
 RATIO_UNIT = 10_000  # stands for 100%
 
-# The ways in which a case can hold for the side whose weights are being built.
-AS_US, AS_US_MIRRORED, AS_THEM, AS_THEM_MIRRORED = 1, 2, 4, 8
+# The ways in which a case can hold for the side whose weights are being built. The next bit up is the other wing.
+AS_US, AS_THEM = 1, 4
 
 # What a case can ask the search to look at more deeply.
 EXTEND_CHECKS, EXTEND_RECAPTURES, EXTEND_PASSED_PAWNS = 1, 2, 4

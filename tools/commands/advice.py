@@ -20,13 +20,13 @@ from ..authoring.expectations import DEFAULT_NODES, faults
 from ..reports.explanations import scope_words
 from ..reports.words import harmless, plural
 from . import drafts
-from .common import COUNT, base_option, json_option, print_json, ready_base, warn
+from .common import COUNT, json_option, nearby_base_option, print_json, ready_base, warn
 
 _WIDENINGS = 4
 
 
 @click.command()
-@base_option
+@nearby_base_option
 @drafts.position_options
 @drafts.side_option
 @drafts.when_option
@@ -104,7 +104,7 @@ def suggest(
 
 @click.command()
 @click.argument("names", nargs=-1)
-@base_option
+@nearby_base_option
 @json_option
 def test(names: tuple[str, ...], base: str, as_json: bool) -> None:
     """Run the `[[expect]]` entries of the cases NAMES, or of every case in the base and beneath it."""

@@ -27,7 +27,7 @@ from ..reports.explanations import scope_words
 from ..reports.pages import Table, print_table
 from ..reports.words import harmless, plural
 from . import advice, drafts
-from .common import COUNT, PATH, base_option, json_option, own_base_option, print_json, publish, ready_base, warn
+from .common import COUNT, PATH, json_option, nearby_base_option, own_base_option, print_json, publish, ready_base, warn
 
 _MOST_LEARNED_SHOWN = 50
 
@@ -164,7 +164,7 @@ def undo(base: str) -> None:
 
 
 @case.command("list")
-@base_option
+@nearby_base_option
 @click.option("--limit", type=COUNT, help="List only this many learned cases, those with most support.")
 @json_option
 def list_cases(base: str, limit: int | None, as_json: bool) -> None:
@@ -193,7 +193,7 @@ def list_cases(base: str, limit: int | None, as_json: bool) -> None:
 
 @case.command()
 @case_argument
-@base_option
+@nearby_base_option
 @click.option("--weights", is_flag=True, help="For a learned case, list what it adds to every term.")
 @json_option
 def show(name: str, base: str, weights: bool, as_json: bool) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from ...casebase import DEFAULT_BASE
+from ...casebase import DEFAULT_BASE, manifest
 from ...casebase.files import write_text
 from ...casebase.folders import read_layer
 from ...casebase.loading import complete
@@ -60,6 +60,13 @@ report_options = together(
 )
 base_option = click.option(
     "--base", default=DEFAULT_BASE, help="A shipped base's name, a base's folder, or a pack.", shell_complete=_bases
+)
+nearby_base_option = click.option(
+    "--base",
+    default=lambda: "." if Path(manifest.FILE).exists() else DEFAULT_BASE,
+    show_default=f"the current folder if it is a base, or else {DEFAULT_BASE}",
+    help="A shipped base's name, a base's folder, or a pack.",
+    shell_complete=_bases,
 )
 own_base_option = click.option("--base", default=".", help="The folder of your base.", shell_complete=_bases)
 retrieval_option = click.option(

@@ -18,7 +18,7 @@ from ..formats.positions import read_sample
 from ..reports.impacts import ChangedMove, impact_report
 from ..reports.pages import Bars
 from .cases import case_argument
-from .common import COUNT, PATH, base_option, publish, ready_base, report_options, require_writable
+from .common import COUNT, PATH, nearby_base_option, publish, ready_base, report_options, require_writable
 
 _MOST_SEARCHED = 30
 
@@ -41,7 +41,7 @@ def _component_bars(base: Base, case: Case) -> Bars:
 
 @click.command()
 @case_argument
-@base_option
+@nearby_base_option
 @click.option("--sample", type=PATH, help="PGN or EPD to measure on, instead of 2,000 ordinary positions.")
 @click.option("--positions", type=COUNT, default=5000, help="Take at most this many from the sample.")
 @click.option("--nodes", type=COUNT, default=10_000, help="Positions to search for each best move.")

@@ -23,7 +23,7 @@ from ...cbr.evaluator import Evaluator
 from ..authoring.launchers import launcher
 from ..reports.bases import index_report
 from ..reports.words import plural
-from .common import PATH, base_option, print_json, publish, ready_base, report_options, require_writable, warn
+from .common import PATH, nearby_base_option, print_json, publish, ready_base, report_options, require_writable, warn
 
 _NOTHING = ("none", "nothing", "")
 
@@ -60,7 +60,7 @@ def _shares(base: Base) -> dict[str, float]:
 
 
 @click.command()
-@base_option
+@nearby_base_option
 @click.option("--check", is_flag=True, help="Only verify the base, and write nothing.")
 @click.option("--reinduce", is_flag=True, help="Induce every scope afresh. This may move any induced case's borders.")
 @click.option("--accept", is_flag=True, help="Record the present revision of the shipped base that this one extends.")

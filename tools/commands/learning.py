@@ -27,7 +27,7 @@ from ..reports.pages import Report
 from ..reports.words import harmless, plural
 from ..tablebases import Tablebases
 from ..training import endings, imitation
-from .common import COUNT, PATH, json_option, publish, ready_base
+from .common import COUNT, PATH, json_option, publish, ready_base, warn
 
 _USUAL = Recipe(1000)
 
@@ -44,7 +44,10 @@ class _Request:
 
 
 def _learn_forest(request: _Request, recipe: Recipe, meter: Meter) -> Report:
-    root = read_layer(find_base(request.base or HANDCRAFTED)).root
+    start = read_layer(find_base(request.base or HANDCRAFTED))
+    if start.case_count:
+        warn(f"only the root function of {start.name} is used; the new base will not have its cases")
+    root = start.root
     training, testing = split_off(datasets.read_samples(list(request.data), request.positions), recipe.seed)
     checkpoint = Checkpoint(request.out, recipe, training, root)
     saved = checkpoint.read()
