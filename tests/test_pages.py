@@ -13,7 +13,7 @@ FLAGS += ("--disable-component-update", "--disable-sync")
 PROBE = """<script>
 const wide = (what) => [...document.querySelectorAll(what)].some((e) => e.getBoundingClientRect().width > 50);
 const parts = [".band", "polyline.estimate", "table", "figure > svg", ".track .bar"].filter(wide);
-const fold = document.querySelector("details"), height = fold?.offsetHeight;
+const fold = document.querySelector("details[open]"), height = fold?.offsetHeight;
 fold?.querySelector("summary").click();
 document.title = [...parts, ...(fold?.offsetHeight < height ? ["folds"] : [])].join(",").replace(".track ", "");
 </script>"""

@@ -111,7 +111,7 @@ def with_synthetic_cases(base: Base, count: int) -> Base:
         if 0.2 < (column >= threshold).mean() < 0.8
     )
     trees = min(count, MAX_TREES)
-    inner, rows = count - trees, min(count, 128)
+    inner, rows = count - trees, min(count, 64)
     nodes, cases = np.zeros(inner + count, NODE), np.zeros(count, CASE)
     nodes["question"] = np.append(chance.integers(len(questions), size=inner), np.full(count, LEAF))
     nodes["next"] = np.append(trees + 2 * np.arange(inner), np.arange(count))

@@ -72,6 +72,7 @@ def _sentences(function: Function) -> Iterator[str]:
 def function_words(function: Function) -> list[str]:
     words = ["It starts afresh from a named function."] if function.restarts else []
     words += _sentences(function)
-    words += [f"We gain {function.bonus:+g} centipawns."] if function.bonus else []
+    verb = "gain" if function.bonus > 0 else "lose"
+    words += [f"We {verb} {abs(function.bonus):g} centipawns."] if function.bonus else []
     words += [f"The whole score is scaled to {function.scale:.0%}."] if function.scale != 1 else []
     return words or ["It changes no weight."]

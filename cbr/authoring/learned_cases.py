@@ -89,7 +89,8 @@ class LearnedCase:
             f"{abs(by)}% {'more' if by > 0 else 'less'}"
             for name, by in list(self.emphasis.items())[:_MOST_NAMED]
         ]
-        parts += [f"we gain {self.bonus:+.0f} centipawns"] if abs(self.bonus) >= 1 else []
+        if abs(self.bonus) >= 2:
+            parts.append(f"we {'gain' if self.bonus > 0 else 'lose'} {abs(self.bonus):.0f} centipawns")
         return f"Here {', '.join(parts)}." if parts else "Here the weights are much as usual."
 
     @property

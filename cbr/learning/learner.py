@@ -16,7 +16,7 @@ from .arithmetic import Array
 from .bonuses import bonuses_for, grow_bonuses
 from .examples import Examples, Progress
 from .harvest import harvest
-from .questions import barred, useful_questions
+from .questions import useful_questions
 from .rows import Rows
 from .saplings import Sapling
 from .scoring import weigh_all
@@ -35,7 +35,7 @@ _SURVEY = 20_000
 class Recipe:
     cases: int
     trees: int = MAX_TREES
-    rows: int = 128
+    rows: int = 64
     passes: int = 3
     shrinkage: float = 2.0
     result_share: float = 0.0
@@ -63,7 +63,7 @@ class Learner:
         )
         self._row_count = min(recipe.cases, recipe.rows, len(samples) // _POSITIONS_A_ROW)
         trees = max(min(recipe.trees, self._row_count // 4), 1)
-        self._saplings = [Sapling(self._examples, barred(self.questions, tree)) for tree in range(trees)]
+        self._saplings = [Sapling(self._examples) for _ in range(trees)]
         self._rows = Rows(self._examples, self._saplings, recipe.shrinkage)
         self._batches = self._passes = 0
 
@@ -76,7 +76,7 @@ class Learner:
     def resume(self, arrays: Mapping[str, Array]) -> None:
         self._batches, self._passes = arrays["done"].tolist()
         for tree in range(len(self._saplings)):
-            self._saplings[tree] = Sapling(self._examples, barred(self.questions, tree), arrays[f"nodes{tree}"])
+            self._saplings[tree] = Sapling(self._examples, arrays[f"nodes{tree}"])
             self._rows.adopt(tree, arrays[f"departures{tree}"], len(arrays[f"departures{tree}"]))
 
     @property

@@ -54,16 +54,6 @@ def useful_questions(samples: NDArray[Any]) -> tuple[str, ...]:
     return tuple(questions.values())
 
 
-def barred(texts: Sequence[str], tree: int) -> NDArray[np.float64]:
-    """Minus infinity for each of `answer`'s bits that a tree may not ask about, and zero for the rest.
-
-    Whose move it is and who leads tell so much that every tree would ask them. Only the first may, which sends the
-    others to the kings and the pawns.
-    """
-    allowed = [tree == 0 or not (" - " in text or "to_move" in text) for text in texts]
-    return np.where(np.pad(allowed, (0, 8 - len(texts) % 8)), 0, -np.inf)
-
-
 def answer(samples: NDArray[Any], texts: Sequence[str]) -> NDArray[np.uint8]:
     """A row of bits for each view. Those after the last question, of which there is at least one, are all yes."""
     questions = [cast(Question, parse_test(text).formula) for text in texts]

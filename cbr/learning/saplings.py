@@ -19,10 +19,10 @@ Rating = Callable[[Array], Array]
 
 
 class Sapling:
-    def __init__(self, examples: Examples, barred: Array, nodes: Array | None = None) -> None:
+    def __init__(self, examples: Examples, nodes: Array | None = None) -> None:
         self.nodes = np.array([(LEAF, 0, 0, 0, 0, 0)], _NODE) if nodes is None else nodes.astype(_NODE)
         self.places = np.zeros(2 * len(examples), np.uint32)  # each view's leaf
-        self._answers, self._barred = examples.answers, barred
+        self._answers = examples.answers
         self._descend()
 
     def _descend(self) -> None:
@@ -42,7 +42,7 @@ class Sapling:
         offers = []
         for leaf in self.leaves[self.nodes["depth"][self.leaves] < MAX_DEPTH].tolist():
             own = views[starts[leaf] : starts[leaf + 1]]
-            gains = rating(own[:most_views]) + self._barred
+            gains = rating(own[:most_views])
             if np.isfinite(gains.max()):
                 offers.append((-float(gains.max()) * len(own), leaf, int(gains.argmax())))
         _, leaves, questions = np.array(sorted(offers)[:count]).reshape(-1, 3).T.astype(np.int64)

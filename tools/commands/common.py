@@ -114,9 +114,12 @@ def print_json(value: Any) -> None:
 
 
 def publish(report: Report, html: Path | None, as_json: bool) -> None:
-    if as_json:
-        print_json(report.data)
-    else:
-        print_report(report)
-    if html:
-        write_text(html, to_html(report))
+    """If either the printing or the page fails, the other is still done."""
+    try:
+        if as_json:
+            print_json(report.data)
+        else:
+            print_report(report)
+    finally:
+        if html:
+            write_text(html, to_html(report))

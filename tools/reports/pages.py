@@ -58,6 +58,7 @@ class Outline:
 
     text: str
     children: Sequence["Outline"] = ()
+    folded: bool = False  # at first
 
 
 @dataclass

@@ -16,7 +16,8 @@ def case_outlines(explanation: Explanation) -> list[Outline]:
     outlines = []
     for match in explanation.matches:
         tests = "; ".join(test.text for test in match.case.when or ())
-        lines = filter(None, (match.case.note, f"It holds when {scope_words(match.case)}.", f"When: {tests}"))
+        turned = "" if match.us else " Its squares are those of a board on which Black is White."
+        lines = filter(None, (match.case.note, f"It holds when {scope_words(match.case)}.{turned}", f"When: {tests}"))
         outlines.append(Outline(f"Case {describe_match(match)}", [Outline(line) for line in lines]))
     for colour in (chess.WHITE, chess.BLACK):
         own = [
@@ -24,7 +25,7 @@ def case_outlines(explanation: Explanation) -> list[Outline]:
             for case, us in explanation.learned
             if us == colour
         ]
-        outlines += [Outline(f"Learned cases, with {colour_name(colour)} as us", own)] if own else []
+        outlines += [Outline(f"Learned cases, with {colour_name(colour)} as us", own, folded=True)] if own else []
     return outlines or [Outline("No case applies, so the base's own function judges.")]
 
 
@@ -55,7 +56,9 @@ def explanation_report(evaluator: Evaluator, handcrafted: Evaluator, board: ches
     asked = index_answers(evaluator.base, board) if evaluator.retrieval == "tree" else {}
     answers = {us: [answer_words(*step) for step in path] for us, path in asked.items() if path}
     outlines = case_outlines(found) + [
-        Outline(f"The index's questions and answers, with {colour_name(us)} as us", [Outline("; ".join(words) + ".")])
+        Outline(
+            f"The index's questions and answers, with {colour_name(us)} as us", [Outline("; ".join(words) + ".")], True
+        )
         for us, words in answers.items()
     ]
     data = {"fen": board.fen(), **explanation_json(found), "handcrafted": explanation_json(baseline)}
