@@ -69,7 +69,7 @@ class _Likelihood:
 
         def objective(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
             loss, slope = self.loss(point * usual, temperature)
-            return loss + point @ point / 2, slope * usual + point
+            return loss + float(point @ point) / 2, slope * usual + point
 
         start = np.zeros(self._terms.shape[1])
         return optimize.minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x * usual
