@@ -116,7 +116,7 @@ class Editor:
         if parent is None or not parent.is_shipped:
             raise InputError(f"{self.folder}: does not itself extend a shipped base, so it records no revision")
         changed = changed_text(text, Draft({"revision": parent.revision}))
-        return self.apply({}, "accept the revision", {manifest.FILE: changed.encode()})
+        return self.apply({}, "accept the revision", {manifest.FILE: encode(changed)})
 
 
 @contextmanager

@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..cbr.cases import MAX_WEIGHT
-from ..cbr.components import COMPONENTS, TERM_NUMBERS, TERMS
+from ..cbr.components import COMPONENTS, FAMILY_OF_TERM, TERM_NUMBERS, TERMS
 from ..cbr.errors import InputError
 from ..cbr.forest import CASE, NODE, Forest
-from ..cbr.retrieval.forks import check_questions
+from ..cbr.retrieval.planting import compile_questions
+from ..cbr.view import FAMILIES, THEMES
 from .archives import archive_bytes, array_bytes, parse_array, read_archive
 
 FILE = "learned.npz"
-FORMAT = 1
+FORMAT = 2  # format 1 has no themes
 MAX_ROWS = 4096
 MAX_LEARNED_CASES = 500_000
 _MAX_ABOUT = 1_000_000
@@ -23,10 +24,12 @@ _TYPES = {"root": "<f8", "nodes": NODE, "cases": CASE, "rows": "<i2", "emphasis"
 
 
 def forest_bytes(forest: Forest, root: NDArray[np.float64]) -> bytes:
-    about = {"format": FORMAT, "trees": forest.trees, "questions": forest.questions}
+    about = {"format": 1 if forest.themes is None else FORMAT, "trees": forest.trees, "questions": forest.questions}
     about |= {"terms": [term.name for term in TERMS], "components": list(COMPONENTS)}
     arrays = {name: root if name == "root" else getattr(forest, name) for name in _TYPES}
     files = {f"{name}.npy": array_bytes(array.astype(_TYPES[name])) for name, array in arrays.items()}
+    if forest.themes is not None:
+        about["families"], files["themes.npy"] = FAMILY_OF_TERM, array_bytes(forest.themes.astype("<i2"))
     return archive_bytes({"about.json": json.dumps(about).encode(), **files})
 
 
@@ -43,30 +46,44 @@ def _places(names: list[str], known: list[str]) -> list[int]:
     return [numbers[name] for name in names]
 
 
+def _themes(files: dict[str, bytes], about: dict[str, Any], terms: list[int]) -> NDArray[np.int16]:
+    stored, themes = parse_array(files["themes.npy"]), np.zeros((len(TERMS), THEMES), np.int16)
+    if stored.dtype != "<i2" or stored.shape != (len(terms), THEMES):
+        raise ValueError("its themes have the wrong form")
+    if about["families"] != [FAMILY_OF_TERM[term] for term in terms]:
+        raise InputError("it was learned with other components: they were in other families")
+    themes[terms] = stored
+    return themes
+
+
 def _parse(files: dict[str, bytes], inherited: NDArray[np.float64]) -> tuple[Forest, NDArray[np.float64]]:
     about = json.loads(files["about.json"][:_MAX_ABOUT])
-    if about["format"] != FORMAT:
-        raise InputError(f"format {str(about['format'])[:20]} cannot be read; this Precedent reads format {FORMAT}")
+    if about["format"] not in (1, FORMAT):
+        raise InputError(f"format {str(about['format'])[:20]} cannot be read; this Precedent reads up to {FORMAT}")
     arrays = {name: parse_array(files[f"{name}.npy"]) for name in _TYPES}
     terms = _places(_texts(about, "terms"), list(TERM_NUMBERS))
     components = _places(_texts(about, "components"), list(COMPONENTS))
     row_count, case_count = len(arrays["rows"]), len(arrays["cases"])
     if row_count > MAX_ROWS or case_count > MAX_LEARNED_CASES:
         raise InputError(f"past the limit of {MAX_LEARNED_CASES:,} cases or {MAX_ROWS:,} rows")
-    shapes = (len(terms), 2), (len(arrays["nodes"]),), (case_count,), (row_count, len(terms), 2)
+    themes = None if about["format"] == 1 else _themes(files, about, terms)
+    row_shape = (len(terms), 2) if themes is None else (FAMILIES, THEMES)
+    shapes = (len(terms), 2), (len(arrays["nodes"]),), (case_count,), (row_count, *row_shape)
     for (name, dtype), shape in zip(_TYPES.items(), (*shapes, (row_count, len(components))), strict=True):
         if arrays[name].dtype != dtype or arrays[name].shape != shape:
             raise ValueError(f"its {name} have the wrong form")
     if not (abs(arrays["root"]) <= MAX_WEIGHT).all() or type(about["trees"]) is not int:
         raise ValueError("a number is out of range")
-    root, rows = inherited.copy(), np.zeros((row_count, len(TERMS), 2), np.int16)
+    root, rows = inherited.copy(), arrays["rows"]
     emphasis = np.zeros((row_count, len(COMPONENTS)), np.int8)
     root[terms], emphasis[:, components] = arrays["root"], arrays["emphasis"]
-    rows.view(np.int32)[:, terms] = np.ascontiguousarray(arrays["rows"]).view(np.int32)  # both phases in one move
+    if themes is None:
+        rows = np.zeros((row_count, len(TERMS), 2), np.int16)
+        rows.view(np.int32)[:, terms] = np.ascontiguousarray(arrays["rows"]).view(np.int32)  # both phases in one move
     questions = tuple(_texts(about, "questions"))
-    forest = Forest(questions, arrays["nodes"], about["trees"], arrays["cases"], rows, emphasis)
+    forest = Forest(questions, arrays["nodes"], about["trees"], arrays["cases"], rows, emphasis, themes)
     forest.check()
-    check_questions(questions)
+    compile_questions(questions)
     return forest, root
 
 

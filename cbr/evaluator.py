@@ -18,7 +18,7 @@ from .native.memory import attached
 from .retrieval.arrays import Casebook, Precedent
 from .retrieval.assembly import assemble, wings_of
 from .retrieval.forks import walk_trees
-from .retrieval.state import BLEND_SLOTS, FUNCTION_SLOTS, MEMO_SLOTS, Blend, Function, Judge, Memo
+from .retrieval.state import BLEND_SLOTS, FUNCTION_SLOTS, MEMO_SLOTS, YIELD_SLOTS, Blend, Function, Judge, Memo, Yield
 from .view import MAX_TREES
 
 Retrieval = Literal["tree", "nearest"]
@@ -50,7 +50,8 @@ class Evaluator:
             attach(self.judge, name, zeros(I32, 2 * len(self._wings) + 2))
         attach(self.judge, "memos", zeros(Memo, MEMO_SLOTS))
         attach(self.judge, "functions", zeros(Function, FUNCTION_SLOTS if base.cases else 0))
-        attach(self.judge, "blends", zeros(Blend, BLEND_SLOTS if base.forest else 0))
+        attach(self.judge, "yields", zeros(Yield, 2 * YIELD_SLOTS if base.forest else 0))
+        attach(self.judge, "blends", zeros(Blend, BLEND_SLOTS if base.forest and base.forest.themes is None else 0))
 
     def twin(self) -> "Evaluator":
         """An evaluator for another thread, sharing this one's arrays."""

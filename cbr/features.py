@@ -172,6 +172,22 @@ def split_feature(feature: Feature) -> tuple[str, int, str]:
     return name, squares, sets.get(feature.region, "")
 
 
+_PAWN_WORDS = {_EVERYWHERE} | {word for name, (word, _) in _SETS.items() if "pawn" in name or name.endswith("_files")}
+_PAWN_SETS = {_SETS[f"{side}.pawns"][0] for side in _SIDES}
+
+
+def is_of_pawns(feature: Feature) -> bool:
+    """Whether the pawns alone settle it."""
+    return feature.method == COUNT and {feature.source, feature.region} <= _PAWN_WORDS
+
+
+def is_of_forces(feature: Feature) -> bool:
+    """For a feature that a learned tree may ask: whether the material, the kings and the turn settle it."""
+    if feature.method != COUNT or feature.region != _EVERYWHERE:
+        return feature in _NUMBERS.values()
+    return feature.mask == -1 if feature.source in _PAWN_SETS else feature.source not in _PAWN_WORDS
+
+
 def gauge_of(feature: Feature) -> Feature:
     """The same number as a count of bits, where the learned trees have a gauge for it."""
     gauged = [_NUMBERS[name] for name in ("us.material", "them.material", "opposite_bishops", "king_distance")]
@@ -179,6 +195,7 @@ def gauge_of(feature: Feature) -> Feature:
 
 
 NOTHING = Feature(COUNT, _word(View, "nowhere"))
+FIRST_DERIVED = _word(View, "derived")
 
 
 def for_both(*patterns: str) -> tuple[str, ...]:

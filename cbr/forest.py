@@ -1,7 +1,8 @@
-"""Learned cases: up to four trees of questions, each leaf a case that corrects the function.
+"""Learned cases: trees of questions, each leaf a case that corrects the function.
 
 Each colour goes down every tree as `us`. The rows of the cases that it reaches are added to the weights of its own
-terms, and their bonuses to its score.
+terms, and their bonuses to its score. A row is short: it says how much to add of each of a few *themes*, which are
+sets of weights that all the cases share. In a forest without themes, a row gives every weight outright.
 """
 
 import functools
@@ -11,10 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .components import FAMILY_OF_TERM
 from .errors import InputError
 from .samples import SAMPLE, are_playable
 from .scopes import Question, Test, parse_test
-from .view import MAX_TREES
+from .view import MAX_ROW_TREES, MAX_TREES, ROW_UNIT, THEME_UNIT
 
 LEAF = -1
 MAX_DEPTH = 64
@@ -28,7 +30,7 @@ NODE = np.dtype(
 CASE = np.dtype(
     [
         ("row", "<u2"),
-        ("bonus", "<i2"),  # in the rows' unit
+        ("bonus", "<i2"),  # in `ROW_UNIT`s
         ("support", "<u4"),  # how many times the training positions reached it
         ("us", "u1"),  # in its position
         ("position", SAMPLE),
@@ -42,8 +44,16 @@ class Forest:
     nodes: NDArray[Any]  # the first `trees` are the roots
     trees: int
     cases: NDArray[Any]
-    rows: NDArray[np.int16]  # by row, term and phase, in `ROW_UNIT`s
+    rows: NDArray[np.int16]  # by row, family and theme; without themes by row, term and phase, in `ROW_UNIT`s
     emphasis: NDArray[np.int8]  # by row and component: roughly what the row adds to it, in per cent
+    themes: NDArray[np.int16] | None = None  # by term and theme
+
+    def weights(self, rows: Any = slice(None)) -> NDArray[np.float32]:
+        """What some rows add, in centipawns: by row, term and phase."""
+        if self.themes is None:
+            return self.rows[rows] / np.float32(ROW_UNIT)
+        added = np.einsum("rtk,tk->rt", self.rows[rows][:, FAMILY_OF_TERM], self.themes / np.float32(THEME_UNIT))
+        return added[:, :, None].repeat(2, axis=2)
 
     @functools.cached_property
     def tests(self) -> list[Test]:
@@ -68,13 +78,21 @@ class Forest:
         return leaves[np.argsort(self.nodes["next"][leaves])]
 
     @functools.cached_property
+    def _ancestry(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        trees, depths, level = np.arange(len(self.nodes)), np.zeros(len(self.nodes), np.intp), np.arange(self.trees)
+        while len(level := level[self.nodes["question"][level] != LEAF]):
+            parents, level = level.repeat(2), (self.nodes["next"][level][:, None] + (0, 1)).ravel()
+            trees[level], depths[level] = trees[parents], depths[parents] + 1
+        return trees, depths
+
+    @property
+    def node_trees(self) -> NDArray[np.intp]:
+        return self._ancestry[0]
+
+    @functools.cached_property
     def lineage(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """By case: its tree, and how many questions lead to it."""
-        places, depths = self.leaves.copy(), np.zeros(len(self.leaves), np.intp)
-        while (below := places >= self.trees).any():
-            places[below] = self.parents[places[below]]
-            depths += below
-        return places, depths
+        return self.node_trees[self.leaves], self._ancestry[1][self.leaves]
 
     def path(self, case: int) -> list[tuple[Question, bool]]:
         """The questions that lead to a case, with their answers."""
@@ -94,7 +112,7 @@ class Forest:
         asks, links = self.nodes["question"], self.nodes["next"].astype(np.int64)
         inner = np.flatnonzero(asks != LEAF)
         return bool(
-            0 < self.trees <= MAX_TREES
+            0 < self.trees <= (MAX_ROW_TREES if self.themes is None else MAX_TREES)
             and ((asks >= LEAF) & (asks < len(self.questions))).all()
             and np.array_equal(np.sort(links[inner]), np.arange(self.trees, len(asks), 2))
             and len(asks) == self.trees + 2 * len(inner)

@@ -27,19 +27,28 @@ from .board.squares import (
     west,
     whole_files,
 )
-from .native import I32, Array, Ref, Struct, inline, kernel, struct, table
+from .native import I16, I32, Array, Ref, Struct, inline, kernel, struct, table
 from .native.primitives import flip, lowest, popcount, without_lowest, words
 
 MAX_TERMS = 1024
 MAX_COMPONENTS = 30
 MAX_SLOW_PARTS = 12
-MAX_TREES = 4
+MAX_TREES = 32
+MAX_ROW_TREES = 4  # in a forest without themes
+MAX_DERIVED = 64
 FULL_PHASE = 24
-ROW_UNIT = 25  # of these make a centipawn in a learned row
+ROW_UNIT = 25  # of these make a centipawn in a learned bonus, or in a row of weights
+FAMILIES = 4  # runs of components, each with themes of its own
+THEMES = 14  # for each family
+LANES = THEMES + 2  # one vector holds a term's weight in each theme, then in the root's middlegame and endgame
+THEME_UNIT = 76_800  # of these make a centipawn, in the product of a theme's weight and a case's gain
 
 Weights = Annotated[Array[int], MAX_TERMS]
 SlowParts = Annotated[Array[int], MAX_SLOW_PARTS]
 Row = Annotated[Array[I32], MAX_TERMS]  # learned changes to the weights: middlegame + (endgame << 16)
+Lanes = Annotated[Array[I16], LANES]
+Themes = Annotated[Array[Array[I16]], MAX_TERMS, LANES]
+Gains = Annotated[Array[Array[I16]], FAMILIES, LANES]  # how much of each theme to add to the weights
 
 
 @struct
@@ -84,6 +93,7 @@ class View(Struct):
     own: int  # 1 if the engine is playing our side
     nowhere: int
     gauges: Annotated[Array[int], 4]  # other numbers as that many bits, filled in only for the learned trees
+    derived: Annotated[Array[int], MAX_DERIVED]  # likewise, the words that their questions need beyond those above
     position: Ref[Position]
     weights: Ref[Weights]
     parts: Annotated[Array[int], MAX_COMPONENTS]  # each component's weighted terms

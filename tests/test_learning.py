@@ -14,13 +14,15 @@ from precedent.cbr.counting import measure_samples
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.features import parse_feature
 from precedent.cbr.learning.examples import Examples
+from precedent.cbr.learning.questions import answer, parsed, useful_questions
 from precedent.cbr.learning.scoring import corrections_by
-from precedent.cbr.samples import to_board
+from precedent.cbr.retrieval.planting import kinds_of
+from precedent.cbr.samples import to_board, unpack_boards
 from precedent.engine.clock import Limits
 from precedent.engine.searcher import Searcher
-from support import ISOLANI, ROOK_ENDING, case_text, program, refusal, run, run_json, white_scores, write_base
+from support import ISOLANI, ROOK_ENDING, STORED, case_text, program, refusal, run, run_json, white_scores, write_base
 
-LEARN = ("--cases", 40, "--rows", 8, "--passes", 2)
+LEARN = ("--cases", 40, "--rows", 16, "--passes", 2)
 
 
 def dataset(folder, samples):
@@ -57,15 +59,49 @@ def test_learning_finds_a_planted_case(learned):
     assert emphasis[queens == 0].mean() > emphasis[queens > 0].mean() + 10
 
 
-@pytest.mark.parametrize("name", [None, "compact", "large"])
+@pytest.mark.parametrize("name", [None, "compact", "large", STORED / "learned"])
 def test_the_learner_and_the_kernel_agree_and_each_case_has_its_own_position(played, learned, name):
     base, samples = load_base(name or learned[0]), datasets.read_samples([played], 1500)
     evaluator, examples = Evaluator(base), Examples(samples, base.root, base.forest.questions, 0, lambda _: None)
     scores = examples.scores + corrections_by(base.forest, examples)
     assert abs(scores * np.where(scores < 0, *examples.kept.T[::-1]) - white_scores(evaluator, samples)).max() < 1.1
-    for number in range(0, base.case_count, base.case_count // 40):
+    for number in range(0, base.case_count, max(base.case_count // 40, 1)):
         case = LearnedCase(base.forest, number)
         assert (number, case.side) in evaluator.learned_matches(case.board) and case.support > 0
+
+
+@pytest.mark.parametrize("name", ["compact", "large"])
+def test_kept_sums_and_the_root_in_lanes_change_no_score(played, name, tmp_path):
+    """Neighbouring samples share their pawns or their forces, so one evaluator recalls what a fresh one works out."""
+    base, samples = load_base(name), datasets.read_samples([played], 600)
+    idle = write_base(tmp_path / "idle", extends=name, case=case_text(when=["us.king"], body='[us]\npins = "100%"'))
+    warm, tallying = Evaluator(base), Evaluator(load_base(idle))
+    assert warm.book.root_in_lanes and 0 < warm.book.on_forces.stop < warm.book.on_pawns.stop < base.forest.trees
+    scores = white_scores(warm, samples).tolist()
+    assert scores == white_scores(tallying, samples[::-1]).tolist()[::-1]
+    assert scores[::20] == [white_scores(warm.twin(), samples[n : n + 1])[0] for n in range(0, 600, 20)]
+
+
+def test_each_stand_asks_only_what_its_key_settles(played):
+    samples = datasets.read_samples([played], 20_000)
+    texts, boards = useful_questions(samples), unpack_boards(samples)
+    answers = np.unpackbits(answer(samples, texts), axis=1, bitorder="little")[::2, : len(texts)]
+    light = np.array([bool(chess.BB_LIGHT_SQUARES >> square & 1) for square in range(64)])
+    forces = np.sort(boards + 16 * light * (boards & 7 == chess.BISHOP), axis=1)
+    keys = np.c_[forces, boards * (boards & 7 == chess.KING), samples["side"]], boards * (boards & 7 == chess.PAWN)
+    for key, allowed in zip(keys, kinds_of(parsed(texts)), strict=False):
+        _, firsts, groups = np.unique(key.astype(np.uint8).view(f"V{key.shape[1]}"), True, True)
+        settled = (answers == answers[firsts[groups.ravel()]]).all(axis=0)
+        assert allowed.sum() > 100 and settled[allowed].all()
+
+
+def test_a_learned_case_edited_by_number_keeps_its_name(learned, tmp_path):
+    run("init", tmp_path / "mine", "--extends", learned[0])
+    for percentage in (150, 120):
+        run("case", "edit", 3, "--base", tmp_path / "mine", "--set", f"us.mobility={percentage}%")
+    (case,) = load_base(tmp_path / "mine").cases
+    assert case.name == LearnedCase(load_base(learned[0]).forest, 3).name
+    assert [setting.amounts for setting in case.function.settings] == [(1.2, 1.2)]
 
 
 def test_a_learned_base_is_listed_shown_and_explained(learned):
@@ -81,7 +117,7 @@ def test_a_learned_base_is_listed_shown_and_explained(learned):
     ) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("steps", [1, 3, 5])
+@pytest.mark.parametrize("steps", [1, 3, 4, 6])
 def test_stopped_learning_resumes_to_the_same_base(planted, learned, tmp_path, monkeypatch, steps):
     real, allowed = Checkpoint.write, iter(range(steps - 1))
 
@@ -125,8 +161,10 @@ def test_a_damaged_or_foreign_learned_file_is_refused(learned, tmp_path):
         return cause("about.json", json.dumps(about | changes).encode())
 
     assert "truncated or damaged" in cause("", whole[:-200])
-    assert "format 2" in told(format=2)
+    assert "format 3" in told(format=3)
     assert "other components" in told(terms=["magic.wand", *about["terms"][1:]])
+    assert "other families" in told(families=about["families"][::-1])
+    assert "themes have the wrong form" in cause("themes.npy", files["root.npy"])
     assert "cannot ask" in told(questions=["us.knights@e5 >= 1"] * len(about["questions"]))
     assert "trees are damaged" in cause("nodes.npy", array_bytes(nodes))
     assert "not what its header says" in cause("rows.npy", files["rows.npy"][:-2])

@@ -15,7 +15,7 @@ from ..cbr.features import BROAD_FEATURES, FILE_FEATURES, PAWN_FEATURES, parse_f
 from ..cbr.forest import CASE, LEAF, NODE, Forest
 from ..cbr.retrieval.arrays import MULTIPLY
 from ..cbr.samples import from_boards
-from ..cbr.view import MAX_TREES
+from ..cbr.view import FAMILIES, THEMES
 from ..engine.clock import Limits
 from ..engine.searcher import Searcher
 from .matches.players import FAIR_OPTIONS
@@ -23,6 +23,7 @@ from .processes import dies_with_us, find_program
 
 POSITION_COUNT = 40
 DEFAULT_DEPTH = 13
+_SYNTHETIC_TREES = 4
 PEERS = ("glaurung", "toga2", "ethereal-chess", "stockfish")
 
 
@@ -110,13 +111,13 @@ def with_synthetic_cases(base: Base, count: int) -> Base:
         for threshold in range(1, column.max() + 1)
         if 0.2 < (column >= threshold).mean() < 0.8
     )
-    trees = min(count, MAX_TREES)
-    inner, rows = count - trees, min(count, 64)
+    trees = min(count, _SYNTHETIC_TREES)
+    inner, rows = count - trees, min(count, 1000)
     nodes, cases = np.zeros(inner + count, NODE), np.zeros(count, CASE)
     nodes["question"] = np.append(chance.integers(len(questions), size=inner), np.full(count, LEAF))
     nodes["next"] = np.append(trees + 2 * np.arange(inner), np.arange(count))
     cases["row"], cases["bonus"] = np.arange(count) * rows // count, chance.integers(-64, 65, count)
     cases["position"] = chance.choice(samples, count)
-    weights = chance.integers(-2, 3, (rows, len(TERMS), 2), np.int16)
+    gains, themes = (chance.integers(-40, 41, n, np.int16) for n in ((rows, FAMILIES, THEMES), (len(TERMS), THEMES)))
     emphasis = np.zeros((rows, len(COMPONENTS)), np.int8)
-    return replace(base, forest=Forest(questions, nodes, trees, cases, weights, emphasis))
+    return replace(base, forest=Forest(questions, nodes, trees, cases, gains, emphasis, themes))

@@ -83,6 +83,11 @@ class LearnedCase:
         )
 
     @property
+    def prominence(self) -> int:
+        """How much it has to say, for choosing which cases to name."""
+        return sum(map(abs, self.emphasis.values()))
+
+    @property
     def summary(self) -> str:
         parts = [
             f"{name.replace('_', ' ')} {'matter' if name[-1] == 's' else 'matters'} "
@@ -95,8 +100,8 @@ class LearnedCase:
 
     @property
     def weights(self) -> dict[str, list[float]]:
-        """Exactly what it adds to each of our terms, in the middlegame and in the endgame."""
-        row = (self.forest.rows[self.forest.cases["row"][self.number]] / ROW_UNIT).tolist()
+        """What it adds to each of our terms, in the middlegame and in the endgame."""
+        row = self.forest.weights(self.forest.cases["row"][[self.number]])[0].astype(float).round(2).tolist()
         return {term.name: change for term, change in zip(TERMS, row, strict=True) if any(change)}
 
     def as_case(self) -> Case:

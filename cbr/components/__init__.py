@@ -4,21 +4,29 @@ To add one, declare a `Component`, its terms and its counter in whichever module
 explanations and tuning find it through `COMPONENTS`.
 """
 
+from collections.abc import Callable
+
 from ..native import in_turn
 
 from . import material, activity, pieces, pawns, kings, tactics, endings  # isort: skip
-from .shelf import COMPONENTS, TERMS, UNIT, close_part, keep_part, recall_part
+from .shelf import COMPONENTS, TERMS, UNIT, Component, Counter, close_family, close_part, keep_part, recall_part
 
 TERM_NUMBERS = {term.name: number for number, term in enumerate(TERMS)}
 
-count_slow_terms = in_turn(
-    [step for c in COMPONENTS.values() if c.slow_counter for step in (c.slow_counter, keep_part)]
-)
-count_other_terms = in_turn(
-    [step for c in COMPONENTS.values() for step in (c.slow_counter and recall_part, c.counter, close_part) if step]
-)
+# A family runs to its last component from the one after the previous family's.
+_FAMILY_ENDS = (material.placement, pieces.trapped_pieces, pawns.passed, endings.drawishness)
+FAMILY_OF_TERM = [sum(number >= last.span.stop for last in _FAMILY_ENDS) for number in range(len(TERMS))]
+
+
+def _counting(steps_for: Callable[[Component], tuple[Counter | None, ...]]) -> Counter:
+    steps = [(*steps_for(c), close_family if c in _FAMILY_ENDS else None) for c in COMPONENTS.values()]
+    return in_turn([step for own in steps for step in own if step])
+
+
+count_slow_terms = _counting(lambda c: (c.slow_counter, c.slow_counter and keep_part))
+count_other_terms = _counting(lambda c: (c.slow_counter and recall_part, c.counter, close_part))
 
 __all__ = [
-    "COMPONENTS", "TERMS", "TERM_NUMBERS", "UNIT", "activity", "count_other_terms", "count_slow_terms", "endings",
-    "kings", "material", "pawns", "pieces", "tactics",
+    "COMPONENTS", "FAMILY_OF_TERM", "TERMS", "TERM_NUMBERS", "UNIT", "activity", "count_other_terms",
+    "count_slow_terms", "endings", "kings", "material", "pawns", "pieces", "tactics",
 ]  # fmt: skip

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from ..native import U16, Ref, Span, Struct, inline, kernel, struct
-from ..view import MAX_COMPONENTS, MAX_SLOW_PARTS, MAX_TERMS, SlowParts, View, Weights
+from ..native.primitives import add_scaled, clear, dot
+from ..view import MAX_COMPONENTS, MAX_SLOW_PARTS, MAX_TERMS, Gains, Lanes, SlowParts, Themes, View, Weights
 
 UNIT = 100
 """The kernel holds weights in hundredths of a centipawn."""
@@ -25,7 +26,15 @@ class Sheet(Struct):
     part_count: int
     kept: Ref[SlowParts]
     kept_count: int
-    recording: int  # a constant wherever a sheet is made, so play pays nothing for it
+    themes: Ref[Themes]
+    gains: Ref[Gains]
+    lanes: Lanes  # the terms of the family being counted, weighed by each of its themes
+    family: int
+    correction: int  # in `THEME_UNIT`s
+    # These are constants wherever a sheet is made, so nothing is paid for one that is off.
+    tallying: int
+    themed: int
+    recording: int
     entries: Ref[Span[U16]]
     entry_count: int
 
@@ -107,7 +116,10 @@ def _record(sheet: Sheet, term: int, times: int) -> None:
 @inline
 def count(sheet: Sheet, term: int, times: int) -> None:
     """The one step that play, explanation and tuning share."""
-    sheet.tally += sheet.weights[term] * times
+    if sheet.tallying:
+        sheet.tally += sheet.weights[term] * times
+    if sheet.themed:
+        add_scaled(sheet.lanes, sheet.themes[term], times)
     if sheet.recording:
         _record(sheet, term, times)
 
@@ -130,3 +142,11 @@ def close_part(view: View, sheet: Sheet) -> None:
     view.parts[sheet.part_count] = sheet.tally
     sheet.part_count += 1
     sheet.tally = 0
+
+
+@inline
+def close_family(_view: View, sheet: Sheet) -> None:
+    if sheet.themed:
+        sheet.correction += dot(sheet.lanes, sheet.gains[sheet.family])
+        sheet.family += 1
+        clear(sheet.lanes)

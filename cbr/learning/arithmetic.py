@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from ..components.shelf import TERM_BITS
 from ..native import numeric
+from ..native.primitives import add_floats
+from ..view import FAMILIES
 
 Array = NDArray[Any]
 _TERM = (1 << TERM_BITS) - 1
-_ZERO = np.float32(0)
 
 
 @numeric
@@ -42,76 +43,66 @@ def descend(places: Array, questions: Array, children: Array, answers: Array) ->
 
 
 @numeric
-def weigh(terms: tuple[Array, Array, Array], views: Array, places: Array, rows: Array, out: Array, first: int) -> None:
-    """Add each view's terms, weighed by its node's row, to White's score. `out` starts at the sample `first`."""
-    entries, starts, tapers = terms
-    for view in views:
-        row, middlegame, endgame, taper = rows[places[view]], _ZERO, _ZERO, tapers[view >> 1]
+def weigh_by_themes(entries: Array, starts: Array, families: Array, themes: Array, out: Array) -> None:
+    """Add each view's terms, weighed by every theme, to its rows of `out`: one row for each family."""
+    for view in range(len(starts) - 1):
         for place in range(np.uint64(starts[view]), np.uint64(starts[view + 1])):
-            term, times = np.uint64(entries[place] & _TERM), np.float32(np.int16(entries[place]) >> TERM_BITS)
-            middlegame += row[term, 0] * times
-            endgame += row[term, 1] * times
-        out[(view >> 1) - first] += (middlegame * taper + endgame * (1 - taper)) * (1 - 2 * (view & 1))
+            term = np.uint64(entries[place] & _TERM)
+            add_floats(out, FAMILIES * view + families[term], themes, term, np.int16(entries[place]) >> TERM_BITS)
 
 
 @numeric
-def blame(
-    terms: tuple[Array, Array, Array], views: Array, places: Array, out: Array, slopes: Array, first: int
-) -> None:
-    """The reverse of `weigh`: add the slope of the loss along each weight to its node's row of `out`."""
-    entries, starts, tapers = terms
-    for view in views:
-        row, slope = out[places[view]], np.float32(slopes[(view >> 1) - first] * (1 - 2 * (view & 1)))
-        middlegame = slope * tapers[view >> 1]
-        endgame = slope - middlegame
+def blame_themes(entries: Array, starts: Array, families: Array, slopes: Array, out: Array) -> None:
+    """The reverse of `weigh_by_themes`: from the slopes along its results to those along the themes' weights."""
+    for view in range(len(starts) - 1):
         for place in range(np.uint64(starts[view]), np.uint64(starts[view + 1])):
-            term, times = np.uint64(entries[place] & _TERM), np.float32(np.int16(entries[place]) >> TERM_BITS)
-            row[term, 0] += middlegame * times
-            row[term, 1] += endgame * times
+            term = np.uint64(entries[place] & _TERM)
+            add_floats(out, term, slopes, FAMILIES * view + families[term], np.int16(entries[place]) >> TERM_BITS)
 
 
 @numeric
-def improve(state: Array, parents: Array, strides: Array, pulls: Array, rate: float, age: int) -> None:
-    """One step of Adam on each node's departure from its parent, which `pulls` draws toward zero.
+def sum_gains(places: Array, gains: Array, out: Array) -> None:
+    """Add to each view's rows of `out` the gains at its places, of which `places` has a column for each view."""
+    for view in range(places.shape[1]):
+        for place in places[:, view]:
+            for family in range(FAMILIES):
+                add_floats(out, FAMILIES * view + family, gains, FAMILIES * place + family, 1)
 
-    `state` holds, each by node and weight: departures, their sums down the tree, slopes, and the two moments.
-    """
-    departures, rows, slopes, means, squares = state[0], state[1], state[2], state[3], state[4]
-    width, pace, unbias = len(strides), np.float32(rate), np.float32(1 / (1 - 0.99**age))
-    for node in range(len(parents) - 1, 0, -1):
-        own, above = slopes[node], slopes[parents[node]]
-        for index in range(width):
-            above[index] += own[index]
-    for node in range(len(parents)):
-        departure, row, slope, mean, square = departures[node], rows[node], slopes[node], means[node], squares[node]
-        above, inherits, firmness = rows[parents[node]], np.float32(node > 0), np.float32(1 if node else 0.01)
-        for index in range(width):
-            push = slope[index] + firmness * pulls[index] * departure[index]
-            slope[index] = 0
+
+@numeric
+def blame_gains(places: Array, slopes: Array, out: Array) -> None:
+    """The reverse of `sum_gains`."""
+    for view in range(places.shape[1]):
+        for place in places[:, view]:
+            for family in range(FAMILIES):
+                add_floats(out, FAMILIES * place + family, slopes, FAMILIES * view + family, 1)
+
+
+@numeric
+def weigh_by_rows(terms: tuple[Array, Array, Array], places: Array, rows: Array) -> Array:
+    """Each view's terms, weighed by the row of weights at its place."""
+    entries, starts, tapers = terms
+    scores = np.zeros(len(places), np.float32)
+    for view in range(len(places)):
+        row, taper = rows[places[view]], tapers[view >> 1]
+        for entry in entries[starts[view] : starts[view + 1]]:
+            weights = row[entry & _TERM]
+            scores[view] += (weights[0] * taper + weights[1] * (1 - taper)) * (np.int16(entry) >> TERM_BITS)
+    return scores
+
+
+@numeric
+def improve(values: Array, slopes: Array, moments: Array, strides: Array, pulls: Array, rate: float, age: int) -> None:
+    """One step of Adam. Each row of `values` has a stride, and a pull toward zero."""
+    unbias = np.float32(1 / (1 - 0.99**age))
+    for row in range(len(values)):
+        own, slope, mean, square = values[row], slopes[row], moments[0, row], moments[1, row]
+        pace, pull = np.float32(rate * strides[row]), np.float32(pulls[row])
+        for index in range(len(own)):
+            push = slope[index] + pull * own[index]
             mean[index] = np.float32(0.9) * mean[index] + np.float32(0.1) * push
             square[index] = np.float32(0.99) * square[index] + np.float32(0.01) * push * push
-            spread = np.sqrt(square[index] * unbias) + np.float32(0.003)
-            departure[index] -= pace * strides[index] * mean[index] / spread
-        for index in range(width):
-            row[index] = departure[index] + inherits * above[index]
-
-
-@numeric
-def slopes_by_answer(
-    terms: tuple[Array, Array, Array], views: Array, answers: Array, slopes: Array, out: Array
-) -> None:
-    """Add to `out[term, question]` the slope along that term, over the views that answer yes."""
-    entries, starts, _ = terms
-    yes = np.empty(out.shape[1], np.float32)
-    for view in views:
-        slope = np.float32(slopes[view >> 1] * (1 - 2 * (view & 1)))
-        for byte in range(answers.shape[1]):
-            for bit in range(8):
-                yes[8 * byte + bit] = slope * (answers[view, byte] >> bit & 1)
-        for place in range(np.uint64(starts[view]), np.uint64(starts[view + 1])):
-            row, times = out[np.uint64(entries[place] & _TERM)], np.float32(np.int16(entries[place]) >> TERM_BITS)
-            for question in range(len(yes)):
-                row[question] += times * yes[question]
+            own[index] -= pace * mean[index] / (np.sqrt(square[index] * unbias) + np.float32(0.002))
 
 
 @numeric

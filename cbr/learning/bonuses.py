@@ -1,4 +1,4 @@
-"""The foot of each tree. Here a case has too few positions to fit weights, so it adds a bonus to its ancestor's row."""
+"""The foot of each tree. Here a case has too few positions to fit gains, so it adds a bonus to its ancestor's row."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from .tuning import CENTIPAWNS_PER_LOGIT
 
 _VIEWS_A_LEAF = 12_000
 _LEAST_SHARE = 0.15
-_DOUBT = 60.0  # the curvature, that of about 2,000 positions, at which half of a leaf's mean error is believed
+_DOUBT = 400.0  # the curvature, that of about 13,000 positions, at which half of a leaf's mean error is believed
 
 
 def bonuses_for(sapling: Sapling) -> Array:
@@ -25,7 +25,7 @@ def grow_bonuses(examples: Examples, sapling: Sapling, count: int, corrections: 
 
     def rating(views: Array) -> Array:
         totals = arithmetic.totals_by_answer(views, examples.answers, BITS, facts)
-        share, allowed = shares(totals, _LEAST_SHARE)
+        share, allowed = shares(totals[2], _LEAST_SHARE)
         one, other = totals[:2] - totals[:2, -1:] * share
         return one * other / ((totals[2, -1] * share * (1 - share) + _DOUBT / 2) * max(len(views), 1)) + allowed
 

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
-from ..counting import BATCH, count_terms
+from ..components import TERMS
+from ..counting import BATCH, count_terms, split_entries
 from ..view import FULL_PHASE
 from .arithmetic import Array
 from .questions import answer
@@ -45,6 +47,12 @@ class Examples:
 
     def __len__(self) -> int:
         return len(self.samples)
+
+    def term_matrix(self, views: int) -> Array:
+        """The first views' terms, dense."""
+        entries, starts = self.terms[0], self.terms[1][: views + 1]
+        terms, times = split_entries(entries[: starts[-1]])
+        return sparse.csr_array((times.astype(np.float32), terms, starts), (len(starts) - 1, len(TERMS))).toarray()
 
     def errors(self, corrections: Array, first: int = 0) -> tuple[Array, Array]:
         """For the samples from `first` on: the error in White's expected score, and how steeply it would change."""

@@ -1,51 +1,65 @@
 """Learning a forest, in steps after any of which it can be stopped and resumed to the same result."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..counting import BATCH
 from ..errors import InputError
 from ..forest import Forest
-from ..view import MAX_TREES
+from ..retrieval.arrays import ANYTHING, FORCES, PAWNS
+from ..retrieval.planting import kinds_of
+from ..retrieval.yields import ROOT_LANE_UNIT
 from .arithmetic import Array
 from .bonuses import bonuses_for, grow_bonuses
 from .examples import Examples, Progress
+from .gatings import Grove, Sketch
+from .growth import SAMPLES, Growth
 from .harvest import harvest
-from .questions import useful_questions
-from .rows import Rows
+from .questions import parsed, useful_questions
 from .saplings import Sapling
-from .scoring import weigh_all
+from .themes import BATCH, RUN, Gating, Themes, corrections_from
 from .tuning import held_out
 
 POSITIONS_A_CASE = 50
 _POSITIONS_A_ROW = 2000
-_GROWTH = 0.8  # the share of its leaves that a tree may split in a round
-_BATCHES_A_ROUND = 24
-_LEAST_BATCHES = 40  # in a pass
-_GROWING_RATE, _FIRST_RATE, _LAST_RATE = 0.3, 0.15, 0.003
+_ROWS_A_TREE = 4  # at least
+_BONUS_GROWTH = 0.8  # the share of its leaves that a tree may split in a round
+_LEAST_BATCHES = 60  # in a pass
+_SKETCH_RATE, _GROVE_RATE = 0.8, 0.4  # each slides to zero
 _SURVEY = 20_000
 
 
 @dataclass(frozen=True)
 class Recipe:
     cases: int
-    trees: int = MAX_TREES
-    rows: int = 64
+    trees: int = 16
+    rows: int = 1000
     passes: int = 3
-    shrinkage: float = 2.0
     result_share: float = 0.0
     seed: int = 1
 
 
 def split_off(samples: NDArray[Any], seed: int) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The samples to learn from, shuffled, and those of the games held out."""
+    """The samples to learn from, shuffled in runs of neighbours, and those of the games held out."""
     held = held_out(samples)
-    return samples[np.random.default_rng(seed).permutation(np.flatnonzero(~held))], samples[held]
+    order = np.flatnonzero(~held)
+    runs = order[: len(order) // RUN * RUN].reshape(-1, RUN)
+    runs[:] = runs[np.random.default_rng(seed).permutation(len(runs))]
+    return samples[order], samples[held]
+
+
+def _spread(samples: NDArray[Any], count: int) -> NDArray[Any]:
+    return samples[:: max(len(samples) // count, 1)][:count]
+
+
+def _kinds(trees: int) -> list[int]:
+    """What each tree may ask about. Only the last few are free, since those are the ones that a search pays for."""
+    forces, pawns = 3 * trees // 8, trees // 2 if trees > 2 else 0
+    return [FORCES] * forces + [PAWNS] * pawns + [ANYTHING] * (trees - forces - pawns)
 
 
 class Learner:
@@ -56,76 +70,87 @@ class Learner:
                 f"{len(samples):,} positions are too few for {recipe.cases:,} cases, which need {needed:,} "
                 "besides those held out; label more, or ask for fewer cases"
             )
-        self.recipe, self._root, self._progress = recipe, root, progress
-        self.questions = useful_questions(samples[:_SURVEY])
-        self._examples = Examples(
-            samples, root, self.questions, recipe.result_share, progress("Counting", len(samples))
-        )
+        self.recipe, self._progress = recipe, progress
+        self.root = np.rint(root * ROOT_LANE_UNIT) / ROOT_LANE_UNIT  # which the kernel weighs most quickly
+        self.questions = useful_questions(_spread(samples, _SURVEY))
+        advance = progress("Counting", len(samples))
+        self._examples = Examples(samples, self.root, self.questions, recipe.result_share, advance)
         self._row_count = min(recipe.cases, recipe.rows, len(samples) // _POSITIONS_A_ROW)
-        trees = max(min(recipe.trees, self._row_count // 4), 1)
-        self._saplings = [Sapling(self._examples) for _ in range(trees)]
-        self._rows = Rows(self._examples, self._saplings, recipe.shrinkage)
-        self._batches = self._passes = 0
+        trees = max(min(recipe.trees, self._row_count // _ROWS_A_TREE), 1)
+        self._kinds = _kinds(trees)
+        self._may_ask = kinds_of(parsed(self.questions))[self._kinds]
+        self._saplings: list[Sapling] = []
+        self._themes, self._sketch = Themes(self._examples, recipe.seed), Sketch(self._examples)
+        self._grove: Grove | None = None
+        self._passes = 0  # of the sketch, and then of the grove
 
     def checkpoint(self) -> dict[str, Array]:
-        arrays = {"done": np.array([self._batches, self._passes])}
-        for tree, (sapling, departures) in enumerate(zip(self._saplings, self._rows.departures, strict=True)):
-            arrays |= {f"nodes{tree}": sapling.nodes, f"departures{tree}": departures}
+        arrays = {"passes": np.array([self._passes]), "themes": self._themes.weights, "sketch": self._sketch.parameters}
+        if self._grove:
+            arrays |= {"sizes": np.array(self._grove.sizes), "grove": self._grove.parameters}
+            arrays |= {f"nodes{tree}": sapling.nodes for tree, sapling in enumerate(self._saplings)}
         return arrays
 
     def resume(self, arrays: Mapping[str, Array]) -> None:
-        self._batches, self._passes = arrays["done"].tolist()
-        for tree in range(len(self._saplings)):
-            self._saplings[tree] = Sapling(self._examples, arrays[f"nodes{tree}"])
-            self._rows.adopt(tree, arrays[f"departures{tree}"], len(arrays[f"departures{tree}"]))
+        self._passes = int(arrays["passes"][0])
+        self._themes.weights[:], self._sketch.parameters[:] = arrays["themes"], arrays["sketch"]
+        if "grove" in arrays:
+            self._plant(self._examples, [arrays[f"nodes{tree}"] for tree in range(len(self._kinds))])
+            self._grove = Grove(self._saplings, arrays["sizes"].tolist())
+            self._grove.parameters[:] = arrays["grove"]
+
+    def _plant(self, examples: Examples, trees: Sequence[Array | None]) -> None:
+        self._saplings = [Sapling(examples, *each) for each in zip(self._may_ask, trees, strict=True)]
 
     @property
     def _size(self) -> int:
         return sum(len(sapling.leaves) for sapling in self._saplings)
 
-    def _allowances(self, goal: int) -> Iterator[tuple[int, int]]:
-        """Each tree, and how many of its leaves it may split this round."""
-        for tree, sapling in enumerate(self._saplings):
-            fair = math.ceil((goal - self._size) / (len(self._saplings) - tree))
+    def _allowances(self, goal: int, trees: Sequence[int], growth: float) -> Iterator[tuple[int, int]]:
+        """Each of those trees, and how many of its leaves it may split this round."""
+        for done, tree in enumerate(trees):
+            sapling, fair = self._saplings[tree], math.ceil((goal - self._size) / (len(trees) - done))
             if fair > 0:
-                yield tree, min(math.ceil(_GROWTH * len(sapling.leaves)), fair)
+                yield tree, min(math.ceil(growth * len(sapling.leaves)), fair)
 
-    def _fit(self, count: int, rates: tuple[float, float], *advance: Any) -> None:
-        self._rows.fit(range(self._batches, self._batches + count), rates, *advance)
-        self._batches += count
-
-    def _grow_rows(self) -> Iterator[None]:
-        advance = self._progress("Growing weights", self._row_count)
-        advance(self._size)
-        while self._size < self._row_count:
-            before = self._size
-            for tree, count in self._allowances(self._row_count):
-                # Fitting between the trees keeps each from asking what the last has just asked.
-                self._fit(_BATCHES_A_ROUND, (_GROWING_RATE, _GROWING_RATE / 10))
-                advance(self._rows.grow(tree, count))
-            if self._size == before:
-                return
-            yield
-
-    def _fit_rows(self) -> Iterator[None]:
-        batches = max(math.ceil(len(self._examples) / BATCH), _LEAST_BATCHES)
-        advance = self._progress("Fitting", batches * (self.recipe.passes - self._passes))
-        rates = np.linspace(_FIRST_RATE, _LAST_RATE, self.recipe.passes + 1).tolist()
-        while self._passes < self.recipe.passes:
-            self._fit(batches, (rates[self._passes], rates[self._passes + 1]), advance)
+    def _fit(self, title: str, gating: Gating, rate: float, before: int) -> Iterator[None]:
+        """Make what is left of the recipe's passes, `before` having been made in earlier stages."""
+        batches, passes = max(math.ceil(len(self._examples) / BATCH), _LEAST_BATCHES), self.recipe.passes
+        left, rates = range(self._passes - before, passes), np.linspace(rate, 0, passes + 1).tolist()
+        advance = self._progress(title, batches * len(left))
+        for number in left:
+            own = range(batches * number, batches * (number + 1))
+            self._themes.fit(gating, own, (rates[number], rates[number + 1]), advance)
             self._passes += 1
             yield
 
-    def _grow_bonuses(self) -> Iterator[None]:
+    def _grow_trees(self) -> Grove:
+        advance = self._progress("Growing trees", self._row_count)
+        few = Examples(_spread(self._examples.samples, SAMPLES), self.root, self.questions, 0, lambda _: None)
+        self._plant(few, [None] * len(self._kinds))
+        growth, before = (
+            Growth(few, self._saplings, self._sketch.sums @ self._sketch.parameters, self._themes.weights),
+            0,
+        )
+        advance(self._size)
+        while before < self._size < self._row_count:
+            before = self._size
+            for tree, count in self._allowances(self._row_count, range(len(self._saplings)), 1):
+                advance(growth.grow(tree, count))
+        self._plant(self._examples, [sapling.nodes for sapling in self._saplings])
+        grove = Grove(self._saplings, [len(sapling.nodes) for sapling in self._saplings])
+        grove.adopt(growth.gains())
+        return grove
+
+    def _grow_bonuses(self, grove: Grove) -> Iterator[None]:
         advance, examples = self._progress("Growing cases", self.recipe.cases), self._examples
         advance(self._size)
-        by_rows: Any = sum(
-            weigh_all(examples, sapling.nodes["row"].copy()[sapling.places], weights)
-            for sapling, weights in zip(self._saplings, self._rows.weights, strict=True)
-        )
+        # Every level costs time in play, and the trees about forces are walked least often.
+        deep = [tree for tree, kind in enumerate(self._kinds) if kind == self._kinds[0]]
+        by_rows = corrections_from(examples, self._themes.weights, grove)
         while (before := self._size) < self.recipe.cases:
-            corrections = np.sum([by_rows, *map(bonuses_for, self._saplings)], axis=0)
-            for tree, count in self._allowances(self.recipe.cases):
+            corrections = np.sum([by_rows, *(bonuses_for(self._saplings[tree]) for tree in deep)], axis=0)
+            for tree, count in self._allowances(self.recipe.cases, deep, _BONUS_GROWTH):
                 advance(grow_bonuses(examples, self._saplings[tree], count, corrections))
             if self._size == before:
                 raise InputError(f"the positions are too alike to make more than {before:,} cases; ask for fewer")
@@ -133,11 +158,15 @@ class Learner:
 
     def steps(self) -> Iterator[None]:
         """Learn, pausing wherever a checkpoint can be taken."""
-        if not self._passes:
-            yield from self._grow_rows()
-        yield from self._fit_rows()
+        if not self._grove:
+            yield from self._fit("Sketching", self._sketch, _SKETCH_RATE, 0)
+            self._grove = self._grow_trees()
+            yield
+        yield from self._fit("Fitting", self._grove, _GROVE_RATE, self.recipe.passes)
         if self._size < self.recipe.cases:
-            yield from self._grow_bonuses()
+            yield from self._grow_bonuses(self._grove)
 
     def forest(self) -> Forest:
-        return harvest(self._examples, self._saplings, self._rows.weights, self.questions, self._root)
+        assert self._grove, "the steps come first"
+        gains = np.split(self._grove.sums @ self._grove.parameters, self._grove.offsets[1:])
+        return harvest(self._examples, self._saplings, gains, self._themes.weights, self.questions, self.root)

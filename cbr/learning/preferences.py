@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse
 
-from ..components import TERMS
+from ..components import TERM_NUMBERS, TERMS
 from ..counting import count_terms, split_entries
 from ..view import FULL_PHASE
-from .rows import FREE, TEMPO
+from .themes import FREE
 
 _TEMPERATURES = (10.0, 15.0, 22.0, 33.0, 50.0, 75.0)  # centipawns that make one move e times as likely as another
 _USUAL_CHANGES = (1.0, 3.0, 9.0, 27.0)  # centipawns
@@ -33,7 +33,7 @@ def _tapered_terms(choices: Choices) -> Any:
     for counted in count_terms(choices.ends):
         terms, times = split_entries(counted.entries)
         views = np.repeat(np.arange(len(counted.starts) - 1), np.diff(counted.starts))
-        signed = times * (1 - 2 * (views & 1)) * (FREE[terms] & (terms != TEMPO))
+        signed = times * (1 - 2 * (views & 1)) * (FREE[terms] & (terms != TERM_NUMBERS["tempo.to_move"]))
         block = sparse.csr_array((signed, terms, counted.starts[::2]), (len(counted.phases), len(TERMS)))
         block.sum_duplicates()
         block.eliminate_zeros()

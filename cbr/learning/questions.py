@@ -54,9 +54,13 @@ def useful_questions(samples: NDArray[Any]) -> tuple[str, ...]:
     return tuple(questions.values())
 
 
+def parsed(texts: Sequence[str]) -> list[Question]:
+    return [cast(Question, parse_test(text).formula) for text in texts]
+
+
 def answer(samples: NDArray[Any], texts: Sequence[str]) -> NDArray[np.uint8]:
     """A row of bits for each view. Those after the last question, of which there is at least one, are all yes."""
-    questions = [cast(Question, parse_test(text).formula) for text in texts]
+    questions = parsed(texts)
     questions += [Question(NOTHING, 0)] * (8 - len(questions) % 8)
     features = list(dict.fromkeys(f for q in questions for f in (q.feature, q.minus or NOTHING)))
     values = measure_samples(samples, features).reshape(-1, len(features)).astype(np.int8).T.copy()

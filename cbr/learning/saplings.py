@@ -19,7 +19,8 @@ Rating = Callable[[Array], Array]
 
 
 class Sapling:
-    def __init__(self, examples: Examples, nodes: Array | None = None) -> None:
+    def __init__(self, examples: Examples, may_ask: Array, nodes: Array | None = None) -> None:
+        self.may_ask = may_ask  # by question
         self.nodes = np.array([(LEAF, 0, 0, 0, 0, 0)], _NODE) if nodes is None else nodes.astype(_NODE)
         self.places = np.zeros(2 * len(examples), np.uint32)  # each view's leaf
         self._answers = examples.answers
@@ -42,7 +43,7 @@ class Sapling:
         offers = []
         for leaf in self.leaves[self.nodes["depth"][self.leaves] < MAX_DEPTH].tolist():
             own = views[starts[leaf] : starts[leaf + 1]]
-            gains = rating(own[:most_views])
+            gains = np.where(self.may_ask, rating(own[:most_views])[: len(self.may_ask)], -np.inf)
             if np.isfinite(gains.max()):
                 offers.append((-float(gains.max()) * len(own), leaf, int(gains.argmax())))
         _, leaves, questions = np.array(sorted(offers)[:count]).reshape(-1, 3).T.astype(np.int64)
@@ -57,7 +58,7 @@ class Sapling:
 
 
 def shares(totals: Array, least: float) -> tuple[Array, Array]:
-    """From `totals_by_answer`: the share of a leaf that answers each question yes, and zero or minus infinity for
-    whether the smaller side has at least the share `least`."""
-    share = totals[2] / max(totals[2, -1], 1e-30)
+    """From how much of a leaf answers each question yes, the last amount being the whole: those as shares, and zero
+    or minus infinity for whether the smaller side has at least the share `least`."""
+    share = totals / max(totals[-1], 1e-30)
     return share, np.where(np.minimum(share, 1 - share) >= least, 0, -np.inf)

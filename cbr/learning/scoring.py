@@ -2,21 +2,11 @@
 
 import numpy as np
 
-from ..counting import BATCH
 from ..forest import Forest
 from ..view import ROW_UNIT
 from . import arithmetic
 from .arithmetic import Array
 from .examples import Examples
-
-
-def weigh_all(examples: Examples, rows: Array, weights: Array) -> Array:
-    """White's score for each sample, given each view's row of `weights`."""
-    scores = np.zeros(len(examples), np.float32)
-    for first in range(0, len(examples), BATCH):
-        views = arithmetic.grouped(rows, 2 * first, 2 * min(first + BATCH, len(examples)), len(weights))[0]
-        arithmetic.weigh(examples.terms, views, rows, weights, scores, 0)
-    return scores
 
 
 def cases_reached(forest: Forest, examples: Examples) -> Array:
@@ -29,8 +19,10 @@ def cases_reached(forest: Forest, examples: Examples) -> Array:
 
 def correction_by(forest: Forest, examples: Examples, cases: Array) -> Array:
     """For White, given one case for each view."""
-    bonuses, weights = forest.cases["bonus"][cases] / np.float32(ROW_UNIT), forest.rows / np.float32(ROW_UNIT)
-    return weigh_all(examples, forest.cases["row"][cases].astype(np.uint32), weights) + bonuses[::2] - bonuses[1::2]
+    rows, places = np.unique(forest.cases["row"][cases], return_inverse=True)
+    scores = arithmetic.weigh_by_rows(examples.terms, places, forest.weights(rows))
+    scores += forest.cases["bonus"][cases] / np.float32(ROW_UNIT)
+    return scores[::2] - scores[1::2]
 
 
 def corrections_by(forest: Forest | None, examples: Examples) -> Array:

@@ -109,7 +109,7 @@ def entry(function: F) -> F:
 
 
 def numeric(function: F) -> F:
-    """Ordinary Numba over NumPy arrays, for arithmetic in bulk. It may call no other function of ours."""
+    """Ordinary Numba over NumPy arrays, for arithmetic in bulk. Of our functions it may call only `add_floats`."""
 
     @functools.cache
     def compiled() -> Any:

@@ -1,7 +1,6 @@
 """Teach Numba the pointers of `memory` and the operations of `primitives`."""
 
 import ctypes
-import functools
 import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -24,7 +23,7 @@ from numba.extending import (
     unbox,
 )
 
-from . import primitives
+from . import primitives, vectors
 from .memory import FIELDS, TABLES, Layout, Table, layout_of
 
 _BYTE: Any = ir.IntType(8)
@@ -198,46 +197,40 @@ def _prefetch(_context: Any, builder: Any, _call: Any, values: Any) -> None:
     builder.call(function, [values[0], _HALF(0), _HALF(3), _HALF(1)])
 
 
-def _distance(_context: Any, builder: Any, call: Any, values: Any) -> Any:
-    length = call.args[0].layout.length
-    narrow, wide = ir.VectorType(_BYTE, length), ir.VectorType(_HALF, length)
-    left, right = (builder.zext(builder.load(builder.bitcast(v, narrow.as_pointer()), align=1), wide) for v in values)
-    size = cgutils.get_or_insert_function(builder.module, ir.FunctionType(wide, [wide, _BIT]), f"llvm.abs.v{length}i32")
-    name = f"llvm.vector.reduce.add.v{length}i32"
-    total = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_HALF, [wide]), name)
-    return builder.zext(builder.call(total, [builder.call(size, [builder.sub(left, right), _BIT(1)])]), _WORD)
-
-
-def _add_halves(_context: Any, builder: Any, call: Any, values: Any) -> None:
-    """Eight words a turn. Each of `rows` holds 32 bits for a word: a low half, and above it a high half."""
-    target, source, rows, factor = values
-    narrow, wide, count = ir.VectorType(_HALF, 8), ir.VectorType(_WORD, 8), call.args[2].layout.length
-    starts = [builder.load(builder.gep(builder.bitcast(rows, _ADDRESS.as_pointer()), [_WORD(n)])) for n in range(count)]
-    factors = builder.insert_element(narrow(None), builder.trunc(factor, _HALF), _HALF(0))
-    factors = builder.shuffle_vector(factors, factors, narrow([0] * 8))
-
-    with cgutils.for_range(builder, _WORD(call.args[0].layout.length // 8)) as loop:
-
-        def at(address: Any, kind: Any) -> Any:
-            return builder.gep(builder.bitcast(address, kind.as_pointer()), [loop.index])
-
-        total = functools.reduce(builder.add, (builder.load(at(start, narrow), align=4) for start in starts))
-        low = builder.ashr(builder.shl(total, narrow([16] * 8)), narrow([16] * 8))
-        high = builder.ashr(builder.sub(total, low), narrow([16] * 8))
-        low, high = builder.mul(low, factors), builder.mul(high, factors)
-        high = builder.add(high, builder.ashr(low, narrow([31] * 8)))  # a negative low half borrows
-        order = ir.VectorType(_HALF, 16)([lane // 2 + 8 * (lane % 2) for lane in range(16)])
-        change = builder.bitcast(builder.shuffle_vector(low, high, order), wide)
-        builder.store(builder.add(builder.load(at(source, wide), align=8), change), at(target, wide), align=8)
+def _local_copy(_context: Any, builder: Any, call: Any, values: Any) -> Any:
+    size = call.args[0].layout.size
+    place = builder.bitcast(cgutils.alloca_once(builder, ir.ArrayType(_WORD, size // 8)), _ADDRESS)
+    cgutils.raw_memcpy(builder, place, values[0], _WORD(size), 1)
+    return place
 
 
 _define(
     primitives.add_halves,
     (Pointer, Pointer, Pointer, types.Integer),
     lambda target, _source, rows, _: signature(types.none, target, target, rows, types.int64),
-    _add_halves,
+    vectors.add_halves,
 )
-_define(primitives.distance, (Pointer, Pointer), lambda left, _: signature(types.int64, left, left), _distance)
+_define(
+    primitives.add_scaled,
+    (Pointer, Pointer, types.Integer),
+    lambda target, *_: signature(types.none, target, target, types.int64),
+    vectors.add_scaled,
+)
+_ROWS = types.Array(types.float32, 2, "C")
+_define(
+    primitives.add_floats,
+    (types.Array, types.Integer, types.Array, types.Integer, types.Number),
+    lambda *_: signature(types.none, _ROWS, types.int64, _ROWS, types.int64, types.float32),
+    vectors.add_floats,
+)
+_define(primitives.dot, (Pointer, Pointer), lambda left, _: signature(types.int64, left, left), vectors.dot)
+_define(
+    primitives.clear,
+    (Pointer,),
+    lambda target: signature(types.none, target),
+    lambda _, builder, call, values: cgutils.memset(builder, values[0], _WORD(call.args[0].layout.size), 0),
+)
+_define(primitives.distance, (Pointer, Pointer), lambda left, _: signature(types.int64, left, left), vectors.distance)
 _define_arithmetic(primitives.popcount, lambda b, bits: b.ctpop(bits))
 _define_arithmetic(primitives.lowest, lambda b, bits: b.cttz(bits, _BIT(1)))
 _define_arithmetic(primitives.highest, lambda b, bits: b.xor(b.ctlz(bits, _BIT(1)), _WORD(63)))
@@ -264,6 +257,7 @@ _define(
         builder, values[0], values[1], _WORD(call.args[0].layout.size), 1
     ),
 )
+_define(primitives.items, (Pointer,), lambda span: signature(span, span), _local_copy)
 _define(
     primitives.words,
     (Pointer,),

@@ -112,6 +112,13 @@ def zeros(item: Any, length: int) -> NDArray[Any]:
     return raw[start : start + size].view(dtype)
 
 
+def filled(item: Any, rows: Any) -> NDArray[Any]:
+    array = zeros(item, len(rows))
+    if len(rows):
+        array[:] = rows
+    return array
+
+
 def allocate(cls: type[T]) -> T:
     """One zeroed struct that starts on a cache line."""
     return cast(Any, cls).from_buffer(zeros(U8, size_of(cls)))

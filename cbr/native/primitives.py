@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from .memory import Array
 
 T = TypeVar("T")
+FLOATS_A_ROW = 16
 _WORD = (1 << 64) - 1
 
 
@@ -69,6 +70,26 @@ def add_halves(target: Array[int], source: Array[int], rows: Array[Any], factor:
     raise NotImplementedError
 
 
+def add_scaled(target: Array[int], source: Array[int], times: int) -> None:
+    """Add `times` each item of `source` to that of `target`. Both hold 16-bit numbers, which wrap. Kernel only."""
+    raise NotImplementedError
+
+
+def dot(left: Array[int], right: Array[int]) -> int:
+    """The sum of the products of two arrays of 16-bit numbers. It wraps at 32 bits. Kernel only."""
+    raise NotImplementedError
+
+
+def add_floats(target: Any, target_row: int, source: Any, source_row: int, times: float) -> None:
+    """For `numeric` code, with contiguous arrays of 32-bit floats whose rows have `FLOATS_A_ROW` each."""
+    target[target_row] += source[source_row] * times
+
+
+def clear(target: Any) -> None:
+    """Fill a struct or an array with zeros. Kernel only."""
+    raise NotImplementedError
+
+
 def prefetch(target: Any) -> None:
     """Ask the processor to fetch a struct that will be read soon. Kernel only."""
     raise NotImplementedError
@@ -81,6 +102,11 @@ def local(cls: type[T]) -> T:
 
 def copy(target: T, source: T) -> None:
     """Overwrite one struct or array with another. Kernel only."""
+    raise NotImplementedError
+
+
+def items(span: T) -> T:
+    """The same span, held in registers, so that a loop which writes to memory need not read it again. Kernel only."""
     raise NotImplementedError
 
 

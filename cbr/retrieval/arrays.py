@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
-from ..native import I16, I32, U8, Array, Span, Struct, struct
-from ..view import MAX_TREES, Row, Weights
+from ..native import I16, I32, U8, Array, Ref, Span, Struct, struct
+from ..view import MAX_TREES, Gains, Row, Themes, Weights
 
 PROFILE_LENGTH = 64
 FAILS, HOLDS = ~0, ~1
@@ -24,9 +24,11 @@ EXTENSIONS = 7
 # What it can name as the target of our plan.
 TARGET_KING, TARGET_TRAPPED_PIECE, TARGET_PINNED_PIECE, TARGET_PASSED_PAWN = 8, 16, 32, 64
 
+# What the learned trees ask about, in the order in which they stand.
+FORCES, PAWNS, ANYTHING = range(3)
+STANDS = 3
+
 Profile = Annotated[Array[U8], PROFILE_LENGTH]
-THRESHOLD_BITS = 7
-THRESHOLD_OFFSET = 64
 
 
 @struct
@@ -85,16 +87,38 @@ class Effect(Struct):
 
 @struct
 class Fork(Struct):
-    """A node of a learned tree, complete in itself. It asks whether a count like a `Measurement`'s, less the count
-    of the word `minus`, reaches a threshold. A leaf leads to itself, and its `mask` is `row + (bonus << 16)`.
+    """A node of a learned tree. It asks whether `word & mask` has `threshold` bits, where `word` numbers a word of a
+    `View`. A leaf leads to itself, and its `mask` is `row + (bonus << 16)`.
     """
+
+    mask: int
+    word: I16
+    threshold: I16
+    no: I32  # the fork for yes is the next
+
+
+@struct
+class Derivation(Struct):
+    """A word of `View.derived`. It is `(source | partner) & region`, or, if there is an offset, as many bits as that
+    has under the mask, less those of `minus`, plus the offset."""
 
     mask: int
     source: U8
     partner: U8
     region: U8
     minus: U8
-    link: I32  # the offset threshold, and above it the fork for no; the next is for yes
+    offset: I32
+
+
+@struct
+class Stand(Struct):
+    """A run of learned trees whose questions are all of one kind."""
+
+    first: int
+    stop: int
+    gauged: int  # 1 if its questions may read `View.gauges`
+    stops: Span[U8]  # for each level: the tree from which all have ended
+    derivations: Span[Derivation]
 
 
 @struct
@@ -108,6 +132,8 @@ class Precedent(Struct):
 @struct
 class Casebook(Struct):
     root: Weights
+    themes: Themes
+    themes_and_root: Themes
     measurements: Span[Measurement]
     nodes: Span[Node]
     index: int  # the node at which the index starts; its answers are places in `candidates`
@@ -118,7 +144,12 @@ class Casebook(Struct):
     takes_sides: int  # 1 if scores depend on which side the engine plays
     forks: Span[Fork]
     trees: Annotated[Array[I32], MAX_TREES]  # the fork at which each starts
-    rows: Span[Row]
+    on_forces: Ref[Stand]
+    on_pawns: Ref[Stand]
+    on_anything: Ref[Stand]
+    rows: Span[Row]  # of a forest without themes
+    gains: Span[Gains]  # the rows of one with them
+    root_in_lanes: int  # 1 if the last two lanes hold the root function exactly
     turn_key: int  # not 0 if a learned tree asks whose move it is, so that a memo serves only one side to move
     nearest: int  # 1 to retrieve by distance instead
     profile_features: Span[I16]

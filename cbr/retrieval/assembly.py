@@ -11,24 +11,17 @@ from ..cases import Base, Case, Setting
 from ..components import TERM_NUMBERS, TERMS, UNIT
 from ..errors import InputError
 from ..features import NOTHING, Feature, parse_feature
-from ..native import I16, I32, allocate, attach, zeros
-from ..native.memory import as_numpy
+from ..native import I16, I32, allocate, attach
+from ..native.memory import as_numpy, filled
 from ..scopes import AllOf, Formula, Not, Question, conjuncts, features_in, mirrored
 from ..view import MAX_TERMS
 from . import arrays
 from .arrays import AS_THEM, AS_US, FAILS, HOLDS, RATIO_UNIT, Casebook
-from .forks import attach_forest
 from .index import Branch, bounds_of, grow_index
+from .planting import attach_forest
 
 MAX_FEATURES = 30_000
 _ROLES = {"us": AS_US, "them": AS_THEM, "both": AS_US | AS_THEM}
-
-
-def filled(item: Any, rows: Sequence[Any] | NDArray[Any]) -> NDArray[Any]:
-    array = zeros(item, len(rows))
-    if len(rows):
-        array[:] = rows
-    return array
 
 
 def measurements(features: Sequence[Feature]) -> NDArray[Any]:
@@ -153,7 +146,7 @@ def assemble(base: Base, profile: dict[str, int], shelves: Sequence[NDArray[Any]
     book.nearest = bool(shelves)
     as_numpy(book.shelves)[1 : len(shelves) + 1] = np.cumsum([len(shelf) for shelf in shelves])
     if base.forest:
-        attach_forest(book, base.forest)
+        attach_forest(book, base.forest, base.root)
     spans = {
         "profile_features": filled(I16, [questions.number(parse_feature(name)) for name in profile]),
         "profile_scales": filled(I16, list(profile.values())),

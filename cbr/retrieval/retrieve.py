@@ -5,11 +5,9 @@ from ..native import inline, kernel
 from ..native.primitives import distance, multiply, shift_down
 from ..view import MAX_TREES
 from .arrays import HOLDS
-from .forks import adopt_leaves, walk_trees
 from .questions import measure, step, walk
-from .state import MEMO_CAPACITY, MEMO_SLOTS, NO_FUNCTION, Judge, Memo
-
-SCRAMBLE = 0x2545F4914F6CDD1D
+from .state import MEMO_CAPACITY, MEMO_SLOTS, NO_FUNCTION, SCRAMBLE, Judge, Memo
+from .yields import adopt_leaves, consult_trees, taper_root
 
 
 @inline
@@ -64,8 +62,7 @@ def _ask_slow_questions(judge: Judge, memo: Memo) -> int:
     """Walk the trees and the index. Leaves on the stack the matches that fast tests may still remove."""
     book = judge.book
     if len(book.forks):
-        walk_trees(judge)
-        adopt_leaves(judge, memo)
+        consult_trees(judge, memo, judge.views[0].position)
     return _test_candidates(judge, _walk_both(judge, book.index)) if len(book.scopes) else 0
 
 
@@ -107,7 +104,7 @@ def _retrieve_by_distance(judge: Judge) -> None:
         for index in range(len(book.profile_features)):
             value = measure(judge.views[colour], book.measurements[book.profile_features[index]])
             judge.profile[index] = min(value * book.profile_scales[index], 255)
-        for tree in range(MAX_TREES):
+        for tree in range(book.on_anything.stop if len(book.forks) else 0):
             leaf = _nearest(judge, tree)
             judge.leaves[colour][tree] = leaf if leaf >= 0 else book.trees[tree]
         scope = _nearest(judge, MAX_TREES)
@@ -116,7 +113,8 @@ def _retrieve_by_distance(judge: Judge) -> None:
             kept += 1
     judge.stack_length = kept
     if len(book.forks):
-        adopt_leaves(judge, judge.memo)
+        adopt_leaves(judge, judge.memo, 0)
+        taper_root(judge, judge.memo)
 
 
 @inline

@@ -8,10 +8,9 @@ from ..components import UNIT
 from ..components.shelf import endgame_of, middlegame_of, pack
 from ..native import inline, kernel
 from ..native.primitives import add_halves, copy, divide, multiply, shift_down
-from ..view import MAX_TREES, ROW_UNIT, Weights
+from ..view import MAX_ROW_TREES, ROW_UNIT, Weights
 from .arrays import ADD, AS_THEM, AS_US, EXTENSIONS, MULTIPLY, RATIO_UNIT, RESTART, Casebook, Change
-from .retrieve import SCRAMBLE
-from .state import BLEND_SLOTS, FUNCTION_SLOTS, Blend, Function, Judge
+from .state import BLEND_SLOTS, FUNCTION_SLOTS, SCRAMBLE, Blend, Function, Judge
 
 _WEIGHT_LIMIT = MAX_WEIGHT * UNIT
 _WAYS = 4
@@ -89,7 +88,7 @@ def function_for_stack(judge: Judge) -> Function:
 
 @kernel
 def _blend(judge: Judge, blend: Blend, weights: Weights, rows: int) -> None:
-    for tree in range(MAX_TREES):
+    for tree in range(MAX_ROW_TREES):
         blend.rows[tree] = judge.book.rows[rows >> 16 * tree & 0xFFFF]
     add_halves(blend.weights, weights, blend.rows, UNIT // ROW_UNIT)
 

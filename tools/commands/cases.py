@@ -12,7 +12,7 @@ from ...casebase import transactions
 from ...casebase.document import MAX_FILE_BYTES
 from ...casebase.document import Table as CaseFile
 from ...casebase.drafting import SCHEMA_LINE, Draft, changed_text, position_text, require_name
-from ...casebase.editing import editing, own_folder
+from ...casebase.editing import Editor, editing, own_folder
 from ...casebase.files import read_text
 from ...casebase.folders import read_layer, toml_files
 from ...casebase.loading import complete
@@ -75,22 +75,33 @@ def add(name: str, base: str, **flags: Any) -> None:
         _announce("Added", editor.add({name: editor.text_for(draft)}, f"add {name}"), name)
 
 
-def _copied_text(found: Case | LearnedCase, with_emphasis: bool) -> tuple[str, Draft]:
-    """A case's text, or a draft of it. A scope that was induced is written out, so that the copy has the same."""
+def _copy_of(found: Case | LearnedCase, with_emphasis: bool) -> str:
+    """A scope that was induced is written out, so that the copy has the same."""
     if isinstance(found, Case):
         if not found.positions:
             raise InputError(f"{found.name} is a style; copy the [style] tables of {found.source} by hand")
         text, tests = read_text(Path(found.source), MAX_FILE_BYTES), [test.text for test in found.when or ()]
         has_when = CaseFile.parse(Path(found.source), text).values.get("when")
-        return text.removeprefix(SCHEMA_LINE), Draft() if has_when else Draft({"when": tests or ["us.king"]})
+        draft = Draft() if has_when else Draft({"when": tests or ["us.king"]})
+        return changed_text(text.removeprefix(SCHEMA_LINE), draft)
     values = {"title": found.title, "note": found.summary, "positions": [position_text(found.board)]}
     values |= {"side": chess.COLOR_NAMES[found.side], "when": found.when}
     emphasis = {f"us.{name}": f"{100 + by}%" for name, by in found.emphasis.items()}
-    return "", Draft(values, emphasis if with_emphasis else {})
+    return changed_text("", Draft(values, emphasis if with_emphasis else {}))
 
 
-def _copy_of(source: Base, name: str, with_emphasis: bool) -> str:
-    return changed_text(*_copied_text(find_case(source, name), with_emphasis))
+def _name_of_copy(found: Case | LearnedCase) -> str:
+    return found.name[-100:].lstrip("-_")
+
+
+def _to_edit(editor: Editor, name: str) -> tuple[str, str]:
+    """The name and text of one of the base's own cases, or else of a copy of one beneath."""
+    if name not in editor.paths:
+        found = find_case(complete(read_layer(editor.folder)), name)
+        name = name if isinstance(found, Case) else _name_of_copy(found)
+        if name not in editor.paths:
+            return name, _copy_of(found, False)
+    return name, editor.text_of(name)
 
 
 @case.command()
@@ -110,8 +121,7 @@ def edit(name: str, base: str, more: tuple[str, ...], unset: tuple[str, ...], **
     if by_hand and not drafts.at_terminal():
         raise click.UsageError("say what to change, as in --set us.mobility=150%")
     with editing(base) as editor:
-        inherited = None if name in editor.paths else complete(read_layer(editor.folder))
-        text = _copy_of(inherited, name, False) if inherited else editor.text_of(name)
+        name, text = _to_edit(editor, name)
         if not by_hand:
             _announce("Changed", editor.change(name, text, draft), name)
             return
@@ -149,8 +159,8 @@ def copy(name: str, new_name: str | None, base: str, source: str | None) -> None
     with editing(base) as editor:
         own, found = read_layer(editor.folder).forest, find_case(origin, name)
         has_it = own and origin.forest and own.cases.tobytes() == origin.forest.cases.tobytes()
-        new_name = new_name or found.name[-100:].lstrip("-_")
-        result = editor.add({new_name: _copy_of(origin, name, not has_it)}, f"copy {name}")
+        new_name = new_name or _name_of_copy(found)
+        result = editor.add({new_name: _copy_of(found, not has_it)}, f"copy {name}")
     _announce("Copied it as", result, new_name)
     if new_name != name and any(case.name == name for case in result.cases):
         warn(f"{name} is still in force, so both now apply wherever both hold.")

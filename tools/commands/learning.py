@@ -52,6 +52,7 @@ def _learn_forest(request: _Request, recipe: Recipe, meter: Meter) -> Report:
     checkpoint = Checkpoint(request.out, recipe, training, root)
     saved = checkpoint.read()
     learner = Learner(training, root, recipe, meter.stage)
+    root = learner.root
     if saved:
         print(f"Resuming from {checkpoint.path}", file=sys.stderr)
         learner.resume(saved)
@@ -122,15 +123,17 @@ def _learn_ending(request: _Request, signature: str, syzygy: str, meter: Meter) 
 @click.option("--out", type=PATH, required=True, help="A new folder for the base. Run again to resume.")
 @click.option("--cases", type=click.IntRange(1, learned.MAX_LEARNED_CASES), help="[default: 1000; for an ending, 32]")
 @click.option("--base", help="What to start from.  [default: handcrafted; to imitate, standard]")
-@click.option("--positions", type=COUNT, help="Use at most this many. A million labelled ones take 0.55 GB.")
+@click.option("--positions", type=COUNT, help="Use at most this many. A million labelled ones take 0.7 GB.")
 @click.option("--trees", type=click.IntRange(1, MAX_TREES), default=_USUAL.trees)
 @click.option(
     "--rows",
     type=click.IntRange(1, learned.MAX_ROWS),
     default=_USUAL.rows,
-    help="Cases with weights of their own.",
+    help="Cases that change weights. The rest add only bonuses.",
 )
-@click.option("--passes", type=click.IntRange(1, 100), default=_USUAL.passes, help="Over the data, in the last fit.")
+@click.option(
+    "--passes", type=click.IntRange(1, 100), default=_USUAL.passes, help="Over the data, in each of two fits."
+)
 @click.option("--result-share", type=click.FloatRange(0, 1), default=0.0, help="The weight of results beside scores.")
 @click.option("--imitate", "player", metavar="PLAYER", help="DATA is PGN: learn to prefer this player's moves.")
 @click.option(

@@ -13,6 +13,8 @@ from ...cbr.scopes import AllOf
 from ...cbr.wording import formula_words
 from .words import harmless
 
+_MOST_LEARNED_NAMED = 4
+
 
 def colour_name(colour: chess.Color) -> str:
     return chess.COLOR_NAMES[colour].capitalize()
@@ -25,7 +27,11 @@ def describe_match(match: Match) -> str:
 
 
 def describe_cases(explanation: Explanation) -> list[str]:
-    learned = [f"{case.name} (for {colour_name(us)})" for case, us in explanation.learned]
+    """All the authored ones, and the learned ones that have most to say."""
+    ranked = explanation.learned
+    learned = [f"{case.name} (for {colour_name(us)})" for case, us in ranked[:_MOST_LEARNED_NAMED]]
+    if len(ranked) > len(learned):
+        learned[-1] += f", and {len(ranked) - len(learned)} more that `explain` lists"
     return [*map(describe_match, explanation.matches), *learned]
 
 

@@ -59,6 +59,7 @@ class Outline:
     text: str
     children: Sequence["Outline"] = ()
     folded: bool = False  # at first
+    page_only: bool = False
 
 
 @dataclass
@@ -94,7 +95,8 @@ def _outline_lines(outline: Outline, indent: str) -> Iterator[str]:
         break_on_hyphens=False,
     )
     for child in outline.children:
-        yield from _outline_lines(child, indent + "  ")
+        if not child.page_only:
+            yield from _outline_lines(child, indent + "  ")
 
 
 def print_report(report: Report) -> None:

@@ -11,6 +11,8 @@ from ..authoring.lines import Line
 from .explanations import colour_name, describe_match, explanation_json, rounded, scope_words
 from .pages import Bars, Diagram, Outline, Report, Table
 
+_MOST_SPELLED_OUT = 3  # of each colour's learned cases, in a terminal
+
 
 def case_outlines(explanation: Explanation) -> list[Outline]:
     outlines = []
@@ -20,10 +22,10 @@ def case_outlines(explanation: Explanation) -> list[Outline]:
         lines = filter(None, (match.case.note, f"It holds when {scope_words(match.case)}.{turned}", f"When: {tests}"))
         outlines.append(Outline(f"Case {describe_match(match)}", [Outline(line) for line in lines]))
     for colour in (chess.WHITE, chess.BLACK):
+        ranked = [case for case, us in explanation.learned if us == colour]
         own = [
-            Outline(f"{case.name}: {case.summary}", [Outline(f"{case.title}.")])
-            for case, us in explanation.learned
-            if us == colour
+            Outline(f"{case.name}: {case.summary}", [Outline(f"{case.title}.", page_only=rank >= _MOST_SPELLED_OUT)])
+            for rank, case in enumerate(ranked)
         ]
         outlines += [Outline(f"Learned cases, with {colour_name(colour)} as us", own, folded=True)] if own else []
     return outlines or [Outline("No case applies, so the base's own function judges.")]

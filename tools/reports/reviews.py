@@ -26,7 +26,7 @@ def _in_force(moment: Moment) -> dict[str, str]:
     found = {match.case.name: match.case.note or match.case.title for match in moment.explanation.matches}
     learned = [case for case, us in moment.explanation.learned if us != moment.board.turn]
     if learned and not found:
-        case = max(learned, key=lambda case: sum(map(abs, case.emphasis.values())))
+        case = learned[0]
         found[case.name] = f"{case.title}. {case.summary}"
     return found
 
