@@ -16,6 +16,7 @@ from precedent.cbr.features import parse_feature
 from precedent.cbr.learning.examples import Examples
 from precedent.cbr.learning.questions import answer, parsed, useful_questions
 from precedent.cbr.learning.scoring import corrections_by
+from precedent.cbr.native.memory import attached
 from precedent.cbr.retrieval.planting import kinds_of
 from precedent.cbr.samples import to_board, unpack_boards
 from precedent.engine.clock import Limits
@@ -76,7 +77,8 @@ def test_kept_sums_and_the_root_in_lanes_change_no_score(played, name, tmp_path)
     base, samples = load_base(name), datasets.read_samples([played], 600)
     idle = write_base(tmp_path / "idle", extends=name, case=case_text(when=["us.king"], body='[us]\npins = "100%"'))
     warm, tallying = Evaluator(base), Evaluator(load_base(idle))
-    assert warm.book.root_in_lanes and 0 < warm.book.on_forces.stop < warm.book.on_pawns.stop < base.forest.trees
+    stops = [attached(warm.book, stand).stop for stand in ("on_forces", "on_pawns", "on_anything")]
+    assert warm.book.root_in_lanes and stops == [6, 14, 16]
     scores = white_scores(warm, samples).tolist()
     assert scores == white_scores(tallying, samples[::-1]).tolist()[::-1]
     assert scores[::20] == [white_scores(warm.twin(), samples[n : n + 1])[0] for n in range(0, 600, 20)]
