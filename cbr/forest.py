@@ -79,7 +79,8 @@ class Forest:
 
     @functools.cached_property
     def _ancestry(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        trees, depths, level = np.arange(len(self.nodes)), np.zeros(len(self.nodes), np.intp), np.arange(self.trees)
+        trees, depths = np.arange(len(self.nodes)), np.zeros(len(self.nodes), np.intp)
+        level: NDArray[Any] = np.arange(self.trees)
         while len(level := level[self.nodes["question"][level] != LEAF]):
             parents, level = level.repeat(2), (self.nodes["next"][level][:, None] + (0, 1)).ravel()
             trees[level], depths[level] = trees[parents], depths[parents] + 1

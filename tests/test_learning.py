@@ -149,6 +149,13 @@ def test_unfit_data_gets_a_clear_message(planted, tmp_path):
     assert not (tmp_path / "out" / "base.toml").exists()
 
 
+def test_the_other_trees_grow_where_the_forces_never_vary(played, tmp_path):
+    samples = datasets.read_samples([played])
+    whole = samples[((unpack_boards(samples) > 0).sum(axis=1) == 32) & (samples["castling"] > 0).all(axis=1)]
+    data = dataset(tmp_path / "data", np.resize(whole, 30_000))
+    assert run_json("learn", data, "--out", tmp_path / "out", "--cases", 200, "--passes", 1)["cases"] == 200
+
+
 def test_a_damaged_or_foreign_learned_file_is_refused(learned, tmp_path):
     path = shutil.copytree(learned[0], tmp_path / "b") / "learned.npz"
     whole, files = path.read_bytes(), read_archive(path)

@@ -41,6 +41,11 @@ def test_a_learned_base_and_a_pack_score_as_they_did():
     assert scores == [[27, 217], [80, 221]]
 
 
+def test_a_learned_base_with_themes_scores_as_it_did():
+    evaluator = Evaluator(load_base(STORED / "themed"))
+    assert [evaluator.score(chess.Board(fen)) for fen in (ISOLANI, ROOK_ENDING)] == [15, 188]
+
+
 def test_labelled_data():
     (sample,) = datasets.read_samples([STORED / "data"])
     assert (to_board(sample).epd(), sample["result"]) == (chess.Board(ROOK_ENDING).epd(), 2)

@@ -1,5 +1,7 @@
 """The two sources of gains: every question at once, for a first sketch, and then the trees that imitate it."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
@@ -24,7 +26,7 @@ class Sketch:
         width = self._answers.shape[1]
         usual = BITS[self._answers[:_SURVEY_VIEWS]].mean(axis=0)
         usual[-1, -1] = 0  # this answer is always yes, and so stands for what all views share
-        self.sums = sparse.block_diag([BITS - own for own in usual], "csr", np.float32)
+        self.sums: Any = sparse.block_diag([BITS - own for own in usual], "csr", np.float32)
         self.parameters = np.zeros((8 * width, WIDTH), np.float32)
         self.strides, self.pulls = np.full(8 * width, _STRIDE), np.full(8 * width, _PULL)
         self.strides[-1], self.pulls[-1] = _SHARED_STRIDE, 0
@@ -49,7 +51,7 @@ class Grove:
         for node, parent in enumerate(parents.tolist()):
             lineages[node] += lineages[parent] if parent != node else []
         ancestors, starts = np.concatenate(lineages), np.cumsum([0, *map(len, lineages)])
-        self.sums = sparse.csr_array((np.ones(len(ancestors), np.float32), ancestors, starts), (size, size))
+        self.sums: Any = sparse.csr_array((np.ones(len(ancestors), np.float32), ancestors, starts), (size, size))
         self.parameters = np.zeros((size, WIDTH), np.float32)
         self.strides, self.pulls = np.full(size, _NODE_STRIDE), np.full(size, _NODE_PULL)
         self.pulls[self.offsets] = 0

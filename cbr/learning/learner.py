@@ -128,10 +128,8 @@ class Learner:
         advance = self._progress("Growing trees", self._row_count)
         few = Examples(_spread(self._examples.samples, SAMPLES), self.root, self.questions, 0, lambda _: None)
         self._plant(few, [None] * len(self._kinds))
-        growth, before = (
-            Growth(few, self._saplings, self._sketch.sums @ self._sketch.parameters, self._themes.weights),
-            0,
-        )
+        growth = Growth(few, self._saplings, self._sketch.sums @ self._sketch.parameters, self._themes.weights)
+        before = 0
         advance(self._size)
         while before < self._size < self._row_count:
             before = self._size
@@ -145,14 +143,18 @@ class Learner:
     def _grow_bonuses(self, grove: Grove) -> Iterator[None]:
         advance, examples = self._progress("Growing cases", self.recipe.cases), self._examples
         advance(self._size)
-        # Every level costs time in play, and the trees about forces are walked least often.
-        deep = [tree for tree, kind in enumerate(self._kinds) if kind == self._kinds[0]]
+        # Every level costs time in play. The trees about forces are walked least often, so they grow while they can.
+        trees = range(len(self._kinds))
+        cheapest = [tree for tree in trees if self._kinds[tree] == self._kinds[0]]
         by_rows = corrections_from(examples, self._themes.weights, grove)
         while (before := self._size) < self.recipe.cases:
-            corrections = np.sum([by_rows, *(bonuses_for(self._saplings[tree]) for tree in deep)], axis=0)
-            for tree, count in self._allowances(self.recipe.cases, deep, _BONUS_GROWTH):
-                advance(grow_bonuses(examples, self._saplings[tree], count, corrections))
-            if self._size == before:
+            corrections = sum(map(bonuses_for, self._saplings), by_rows)
+            for some in (cheapest, trees):
+                for tree, count in self._allowances(self.recipe.cases, some, _BONUS_GROWTH):
+                    advance(grow_bonuses(examples, self._saplings[tree], count, corrections))
+                if self._size > before:
+                    break
+            else:
                 raise InputError(f"the positions are too alike to make more than {before:,} cases; ask for fewer")
             yield
 

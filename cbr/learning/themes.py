@@ -4,7 +4,7 @@ A view's correction is the sum, over the themes, of its terms weighed by the the
 Gains are held as rows of `WIDTH` numbers: `LANES` for each family. One lane that no theme uses holds the bonus.
 """
 
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -32,7 +32,7 @@ class Gating(Protocol):
     parameters: Array
     strides: Array  # by parameter
     pulls: Array
-    sums: "Array"  # sparse, by place and parameter
+    sums: Any  # sparse, by place and parameter
 
     def places(self, first: int, stop: int) -> Array:
         """For those samples: a column for each view."""

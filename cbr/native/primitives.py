@@ -80,7 +80,7 @@ def dot(left: Array[int], right: Array[int]) -> int:
     raise NotImplementedError
 
 
-def add_floats(target: Any, target_row: int, source: Any, source_row: int, times: float) -> None:
+def add_floats(target: Any, target_row: Any, source: Any, source_row: Any, times: Any) -> None:
     """For `numeric` code, with contiguous arrays of 32-bit floats whose rows have `FLOATS_A_ROW` each."""
     target[target_row] += source[source_row] * times
 
