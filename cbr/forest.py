@@ -48,7 +48,7 @@ class Forest:
     emphasis: NDArray[np.int8]  # by row and component: roughly what the row adds to it, in per cent
     themes: NDArray[np.int16] | None = None  # by term and theme
 
-    def weights(self, rows: Any = slice(None)) -> NDArray[np.float32]:
+    def weights(self, rows: Any = slice(None)) -> NDArray[Any]:
         """What some rows add, in centipawns: by row, term and phase."""
         if self.themes is None:
             return self.rows[rows] / np.float32(ROW_UNIT)

@@ -28,7 +28,9 @@ class Explanation:
     score: int  # from White's view; the lines add up to it
     matches: tuple[Match, ...]
     lines: tuple[Line, ...]
-    learned: tuple[tuple[LearnedCase, chess.Color], ...] = ()  # with the colour that is `us`; most prominent first
+    learned: tuple[
+        tuple[LearnedCase, chess.Color], ...
+    ] = ()  # with the colour that is `us`; White's first, by prominence
 
     @property
     def cases(self) -> list[str]:
@@ -65,5 +67,5 @@ def explain(evaluator: Evaluator, board: chess.Board, own: chess.Color | None = 
     lines.append(Line("limit" if abs(score) == MAX_SCORE else "rounding", score - sum(line.score for line in lines)))
     forest = evaluator.base.forest
     learned = [(LearnedCase(forest, number), us) for number, us in evaluator.learned_matches(board)] if forest else []
-    learned.sort(key=lambda each: -each[0].prominence)
+    learned.sort(key=lambda each: (not each[1], -each[0].prominence))
     return Explanation(score, tuple(matches), tuple(lines), tuple(learned))

@@ -28,7 +28,7 @@ def describe_match(match: Match) -> str:
 
 def describe_cases(explanation: Explanation) -> list[str]:
     """All the authored ones, and the learned ones that have most to say."""
-    ranked = explanation.learned
+    ranked = sorted(explanation.learned, key=lambda each: -each[0].prominence)
     learned = [f"{case.name} (for {colour_name(us)})" for case, us in ranked[:_MOST_LEARNED_NAMED]]
     if len(ranked) > len(learned):
         learned[-1] += f", and {len(ranked) - len(learned)} more that `explain` lists"
