@@ -1,3 +1,3 @@
-"""Keeping: the file formats of a base, their validation, and the shipped bases."""
+"""Storing bases: the file formats, their validation, editing, and the shipped bases."""
 
 DEFAULT_BASE = "standard"

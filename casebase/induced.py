@@ -8,11 +8,11 @@ import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..cbr.authoring.induction import partition, require_distinct, single_out
-from ..cbr.cases import Case
-from ..cbr.scopes import Test, parse_test
-from .document import FORMAT, Table, quoted
-from .folders import SCOPES_FILE, Layer
+from ..cbr.index.induction import partition, require_distinct, single_out
+from ..cbr.model.cases import Case
+from ..cbr.model.scopes import Test, parse_test
+from .formats.document import FORMAT, Table, quoted
+from .formats.folders import SCOPES_FILE, Layer
 from .ordinary import ordinary_samples
 
 _MAX_BYTES = 50_000_000

@@ -3,14 +3,14 @@
 import contextlib
 from os import PathLike, fspath
 
-from ..cbr.authoring.induction import require_own_positions
-from ..cbr.cases import Base, Case
+from ..cbr.index.induction import require_own_positions
+from ..cbr.model.cases import Base, Case
 from . import DEFAULT_BASE
-from .files import write_text
-from .folders import SCOPES_FILE, Layer, read_layer
+from .formats.files import write_text
+from .formats.folders import SCOPES_FILE, Layer, read_layer
+from .formats.locations import find_base
+from .formats.transactions import locked
 from .induced import Scoped, scope_cases
-from .locations import find_base
-from .transactions import locked
 
 
 def _scoped_and_written(layer: Layer) -> Scoped:

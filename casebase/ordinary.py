@@ -7,7 +7,7 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from ..cbr.samples import SAMPLE
+from ..cbr.board.samples import SAMPLE
 
 ORDINARY = Path(__file__).parent / "ordinary.epd"
 _CODES = {ord(letter): chr(code) for code, letter in enumerate(" PNBRQK  pnbrqk")}
@@ -28,5 +28,5 @@ def ordinary_samples() -> NDArray[Any]:
     codes = "".join(placement for placement, *_ in fields).translate(_SQUARES).encode()
     boards = np.frombuffer(codes, np.uint8).reshape(-1, 8, 8)[:, ::-1].reshape(-1, 64)
     samples = np.zeros(len(fields), SAMPLE)
-    samples["board"], samples["side"] = boards[:, ::2] | boards[:, 1::2] << 4, [side == "b" for _, side, *_ in fields]
+    samples["board"], samples["side"] = boards[:, ::2] | (boards[:, 1::2] << 4), [side == "b" for _, side, *_ in fields]
     return samples

@@ -1,1 +1,1 @@
-"""Judging: the compiled position, components, features, induction, retrieval and learning."""
+"""Evaluating a position by its cases. docs/architecture.md gives the order of the folders."""

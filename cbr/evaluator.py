@@ -1,29 +1,35 @@
 """Python's handle on the compiled evaluation."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import chess
-import numpy as np
-from numpy.typing import NDArray
 
 from .board.convert import set_position
 from .board.position import Position
-from .cases import Base, Case
-from .counting import measure_boards, measure_samples
-from .evaluation import evaluate
-from .features import PROFILE, parse_feature
+from .components import COMPONENTS
+from .index.compile_base import compile_base, wings_of
+from .index.profiles import profile_scales, prototypes_of
+from .kernel.arrays import CompiledBase
+from .kernel.evaluation import evaluate, taper, weigh_components
+from .kernel.state import (
+    FUNCTION_SLOTS,
+    PAWN_HASH_SLOTS,
+    ROW_SUM_SLOTS,
+    SUM_SLOTS,
+    CachedSum,
+    EvalState,
+    Function,
+    PawnEntry,
+    RowSum,
+)
+from .kernel.trees import walk_trees
+from .model.cases import Base, Case
 from .native import I32, allocate, attach, zeros
 from .native.memory import attached
-from .retrieval.arrays import Casebook, Precedent
-from .retrieval.assembly import assemble, wings_of
-from .retrieval.forks import walk_trees
-from .retrieval.state import BLEND_SLOTS, FUNCTION_SLOTS, MEMO_SLOTS, YIELD_SLOTS, Blend, Function, Judge, Memo, Yield
-from .view import MAX_TREES
 
 Retrieval = Literal["tree", "nearest"]
 RETRIEVALS: tuple[Retrieval, ...] = ("tree", "nearest")
-PROFILE_FEATURES = [parse_feature(name) for name in PROFILE]
 
 
 @dataclass(frozen=True)
@@ -38,36 +44,44 @@ class Match:
 class Evaluator:
     """Scores positions with a base. It holds caches, so each thread needs its own; see `twin`."""
 
-    def __init__(self, base: Base, retrieval: Retrieval = "tree", book: Casebook | None = None) -> None:
+    def __init__(self, base: Base, retrieval: Retrieval = "tree", compiled: CompiledBase | None = None) -> None:
         self.base = base
         self.retrieval: Retrieval = retrieval
         self._wings = wings_of(base)
-        self.book = book or assemble(base, profile_scales(base), shelves_of(base) if retrieval == "nearest" else ())
+        self.compiled = compiled or compile_base(
+            base, profile_scales(base), prototypes_of(base) if retrieval == "nearest" else ()
+        )
         self._position = allocate(Position)
-        self.judge = allocate(Judge)
-        attach(self.judge, "book", self.book)
+        self.state = allocate(EvalState)
+        attach(self.state, "compiled", self.compiled)
         for name in ("stack", "places", "undecided"):
-            attach(self.judge, name, zeros(I32, 2 * len(self._wings) + 2))
-        attach(self.judge, "memos", zeros(Memo, MEMO_SLOTS))
-        attach(self.judge, "functions", zeros(Function, FUNCTION_SLOTS if base.cases else 0))
-        attach(self.judge, "yields", zeros(Yield, 2 * YIELD_SLOTS if base.forest else 0))
-        attach(self.judge, "blends", zeros(Blend, BLEND_SLOTS if base.forest and base.forest.themes is None else 0))
+            attach(self.state, name, zeros(I32, 2 * len(self._wings) + 2))
+        attach(self.state, "pawn_hash", zeros(PawnEntry, PAWN_HASH_SLOTS))
+        attach(self.state, "functions", zeros(Function, FUNCTION_SLOTS if base.cases else 0))
+        attach(self.state, "cached_sums", zeros(CachedSum, 2 * SUM_SLOTS if base.forest else 0))
+        attach(self.state, "row_sums", zeros(RowSum, ROW_SUM_SLOTS if cast(Any, self.compiled.full_rows).length else 0))
 
     def twin(self) -> "Evaluator":
         """An evaluator for another thread, sharing this one's arrays."""
-        return Evaluator(self.base, self.retrieval, self.book)
+        return Evaluator(self.base, self.retrieval, self.compiled)
 
     def score(self, board: chess.Board, own: chess.Color | None = None) -> int:
         """In centipawns, for the side to move. A style serves the side `own`, which is by default the same."""
         set_position(self._position, board)
-        self.judge.own = not (board.turn if own is None else own)
-        return evaluate(self.judge, self._position)
+        self.state.own = not (board.turn if own is None else own)
+        return evaluate(self.state, self._position)
+
+    def components(self, board: chess.Board, own: chess.Color | None = None) -> tuple[int, list[list[int]]]:
+        """In grains and without the learned cases: White's total, and each component's share by colour."""
+        self.score(board, own)
+        total, views = weigh_components(self.state, self._position), self.state.views
+        return total, [[taper(views[c].parts[n], views[c].phase) for n in range(len(COMPONENTS))] for c in range(2)]
 
     def matches(self, board: chess.Board, own: chess.Color | None = None) -> list[Match]:
         """The authored cases retrieved, in the order they apply."""
         self.score(board, own)
         found = []
-        for match in sorted(attached(self.judge, "stack")[: self.judge.stack_length].tolist()):
+        for match in sorted(attached(self.state, "stack")[: self.state.stack_length].tolist()):
             number, mirrored = self._wings[match >> 1]
             found.append(Match(self.base.cases[number], not match & 1, mirrored))
         return found
@@ -78,39 +92,7 @@ class Evaluator:
         if forest is None:
             return []
         self.score(board)
-        if not self.book.nearest:
-            walk_trees(self.judge)  # a memo may have saved the walk
-        leaves = [(self.judge.leaves[not us][tree], us) for us in (True, False) for tree in range(forest.trees)]
+        if not self.compiled.nearest:
+            walk_trees(self.state)  # the pawn hash may have saved the walk
+        leaves = [(self.state.leaves[not us][tree], us) for us in (True, False) for tree in range(forest.trees)]
         return [(int(forest.nodes["next"][leaf]), us) for leaf, us in leaves]
-
-
-def profile_scales(base: Base) -> dict[str, int]:
-    """What one step of each feature adds to a distance, as the author has weighted it."""
-    return {name: min(round(scale * base.induction.weight(name)), 255) for name, scale in PROFILE.items()}
-
-
-def profiles(base: Base, values: NDArray[Any]) -> NDArray[np.uint8]:
-    """From values of `PROFILE_FEATURES`."""
-    return np.minimum(values * list(profile_scales(base).values()), 255).astype(np.uint8)
-
-
-def _shelf(base: Base, values: NDArray[Any], cases: Any) -> NDArray[Any]:
-    shelf = zeros(Precedent, len(values))
-    shelf["profile"][:, : len(PROFILE)], shelf["case"] = profiles(base, values), cases
-    return shelf
-
-
-def shelves_of(base: Base) -> list[NDArray[Any]]:
-    """The precedents of each learned tree, then those of the authored cases."""
-    shelves = [zeros(Precedent, 0)] * MAX_TREES
-    if forest := base.forest:
-        values = measure_samples(forest.cases["position"], PROFILE_FEATURES)
-        learned = _shelf(base, values[np.arange(len(values)), forest.cases["us"]], forest.leaves)
-        shelves = [learned[forest.lineage[0] == tree] for tree in range(MAX_TREES)]
-    positions, scopes = [], []
-    for scope, (number, mirrored) in enumerate(wings_of(base)):
-        case = base.cases[number]
-        for board in case.positions:
-            positions.append((board.transform(chess.flip_horizontal) if mirrored else board, case.side))
-            scopes.append(scope)
-    return [*shelves, _shelf(base, measure_boards(positions, PROFILE_FEATURES), scopes)]

@@ -3,13 +3,31 @@
 Every step that searches again stands in this one function, because Numba cannot cache mutual recursion.
 """
 
-from ..cbr.board.exchange import exchange_gains
+from ..cbr.board.exchange import see_at_least
 from ..cbr.board.moves import NO_MOVE, is_legal, is_noisy
 from ..cbr.native import entry, inline, kernel
 from . import depths, pruning
 from .hashtable import EXACT, LOWER, UPPER, probe, settles, store
-from .history import capture_history, credit, earlier, history_bonus, learn_error, quiet_history, reward_cutoff
-from .nodes import anticipate, descend, draw_score, extend_line, is_draw, judge_node, must_stop, next_frame, pass_turn
+from .history import (
+    capture_history,
+    earlier,
+    history_bonus,
+    quiet_history,
+    update_correction,
+    update_history,
+    update_on_cutoff,
+)
+from .nodes import (
+    descend,
+    descend_by_null_move,
+    draw_score,
+    evaluate_node,
+    extend_line,
+    is_draw,
+    must_stop,
+    next_frame,
+    prefetch_move,
+)
 from .ordering import LOSING_NOISY, next_move, start_picking
 from .quiescence import quiesce
 from .scores import INFINITE, MATE, MATE_BOUND, MAX_PLY, NO_SCORE, is_mate
@@ -30,9 +48,9 @@ def _conclude(worker: Worker, frame: Frame, best_move: int, best: int, depth: in
     position, before = frame.position, earlier(worker, frame, 1)
     if bound == LOWER:
         frame.cutoffs += 1
-        reward_cutoff(worker, frame, best_move, depth)
+        update_on_cutoff(worker, frame, best_move, depth)
     elif bound == UPPER and before.was_quiet:
-        credit(worker, before, before.move, history_bonus(depth) >> 1)
+        update_history(worker, before, before.move, history_bonus(depth) >> 1)
     if frame.excluded:
         return
     informative = bound & (LOWER if best > frame.evaluation else UPPER) != 0
@@ -42,9 +60,9 @@ def _conclude(worker: Worker, frame: Frame, best_move: int, best: int, depth: in
         and not is_mate(best)
         and not (best_move and is_noisy(position, best_move))
     ):
-        learn_error(worker, frame, best, depth)
+        update_correction(worker, frame, best, depth)
     if frame.ply:  # the root's moves may have been restricted
-        store(worker.table, position.key, frame.ply, frame.known, best_move, best, depth, bound)
+        store(worker.table, position.key, frame.ply, frame.tt, best_move, best, depth, bound)
 
 
 @entry
@@ -52,7 +70,7 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
     """The score of the frame's position, failing soft. `cut` says that the node is expected to fail high."""
     if depth <= 0:
         return quiesce(worker, frame, alpha, beta)
-    position, known, ply, excluded = frame.position, frame.known, frame.ply, frame.excluded
+    position, tt, ply, excluded = frame.position, frame.tt, frame.ply, frame.excluded
     on_pv = beta - alpha > 1
     frame.line_length = 0
     if ply:
@@ -64,12 +82,12 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
             return alpha
 
     if not excluded:
-        probe(worker.table, position.key, ply, known)
-        if not on_pv and known.depth >= depth and settles(known, beta) and position.fifty < 90:
-            return known.score
-        known.on_pv |= on_pv
-        known.move = known.move if ply else worker.root_best
-    guess = judge_node(worker, frame)
+        probe(worker.table, position.key, ply, tt)
+        if not on_pv and tt.depth >= depth and settles(tt, beta) and position.fifty < 90:
+            return tt.score
+        tt.on_pv |= on_pv
+        tt.move = tt.move if ply else worker.root_best
+    guess = evaluate_node(worker, frame)
     frame.improving = pruning.is_improving(worker, frame)
     child = next_frame(worker, frame)
     child.killer = next_frame(worker, child).cutoffs = 0
@@ -77,9 +95,9 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
     if not (on_pv or excluded != NO_MOVE or guess == NO_SCORE or is_mate(beta)):
         if pruning.reverse_futility(frame, guess, beta, depth):
             return (guess + beta) >> 1
-        if pruning.may_pass(worker, frame, guess, beta, depth):
+        if pruning.may_null_move(worker, frame, guess, beta, depth):
             shallow = pruning.null_move_depth(guess, beta, depth)
-            score = -search(worker, pass_turn(worker, frame), -beta, -alpha, shallow, not cut)
+            score = -search(worker, descend_by_null_move(worker, frame), -beta, -alpha, shallow, not cut)
             if score >= beta and depth >= pruning.NULL_MOVE_VERIFIED_FROM and worker.no_null_before == 0:
                 worker.no_null_before = ply + 1 + 3 * shallow // 4
                 score = search(worker, frame, alpha, beta, shallow, cut)
@@ -88,28 +106,28 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
                 return beta if is_mate(score) else score
         if pruning.may_probcut(frame, beta, depth):
             bar = beta + pruning.PROBCUT_MARGIN
-            start_picking(frame, known.move, True)
+            start_picking(frame, tt.move, True)
             while True:
                 move = next_move(worker, frame)
                 if move == NO_MOVE or frame.stage == LOSING_NOISY:
                     break
-                if exchange_gains(position, move, bar - frame.evaluation) and is_legal(position, move):
+                if see_at_least(position, move, bar - frame.evaluation) and is_legal(position, move):
                     score = -quiesce(worker, descend(worker, frame, move), -bar, 1 - bar)
                     if score >= bar:
                         score = -search(worker, child, -bar, 1 - bar, depth - 4, not cut)
                     if score >= bar and not worker.stopped:
-                        store(worker.table, position.key, ply, known, move, score, depth - 3, LOWER)
+                        store(worker.table, position.key, ply, tt, move, score, depth - 3, LOWER)
                         return score
-    depth -= excluded == NO_MOVE and ply > 0 and depths.lacks_guidance(frame, depth, on_pv, cut)
+    depth -= excluded == NO_MOVE and ply > 0 and depths.internal_iterative_reduction(frame, depth, on_pv, cut)
 
     best, best_move, tried, bound = -INFINITE, NO_MOVE, 0, UPPER
     frame.tried_count = 0
-    start_picking(frame, known.move, False)
+    start_picking(frame, tt.move, False)
     while True:
         move = next_move(worker, frame)
         if move == NO_MOVE:
             break
-        anticipate(worker, frame, move)
+        prefetch_move(worker, frame, move)
         if move == excluded or not is_legal(position, move) or (ply == 0 and not _is_root_move(worker, move)):
             continue
         tried += 1
@@ -123,7 +141,7 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
 
         extension, extensible = 0, depths.may_extend(worker, frame)
         if extensible and depths.may_be_singular(frame, move, depth):
-            bar = known.score - depth
+            bar = tt.score - depth
             frame.excluded = move
             others = search(worker, frame, bar - 1, bar, (depth - 1) >> 1, cut)
             frame.excluded = frame.tried_count = frame.line_length = 0

@@ -7,15 +7,10 @@ from dataclasses import dataclass
 
 import chess
 
-from ..cbr.native import Struct, struct
 from . import DEFAULT_OVERHEAD
+from .signal import Signal
 
 _MOVES_AHEAD = 20
-
-
-@struct
-class Signal(Struct):
-    stop: int
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 from math import log
 
 from ..cbr.board.attacks import PAWN_ATTACKS
-from ..cbr.board.exchange import exchange_gains
+from ..cbr.board.exchange import see_at_least
 from ..cbr.board.moves import NO_MOVE, origin_of, target_of
 from ..cbr.board.squares import PAWN, fill_north, fill_south, holds
+from ..cbr.model.codes import EXTEND_CHECKS, EXTEND_PASSED_PAWNS, EXTEND_RECAPTURES, EXTENSIONS
 from ..cbr.native import inline, table
 from ..cbr.native.primitives import divide
-from ..cbr.retrieval.arrays import EXTEND_CHECKS, EXTEND_PASSED_PAWNS, EXTEND_RECAPTURES, EXTENSIONS
 from .hashtable import LOWER
 from .history import earlier
 from .plans import serves_plan
@@ -42,14 +42,14 @@ def late_move_reduction(
     else:
         reduction -= _PLY + divide(history, 8)
     reduction += 1700 * cut + 700 * (1 - frame.improving) + 800 * (child.cutoffs > 3)
-    reduction -= 700 * on_pv + 800 * frame.known.on_pv + 900 * (child.position.checkers != 0)
+    reduction -= 700 * on_pv + 800 * frame.tt.on_pv + 900 * (child.position.checkers != 0)
     return reduction >> 10
 
 
 @inline
-def lacks_guidance(frame: Frame, depth: int, on_pv: bool, cut: bool) -> bool:
+def internal_iterative_reduction(frame: Frame, depth: int, on_pv: bool, cut: bool) -> bool:
     """Internal iterative reduction: a node that matters but has no hash move is searched a ply less."""
-    return depth >= 4 and frame.known.move == NO_MOVE and (on_pv or cut)
+    return depth >= 4 and frame.tt.move == NO_MOVE and (on_pv or cut)
 
 
 @inline
@@ -60,9 +60,9 @@ def may_extend(worker: Worker, frame: Frame) -> bool:
 @inline
 def may_be_singular(frame: Frame, move: int, depth: int) -> bool:
     """Singular extension: a hash move that stands well above every other deserves a deeper look."""
-    known = frame.known
-    trusted = known.bound & LOWER != 0 and known.depth >= depth - 3 and not is_mate(known.score)
-    return depth >= 6 and move == known.move and frame.excluded == NO_MOVE and trusted
+    tt = frame.tt
+    trusted = tt.bound & LOWER != 0 and tt.depth >= depth - 3 and not is_mate(tt.score)
+    return depth >= 6 and move == tt.move and frame.excluded == NO_MOVE and trusted
 
 
 @inline
@@ -70,19 +70,19 @@ def singular_extension(frame: Frame, others: int, bar: int, beta: int, on_pv: bo
     """`others` is the best that the other moves could do against `bar`."""
     if others < bar:
         return 2 if not on_pv and others < bar - 16 and frame.extensions < _MAX_DOUBLE_EXTENSIONS else 1
-    return -2 if frame.known.score >= beta or cut else 0
+    return -2 if frame.tt.score >= beta or cut else 0
 
 
 @inline
 def check_extension(frame: Frame, child: Frame, depth: int) -> int:
     """A check that does not simply lose the piece."""
-    return int(child.position.checkers != 0 and depth <= 6 and exchange_gains(frame.position, frame.move, 0))
+    return int(child.position.checkers != 0 and depth <= 6 and see_at_least(frame.position, frame.move, 0))
 
 
 @inline
 def hinted_extension(worker: Worker, frame: Frame, child: Frame) -> int:
     """A move of a kind that a retrieved case wants followed, at most twice in a line."""
-    hints, position, target = frame.known.hints & EXTENSIONS, frame.position, target_of(frame.move)
+    hints, position, target = frame.tt.hints & EXTENSIONS, frame.position, target_of(frame.move)
     if hints == 0 or frame.extensions >= _MAX_HINTED_EXTENSIONS:
         return 0
     before = earlier(worker, frame, 1)
@@ -90,7 +90,7 @@ def hinted_extension(worker: Worker, frame: Frame, child: Frame) -> int:
     if before.move and not before.was_quiet and target_of(before.move) == target:
         kinds |= EXTEND_RECAPTURES
     if holds(position.men[PAWN], origin_of(frame.move)):
-        gate = PAWN_ATTACKS[position.side][target] | 1 << target
+        gate = PAWN_ATTACKS[position.side][target] | (1 << target)
         stoppers = fill_south(gate) if position.side else fill_north(gate)
         if stoppers & child.position.men[PAWN] & child.position.colours[position.side ^ 1] == 0:
             kinds |= EXTEND_PASSED_PAWNS

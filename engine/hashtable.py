@@ -33,8 +33,8 @@ class HashTable(Struct):
 
 
 @struct
-class Known(Struct):
-    """What the table knows about a node, or what is to be stored."""
+class TranspositionEntry(Struct):
+    """An entry unpacked: what the table holds for a node, or what is to be stored."""
 
     move: int
     score: int
@@ -59,7 +59,7 @@ def wipe(table: HashTable) -> None:
 def permille_full(table: HashTable) -> int:
     """How much of the table holds entries from the latest search."""
     data = attached(table, "buckets")["slots"]["data"][:250]
-    return 1000 * int(((data != 0) & (data >> 58 & _AGES == table.age & _AGES)).sum()) // data.size
+    return 1000 * int(((data != 0) & ((data >> 58) & _AGES == table.age & _AGES)).sum()) // data.size
 
 
 @inline
@@ -69,7 +69,7 @@ def bucket_for(table: HashTable, key: int) -> Bucket:
 
 @inline
 def _signed_field(data: int, shift: int) -> int:
-    return data << 48 - shift >> 48
+    return (data << (48 - shift)) >> 48
 
 
 @inline
@@ -79,43 +79,45 @@ def _shift_mate(score: int, plies: int) -> int:
 
 
 @inline
-def probe(table: HashTable, key: int, ply: int, known: Known) -> None:
+def probe(table: HashTable, key: int, ply: int, tt: TranspositionEntry) -> None:
     bucket = bucket_for(table, key)
     for index in range(4):
         check, data = bucket.slots[index].check, bucket.slots[index].data
         if (check ^ data ^ key) & ~_HINT_BITS == 0:
-            known.move, known.score = data & 0xFFFF, _shift_mate(_signed_field(data, 16), -ply)
-            known.evaluation, known.hints = _signed_field(data, 32), check & _HINT_BITS
-            known.depth, known.bound, known.on_pv = data >> 48 & 127, data >> 55 & 3, data >> 57 & 1
+            tt.move, tt.score = data & 0xFFFF, _shift_mate(_signed_field(data, 16), -ply)
+            tt.evaluation, tt.hints = _signed_field(data, 32), check & _HINT_BITS
+            tt.depth, tt.bound, tt.on_pv = (data >> 48) & 127, (data >> 55) & 3, (data >> 57) & 1
             return
-    known.move = known.depth = known.on_pv = known.hints = 0
-    known.score = known.evaluation = NO_SCORE
-    known.bound = NO_BOUND
+    tt.move = tt.depth = tt.on_pv = tt.hints = 0
+    tt.score = tt.evaluation = NO_SCORE
+    tt.bound = NO_BOUND
 
 
 @inline
-def settles(known: Known, beta: int) -> bool:
+def settles(tt: TranspositionEntry, beta: int) -> bool:
     """Whether the stored bound says on which side of `beta` the score lies."""
-    return known.bound & (LOWER if known.score >= beta else UPPER) != 0
+    return tt.bound & (LOWER if tt.score >= beta else UPPER) != 0
 
 
 @kernel
-def store(table: HashTable, key: int, ply: int, known: Known, move: int, score: int, depth: int, bound: int) -> None:
-    """Store a result, with the evaluation, hints and PV mark of `known`, over the shallowest or oldest entry."""
+def store(
+    table: HashTable, key: int, ply: int, tt: TranspositionEntry, move: int, score: int, depth: int, bound: int
+) -> None:
+    """Store a result, with the evaluation, hints and PV mark of `tt`, over the shallowest or oldest entry."""
     bucket, age = bucket_for(table, key), table.age & _AGES
     victim, least = 0, 1 << 20
     for index in range(4):
         data = bucket.slots[index].data
-        old_depth, staleness = data >> 48 & 127, age - shift_down(data, 58) & _AGES
+        old_depth, staleness = (data >> 48) & 127, (age - shift_down(data, 58)) & _AGES
         if (bucket.slots[index].check ^ data ^ key) & ~_HINT_BITS == 0:
-            if bound != EXACT and staleness == 0 and depth + 4 + 2 * known.on_pv <= old_depth:
+            if bound != EXACT and staleness == 0 and depth + 4 + 2 * tt.on_pv <= old_depth:
                 return
             victim, move = index, move if move else data & 0xFFFF
             break
         worth = old_depth - 4 * staleness if data else -1000
         if worth < least:
             victim, least = index, worth
-    data = move | (_shift_mate(score, ply) & 0xFFFF) << 16 | (known.evaluation & 0xFFFF) << 32
-    data |= min(depth, 127) << 48 | bound << 55 | known.on_pv << 57 | age << 58
-    bucket.slots[victim].check = (key ^ data) & ~_HINT_BITS | known.hints
+    data = move | ((_shift_mate(score, ply) & 0xFFFF) << 16) | ((tt.evaluation & 0xFFFF) << 32)
+    data |= (min(depth, 127) << 48) | (bound << 55) | (tt.on_pv << 57) | (age << 58)
+    bucket.slots[victim].check = (key ^ data) & ~_HINT_BITS | tt.hints
     bucket.slots[victim].data = data

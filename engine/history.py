@@ -4,7 +4,7 @@ from ..cbr.board.attacks import PAWN_ATTACKS
 from ..cbr.board.moves import is_noisy, origin_of, target_of, victim_of
 from ..cbr.board.position import Position
 from ..cbr.board.squares import PAWN
-from ..cbr.evaluation import MAX_SCORE
+from ..cbr.kernel.evaluation import MAX_SCORE
 from ..cbr.native import inline, kernel
 from ..cbr.native.primitives import divide
 from .state import CORRECTION_SLOTS, ROOT, Frame, Worker
@@ -20,11 +20,11 @@ def earlier(worker: Worker, frame: Frame, plies: int) -> Frame:
 
 @inline
 def man_square(position: Position, move: int) -> int:
-    return position.board[origin_of(move)] << 6 | target_of(move)
+    return (position.board[origin_of(move)] << 6) | target_of(move)
 
 
 @inline
-def _nudged(value: int, bonus: int, limit: int) -> int:
+def _with_gravity(value: int, bonus: int, limit: int) -> int:
     """Moves toward the limit and never past it, so that old news fades."""
     return value + bonus - divide(value * abs(bonus), limit)
 
@@ -35,7 +35,7 @@ def _situation(position: Position, move: int) -> int:
     side = position.side
     pawns = position.men[PAWN] & position.colours[side ^ 1]
     flees, walks_in = PAWN_ATTACKS[side][origin_of(move)] & pawns, PAWN_ATTACKS[side][target_of(move)] & pawns
-    return side | int(flees != 0) << 1 | int(walks_in != 0) << 2
+    return side | (int(flees != 0) << 1) | (int(walks_in != 0) << 2)
 
 
 @inline
@@ -60,31 +60,31 @@ def history_bonus(depth: int) -> int:
 
 
 @kernel
-def credit(worker: Worker, frame: Frame, move: int, bonus: int) -> None:
+def update_history(worker: Worker, frame: Frame, move: int, bonus: int) -> None:
     history, position, key = worker.history, frame.position, man_square(frame.position, move)
     if is_noisy(position, move):
         scores, index = history.capture[key], victim_of(position, move)
-        scores[index] = _nudged(scores[index], bonus, _HISTORY_LIMIT)
+        scores[index] = _with_gravity(scores[index], bonus, _HISTORY_LIMIT)
         return
     by_move = history.quiet[_situation(position, move)]
-    by_move[move & 4095] = _nudged(by_move[move & 4095], bonus, _HISTORY_LIMIT)
+    by_move[move & 4095] = _with_gravity(by_move[move & 4095], bonus, _HISTORY_LIMIT)
     for step in range(3):
         before = earlier(worker, frame, 1 << step)
         if before.move:
             replies = history.continuation[before.man_square]
-            replies[key] = _nudged(replies[key], bonus, _HISTORY_LIMIT)
+            replies[key] = _with_gravity(replies[key], bonus, _HISTORY_LIMIT)
 
 
 @kernel
-def reward_cutoff(worker: Worker, frame: Frame, move: int, depth: int) -> None:
+def update_on_cutoff(worker: Worker, frame: Frame, move: int, depth: int) -> None:
     """Credit the move that failed high, and debit those tried before it."""
     bonus, quiet = history_bonus(depth), not is_noisy(frame.position, move)
-    credit(worker, frame, move, bonus)
+    update_history(worker, frame, move, bonus)
     if quiet:
         frame.killer = move
     for index in range(frame.tried_count):
         if quiet or is_noisy(frame.position, frame.tried[index]):
-            credit(worker, frame, frame.tried[index], -bonus)
+            update_history(worker, frame, frame.tried[index], -bonus)
 
 
 @inline
@@ -95,7 +95,7 @@ def _correction_slot(worker: Worker, frame: Frame, kind: int) -> int:
         key = earlier(worker, frame, 1).man_square * 977 + earlier(worker, frame, 2).man_square
     else:
         key = position.pawn_key if kind == 2 else position.piece_keys[kind]
-    return key & CORRECTION_SLOTS - 1
+    return key & (CORRECTION_SLOTS - 1)
 
 
 @inline
@@ -109,9 +109,9 @@ def corrected(worker: Worker, frame: Frame, evaluation: int) -> int:
 
 
 @kernel
-def learn_error(worker: Worker, frame: Frame, score: int, depth: int) -> None:
+def update_correction(worker: Worker, frame: Frame, score: int, depth: int) -> None:
     tables = worker.history.correction[frame.position.side]
     bonus = max(-_CORRECTION_LIMIT // 4, min(divide((score - frame.evaluation) * depth, 4), _CORRECTION_LIMIT // 4))
     for kind in range(4):
         slot = _correction_slot(worker, frame, kind)
-        tables[kind][slot] = _nudged(tables[kind][slot], bonus, _CORRECTION_LIMIT)
+        tables[kind][slot] = _with_gravity(tables[kind][slot], bonus, _CORRECTION_LIMIT)

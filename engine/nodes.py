@@ -3,7 +3,7 @@
 from ..cbr.board.generation import list_legal_moves
 from ..cbr.board.moves import NO_MOVE, is_noisy, make_move, make_null_move, origin_of, target_of
 from ..cbr.board.position import key_after
-from ..cbr.evaluation import evaluate, prepare
+from ..cbr.kernel.evaluation import evaluate, prefetch_pawn_entry
 from ..cbr.native import inline, kernel
 from ..cbr.native.primitives import prefetch
 from .hashtable import bucket_for, settles
@@ -44,28 +44,28 @@ def is_draw(worker: Worker, frame: Frame) -> bool:
 
 
 @inline
-def judge_node(worker: Worker, frame: Frame) -> int:
+def evaluate_node(worker: Worker, frame: Frame) -> int:
     """Set the frame's static evaluation. Returns the best guess at its score, which the hash table may sharpen."""
-    known = frame.known
+    tt = frame.tt
     if frame.position.checkers:
         frame.evaluation = NO_SCORE
         return NO_SCORE
-    if known.evaluation == NO_SCORE:
-        known.evaluation = evaluate(worker.judge, frame.position)
-        known.hints = worker.judge.hints
-    frame.evaluation = corrected(worker, frame, known.evaluation)
-    return known.score if settles(known, frame.evaluation) else frame.evaluation
+    if tt.evaluation == NO_SCORE:
+        tt.evaluation = evaluate(worker.eval_state, frame.position)
+        tt.hints = worker.eval_state.hints
+    frame.evaluation = corrected(worker, frame, tt.evaluation)
+    return tt.score if settles(tt, frame.evaluation) else frame.evaluation
 
 
 @inline
 def _arrive(worker: Worker, child: Frame) -> None:
-    prepare(worker.judge, child.position)
+    prefetch_pawn_entry(worker.eval_state, child.position)
     worker.keys[PAST_KEYS + child.ply] = child.position.key
     worker.nodes += 1
 
 
 @inline
-def anticipate(worker: Worker, frame: Frame, move: int) -> None:
+def prefetch_move(worker: Worker, frame: Frame, move: int) -> None:
     """Start fetching the hash entry for a move that may be searched. Memory is slower than deciding whether to."""
     prefetch(bucket_for(worker.table, key_after(frame.position, origin_of(move), target_of(move))))
 
@@ -82,7 +82,7 @@ def descend(worker: Worker, frame: Frame, move: int) -> Frame:
 
 
 @inline
-def pass_turn(worker: Worker, frame: Frame) -> Frame:
+def descend_by_null_move(worker: Worker, frame: Frame) -> Frame:
     child = next_frame(worker, frame)
     make_null_move(frame.position, child.position)
     prefetch(bucket_for(worker.table, child.position.key))

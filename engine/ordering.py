@@ -1,12 +1,12 @@
 """Staged move picking: a cutoff usually comes early, so later moves are not generated until they are needed."""
 
-from ..cbr.board.exchange import EXCHANGE_VALUES, exchange_gains
+from ..cbr.board.exchange import EXCHANGE_VALUES, see_at_least
 from ..cbr.board.generation import MoveList, add_noisy_moves, add_quiet_moves
 from ..cbr.board.moves import NO_MOVE, is_noisy, is_possible, special_of, victim_of
 from ..cbr.board.squares import QUEEN
+from ..cbr.model.codes import EXTENSIONS
 from ..cbr.native import inline, kernel
 from ..cbr.native.primitives import divide
-from ..cbr.retrieval.arrays import EXTENSIONS
 from .history import capture_history, quiet_history
 from .plans import favour_plan
 from .state import Frame, Worker
@@ -41,7 +41,7 @@ def _make_noisy(worker: Worker, frame: Frame) -> None:
     for index in range(moves.length):
         move = moves.moves[index]
         prize = EXCHANGE_VALUES[victim_of(position, move)] + (800 if special_of(move) == QUEEN else 0)
-        moves.scores[index] = 16 * prize + (capture_history(worker, position, move) >> 1) << 9 | index
+        moves.scores[index] = ((16 * prize + (capture_history(worker, position, move) >> 1)) << 9) | index
 
 
 @inline
@@ -49,8 +49,8 @@ def _make_quiet(worker: Worker, frame: Frame) -> None:
     moves = frame.moves
     add_quiet_moves(frame.position, moves)
     for index in range(frame.next_index, moves.length):
-        moves.scores[index] = quiet_history(worker, frame, moves.moves[index]) << 9 | index
-    if frame.known.hints > EXTENSIONS:
+        moves.scores[index] = (quiet_history(worker, frame, moves.moves[index]) << 9) | index
+    if frame.tt.hints > EXTENSIONS:
         favour_plan(frame)
 
 
@@ -71,7 +71,7 @@ def next_move(worker: Worker, frame: Frame) -> int:
             frame.next_index += 1
             if move == hash_move:
                 continue
-            if exchange_gains(position, move, -divide(capture_history(worker, position, move), 64) - 20):
+            if see_at_least(position, move, -divide(capture_history(worker, position, move), 64) - 20):
                 return move
             moves.moves[frame.losing_count] = move
             frame.losing_count += 1

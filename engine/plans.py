@@ -4,9 +4,9 @@ from ..cbr.board.attacks import BETWEEN, DIAGONALS, KING_ATTACKS, PAWN_ATTACKS, 
 from ..cbr.board.moves import origin_of, target_of
 from ..cbr.board.position import Position, king_square
 from ..cbr.board.squares import ALL, BISHOP, KING, PAWN, QUEEN, ROOK, beside, fill_north, fill_south, north, south
+from ..cbr.model.codes import TARGET_KING, TARGET_PASSED_PAWN, TARGET_PINNED_PIECE, TARGET_TRAPPED_PIECE
 from ..cbr.native import inline, kernel
 from ..cbr.native.primitives import lowest, popcount, without_lowest
-from ..cbr.retrieval.arrays import TARGET_KING, TARGET_PASSED_PAWN, TARGET_PINNED_PIECE, TARGET_TRAPPED_PIECE
 from .state import Frame
 
 _FAVOUR = 4096  # on the scale of history
@@ -63,14 +63,14 @@ def serves_plan(frame: Frame, move: int) -> bool:
         before, after = KING_ATTACKS[origin], KING_ATTACKS[target]
     else:
         before, after = piece_attacks(kind, origin, position.men[ALL]), piece_attacks(kind, target, position.men[ALL])
-    return popcount((after | 1 << target) & frame.targets) > popcount(before & frame.targets)
+    return popcount((after | (1 << target)) & frame.targets) > popcount(before & frame.targets)
 
 
 @kernel
 def favour_plan(frame: Frame) -> None:
     """Find the targets, and raise the quiet moves that serve them."""
-    position, hints, moves, enemy = frame.position, frame.known.hints, frame.moves, frame.position.side ^ 1
-    frame.targets = KING_ATTACKS[king_square(position, enemy)] | 1 << king_square(position, enemy)
+    position, hints, moves, enemy = frame.position, frame.tt.hints, frame.moves, frame.position.side ^ 1
+    frame.targets = KING_ATTACKS[king_square(position, enemy)] | (1 << king_square(position, enemy))
     frame.targets = frame.targets if hints & TARGET_KING else 0
     frame.targets |= _pinned(position, enemy) if hints & TARGET_PINNED_PIECE else 0
     frame.targets |= _trapped(position, enemy) if hints & TARGET_TRAPPED_PIECE else 0

@@ -1,6 +1,6 @@
 """Deciding what not to search. Margins are in centipawns."""
 
-from ..cbr.board.exchange import EXCHANGE_VALUES, exchange_gains
+from ..cbr.board.exchange import EXCHANGE_VALUES, see_at_least
 from ..cbr.board.moves import NO_MOVE, checks_directly, victim_of
 from ..cbr.board.position import Position
 from ..cbr.board.squares import KING, PAWN
@@ -38,11 +38,11 @@ def reverse_futility(frame: Frame, guess: int, beta: int, depth: int) -> bool:
 
 
 @inline
-def may_pass(worker: Worker, frame: Frame, guess: int, beta: int, depth: int) -> bool:
+def may_null_move(worker: Worker, frame: Frame, guess: int, beta: int, depth: int) -> bool:
     """Null move: if passing still beats beta, moving will too."""
     in_hand = guess >= beta and frame.evaluation >= beta + 100 - 15 * depth
     allowed = earlier(worker, frame, 1).move != NO_MOVE and frame.ply >= worker.no_null_before
-    refuted = frame.known.bound == UPPER and frame.known.score < beta
+    refuted = frame.tt.bound == UPPER and frame.tt.score < beta
     return depth >= 3 and in_hand and allowed and not refuted and has_pieces(frame.position)
 
 
@@ -54,27 +54,27 @@ def null_move_depth(guess: int, beta: int, depth: int) -> int:
 @inline
 def may_probcut(frame: Frame, beta: int, depth: int) -> bool:
     """ProbCut: a capture that beats beta by a margin in a shallow search would beat it in a deep one."""
-    return depth >= 5 and not (frame.known.depth >= depth - 3 and frame.known.score < beta + PROBCUT_MARGIN)
+    return depth >= 5 and not (frame.tt.depth >= depth - 3 and frame.tt.score < beta + PROBCUT_MARGIN)
 
 
 @inline
 def prunes_quiet(frame: Frame, move: int, tried: int, history: int, alpha: int, depth: int) -> bool:
     """Move-count, futility, history and exchange pruning. Once a move is late, so are all the rest."""
     reduced = max(depth - (usual_reduction(depth, tried) >> 10) + divide(history, 8192), 0)
-    late = tried > (3 + depth * depth) >> 1 - frame.improving
+    late = tried > (3 + depth * depth) >> (1 - frame.improving)
     futile = reduced <= 7 and frame.position.checkers == 0 and frame.evaluation + 110 + 85 * reduced <= alpha
     frame.skip_quiets = late
     if checks_directly(frame.position, move):
-        return not exchange_gains(frame.position, move, -_LOSS_PER_PLY * depth)
+        return not see_at_least(frame.position, move, -_LOSS_PER_PLY * depth)
     if late or futile or (depth <= 5 and history < -3500 * depth):
         return True
-    return not exchange_gains(frame.position, move, -22 * reduced * reduced - 10)
+    return not see_at_least(frame.position, move, -22 * reduced * reduced - 10)
 
 
 @inline
 def prunes_noisy(frame: Frame, move: int, history: int, alpha: int, depth: int) -> bool:
-    """For a capture already known to lose material: futility, then how much it loses."""
+    """For a capture already tt to lose material: futility, then how much it loses."""
     prize = EXCHANGE_VALUES[victim_of(frame.position, move)]
     if depth <= 4 and frame.position.checkers == 0 and frame.evaluation + 200 + 200 * depth + prize <= alpha:
         return True
-    return not exchange_gains(frame.position, move, -_LOSS_PER_PLY * depth - divide(history, 64))
+    return not see_at_least(frame.position, move, -_LOSS_PER_PLY * depth - divide(history, 64))

@@ -1,11 +1,11 @@
 """Playing out captures and check evasions, so that only quiet positions are judged."""
 
-from ..cbr.board.exchange import EXCHANGE_VALUES, exchange_gains
+from ..cbr.board.exchange import EXCHANGE_VALUES, see_at_least
 from ..cbr.board.moves import NO_MOVE, is_legal, special_of, target_of, victim_of
 from ..cbr.native import inline, kernel
 from .hashtable import LOWER, NO_BOUND, UPPER, probe, settles, store
 from .history import earlier
-from .nodes import anticipate, descend, draw_score, extend_line, is_draw, judge_node, must_stop
+from .nodes import descend, draw_score, evaluate_node, extend_line, is_draw, must_stop, prefetch_move
 from .ordering import LOSING_NOISY, next_move, start_picking
 from .scores import MATE, MATE_BOUND, MAX_PLY, NO_SCORE, is_mate
 from .state import Frame, Worker
@@ -22,35 +22,35 @@ def _is_futile(worker: Worker, frame: Frame, move: int, tried: int, alpha: int) 
     hope = frame.evaluation + _FUTILITY_MARGIN
     if tried >= _CAPTURES_TRIED or hope + EXCHANGE_VALUES[victim_of(frame.position, move)] * 5 // 4 <= alpha:
         return True
-    return hope <= alpha and not exchange_gains(frame.position, move, 1)
+    return hope <= alpha and not see_at_least(frame.position, move, 1)
 
 
 @kernel
 def quiesce(worker: Worker, frame: Frame, alpha: int, beta: int) -> int:
-    position, known, ply, on_pv = frame.position, frame.known, frame.ply, beta - alpha > 1
+    position, tt, ply, on_pv = frame.position, frame.tt, frame.ply, beta - alpha > 1
     frame.line_length = 0
     worker.deepest = max(worker.deepest, ply)
     if must_stop(worker) or ply >= MAX_PLY or (ply > 0 and is_draw(worker, frame)):
         return draw_score(worker, frame)
-    probe(worker.table, position.key, ply, known)
-    if not on_pv and settles(known, beta):
-        return known.score
+    probe(worker.table, position.key, ply, tt)
+    if not on_pv and settles(tt, beta):
+        return tt.score
 
-    guess = judge_node(worker, frame)
+    guess = evaluate_node(worker, frame)
     best = ply - MATE if position.checkers else frame.evaluation if on_pv or is_mate(guess) else guess
     if best >= beta and not position.checkers:
-        if known.bound == NO_BOUND:
-            store(worker.table, position.key, ply, known, NO_MOVE, NO_SCORE, 0, NO_BOUND)
+        if tt.bound == NO_BOUND:
+            store(worker.table, position.key, ply, tt, NO_MOVE, NO_SCORE, 0, NO_BOUND)
         return best
     alpha = max(alpha, best)
 
     best_move = tried = 0
-    start_picking(frame, known.move, position.checkers == 0)
+    start_picking(frame, tt.move, position.checkers == 0)
     while True:
         move = next_move(worker, frame)
         if move == NO_MOVE:
             break
-        anticipate(worker, frame, move)
+        prefetch_move(worker, frame, move)
         if best > -MATE_BOUND:
             if frame.stage == LOSING_NOISY:
                 break
@@ -71,5 +71,5 @@ def quiesce(worker: Worker, frame: Frame, alpha: int, beta: int) -> int:
                 extend_line(frame, move, child)
             if score >= beta:
                 break
-    store(worker.table, position.key, ply, known, best_move, best, 0, LOWER if best >= beta else UPPER)
+    store(worker.table, position.key, ply, tt, best_move, best, 0, LOWER if best >= beta else UPPER)
     return best

@@ -8,10 +8,10 @@ from ..cbr.board.convert import from_move, legal_moves, to_move, to_position
 from ..cbr.evaluator import Evaluator
 from . import DEFAULT_HASH
 from .clock import Clock, Limits
-from .deepening import Deepener, past_keys
 from .hashtable import new_table, permille_full, wipe
 from .results import Reporter, Result, Variation, game_over
 from .scores import MAX_DEPTH
+from .thread import SearchThread, past_keys
 
 _Lines = list[tuple[int, Variation]]
 
@@ -21,7 +21,7 @@ class Searcher:
         self.evaluator = evaluator
         self.contempt = 0  # centipawns that the side to move would give up to avoid a draw
         self._table, self._megabytes = new_table(hash_megabytes), hash_megabytes
-        self._threads = [Deepener(evaluator)]
+        self._threads = [SearchThread(evaluator)]
         self._used = False
         self.set_threads(threads)
 
@@ -32,7 +32,7 @@ class Searcher:
 
     def set_threads(self, count: int) -> None:
         del self._threads[count:]
-        self._threads += [Deepener(self.evaluator.twin()) for _ in range(count - len(self._threads))]
+        self._threads += [SearchThread(self.evaluator.twin()) for _ in range(count - len(self._threads))]
 
     def set_evaluator(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
@@ -117,7 +117,7 @@ class Searcher:
         return lines
 
 
-def _help(thread: Deepener, moves: list[int], limits: Limits, threads: int) -> None:
+def _help(thread: SearchThread, moves: list[int], limits: Limits, threads: int) -> None:
     """A helper searches the same tree, and is useful through what it leaves in the hash table."""
     if limits.nodes is not None:
         thread.worker.node_limit = limits.nodes // threads

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from ..cbr.board.generation import MoveList
 from ..cbr.board.position import Position
+from ..cbr.kernel.state import EvalState
 from ..cbr.native import I16, U16, Array, Ref, Struct, struct
-from ..cbr.retrieval.state import Judge
-from .clock import Signal
-from .hashtable import HashTable, Known
+from .hashtable import HashTable, TranspositionEntry
 from .scores import MAX_PLY
+from .signal import Signal
 
 ROOT = 4  # the root's frame; those before it let any node look four plies back
 PAST_KEYS = 256
@@ -23,7 +23,7 @@ class Frame(Struct):
 
     position: Position
     ply: int
-    known: Known
+    tt: TranspositionEntry
     evaluation: int  # static and corrected, or NO_SCORE in check
     improving: int
     move: int  # being searched from here; NO_MOVE for a pass
@@ -58,7 +58,7 @@ class History(Struct):
 
 @struct
 class Worker(Struct):
-    judge: Ref[Judge]
+    eval_state: Ref[EvalState]
     table: Ref[HashTable]
     signal: Ref[Signal]
     nodes: int

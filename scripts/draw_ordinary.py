@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from precedent.casebase.datasets import read_samples
-from precedent.cbr.samples import NO_RESULT, to_board
+from precedent.casebase.formats.datasets import read_samples
+from precedent.cbr.board.samples import NO_RESULT, to_board
 
 COUNT = 2000
 DECIDED = 700  # centipawns

@@ -1,75 +1,47 @@
-"""Fixed-node games between two bases in one process, several times as quick as `precedent match`:
+"""Games between two bases in one process, by `match`'s own game loop but without UCI, so several times as quick:
 
 python scripts/quick_match.py BASE[,nearest] OPPONENT GAMES NODES OPENINGS
 
-A side resigns at 400 centipawns, and a game that stays level or goes thirty moves without progress is drawn.
+A side resigns at 400 centipawns, and a game that stays within 15 is drawn.
 """
 
 import sys
 from pathlib import Path
 
 import chess
+import chess.engine
 from precedent.casebase.loading import load_base
-from precedent.cbr.board.convert import legal_moves, to_position
-from precedent.cbr.board.moves import make_move
-from precedent.cbr.board.position import Position
 from precedent.cbr.evaluator import Evaluator
-from precedent.engine.clock import Signal
-from precedent.engine.deepening import Deepener
-from precedent.engine.hashtable import new_table, wipe
-from precedent.engine.scores import MAX_DEPTH
-from precedent.tools.formats.positions import read_openings
-from precedent.tools.matches.statistics import estimate
-
-DECIDED, DECIDED_FOR = 400, 4  # centipawns, plies
-LEVEL, LEVEL_FOR, LEVEL_FROM = 15, 10, 50
-STALE, LONGEST = 60, 260
+from precedent.engine.clock import Limits
+from precedent.engine.searcher import Searcher
+from precedent.tools.matches.events import Event
+from precedent.tools.matches.games import Rules, play_game
+from precedent.tools.matches.openings import from_file
+from precedent.tools.matches.players import Allowance, Player, named_apart
+from precedent.tools.matches.tally import Tally
+from precedent.tools.reports.matches import verdict
 
 
-class Player:
-    def __init__(self, text: str, nodes: int) -> None:
+class InProcess:
+    def __init__(self, text: str) -> None:
         name, _, nearest = text.partition(",")
-        self.thread = Deepener(Evaluator(load_base(name), "nearest" if nearest else "tree"))
-        self.table, self.signal, self.nodes = new_table(1), Signal(), nodes
+        self.searcher = Searcher(Evaluator(load_base(name), "nearest" if nearest else "tree"), 1)
 
-    def choose(self, position: Position, keys: list[int], moves: list[int]) -> tuple[int, int]:
-        """A move, and White's score."""
-        self.table.age += 1
-        self.thread.begin(position, keys, False, self.table, self.signal)
-        worker, lines = self.thread.worker, []
-        for depth in range(1, MAX_DEPTH):
-            lines = self.thread.iterate(depth, moves, 1, lines) or lines
-            worker.node_limit = self.nodes
-            if worker.nodes > 0.6 * self.nodes:  # another iteration would seldom finish
-                break
-        return lines[0][0], lines[0][1].score * (-1 if position.side else 1)
+    def new_game(self) -> "InProcess":
+        self.searcher.new_game()
+        return self
+
+    def play(self, board: chess.Board, limit: chess.engine.Limit, patience: float) -> chess.engine.PlayResult:
+        result = self.searcher.search(board, Limits(nodes=limit.nodes))
+        score = chess.engine.PovScore(chess.engine.Cp(result.best.score), board.turn)
+        return chess.engine.PlayResult(result.move, None, {"score": score})
 
 
-def play(players: tuple[Player, Player], start: chess.Board) -> int:
-    """White's half-points."""
-    position, lead, calm = to_position(start), 0, 0
-    keys = [position.key]
-    for player in players:
-        wipe(player.table)
-        player.thread.forget()
-    for ply in range(LONGEST):
-        if not (moves := legal_moves(position)):
-            return 2 * position.side if position.checkers else 1
-        if position.fifty >= STALE or keys.count(position.key) > 2 or (calm >= LEVEL_FOR and ply > LEVEL_FROM):
-            break
-        move, score = players[position.side].choose(position, keys, moves)
-        lead = lead + (1 if score > 0 else -1) if abs(score) > DECIDED else 0
-        calm = calm + 1 if abs(score) < LEVEL else 0
-        if abs(lead) >= DECIDED_FOR:
-            return 2 * (lead > 0)
-        former, position = position, Position()
-        make_move(former, move, position)
-        keys = [*keys, position.key] if position.fifty else [position.key]
-    return 1
-
-
-one, other = (Player(text, int(sys.argv[4])) for text in sys.argv[1:3])
-pairs = [0] * 5
-for board in read_openings(Path(sys.argv[5]), int(sys.argv[3]) // 2, 1):
-    pairs[play((one, other), board) + 2 - play((other, one), board)] += 1
-print(*sys.argv[1:5], pairs, estimate(pairs))
+*texts, games, nodes, book = sys.argv[1:]
+players = named_apart([Player(text, (text,), Allowance(nodes=int(nodes))) for text in texts])
+engines = {player: InProcess(text) for player, text in zip(players, texts, strict=True)}
+event = Event(players, [(0, 1)], int(games) // 2, Rules(resign_score=400, draw_score=15), book)
+tally = Tally(*(player.name for player in players))
+for fixture in event.fixtures(from_file(Path(book), event.pairs, 1)):
+    tally.add(play_game(fixture, lambda player: engines[player].new_game()))
+print(verdict(tally), tally.pentanomial)

@@ -15,8 +15,8 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from precedent.casebase.loading import load_base
+from precedent.cbr.board.samples import to_board
 from precedent.cbr.evaluator import Evaluator
-from precedent.cbr.samples import to_board
 from precedent.tools.commands.group import precedent
 from precedent.tools.processes import OWN_COMMAND, find_program
 
@@ -103,6 +103,9 @@ class Client:
         pipe = subprocess.PIPE
         self.process = subprocess.Popen(OWN_COMMAND, stdin=pipe, stdout=pipe, stderr=pipe, env=os.environ | environment)
         self._lines = queue.Queue()
+        self.errors = []  # the lines of stderr so far
+        self._listener = threading.Thread(target=self.errors.extend, args=(self.process.stderr,), daemon=True)
+        self._listener.start()
         threading.Thread(target=self._read, daemon=True).start()
 
     def _read(self):
@@ -131,4 +134,5 @@ class Client:
     def close(self):
         self.send("quit")
         assert self.process.wait(10) == 0
-        assert self.process.stderr.read() == b""
+        self._listener.join(10)
+        assert self.errors == []

@@ -1,7 +1,7 @@
 import chess
 import pytest
 from precedent.cbr.board.convert import from_move, legal_moves, perft, to_move, to_position
-from precedent.cbr.board.exchange import exchange_gains
+from precedent.cbr.board.exchange import see_at_least
 from precedent.cbr.board.legality import read_fen, read_position
 from precedent.cbr.board.moves import is_legal, is_possible, make_move
 from precedent.cbr.board.position import Position
@@ -74,8 +74,8 @@ def test_en_passant_is_hashed_only_when_the_capture_is_legal():
 def test_static_exchange(fen, move, gain):
     board = chess.Board(fen)
     position, number = to_position(board), from_move(board, chess.Move.from_uci(move))
-    assert exchange_gains(position, number, gain)
-    assert not exchange_gains(position, number, gain + 1)
+    assert see_at_least(position, number, gain)
+    assert not see_at_least(position, number, gain + 1)
 
 
 @pytest.mark.parametrize(

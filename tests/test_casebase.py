@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import chess
 import pytest
-from precedent.casebase.bundles import bundle
-from precedent.casebase.files import replacing
-from precedent.casebase.folders import read_layer
+from precedent.casebase.editing.bundles import bundle
+from precedent.casebase.formats.files import replacing
+from precedent.casebase.formats.folders import read_layer
 from precedent.casebase.loading import load_base
-from precedent.cbr.authoring.explanation import explain
+from precedent.cbr.analysis.explanation import explain
 from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator
 from precedent.tools.benchmark import with_synthetic_cases
@@ -86,7 +86,7 @@ def test_a_file_as_people_save_it(tmp_path, encoding):
         ('[us]\nplace = [{ piece = "horse", on = "e5", bonus = 1 }]', "unknown piece"),
         ('[us]\nplace = [{ piece = "pawn", on = "e5" }]', "bonus is missing"),
         ('titel = "x"', "line 4: unknown key 'titel'; did you mean title"),
-        ('side = "red"', "side must be"),
+        ('side = "red"', "unknown side 'red'; choose from white, black"),
         ('side = "black"', "own position .* fails the test 'us.pawns@d4 = 1'"),
         ('function = "nothing"', "unknown function"),
         ('[search]\nextend = ["cheks"]', "did you mean checks"),

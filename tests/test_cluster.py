@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from precedent.tools.commands import games
+from precedent.tools.commands import game_options as games
 from support import ISOLANI, case_text, refusal, run_json, write_base
 
 distributed = pytest.importorskip("distributed")

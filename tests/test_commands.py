@@ -37,10 +37,11 @@ def test_perft_and_the_catalogues():
     assert "warm-up" in run("--help").stdout
 
 
-def test_bench_is_repeatable_and_cases_govern_most_of_it():
+def test_bench_is_repeatable_and_counts_the_leaves_that_cases_govern():
     result = run_json("bench", "--depth", 6)
     assert re.fullmatch(rf"{result['nodes']} nodes \d+ nps", run("bench", "--depth", 6).stdout.splitlines()[-1])
-    assert result["governed"] > 0.5
+    shares = [run_json("bench", "--depth", 6, "--base", name)["governed"] for name in ("handcrafted", "starter")]
+    assert shares[0] == 0 and 0.5 < shares[1] < 0.95
     large = run_json("bench", "--depth", 3, "--base", "handcrafted", "--synthetic", 65536, "--retrieval-cost")
     assert (large["cases"], large["governed"]) == (65536, 1)
 

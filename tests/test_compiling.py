@@ -44,8 +44,8 @@ def test_the_kernel_stays_inside_its_arrays(cold):
 
 def test_bounds_checks_really_are_on(cold):
     script = (
-        "import chess; from precedent.cbr.board.convert import *; from precedent.cbr.board.position import settle\n"
-        "position = to_position(chess.Board()); position.board[20] = 99; settle(position, 0, 64)"
+        "import chess; from precedent.cbr.board.convert import *; from precedent.cbr.board.position import refresh\n"
+        "position = to_position(chess.Board()); position.board[20] = 99; refresh(position, 0, 64)"
     )
     result = subprocess.run([sys.executable, "-c", script], env=os.environ | cold, capture_output=True, text=True)
     assert "IndexError" in result.stderr

@@ -14,14 +14,17 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from precedent.casebase import transactions
+from precedent.casebase.formats import transactions
+from precedent.casebase.formats.cases import CASE_FIELDS, case_schema, read_case
+from precedent.casebase.formats.document import Table
+from precedent.casebase.formats.locations import SHIPPED
 from precedent.casebase.loading import load_base
-from precedent.casebase.locations import SHIPPED
 from precedent.casebase.ordinary import ordinary_positions
 from precedent.cbr.components import COMPONENTS
+from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator
 from precedent.tools.authoring.launchers import launcher
-from precedent.tools.commands import drafts
+from precedent.tools.commands import case_options as drafts
 from precedent.tools.commands.group import precedent
 from precedent.tools.processes import OWN_COMMAND
 from support import ISOLANI, ROOK_ENDING, names, refusal, run, run_json
@@ -334,4 +337,21 @@ def test_the_schema_accepts_the_shipped_cases_and_refuses_a_misspelling(mine):
     for path in SHIPPED.glob("*/cases/*.toml"):
         validator.validate(tomllib.loads(path.read_text(encoding="utf-8")))
     assert not validator.is_valid({"positions": [ISOLANI], "us": {"mobilty": "120%"}})
-    assert not validator.is_valid({"positions": [ISOLANI], "us": {"mobility": 1.2}})
+
+
+@pytest.mark.parametrize("key", [key for key in CASE_FIELDS if key not in ("positions", "when", "function")])
+def test_the_schema_and_the_reader_accept_the_same_values(key):
+    validator, place = jsonschema.Draft7Validator(case_schema()), {"piece": "rook", "on": "a1", "bonus": [1, 2]}
+    values = ["black", "50%", 3, 0.5, 9000, True, [1], {"mobility": "50%"}, {"mobility": 1.2}, {"place": [place]}]
+    values += [{"place": {"piece": "rook"}}, {"extend": "checks"}, {"extend": ["king"]}, [{"case": "a", "nodes": 0}]]
+    values += [{"case": "a"}, {"material": {"pawn": [1, 2]}}, {"material.pawn": "2%"}, {"material": {"pwn": 1}}]
+
+    def is_read(document):
+        try:
+            return bool(read_case(Table(Path("x.toml"), "", document), None))
+        except InputError:
+            return False
+
+    documents = [{"positions": ISOLANI, key: value} for value in values]
+    verdicts = list(map(is_read, documents))
+    assert verdicts == list(map(validator.is_valid, documents)) and len(set(verdicts)) == 2

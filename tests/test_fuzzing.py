@@ -8,17 +8,17 @@ import chess
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from precedent.casebase.archives import archive_bytes, read_archive
-from precedent.casebase.drafting import Draft, changed_text
+from precedent.casebase.editing.drafting import Draft, changed_text
+from precedent.casebase.formats.zips import read_zip, zip_bytes
 from precedent.casebase.loading import load_base
 from precedent.casebase.ordinary import ordinary_positions
-from precedent.cbr.authoring.explanation import explain
-from precedent.cbr.authoring.induction import failed_tests
-from precedent.cbr.cases import Case
+from precedent.cbr.analysis.explanation import explain
 from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator
-from precedent.cbr.features import BROAD_FEATURES, FILE_FEATURES
-from precedent.cbr.scopes import parse_test
+from precedent.cbr.index.induction import failed_tests
+from precedent.cbr.model.cases import Case
+from precedent.cbr.model.features import BROAD_FEATURES, FILE_FEATURES
+from precedent.cbr.model.scopes import parse_test
 from precedent.engine.clock import Limits
 from precedent.engine.searcher import Searcher
 from precedent.tools.authoring.importing import read_finds
@@ -82,13 +82,15 @@ def test_the_text_of_a_base(scratch, name, edits):
     use(scratch / "authored")
 
 
-@given(name=st.sampled_from(["about.json", "nodes.npy", "cases.npy", "rows.npy", "root.npy", ""]), edits=EDITS)
-def test_the_arrays_of_a_learned_base(scratch, name, edits):
-    original = STORED / "learned" / "learned.npz"
-    files = read_archive(original)
-    changed = archive_bytes(files | {name: mangled(files[name], edits, True)}, False) if name else None
-    (scratch / "learned" / "learned.npz").write_bytes(changed or mangled(original.read_bytes(), edits, True))
-    use(scratch / "learned")
+@pytest.mark.parametrize("sample", [path.parent.name for path in sorted(STORED.glob("*/learned.npz"))])
+@given(data=st.data(), edits=EDITS)
+def test_the_arrays_of_a_learned_base(scratch, sample, data, edits):
+    original = STORED / sample / "learned.npz"
+    files = read_zip(original)
+    name = data.draw(st.sampled_from([*files, ""]))
+    changed = zip_bytes(files | {name: mangled(files[name], edits, True)}, False) if name else None
+    (scratch / sample / "learned.npz").write_bytes(changed or mangled(original.read_bytes(), edits, True))
+    use(scratch / sample)
 
 
 @given(edits=EDITS)
@@ -163,4 +165,5 @@ LINES = st.builds(
 def test_the_engine_answers_after_any_lines(engine, lines):
     engine.send(*lines, "stop", "setoption name UCI_Chess960 value false", "position fen 7k/8/8/8/8/8/7P/K7 w - - 0 1")
     engine.send("go depth 1 searchmoves h2h3")
-    assert "Traceback" not in " ".join(engine.until("bestmove h2h3"))
+    said = engine.until("bestmove h2h3")
+    assert engine.errors == [] and not any("internal error" in line for line in said)

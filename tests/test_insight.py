@@ -7,12 +7,14 @@ import numpy as np
 import pytest
 from precedent.casebase.loading import load_base
 from precedent.casebase.ordinary import ordinary_positions, ordinary_samples
-from precedent.cbr.counting import measure_boards, measure_samples
-from precedent.cbr.evaluator import PROFILE_FEATURES, Evaluator, profiles
-from precedent.cbr.features import FEATURE_NAMES, parse_feature
-from precedent.cbr.samples import from_boards
-from precedent.cbr.scopes import parse_test
-from precedent.cbr.wording import feature_text, formula_words
+from precedent.cbr.analysis.wording import formula_words
+from precedent.cbr.board.samples import from_boards
+from precedent.cbr.evaluator import Evaluator
+from precedent.cbr.index.measuring import measure_boards, measure_samples
+from precedent.cbr.index.profiles import PROFILE_FEATURES, profiles
+from precedent.cbr.model.conditions import feature_text
+from precedent.cbr.model.features import FEATURE_NAMES, parse_feature
+from precedent.cbr.model.scopes import parse_test
 from precedent.engine.clock import Limits
 from precedent.engine.searcher import Searcher
 from sklearn.neighbors import NearestNeighbors

@@ -5,20 +5,21 @@ import zipfile
 import chess
 import numpy as np
 import pytest
-from precedent.casebase import datasets
-from precedent.casebase.archives import archive_bytes, array_bytes, parse_array, read_archive
-from precedent.casebase.checkpoints import Checkpoint
+from precedent.casebase.formats import datasets
+from precedent.casebase.formats.checkpoints import Checkpoint
+from precedent.casebase.formats.zips import array_bytes, parse_array, read_zip, zip_bytes
 from precedent.casebase.loading import load_base
-from precedent.cbr.authoring.learned_cases import LearnedCase
-from precedent.cbr.counting import measure_samples
+from precedent.cbr.analysis.learned_cases import LearnedCase
+from precedent.cbr.board.samples import to_board, unpack_boards
 from precedent.cbr.evaluator import Evaluator
-from precedent.cbr.features import parse_feature
+from precedent.cbr.index.compile_forest import kinds_of
+from precedent.cbr.index.measuring import measure_samples
 from precedent.cbr.learning.examples import Examples
-from precedent.cbr.learning.questions import answer, parsed, useful_questions
+from precedent.cbr.learning.questions import answer, useful_questions
 from precedent.cbr.learning.scoring import corrections_by
+from precedent.cbr.model.features import parse_feature
+from precedent.cbr.model.scopes import parse_questions
 from precedent.cbr.native.memory import attached
-from precedent.cbr.retrieval.planting import kinds_of
-from precedent.cbr.samples import to_board, unpack_boards
 from precedent.engine.clock import Limits
 from precedent.engine.searcher import Searcher
 from support import ISOLANI, ROOK_ENDING, STORED, case_text, program, refusal, run, run_json, white_scores, write_base
@@ -77,8 +78,8 @@ def test_kept_sums_and_the_root_in_lanes_change_no_score(played, name, tmp_path)
     base, samples = load_base(name), datasets.read_samples([played], 600)
     idle = write_base(tmp_path / "idle", extends=name, case=case_text(when=["us.king"], body='[us]\npins = "100%"'))
     warm, tallying = Evaluator(base), Evaluator(load_base(idle))
-    stops = [attached(warm.book, stand).stop for stand in ("on_forces", "on_pawns", "on_anything")]
-    assert warm.book.root_in_lanes and stops == [6, 14, 16]
+    stops = [attached(warm.compiled, stand).stop for stand in ("on_forces", "on_pawns", "on_anything")]
+    assert warm.compiled.root_in_lanes and stops == [6, 14, 16]
     scores = white_scores(warm, samples).tolist()
     assert scores == white_scores(tallying, samples[::-1]).tolist()[::-1]
     assert scores[::20] == [white_scores(warm.twin(), samples[n : n + 1])[0] for n in range(0, 600, 20)]
@@ -91,7 +92,7 @@ def test_each_stand_asks_only_what_its_key_settles(played):
     light = np.array([bool(chess.BB_LIGHT_SQUARES >> square & 1) for square in range(64)])
     forces = np.sort(boards + 16 * light * (boards & 7 == chess.BISHOP), axis=1)
     keys = np.c_[forces, boards * (boards & 7 == chess.KING), samples["side"]], boards * (boards & 7 == chess.PAWN)
-    for key, allowed in zip(keys, kinds_of(parsed(texts)), strict=False):
+    for key, allowed in zip(keys, kinds_of(parse_questions(texts)), strict=False):
         _, firsts, groups = np.unique(key.astype(np.uint8).view(f"V{key.shape[1]}"), True, True)
         settled = (answers == answers[firsts[groups.ravel()]]).all(axis=0)
         assert allowed.sum() > 100 and settled[allowed].all()
@@ -115,7 +116,7 @@ def test_a_learned_base_is_listed_shown_and_explained(learned):
     assert cases[0]["name"] in found["cases"]
     assert sum(line["score"] for line in found["lines"][:-1]) == pytest.approx(found["score"], abs=1.01)
     assert sum(
-        twig["share"] for twig in run_json("index", "--base", learned[0])["learned"][0]["children"]
+        subtree["share"] for subtree in run_json("index", "--base", learned[0])["learned"][0]["children"]
     ) == pytest.approx(1)
 
 
@@ -158,12 +159,12 @@ def test_the_other_trees_grow_where_the_forces_never_vary(played, tmp_path):
 
 def test_a_damaged_or_foreign_learned_file_is_refused(learned, tmp_path):
     path = shutil.copytree(learned[0], tmp_path / "b") / "learned.npz"
-    whole, files = path.read_bytes(), read_archive(path)
+    whole, files = path.read_bytes(), read_zip(path)
     about, nodes = json.loads(files["about.json"]), parse_array(files["nodes.npy"]).copy()
     nodes["next"][0] = 0
 
     def cause(name, content):
-        path.write_bytes(archive_bytes(files | {name: content}) if name else content)
+        path.write_bytes(zip_bytes(files | {name: content}) if name else content)
         return refusal("explain", "startpos", "--base", path.parent)
 
     def told(**changes):
@@ -173,7 +174,7 @@ def test_a_damaged_or_foreign_learned_file_is_refused(learned, tmp_path):
     assert "format 3" in told(format=3)
     assert "other components" in told(terms=["magic.wand", *about["terms"][1:]])
     assert "other families" in told(families=about["families"][::-1])
-    assert "themes have the wrong form" in cause("themes.npy", files["root.npy"])
+    assert "basis has the wrong form" in cause("themes.npy", files["root.npy"])
     assert "cannot ask" in told(questions=["us.knights@e5 >= 1"] * len(about["questions"]))
     assert "trees are damaged" in cause("nodes.npy", array_bytes(nodes))
     assert "not what its header says" in cause("rows.npy", files["rows.npy"][:-2])

@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 import zstandard
-from precedent.casebase.archives import archive_bytes
+from precedent.casebase.formats.zips import zip_bytes
 from precedent.casebase.loading import load_base
 from precedent.cbr.errors import InputError
 from precedent.tools.formats.pgn import read_games, split_games
@@ -51,7 +51,7 @@ def test_an_archive_that_unpacks_to_too_much(tmp_path, name):
 @pytest.mark.parametrize("name", ["../escape.toml", "/escape.toml", "0/x/../../../escape.toml", "0/x/run.py"])
 def test_a_pack_writes_nothing_but_a_base(tmp_path, name):
     (tmp_path / "x.precedent").write_bytes(
-        archive_bytes({"pack.toml": b"format = 1\n", "0/x/base.toml": b"format = 1", name: b""})
+        zip_bytes({"pack.toml": b"format = 1\n", "0/x/base.toml": b"format = 1", name: b""})
     )
     refused(lambda: load_base(tmp_path / "x.precedent"), "not a packed base")
 

@@ -10,14 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from precedent.casebase.loading import load_base
 from precedent.casebase.ordinary import ordinary_positions
-from precedent.cbr.authoring.explanation import explain
+from precedent.cbr.analysis.explanation import explain
 from precedent.cbr.components import COMPONENTS
-from precedent.cbr.counting import measure_boards
 from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator
+from precedent.cbr.index.measuring import measure_boards
+from precedent.cbr.model.scopes import AllOf, features_in, holds, mirrored
 from precedent.cbr.native.compiler import KERNELS
 from precedent.cbr.native.memory import attached
-from precedent.cbr.scopes import AllOf, features_in, holds, mirrored
 from precedent.engine.clock import Limits
 from precedent.engine.searcher import Searcher
 from precedent.tools.benchmark import with_synthetic_cases
@@ -146,7 +146,7 @@ def test_6_what_is_cached_is_what_would_be_computed(tmp_path):
     warm = Evaluator(with_synthetic_cases(load_base(write_base(tmp_path, "starter", fast=fast)), 64))
     cold = warm.twin()
     for board in (board for seed in range(4) for board in random_game(seed)):
-        attached(cold.judge, "memos")["key"] = attached(cold.judge, "functions")["signature"] = 0
+        attached(cold.state, "pawn_hash")["key"] = attached(cold.state, "functions")["signature"] = 0
         assert warm.score(board) == cold.score(board)
 
 
@@ -165,7 +165,7 @@ def test_8_the_same_files_give_the_same_index(tmp_path):
     cases = {f"c{n}": case_text(SAMPLE[n].fen()) for n in range(30)}
     first, second = (evaluator_for(tmp_path / name, None, **cases) for name in "ab")
     assert (tmp_path / "a" / "scopes.toml").read_text() == (tmp_path / "b" / "scopes.toml").read_text()
-    assert np.array_equal(*(attached(attached(e.judge, "book"), "nodes") for e in (first, second)))
+    assert np.array_equal(*(attached(attached(e.state, "compiled"), "nodes") for e in (first, second)))
 
 
 def test_8_one_thread_gives_the_same_search(starter):

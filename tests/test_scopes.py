@@ -4,10 +4,10 @@ import chess
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from precedent.cbr.counting import measure_boards
 from precedent.cbr.errors import InputError
-from precedent.cbr.features import FEATURE_NAMES, parse_feature
-from precedent.cbr.scopes import holds, parse_test
+from precedent.cbr.index.measuring import measure_boards
+from precedent.cbr.model.features import FEATURE_NAMES, parse_feature
+from precedent.cbr.model.scopes import holds, parse_test
 from support import ISOLANI, random_game
 
 ENDING = "7k/8/6KP/8/4B3/8/8/8 w - - 0 1"

@@ -1,13 +1,22 @@
 import chess
 import pytest
+from precedent.cbr.board.convert import to_position
 from precedent.engine import MAX_ELO, MIN_ELO
+from precedent.engine.alphabeta import search
 from precedent.engine.clock import Clock, Limits
+from precedent.engine.fallback import fallback_search
+from precedent.engine.hashtable import new_table
 from precedent.engine.levels import LADDER, level_for
+from precedent.engine.scores import INFINITE, MAX_PLY
 from precedent.engine.searcher import Searcher
-from precedent.engine.stopgap import stopgap_search
+from precedent.engine.signal import Signal
+from precedent.engine.state import ROOT
+from precedent.engine.thread import SearchThread
 from precedent.tools.formats.epd import read_records
 from precedent.tools.tablebases import Tablebases
 from support import ISOLANI, MATE_IN_ONE, MOST_MOVES, case_text, evaluator_for, random_game
+
+MELEE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 
 
 @pytest.fixture
@@ -93,10 +102,16 @@ def test_every_line_is_legal_in_wild_positions(starter, threads):
         board.variation_san(line)
 
 
-def test_the_deepest_search_stays_inside_its_stack(searcher):
-    assert (
-        searcher.search(chess.Board("8/8/4k3/p1p1p1p1/P1P1P1P1/8/4K3/8 w - -"), Limits(nodes=300_000)).best.depth > 20
-    )
+@pytest.mark.parametrize("depth", [0, 8])
+def test_a_search_stops_at_the_end_of_its_stack(starter, depth):
+    """No position reaches the last ply in a test's time, so this starts three plies short of it."""
+    thread, position = SearchThread(starter), to_position(chess.Board(MELEE))
+    thread.begin(position, [position.key], False, new_table(1), Signal())
+    frames, first = thread.worker.frames, ROOT + MAX_PLY - 3
+    frames[first].position = position
+    search(thread.worker, frames[first], -INFINITE, INFINITE, depth, False)
+    assert thread.worker.deepest == MAX_PLY or depth
+    assert frames[ROOT + MAX_PLY].position.key and not frames[ROOT + MAX_PLY + 1].position.key
 
 
 @pytest.mark.parametrize("men", ["3Q4", "3R4", "2BB4", "2BN4", "3BN3"])
@@ -131,7 +146,7 @@ def test_the_clock_gives_more_time_to_an_unstable_move(monkeypatch):
 
 def test_the_stopgap_sees_a_mate_and_a_hanging_queen():
     for fen, move in ((MATE_IN_ONE, "a1a8"), ("4k3/8/8/3q4/8/2N5/8/4K3 w - -", "c3d5")):
-        assert stopgap_search(chess.Board(fen), Clock(Limits(depth=2)), 30, lambda _: None, bool).move.uci() == move
+        assert fallback_search(chess.Board(fen), Clock(Limits(depth=2)), 30, lambda _: None, bool).move.uci() == move
 
 
 def test_levels_rise_with_the_rating():

@@ -3,12 +3,12 @@
 import shutil
 
 import chess
-from precedent.casebase import datasets, transactions
-from precedent.casebase.checkpoints import Checkpoint
+from precedent.casebase.formats import datasets, transactions
+from precedent.casebase.formats.checkpoints import Checkpoint
 from precedent.casebase.loading import load_base
+from precedent.cbr.board.samples import to_board
 from precedent.cbr.evaluator import Evaluator
-from precedent.cbr.samples import to_board
-from precedent.tools.formats.sittings import Sitting
+from precedent.tools.formats.saved_games import SavedGame
 from precedent.tools.matches.journal import read_game
 from support import ISOLANI, ROOK_ENDING, STORED, names
 
@@ -57,8 +57,8 @@ def test_a_checkpoint(tmp_path):
 
 
 def test_a_saved_game_and_a_match_journal():
-    sitting = Sitting.read(STORED / "game.pgn")
-    assert (sitting.person, sitting.base, sitting.result, sitting.board.peek().uci()) == (
+    saved = SavedGame.read(STORED / "game.pgn")
+    assert (saved.person, saved.base, saved.result, saved.board.peek().uci()) == (
         False,
         "handcrafted",
         "*",

@@ -3,16 +3,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from precedent.casebase import datasets
+from precedent.casebase.formats import datasets
 from precedent.casebase.loading import load_base
-from precedent.cbr.authoring.explanation import explain
-from precedent.cbr.chances import fit_chances
+from precedent.cbr.analysis.explanation import explain
+from precedent.cbr.board.samples import NO_LABEL, NO_RESULT, to_board, to_fens
 from precedent.cbr.components import TERM_NUMBERS, TERMS
-from precedent.cbr.counting import count_terms, split_entries
 from precedent.cbr.evaluator import Evaluator
+from precedent.cbr.index.measuring import count_terms, split_entries
 from precedent.cbr.learning import tuning
 from precedent.cbr.learning.centring import centred
-from precedent.cbr.samples import NO_LABEL, NO_RESULT, to_board, to_fens
+from precedent.engine.wdl import fit_wdl
 from support import mock_engine, program, refusal, run, run_json, white_scores
 
 
@@ -64,7 +64,7 @@ def test_a_teacher_that_fails_is_named(tmp_path):
 def test_the_tuner_sees_the_evaluation_that_plays(played, handcrafted):
     samples = datasets.read_samples([played], 3000)
     samples["score"] = white_scores(handcrafted, samples)
-    errors = tuning._blocks(samples, 0, lambda _: None)[0].slopes(handcrafted.base.root)[0]
+    errors = tuning._blocks(samples, 0, lambda _: None)[0].gradients(handcrafted.base.root)[0]
     assert np.abs(errors).max() < 1.1 / (4 * tuning.CENTIPAWNS_PER_LOGIT)
 
 
@@ -137,4 +137,4 @@ def test_the_model_of_chances_is_recovered_from_results():
     chance = np.random.default_rng(0)
     scores, materials, luck = chance.normal(0, 150, 40_000), chance.random(40_000), chance.logistic(0, 70, 40_000)
     points = (np.sign(scores + luck) * (np.abs(scores + luck) > 150 - 50 * materials) + 1) / 2
-    assert fit_chances(scores, materials, points) == pytest.approx([150, 100, 70, 70], abs=6)
+    assert fit_wdl(scores, materials, points) == pytest.approx([150, 100, 70, 70], abs=6)

@@ -7,15 +7,15 @@ import chess.engine
 import numpy as np
 
 from ..casebase.ordinary import ordinary_positions
-from ..cbr.cases import Base, Function
+from ..cbr.board.samples import from_boards
 from ..cbr.components import COMPONENTS, TERMS
-from ..cbr.counting import measure_samples
+from ..cbr.components.view import BASIS_SIZE, FAMILIES
 from ..cbr.evaluator import Evaluator, Retrieval
-from ..cbr.features import BROAD_FEATURES, FILE_FEATURES, PAWN_FEATURES, parse_feature
-from ..cbr.forest import CASE, LEAF, NODE, Forest
-from ..cbr.retrieval.arrays import MULTIPLY
-from ..cbr.samples import from_boards
-from ..cbr.view import FAMILIES, THEMES
+from ..cbr.index.measuring import measure_samples
+from ..cbr.model.cases import Base, Function
+from ..cbr.model.codes import MULTIPLY
+from ..cbr.model.features import BROAD_FEATURES, FILE_FEATURES, PAWN_FEATURES, parse_feature
+from ..cbr.model.forest import CASE, LEAF, NODE, Forest
 from ..engine.clock import Limits
 from ..engine.searcher import Searcher
 from .matches.players import FAIR_OPTIONS
@@ -51,8 +51,8 @@ def _search(searcher: Searcher, board: chess.Board, limits: Limits) -> Speed:
 
 def own_speed(base: Base, retrieval: Retrieval, limits: Limits, threads: int = 1) -> Speed:
     searcher = Searcher(Evaluator(base, retrieval), threads=threads)
-    runs, judge = [_search(searcher, board, limits) for board in bench_positions()], searcher.evaluator.judge
-    return Speed(sum(r.nodes for r in runs), sum(r.seconds for r in runs), judge.governed / judge.evaluations)
+    runs, eval_state = [_search(searcher, board, limits) for board in bench_positions()], searcher.evaluator.state
+    return Speed(sum(r.nodes for r in runs), sum(r.seconds for r in runs), eval_state.governed / eval_state.evaluations)
 
 
 def peer_speed(name: str, seconds: float) -> tuple[str, Speed] | None:
@@ -118,6 +118,8 @@ def with_synthetic_cases(base: Base, count: int) -> Base:
     nodes["next"] = np.append(trees + 2 * np.arange(inner), np.arange(count))
     cases["row"], cases["bonus"] = np.arange(count) * rows // count, chance.integers(-64, 65, count)
     cases["position"] = chance.choice(samples, count)
-    gains, themes = (chance.integers(-40, 41, n, np.int16) for n in ((rows, FAMILIES, THEMES), (len(TERMS), THEMES)))
+    coefficients, basis = (
+        chance.integers(-40, 41, n, np.int16) for n in ((rows, FAMILIES, BASIS_SIZE), (len(TERMS), BASIS_SIZE))
+    )
     emphasis = np.zeros((rows, len(COMPONENTS)), np.int8)
-    return replace(base, forest=Forest(questions, nodes, trees, cases, gains, emphasis, themes))
+    return replace(base, forest=Forest(questions, nodes, trees, cases, coefficients, emphasis, basis))

@@ -8,13 +8,14 @@ from pathlib import Path
 import chess
 import chess.engine
 
-from ..casebase import DEFAULT_BASE, editing, loading
-from ..casebase.drafting import Draft, position_text
-from ..casebase.locations import shipped_names
-from ..cbr.authoring.explanation import explain
-from ..cbr.cases import Base
+from ..casebase import DEFAULT_BASE, loading
+from ..casebase.editing import editor as editing
+from ..casebase.editing.drafting import Draft, position_text
+from ..casebase.formats.locations import shipped_names
+from ..cbr.analysis.explanation import explain
 from ..cbr.errors import InputError
 from ..cbr.evaluator import Evaluator
+from ..cbr.model.cases import Base
 from ..engine.clock import Limits
 from ..engine.searcher import Searcher
 

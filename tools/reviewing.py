@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import chess
 
-from ..cbr.authoring.explanation import Explanation, explain
+from ..cbr.analysis.explanation import Explanation, explain
 from ..cbr.learning.tuning import expected_score
 from ..engine.searcher import Searcher
 from .authoring.lines import Line, best_line
 from .tablebases import Tablebases
-from .training.teacher import Lesson
+from .training.teacher import TeacherProcess
 
 # What a move may cost, as a share of the point, before it earns each name.
 _FAULTS = ((0.3, "blunder"), (0.2, "mistake"), (0.1, "inaccuracy"))
@@ -96,10 +96,10 @@ def _grade(tables: Tablebases | None, before: chess.Board, move: chess.Move, aft
     return Grade(found[0], move in found[0], outcome is not None and -outcome < found[1])
 
 
-def _moments(game: chess.Board, searcher: Searcher, nodes: int, teacher: Lesson | None) -> Iterator[Moment]:
+def _moments(game: chess.Board, searcher: Searcher, nodes: int, teacher: TeacherProcess | None) -> Iterator[Moment]:
     board = game.root()
     for move in [*game.move_stack, None]:
-        opinion = teacher.judge(board.fen())[0] if teacher and any(board.legal_moves) else None
+        opinion = teacher.score(board.fen())[0] if teacher and any(board.legal_moves) else None
         line = best_line(searcher, board.copy(stack=100), nodes)
         yield Moment(line, explain(searcher.evaluator, board), opinion and opinion * (1 if board.turn else -1))
         if move:
@@ -110,7 +110,7 @@ def review_game(
     game: chess.Board,
     searcher: Searcher,
     nodes: int,
-    teacher: Lesson | None,
+    teacher: TeacherProcess | None,
     tables: Tablebases | None,
     advance: Callable[[int], None],
 ) -> list[Step]:

@@ -3,7 +3,7 @@
 import gc
 import subprocess
 
-from ..cbr.native.cache import cache_folder
+from ..cbr.native.cache import cache_folder, remove_stale_folders
 from .processes import OWN_COMMAND
 
 COMPILING = "Compiling the search for this computer. This takes up to a minute and happens once."
@@ -17,14 +17,16 @@ def warm_up() -> None:
     """Compile everything that playing needs, or load it from the cache."""
     from ..cbr.board.generation import list_legal_moves
     from ..cbr.board.moves import make_move
-    from ..cbr.board.position import settle
-    from ..cbr.counting import measure_features
-    from ..cbr.evaluation import evaluate
+    from ..cbr.board.position import refresh
+    from ..cbr.kernel.batches import measure_batch
+    from ..cbr.kernel.evaluation import evaluate, weigh_components
     from ..cbr.native.compiler import load
     from ..engine.alphabeta import search
 
-    load(settle, make_move, list_legal_moves, measure_features, evaluate, search)
-    (cache_folder() / "warm").touch()
+    load(refresh, make_move, list_legal_moves, measure_batch, evaluate, weigh_components, search)
+    if not is_warm():
+        remove_stale_folders(cache_folder())
+        (cache_folder() / "warm").touch()
     # A full collection of Numba's objects takes long enough to lose a bullet game.
     gc.freeze()
 

@@ -43,13 +43,15 @@ def _slides(square: int, steps: _Steps, magic: int) -> tuple[int, NDArray[np.int
     """The squares that can block a slider, and its attacks for every hash of them."""
     blockers, attacks = np.zeros((2, 1), np.int64)
     for ray in filter(None, (_ray(square, step) for step in steps)):
-        subsets = np.arange(1 << len(ray) - 1)
-        held = sum(((subsets >> n & 1) << target for n, target in enumerate(ray[:-1])), subsets * 0)
-        clear = np.bitwise_count(~subsets & subsets - 1 & len(subsets) - 1)  # empty squares before the first blocker
+        subsets = np.arange(1 << (len(ray) - 1))
+        held = sum((((subsets >> n) & 1) << target for n, target in enumerate(ray[:-1])), subsets * 0)
+        clear = np.bitwise_count(
+            ~subsets & (subsets - 1) & (len(subsets) - 1)
+        )  # empty squares before the first blocker
         reached = np.array([_bits(ray[: n + 1]) for n in range(len(ray))])[clear]
         blockers, attacks = (blockers[:, None] | held).ravel(), (attacks[:, None] | reached).ravel()
     slots = np.zeros_like(attacks)
-    slots[blockers.view(np.uint64) * np.uint64(magic) >> np.uint64(65 - len(slots).bit_length())] = attacks
+    slots[(blockers.view(np.uint64) * np.uint64(magic)) >> np.uint64(65 - len(slots).bit_length())] = attacks
     return int(blockers[-1]), slots
 
 

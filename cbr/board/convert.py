@@ -10,7 +10,7 @@ from ..native.primitives import signed
 from .generation import MoveList, PerftPly, PerftStack, count_leaves, list_legal_moves
 from .legality import require_playable
 from .moves import CASTLING, EN_PASSANT, castled_squares, encode, origin_of, special_of, target_of
-from .position import NO_SQUARE, Position, man, settle
+from .position import NO_SQUARE, Position, man, refresh
 from .squares import BLACK, WHITE
 
 
@@ -26,7 +26,7 @@ def set_position(position: Position, board: chess.Board) -> None:
     position.side = WHITE if board.turn else BLACK
     position.fifty = min(board.halfmove_clock, 255)
     usable = board.ep_square is not None and not board.status() & chess.STATUS_INVALID_EP_SQUARE
-    settle(position, signed(board.clean_castling_rights()), cast(int, board.ep_square) if usable else NO_SQUARE)
+    refresh(position, signed(board.clean_castling_rights()), cast(int, board.ep_square) if usable else NO_SQUARE)
 
 
 def to_position(board: chess.Board) -> Position:

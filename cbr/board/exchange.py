@@ -11,7 +11,7 @@ EXCHANGE_VALUES = table("exchange_values", [0, 100, 320, 320, 500, 950, 0])
 
 
 @kernel
-def exchange_gains(position: Position, move: int, threshold: int) -> bool:
+def see_at_least(position: Position, move: int, threshold: int) -> bool:
     """Whether the move gains at least `threshold`. Castling, en passant and promotions count as level."""
     if special_of(move):
         return threshold <= 0
@@ -22,7 +22,7 @@ def exchange_gains(position: Position, move: int, threshold: int) -> bool:
     surplus -= EXCHANGE_VALUES[position.board[origin] & 7]
     if surplus >= 0:
         return True
-    occupied = men[ALL] ^ 1 << origin
+    occupied = men[ALL] ^ (1 << origin)
     bearing = attackers(position, target, occupied)
     # The side on turn is the one that must capture or lose the argument.
     side = position.side ^ 1

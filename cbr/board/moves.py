@@ -30,7 +30,7 @@ EN_PASSANT, CASTLING = PAWN, KING
 
 @inline
 def encode(origin: int, target: int, special: int) -> int:
-    return origin | target << 6 | special << 12
+    return origin | (target << 6) | (special << 12)
 
 
 @inline
@@ -40,7 +40,7 @@ def origin_of(move: int) -> int:
 
 @inline
 def target_of(move: int) -> int:
-    return move >> 6 & 63
+    return (move >> 6) & 63
 
 
 @inline
@@ -113,7 +113,7 @@ def make_move(position: Position, move: int, child: Position) -> None:
             lift(child, target ^ 8)
         elif (kind == PAWN) & (origin ^ target == 16):
             offer_en_passant(child, target ^ 8)
-    disturbed = 1 << origin | 1 << target | (RANK_1 << 56 * side if kind == KING else 0)
+    disturbed = (1 << origin) | (1 << target) | (RANK_1 << (56 * side) if kind == KING else 0)
     toggle_castling(child, position.castling & disturbed)
     note_checks(child)
 
@@ -122,9 +122,9 @@ def make_move(position: Position, move: int, child: Position) -> None:
 def can_castle(position: Position, king: int, rook: int) -> bool:
     """For a rook that has the right, with the king not in check."""
     king_to, rook_to = castled_squares(king, rook)
-    others = position.men[ALL] ^ 1 << king ^ 1 << rook
-    walk = BETWEEN[king][king_to] | 1 << king_to
-    if others & (walk | BETWEEN[rook][rook_to] | 1 << rook_to):
+    others = position.men[ALL] ^ (1 << king) ^ (1 << rook)
+    walk = BETWEEN[king][king_to] | (1 << king_to)
+    if others & (walk | BETWEEN[rook][rook_to] | (1 << rook_to)):
         return False
     while walk:
         if attackers(position, lowest(walk), others) & position.colours[position.side ^ 1]:
@@ -149,7 +149,7 @@ def is_legal(position: Position, move: int) -> bool:
     """For a move that was generated, or that `is_possible`."""
     origin, target, side = origin_of(move), target_of(move), position.side
     if holds(position.men[KING], origin):
-        threats = attackers(position, target, position.men[ALL] ^ 1 << origin) & position.colours[side ^ 1]
+        threats = attackers(position, target, position.men[ALL] ^ (1 << origin)) & position.colours[side ^ 1]
         return special_of(move) == CASTLING or threats == 0
     if special_of(move) == EN_PASSANT:
         return en_passant_is_safe(position, origin, target)
@@ -176,7 +176,7 @@ def is_possible(position: Position, move: int) -> bool:
     step = 8 - 16 * side
     reach = PAWN_ATTACKS[side][origin] & occupied
     if not holds(occupied, origin + step):
-        reach |= 1 << origin + step
+        reach |= 1 << (origin + step)
         if origin >> 3 == 1 + 5 * side:
-            reach |= 1 << origin + 2 * step & ~occupied
+            reach |= (1 << (origin + 2 * step)) & ~occupied
     return holds(reach & targets, target) != 0

@@ -51,7 +51,7 @@ SIDE_KEY = int(_random[17, 64])
 def _material_unit(code: int, square: int) -> int:
     kind = code & 7
     field = 0 if kind == BISHOP and holds(DARK, square) else kind
-    return 1 << 4 * (field + 6 * (code >> 3)) if PAWN <= kind < KING else 0
+    return 1 << (4 * (field + 6 * (code >> 3))) if PAWN <= kind < KING else 0
 
 
 _MATERIAL_UNITS = table("material_units", [[_material_unit(code, s) for s in range(64)] for code in range(16)])
@@ -59,7 +59,7 @@ _MATERIAL_UNITS = table("material_units", [[_material_unit(code, s) for s in ran
 
 @inline
 def man(colour: int, kind: int) -> int:
-    return colour << 3 | kind
+    return (colour << 3) | kind
 
 
 @inline
@@ -136,7 +136,7 @@ def note_checks(position: Position) -> None:
 def en_passant_is_safe(position: Position, origin: int, target: int) -> bool:
     """Whether this capture leaves the mover's king out of check. Two pawns leave their squares, so pins don't say."""
     side, victim = position.side, 1 << (target ^ 8)
-    occupied = position.men[ALL] ^ 1 << origin ^ victim | 1 << target
+    occupied = position.men[ALL] ^ (1 << origin) ^ victim | (1 << target)
     return attackers(position, king_square(position, side), occupied) & position.colours[side ^ 1] & ~victim == 0
 
 
@@ -162,7 +162,7 @@ def toggle_castling(position: Position, rooks: int) -> None:
 
 
 @entry
-def settle(position: Position, castling: int, en_passant: int) -> None:
+def refresh(position: Position, castling: int, en_passant: int) -> None:
     """Derive everything else from `board` and `side`."""
     for kind in range(7):
         position.men[kind] = 0

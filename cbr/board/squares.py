@@ -8,7 +8,7 @@ ALL, PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(7)
 KIND_NAMES = ("", "pawn", "knight", "bishop", "rook", "queen", "king")
 
 FILE_A, FILE_B, FILE_C, FILE_D, FILE_E, FILE_F, FILE_G, FILE_H = (signed(0x0101010101010101 << f) for f in range(8))
-RANK_1, RANK_2, RANK_3, RANK_4, RANK_5, RANK_6, RANK_7, RANK_8 = (signed(0xFF << 8 * r) for r in range(8))
+RANK_1, RANK_2, RANK_3, RANK_4, RANK_5, RANK_6, RANK_7, RANK_8 = (signed(0xFF << (8 * r)) for r in range(8))
 LIGHT = 0x55AA55AA55AA55AA
 DARK = ~LIGHT
 OUR_HALF = RANK_1 | RANK_2 | RANK_3 | RANK_4
@@ -25,7 +25,7 @@ DISTANCE = table(
 @inline
 def holds(squares: int, square: int) -> int:
     """1 if the square is in the set, else 0."""
-    return squares >> square & 1
+    return (squares >> square) & 1
 
 
 @inline
@@ -40,7 +40,7 @@ def south(squares: int) -> int:
 
 @inline
 def east(squares: int) -> int:
-    return squares << 1 & ~FILE_A
+    return (squares << 1) & ~FILE_A
 
 
 @inline
@@ -57,7 +57,7 @@ def beside(squares: int) -> int:
 def fill_north(squares: int) -> int:
     squares |= squares << 8
     squares |= squares << 16
-    return squares | squares << 32
+    return squares | (squares << 32)
 
 
 @inline

@@ -9,12 +9,15 @@ from collections.abc import Callable
 from ..native import in_turn
 
 from . import material, activity, pieces, pawns, kings, tactics, endings  # isort: skip
-from .shelf import COMPONENTS, TERMS, UNIT, Component, Counter, close_family, close_part, keep_part, recall_part
+from .accumulator import UNIT, Counter, close_family, close_part, keep_part, recall_part
+from .registry import COMPONENTS, TERMS, Component
+from .view import FAMILIES
 
 TERM_NUMBERS = {term.name: number for number, term in enumerate(TERMS)}
 
 # A family runs to its last component from the one after the previous family's.
 _FAMILY_ENDS = (material.placement, pieces.trapped_pieces, pawns.passed, endings.drawishness)
+assert len(_FAMILY_ENDS) == FAMILIES
 FAMILY_OF_TERM = [sum(number >= last.span.stop for last in _FAMILY_ENDS) for number in range(len(TERMS))]
 
 

@@ -21,9 +21,10 @@ from ..board.squares import (
 )
 from ..native import table
 from ..native.primitives import popcount
-from ..view import View
+from .accumulator import Accumulator, count
 from .material import PIECE_NAMES
-from .shelf import Component, Sheet, count
+from .registry import Component
+from .view import View
 
 mobility = Component("mobility", "How many useful squares each piece can move to.")
 _MOVES = table(
@@ -36,17 +37,17 @@ _PAWN_MOVES = mobility.terms("pawn_moves")
 
 
 @mobility.counts
-def _mobility(view: View, sheet: Sheet) -> None:
+def _mobility(view: View, acc: Accumulator) -> None:
     us, them = view.us, view.them
     stuck_pawns = us.men[PAWN] & (south(view.occupied) | RANK_2 | RANK_3)
     useful = ~(stuck_pawns | us.men[KING] | them.attacks[PAWN])
     for index in range(view.piece_count):
         piece = view.pieces[index]
-        count(sheet, _MOVES[piece.kind] + popcount(piece.attacks & useful), 1)
+        count(acc, _MOVES[piece.kind] + popcount(piece.attacks & useful), 1)
     inroads = ~(OUR_HALF | them.attacks[ALL] | us.men[ALL])
     for kind in range(KNIGHT, KING):
-        count(sheet, _FORWARD + kind, popcount(us.attacks[kind] & inroads))
-    count(sheet, _PAWN_MOVES, popcount(north(us.men[PAWN]) & ~view.occupied))
+        count(acc, _FORWARD + kind, popcount(us.attacks[kind] & inroads))
+    count(acc, _PAWN_MOVES, popcount(north(us.men[PAWN]) & ~view.occupied))
 
 
 centre_control = Component("centre_control", "Attacks on the four central squares and the ring around them.")
@@ -58,13 +59,13 @@ _CENTRE_BY_ANY = centre_control.terms("by_any")
 
 
 @centre_control.counts
-def _centre_control(view: View, sheet: Sheet) -> None:
+def _centre_control(view: View, acc: Accumulator) -> None:
     attacks = view.us.attacks
-    count(sheet, _CENTRE_BY_PAWNS, popcount(attacks[PAWN] & CENTRE))
-    count(sheet, _CENTRE_BY_MINORS, popcount((attacks[KNIGHT] | attacks[BISHOP]) & CENTRE))
-    count(sheet, _CENTRE_TWICE, popcount(view.us.attacks_twice & CENTRE))
-    count(sheet, _CENTRE_RING, popcount(attacks[ALL] & WIDE_CENTRE & ~CENTRE))
-    count(sheet, _CENTRE_BY_ANY, popcount(attacks[ALL] & CENTRE))
+    count(acc, _CENTRE_BY_PAWNS, popcount(attacks[PAWN] & CENTRE))
+    count(acc, _CENTRE_BY_MINORS, popcount((attacks[KNIGHT] | attacks[BISHOP]) & CENTRE))
+    count(acc, _CENTRE_TWICE, popcount(view.us.attacks_twice & CENTRE))
+    count(acc, _CENTRE_RING, popcount(attacks[ALL] & WIDE_CENTRE & ~CENTRE))
+    count(acc, _CENTRE_BY_ANY, popcount(attacks[ALL] & CENTRE))
 
 
 square_control = Component("square_control", "Squares that one side holds more firmly than the other.")
@@ -76,15 +77,15 @@ _ROUND_KING = square_control.terms("attacked_round_enemy_king")
 
 
 @square_control.counts
-def _square_control(view: View, sheet: Sheet) -> None:
+def _square_control(view: View, acc: Accumulator) -> None:
     us, them = view.us, view.them
     held = us.attacks[ALL] & ~them.attacks[ALL] | us.attacks_twice & ~them.attacks_twice & ~them.attacks[PAWN]
     firmly_theirs = them.attacks[PAWN] | them.attacks_twice & ~us.attacks_twice
-    count(sheet, _HELD_AT_HOME, popcount(held & OUR_HALF))
-    count(sheet, _HELD_ABROAD, popcount(held & ~OUR_HALF))
-    count(sheet, _CONTESTED, popcount(us.attacks[ALL] & them.attacks[ALL] & ~firmly_theirs))
-    count(sheet, _ATTACKED, popcount(us.attacks[ALL]))
-    count(sheet, _ROUND_KING, popcount(us.attacks[ALL] & them.king_zone))
+    count(acc, _HELD_AT_HOME, popcount(held & OUR_HALF))
+    count(acc, _HELD_ABROAD, popcount(held & ~OUR_HALF))
+    count(acc, _CONTESTED, popcount(us.attacks[ALL] & them.attacks[ALL] & ~firmly_theirs))
+    count(acc, _ATTACKED, popcount(us.attacks[ALL]))
+    count(acc, _ROUND_KING, popcount(us.attacks[ALL] & them.king_zone))
 
 
 space = Component("space", "Safe room behind the pawns, which matters more the more pieces need it.")
@@ -94,13 +95,13 @@ _ADVANCED_LOCKS = space.terms("locked_pawn_in_enemy_half")
 
 
 @space.counts
-def _space(view: View, sheet: Sheet) -> None:
+def _space(view: View, acc: Accumulator) -> None:
     us = view.us
     room = CENTRE_FILES & OUR_HALF & ~RANK_1 & ~us.men[PAWN] & ~view.them.attacks[PAWN]
     sheltered = room & fill_south(us.men[PAWN]) & ~view.them.attacks[ALL]
-    count(sheet, _ROOM, popcount(room) * view.piece_count)
-    count(sheet, _BEHIND_PAWNS, popcount(sheltered) * view.piece_count)
-    count(sheet, _ADVANCED_LOCKS, popcount(us.locked & ~OUR_HALF))
+    count(acc, _ROOM, popcount(room) * view.piece_count)
+    count(acc, _BEHIND_PAWNS, popcount(sheltered) * view.piece_count)
+    count(acc, _ADVANCED_LOCKS, popcount(us.locked & ~OUR_HALF))
 
 
 development = Component("development", "Getting the pieces out, joining the rooks and keeping the right to castle.")
@@ -111,13 +112,13 @@ _ROOKS_JOINED = development.terms("rooks_joined")
 
 
 @development.counts
-def _development(view: View, sheet: Sheet) -> None:
+def _development(view: View, acc: Accumulator) -> None:
     us = view.us
     at_home = min(popcount(us.minors & RANK_1), 4)
-    count(sheet, _MINORS_AT_HOME + at_home, 1)
-    count(sheet, _EARLY_QUEEN, at_home * (us.men[QUEEN] & ~(RANK_1 | RANK_2) != 0))
-    count(sheet, _CASTLING_RIGHTS + popcount(view.position.castling & RANK_1 << view.turned), 1)
-    count(sheet, _ROOKS_JOINED, us.attacks[ROOK] & us.men[ROOK] != 0)
+    count(acc, _MINORS_AT_HOME + at_home, 1)
+    count(acc, _EARLY_QUEEN, at_home * (us.men[QUEEN] & ~(RANK_1 | RANK_2) != 0))
+    count(acc, _CASTLING_RIGHTS + popcount(view.position.castling & (RANK_1 << view.turned)), 1)
+    count(acc, _ROOKS_JOINED, us.attacks[ROOK] & us.men[ROOK] != 0)
 
 
 tempo = Component("tempo", "Having the move.")
@@ -125,5 +126,5 @@ _TO_MOVE = tempo.terms("to_move")
 
 
 @tempo.counts
-def _tempo(view: View, sheet: Sheet) -> None:
-    count(sheet, _TO_MOVE, view.to_move)
+def _tempo(view: View, acc: Accumulator) -> None:
+    count(acc, _TO_MOVE, view.to_move)

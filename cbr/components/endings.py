@@ -20,8 +20,9 @@ from ..board.squares import (
 )
 from ..native import inline
 from ..native.primitives import lowest, popcount
-from ..view import View, has_opposite_bishops, king_of, piece_material
-from .shelf import Component, Sheet, count
+from .accumulator import Accumulator, count
+from .registry import Component
+from .view import View, has_opposite_bishops, king_of, piece_material
 
 # A won position is won whatever these weights are, so labelled positions cannot teach them.
 lone_king = Component("lone_king", "Driving a bare king to the edge, or to the bishop's corner, and closing in.")
@@ -33,19 +34,19 @@ _KNIGHT_CLOSING = lone_king.terms("knight_close", fixed=(20, 20))
 
 
 @lone_king.counts_slowly
-def _lone_king(view: View, sheet: Sheet) -> None:
+def _lone_king(view: View, acc: Accumulator) -> None:
     us, them = view.us, view.them
     if them.pieces | them.men[PAWN]:
         return
     if us.majors != 0 or us.bishop_colour == -1 or (us.men[BISHOP] != 0 and us.men[KNIGHT] != 0):
         file, rank = king_of(them) & 7, king_of(them) >> 3
-        count(sheet, _CAN_MATE, 1)
-        count(sheet, _CLOSING, 7 - DISTANCE[king_of(us)][king_of(them)])
+        count(acc, _CAN_MATE, 1)
+        count(acc, _CLOSING, 7 - DISTANCE[king_of(us)][king_of(them)])
         if us.majors != 0 or us.bishop_colour == -1:
-            count(sheet, _TO_EDGE, 6 - from_edge(file) - from_edge(rank))
+            count(acc, _TO_EDGE, 6 - from_edge(file) - from_edge(rank))
         else:
-            count(sheet, _KNIGHT_CLOSING, 7 - DISTANCE[lowest(us.men[KNIGHT])][king_of(them)])
-            count(sheet, _TO_CORNER, abs(7 - rank - file) if us.bishop_colour == DARK else abs(rank - file))
+            count(acc, _KNIGHT_CLOSING, 7 - DISTANCE[lowest(us.men[KNIGHT])][king_of(them)])
+            count(acc, _TO_CORNER, abs(7 - rank - file) if us.bishop_colour == DARK else abs(rank - file))
 
 
 drawishness = Component(
@@ -69,43 +70,43 @@ _PAWN_ENDING = drawishness.terms("pawn_ending")
 
 
 @inline
-def _count_few_pawns(view: View, sheet: Sheet, lead: int) -> None:
+def _count_few_pawns(view: View, acc: Accumulator, lead: int) -> None:
     us, them = view.us, view.them
     pawns = us.men[PAWN]
     if pawns == 0:
         two_knights = us.pieces == us.men[KNIGHT] and popcount(us.pieces) == 2 and them.men[PAWN] == 0
         if piece_material(us) <= 3 or two_knights:
-            count(sheet, _CANNOT_MATE, 1)
+            count(acc, _CANNOT_MATE, 1)
         elif lead <= 3:
-            count(sheet, _NO_PAWNS_SMALL_LEAD + max(lead - 1, 0), 1)
+            count(acc, _NO_PAWNS_SMALL_LEAD + max(lead - 1, 0), 1)
     elif popcount(pawns) == 1:
-        count(sheet, _LAST_PAWN, (lead <= 1) & (them.minors != 0))
+        count(acc, _LAST_PAWN, (lead <= 1) & (them.minors != 0))
         path = fill_north(north(pawns))
-        count(sheet, _KING_IN_FRONT, (lead <= 0) & ((path | beside(path)) & them.men[KING] != 0))
+        count(acc, _KING_IN_FRONT, (lead <= 0) & ((path | beside(path)) & them.men[KING] != 0))
 
 
 @drawishness.counts_slowly
-def _drawishness(view: View, sheet: Sheet) -> None:
+def _drawishness(view: View, acc: Accumulator) -> None:
     """Each side counts what would hinder it if it led. Only the leader's count is used."""
     us, them = view.us, view.them
     pawns, all_pawns, pieces = us.men[PAWN], us.men[PAWN] | them.men[PAWN], us.pieces | them.pieces
     lead = piece_material(us) - piece_material(them)
     if popcount(pawns) < 2:
-        _count_few_pawns(view, sheet, lead)
+        _count_few_pawns(view, acc, lead)
     if pawns != 0 and us.pieces == us.men[BISHOP] and (pawns & ~FILE_A == 0 or pawns & ~FILE_H == 0):
         corner = 56 if pawns & FILE_A else 63
-        count(sheet, _WRONG_ROOK_PAWN, (DISTANCE[king_of(them)][corner] <= 1) & (holds(us.bishop_colour, corner) == 0))
+        count(acc, _WRONG_ROOK_PAWN, (DISTANCE[king_of(them)][corner] <= 1) & (holds(us.bishop_colour, corner) == 0))
     if lead > 3:
         return
-    count(sheet, _PAWNS_LEFT + min(popcount(pawns), 6), 1)
-    count(sheet, _ONE_WING, (all_pawns & QUEENSIDE == 0) | (all_pawns & ~QUEENSIDE == 0))
-    count(sheet, _NO_PASSER, us.passed == 0)
-    count(sheet, _LOCKED, popcount(us.locked))
+    count(acc, _PAWNS_LEFT + min(popcount(pawns), 6), 1)
+    count(acc, _ONE_WING, (all_pawns & QUEENSIDE == 0) | (all_pawns & ~QUEENSIDE == 0))
+    count(acc, _NO_PASSER, us.passed == 0)
+    count(acc, _LOCKED, popcount(us.locked))
     if has_opposite_bishops(view):
         alone = popcount(pieces) == 2
-        count(sheet, _BISHOPS_ALONE if alone else _BISHOPS_WITH_PIECES, 1)
-        count(sheet, _BISHOPS_PASSER, alone * popcount(us.passed))
+        count(acc, _BISHOPS_ALONE if alone else _BISHOPS_WITH_PIECES, 1)
+        count(acc, _BISHOPS_PASSER, alone * popcount(us.passed))
     if lead == 0 and popcount(pieces) <= 2:
-        count(sheet, _ROOK_ENDING, us.men[ROOK] != 0)
-        count(sheet, _QUEEN_ENDING, us.men[QUEEN] != 0)
-        count(sheet, _PAWN_ENDING, pieces == 0)
+        count(acc, _ROOK_ENDING, us.men[ROOK] != 0)
+        count(acc, _QUEEN_ENDING, us.men[QUEEN] != 0)
+        count(acc, _PAWN_ENDING, pieces == 0)

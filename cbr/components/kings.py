@@ -22,9 +22,10 @@ from ..board.squares import (
 )
 from ..native import inline, table
 from ..native.primitives import lowest, popcount
-from ..view import Army, View, file_count, king_of
+from .accumulator import Accumulator, count
 from .material import PIECE_NAMES
-from .shelf import Component, Sheet, count
+from .registry import Component
+from .view import Army, View, file_count, king_of
 
 _QUEEN_STATES = ("without_queen", "with_queen")
 _DANGER_LEVELS = 20
@@ -44,7 +45,7 @@ _DISTANCE = attack.terms("{}_distance", PIECE_NAMES) - KNIGHT
 
 
 @attack.counts
-def _attack(view: View, sheet: Sheet) -> None:
+def _attack(view: View, acc: Accumulator) -> None:
     us, them, king = view.us, view.them, king_of(view.them)
     queen = int(us.men[QUEEN] != 0)
     attackers = hits = danger = 0
@@ -54,8 +55,8 @@ def _attack(view: View, sheet: Sheet) -> None:
         attackers += attacking
         hits += popcount(piece.attacks & them.attacks[KING])
         danger += attacking * _ATTACKER_DANGER[piece.kind]
-        count(sheet, _ATTACKER + piece.kind, attacking)
-        count(sheet, _DISTANCE + piece.kind, DISTANCE[king][piece.square] - 4)
+        count(acc, _ATTACKER + piece.kind, attacking)
+        count(acc, _DISTANCE + piece.kind, DISTANCE[king][piece.square] - 4)
 
     weak = us.attacks[ALL] & ~them.attacks_twice & (~them.attacks[ALL] | them.attacks[KING] | them.attacks[QUEEN])
     safe = ~us.men[ALL] & (~them.attacks[ALL] | weak & us.attacks_twice)
@@ -72,28 +73,28 @@ def _attack(view: View, sheet: Sheet) -> None:
     pressure = popcount(us.attacks[ALL] & flank) + popcount(us.attacks_twice & flank)
     pressure -= popcount(them.attacks[ALL] & flank)
     escapes = popcount(them.attacks[KING] & ~them.men[ALL] & ~us.attacks[ALL])
-    bare_files = file_count(flank >> 32 & ~whole_files(them.men[PAWN] & (them.king_zone | south(them.king_zone))))
+    bare_files = file_count((flank >> 32) & ~whole_files(them.men[PAWN] & (them.king_zone | south(them.king_zone))))
 
-    count(sheet, _HITS + 4 * queen + max(min(attackers, 4), 1), hits)
-    count(sheet, _WEAK + queen, weak_squares)
-    count(sheet, _SAFE_CHECK + 4 * queen + KNIGHT, by_knight)
-    count(sheet, _SAFE_CHECK + 4 * queen + BISHOP, by_bishop)
-    count(sheet, _SAFE_CHECK + 4 * queen + ROOK, by_rook)
-    count(sheet, _SAFE_CHECK + 4 * queen + QUEEN, by_queen)
-    count(sheet, _RISKY_CHECK + queen, risky)
-    count(sheet, _FLANK + queen, pressure)
-    count(sheet, _ESCAPES + 4 * queen + min(escapes, 3), us.majors != 0)
-    count(sheet, _PAWN_HITS, popcount(us.attacks[PAWN] & them.king_zone))
+    count(acc, _HITS + 4 * queen + max(min(attackers, 4), 1), hits)
+    count(acc, _WEAK + queen, weak_squares)
+    count(acc, _SAFE_CHECK + 4 * queen + KNIGHT, by_knight)
+    count(acc, _SAFE_CHECK + 4 * queen + BISHOP, by_bishop)
+    count(acc, _SAFE_CHECK + 4 * queen + ROOK, by_rook)
+    count(acc, _SAFE_CHECK + 4 * queen + QUEEN, by_queen)
+    count(acc, _RISKY_CHECK + queen, risky)
+    count(acc, _FLANK + queen, pressure)
+    count(acc, _ESCAPES + 4 * queen + min(escapes, 3), us.majors != 0)
+    count(acc, _PAWN_HITS, popcount(us.attacks[PAWN] & them.king_zone))
     # One rough sum of everything, bucketed, so that the weights can rise faster than the sum does.
     danger += hits + 3 * weak_squares + 4 * (by_knight + by_rook) + 3 * (by_bishop + by_queen) + risky
     danger += 2 * bare_files + (pressure >> 1) - popcount(them.minors & (them.king_zone | south(them.king_zone)))
-    count(sheet, _DANGER + _DANGER_LEVELS * queen + min(max(danger, 0) >> 1, _DANGER_LEVELS - 1), us.pieces != 0)
+    count(acc, _DANGER + _DANGER_LEVELS * queen + min(max(danger, 0) >> 1, _DANGER_LEVELS - 1), us.pieces != 0)
 
 
 @inline
 def _nearest_rank(army: Army, file: int, king: int) -> int:
     """Of the army's pawns on a file, the rank of the first that is not behind our king, or 0."""
-    pawns = army.men[PAWN] & FILE_A << file & -1 << (king & 56)
+    pawns = army.men[PAWN] & (FILE_A << file) & (-1 << (king & 56))
     return lowest(pawns) >> 3 if pawns else 0
 
 
@@ -112,20 +113,20 @@ _FILE_OPEN = shelter.terms("open_file_per_enemy_heavy_piece")
 
 
 @shelter.counts_slowly
-def _shelter(view: View, sheet: Sheet) -> None:
+def _shelter(view: View, acc: Accumulator) -> None:
     king = king_of(view.us)
     for file in range(_first_file(king), _first_file(king) + 3):
         column = 4 * (file == king & 7) + from_edge(file)
-        count(sheet, _COVER + 5 * column + min(_nearest_rank(view.us, file, king), 4), 1)
-    count(sheet, _FILE_OPEN, holds(view.open_files | view.us.half_open_files, king) * popcount(view.them.majors))
+        count(acc, _COVER + 5 * column + min(_nearest_rank(view.us, file, king), 4), 1)
+    count(acc, _FILE_OPEN, holds(view.open_files | view.us.half_open_files, king) * popcount(view.them.majors))
 
 
 @shelter.counts
-def _open_lines(view: View, sheet: Sheet) -> None:
+def _open_lines(view: View, acc: Accumulator) -> None:
     us, them = view.us, view.them
     king, cover = king_of(us), us.men[ALL] | them.men[PAWN]
     lines = (bishop_attacks(king, cover) | rook_attacks(king, cover)) & ~cover & ~RANK_1
-    count(sheet, _OPEN_LINES, popcount(lines) * (them.men[QUEEN] != 0))
+    count(acc, _OPEN_LINES, popcount(lines) * (them.men[QUEEN] != 0))
 
 
 storms = Component("pawn_storms", "Enemy pawns marching on our king to break open its shelter.")
@@ -134,12 +135,12 @@ _STORM_BLOCKED = storms.terms("blocked_pawn_rank_{}", range(3, 7)) - 2
 
 
 @storms.counts_slowly
-def _storms(view: View, sheet: Sheet) -> None:
+def _storms(view: View, acc: Accumulator) -> None:
     king = king_of(view.us)
     for file in range(_first_file(king), _first_file(king) + 3):
         rank = _nearest_rank(view.them, file, king)
         blocked = holds(view.them.locked, 8 * rank + file)
-        count(sheet, (_STORM_BLOCKED if blocked else _STORM + 6 * from_edge(file)) + min(rank, 5), 1)
+        count(acc, (_STORM_BLOCKED if blocked else _STORM + 6 * from_edge(file)) + min(rank, 5), 1)
 
 
 activity = Component("king_activity", "In an ending, a king that is near the pawns and free to move.")
@@ -158,16 +159,16 @@ def _steps_to(king: int, pawns: int) -> int:
 
 
 @activity.counts_slowly
-def _activity(view: View, sheet: Sheet) -> None:
+def _activity(view: View, acc: Accumulator) -> None:
     us, them, king = view.us, view.them, king_of(view.us)
     targets = them.men[PAWN] & ~them.attacks[PAWN]
-    count(sheet, _TO_OWN_PAWN + _steps_to(king, us.men[PAWN]), us.men[PAWN] != 0)
-    count(sheet, _TO_ENEMY_PAWN + _steps_to(king, targets), targets != 0)
+    count(acc, _TO_OWN_PAWN + _steps_to(king, us.men[PAWN]), us.men[PAWN] != 0)
+    count(acc, _TO_ENEMY_PAWN + _steps_to(king, targets), targets != 0)
     wing = whole_files(us.king_zone)
-    count(sheet, _PAWNLESS_WING, (wing | beside(wing)) & (us.men[PAWN] | them.men[PAWN]) == 0)
+    count(acc, _PAWNLESS_WING, (wing | beside(wing)) & (us.men[PAWN] | them.men[PAWN]) == 0)
 
 
 @activity.counts
-def _opposition(view: View, sheet: Sheet) -> None:
+def _opposition(view: View, acc: Accumulator) -> None:
     if view.phase == 0:
-        count(sheet, _OPPOSITION, (view.to_move == 0) & (king_of(view.them) == king_of(view.us) + 16))
+        count(acc, _OPPOSITION, (view.to_move == 0) & (king_of(view.them) == king_of(view.us) + 16))

@@ -2,8 +2,9 @@
 
 from ..board.squares import BISHOP, KIND_NAMES, KING, KNIGHT, PAWN, QUEEN, ROOK
 from ..native.primitives import lowest, popcount, without_lowest
-from ..view import View, king_of
-from .shelf import Component, Sheet, count
+from .accumulator import Accumulator, count
+from .registry import Component
+from .view import View, king_of
 
 SQUARE_NAMES = [file + rank for rank in "12345678" for file in "abcdefgh"]
 PIECE_NAMES = KIND_NAMES[KNIGHT:KING]
@@ -13,9 +14,9 @@ _MEN = material.terms("{}", KIND_NAMES[PAWN:KING]) - PAWN
 
 
 @material.counts_slowly
-def _material(view: View, sheet: Sheet) -> None:
+def _material(view: View, acc: Accumulator) -> None:
     for kind in range(PAWN, KING):
-        count(sheet, _MEN + kind, popcount(view.us.men[kind]))
+        count(acc, _MEN + kind, popcount(view.us.men[kind]))
 
 
 imbalance = Component("imbalance", "How a piece's worth depends on its company: knights like pawns, rooks open space.")
@@ -35,24 +36,24 @@ _ONLY_SIDE_WITH_PIECES = imbalance.terms("only_side_with_pieces")
 
 
 @imbalance.counts_slowly
-def _imbalance(view: View, sheet: Sheet) -> None:
+def _imbalance(view: View, acc: Accumulator) -> None:
     us, them = view.us, view.them
     pawns, queens, rooks = popcount(us.men[PAWN]), popcount(us.men[QUEEN]), popcount(us.men[ROOK])
     # Counted from five pawns and two minor pieces, so that `material` keeps the usual values.
     for kind in range(KNIGHT, KING):
-        count(sheet, _WITH_PAWNS + kind, popcount(us.men[kind]) * (pawns - 5))
-        count(sheet, _AGAINST_PAWNS + kind, popcount(us.men[kind]) * (popcount(them.men[PAWN]) - 5))
-    count(sheet, _PAWN_COUNT + pawns, 1)
-    count(sheet, _KNIGHT_PAIR, popcount(us.men[KNIGHT]) > 1)
-    count(sheet, _ROOK_PAIR, rooks > 1)
-    count(sheet, _QUEEN_WITH_ROOKS, queens * (rooks - 1))
-    count(sheet, _QUEEN_WITH_KNIGHTS, queens * (popcount(us.men[KNIGHT]) - 1))
-    count(sheet, _QUEEN_AGAINST_MINORS, queens * (popcount(them.minors) - 2))
-    count(sheet, _QUEEN_AGAINST_ROOKS, queens * (popcount(them.men[ROOK]) - 1))
-    count(sheet, _ROOK_AGAINST_MINORS, rooks * (popcount(them.minors) - 2))
-    count(sheet, _HAS_QUEEN, queens > 0)
-    count(sheet, _MORE_PIECES, popcount(us.pieces) > popcount(them.pieces))
-    count(sheet, _ONLY_SIDE_WITH_PIECES, (us.pieces != 0) & (them.pieces == 0))
+        count(acc, _WITH_PAWNS + kind, popcount(us.men[kind]) * (pawns - 5))
+        count(acc, _AGAINST_PAWNS + kind, popcount(us.men[kind]) * (popcount(them.men[PAWN]) - 5))
+    count(acc, _PAWN_COUNT + pawns, 1)
+    count(acc, _KNIGHT_PAIR, popcount(us.men[KNIGHT]) > 1)
+    count(acc, _ROOK_PAIR, rooks > 1)
+    count(acc, _QUEEN_WITH_ROOKS, queens * (rooks - 1))
+    count(acc, _QUEEN_WITH_KNIGHTS, queens * (popcount(us.men[KNIGHT]) - 1))
+    count(acc, _QUEEN_AGAINST_MINORS, queens * (popcount(them.minors) - 2))
+    count(acc, _QUEEN_AGAINST_ROOKS, queens * (popcount(them.men[ROOK]) - 1))
+    count(acc, _ROOK_AGAINST_MINORS, rooks * (popcount(them.minors) - 2))
+    count(acc, _HAS_QUEEN, queens > 0)
+    count(acc, _MORE_PIECES, popcount(us.pieces) > popcount(them.pieces))
+    count(acc, _ONLY_SIDE_WITH_PIECES, (us.pieces != 0) & (them.pieces == 0))
 
 
 bishop_pair = Component("bishop_pair", "Two bishops cover both colours, and gain as the position opens.")
@@ -62,11 +63,11 @@ _PAIR_UNOPPOSED = bishop_pair.terms("no_enemy_bishop")
 
 
 @bishop_pair.counts_slowly
-def _bishop_pair(view: View, sheet: Sheet) -> None:
+def _bishop_pair(view: View, acc: Accumulator) -> None:
     pair = view.us.bishop_colour == -1
-    count(sheet, _PAIR, pair)
-    count(sheet, _PAIR_LOCKED, pair * popcount(view.us.locked))
-    count(sheet, _PAIR_UNOPPOSED, pair & (view.them.men[BISHOP] == 0))
+    count(acc, _PAIR, pair)
+    count(acc, _PAIR_LOCKED, pair * popcount(view.us.locked))
+    count(acc, _PAIR_UNOPPOSED, pair & (view.them.men[BISHOP] == 0))
 
 
 placement = Component("placement", "How well each man stands on its square, whatever is around it.")
@@ -75,15 +76,15 @@ _PIECE_SQUARES = placement.terms("{}_{}", KIND_NAMES[KNIGHT:], SQUARE_NAMES) - 6
 
 
 @placement.counts_slowly
-def _pawns_and_king(view: View, sheet: Sheet) -> None:
+def _pawns_and_king(view: View, acc: Accumulator) -> None:
     pawns = view.us.men[PAWN]
     while pawns:
-        count(sheet, _PAWN_SQUARES + lowest(pawns), 1)
+        count(acc, _PAWN_SQUARES + lowest(pawns), 1)
         pawns = without_lowest(pawns)
-    count(sheet, _PIECE_SQUARES + 64 * KING + king_of(view.us), 1)
+    count(acc, _PIECE_SQUARES + 64 * KING + king_of(view.us), 1)
 
 
 @placement.counts
-def _pieces(view: View, sheet: Sheet) -> None:
+def _pieces(view: View, acc: Accumulator) -> None:
     for index in range(view.piece_count):
-        count(sheet, _PIECE_SQUARES + 64 * view.pieces[index].kind + view.pieces[index].square, 1)
+        count(acc, _PIECE_SQUARES + 64 * view.pieces[index].kind + view.pieces[index].square, 1)

@@ -20,8 +20,9 @@ from ..board.squares import (
     whole_files,
 )
 from ..native.primitives import lowest, popcount, without_lowest
-from ..view import View, file_count, king_of
-from .shelf import Component, Sheet, count
+from .accumulator import Accumulator, count
+from .registry import Component
+from .view import View, file_count, king_of
 
 _RANKS = range(2, 8)
 
@@ -39,26 +40,26 @@ _CANDIDATE = structure.terms("candidate_rank_{}", range(2, 7)) - 1
 
 
 @structure.counts_slowly
-def _structure(view: View, sheet: Sheet) -> None:
+def _structure(view: View, acc: Accumulator) -> None:
     us, pawns, enemies = view.us, view.us.men[PAWN], view.them.men[PAWN]
     unopposed, files = ~fill_south(enemies), whole_files(pawns)
-    count(sheet, _ISOLATED, popcount(us.isolated & ~unopposed))
-    count(sheet, _ISOLATED_EXPOSED, popcount(us.isolated & unopposed))
-    count(sheet, _BACKWARD, popcount(us.backward & ~unopposed))
-    count(sheet, _BACKWARD_EXPOSED, popcount(us.backward & unopposed))
-    count(sheet, _DOUBLED, popcount(us.doubled & ~us.isolated))
-    count(sheet, _DOUBLED_ISOLATED, popcount(us.doubled & us.isolated))
-    count(sheet, _ISLANDS, file_count(files & ~east(files)))
+    count(acc, _ISOLATED, popcount(us.isolated & ~unopposed))
+    count(acc, _ISOLATED_EXPOSED, popcount(us.isolated & unopposed))
+    count(acc, _BACKWARD, popcount(us.backward & ~unopposed))
+    count(acc, _BACKWARD_EXPOSED, popcount(us.backward & unopposed))
+    count(acc, _DOUBLED, popcount(us.doubled & ~us.isolated))
+    count(acc, _DOUBLED_ISOLATED, popcount(us.doubled & us.isolated))
+    count(acc, _ISLANDS, file_count(files & ~east(files)))
     hopefuls = pawns & unopposed & ~us.passed & ~fill_south(south(pawns))
     while hopefuls:
         rank, pawn = lowest(hopefuls) >> 3, 1 << lowest(hopefuls)
         hopefuls = without_lowest(hopefuls)
         helpers, sentries = pawns & fill_south(beside(pawn)), enemies & fill_north(north(beside(pawn)))
-        count(sheet, _CANDIDATE + rank, popcount(helpers) >= popcount(sentries))
+        count(acc, _CANDIDATE + rank, popcount(helpers) >= popcount(sentries))
     for rank in range(2, 7):
-        count(sheet, _SUPPORTED + rank, popcount(pawns & us.attacks[PAWN] & RANK_1 << 8 * rank))
+        count(acc, _SUPPORTED + rank, popcount(pawns & us.attacks[PAWN] & (RANK_1 << (8 * rank))))
     for rank in range(1, 7):
-        count(sheet, _ABREAST + rank, popcount(pawns & beside(pawns) & RANK_1 << 8 * rank))
+        count(acc, _ABREAST + rank, popcount(pawns & beside(pawns) & (RANK_1 << (8 * rank))))
 
 
 passed = Component("passed_pawns", "Pawns that no enemy pawn can stop: how far they are, and who helps or hinders.")
@@ -80,29 +81,29 @@ _QUEENING_COLOUR = passed.terms("bishop_covers_queening_square")
 
 
 @passed.counts_slowly
-def _passed_and_kings(view: View, sheet: Sheet) -> None:
+def _passed_and_kings(view: View, acc: Accumulator) -> None:
     us, them = view.us, view.them
     pawns = us.passed
-    count(sheet, _BOTH_WINGS, (pawns & QUEENSIDE != 0) & (pawns & ~QUEENSIDE != 0))
+    count(acc, _BOTH_WINGS, (pawns & QUEENSIDE != 0) & (pawns & ~QUEENSIDE != 0))
     while pawns:
         square = lowest(pawns)
         pawns = without_lowest(pawns)
         rank, file, step = square >> 3, square & 7, square + 8
-        count(sheet, _PASSED + rank, 1)
-        count(sheet, _FROM_EDGE + from_edge(file), 1)
-        count(sheet, _CONNECTED + rank, holds(us.attacks[PAWN] | beside(us.men[PAWN]), square))
-        count(sheet, _OWN_KING + 6 * rank + min(DISTANCE[king_of(us)][step], 5), 1)
-        count(sheet, _ENEMY_KING + 6 * rank + min(DISTANCE[king_of(them)][step], 5), 1)
-        count(sheet, _QUEENING_COLOUR, holds(us.bishop_colour & ~them.bishop_colour, 56 + file))
+        count(acc, _PASSED + rank, 1)
+        count(acc, _FROM_EDGE + from_edge(file), 1)
+        count(acc, _CONNECTED + rank, holds(us.attacks[PAWN] | beside(us.men[PAWN]), square))
+        count(acc, _OWN_KING + 6 * rank + min(DISTANCE[king_of(us)][step], 5), 1)
+        count(acc, _ENEMY_KING + 6 * rank + min(DISTANCE[king_of(them)][step], 5), 1)
+        count(acc, _QUEENING_COLOUR, holds(us.bishop_colour & ~them.bishop_colour, 56 + file))
         if them.pieces == 0:
             key = min(step + 8, 56 + file)
-            key_squares = (KING_ATTACKS[key] | 1 << key) & RANK_1 << (key & 56)
+            key_squares = (KING_ATTACKS[key] | (1 << key)) & (RANK_1 << (key & 56))
             key_squares |= south(key_squares) if rank > 3 else 0
-            count(sheet, _KEY_SQUARE, (us.men[KING] & key_squares != 0) & (from_edge(file) > 0))
+            count(acc, _KEY_SQUARE, (us.men[KING] & key_squares != 0) & (from_edge(file) > 0))
 
 
 @passed.counts
-def _passed_and_pieces(view: View, sheet: Sheet) -> None:
+def _passed_and_pieces(view: View, acc: Accumulator) -> None:
     us, them = view.us, view.them
     pawns = us.passed
     while pawns:
@@ -110,14 +111,14 @@ def _passed_and_pieces(view: View, sheet: Sheet) -> None:
         pawns = without_lowest(pawns)
         rank, file, step = square >> 3, square & 7, square + 8
         path = FILE_A << step
-        behind = rook_attacks(square, view.occupied) & FILE_A << file & ~path
+        behind = rook_attacks(square, view.occupied) & (FILE_A << file) & ~path
         watched = them.attacks[ALL] | them.men[ALL] | (path if behind & them.majors else 0)
-        count(sheet, _BLOCKED + rank, holds(view.occupied, step))
-        count(sheet, _SAFE_STEP + rank, holds(~(watched | view.occupied), step))
-        count(sheet, _SAFE_PATH + rank, path & watched == 0)
-        count(sheet, _ESCORTED + rank, holds(us.attacks[ALL], step))
-        count(sheet, _OWN_ROOK_BEHIND, behind & us.majors != 0)
-        count(sheet, _ENEMY_ROOK_BEHIND, behind & them.majors != 0)
+        count(acc, _BLOCKED + rank, holds(view.occupied, step))
+        count(acc, _SAFE_STEP + rank, holds(~(watched | view.occupied), step))
+        count(acc, _SAFE_PATH + rank, path & watched == 0)
+        count(acc, _ESCORTED + rank, holds(us.attacks[ALL], step))
+        count(acc, _OWN_ROOK_BEHIND, behind & us.majors != 0)
+        count(acc, _ENEMY_ROOK_BEHIND, behind & them.majors != 0)
         if them.pieces == 0:
             outruns = min(7 - rank, 5) < DISTANCE[king_of(them)][56 + file] - 1 + view.to_move
-            count(sheet, _UNSTOPPABLE, outruns & (path & view.occupied == 0))
+            count(acc, _UNSTOPPABLE, outruns & (path & view.occupied == 0))

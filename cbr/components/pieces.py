@@ -31,9 +31,10 @@ from ..board.squares import (
     south,
 )
 from ..native.primitives import lowest, popcount, without_lowest
-from ..view import View, king_of
+from .accumulator import Accumulator, count
 from .material import PIECE_NAMES
-from .shelf import Component, Sheet, count
+from .registry import Component
+from .view import View, king_of
 
 _RIM = FILE_A | FILE_H
 
@@ -49,18 +50,18 @@ _SHIELDED = outposts.terms("minor_before_enemy_pawn")
 
 
 @outposts.counts
-def _outposts(view: View, sheet: Sheet) -> None:
+def _outposts(view: View, acc: Accumulator) -> None:
     us, them = view.us, view.them
     posts = (RANK_4 | RANK_5 | RANK_6) & ~_RIM & ~them.pawn_reach
     supported = posts & us.attacks[PAWN]
-    count(sheet, _KNIGHT_POSTED, popcount(us.men[KNIGHT] & supported))
-    count(sheet, _KNIGHT_ALONE, popcount(us.men[KNIGHT] & (posts ^ supported)))
-    count(sheet, _BISHOP_POSTED, popcount(us.men[BISHOP] & supported))
-    count(sheet, _BISHOP_ALONE, popcount(us.men[BISHOP] & (posts ^ supported)))
-    count(sheet, _KNIGHT_REACHES, popcount(us.attacks[KNIGHT] & supported & ~us.men[ALL]))
-    count(sheet, _UNCHALLENGED, popcount(us.minors & supported & ~them.bishop_colour) * (them.men[KNIGHT] == 0))
-    count(sheet, _BEHIND_PAWN, popcount(us.minors & south(us.men[PAWN])))
-    count(sheet, _SHIELDED, popcount(us.minors & south(them.men[PAWN])))
+    count(acc, _KNIGHT_POSTED, popcount(us.men[KNIGHT] & supported))
+    count(acc, _KNIGHT_ALONE, popcount(us.men[KNIGHT] & (posts ^ supported)))
+    count(acc, _BISHOP_POSTED, popcount(us.men[BISHOP] & supported))
+    count(acc, _BISHOP_ALONE, popcount(us.men[BISHOP] & (posts ^ supported)))
+    count(acc, _KNIGHT_REACHES, popcount(us.attacks[KNIGHT] & supported & ~us.men[ALL]))
+    count(acc, _UNCHALLENGED, popcount(us.minors & supported & ~them.bishop_colour) * (them.men[KNIGHT] == 0))
+    count(acc, _BEHIND_PAWN, popcount(us.minors & south(us.men[PAWN])))
+    count(acc, _SHIELDED, popcount(us.minors & south(them.men[PAWN])))
 
 
 open_files = Component("open_files", "Rooks and queens on files with no pawn of their own in the way.")
@@ -73,15 +74,15 @@ _QUEEN_HALF_OPEN = open_files.terms("queen_half_open")
 
 
 @open_files.counts
-def _open_files(view: View, sheet: Sheet) -> None:
+def _open_files(view: View, acc: Accumulator) -> None:
     us = view.us
     rooks = us.men[ROOK]
-    count(sheet, _ROOK_OPEN, popcount(rooks & view.open_files))
-    count(sheet, _ROOK_HALF_OPEN, popcount(rooks & us.half_open_files))
-    count(sheet, _ROOK_LOCKED_IN, popcount(rooks & fill_south(us.locked)))
-    count(sheet, _ROOKS_DOUBLED, popcount(rooks & fill_south(south(rooks)) & (view.open_files | us.half_open_files)))
-    count(sheet, _QUEEN_OPEN, popcount(us.men[QUEEN] & view.open_files))
-    count(sheet, _QUEEN_HALF_OPEN, popcount(us.men[QUEEN] & us.half_open_files))
+    count(acc, _ROOK_OPEN, popcount(rooks & view.open_files))
+    count(acc, _ROOK_HALF_OPEN, popcount(rooks & us.half_open_files))
+    count(acc, _ROOK_LOCKED_IN, popcount(rooks & fill_south(us.locked)))
+    count(acc, _ROOKS_DOUBLED, popcount(rooks & fill_south(south(rooks)) & (view.open_files | us.half_open_files)))
+    count(acc, _QUEEN_OPEN, popcount(us.men[QUEEN] & view.open_files))
+    count(acc, _QUEEN_HALF_OPEN, popcount(us.men[QUEEN] & us.half_open_files))
 
 
 seventh_rank = Component("seventh_rank", "Rooks and queens on the seventh rank, confining the king or eating pawns.")
@@ -92,14 +93,14 @@ _QUEEN_CONFINES = seventh_rank.terms("queen_confines_king")
 
 
 @seventh_rank.counts
-def _seventh_rank(view: View, sheet: Sheet) -> None:
+def _seventh_rank(view: View, acc: Accumulator) -> None:
     us, them = view.us, view.them
     if us.majors & RANK_7:
         rooks, confined = popcount(us.men[ROOK] & RANK_7), them.men[KING] & RANK_8 != 0
-        count(sheet, _ROOK_CONFINES, rooks * confined)
-        count(sheet, _ROOK_AMONG_PAWNS, rooks * popcount(them.men[PAWN] & RANK_7))
-        count(sheet, _TWO_ON_SEVENTH, popcount(us.majors & RANK_7) > 1)
-        count(sheet, _QUEEN_CONFINES, popcount(us.men[QUEEN] & RANK_7) * confined)
+        count(acc, _ROOK_CONFINES, rooks * confined)
+        count(acc, _ROOK_AMONG_PAWNS, rooks * popcount(them.men[PAWN] & RANK_7))
+        count(acc, _TWO_ON_SEVENTH, popcount(us.majors & RANK_7) > 1)
+        count(acc, _QUEEN_CONFINES, popcount(us.men[QUEEN] & RANK_7) * confined)
 
 
 bishops = Component("good_bishops", "A bishop is good when its own pawns keep off its colour, and bad when they don't.")
@@ -112,7 +113,7 @@ _BITING_GRANITE = bishops.terms("facing_supported_pawn")
 
 
 @bishops.counts
-def _bishops(view: View, sheet: Sheet) -> None:
+def _bishops(view: View, acc: Accumulator) -> None:
     us, them = view.us, view.them
     men = us.men[BISHOP]
     while men:
@@ -120,12 +121,12 @@ def _bishops(view: View, sheet: Sheet) -> None:
         men = without_lowest(men)
         colour = LIGHT if holds(LIGHT, square) else DARK
         through_pieces = bishop_attacks(square, us.men[PAWN] | them.men[PAWN])
-        count(sheet, _OWN_PAWNS + min(popcount(us.men[PAWN] & colour), 6), 1)
-        count(sheet, _BLOCKED_CENTRE, popcount(us.men[PAWN] & colour & CENTRE_FILES & south(view.occupied)))
-        count(sheet, _FIXED_TARGETS, popcount(them.locked & colour))
-        count(sheet, _ENEMY_PAWNS, popcount(them.men[PAWN] & colour))
-        count(sheet, _LONG_DIAGONAL, popcount(through_pieces & CENTRE) > 1)
-        count(sheet, _BITING_GRANITE, popcount(through_pieces & them.men[PAWN] & them.attacks[PAWN]))
+        count(acc, _OWN_PAWNS + min(popcount(us.men[PAWN] & colour), 6), 1)
+        count(acc, _BLOCKED_CENTRE, popcount(us.men[PAWN] & colour & CENTRE_FILES & south(view.occupied)))
+        count(acc, _FIXED_TARGETS, popcount(them.locked & colour))
+        count(acc, _ENEMY_PAWNS, popcount(them.men[PAWN] & colour))
+        count(acc, _LONG_DIAGONAL, popcount(through_pieces & CENTRE) > 1)
+        count(acc, _BITING_GRANITE, popcount(through_pieces & them.men[PAWN] & them.attacks[PAWN]))
 
 
 weak_squares = Component("weak_squares", "Squares near home that no pawn can ever guard again.")
@@ -136,14 +137,14 @@ _WEAK_COLOUR = weak_squares.terms("hole_near_king_for_unopposed_bishop")
 
 
 @weak_squares.counts_slowly
-def _weak_squares(view: View, sheet: Sheet) -> None:
+def _weak_squares(view: View, acc: Accumulator) -> None:
     us, them = view.us, view.them
     holes = (RANK_3 | RANK_4) & ~us.pawn_reach & ~us.men[PAWN]
     near_king = holes & (us.king_zone | north(us.king_zone))
-    count(sheet, _CENTRAL_HOLES, popcount(holes & WIDE_CENTRE))
-    count(sheet, _HOLES_HELD, popcount(holes & them.attacks[PAWN]))
-    count(sheet, _KING_HOLES, popcount(near_king))
-    count(sheet, _WEAK_COLOUR, popcount(near_king & them.bishop_colour & ~us.bishop_colour))
+    count(acc, _CENTRAL_HOLES, popcount(holes & WIDE_CENTRE))
+    count(acc, _HOLES_HELD, popcount(holes & them.attacks[PAWN]))
+    count(acc, _KING_HOLES, popcount(near_king))
+    count(acc, _WEAK_COLOUR, popcount(near_king & them.bishop_colour & ~us.bishop_colour))
 
 
 trapped_pieces = Component("trapped_pieces", "Pieces with no safe square to go to, above all in the enemy's camp.")
@@ -153,17 +154,17 @@ _BISHOP_SHUT = trapped_pieces.terms("bishop_shut_in_on_rim")
 
 
 @trapped_pieces.counts
-def _trapped_pieces(view: View, sheet: Sheet) -> None:
+def _trapped_pieces(view: View, acc: Accumulator) -> None:
     us, them = view.us, view.them
     unsafe = us.men[ALL] | them.attacks[PAWN] | them.attacks[ALL] & ~us.attacks_twice
     for index in range(view.piece_count):
         piece = view.pieces[index]
         exits = popcount(piece.attacks & ~unsafe)
         term = 4 * (piece.kind - KNIGHT) + 2 * holds(~OUR_HALF, piece.square) + (exits & 1)
-        count(sheet, _NO_ESCAPE + term, exits < 2)
+        count(acc, _NO_ESCAPE + term, exits < 2)
     king = king_of(us)
     corner_side = ~((2 << king) - 1) if king & 7 > 3 else (1 << king) - 1
     boxed = us.men[ROOK] & RANK_1 & corner_side & ~(view.open_files | us.half_open_files)
-    count(sheet, _ROOK_BOXED, (king < 8) & (boxed != 0) & (view.position.castling & RANK_1 << view.turned == 0))
+    count(acc, _ROOK_BOXED, (king < 8) & (boxed != 0) & (view.position.castling & (RANK_1 << view.turned) == 0))
     barred = beside(north(them.men[PAWN] & them.attacks[PAWN]))
-    count(sheet, _BISHOP_SHUT, popcount(us.men[BISHOP] & _RIM & ~(OUR_HALF | RANK_5) & barred))
+    count(acc, _BISHOP_SHUT, popcount(us.men[BISHOP] & _RIM & ~(OUR_HALF | RANK_5) & barred))

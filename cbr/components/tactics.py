@@ -18,8 +18,9 @@ from ..board.squares import (
 )
 from ..native import inline
 from ..native.primitives import lowest, popcount, without_lowest
-from ..view import View, kind_on, king_of
-from .shelf import Component, Sheet, count
+from .accumulator import Accumulator, count
+from .registry import Component
+from .view import View, kind_on, king_of
 
 attacks = Component("piece_attacks", "Enemy men that we attack, or can attack next move, and how well they are held.")
 _THREAT = attacks.terms(
@@ -35,7 +36,7 @@ _FORK_NEXT = attacks.terms("knight_can_fork")
 
 
 @attacks.counts
-def _attacks(view: View, sheet: Sheet) -> None:
+def _attacks(view: View, acc: Accumulator) -> None:
     us, them = view.us, view.them
     loose = ~them.attacks[ALL] | us.attacks_twice & ~them.attacks_twice & ~them.attacks[PAWN]
     victims = (them.pieces | them.men[PAWN] & ~them.attacks[PAWN]) & us.attacks[ALL]
@@ -47,26 +48,26 @@ def _attacks(view: View, sheet: Sheet) -> None:
     while victims:
         square = lowest(victims)
         victims = without_lowest(victims)
-        least = holds(odd, square) | holds(middle, square) << 1 | holds(~by_minor, square) << 2
-        count(sheet, _THREAT + 10 * least + 5 * holds(loose, square) + kind_on(view, square), 1)
+        least = holds(odd, square) | (holds(middle, square) << 1) | (holds(~by_minor, square) << 2)
+        count(acc, _THREAT + 10 * least + 5 * holds(loose, square) + kind_on(view, square), 1)
     in_danger = them.pieces & (us.attacks[PAWN] | us.attacks[ALL] & ~them.attacks[ALL])
     in_danger |= them.majors & by_minor | them.men[QUEEN] & us.attacks[ROOK]
-    count(sheet, _CAN_TAKE if view.to_move else _WAITING, in_danger != 0)
-    count(sheet, _TWO_THREATS, without_lowest(in_danger) != 0)
+    count(acc, _CAN_TAKE if view.to_move else _WAITING, in_danger != 0)
+    count(acc, _TWO_THREATS, without_lowest(in_danger) != 0)
 
     safe = ~them.attacks[PAWN] & (us.attacks[ALL] | ~them.attacks[ALL])
     pushes = north(us.men[PAWN]) & ~view.occupied
     pushes |= north(pushes & RANK_3) & ~view.occupied
-    count(sheet, _PAWN_PUSH, popcount(beside(north(pushes & safe)) & them.pieces))
+    count(acc, _PAWN_PUSH, popcount(beside(north(pushes & safe)) & them.pieces))
     if them.men[QUEEN]:
         queen = lowest(them.men[QUEEN])
         landing = ~us.men[ALL] & ~them.attacks[PAWN] & ~(them.attacks_twice & ~us.attacks_twice)
         jumps = KNIGHT_ATTACKS[queen] & us.attacks[KNIGHT] & landing
         slides = bishop_attacks(queen, view.occupied) & us.attacks[BISHOP]
         slides |= rook_attacks(queen, view.occupied) & us.attacks[ROOK]
-        count(sheet, _KNIGHT_NEXT, popcount(jumps))
-        count(sheet, _SLIDER_NEXT, popcount(slides & landing & us.attacks_twice))
-        count(sheet, _FORK_NEXT, jumps & KNIGHT_ATTACKS[king_of(them)] != 0)
+        count(acc, _KNIGHT_NEXT, popcount(jumps))
+        count(acc, _SLIDER_NEXT, popcount(slides & landing & us.attacks_twice))
+        count(acc, _FORK_NEXT, jumps & KNIGHT_ATTACKS[king_of(them)] != 0)
 
 
 defence = Component("piece_defence", "Our men guarding one another, and minor pieces staying near the king.")
@@ -79,17 +80,17 @@ _MINOR_DISTANCE = defence.terms("{}_distance_from_king", ("knight", "bishop")) -
 
 
 @defence.counts
-def _defence(view: View, sheet: Sheet) -> None:
+def _defence(view: View, acc: Accumulator) -> None:
     us = view.us
-    count(sheet, _LOOSE_PAWN, popcount(us.men[PAWN] & ~us.attacks[ALL]))
-    count(sheet, _LOOSE_MINOR, popcount(us.minors & ~us.attacks[ALL]))
-    count(sheet, _LOOSE_ROOK, popcount(us.men[ROOK] & ~us.attacks[ALL]))
-    count(sheet, _MINOR_ON_PAWN, popcount(us.minors & us.attacks[PAWN]))
+    count(acc, _LOOSE_PAWN, popcount(us.men[PAWN] & ~us.attacks[ALL]))
+    count(acc, _LOOSE_MINOR, popcount(us.minors & ~us.attacks[ALL]))
+    count(acc, _LOOSE_ROOK, popcount(us.men[ROOK] & ~us.attacks[ALL]))
+    count(acc, _MINOR_ON_PAWN, popcount(us.minors & us.attacks[PAWN]))
     one_guard = us.attacks[ALL] & ~us.attacks_twice & ~us.attacks[PAWN]
-    count(sheet, _TIED_DOWN, popcount(us.men[ALL] & one_guard & view.them.attacks[ALL]))
+    count(acc, _TIED_DOWN, popcount(us.men[ALL] & one_guard & view.them.attacks[ALL]))
     for index in range(popcount(us.minors)):
         piece = view.pieces[index]
-        count(sheet, _MINOR_DISTANCE + piece.kind, DISTANCE[king_of(us)][piece.square] - 3)
+        count(acc, _MINOR_DISTANCE + piece.kind, DISTANCE[king_of(us)][piece.square] - 3)
 
 
 pins = Component("pins", "Pins, discovered attacks, and veiled attacks through two men, on the king or the queen.")
@@ -100,7 +101,7 @@ _VEILED = pins.terms("{}_veiled", _TARGETS)
 
 
 @inline
-def _count_lines(view: View, sheet: Sheet, target: int, which: int, queens: int) -> None:
+def _count_lines(view: View, acc: Accumulator, target: int, which: int, queens: int) -> None:
     us = view.us
     sliders = DIAGONALS[target] & (us.men[BISHOP] | queens) | STRAIGHTS[target] & (us.men[ROOK] | queens)
     while sliders:
@@ -108,13 +109,13 @@ def _count_lines(view: View, sheet: Sheet, target: int, which: int, queens: int)
         sliders = without_lowest(sliders)
         if popcount(screen) == 1:
             weight = min(kind_on(view, lowest(screen)) >> 1, 2)
-            count(sheet, _SCREEN + 6 * which + 3 * (screen & us.men[ALL] != 0) + weight, 1)
-            count(sheet, _PINNED_AND_HIT + which, screen & view.them.pieces & us.attacks[PAWN] != 0)
-        count(sheet, _VEILED + which, popcount(screen) == 2)
+            count(acc, _SCREEN + 6 * which + 3 * (screen & us.men[ALL] != 0) + weight, 1)
+            count(acc, _PINNED_AND_HIT + which, screen & view.them.pieces & us.attacks[PAWN] != 0)
+        count(acc, _VEILED + which, popcount(screen) == 2)
 
 
 @pins.counts
-def _pins(view: View, sheet: Sheet) -> None:
-    _count_lines(view, sheet, king_of(view.them), 0, view.us.men[QUEEN])
+def _pins(view: View, acc: Accumulator) -> None:
+    _count_lines(view, acc, king_of(view.them), 0, view.us.men[QUEEN])
     if view.them.men[QUEEN]:
-        _count_lines(view, sheet, lowest(view.them.men[QUEEN]), 1, 0)
+        _count_lines(view, acc, lowest(view.them.men[QUEEN]), 1, 0)

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..components.shelf import TERM_BITS
+from ..components.accumulator import TERM_BITS
+from ..components.view import FAMILIES
 from ..native import numeric
 from ..native.primitives import add_floats
-from ..view import FAMILIES
 
 Array = NDArray[Any]
 _TERM = (1 << TERM_BITS) - 1
@@ -38,44 +38,44 @@ def descend(places: Array, questions: Array, children: Array, answers: Array) ->
         place = places[view]
         while questions[place] >= 0:
             question = questions[place]
-            place = children[place] + (answers[view, question >> 3] >> (question & 7) & 1)
+            place = children[place] + ((answers[view, question >> 3] >> (question & 7)) & 1)
         places[view] = place
 
 
 @numeric
-def weigh_by_themes(entries: Array, starts: Array, families: Array, themes: Array, out: Array) -> None:
-    """Add each view's terms, weighed by every theme, to its rows of `out`: one row for each family."""
+def basis_forward(entries: Array, starts: Array, families: Array, basis: Array, out: Array) -> None:
+    """Add each view's terms, weighed by every basis vector, to its rows of `out`: one row for each family."""
     for view in range(len(starts) - 1):
         for place in range(np.uint64(starts[view]), np.uint64(starts[view + 1])):
             term = np.uint64(entries[place] & _TERM)
-            add_floats(out, FAMILIES * view + families[term], themes, term, np.int16(entries[place]) >> TERM_BITS)
+            add_floats(out, FAMILIES * view + families[term], basis, term, np.int16(entries[place]) >> TERM_BITS)
 
 
 @numeric
-def blame_themes(entries: Array, starts: Array, families: Array, slopes: Array, out: Array) -> None:
-    """The reverse of `weigh_by_themes`: from the slopes along its results to those along the themes' weights."""
+def basis_backward(entries: Array, starts: Array, families: Array, gradients: Array, out: Array) -> None:
+    """The backward pass of `basis_forward`: add the gradient with respect to the basis to `out`."""
     for view in range(len(starts) - 1):
         for place in range(np.uint64(starts[view]), np.uint64(starts[view + 1])):
             term = np.uint64(entries[place] & _TERM)
-            add_floats(out, term, slopes, FAMILIES * view + families[term], np.int16(entries[place]) >> TERM_BITS)
+            add_floats(out, term, gradients, FAMILIES * view + families[term], np.int16(entries[place]) >> TERM_BITS)
 
 
 @numeric
-def sum_gains(places: Array, gains: Array, out: Array) -> None:
-    """Add to each view's rows of `out` the gains at its places, of which `places` has a column for each view."""
+def gather_rows(places: Array, coefficients: Array, out: Array) -> None:
+    """Add to each view's rows of `out` the coefficients at its places, of which `places` has a column for each view."""
     for view in range(places.shape[1]):
         for place in places[:, view]:
             for family in range(FAMILIES):
-                add_floats(out, FAMILIES * view + family, gains, FAMILIES * place + family, 1)
+                add_floats(out, FAMILIES * view + family, coefficients, FAMILIES * place + family, 1)
 
 
 @numeric
-def blame_gains(places: Array, slopes: Array, out: Array) -> None:
-    """The reverse of `sum_gains`."""
+def scatter_rows(places: Array, gradients: Array, out: Array) -> None:
+    """The backward pass of `gather_rows`."""
     for view in range(places.shape[1]):
         for place in places[:, view]:
             for family in range(FAMILIES):
-                add_floats(out, FAMILIES * place + family, slopes, FAMILIES * view + family, 1)
+                add_floats(out, FAMILIES * place + family, gradients, FAMILIES * view + family, 1)
 
 
 @numeric
@@ -92,33 +92,35 @@ def weigh_by_rows(terms: tuple[Array, Array, Array], places: Array, rows: Array)
 
 
 @numeric
-def improve(values: Array, slopes: Array, moments: Array, strides: Array, pulls: Array, rate: float, age: int) -> None:
-    """One step of Adam. Each row of `values` has a stride, and a pull toward zero."""
+def adam_step(
+    values: Array, gradients: Array, moments: Array, learning_rates: Array, penalties: Array, rate: float, age: int
+) -> None:
+    """One step of Adam. Each row of `values` has its own learning rate and L2 penalty."""
     unbias = np.float32(1 / (1 - 0.99**age))
     for row in range(len(values)):
-        own, slope, mean, square = values[row], slopes[row], moments[0, row], moments[1, row]
-        pace, pull = np.float32(rate * strides[row]), np.float32(pulls[row])
+        own, gradient, mean, square = values[row], gradients[row], moments[0, row], moments[1, row]
+        step, penalty = np.float32(rate * learning_rates[row]), np.float32(penalties[row])
         for index in range(len(own)):
-            push = slope[index] + pull * own[index]
-            mean[index] = np.float32(0.9) * mean[index] + np.float32(0.1) * push
-            square[index] = np.float32(0.99) * square[index] + np.float32(0.01) * push * push
-            own[index] -= pace * mean[index] / (np.sqrt(square[index] * unbias) + np.float32(0.002))
+            total = gradient[index] + penalty * own[index]
+            mean[index] = np.float32(0.9) * mean[index] + np.float32(0.1) * total
+            square[index] = np.float32(0.99) * square[index] + np.float32(0.01) * total * total
+            own[index] -= step * mean[index] / (np.sqrt(square[index] * unbias) + np.float32(0.002))
 
 
 @numeric
-def totals_by_answer(views: Array, answers: Array, bits: Array, facts: tuple[Array, Array, Array]) -> Array:
-    """Over the views that answer each question yes: the slopes of each half of the games, and the curvature."""
-    slopes, curvatures, halves = facts
+def totals_by_answer(views: Array, answers: Array, bits: Array, derivatives: tuple[Array, Array, Array]) -> Array:
+    """Over the views that answer each question yes: the gradients of each half of the games, and the curvature."""
+    gradients, curvatures, halves = derivatives
     totals, yes = np.zeros((3, 8 * answers.shape[1]), np.float32), np.empty(8 * answers.shape[1], np.float32)
     for view in views:
         for byte in range(answers.shape[1]):
             pattern = bits[answers[view, byte]]
             for bit in range(8):
                 yes[8 * byte + bit] = pattern[bit]
-        slope, curvature = np.float32(slopes[view >> 1] * (1 - 2 * (view & 1))), curvatures[view >> 1]
+        gradient, curvature = np.float32(gradients[view >> 1] * (1 - 2 * (view & 1))), curvatures[view >> 1]
         own, shared = totals[halves[view >> 1]], totals[2]
         for question in range(len(yes)):
-            own[question] += slope * yes[question]
+            own[question] += gradient * yes[question]
             shared[question] += curvature * yes[question]
     return totals
 

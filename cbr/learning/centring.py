@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..components import COMPONENTS, TERM_NUMBERS, TERMS
-from ..counting import BATCH, count_terms, split_entries
-from ..view import FULL_PHASE
+from ..components.view import FULL_PHASE
+from ..index.measuring import BATCH, count_terms, split_entries
 
 _PIECES = ("knight", "bishop", "rook", "queen")
 
 # By component: terms that between them count once for each man, or for each side, and the term that counts the same
 # thing. There is none where both sides always count alike.
-_FAMILIES: dict[str, dict[str, str | None]] = {
+_TERM_SETS: dict[str, dict[str, str | None]] = {
     "placement": {f"{kind}_..": f"material.{kind}" for kind in ("pawn", *_PIECES)} | {"king_..": None},
     "mobility": {rf"{kind}_\d+": f"material.{kind}" for kind in _PIECES},
     "development": {r"minors_at_home_\d": None},
@@ -39,7 +39,7 @@ def centred(weights: NDArray[np.float64], samples: NDArray[Any]) -> NDArray[np.f
     terms, times = split_entries(counted.entries)
     np.add.at(counts, (views.repeat(np.diff(counted.starts)), terms), times)
     middlegame = counted.phases.repeat(2) / FULL_PHASE
-    for name, families in _FAMILIES.items():
+    for name, families in _TERM_SETS.items():
         span = list(COMPONENTS[name].span)
         members = [[t for t in span if re.fullmatch(rf"{name}\.{pattern}", TERMS[t].name)] for pattern in families]
         sizes = np.stack([counts[:, family].sum(axis=1) for family in members], axis=1)

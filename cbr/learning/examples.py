@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ..components import TERMS
-from ..counting import BATCH, count_terms, split_entries
-from ..view import FULL_PHASE
+from ..components.view import FULL_PHASE
+from ..index.measuring import BATCH, count_terms, split_entries
 from .arithmetic import Array
 from .questions import answer
-from .tuning import expected_score, softened, targets
+from .tuning import expected_score, huber_gradient, targets
 
 Advance = Callable[[int], None]
 Progress = Callable[[str, int], Advance]
@@ -27,7 +27,7 @@ class Examples:
     ) -> None:
         size = len(samples)
         self.samples = samples
-        self.halves = (samples["game"] >> 5 & 1).astype(np.uint8)
+        self.halves = ((samples["game"] >> 5) & 1).astype(np.uint8)
         self.wanted, self.scores, tapers = (np.empty(size, np.float32) for _ in range(3))
         self.kept = np.empty((size, 2), np.float32)
         self.answers = np.empty((2 * size, len(questions) // 8 + 1), np.uint8)
@@ -62,7 +62,7 @@ class Examples:
         guesses = expected_score(scores * kept)
         return guesses - self.wanted[some], guesses * (1 - guesses) * kept
 
-    def facts(self, corrections: Array) -> tuple[Array, Array, Array]:
-        """For each sample: the slope of its loss, the curvature, and which half of the games it is in."""
+    def derivatives(self, corrections: Array) -> tuple[Array, Array, Array]:
+        """For each sample: the gradient of its loss, the curvature, and which half of the games it is in."""
         errors, steepness = self.errors(corrections)
-        return softened(errors) * steepness, steepness * steepness, self.halves
+        return huber_gradient(errors) * steepness, steepness * steepness, self.halves

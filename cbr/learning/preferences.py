@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from scipy import optimize, sparse
 
 from ..components import TERM_NUMBERS, TERMS
-from ..counting import count_terms, split_entries
-from ..view import FULL_PHASE
-from .themes import FREE
+from ..components.view import FULL_PHASE
+from ..index.measuring import count_terms, split_entries
+from .basis import FREE
 
 _TEMPERATURES = (10.0, 15.0, 22.0, 33.0, 50.0, 75.0)  # centipawns that make one move e times as likely as another
 _USUAL_CHANGES = (1.0, 3.0, 9.0, 27.0)  # centipawns
@@ -56,7 +56,7 @@ class _Likelihood:
         )
 
     def loss(self, change: NDArray[np.float64], temperature: float) -> tuple[float, NDArray[np.float64]]:
-        """And its slope along the change."""
+        """And its gradient along the change."""
         merits = (self._scores + self._terms @ change) / temperature
         odds = np.exp(merits - np.maximum.reduceat(merits, self._starts).repeat(self._lengths))
         chances = odds / np.add.reduceat(odds, self._starts).repeat(self._lengths)
@@ -68,8 +68,8 @@ class _Likelihood:
         """`usual` is the size of a weight's change before any evidence."""
 
         def objective(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-            loss, slope = self.loss(point * usual, temperature)
-            return loss + float(point @ point) / 2, slope * usual + point
+            loss, gradient = self.loss(point * usual, temperature)
+            return loss + float(point @ point) / 2, gradient * usual + point
 
         start = np.zeros(self._terms.shape[1])
         return optimize.minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x * usual

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import chess
 import numpy as np
 
-from ..cases import Base, Case
 from ..evaluator import Evaluator
-from ..forest import LEAF, Forest
+from ..model.cases import Base, Case
+from ..model.forest import LEAF, Forest
 from .arithmetic import Array
 from .examples import Examples
 from .scoring import cases_reached, correction_by
@@ -33,7 +33,7 @@ def _is_sure(gain: Array | float, squares: Array | float, count: Array | int) ->
     return np.asarray((count >= _LEAST_EVIDENCE) & (gain > _SURE * np.sqrt(squares)))
 
 
-def judge_authored(
+def prunable_authored(
     base: Base, own: Collection[str], labels: Sequence[tuple[chess.Board, int]], trust_absence: bool
 ) -> list[Verdict]:
     """Each case is judged without those already condemned, so two that only repeat each other do not both go.
@@ -95,7 +95,7 @@ def _blended(forest: Forest, pairs: Array) -> Forest:
     return replace(forest, cases=cases, rows=extended(forest.rows), emphasis=extended(forest.emphasis))
 
 
-def judge_learned(forest: Forest, examples: Examples) -> list[Verdict]:
+def prunable_learned(forest: Forest, examples: Examples) -> list[Verdict]:
     """A learned case can go only by merging with its twin. The verdict names the one with less support."""
     pairs, size = _twins(forest)[1], len(forest.cases)
     # One forest with every case twice, so that a single view can be given the merged function.
@@ -103,13 +103,13 @@ def judge_learned(forest: Forest, examples: Examples) -> list[Verdict]:
     both = replace(blended, cases=np.concatenate([forest.cases, blended.cases]))
     reached = cases_reached(forest, examples)
     parts = [correction_by(forest, examples, cases) for cases in reached]
-    slopes, curvatures, _ = examples.facts(np.sum(parts, axis=0))
+    gradients, curvatures, _ = examples.derivatives(np.sum(parts, axis=0))
     totals = np.zeros((4, size))
     for cases, part in zip(reached, parts, strict=True):
         for colour in range(2):
             trial = cases + size * (np.arange(len(cases)) % 2 == colour)
             change = correction_by(both, examples, trial) - part
-            gains = -(2 * slopes + curvatures * change / CENTIPAWNS_PER_LOGIT) * change
+            gains = -(2 * gradients + curvatures * change / CENTIPAWNS_PER_LOGIT) * change
             for total, values in zip(totals, (np.ones(len(change)), change**2, gains, gains**2), strict=True):
                 total += np.bincount(cases[colour::2], values, size)
     (visits, squares, gains, gain_squares), support = totals[:, pairs].sum(axis=2), forest.cases["support"]

@@ -1,14 +1,14 @@
-"""The questions that a learned tree may ask. All but whose move it is are slow, so few seams meet in a search."""
+"""The questions that a learned tree may ask. All but whose move it is are slow, so the pawn hash holds the answers."""
 
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..counting import measure_samples
-from ..features import FILE_FEATURES, NOTHING, PAWN_FEATURES, for_both, parse_feature
-from ..scopes import Question, parse_test
+from ..index.measuring import measure_samples
+from ..model.features import FILE_FEATURES, NOTHING, PAWN_FEATURES, for_both, parse_feature
+from ..model.scopes import Question, parse_questions
 
 _RAREST = 0.03
 _MATERIAL = ("queens", "rooks", "bishops", "knights", "pawns", "minors", "majors", "pieces")
@@ -54,13 +54,9 @@ def useful_questions(samples: NDArray[Any]) -> tuple[str, ...]:
     return tuple(questions.values())
 
 
-def parsed(texts: Sequence[str]) -> list[Question]:
-    return [cast(Question, parse_test(text).formula) for text in texts]
-
-
 def answer(samples: NDArray[Any], texts: Sequence[str]) -> NDArray[np.uint8]:
     """A row of bits for each view. Those after the last question, of which there is at least one, are all yes."""
-    questions = parsed(texts)
+    questions = parse_questions(texts)
     questions += [Question(NOTHING, 0)] * (8 - len(questions) % 8)
     features = list(dict.fromkeys(f for q in questions for f in (q.feature, q.minus or NOTHING)))
     values = measure_samples(samples, features).reshape(-1, len(features)).astype(np.int8).T.copy()

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..forest import Forest
-from ..view import ROW_UNIT
+from ..components.view import ROW_UNIT
+from ..model.forest import Forest
 from . import arithmetic
 from .arithmetic import Array
 from .examples import Examples

@@ -12,18 +12,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, optimize, sparse, special
 
+from ..board.samples import NO_LABEL, NO_RESULT
 from ..components import COMPONENTS, TERM_NUMBERS, TERMS
-from ..counting import count_terms, split_entries
+from ..components.view import FULL_PHASE
 from ..errors import InputError
-from ..samples import NO_LABEL, NO_RESULT
-from ..view import FULL_PHASE
+from ..index.measuring import count_terms, split_entries
 from .centring import centred
 
 CENTIPAWNS_PER_LOGIT = 190.0
 MIN_SAMPLES = 1000
 _HELD_OUT_EVERY = 20  # games
 _PRIOR_PAWNS = {"pawn": 1, "knight": 3, "bishop": 3, "rook": 5, "queen": 9}
-_STIFFNESS = 2e-5  # the loss that one squared centipawn of weight costs, summed over positions
+_L2_PENALTY = 2e-5  # the loss that one squared centipawn of weight costs, summed over positions
 # A teacher's search credits the mover with its best move, which our search will find for itself. The fitted tempo
 # soaks that up, and is then replaced by this, which plays better.
 _TEMPO = 22.0
@@ -38,9 +38,9 @@ def expected_score(centipawns: Any) -> Any:
     return special.expit(centipawns / CENTIPAWNS_PER_LOGIT)
 
 
-def softened(errors: Any) -> Any:
-    """The slope of Huber's loss. A large error is mostly a tactic that no weight could foresee, so it pulls no harder
-    than a moderate one. The factor keeps the curvature near that of the squared error."""
+def huber_gradient(errors: Any) -> Any:
+    """A large error is mostly a tactic that no weight could foresee, so its gradient is no greater than a moderate
+    one's. The factor keeps the curvature near that of the squared error."""
     return _HUBER_FACTOR * errors.clip(-_HUBER_ERROR, _HUBER_ERROR)
 
 
@@ -63,8 +63,8 @@ class _Block:
     tapers: NDArray[np.float32]  # the middlegame's share and the endgame's
     wanted: NDArray[np.float32]
 
-    def slopes(self, weights: Weights) -> tuple[Any, Any, Any, Any]:
-        """The errors, their slopes along the undamped score and along drawishness, and the leader's drawishness."""
+    def gradients(self, weights: Weights) -> tuple[Any, Any, Any, Any]:
+        """The errors, their gradients along the undamped score and along drawishness, and the leader's drawishness."""
         narrow = weights.astype(np.float32)
         # SciPy multiplies by one vector twice far faster than by two at once.
         linear: Any = sum(self.terms @ narrow[:, phase].copy() * self.tapers[:, phase] for phase in range(2))
@@ -100,17 +100,17 @@ def _blocks(samples: NDArray[Any], result_share: float, advance: Callable[[int],
 def _loss_and_gradient(blocks: list[_Block], weights: Weights) -> tuple[float, Weights]:
     loss, gradient = 0.0, np.zeros_like(weights)
     for block in blocks:
-        errors, along_score, along_drawishness, drawish = block.slopes(weights)
-        soft = softened(errors)
+        errors, by_score, by_drawishness, drawish = block.gradients(weights)
+        soft = huber_gradient(errors)
         loss += float((soft * (2 * errors - soft / _HUBER_FACTOR)).sum(dtype=np.float64))
         for phase in range(2):
-            gradient[:, phase] += block.terms.T @ (2 * soft * along_score * block.tapers[:, phase]).astype(np.float32)
-        gradient[_DRAWISH] += drawish.T @ (block.tapers * (2 * soft * along_drawishness)[:, None])
+            gradient[:, phase] += block.terms.T @ (2 * soft * by_score * block.tapers[:, phase]).astype(np.float32)
+        gradient[_DRAWISH] += drawish.T @ (block.tapers * (2 * soft * by_drawishness)[:, None])
     return loss, gradient
 
 
 def _mean_square(blocks: list[_Block], weights: Weights) -> float:
-    return float(np.square(np.concatenate([block.slopes(weights)[0] for block in blocks])).mean())
+    return float(np.square(np.concatenate([block.gradients(weights)[0] for block in blocks])).mean())
 
 
 def _curvature(blocks: list[_Block], weights: Weights) -> NDArray[np.float64]:
@@ -118,9 +118,9 @@ def _curvature(blocks: list[_Block], weights: Weights) -> NDArray[np.float64]:
     total = sum(len(block.wanted) for block in blocks)
     matrix, seen = np.zeros((weights.size, weights.size)), 0
     for block in blocks[:: max(total // _CURVATURE_SAMPLES, 1)]:
-        _, along_score, along_drawishness, drawish = block.slopes(weights)
-        by_term = block.terms.toarray() * along_score[:, None].astype(np.float32)
-        by_term[:, _DRAWISH] = drawish * along_drawishness[:, None]
+        _, by_score, by_drawishness, drawish = block.gradients(weights)
+        by_term = block.terms.toarray() * by_score[:, None].astype(np.float32)
+        by_term[:, _DRAWISH] = drawish * by_drawishness[:, None]
         jacobian = (by_term[:, :, None] * block.tapers[:, None, :]).reshape(len(by_term), -1)
         matrix += jacobian.T @ jacobian
         seen += len(jacobian)
@@ -134,18 +134,18 @@ def _prior() -> tuple[Weights, Weights]:
     the others are pulled toward zero gives the shared part to material, so each component means what it says.
     """
     weights = np.array([term.fixed or (0.0, 0.0) for term in TERMS], np.float64)
-    stiffness = np.full_like(weights, _STIFFNESS)
+    penalties = np.full_like(weights, _L2_PENALTY)
     for name, pawns in _PRIOR_PAWNS.items():
         weights[TERM_NUMBERS[f"material.{name}"]] = 100 * pawns
-        stiffness[TERM_NUMBERS[f"material.{name}"]] /= 1000
-    return weights, stiffness
+        penalties[TERM_NUMBERS[f"material.{name}"]] /= 1000
+    return weights, penalties
 
 
 def _improve(blocks: list[_Block], start: Weights, steps: int, advance: Callable[[int], None]) -> Weights:
     """L-BFGS, in coordinates in which the loss is nearly round."""
-    prior, stiffness = _prior()
+    prior, penalties = _prior()
     free = np.repeat([term.fixed is None for term in TERMS], 2)
-    curvature = (_curvature(blocks, start) + np.diag(2 * stiffness.ravel()))[np.ix_(free, free)]
+    curvature = (_curvature(blocks, start) + np.diag(2 * penalties.ravel()))[np.ix_(free, free)]
     # The ridge covers rare terms that the estimate missed, and its rounding errors.
     factor = linalg.cholesky(curvature + np.diag(1e-4 * curvature.diagonal() + 1e-5 * len(blocks)))
 
@@ -157,9 +157,9 @@ def _improve(blocks: list[_Block], start: Weights, steps: int, advance: Callable
     def objective(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         weights = weights_at(point)
         loss, gradient = _loss_and_gradient(blocks, weights)
-        pull = stiffness * (weights - prior)
-        slope = linalg.solve_triangular(factor, (gradient + 2 * pull).ravel()[free], trans=1)
-        return loss + float((pull * (weights - prior)).sum()), slope
+        penalty = penalties * (weights - prior)
+        gradient = linalg.solve_triangular(factor, (gradient + 2 * penalty).ravel()[free], trans=1)
+        return loss + float((penalty * (weights - prior)).sum()), gradient
 
     found = optimize.minimize(
         objective,

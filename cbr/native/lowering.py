@@ -25,12 +25,8 @@ from numba.extending import (
 
 from . import primitives, vectors
 from .memory import FIELDS, TABLES, Layout, Table, layout_of
+from .vectors import ADDRESS, BIT, BYTE, HALF, WORD
 
-_BYTE: Any = ir.IntType(8)
-_HALF: Any = ir.IntType(32)
-_WORD: Any = ir.IntType(64)
-_BIT: Any = ir.IntType(1)
-_ADDRESS = ir.PointerType(_BYTE)
 _INT = layout_of(int)
 _CHECK_BOUNDS = bool(getattr(config, "BOUNDSCHECK", False))
 
@@ -59,13 +55,16 @@ class Pointer(types.Type):
 
 
 def _describe(layout: Layout) -> str:
-    return layout.ctype.__name__ if layout.item is None else f"{layout.kind}{layout.length}_{_describe(layout.item)}"
+    """Numba tells types apart by name, so a struct's includes its module."""
+    if layout.item is None:
+        return f"{layout.ctype.__module__.rpartition('.')[2]}_{layout.ctype.__name__}"
+    return f"{layout.kind}{layout.length}_{_describe(layout.item)}"
 
 
 @register_model(Pointer)
 class _PointerModel(models.PrimitiveModel):
     def __init__(self, manager: Any, pointer: Pointer) -> None:
-        super().__init__(manager, pointer, _ADDRESS)
+        super().__init__(manager, pointer, ADDRESS)
 
 
 def _value_type(layout: Layout) -> Any:
@@ -76,11 +75,11 @@ def _value_type(layout: Layout) -> Any:
 
 def _read(builder: Any, address: Any, layout: Layout) -> Any:
     if layout.kind == "ref":
-        return builder.load(builder.bitcast(address, _ADDRESS.as_pointer()))
+        return builder.load(builder.bitcast(address, ADDRESS.as_pointer()))
     if layout.kind != "scalar":
         return address
     value = builder.load(builder.bitcast(address, ir.IntType(8 * layout.size).as_pointer()))
-    return (builder.sext if layout.ctype(-1).value < 0 else builder.zext)(value, _WORD)
+    return (builder.sext if layout.ctype(-1).value < 0 else builder.zext)(value, WORD)
 
 
 def _write(builder: Any, address: Any, layout: Layout, value: Any) -> None:
@@ -109,7 +108,7 @@ class _Fields(AttributeTemplate):
 
 def _field(builder: Any, pointer: Pointer, address: Any, name: str) -> tuple[Any, Layout]:
     cls = pointer.layout.ctype
-    return _offset(builder, address, _WORD(getattr(cls, name).offset)), FIELDS[cls][name]
+    return _offset(builder, address, WORD(getattr(cls, name).offset)), FIELDS[cls][name]
 
 
 @lower_getattr_generic(Pointer)
@@ -126,7 +125,7 @@ def _set_field(_context: Any, builder: Any, call: Any, values: Any, name: str) -
 
 
 def _length(builder: Any, layout: Layout, address: Any) -> Any:
-    return _read(builder, _offset(builder, address, _WORD(8)), _INT) if layout.kind == "span" else _WORD(layout.length)
+    return _read(builder, _offset(builder, address, WORD(8)), _INT) if layout.kind == "span" else WORD(layout.length)
 
 
 def _item(context: Any, builder: Any, call: Any, values: Any) -> tuple[Any, Layout]:
@@ -135,8 +134,8 @@ def _item(context: Any, builder: Any, call: Any, values: Any) -> tuple[Any, Layo
         with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, _length(builder, layout, address))):
             context.call_conv.return_user_exc(builder, IndexError, (f"index outside {_describe(layout)}",))
     if layout.kind == "span":
-        address = builder.load(builder.bitcast(address, _ADDRESS.as_pointer()))
-    return _offset(builder, address, builder.mul(index, _WORD(layout.item.size))), layout.item
+        address = builder.load(builder.bitcast(address, ADDRESS.as_pointer()))
+    return _offset(builder, address, builder.mul(index, WORD(layout.item.size))), layout.item
 
 
 def _define(function: Any, shape: tuple[Any, ...], typer: Callable[..., Any], emit: Callable[..., Any]) -> None:
@@ -188,28 +187,22 @@ def _define_arithmetic(function: Any, emit: Callable[..., Any]) -> None:
 
 def _high_product(builder: Any, key: Any, size: Any) -> Any:
     wide: Any = ir.IntType(128)
-    return builder.trunc(builder.lshr(builder.mul(builder.zext(key, wide), builder.zext(size, wide)), wide(64)), _WORD)
+    return builder.trunc(builder.lshr(builder.mul(builder.zext(key, wide), builder.zext(size, wide)), wide(64)), WORD)
 
 
 def _prefetch(_context: Any, builder: Any, _call: Any, values: Any) -> None:
-    shape = ir.FunctionType(ir.VoidType(), [_ADDRESS, _HALF, _HALF, _HALF])
+    shape = ir.FunctionType(ir.VoidType(), [ADDRESS, HALF, HALF, HALF])
     function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-    builder.call(function, [values[0], _HALF(0), _HALF(3), _HALF(1)])
+    builder.call(function, [values[0], HALF(0), HALF(3), HALF(1)])
 
 
 def _local_copy(_context: Any, builder: Any, call: Any, values: Any) -> Any:
     size = call.args[0].layout.size
-    place = builder.bitcast(cgutils.alloca_once(builder, ir.ArrayType(_WORD, size // 8)), _ADDRESS)
-    cgutils.raw_memcpy(builder, place, values[0], _WORD(size), 1)
+    place = builder.bitcast(cgutils.alloca_once(builder, ir.ArrayType(WORD, size // 8)), ADDRESS)
+    cgutils.raw_memcpy(builder, place, values[0], WORD(size), 1)
     return place
 
 
-_define(
-    primitives.add_halves,
-    (Pointer, Pointer, Pointer, types.Integer),
-    lambda target, _source, rows, _: signature(types.none, target, target, rows, types.int64),
-    vectors.add_halves,
-)
 _define(
     primitives.add_scaled,
     (Pointer, Pointer, types.Integer),
@@ -228,13 +221,13 @@ _define(
     primitives.clear,
     (Pointer,),
     lambda target: signature(types.none, target),
-    lambda _, builder, call, values: cgutils.memset(builder, values[0], _WORD(call.args[0].layout.size), 0),
+    lambda _, builder, call, values: cgutils.memset(builder, values[0], WORD(call.args[0].layout.size), 0),
 )
 _define(primitives.distance, (Pointer, Pointer), lambda left, _: signature(types.int64, left, left), vectors.distance)
 _define_arithmetic(primitives.popcount, lambda b, bits: b.ctpop(bits))
-_define_arithmetic(primitives.lowest, lambda b, bits: b.cttz(bits, _BIT(1)))
-_define_arithmetic(primitives.highest, lambda b, bits: b.xor(b.ctlz(bits, _BIT(1)), _WORD(63)))
-_define_arithmetic(primitives.without_lowest, lambda b, bits: b.and_(bits, b.sub(bits, _WORD(1))))
+_define_arithmetic(primitives.lowest, lambda b, bits: b.cttz(bits, BIT(1)))
+_define_arithmetic(primitives.highest, lambda b, bits: b.xor(b.ctlz(bits, BIT(1)), WORD(63)))
+_define_arithmetic(primitives.without_lowest, lambda b, bits: b.and_(bits, b.sub(bits, WORD(1))))
 _define_arithmetic(primitives.shift_down, lambda b, bits, places: b.lshr(bits, places))
 _define_arithmetic(primitives.flip, lambda b, bits: b.bswap(bits))
 _define_arithmetic(primitives.multiply, lambda b, left, right: b.mul(left, right))
@@ -246,7 +239,7 @@ _define(
     (types.TypeRef,),
     lambda cls: signature(cls.instance_type, cls),
     lambda _context, builder, call, _values: builder.bitcast(
-        cgutils.alloca_once(builder, ir.ArrayType(_WORD, -(-call.return_type.layout.size // 8))), _ADDRESS
+        cgutils.alloca_once(builder, ir.ArrayType(WORD, -(-call.return_type.layout.size // 8))), ADDRESS
     ),
 )
 _define(
@@ -254,7 +247,7 @@ _define(
     (Pointer, Pointer),
     lambda target, _: signature(types.none, target, target),
     lambda _, builder, call, values: cgutils.raw_memcpy(
-        builder, values[0], values[1], _WORD(call.args[0].layout.size), 1
+        builder, values[0], values[1], WORD(call.args[0].layout.size), 1
     ),
 )
 _define(primitives.items, (Pointer,), lambda span: signature(span, span), _local_copy)
@@ -283,14 +276,14 @@ def _struct_class_type(cls: type, _context: Any) -> Any:
 def _table_address(_context: Any, builder: Any, _pointer: Pointer, table: Table) -> Any:
     variable = builder.module.globals.get(table.symbol)
     if variable is None:
-        variable = ir.GlobalVariable(builder.module, ir.ArrayType(_BYTE, table.layout.size), table.symbol)
+        variable = ir.GlobalVariable(builder.module, ir.ArrayType(BYTE, table.layout.size), table.symbol)
         variable.global_constant = True
-    return builder.bitcast(variable, _ADDRESS)
+    return builder.bitcast(variable, ADDRESS)
 
 
 @unbox(Pointer)
 def _from_address(_pointer: Pointer, number: Any, native: Any) -> NativeValue:
-    address = native.builder.inttoptr(native.pyapi.long_as_longlong(number), _ADDRESS)
+    address = native.builder.inttoptr(native.pyapi.long_as_longlong(number), ADDRESS)
     return NativeValue(address, is_error=native.pyapi.c_api_error())
 
 

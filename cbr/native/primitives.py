@@ -64,12 +64,6 @@ def distance(left: Array[int], right: Array[int]) -> int:
     return sum(abs(left[index] - right[index]) for index in range(len(left)))
 
 
-def add_halves(target: Array[int], source: Array[int], rows: Array[Any], factor: int) -> None:
-    """Set each word of `target` to that of `source`, plus `factor` times the sum of the rows. A word is
-    `low + (high << 32)`, and an item of a row is `low + (high << 16)`. Kernel only."""
-    raise NotImplementedError
-
-
 def add_scaled(target: Array[int], source: Array[int], times: int) -> None:
     """Add `times` each item of `source` to that of `target`. Both hold 16-bit numbers, which wrap. Kernel only."""
     raise NotImplementedError

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import chess
 
-from ...cbr.cases import Expectation
+from ...cbr.model.cases import Expectation
 from ...engine.searcher import Searcher
 from .lines import best_line
 

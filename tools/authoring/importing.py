@@ -10,14 +10,14 @@ from typing import Any
 
 import chess
 
-from ...casebase.drafting import Draft, name_from, position_text
-from ...casebase.folders import MAX_CASES, Layer
-from ...cbr.authoring.induction import as_seen
+from ...casebase.editing.drafting import Draft, name_from, position_text
+from ...casebase.formats.folders import MAX_CASES, Layer
 from ...cbr.errors import InputError
+from ...cbr.index.induction import as_seen
 from ..formats import epd, pgn
 from ..formats.positions import is_pgn
 from ..formats.skips import Skips
-from ..reports.words import harmless
+from ..text import harmless
 
 _COMMAND = re.compile(r"\[%[^\]\[]*\]")  # clocks, arrows and scores
 

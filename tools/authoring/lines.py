@@ -1,4 +1,4 @@
-"""Searching one first move, to see the position that the search really judged."""
+"""Searching from chosen first moves, to see the position at the end of the line."""
 
 from dataclasses import dataclass
 

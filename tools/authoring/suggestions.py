@@ -12,11 +12,11 @@ import chess
 import numpy as np
 from scipy import optimize
 
-from ...cbr.cases import Base, Case, Function, Setting, Whose
 from ...cbr.components import COMPONENTS, TERM_NUMBERS
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
-from ...cbr.retrieval.arrays import ADD, MULTIPLY
+from ...cbr.model.cases import Base, Case, Function, Setting, Whose
+from ...cbr.model.codes import ADD, MULTIPLY
 from ...engine.searcher import Searcher
 from .lines import Line, best_line
 
@@ -30,7 +30,7 @@ _COSTLY = {"material": 10, "imbalance": 4}  # a per cent of these upsets far mor
 
 
 @dataclass(frozen=True)
-class _Dial:
+class _Parameter:
     """One setting, at zero when it changes nothing."""
 
     key: str  # as `--set` takes it
@@ -50,57 +50,63 @@ class Suggestion:
     after: list[Line]
 
 
-def _component_dials() -> list[_Dial]:
+def _component_parameters() -> list[_Parameter]:
     sides: tuple[Whose, ...] = ("us", "them")
     return [
-        _Dial(f"{whose}.{name}", Setting(whose, MULTIPLY, component.span, (1, 1)), _COSTLY.get(name, 1))
+        _Parameter(f"{whose}.{name}", Setting(whose, MULTIPLY, component.span, (1, 1)), _COSTLY.get(name, 1))
         for whose in sides
         for name, component in COMPONENTS.items()
         if name not in _FIXED
     ]
 
 
-def _place_dials(board: chess.Board, us: chess.Color, moves: Sequence[chess.Move]) -> list[_Dial]:
+def _place_parameters(board: chess.Board, us: chess.Color, moves: Sequence[chess.Move]) -> list[_Parameter]:
     """For the man that each move moves, on the square where it lands."""
-    dials, whose = [], "us" if board.turn == us else "them"
+    parameters, whose = [], "us" if board.turn == us else "them"
     for move in moves:
         piece = chess.piece_name(move.promotion or board.piece_type_at(move.from_square) or chess.PAWN)
         own, ours = (chess.square_name(move.to_square ^ (0 if side else 56)) for side in (board.turn, us))
         term = TERM_NUMBERS[f"placement.{piece}_{own}"]
-        dials.append(_Dial(f"{whose}.{piece}@{ours}", Setting(whose, ADD, range(term, term + 1), (0, 0)), 2))
-    return list(dict.fromkeys(dials))
+        parameters.append(_Parameter(f"{whose}.{piece}@{ours}", Setting(whose, ADD, range(term, term + 1), (0, 0)), 2))
+    return list(dict.fromkeys(parameters))
 
 
-def _turned(base: Base, case: Case, dials: Sequence[_Dial], amounts: Sequence[float]) -> Evaluator:
+def _turned(base: Base, case: Case, parameters: Sequence[_Parameter], amounts: Sequence[float]) -> Evaluator:
     settings, bonus = [], 0.0
-    for dial, amount in zip(dials, amounts, strict=True):
-        if dial.setting is None:
+    for parameter, amount in zip(parameters, amounts, strict=True):
+        if parameter.setting is None:
             bonus = amount
         elif amount:
-            settings.append(replace(dial.setting, amounts=(1 + amount / 100 if dial.is_percentage else amount,) * 2))
+            settings.append(
+                replace(parameter.setting, amounts=(1 + amount / 100 if parameter.is_percentage else amount,) * 2)
+            )
     return Evaluator(replace(base, cases=(*base.cases, replace(case, function=Function(tuple(settings), bonus=bonus)))))
 
 
-def _solve(dials: Sequence[_Dial], slopes: list[np.ndarray], floors: list[float]) -> np.ndarray | None:
+def _solve(parameters: Sequence[_Parameter], slopes: list[np.ndarray], floors: list[float]) -> np.ndarray | None:
     """The cheapest amounts for which each `slope . amounts` reaches its floor, in whole steps."""
-    matrix, costs = np.array(slopes), [dial.cost for dial in dials]
-    bounds = [(0, 300)] * len(dials) + [(0, 100 if dial.is_percentage else 300) for dial in dials]
+    matrix, costs = np.array(slopes), [parameter.cost for parameter in parameters]
+    bounds = [(0, 300)] * len(parameters) + [(0, 100 if parameter.is_percentage else 300) for parameter in parameters]
     found = optimize.linprog(costs * 2, -np.hstack([matrix, -matrix]), -np.array(floors), bounds=bounds)
     if not found.success:
         return None
-    amounts = (found.x[: len(dials)] - found.x[len(dials) :]).round(3)
+    amounts = (found.x[: len(parameters)] - found.x[len(parameters) :]).round(3)
     return np.sign(amounts) * np.ceil(abs(amounts) / _STEP) * _STEP
 
 
 def _suggest(
-    base: Base, case: Case, dials: list[_Dial], search: Callable[[Searcher], list[Line]], wanted: tuple[float, float]
+    base: Base,
+    case: Case,
+    parameters: list[_Parameter],
+    search: Callable[[Searcher], list[Line]],
+    wanted: tuple[float, float],
 ) -> Suggestion:
     """`wanted` is the range for the first line's score less the second's, if there is one, for the side to move."""
-    amounts = np.zeros(len(dials))
-    probes = [_turned(base, case, dials, row.tolist()) for row in (amounts, *(_PROBE * np.eye(len(dials))))]
+    amounts = np.zeros(len(parameters))
+    probes = [_turned(base, case, parameters, row.tolist()) for row in (amounts, *(_PROBE * np.eye(len(parameters))))]
     slopes, floors, before, lines, achieved = [], [], [], [], False
     for attempt in range(_ROUNDS + 1):
-        lines = search(Searcher(_turned(base, case, dials, amounts.tolist()), 4))
+        lines = search(Searcher(_turned(base, case, parameters, amounts.tolist()), 4))
         before, mover = before or lines, lines[0].start.turn
         value = lines[0].variation.score - sum(line.variation.score for line in lines[1:])
         achieved = wanted[0] <= value <= wanted[1]
@@ -114,12 +120,16 @@ def _suggest(
         slopes.append(sign * slope)
         floors.append(sign * (wanted[sign < 0] - value + slope @ amounts) + _MARGIN)
         # Lines from earlier rounds may no longer be the ones that matter.
-        solved = next((s for n in range(len(floors)) if (s := _solve(dials, slopes[n:], floors[n:])) is not None), None)
+        solved = next(
+            (s for n in range(len(floors)) if (s := _solve(parameters, slopes[n:], floors[n:])) is not None), None
+        )
         if solved is None:
             break
         amounts = solved
-    changed = ((dial, int(amount)) for dial, amount in zip(dials, amounts, strict=True) if amount)
-    settings = {dial.key: f"{100 + amount}%" if dial.is_percentage else str(amount) for dial, amount in changed}
+    changed = ((parameter, int(amount)) for parameter, amount in zip(parameters, amounts, strict=True) if amount)
+    settings = {
+        parameter.key: f"{100 + amount}%" if parameter.is_percentage else str(amount) for parameter, amount in changed
+    }
     return Suggestion(settings, achieved, before, lines)
 
 
@@ -129,15 +139,15 @@ def prefer(base: Base, case: Case, better: chess.Move, worse: chess.Move | None,
     rivals = [worse] if worse else [move for move in board.legal_moves if move != better]
     if not rivals:
         raise InputError(f"{board.san(better)} is the only legal move")
-    dials = _component_dials() + _place_dials(board, case.side, [better, worse] if worse else [better])
+    parameters = _component_parameters() + _place_parameters(board, case.side, [better, worse] if worse else [better])
 
     def search(searcher: Searcher) -> list[Line]:
         return [best_line(searcher, board, nodes, better), best_line(searcher, board, nodes, *rivals)]
 
-    return _suggest(base, case, dials, search, (1, math.inf))
+    return _suggest(base, case, parameters, search, (1, math.inf))
 
 
 def reach_score(base: Base, case: Case, for_white: int, nodes: int) -> Suggestion:
-    board, dials = case.positions[0], [*_component_dials(), _Dial("bonus", None, 2)]
+    board, parameters = case.positions[0], [*_component_parameters(), _Parameter("bonus", None, 2)]
     score = for_white if board.turn else -for_white
-    return _suggest(base, case, dials, lambda s: [best_line(s, board, nodes)], (score - LEVEL, score + LEVEL))
+    return _suggest(base, case, parameters, lambda s: [best_line(s, board, nodes)], (score - LEVEL, score + LEVEL))

@@ -10,17 +10,18 @@ from typing import Any
 
 import click
 
-from ...casebase import DEFAULT_BASE, manifest
-from ...casebase.files import write_text
-from ...casebase.folders import read_layer
+from ...casebase import DEFAULT_BASE
+from ...casebase.formats import manifest
+from ...casebase.formats.files import write_text
+from ...casebase.formats.folders import read_layer
+from ...casebase.formats.locations import find_base, shipped_names
 from ...casebase.loading import complete
-from ...casebase.locations import find_base, shipped_names
-from ...cbr.cases import Base
 from ...cbr.errors import InputError
 from ...cbr.evaluator import RETRIEVALS
+from ...cbr.model.cases import Base
 from ...engine.scores import MAX_DEPTH
 from ..reports.pages import Report, print_report, to_html
-from ..reports.words import harmless
+from ..text import harmless
 from ..warming import COMPILING, is_warm, warm_up
 
 Decorator = Callable[[Any], Any]
@@ -123,3 +124,9 @@ def publish(report: Report, html: Path | None, as_json: bool) -> None:
     finally:
         if html:
             write_text(html, to_html(report))
+
+
+position_argument = together(
+    click.argument("position", nargs=-1, required=True),
+    click.option("--chess960", is_flag=True, help="Read castling rights such as KQkq as Chess960's."),
+)

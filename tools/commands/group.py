@@ -7,48 +7,25 @@ import click
 
 from ...cbr.errors import InputError
 from .. import VERSION
-from ..reports.words import printable
+from ..text import printable
 
-# A command's module is imported only when the command is used.
-_MODULES = {
-    "analyse": "positions",
-    "explain": "positions",
-    "similar": "positions",
-    "play": "playing",
-    "review": "reviewing",
-    "bases": "catalogue",
-    "components": "catalogue",
-    "features": "catalogue",
-    "schema": "catalogue",
-    "init": "keeping",
-    "case": "cases",
-    "index": "keeping",
-    "impact": "impacts",
-    "pack": "keeping",
-    "gui-setup": "keeping",
-    "completion": "catalogue",
-    "perft": "positions",
-    "bench": "speed",
-    "warm-up": "speed",
-    "match": "games",
-    "tournament": "games",
-    "compare": "comparing",
-    "suite": "suites",
-    "label": "training",
-    "tune": "training",
-    "learn": "learning",
-    "prune": "pruning",
-}
+# Each is in the module of its name, which is imported only when the command is used.
+_COMMANDS = (
+    *("analyse", "explain", "similar", "play", "review", "bases", "components", "features", "schema"),
+    *("init", "case", "index", "impact", "pack", "gui-setup", "completion", "perft", "bench", "warm-up"),
+    *("match", "tournament", "compare", "suite", "label", "tune", "learn", "prune"),
+)
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if cmd_name not in _COMMANDS:
             return None
-        return getattr(importlib.import_module(f".{_MODULES[cmd_name]}", __package__), cmd_name.replace("-", "_"))
+        name = cmd_name.replace("-", "_")
+        return getattr(importlib.import_module(f".{name}", __package__), name)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -11,7 +11,7 @@ from typing import TypeVar
 import chess
 import chess.polyglot
 
-from ...casebase.files import describe
+from ...casebase.formats.files import describe
 from ...cbr.errors import InputError
 from . import epd, pgn
 from .skips import Skips

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import chess
 import chess.pgn
 
-from ..reports.words import harmless
+from ..text import harmless
 
 
 def tag_text(text: str) -> str:

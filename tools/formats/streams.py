@@ -18,7 +18,7 @@ from typing import IO, Any
 
 import zstandard
 
-from ...casebase.files import describe, encoding_of
+from ...casebase.formats.files import describe, encoding_of
 from ...cbr.errors import InputError
 
 MAX_LINE = 1_000_000

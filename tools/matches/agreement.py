@@ -8,10 +8,10 @@ from pathlib import Path
 import chess
 import numpy as np
 
-from ...casebase.datasets import read_samples
+from ...casebase.formats.datasets import read_samples
+from ...cbr.board.samples import NO_LABEL, to_board
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
-from ...cbr.samples import NO_LABEL, to_board
 from ..formats.epd import read_records
 
 _MOST_POSITIONS = 20_000

@@ -13,8 +13,8 @@ import chess
 import chess.engine
 import psutil
 
-from ...casebase.bundles import Bundle
-from ...casebase.locations import unpacked_store
+from ...casebase.editing.bundles import Bundle
+from ...casebase.formats.locations import unpacked_store
 from ...cbr.errors import InputError
 from ..processes import OWN_COMMAND, dies_with_us
 from .players import FAIR_OPTIONS, Allowance, Player
@@ -58,7 +58,7 @@ class Engine:
         for name, value in (fair | options).items():
             self._await(self._protocol.configure({name: value}), _READY_SECONDS, "hangs", "refuses an option")
         if isinstance(player.source, Bundle):
-            # This waits for the compiled search, however long that takes, so the stopgap never plays for a base.
+            # This waits for the compiled search, however long that takes, so the fallback never plays for a base.
             self._protocol.send_line("eval")
         self.new_game()
 
@@ -105,7 +105,7 @@ class Engine:
         self._loop.run_until_complete(asyncio.wait([self._protocol.returncode], timeout=2))
 
 
-class _Stable:
+class _EnginePool:
     """One thread's engines, the most recently used last."""
 
     def __init__(self) -> None:
@@ -115,21 +115,21 @@ class _Stable:
         self.busy = threading.Lock()
 
 
-_stables: dict[int, _Stable] = {}
+_pools: dict[int, _EnginePool] = {}
 
 
 @contextlib.contextmanager
-def stable() -> Iterator[None]:
+def engine_pool() -> Iterator[None]:
     """Hold while using `engine_for`, so that `close_engines` waits for the game in hand."""
-    if threading.get_ident() not in _stables:
-        _stables[threading.get_ident()] = _Stable()
-    with _stables[threading.get_ident()].busy:
+    if threading.get_ident() not in _pools:
+        _pools[threading.get_ident()] = _EnginePool()
+    with _pools[threading.get_ident()].busy:
         yield
 
 
 def engine_for(player: Player) -> Engine:
     """This thread's engine for the player, ready for a new game."""
-    own, key = _stables[threading.get_ident()], replace(player, allowance=Allowance())
+    own, key = _pools[threading.get_ident()], replace(player, allowance=Allowance())
     engine = own.engines.pop(key, None)
     if engine and engine.alive:
         # If it has died since its last game, that is no reason to lose this one.
@@ -144,13 +144,13 @@ def engine_for(player: Player) -> Engine:
 
 
 def close_engines() -> None:
-    def close(own: _Stable) -> None:
+    def close(own: _EnginePool) -> None:
         with own.busy:
             while own.engines:
                 own.engines.popitem()[1].close()
 
     # In threads of their own, because Dask calls this from inside its event loop.
-    for own in list(_stables.values()):
+    for own in list(_pools.values()):
         closer = threading.Thread(target=close, args=(own,))
         closer.start()
         closer.join()
@@ -159,7 +159,7 @@ def close_engines() -> None:
 def require_working(players: list[Player]) -> None:
     """Start each program once, so that one which is no engine, or lacks an option, is refused before any game."""
     try:
-        with stable():
+        with engine_pool():
             for player in players:
                 if player.options or not isinstance(player.source, Bundle):
                     try:

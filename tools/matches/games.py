@@ -2,14 +2,16 @@
 
 import hashlib
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
+from typing import Protocol
 
 import chess
 import chess.engine
 
 from ..tablebases import open_tablebases
-from .engines import Engine, Forfeit, engine_for, stable
+from .engines import Forfeit, engine_for, engine_pool
 from .players import Player
 
 MATE_SCORE = 32_000
@@ -130,10 +132,16 @@ def _by_adjudication(board: chess.Board, scores: list[int | None], rules: Rules)
     return None
 
 
+class Mover(Protocol):
+    """What the game loop needs of an engine."""
+
+    def play(self, board: chess.Board, limit: chess.engine.Limit, patience: float) -> chess.engine.PlayResult: ...
+
+
 class _Seat:
     """A player at the board, with its clock."""
 
-    def __init__(self, player: Player, engine: Engine) -> None:
+    def __init__(self, player: Player, engine: Mover) -> None:
         self.allowance, self.engine = player.allowance, engine
         clock = self.allowance.clock
         self.remaining = clock.seconds if clock else None
@@ -177,14 +185,15 @@ def _play_move(board: chess.Board, seats: dict[chess.Color, _Seat], game: Game, 
     game.searching += min(answer.info.get("time", spent), spent)
 
 
-def play_game(fixture: Fixture) -> Game:
+def play_game(fixture: Fixture, mover_for: Callable[[Player], Mover] = engine_for) -> Game:
+    """`mover_for` gives a player's engine, ready for a new game."""
     board, rules, seats = fixture.opening.board(), fixture.rules, {}
     game = Game(fixture.number, fixture.white.name, fixture.black.name, fixture.opening, f"{date.today():%Y.%m.%d}")
     start, on_call = time.perf_counter(), chess.WHITE
     try:
-        with stable():
+        with engine_pool():
             for on_call, player in ((chess.WHITE, fixture.white), (chess.BLACK, fixture.black)):
-                seats[on_call] = _Seat(player, engine_for(player))
+                seats[on_call] = _Seat(player, mover_for(player))
             while not (ending := _by_the_rules(board) or _by_adjudication(board, game.scores, rules)):
                 on_call = board.turn
                 _play_move(board, seats, game, rules)

@@ -12,9 +12,9 @@ from types import TracebackType
 
 from filelock import FileLock, Timeout
 
-from ...casebase.files import write_text
+from ...casebase.formats.files import write_text
 from ...cbr.errors import InputError
-from ...cbr.native.cache import cache_folder
+from ...cbr.native.cache import cache_root
 from .games import Game, Opening
 from .notation import to_pgn
 from .players import Player
@@ -35,15 +35,20 @@ def read_game(line: bytes) -> Game:
     return Game(opening=Opening(opening["fen"], tuple(opening["moves"]), opening["chess960"]), **fields)
 
 
+def _in_cache(name: str) -> Path:
+    """Older versions kept it among their compiled code, a folder down."""
+    return next(cache_root().glob(f"*/{name}"), cache_root() / name)
+
+
 class Journal:
     """It lies beside the PGN. With no PGN it lies in the cache, and is removed when the match is over."""
 
     def __init__(self, settings: object, players: list[Player], pgn: Path | None) -> None:
         self._digest = hashlib.sha256(repr((settings, players)).encode()).hexdigest()[:20]
         self._players, self._pgn = {player.name: player for player in players}, pgn
-        self.path = pgn.with_name(f"{pgn.name}.journal") if pgn else cache_folder() / f"{self._digest}.journal"
+        self.path = pgn.with_name(f"{pgn.name}.journal") if pgn else _in_cache(f"{self._digest}.journal")
         place = hashlib.sha256(os.fsencode(self.path.resolve())).hexdigest()[:20]
-        self._lock = FileLock(cache_folder().parent / f"{place}.lock", timeout=0)
+        self._lock = FileLock(cache_root() / f"{place}.lock", timeout=0)
         self.games: list[Game] = []
 
     def __enter__(self) -> "Journal":

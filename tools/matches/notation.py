@@ -5,7 +5,7 @@ import re
 import chess.pgn
 
 from ..formats.recording import new_record, record_text, tag_text
-from ..reports.words import harmless
+from ..text import harmless
 from .games import MATE_SCORE, Game
 from .players import Player
 

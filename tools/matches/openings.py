@@ -7,10 +7,10 @@ from pathlib import Path
 
 import chess
 
+from ...casebase.formats.locations import HANDCRAFTED
 from ...casebase.loading import load_base
-from ...casebase.locations import HANDCRAFTED
-from ...cbr.cases import Base, Case
 from ...cbr.evaluator import Evaluator
+from ...cbr.model.cases import Base, Case
 from ...engine.clock import Limits
 from ...engine.searcher import Searcher
 from ..formats.positions import read_openings
@@ -23,14 +23,14 @@ _LEVEL = 60
 _TRIES = 30
 
 
-class _Wanderer:
+class _RandomOpener:
     """Plays reasonable moves at random."""
 
     def __init__(self, seed: int) -> None:
         self.chance = random.Random(seed)
         self.searcher = Searcher(Evaluator(load_base(HANDCRAFTED)), 1)
 
-    def wander(self, start: chess.Board, plies: int) -> chess.Board:
+    def play_on(self, start: chess.Board, plies: int) -> chess.Board:
         board = start.copy()
         for _ in range(plies):
             lines = self.searcher.search(board, Limits(depth=3), _CHOICES).variations
@@ -46,22 +46,22 @@ def from_file(path: Path, count: int, seed: int) -> Iterator[Opening]:
 
 def generated(seed: int) -> Iterator[Opening]:
     """Different positions after four moves each, which a short search finds level."""
-    wanderer, seen = _Wanderer(seed), set()
+    opener, seen = _RandomOpener(seed), set()
     while True:
-        board = wanderer.wander(chess.Board(), _PLIES)
-        if board.epd() not in seen and abs(wanderer.searcher.search(board, Limits(depth=7)).best.score) <= _LEVEL:
+        board = opener.play_on(chess.Board(), _PLIES)
+        if board.epd() not in seen and abs(opener.searcher.search(board, Limits(depth=7)).best.score) <= _LEVEL:
             seen.add(board.epd())
             yield Opening.of(board)
 
 
 def near_cases(base: Base, cases: Sequence[Case], seed: int) -> Iterator[Opening]:
     """Each case's own positions in turn, then positions a few moves on in which that case still applies."""
-    wanderer, evaluator, seen = _Wanderer(seed), Evaluator(base), set()
+    opener, evaluator, seen = _RandomOpener(seed), Evaluator(base), set()
     starts = [(case.name, board) for case in cases for board in case.positions if not board.is_game_over()]
     for name, start in cycle(starts):
         board = start
         for attempt in range(_TRIES if start.epd() in seen else 0):
-            near = wanderer.wander(start, 1 + attempt // 3)
+            near = opener.play_on(start, 1 + attempt // 3)
             applies = any(match.case.name == name for match in evaluator.matches(near))
             if applies and near.epd() not in seen and not near.is_game_over():
                 board = near

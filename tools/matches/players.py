@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...casebase.bundles import Bundle, bundle
-from ...casebase.folders import read_layer
-from ...casebase.locations import PACK_SUFFIX, find_base, shipped_names
+from ...casebase.editing.bundles import Bundle, bundle
+from ...casebase.formats.folders import read_layer
+from ...casebase.formats.locations import PACK_SUFFIX, find_base, shipped_names
 from ...cbr.errors import InputError
 from ...engine import DEFAULT_HASH
 from ..formats.recording import tag_text

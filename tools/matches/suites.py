@@ -11,7 +11,7 @@ from ...cbr.board.legality import read_move
 from ...cbr.errors import InputError
 from ..formats.epd import Record, parse_record, record_lines
 from ..formats.skips import Skips
-from .engines import Forfeit, engine_for, stable
+from .engines import Forfeit, engine_for, engine_pool
 from .players import Player
 
 FULL_CREDIT = 10
@@ -94,7 +94,7 @@ def attempt(task: tuple[int, Problem, int, Player]) -> Attempt:
     allowance = player.allowance
     limit = chess.engine.Limit(allowance.move_time, allowance.depth, allowance.nodes)
     try:
-        with stable():
+        with engine_pool():
             answer = engine_for(player).play(problem.board, limit, _PATIENCE + (allowance.move_time or 0))
     except Forfeit as forfeit:
         return Attempt(number, player_number, None, False, 0, fault=str(forfeit))

@@ -5,15 +5,15 @@ from typing import Any
 
 import chess
 
-from ...casebase.cases import HINTS
-from ...cbr.authoring.descriptions import function_words
-from ...cbr.authoring.learned_cases import LearnedCase
-from ...cbr.authoring.neighbours import Neighbour
-from ...cbr.authoring.reasons import Twig
-from ...cbr.cases import Base, Case
+from ...casebase.formats.cases import HINTS
+from ...cbr.analysis.descriptions import function_words
+from ...cbr.analysis.learned_cases import LearnedCase
+from ...cbr.analysis.neighbours import Neighbour
+from ...cbr.analysis.tracing import Subtree
+from ...cbr.model.cases import Base, Case
+from ..text import plural
 from .explanations import colour_name, scope_words
 from .pages import Bars, Diagram, Outline, Report, Table
-from .words import plural
 
 _MOST_BOARDS = 9
 _MOST_BARS = 40
@@ -77,13 +77,15 @@ def neighbours_report(base: Base, neighbours: list[Neighbour]) -> Report:
     return Report("Similar cases", summary, {"base": base.name, "cases": entries}, outlines=outlines)
 
 
-def _outline(twig: Twig) -> Outline:
-    ending = f"{plural(twig.hidden, 'case')} further down" if twig.hidden else ", ".join(twig.cases) or "no case"
-    text = f"{twig.answer} ({twig.share:.1%})" + ("" if twig.children else f": {ending}")
-    return Outline(text, [_outline(child) for child in twig.children])
+def _outline(subtree: Subtree) -> Outline:
+    ending = (
+        f"{plural(subtree.hidden, 'case')} further down" if subtree.hidden else ", ".join(subtree.cases) or "no case"
+    )
+    text = f"{subtree.answer} ({subtree.share:.1%})" + ("" if subtree.children else f": {ending}")
+    return Outline(text, [_outline(child) for child in subtree.children])
 
 
-def index_report(base: Base, index: Twig, learned: list[Twig], shares: dict[str, float]) -> Report:
+def index_report(base: Base, index: Subtree, learned: list[Subtree], shares: dict[str, float]) -> Report:
     summary = [f"{base.name} has {plural(len(shares), 'authored case')}, under an index of depth {index.depth}."]
     data: dict[str, Any] = {"base": base.name, "cases": base.case_count, "depth": index.depth, "shares": shares}
     if base.forest:
@@ -94,7 +96,7 @@ def index_report(base: Base, index: Twig, learned: list[Twig], shares: dict[str,
     summary.append(
         "Percentages are of ordinary positions. The cases at a leaf of the index still have their tests run."
     )
-    data |= {"tree": asdict(index), "learned": [asdict(twig) for twig in learned]}
+    data |= {"tree": asdict(index), "learned": [asdict(subtree) for subtree in learned]}
     ranked = sorted(shares.items(), key=lambda each: -each[1])
     table = Table(
         "Share of ordinary positions", ("Case", "Governs"), [(name, f"{share:.1%}") for name, share in ranked]
@@ -102,5 +104,5 @@ def index_report(base: Base, index: Twig, learned: list[Twig], shares: dict[str,
     bars = [
         Bars("The widest cases", ["Per cent of ordinary positions"], [(n, [100 * s]) for n, s in ranked[:_MOST_BARS]])
     ]
-    outlines = [_outline(twig) for twig in ([index] if shares else []) + learned]
+    outlines = [_outline(subtree) for subtree in ([index] if shares else []) + learned]
     return Report(f"The index of {base.name}", summary, data, [table], outlines=outlines, bars=bars if shares else [])

@@ -6,12 +6,12 @@ from typing import Any
 
 import chess
 
-from ...cbr.authoring.explanation import Explanation
-from ...cbr.cases import Case
+from ...cbr.analysis.explanation import Explanation
+from ...cbr.analysis.wording import formula_words
 from ...cbr.evaluator import Match
-from ...cbr.scopes import AllOf
-from ...cbr.wording import formula_words
-from .words import harmless
+from ...cbr.model.cases import Case
+from ...cbr.model.scopes import AllOf
+from ..text import harmless
 
 _MOST_LEARNED_NAMED = 4
 

@@ -3,11 +3,11 @@
 import chess
 import numpy as np
 
-from ...cbr.authoring.impact import CLIFF, Governed, Impact
-from ...cbr.cases import Function
+from ...cbr.analysis.impact import CLIFF, Governed, Impact
+from ...cbr.model.cases import Function
+from ..text import plural
 from .explanations import colour_name
 from .pages import Bars, Diagram, Report, Table
-from .words import plural
 
 _MOST_BOARDS = 9
 

@@ -15,7 +15,7 @@ import rich.table
 from rich import box
 from rich.console import Console
 
-from .words import harmless
+from ..text import harmless
 
 _WIDTH, _HEIGHT, _LEFT, _BOTTOM, _MARGIN = 760, 300, 56, 40, 12
 _MOST_POINTS = 400

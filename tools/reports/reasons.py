@@ -2,11 +2,11 @@
 
 import chess
 
-from ...cbr.authoring.explanation import Explanation, explain
-from ...cbr.authoring.reasons import index_answers, misses
-from ...cbr.cases import Case
+from ...cbr.analysis.explanation import Explanation, explain
+from ...cbr.analysis.tracing import index_answers, misses
+from ...cbr.analysis.wording import answer_words
 from ...cbr.evaluator import Evaluator
-from ...cbr.wording import answer_words
+from ...cbr.model.cases import Case
 from ..authoring.lines import Line
 from .explanations import colour_name, describe_match, explanation_json, rounded, scope_words
 from .pages import Bars, Diagram, Outline, Report, Table

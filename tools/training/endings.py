@@ -1,4 +1,4 @@
-"""A database as a second: a few readable cases for one ending, learned from its Syzygy tables.
+"""A few readable cases for one ending, learned from its Syzygy tables.
 
 A regression tree parts the ending by how far it is from being won. Each leaf becomes an ordinary case, whose `scale`
 and `bonus` carry the base's score to the tables' verdict.
@@ -14,15 +14,16 @@ from typing import Any
 import chess
 import numpy as np
 
-from ...casebase.drafting import Draft
-from ...cbr.cases import Base
-from ...cbr.counting import measure_boards
+from ...casebase.editing.drafting import Draft
+from ...cbr.analysis.wording import condition_words
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
-from ...cbr.features import for_both, parse_feature
+from ...cbr.index.measuring import measure_boards
 from ...cbr.learning.examples import Advance
-from ...cbr.scopes import Question
-from ...cbr.wording import conditions
+from ...cbr.model.cases import Base
+from ...cbr.model.conditions import conditions
+from ...cbr.model.features import for_both, parse_feature
+from ...cbr.model.scopes import Question
 from ...engine.searcher import Searcher
 from ..authoring.lines import best_line
 from ..tablebases import Tablebases
@@ -134,7 +135,7 @@ def learn_cases(
         scale = max(scale, np.ceil(abs(worth[here].mean()) / 40) / 100)  # keeps the bonus within its limit
         bonus, won = worth[here].mean() / scale - scores[here].mean(), (worth[here] > 0).mean()
         typical = boards[here[abs(worth[here] - np.median(worth[here])).argmin()]]
-        words = "; ".join(each.words for each in scope) or "anywhere"
+        words = "; ".join(map(condition_words, scope)) or "anywhere"
         text = {"title": f"{ending.signature}: {words}", "note": f"By the tables, we win {won:.0%} of these positions."}
         text |= {"positions": [typical.fen()], "when": [ending.signature, *(t for each in scope for t in each.tests)]}
         name = f"{ending.ours}v{ending.theirs}-{number}-{'won' if won > 0.8 else 'drawn' if won < 0.2 else 'unclear'}"

@@ -10,12 +10,12 @@ from pathlib import Path
 import chess
 import numpy as np
 
-from ...cbr.cases import Base
+from ...cbr.board.samples import from_boards
 from ...cbr.errors import InputError, unknown
 from ...cbr.evaluator import Evaluator
 from ...cbr.learning.examples import Advance
 from ...cbr.learning.preferences import Choices
-from ...cbr.samples import from_boards
+from ...cbr.model.cases import Base
 from ...engine.clock import Limits
 from ...engine.searcher import Searcher
 from ..authoring.lines import Line, best_line

@@ -12,16 +12,16 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from ...cbr.cases import Base
+from ...cbr.board.samples import NO_LABEL, NO_RESULT, SAMPLE, from_positions, to_fens
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.learning.tuning import expected_score
-from ...cbr.samples import NO_LABEL, NO_RESULT, SAMPLE, from_positions, to_fens
-from ...engine.sampling import Quiet, Sampler
+from ...cbr.model.cases import Base
 from ..formats import epd, pgn
 from ..formats.positions import is_pgn
 from ..tablebases import open_tablebases
-from .teacher import MATE_LABEL, Lesson, Teacher
+from .self_play import Quiet, Sampler
+from .teacher import MATE_LABEL, Teacher, TeacherProcess
 
 GAMES_A_SHARD = 100
 _LINES_A_SHARD = 10_000
@@ -111,23 +111,23 @@ def _is_tactical(board: bytes, move: str) -> bool:
     return move[2:] not in _SQUARES or board[_SQUARES[move[2:]]] != 0
 
 
-def _score(fen: str, board: bytes, job: Job, lesson: Lesson | None) -> int | None:
+def _score(fen: str, board: bytes, job: Job, teacher: TeacherProcess | None) -> int | None:
     """For the side to move. NO_LABEL if nothing here can say; None if the position is of no use."""
     if job.syzygy and 64 - board.count(0) <= open_tablebases(job.syzygy).most_men:
         outcome = open_tablebases(job.syzygy).outcome(chess.Board(fen))
         if outcome is not None:
             return outcome * MATE_LABEL
-    if lesson is None:
+    if teacher is None:
         return NO_LABEL
-    score, move = lesson.judge(fen)
+    score, move = teacher.score(fen)
     return None if _is_tactical(board, move) else score
 
 
-def _labelled(game: _Game, job: Job, lesson: Lesson | None, seen: set[str]) -> NDArray[Any]:
+def _labelled(game: _Game, job: Job, teacher: TeacherProcess | None, seen: set[str]) -> NDArray[Any]:
     quiet, points = game
     samples, scores = from_positions(quiet.positions), []
     for fen, board in zip(to_fens(samples), quiet.positions["board"], strict=True):
-        scores.append(None if fen in seen else _score(fen, board.tobytes(), job, lesson))
+        scores.append(None if fen in seen else _score(fen, board.tobytes(), job, teacher))
         seen.add(fen)
     useful = np.array([score is not None for score in scores], bool)
     for_mover = np.array([score or 0 for score in scores], int)
@@ -144,8 +144,8 @@ def label_shard(shard: Shard) -> Labelled:
     parts, faults, seen = [np.zeros(0, SAMPLE)], [], set()
     # All the games come first, so that the search and the teacher do not keep emptying each other's caches.
     games = list(_games(shard, faults))
-    with Lesson(shard.job.teacher) if shard.job.teacher else contextlib.nullcontext() as lesson:
+    with TeacherProcess(shard.job.teacher) if shard.job.teacher else contextlib.nullcontext() as teacher:
         for index, game in games:
-            parts.append(_labelled(game, shard.job, lesson, seen))
+            parts.append(_labelled(game, shard.job, teacher, seen))
             parts[-1]["game"] = shard.number * GAMES_A_SHARD + index
     return Labelled(shard.number, shard.path, np.concatenate(parts), faults)

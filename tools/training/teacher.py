@@ -25,7 +25,7 @@ class Teacher:
     options: tuple[tuple[str, str], ...] = ()
 
 
-class Lesson:
+class TeacherProcess:
     """A running teacher."""
 
     def __init__(self, teacher: Teacher) -> None:
@@ -44,7 +44,7 @@ class Lesson:
             raise InputError(f"the teacher {teacher.command[0]} cannot be started: {error.strerror}") from None
         threading.Thread(target=self._kill_if_silent, daemon=True).start()
 
-    def __enter__(self) -> "Lesson":
+    def __enter__(self) -> "TeacherProcess":
         greeting = "".join(self._ask("uci", "uciok")).lower()
         for name, _ in self._teacher.options:
             if f"option name {name.lower()} type" not in greeting:
@@ -80,7 +80,7 @@ class Lesson:
         self.__exit__(None, None, None)
         raise InputError(f"the teacher {self._teacher.command[0]} stopped answering after {question.splitlines()[0]!r}")
 
-    def judge(self, fen: str) -> tuple[int | None, str]:
+    def score(self, fen: str) -> tuple[int | None, str]:
         """Centipawns for the side to move, if the teacher gave any, and its best move."""
         *infos, last = self._ask(f"position fen {fen}\ngo {self._teacher.limit}", "bestmove")
         move = [*last.split(), ""][1]

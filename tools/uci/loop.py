@@ -2,33 +2,12 @@
 
 import os
 import sys
-import threading
 from collections.abc import Iterator
 
-from ...casebase.files import decode
-from .. import NAME_VARIABLE, VERSION
-from ..reports.words import printable
-from .options import OPTIONS
+from ...casebase.formats.files import decode
+from .output import greet, say, writing
 
 MAX_LINE = 1_000_000
-_writing = threading.Lock()
-
-
-def say(*lines: str) -> None:
-    """Write whole lines of UTF-8. Whatever a line holds stays on that line."""
-    text = "".join(f"{printable(line)}\n" for line in lines)
-    with _writing:
-        try:
-            sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
-            sys.stdout.buffer.flush()
-        except OSError:
-            pass  # the client has gone, and the end of its input will follow
-
-
-def greet() -> None:
-    declarations = (option.declaration() for option in OPTIONS)
-    name = os.environ.get(NAME_VARIABLE) or f"Precedent {VERSION}"
-    say(f"id name {name}", "id author The Precedent developers", *declarations, "uciok")
 
 
 def _lines() -> Iterator[str]:
@@ -66,5 +45,5 @@ def speak_uci() -> None:
     except KeyboardInterrupt:
         pass
     # Nothing needs saving, and neither a search nor a compile should delay leaving.
-    with _writing:
+    with writing:
         os._exit(0)

@@ -13,33 +13,29 @@ import chess.polyglot
 import psutil
 
 from ...casebase import DEFAULT_BASE
-from ...casebase.folders import Layer, read_layer, stamp
+from ...casebase.formats.folders import Layer, read_layer, stamp
+from ...casebase.formats.locations import HANDCRAFTED, find_base
 from ...casebase.loading import complete
-from ...casebase.locations import HANDCRAFTED, find_base
-from ...cbr.authoring.explanation import explain
+from ...cbr.analysis.explanation import explain
 from ...cbr.errors import InputError
-from ...cbr.evaluation import MAX_SCORE
 from ...cbr.evaluator import Evaluator
+from ...cbr.kernel.evaluation import MAX_SCORE
 from ...engine.clock import Clock
+from ...engine.fallback import fallback_search
 from ...engine.levels import level_for
 from ...engine.results import Result, Variation
 from ...engine.searcher import Searcher
-from ...engine.stopgap import stopgap_search
 from ..formats.positions import open_book
 from ..reports.explanations import explanation_text
 from ..tablebases import Tablebases
 from ..warming import compile_elsewhere, is_warm, warm_up
-from .loop import say
 from .options import FIRST_BASE, OPTIONS, Option, Value
+from .output import say, tell
 from .protocol import Go, info_lines
 
 _LOAD_SECONDS = 8  # the longest wait for a compiled kernel to load
-_STOPGAP_SECONDS = 2
+_FALLBACK_SECONDS = 2
 _QUIET_SECONDS = 0.02  # iterations that end sooner than this are not worth a line each, on a clock
-
-
-def tell(message: str) -> None:
-    say(f"info string {message}")
 
 
 class Player:
@@ -180,7 +176,7 @@ class Player:
         if searcher is None:
             tell("the search is still being compiled or loaded, so a small Python search that knows no cases answers")
             held = go.infinite or go.ponder
-            result = stopgap_search(board, clock, _STOPGAP_SECONDS, progress, self._loaded.is_set if held else bool)
+            result = fallback_search(board, clock, _FALLBACK_SECONDS, progress, self._loaded.is_set if held else bool)
             while go.infinite and not clock.stopped and not self._loaded.wait(0.01):
                 pass
             if not held or clock.stopped or not (searcher := self.get_ready(0)):

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import chess
 
 from ...cbr.board.legality import read_fen
-from ...cbr.chances import chances
 from ...cbr.errors import InputError
 from ...engine.clock import Limits
 from ...engine.results import Result
+from ...engine.wdl import wdl
 
 _NUMBERS = ("wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "mate", "movetime")
 _KEYWORDS = (*_NUMBERS, "searchmoves", "ponder", "infinite")
@@ -99,14 +99,14 @@ def parse_go(words: list[str], board: chess.Board) -> Go:
     return Go(limits, infinite, "ponder" in words, tuple(complaints[:5]))
 
 
-def info_lines(result: Result, board: chess.Board, show_chances: bool, extra: str = "") -> list[str]:
+def info_lines(result: Result, board: chess.Board, show_wdl: bool, extra: str = "") -> list[str]:
     speed = round(result.nodes / max(result.seconds, 1e-3))
     effort = f"nodes {result.nodes} nps {speed}{extra} time {round(result.seconds * 1000)}"
     lines = []
     for rank, variation in enumerate(result.variations, 1):
         score = f"cp {variation.score}" if variation.mate is None else f"mate {variation.mate}"
         score += " lowerbound" if variation.at_least else ""
-        score += " wdl {} {} {}".format(*chances(variation.score, board)) if show_chances else ""
+        score += " wdl {} {} {}".format(*wdl(variation.score, board)) if show_wdl else ""
         moves = f" pv {' '.join(move.uci() for move in variation.moves)}" if variation.moves else ""
         depths = f"depth {variation.depth} seldepth {max(result.deepest, variation.depth)}"
         lines.append(f"info {depths} multipv {rank} score {score} {effort}{moves}")

@@ -15,9 +15,9 @@ import chess
 
 from ...cbr.errors import InputError
 from ...engine.clock import Clock
-from .loop import greet, say
 from .options import find_option
-from .player import Player, tell
+from .output import greet, say, tell
+from .player import Player
 from .protocol import GameTracker, Go, best_move_line, parse_go
 
 

@@ -1,0 +1,1 @@
+"""Making a base, changing its cases, and packing it."""

@@ -1,0 +1,173 @@
+"""Reading a base with all that it extends. Nothing here needs the kernel."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...cbr.components import TERMS
+from ...cbr.errors import InputError, unknown
+from ...cbr.model.cases import Case, Function, Induction, changed_root
+from ...cbr.model.forest import Forest
+from . import learned, manifest
+from .cases import read_case
+from .document import Table
+from .fields import read_fields
+from .files import describe
+from .functions import FUNCTION_FIELDS, function_of
+from .locations import HANDCRAFTED, SHIPPED, digest_of, find_base
+
+MAX_CASES = 20_000
+MAX_LAYERS = 16
+SCOPES_FILE = "scopes.toml"
+PINNED_ROOT = "root.toml"  # in a pack's bottom base, in the place of the shipped `handcrafted`
+HANDCRAFTED_FILE = SHIPPED / HANDCRAFTED / "functions" / f"{HANDCRAFTED}.toml"
+
+Drafts = Mapping[str, str | None]
+"""By case name: the text to read in the place of its file, or None to read on as if it had none."""
+
+
+@dataclass
+class Layer:
+    """One folder of a base."""
+
+    folder: Path
+    title: str
+    parent: "Layer | None"
+    root: NDArray[np.float64]
+    root_file: Path  # the function that the root already includes
+    forest: Forest | None = None  # its own, or else the nearest beneath
+    induction: Induction = field(default_factory=Induction)
+    style: Case | None = None
+    built_on: str = ""  # the revision of the shipped parent that the author last saw
+    cases: list[Case] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
+    @property
+    def is_shipped(self) -> bool:
+        return self.folder.parent == SHIPPED
+
+    def lineage(self) -> list["Layer"]:
+        """From the bottom base to this one."""
+        return [*(self.parent.lineage() if self.parent else ()), self]
+
+    @property
+    def case_count(self) -> int:
+        authored = {case.name for layer in self.lineage() for case in layer.cases}
+        return len(authored) + (len(self.forest.cases) if self.forest else 0)
+
+    def files(self) -> list[Path]:
+        """All that this folder's part of the base is read from."""
+        loose = (self.folder / name for name in (manifest.FILE, SCOPES_FILE, PINNED_ROOT, learned.FILE))
+        inner = (path for name in ("functions", "cases") for path in toml_files(self.folder / name).values())
+        return [*(path for path in loose if path.exists()), *inner]
+
+    @property
+    def revision(self) -> str:
+        """Changes with any file of this base or those beneath, but not with their line ends."""
+        paths = [HANDCRAFTED_FILE, *(path for layer in self.lineage() for path in layer.files())]
+        return digest_of((path.name, path.read_bytes().replace(b"\r\n", b"\n")) for path in paths)[:12]
+
+    def notices(self) -> list[str]:
+        return [
+            f"{layer.parent.name} has changed since {layer.name} was built on it, so the same cases may play "
+            f"differently. `precedent index --accept --base {layer.folder}` records the new revision."
+            for layer in self.lineage()
+            if layer.built_on and layer.parent and layer.parent.is_shipped and layer.built_on != layer.parent.revision
+        ]
+
+
+def stamp(layer: Layer) -> list[tuple[str, int, int]]:
+    """Something that changes whenever one of the base's files does."""
+    patterns = ("*.toml", "*.npz", "*/*.[tT][oO][mM][lL]")
+    paths = (path for each in layer.lineage() for pattern in patterns for path in each.folder.glob(pattern))
+    return sorted((str(path), path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.exists())
+
+
+def toml_files(folder: Path) -> dict[str, Path]:
+    """By name. Hidden files and editors' backups are passed over; a case saved as `x.toml.txt` is not."""
+    try:
+        names = sorted(path.name for path in folder.iterdir() if path.name[0] not in ".#~") if folder.is_dir() else []
+    except OSError as error:
+        raise InputError(f"{folder}: {describe(error)}") from None
+    if len(names) > 2 * MAX_CASES:
+        raise InputError(f"{folder}: more than {MAX_CASES:,} files")
+    paths = [folder / name for name in names]
+    for path in paths:
+        if path.name.lower().endswith(".toml.txt") or path.is_dir():
+            raise InputError(f"{path}: only files that end in .toml, straight inside {folder.name}/, can be read")
+    return {path.stem: path for path in paths if path.suffix.lower() == ".toml"}
+
+
+def _read_named(path: Path) -> Function:
+    return function_of(read_fields(Table.read(path), FUNCTION_FIELDS))
+
+
+@functools.cache
+def _root_in(path: Path) -> NDArray[np.float64]:
+    below = np.zeros((len(TERMS), 2)) if path == HANDCRAFTED_FILE else _root_in(HANDCRAFTED_FILE)
+    return changed_root(below, _read_named(path).settings)
+
+
+def _read_parent(table: Table, folder: Path, children: tuple[Path, ...]) -> Layer | None:
+    extends = table.get("extends", str, "")
+    if not extends:
+        return None
+    with table.located("extends"):
+        below, chain = find_base(extends, folder), (*children, folder.resolve())
+        if below.resolve() in chain:
+            raise InputError(f"extends goes in a circle: {' -> '.join(p.name for p in (*chain, below.resolve()))}")
+        if len(chain) >= MAX_LAYERS:
+            raise InputError(f"more than {MAX_LAYERS} bases extend one another")
+    return read_layer(below, children=chain)
+
+
+def read_layer(folder: Path, drafts: Drafts | None = None, children: tuple[Path, ...] = ()) -> Layer:
+    table = Table.read(folder / manifest.FILE)
+    table.require_format()
+    table.allow(manifest.KEYS)
+    title, parent = table.get("title", str, ""), _read_parent(table, folder, children)
+    if parent:
+        layer = Layer(folder, title, parent, parent.root, parent.root_file, parent.forest)
+    else:
+        root_file = folder / PINNED_ROOT if (folder / PINNED_ROOT).exists() else HANDCRAFTED_FILE
+        layer = Layer(folder, title, None, _root_in(root_file), root_file)
+    if (folder / learned.FILE).exists():
+        layer.root_file = folder / learned.FILE
+        layer.forest, layer.root = learned.read_forest(layer.root_file, layer.root)
+    layer.induction, layer.style = manifest.read_induction(table), manifest.read_style(table, folder)
+    layer.built_on = table.get("revision", str, "")
+    _read_contents(layer, table, drafts or {})
+    return layer
+
+
+def _read_contents(layer: Layer, table: Table, drafts: Drafts) -> None:
+    pinned = layer.lineage()[0].folder / PINNED_ROOT
+    files = {HANDCRAFTED: pinned if pinned.exists() else HANDCRAFTED_FILE}
+    for each in layer.lineage():
+        files |= toml_files(each.folder / "functions")
+    read_named = functools.cache(_read_named)
+
+    def named_function(name: str) -> Function:
+        if name not in files:
+            raise InputError(unknown("function", name, files))
+        return Function() if files[name] == layer.root_file else read_named(files[name])
+
+    if name := table.get("function", str, ""):
+        with table.located("function"):
+            function = named_function(name)
+            if function.scale != 1 or function.bonus or any(setting.whose != "both" for setting in function.settings):
+                raise InputError(f"{name} serves the whole base, so it may hold only [both]")
+        layer.root, layer.root_file = changed_root(layer.root, function.settings), files[name]
+    paths = {name: layer.folder / "cases" / f"{name}.toml" for name in drafts} | toml_files(layer.folder / "cases")
+    kept = [(path, drafts.get(name)) for name, path in sorted(paths.items()) if drafts.get(name, "") is not None]
+    if len(kept) > MAX_CASES:
+        raise InputError(f"{layer.folder}: more than {MAX_CASES:,} case files")
+    tables = (Table.read(path) if text is None else Table.parse(path, text) for path, text in kept)
+    layer.cases = [read_case(table, named_function) for table in tables]

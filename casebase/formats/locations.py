@@ -1,0 +1,86 @@
+"""Where a base is: among the shipped ones, in a folder, or in a packed file."""
+
+import contextlib
+import hashlib
+import re
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from ...cbr.errors import InputError, unknown
+from ...cbr.native.cache import cache_root
+from .files import describe
+from .zips import read_zip
+
+SHIPPED = Path(__file__).parents[1] / "bases"
+HANDCRAFTED = "handcrafted"
+PACK_SUFFIX = ".precedent"
+PACK_NOTE = "pack.toml"
+PACK_FORMAT = 1
+_NAME = r"[^/\\:\0.][^/\\:\0]{0,150}"
+_PACKED_FILE = re.compile(rf"[0-9]{{1,2}}/{_NAME}/(?:(?:cases|functions)/)?{_NAME}\.(?i:toml|npz)")
+
+
+def shipped_names() -> list[str]:
+    return sorted(path.parent.name for path in SHIPPED.glob("*/base.toml"))
+
+
+def digest_of(files: Iterable[tuple[str, bytes]]) -> str:
+    digest = hashlib.sha256()
+    for name, content in files:
+        digest.update(f"{name}\0{len(content)}\0".encode(errors="replace") + content)
+    return digest.hexdigest()[:20]
+
+
+def unpack(files: Iterable[tuple[str, bytes]], folder: Path) -> None:
+    """Make the folder, whole or not at all, unless it is there already."""
+    if folder.exists():
+        return
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        draft = Path(scratch) / "draft"
+        for name, content in files:
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(content)
+        with contextlib.suppress(OSError):  # another process got there first
+            draft.rename(folder)
+
+
+def unpacked_store() -> Path:
+    return cache_root() / "bases"
+
+
+def _open_pack(path: Path) -> Path:
+    """Its layers are folders `0/name`, `1/name` and so on. The last is the base."""
+    files = read_zip(path)
+    version = re.fullmatch(rb"format = ([0-9]{1,9})\s*", files.pop(PACK_NOTE, b""))
+    if version and int(version[1]) != PACK_FORMAT:
+        raise InputError(f"{path}: format {int(version[1])} cannot be read; this Precedent reads format {PACK_FORMAT}")
+    if strange := next((name for name in files if not _PACKED_FILE.fullmatch(name)), None):
+        raise InputError(f"{path}: not a packed base, because it holds {strange[:100]!r}")
+    tops = [name for name in files if name.split("/")[2] == "base.toml"]
+    if not version or not tops:
+        raise InputError(f"{path}: not a packed base; `precedent pack` makes one")
+    folder = unpacked_store() / digest_of(files.items())
+    unpack(files.items(), folder)
+    return (folder / max(tops, key=lambda name: int(name.split("/")[0]))).parent
+
+
+def find_base(name: str, beside: Path = Path()) -> Path:
+    """A shipped name, or else the path of a folder, of its `base.toml`, or of a pack. `./starter` is always a path."""
+    if name in shipped_names():
+        return SHIPPED / name
+    try:
+        path = beside / Path(name).expanduser()
+        folder = path.parent if path.name == "base.toml" else path
+        if (folder / "base.toml").exists():
+            return folder
+        if folder.is_dir():
+            raise InputError(f"{folder}: not a base, because it holds no base.toml")
+        if path.is_file():
+            return _open_pack(path)
+    except InputError:
+        raise
+    except (OSError, RuntimeError, ValueError) as error:
+        raise InputError(f"{name[:200]}: {describe(error) if isinstance(error, OSError) else error}") from None
+    raise InputError(f"{unknown('base', name, shipped_names())} (and there is no such folder)")

@@ -1,0 +1,1 @@
+"""What a base does, for people: explanations, the impact of a case, its neighbours, and wording."""

@@ -1,1 +1,0 @@
-"""What helps an author: induced scopes, suggestions, and the effects of a case."""

@@ -1,0 +1,1 @@
+"""What runs when a base is loaded: inducing scopes, growing the index, and compiling the kernel's arrays."""

@@ -1,0 +1,1 @@
+"""What runs at a leaf of the search: the compiled arrays, retrieval, the caches, and the one evaluation."""

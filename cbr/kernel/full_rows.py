@@ -1,0 +1,28 @@
+"""The slow path for learned format 1, in which a case's row gives a change to every weight."""
+
+from ..components.view import MAX_TERMS
+from ..native import kernel
+from ..native.primitives import copy, multiply, reduce_to
+from .state import ROW_SUM_SLOTS, SCRAMBLE, EvalState
+from .trees import row_reached, walk_trees
+
+
+@kernel
+def add_full_rows(state: EvalState) -> None:
+    """Point each view at its weights plus the rows of its learned cases. Recent sums are kept, by colour."""
+    trees, slots = state.compiled.on_anything.stop, ROW_SUM_SLOTS // 2
+    if not state.compiled.nearest:
+        walk_trees(state)
+    for colour in range(2):
+        view, key = state.views[colour], state.signature
+        for tree in range(trees):
+            key = multiply(key ^ (row_reached(state, colour, tree) + 1), SCRAMBLE)
+        total = state.row_sums[colour * slots + reduce_to(key, slots)]
+        if total.key != key:
+            total.key = key
+            copy(total.weights, view.weights)
+            for tree in range(trees):
+                row = state.compiled.full_rows[row_reached(state, colour, tree)]
+                for term in range(MAX_TERMS):
+                    total.weights[term] += row[term]
+        view.weights = total.weights

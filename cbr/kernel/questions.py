@@ -1,0 +1,72 @@
+"""Measuring features and following the answers down a tree."""
+
+from ..board.squares import DISTANCE, KING, KNIGHT, PAWN
+from ..components.view import Army, View, has_opposite_bishops, piece_material
+from ..model.codes import COUNT, KLING_HORWITZ, MATERIAL, OPPOSITE_BISHOPS
+from ..native import inline, kernel, table
+from ..native.memory import size_of
+from ..native.primitives import lowest, popcount, without_lowest, words
+from .arrays import CompiledBase, Measurement
+
+ARMY_WORDS = size_of(Army) // 8
+
+
+def _reflections(square: int) -> list[int]:
+    return [image ^ flip for image in (square, (square >> 3) | ((square & 7) << 3)) for flip in (0, 7, 56, 63)]
+
+
+_KLING_HORWITZ = table("kling_horwitz", list(zip(*map(_reflections, (49, 41, 50)), strict=True)))  # b7; b6 or c7
+
+
+@inline
+def _steps_from_kling_horwitz(army: Army) -> int:
+    """The knight's distance from its square, and the king's from one of its two, in the nearest reflection."""
+    least = 16
+    if army.men[KNIGHT]:
+        knight, king = DISTANCE[lowest(army.men[KNIGHT])], DISTANCE[lowest(army.men[KING])]
+        for image in range(len(_KLING_HORWITZ)):
+            squares = _KLING_HORWITZ[image]
+            least = min(least, knight[squares[0]] + min(king[squares[1]], king[squares[2]]))
+    return least
+
+
+@kernel
+def _measure_rare(view: View, feature: Measurement) -> int:
+    sets = words(view)
+    squares, army = sets[feature.region] & feature.mask, view.them if feature.source >= ARMY_WORDS else view.us
+    if feature.method == MATERIAL:
+        return piece_material(army) + popcount(army.men[PAWN])
+    if feature.method == OPPOSITE_BISHOPS:
+        return has_opposite_bishops(view)
+    if feature.method == KLING_HORWITZ:
+        return _steps_from_kling_horwitz(army)
+    distance = 8
+    while squares:
+        distance = min(distance, DISTANCE[lowest(army.men[KING])][lowest(squares)])
+        squares = without_lowest(squares)
+    return distance
+
+
+@inline
+def measure(view: View, feature: Measurement) -> int:
+    if feature.method == COUNT:
+        sets = words(view)
+        return popcount((sets[feature.source] | sets[feature.partner]) & sets[feature.region] & feature.mask)
+    return _measure_rare(view, feature)
+
+
+@inline
+def step(compiled: CompiledBase, view: View, place: int) -> int:
+    """Ask one node's question."""
+    node = compiled.nodes[place]
+    value = measure(view, compiled.measurements[node.feature])
+    if node.minus:
+        value -= measure(view, compiled.measurements[node.minus])
+    return node.branches[int(value >= node.threshold)]
+
+
+@inline
+def walk(compiled: CompiledBase, view: View, place: int) -> int:
+    while place >= 0:
+        place = step(compiled, view, place)
+    return ~place

@@ -1,0 +1,17 @@
+"""The numbers by which the model and the kernel both know kinds of feature, change and hint."""
+
+# How a feature is measured.
+COUNT, KING_DISTANCE, MATERIAL, OPPOSITE_BISHOPS, KLING_HORWITZ = range(5)
+
+# How a change acts on weights.
+RESTART, MULTIPLY, ASSIGN, ADD = range(4)
+
+# What a case can ask the search to look at more deeply.
+EXTEND_CHECKS, EXTEND_RECAPTURES, EXTEND_PASSED_PAWNS = 1, 2, 4
+EXTENSIONS = 7
+# What it can name as the target of our plan.
+TARGET_KING, TARGET_TRAPPED_PIECE, TARGET_PINNED_PIECE, TARGET_PASSED_PAWN = 8, 16, 32, 64
+
+
+MAX_WEIGHT = 5000
+"""In centipawns. It keeps every sum inside its half of a packed word."""

@@ -1,0 +1,226 @@
+"""Features: the measurements that tell positions apart, such as `us.queens` or `them.pawns@d5,e6`."""
+
+import functools
+import re
+from typing import Any, NamedTuple, cast
+
+import chess
+
+from ..board import squares
+from ..board.squares import ALL, BISHOP, KING, PAWN
+from ..components.view import Army, View
+from ..errors import InputError, unknown
+from ..native.primitives import signed
+from .codes import COUNT, KING_DISTANCE, KLING_HORWITZ, MATERIAL, OPPOSITE_BISHOPS
+
+
+def _word(cls: type, field: str, index: int = 0) -> int:
+    return cast(Any, getattr(cls, field)).offset // 8 + index
+
+
+# How a set of squares depends on the position. A slow feature changes only with pawns, kings or material.
+_SLOW, _SLOW_IN_TOTAL, _SLOW_BY_COLOUR, _FAST = range(4)
+
+_ARMY_SETS = {
+    "pawns": (_word(Army, "men", PAWN), _SLOW),
+    "knights": (_word(Army, "men", squares.KNIGHT), _SLOW_IN_TOTAL),
+    "bishops": (_word(Army, "men", BISHOP), _SLOW_BY_COLOUR),
+    "rooks": (_word(Army, "men", squares.ROOK), _SLOW_IN_TOTAL),
+    "queens": (_word(Army, "men", squares.QUEEN), _SLOW_IN_TOTAL),
+    "king": (_word(Army, "men", KING), _SLOW),
+    "minors": (_word(Army, "minors"), _SLOW_IN_TOTAL),
+    "majors": (_word(Army, "majors"), _SLOW_IN_TOTAL),
+    "pieces": (_word(Army, "pieces"), _SLOW_IN_TOTAL),
+    "men": (_word(Army, "men", ALL), _SLOW_IN_TOTAL),
+    "passed_pawns": (_word(Army, "passed"), _SLOW),
+    "isolated_pawns": (_word(Army, "isolated"), _SLOW),
+    "doubled_pawns": (_word(Army, "doubled"), _SLOW),
+    "backward_pawns": (_word(Army, "backward"), _SLOW),
+    "locked_pawns": (_word(Army, "locked"), _SLOW),
+    "half_open_files": (_word(Army, "half_open_files"), _SLOW),
+    "pawn_attacks": (_word(Army, "attacks", PAWN), _SLOW),
+    "pawn_reach": (_word(Army, "pawn_reach"), _SLOW),
+    "attacks": (_word(Army, "attacks", ALL), _FAST),
+    "king_zone": (_word(Army, "king_zone"), _SLOW),
+    "bishop_colour": (_word(Army, "bishop_colour"), _SLOW),
+}
+_SIDES = {"us": _word(View, "us"), "them": _word(View, "them")}
+_SETS = {
+    f"{side}.{name}": (start + word, pace)
+    for side, start in _SIDES.items()
+    for name, (word, pace) in _ARMY_SETS.items()
+} | {"open_files": (_word(View, "open_files"), _SLOW), "locked_pawns": (_word(Army, "locked"), _SLOW)}
+_EVERYWHERE = _word(View, "everywhere")
+_TOTALS = ("pawns", "knights", "bishops", "rooks", "queens", "minors", "majors", "pieces", "men", "passed_pawns")
+REGIONS = {
+    "light": squares.LIGHT,
+    "dark": squares.DARK,
+    "centre": squares.CENTRE,
+    "queenside": squares.QUEENSIDE,
+    "kingside": ~squares.QUEENSIDE,
+}
+
+
+class Feature(NamedTuple):
+    """A tuple, because growing the index hashes features a great many times."""
+
+    method: int
+    source: int = 0
+    region: int = _EVERYWHERE
+    mask: int = -1
+    slow: bool = True
+    both_sides: bool = False
+
+    @property
+    def partner(self) -> int:
+        return self.source + _SIDES["them"] if self.both_sides else self.source
+
+    @property
+    def most(self) -> int:
+        """No position gives a greater value."""
+        return (self.mask & chess.BB_ALL).bit_count() if self.method == COUNT else 1000
+
+    def mirrored(self) -> "Feature":
+        """The same feature on the other wing."""
+        return self._replace(mask=signed(chess.flip_horizontal(self.mask & chess.BB_ALL)))
+
+
+_NUMBERS = {
+    "phase": Feature(COUNT, _word(View, "phase_bits")),
+    "us.to_move": Feature(COUNT, _word(View, "to_move"), slow=False),
+    "us.material": Feature(MATERIAL, _SIDES["us"]),
+    "them.material": Feature(MATERIAL, _SIDES["them"]),
+    "us.is_engine": Feature(COUNT, _word(View, "own"), slow=False),
+    "us.kling_horwitz_distance": Feature(KLING_HORWITZ, _SIDES["us"], slow=False),
+    "them.kling_horwitz_distance": Feature(KLING_HORWITZ, _SIDES["them"], slow=False),
+    "opposite_bishops": Feature(OPPOSITE_BISHOPS),
+    "king_distance": Feature(KING_DISTANCE, _SIDES["us"], _SETS["them.king"][0]),
+}
+_DISTANCES = {f"{side}.king_distance": start for side, start in _SIDES.items()}
+FEATURE_NAMES = tuple(dict.fromkeys((*_SETS, *_TOTALS, *_NUMBERS, *_DISTANCES)))
+
+
+def _one_place(text: str) -> int:
+    if text in REGIONS:
+        return REGIONS[text] & chess.BB_ALL
+    if text in chess.SQUARE_NAMES:
+        return chess.BB_SQUARES[chess.parse_square(text)]
+    for names, lines in ((chess.FILE_NAMES, chess.BB_FILES), (chess.RANK_NAMES, chess.BB_RANKS)):
+        ends = text.split("-")
+        if len(ends) <= 2 and all(end in names for end in ends):
+            first, last = sorted((names.index(ends[0]), names.index(ends[-1])))
+            return sum(lines[first : last + 1])
+    forms = f"a square (d4), a file (d), a rank (4), a range (a-c, 5-7) or one of {', '.join(REGIONS)}"
+    raise InputError(f"{text[:50]!r} is not {forms}")
+
+
+def parse_squares(text: str) -> int:
+    """The union of a list such as `d4,e,6-7,light`, as python-chess's bitboard."""
+    return functools.reduce(int.__or__, (_one_place(place.strip()) for place in text.lower().split(",")))
+
+
+def _places(parts: list[str]) -> tuple[int, int, int]:
+    """What `@...@...` leaves: a fixed mask, and at most one set that depends on the position, with its pace."""
+    mask, region, pace = chess.BB_ALL, _EVERYWHERE, _SLOW
+    for part in parts:
+        if part not in _SETS and "." not in part:
+            mask &= parse_squares(part)
+        elif part not in _SETS:
+            raise InputError(unknown("set of squares", part, _SETS))
+        elif region != _EVERYWHERE:
+            raise InputError(f"only one set such as {part} may follow @")
+        else:
+            region, pace = _SETS[part]
+    return signed(mask), region, pace
+
+
+@functools.lru_cache(maxsize=8192)
+def parse_feature(text: str) -> Feature:
+    name, *parts = re.sub(r"\s", "", text.lower()).split("@")
+    mask, region, region_pace = _places(parts)
+    if name in _NUMBERS:
+        if parts:
+            raise InputError(f"{name} is a number, so no squares may follow it")
+        return _NUMBERS[name]
+    if name in _DISTANCES:
+        if not parts:
+            raise InputError(f"{name} needs the squares to measure to, as in {name}@h8")
+        return Feature(KING_DISTANCE, _DISTANCES[name], region, mask, region_pace == _SLOW)
+    if name not in _SETS and name not in _TOTALS:
+        raise InputError(unknown("feature", name, FEATURE_NAMES))
+    source, pace = _SETS.get(name) or _ARMY_SETS[name]
+    whole = {_SLOW_IN_TOTAL: (-1,), _SLOW_BY_COLOUR: (-1, squares.LIGHT, squares.DARK)}.get(pace, ())
+    slow = region_pace == _SLOW and (pace == _SLOW or (region == _EVERYWHERE and mask in whole))
+    if name.endswith("_files"):
+        mask &= squares.RANK_1  # one square stands for each file
+    return Feature(COUNT, source, region, mask, slow, both_sides=name not in _SETS)
+
+
+def split_feature(feature: Feature) -> tuple[str, int, str]:
+    """A feature's name, its fixed squares as python-chess's bitboard, and the name of the set that narrows it."""
+    for name, number in _NUMBERS.items():
+        if feature == number:
+            return name, chess.BB_ALL, ""
+    sets = {word: name for name, (word, _) in reversed(_SETS.items())}
+    if feature.method == KING_DISTANCE:
+        name = next(name for name, start in _DISTANCES.items() if start == feature.source)
+    else:
+        name = sets[feature.source].removeprefix("us." if feature.both_sides else "")
+    squares = feature.mask & chess.BB_ALL
+    if name.endswith("_files"):
+        squares *= chess.BB_FILE_A
+    return name, squares, sets.get(feature.region, "")
+
+
+_PAWN_WORDS = {_EVERYWHERE} | {word for name, (word, _) in _SETS.items() if "pawn" in name or name.endswith("_files")}
+_PAWN_SETS = {_SETS[f"{side}.pawns"][0] for side in _SIDES}
+
+
+def is_of_pawns(feature: Feature) -> bool:
+    """Whether the pawns alone refresh it."""
+    return feature.method == COUNT and {feature.source, feature.region} <= _PAWN_WORDS
+
+
+def is_of_forces(feature: Feature) -> bool:
+    """For a feature that a learned tree may ask: whether the material, the kings and the turn refresh it."""
+    if feature.method != COUNT or feature.region != _EVERYWHERE:
+        return feature in _NUMBERS.values()
+    return feature.mask == -1 if feature.source in _PAWN_SETS else feature.source not in _PAWN_WORDS
+
+
+def in_unary(feature: Feature) -> Feature:
+    """The same number as a count of bits, if `View.unary` holds it."""
+    in_view = [_NUMBERS[name] for name in ("us.material", "them.material", "opposite_bishops", "king_distance")]
+    return Feature(COUNT, _word(View, "unary", in_view.index(feature))) if feature in in_view else feature
+
+
+NOTHING = Feature(COUNT, _word(View, "nowhere"))
+FIRST_DERIVED = _word(View, "derived")
+
+
+def for_both(*patterns: str) -> tuple[str, ...]:
+    return tuple(f"{side}.{pattern}" for pattern in patterns for side in _SIDES)
+
+
+# The features that the system asks about by itself, from the broadest to the finest.
+BROAD_FEATURES = (
+    *("phase", "locked_pawns", "open_files", "opposite_bishops"),
+    *for_both("queens", "rooks", "bishops", "knights", "pawns", "passed_pawns", "isolated_pawns", "doubled_pawns"),
+    *for_both("king@a-c", "king@f-h", "king@3-6", "pawns@queenside", "pawns@kingside", "pawns@centre"),
+)
+FILE_FEATURES = for_both(*(f"pawns@{file}" for file in chess.FILE_NAMES))
+PAWN_FEATURES = for_both(*(f"pawns@{square}" for square in chess.SQUARE_NAMES[8:56]))
+FINE_FEATURES = (
+    "us.to_move",
+    *for_both(*(f"{men}@{s}" for men in ("king", "knights", "bishops", "rooks", "queens") for s in chess.SQUARE_NAMES)),
+)
+
+# What one step of each feature adds to the distance between two positions. Frozen: cases never change it.
+PROFILE = (
+    dict.fromkeys(BROAD_FEATURES, 4)
+    | dict.fromkeys(FILE_FEATURES, 3)
+    | dict.fromkeys(for_both("queens"), 12)
+    | dict.fromkeys(for_both("rooks", "king@a-c", "king@f-h"), 8)
+    | dict.fromkeys(for_both("pawns@5-7", "pawns@2", "pieces@5-8", "pieces@1", "pieces@kingside"), 2)
+    | {"phase": 2, "opposite_bishops": 8, "king_distance": 1}
+)

@@ -1,0 +1,208 @@
+"""The tests in a case's `when`: their grammar, and the yes-or-no questions that they come down to."""
+
+import functools
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import cast
+
+from ..errors import InputError
+from .features import Feature, parse_feature
+
+MAX_TEST_LENGTH = 20_000
+MAX_NESTING = 20
+_MAX_NUMBER = 9999
+
+
+@dataclass(frozen=True)
+class Question:
+    """Is `feature - minus >= threshold`?"""
+
+    feature: Feature
+    threshold: int
+    minus: Feature | None = None
+
+
+@dataclass(frozen=True)
+class Not:
+    part: "Formula"
+
+
+@dataclass(frozen=True)
+class AllOf:
+    parts: tuple["Formula", ...]
+
+
+Formula = Question | Not | AllOf
+
+
+@dataclass(frozen=True)
+class Test:
+    text: str
+    formula: Formula
+
+
+def any_of(parts: list[Formula]) -> Formula:
+    return parts[0] if len(parts) == 1 else Not(AllOf(tuple(map(Not, parts))))
+
+
+def conjuncts(formula: Formula) -> Iterator[Formula]:
+    """The parts that must each hold."""
+    if isinstance(formula, AllOf):
+        for part in formula.parts:
+            yield from conjuncts(part)
+    elif isinstance(formula, Not) and isinstance(formula.part, Not):
+        yield from conjuncts(formula.part.part)
+    else:
+        yield formula
+
+
+def questions_in(formula: Formula) -> Iterator[Question]:
+    if isinstance(formula, Question):
+        yield formula
+    else:
+        for part in formula.parts if isinstance(formula, AllOf) else (formula.part,):
+            yield from questions_in(part)
+
+
+def features_in(formula: Formula) -> Iterator[Feature]:
+    return (feature for asked in questions_in(formula) for feature in (asked.feature, asked.minus) if feature)
+
+
+def mirrored(formula: Formula) -> Formula:
+    if isinstance(formula, Question):
+        return Question(formula.feature.mirrored(), formula.threshold, formula.minus and formula.minus.mirrored())
+    return Not(mirrored(formula.part)) if isinstance(formula, Not) else AllOf(tuple(map(mirrored, formula.parts)))
+
+
+def holds(formula: Formula, value_of: Callable[[Feature], int]) -> bool:
+    if isinstance(formula, Question):
+        return value_of(formula.feature) - (value_of(formula.minus) if formula.minus else 0) >= formula.threshold
+    if isinstance(formula, Not):
+        return not holds(formula.part, value_of)
+    return all(holds(part, value_of) for part in formula.parts)
+
+
+def _compare(feature: Feature, operator: str, number: int, minus: Feature | None = None) -> Formula:
+    at_least, above = Question(feature, number, minus), Question(feature, number + 1, minus)
+    equal = AllOf((at_least, Not(above)))
+    return {">=": at_least, ">": above, "<": Not(at_least), "<=": Not(above), "=": equal, "!=": Not(equal)}[operator]
+
+
+_ARMY = r"K(?:[QRBNP][+*]?)*"
+_TOKEN = re.compile(
+    rf"\s*(?:(?P<signature>{_ARMY}\s*vs?\s*{_ARMY}(?![A-Za-z]))|(?P<number>[0-9]+(?![\w.]))|(?P<operator>[<>!=]=|[<>=])"
+    r"|(?P<word>[A-Za-z][\w.]*(?:\s*@\s*[\w.-]+(?:\s*,\s*[\w.-]+)*)*)|(?P<mark>[-+()]))"
+)
+_SPELLINGS = str.maketrans({"\u2265": ">=", "\u2264": "<=", "\u2260": "!=", "\u2212": "-"})
+_KINDS = {"Q": "queens", "R": "rooks", "B": "bishops", "N": "knights", "P": "pawns"}
+
+
+def _signature(text: str) -> Formula:
+    """`KBP+ v K`: a letter for each man, `+` for that many or more, `*` for any number."""
+    parts = []
+    for side, army in zip(("us", "them"), re.split(r"\s*vs?\s*", text), strict=True):
+        for letter, kind in _KINDS.items():
+            open_ended = f"{letter}+" in army or f"{letter}*" in army
+            number = army.count(letter) - army.count(f"{letter}*")
+            parts.append(_compare(parse_feature(f"{side}.{kind}"), ">=" if open_ended else "=", number))
+    return AllOf(tuple(parts))
+
+
+class _Parser:
+    """Recursive descent: `or` binds loosest, then `and`, then `not`."""
+
+    def __init__(self, text: str) -> None:
+        self.tokens: list[tuple[str, str]] = []
+        text, place = text.translate(_SPELLINGS).rstrip(), 0
+        while place < len(text):
+            match = _TOKEN.match(text, place)
+            if not match or not match.lastgroup:
+                raise InputError(f"cannot read {text[place:].strip()[:30]!r}")
+            self.tokens.append((match.lastgroup, match[match.lastgroup]))
+            place = match.end()
+        self.tokens = [("end", "the end"), *reversed(self.tokens)]
+
+    def take(self, *texts: str) -> str | None:
+        return self.tokens.pop()[1] if self.tokens[-1][1].lower() in texts else None
+
+    def take_kind(self, kind: str) -> str | None:
+        return self.tokens.pop()[1] if self.tokens[-1][0] == kind else None
+
+    def expected(self, what: str) -> InputError:
+        kind, text = self.tokens[-1]
+        return InputError(f"expected {what} but found {text if kind == 'end' else repr(text[:30])}")
+
+    def alternatives(self, depth: int) -> Formula:
+        options: list[Formula] = []
+        while not options or self.take("or"):
+            parts = [self.factor(depth)]
+            while self.take("and"):
+                parts.append(self.factor(depth))
+            options.append(parts[0] if len(parts) == 1 else AllOf(tuple(parts)))
+        return any_of(options)
+
+    def factor(self, depth: int) -> Formula:
+        if depth > MAX_NESTING:
+            raise InputError(f"brackets and `not` are nested more than {MAX_NESTING} deep")
+        if self.take("not"):
+            return Not(self.factor(depth + 1))
+        if self.take("("):
+            inner = self.alternatives(depth + 1)
+            if not self.take(")"):
+                raise self.expected("')'")
+            return inner
+        signature = self.take_kind("signature")
+        return _signature(signature) if signature else self.comparison()
+
+    def add_sum(self, side: int, features: dict[int, Feature]) -> int:
+        """Read `a - b + 2`. Each feature goes into `features` under its sign; the numbers' sum is returned."""
+        total, mark = 0, self.take("-") or "+"
+        while mark:
+            sign = side if mark == "+" else -side
+            if number := self.take_kind("number"):
+                if len(number) > len(str(_MAX_NUMBER)):
+                    raise InputError(f"{number[:30]} is larger than {_MAX_NUMBER}")
+                total += sign * int(number)
+            elif word := self.take_kind("word"):
+                if sign in features:
+                    raise InputError("features can be compared or subtracted, two at a time, but not added")
+                features[sign] = parse_feature(word)
+            else:
+                raise self.expected("a feature or a number")
+            mark = self.take("+", "-")
+        return total
+
+    def comparison(self) -> Formula:
+        """A feature that stands alone means that there is at least one."""
+        features: dict[int, Feature] = {}
+        constant = self.add_sum(1, features)
+        operator = self.take_kind("operator")
+        if operator is None and (constant or list(features) != [1]):
+            raise self.expected("one of = != < <= > >=")
+        constant += self.add_sum(-1, features) if operator else 0
+        operator = (operator or ">").replace("==", "=")
+        if 1 in features:
+            return _compare(features[1], operator, -constant, features.get(-1))
+        if -1 in features:
+            return _compare(features[-1], operator.translate(str.maketrans("<>", "><")), constant)
+        raise InputError("it names no feature")
+
+
+@functools.lru_cache(maxsize=8192)
+def parse_test(text: str) -> Test:
+    if len(text) > MAX_TEST_LENGTH:
+        raise InputError(f"a test is longer than {MAX_TEST_LENGTH} characters")
+    try:
+        parser = _Parser(text)
+        formula = parser.alternatives(0)
+        if len(parser.tokens) > 1:
+            raise parser.expected("`and`, `or` or the end")
+    except InputError as error:
+        raise InputError(f"in the test {text[:100]!r}: {error}") from None
+    return Test(text, formula)
+
+
+def parse_questions(texts: Iterable[str]) -> list[Question]:
+    """For tests that are known to be single questions."""
+    return [cast(Question, parse_test(text).formula) for text in texts]

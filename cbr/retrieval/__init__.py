@@ -1,1 +1,0 @@
-"""Finding the cases that govern a position, at the speed of search."""

@@ -1,0 +1,110 @@
+"""One thread's search: the root position, aspiration windows, and one iteration at a time."""
+
+import chess
+
+from ..cbr.board.convert import from_move, set_position, to_move
+from ..cbr.board.moves import make_move
+from ..cbr.board.position import Position
+from ..cbr.evaluator import Evaluator
+from ..cbr.native import allocate, attach
+from ..cbr.native.memory import as_numpy, clear, overwrite
+from .alphabeta import search
+from .hashtable import HashTable
+from .results import Variation
+from .scores import INFINITE, MATE_BOUND, NO_SCORE
+from .signal import Signal
+from .state import PAST_KEYS, ROOT, Worker
+
+UNLIMITED = 1 << 62
+_FIRST_WINDOW = 14
+_WINDOWS_FROM = 4
+_FIFTY_MOVES = 100
+_SALT = 0x5DEECE66D1997C0F
+
+
+def past_keys(board: chess.Board) -> list[int]:
+    """The keys of the positions that could still be repeated, oldest first, ending with the board's own."""
+    replay, moves = board.copy(stack=min(board.halfmove_clock, _FIFTY_MOVES)), []
+    while replay.move_stack and replay.peek():
+        moves.append(replay.pop())
+    position, child = Position(), Position()
+    set_position(position, replay)
+    keys = [position.key]
+    for move in reversed(moves):
+        make_move(position, from_move(replay, move), child)
+        replay.push(move)
+        position, child = child, position
+        keys.append(position.key)
+    return keys
+
+
+class SearchThread:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.worker = allocate(Worker)
+        self.root = self.worker.frames[ROOT]
+        self._chess960 = False
+        for index in range(len(self.worker.frames)):
+            self.worker.frames[index].ply = index - ROOT
+            self.worker.frames[index].evaluation = NO_SCORE
+        self.use(evaluator)
+
+    def use(self, evaluator: Evaluator) -> None:
+        self.evaluator = evaluator
+        attach(self.worker, "eval_state", evaluator.state)
+
+    def forget(self) -> None:
+        clear(self.worker.history)
+
+    def begin(self, root: Position, keys: list[int], chess960: bool, table: HashTable, signal: Signal) -> None:
+        worker, self._chess960 = self.worker, chess960
+        overwrite(self.root.position, root)
+        self.evaluator.state.own = root.side
+        # What the table holds from playing one side must not serve the other, if a style tells them apart.
+        salt = _SALT if root.side and self.evaluator.compiled.takes_sides else 0
+        self.root.position.key ^= salt
+        attach(worker, "table", table)
+        attach(worker, "signal", signal)
+        as_numpy(worker.keys)[: PAST_KEYS + 1] = [0] * (PAST_KEYS + 1 - len(keys)) + [key ^ salt for key in keys]
+        clear(worker.effort)
+        worker.nodes = worker.stopped = worker.deepest = worker.root_best = self.root.killer = 0
+        worker.frames[ROOT + 1].cutoffs = 0
+        worker.node_limit = UNLIMITED
+
+    def _search_line(self, depth: int, moves: list[int], former: tuple[int, Variation] | None) -> Variation | None:
+        """The best of `moves`, searched in a window round the former score that widens until it holds."""
+        worker, found = self.worker, None
+        worker.root_moves.length = len(moves)
+        as_numpy(worker.root_moves.moves)[: len(moves)] = moves
+        worker.root_depth, worker.root_best = depth, former[0] if former else 0
+        alpha, beta, window, failures_high = -INFINITE, INFINITE, _FIRST_WINDOW, 0
+        if former and depth >= _WINDOWS_FROM:
+            window += former[1].score ** 2 // 16_000
+            alpha, beta = max(former[1].score - window, -INFINITE), min(former[1].score + window, INFINITE)
+        while True:
+            score = search(worker, self.root, alpha, beta, max(depth - failures_high, 1), False)
+            if self.root.line_length:
+                line = as_numpy(self.root.line)[: self.root.line_length].tolist()
+                played = tuple(to_move(move, self._chess960) for move in line)
+                found = Variation(played, worker.root_score, depth, worker.root_score >= beta)
+            if worker.stopped and found and found.score <= -MATE_BOUND:
+                return None  # a move not yet searched may hold out longer
+            if worker.stopped or alpha < score < beta:
+                return found
+            if score <= alpha:
+                alpha, beta, failures_high, found = max(score - window, -INFINITE), (alpha + beta) // 2 + 1, 0, None
+            else:
+                beta, failures_high = min(score + window, INFINITE), min(failures_high + (score < MATE_BOUND), 3)
+            window += window // 2
+
+    def iterate(
+        self, depth: int, moves: list[int], width: int, former: list[tuple[int, Variation]]
+    ) -> list[tuple[int, Variation]]:
+        """The `width` best first moves with their variations, or as many as were found before the search stopped."""
+        found: list[tuple[int, Variation]] = []
+        remaining = list(moves)
+        while remaining and len(found) < width and not self.worker.stopped:
+            guide = next((line for line in former if line[0] in remaining), None)
+            if variation := self._search_line(depth, remaining, guide):
+                found.append((self.worker.root_best, variation))
+                remaining.remove(self.worker.root_best)
+        return sorted(found, key=lambda line: -line[1].score)

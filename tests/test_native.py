@@ -1,0 +1,151 @@
+"""Each primitive, compiled, against its plain meaning."""
+
+import inspect
+import os
+import random
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import pytest
+from precedent.cbr.native import I16, U8, Array, Span, Struct, allocate, attach, entry, numeric, primitives, struct
+from precedent.cbr.native.cache import remove_stale_folders
+from precedent.cbr.native.memory import as_numpy
+from precedent.cbr.native.primitives import (
+    add_floats,
+    add_scaled,
+    clear,
+    copy,
+    distance,
+    divide,
+    dot,
+    flip,
+    highest,
+    items,
+    local,
+    lowest,
+    multiply,
+    popcount,
+    prefetch,
+    reduce_to,
+    shift_down,
+    signed,
+    without_lowest,
+    words,
+)
+
+WORD = 1 << 64
+EDGES = [1, -1, 2, -2, 255, 1 << 31, 1 << 32, (1 << 63) - 1, 1 - (1 << 63)]
+NUMBERS = EDGES + [random.Random(seed).randrange(-(1 << 63), 1 << 63) for seed in range(200)]
+
+
+@struct
+class Pair(Struct):
+    first: int
+    second: int
+
+
+@struct
+class Scratch(Struct):
+    results: Annotated[Array[int], 9]
+    shorts: Annotated[Array[Array[I16]], 3, 16]
+    octets: Annotated[Array[Array[U8]], 2, 64]
+    pairs: Annotated[Array[Pair], 3]
+    numbers: Span[int]
+
+
+@entry
+def arithmetic(scratch: Scratch, bits: int, small: int) -> None:
+    out = scratch.results
+    out[0], out[1], out[2], out[3] = popcount(bits), lowest(bits), highest(bits), without_lowest(bits)
+    out[4], out[5], out[6] = shift_down(bits, small), flip(bits), multiply(bits, bits + small)
+    out[7], out[8] = reduce_to(bits, small), divide(bits, small)
+
+
+@entry
+def vectors(scratch: Scratch, times: int) -> None:
+    scratch.results[0] = dot(scratch.shorts[0], scratch.shorts[1])
+    scratch.results[1] = distance(scratch.octets[0], scratch.octets[1])
+    add_scaled(scratch.shorts[0], scratch.shorts[1], times)
+    clear(scratch.shorts[2])
+
+
+@entry
+def memory(scratch: Scratch) -> int:
+    pair, numbers = local(Pair), items(scratch.numbers)
+    prefetch(scratch.pairs[0])
+    copy(pair, scratch.pairs[0])
+    words(pair)[1] += numbers[len(numbers) - 1]
+    numbers[0] = 5
+    copy(scratch.pairs[1], pair)
+    return len(words(pair))
+
+
+@numeric
+def add_row(target, source):
+    add_floats(target, 1, source, 2, 3)
+
+
+def test_arithmetic():
+    scratch = allocate(Scratch)
+    for number, bits in enumerate(NUMBERS):
+        small, digits = 1 + number % 63, f"{bits % WORD:064b}"
+        expected = [
+            digits.count("1"),
+            63 - digits.rindex("1"),
+            63 - digits.index("1"),
+            int("0".join(digits.rsplit("1", 1)), 2),
+            int(digits[:-small], 2),
+            int("".join(digits[at : at + 8] for at in range(56, -8, -8)), 2),
+            bits * (bits + small),
+            bits % WORD * small // WORD,
+            (bits - (1 if bits > 0 else -1) * (abs(bits) % small)) // small,
+        ]
+        for run in (arithmetic, arithmetic.function):  # compiled, and then by the Python bodies
+            as_numpy(scratch.results)[:] = 0
+            run(scratch, bits, small)
+            assert list(scratch.results) == list(map(signed, expected)), bits
+
+
+@pytest.mark.parametrize("largest", [100, 32767])
+def test_vectors_wrap_as_documented(largest):
+    scratch, chance = allocate(Scratch), np.random.default_rng(largest)
+    shorts, octets = chance.integers(-largest, largest, (3, 16)), chance.integers(0, 256, (2, 64))
+    as_numpy(scratch.shorts)[:], as_numpy(scratch.octets)[:] = shorts, octets
+    vectors(scratch, -7)
+    assert scratch.results[:2] == [(shorts[0] @ shorts[1]).astype(np.int32), abs(octets[0] - octets[1]).sum()]
+    expected = np.array([shorts[0] - 7 * shorts[1], shorts[1], 0 * shorts[2]]).astype(np.int16)
+    assert np.array_equal(as_numpy(scratch.shorts), expected)
+
+
+def test_memory():
+    scratch, numbers = allocate(Scratch), np.array([1, 2, 30])
+    attach(scratch, "numbers", numbers)
+    scratch.pairs[0].first, scratch.pairs[0].second = 7, 8
+    assert memory(scratch) == 2
+    assert [(pair.first, pair.second) for pair in scratch.pairs] == [(7, 8), (7, 38), (0, 0)]
+    assert numbers.tolist() == [5, 2, 30]
+
+
+def test_rows_of_floats():
+    target, source = np.arange(96, dtype=np.float32).reshape(2, 3, 16)
+    expected = target + 3 * source[2] * [[0], [1], [0]]
+    add_row(target, source)
+    assert np.array_equal(target, expected)
+
+
+def test_every_primitive_is_tried_here():
+    defined = [name for name, f in vars(primitives).items() if inspect.isfunction(f)]
+    assert [name for name in defined if f"{name}(" not in Path(__file__).read_text() and name != "signed"] == []
+
+
+def test_stale_cache_folders_go_and_the_others_stay(tmp_path):
+    stay = ["aaaaaaaa-11111111", "bbbbbbbb-22222222", "bases", "eeeeeeeeeeeeeeee"]
+    go = ["aaaaaaaa-22222222", "cccccccc-11111111", "dddddddddddddddd"]
+    for name in stay + go:
+        (tmp_path / name).mkdir()
+    (tmp_path / stay[3] / "unfinished.journal").touch()
+    for name in (*stay[2:], *go[1:]):
+        os.utime(tmp_path / name, (0, 0))
+    remove_stale_folders(tmp_path / stay[0])
+    assert sorted(path.name for path in tmp_path.iterdir()) == sorted(stay)

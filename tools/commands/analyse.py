@@ -1,0 +1,83 @@
+"""`analyse`."""
+
+import sys
+from typing import Any
+
+import chess
+import click
+
+from ...cbr.analysis import explanation
+from ...cbr.board.legality import read_position
+from ...cbr.evaluator import Evaluator, Retrieval
+from ...engine.clock import Limits
+from ...engine.results import Result, Variation
+from ...engine.searcher import Searcher
+from ..reports.explanations import describe_cases
+from .common import base_option, json_option, limit_options, position_argument, print_json, ready_base, retrieval_option
+
+
+def _for_white(board: chess.Board, variation: Variation) -> tuple[int, int | None]:
+    sign = 1 if board.turn else -1
+    return sign * variation.score, variation.mate and sign * variation.mate
+
+
+def _line_text(board: chess.Board, variation: Variation) -> str:
+    score, mate = _for_white(board, variation)
+    return f"{f'{score / 100:+.2f}' if mate is None else f'#{mate}'}  {board.variation_san(variation.moves)}"
+
+
+def _line_json(board: chess.Board, variation: Variation) -> dict[str, Any]:
+    score, mate = _for_white(board, variation)
+    return {"score": score, "mate": mate, "depth": variation.depth, "pv": [move.uci() for move in variation.moves]}
+
+
+@click.command()
+@position_argument
+@base_option
+@retrieval_option
+@limit_options
+@click.option("--lines", type=click.IntRange(1, 256), default=1, help="How many of the best moves to show.")
+@click.option("--threads", type=click.IntRange(1, 256), default=1)
+@json_option
+def analyse(
+    position: tuple[str, ...],
+    chess960: bool,
+    base: str,
+    retrieval: Retrieval,
+    depth: int | None,
+    nodes: int | None,
+    seconds: float | None,
+    lines: int,
+    threads: int,
+    as_json: bool,
+) -> None:
+    """Search POSITION (a FEN, startpos, or moves) and name the cases used. With no limit, for two seconds."""
+    board = read_position(" ".join(position), chess960)
+    evaluator = Evaluator(ready_base(base), retrieval)
+
+    def progress(result: Result) -> None:
+        if result.seconds > 0.2 and not as_json:
+            print(f"depth {result.best.depth}  {_line_text(board, result.best)}", file=sys.stderr)
+
+    limits = Limits(depth, nodes, move_time=seconds or (None if depth or nodes else 2))
+    result = Searcher(evaluator, 64, threads).search(board, limits, lines, progress)
+    end = board.copy()
+    for move in result.best.moves:
+        end.push(move)
+    here, there = (explanation.explain(evaluator, each, board.turn) for each in (board, end))
+    if as_json:
+        print_json(
+            {"best_move": result.move and result.move.uci(), **_line_json(board, result.best)}
+            | {"nodes": result.nodes, "seconds": result.seconds, "base": evaluator.base.name}
+            | {"cases": here.cases, "leaf_cases": there.cases}
+            | {"lines": [_line_json(board, variation) for variation in result.variations]}
+        )
+        return
+    if result.move:
+        print(f"Best move: {board.san(result.move)} (depth {result.best.depth}, {result.nodes:,} nodes)")
+        print("\n".join(_line_text(board, variation) for variation in result.variations))
+    else:
+        print("Checkmate: there is no legal move." if board.is_check() else "Stalemate: there is no legal move.")
+    print(f"Base: {evaluator.base.name}, {evaluator.base.case_count} cases")
+    for place, found in (("here", here), ("at the end of the line", there)):
+        print("\n".join(f"Case {place}: {case}" for case in describe_cases(found)) or f"No case applies {place}.")

@@ -1,0 +1,236 @@
+"""`case`: adding, changing and reading cases."""
+
+import contextlib
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import chess
+import click
+
+from ...casebase.editing.drafting import SCHEMA_LINE, Draft, changed_text, position_text, require_name
+from ...casebase.editing.editor import Editor, editing, own_folder
+from ...casebase.formats import transactions
+from ...casebase.formats.document import MAX_FILE_BYTES
+from ...casebase.formats.document import Table as CaseFile
+from ...casebase.formats.files import read_text
+from ...casebase.formats.folders import read_layer, toml_files
+from ...casebase.formats.locations import find_base
+from ...casebase.loading import complete
+from ...cbr.analysis.learned_cases import LearnedCase, find_case
+from ...cbr.board.legality import read_position
+from ...cbr.errors import InputError, unknown
+from ...cbr.model.cases import Base, Case
+from ..authoring.importing import drafts_from
+from ..reports.bases import case_json, case_report
+from ..reports.explanations import scope_words
+from ..reports.pages import Table, print_table
+from ..text import harmless, plural
+from . import case_options
+from .case_suggest import suggest
+from .case_test import test
+from .common import COUNT, PATH, json_option, nearby_base_option, own_base_option, print_json, publish, ready_base, warn
+
+_MOST_LEARNED_SHOWN = 50
+
+
+def _names(context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
+    with contextlib.suppress(InputError):
+        names = toml_files(find_base(context.params.get("base") or ".") / "cases")
+        return [name for name in names if name.startswith(start)]
+    return []
+
+
+case_argument = click.argument("name", shell_complete=_names)
+
+
+@click.group(commands=[suggest, test])
+def case() -> None:
+    """Add, change, read and test cases. Every edit is checked and rebuilds the index, and the last can be undone."""
+
+
+def _announce(verb: str, base: Base, name: str) -> None:
+    found = find_case(base, name)
+    assert isinstance(found, Case)
+    print(harmless(f"{verb} {name}. It holds when {scope_words(found)}."))
+
+
+@case.command()
+@click.argument("name")
+@own_base_option
+@case_options.all_options
+def add(name: str, base: str, **flags: Any) -> None:
+    """Add the case NAME. At a terminal, given no more than a position, it shows the board and asks for the rest."""
+    draft = case_options.draft_from(flags)
+    require_name(name)
+    if (
+        not (draft.settings or draft.search or draft.expectations)
+        and draft.values.keys() <= {"positions", "side"}
+        and case_options.at_terminal()
+    ):
+        with editing(base) as editor:
+            editor.require_free(name)
+        draft = case_options.interview(draft, lambda some: editor.check({name: editor.text_for(some)}))
+    if "positions" not in draft.values:
+        raise click.UsageError("give --position, or --pgn with --move")
+    with editing(base) as editor:
+        _announce("Added", editor.add({name: editor.text_for(draft)}, f"add {name}"), name)
+
+
+def _copy_of(found: Case | LearnedCase, with_emphasis: bool) -> str:
+    """A scope that was induced is written out, so that the copy has the same."""
+    if isinstance(found, Case):
+        if not found.positions:
+            raise InputError(f"{found.name} is a style; copy the [style] tables of {found.source} by hand")
+        text, tests = read_text(Path(found.source), MAX_FILE_BYTES), [test.text for test in found.when or ()]
+        has_when = CaseFile.parse(Path(found.source), text).values.get("when")
+        draft = Draft() if has_when else Draft({"when": tests or ["us.king"]})
+        return changed_text(text.removeprefix(SCHEMA_LINE), draft)
+    values = {"title": found.title, "note": found.summary, "positions": [position_text(found.board)]}
+    values |= {"side": chess.COLOR_NAMES[found.side], "when": found.when}
+    emphasis = {f"us.{name}": f"{100 + by}%" for name, by in found.emphasis.items()}
+    return changed_text("", Draft(values, emphasis if with_emphasis else {}))
+
+
+def _name_of_copy(found: Case | LearnedCase) -> str:
+    return found.name[-100:].lstrip("-_")
+
+
+def _to_edit(editor: Editor, name: str) -> tuple[str, str]:
+    """The name and text of one of the base's own cases, or else of a copy of one beneath."""
+    if name not in editor.paths:
+        found = find_case(complete(read_layer(editor.folder)), name)
+        name = name if isinstance(found, Case) else _name_of_copy(found)
+        if name not in editor.paths:
+            return name, _copy_of(found, False)
+    return name, editor.text_of(name)
+
+
+@case.command()
+@case_argument
+@own_base_option
+@case_options.all_options
+@click.option("--add-position", "more", multiple=True, metavar="POSITION", help="One more, keeping the others.")
+@click.option("--unset", multiple=True, metavar="KEY", help="Remove a setting, or a key such as `when`.")
+def edit(name: str, base: str, more: tuple[str, ...], unset: tuple[str, ...], **flags: Any) -> None:
+    """Change the case NAME, keeping its comments. With no flags, open it in your editor.
+
+    A case from a base beneath is first copied into this one, where it takes the original's place.
+    """
+    positions = [position_text(read_position(text)) for text in more]
+    draft = replace(case_options.draft_from(flags), more_positions=positions, unset=unset)
+    by_hand = not any(vars(draft).values())
+    if by_hand and not case_options.at_terminal():
+        raise click.UsageError("say what to change, as in --set us.mobility=150%")
+    with editing(base) as editor:
+        name, text = _to_edit(editor, name)
+        if not by_hand:
+            _announce("Changed", editor.change(name, text, draft), name)
+            return
+        while (text := click.edit(text, extension=".toml", require_save=False)) is not None:
+            try:
+                _announce("Changed", editor.apply({name: text}, f"edit {name}"), name)
+                return
+            except InputError as error:
+                click.confirm(f"{error}\nGo back to the editor?", default=True, abort=True)
+
+
+@case.command()
+@case_argument
+@own_base_option
+def remove(name: str, base: str) -> None:
+    """Remove the case NAME."""
+    with editing(base) as editor:
+        if name not in editor.paths:
+            raise InputError(f"{base}: {unknown('case', name, editor.paths)} (only a base's own cases can be removed)")
+        editor.apply({name: None}, f"remove {name}")
+    print(harmless(f"Removed {name}. `precedent case undo` brings it back."))
+
+
+@case.command()
+@case_argument
+@click.argument("new_name", required=False)
+@own_base_option
+@click.option("--from", "source", metavar="BASE", help="Where NAME is. By default this base, or one beneath it.")
+def copy(name: str, new_name: str | None, base: str, source: str | None) -> None:
+    """Copy the case NAME into your base, to edit it.
+
+    A learned case gives its scope and position. It gives rough percentages too, unless your base already has it.
+    """
+    origin = ready_base(source or base, search=False)
+    with editing(base) as editor:
+        own, found = read_layer(editor.folder).forest, find_case(origin, name)
+        has_it = own and origin.forest and own.cases.tobytes() == origin.forest.cases.tobytes()
+        new_name = new_name or _name_of_copy(found)
+        result = editor.add({new_name: _copy_of(found, not has_it)}, f"copy {name}")
+    _announce("Copied it as", result, new_name)
+    if new_name != name and any(case.name == name for case in result.cases):
+        warn(f"{name} is still in force, so both now apply wherever both hold.")
+
+
+@case.command()
+@own_base_option
+def undo(base: str) -> None:
+    """Undo the last edit. Undoing twice does it again."""
+    print(harmless(f"Undid: {transactions.undo(own_folder(base))}"))
+
+
+@case.command("list")
+@nearby_base_option
+@click.option("--limit", type=COUNT, help="List only this many learned cases, those with most support.")
+@json_option
+def list_cases(base: str, limit: int | None, as_json: bool) -> None:
+    """List a base's cases: the authored ones in the order they apply, then the learned. As text, 50 of those."""
+    loaded = ready_base(base, search=False)
+    cases: list[Case | LearnedCase] = [case for case in loaded.cases if case.positions]
+    if forest := loaded.forest:
+        numbers = (-forest.cases["support"].astype(int)).argsort(kind="stable")
+        cases += [
+            LearnedCase(forest, n) for n in numbers[: limit or (None if as_json else _MOST_LEARNED_SHOWN)].tolist()
+        ]
+    if as_json:
+        print_json([case_json(each) for each in cases])
+        return
+    homes = (
+        Path(c.source).parents[1].resolve().name if isinstance(c, Case) else f"{c.support:,} positions" for c in cases
+    )
+    rows = [
+        (each.name, home, each.title if isinstance(each, Case) else each.summary)
+        for each, home in zip(cases, homes, strict=True)
+    ]
+    print_table(Table("", ("Case", "From", "About"), rows, words=3))
+    if len(cases) < loaded.case_count:
+        print(f"and {plural(loaded.case_count - len(cases), 'more learned case')}; --limit shows more")
+
+
+@case.command()
+@case_argument
+@nearby_base_option
+@click.option("--weights", is_flag=True, help="For a learned case, list what it adds to every term.")
+@json_option
+def show(name: str, base: str, weights: bool, as_json: bool) -> None:
+    """Show the case NAME in words. A learned case may be given by its number."""
+    publish(case_report(find_case(ready_base(base, search=False), name), weights), None, as_json)
+
+
+@case.command("import")
+@click.argument("file", type=PATH)
+@own_base_option
+@case_options.effect_options
+@json_option
+def import_cases(file: Path, base: str, as_json: bool, **flags: Any) -> None:
+    """Make a case of each position in an EPD file, or of each commented position in PGN or a Lichess study.
+
+    Comments become notes, and `bm` and `am` become expectations. The other options apply to every case.
+    """
+    common, side = case_options.draft_from(flags), flags["side"] and flags["side"] == "white"
+    with editing(base) as editor:
+        found, repeats = drafts_from(file, read_layer(editor.folder), common, side)
+        editor.add({name: editor.text_for(draft) for name, draft in found.items()}, f"import {file.name}")
+    if as_json:
+        print_json({"imported": len(found), "repeats": repeats, "cases": list(found)})
+    else:
+        print(
+            f"Imported {plural(len(found), 'case')}"
+            + (f", leaving out {plural(repeats, 'repeat')}." if repeats else ".")
+        )

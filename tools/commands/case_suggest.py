@@ -1,0 +1,103 @@
+"""`case suggest`."""
+
+import shlex
+from dataclasses import replace
+from typing import Any
+
+import chess
+import click
+
+from ...casebase.editing.drafting import position_text
+from ...casebase.ordinary import ordinary_samples
+from ...cbr.board.legality import read_move, read_position
+from ...cbr.errors import InputError
+from ...cbr.index.induction import failed_tests, require_own_positions, single_out
+from ...cbr.model.cases import Case
+from ...cbr.model.scopes import parse_test
+from ..authoring.expectations import DEFAULT_NODES
+from ..reports.explanations import scope_words
+from . import case_options
+from .common import COUNT, json_option, nearby_base_option, print_json, ready_base, warn
+
+_WIDENINGS = 4
+
+
+@click.command()
+@nearby_base_option
+@case_options.position_options
+@case_options.side_option
+@case_options.when_option
+@click.option("--unlike", multiple=True, metavar="POSITION", help="One that the scope should leave out; repeatable.")
+@click.option("--better", metavar="MOVE", help="Propose weights by which this move is the better one.")
+@click.option("--than", "--worse", "worse", metavar="MOVE", help="The worse move. By default, the base's own choice.")
+@click.option("--level", is_flag=True, help="Propose weights by which the first position is level.")
+@click.option("--score", type=click.IntRange(-2000, 2000), help="Or by which it has this score for White.")
+@click.option("--nodes", type=COUNT, default=DEFAULT_NODES, help="Positions to search for each line.")
+@json_option
+def suggest(
+    base: str,
+    side: str | None,
+    when: tuple[str, ...],
+    unlike: tuple[str, ...],
+    better: str | None,
+    worse: str | None,
+    level: bool,
+    score: int | None,
+    nodes: int,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Propose a `when` from example positions, and the smallest change of weights from a judgement of the first."""
+    from ..authoring import suggestions
+
+    boards, others, score = (
+        case_options.boards_from(flags),
+        [read_position(text) for text in unlike],
+        0 if level else score,
+    )
+    if not boards:
+        raise click.UsageError("give --position, or --pgn with --move")
+    if (worse and not better) or (better and score is not None):
+        raise click.UsageError("give --better, with or without --than, or else --level or --score")
+    moves = [read_move(boards[0], text) if text else None for text in (better, worse)]
+    if better and moves[0] == moves[1]:
+        raise InputError("--better and --than are the same move")
+    loaded = ready_base(base, search=bool(better) or score is not None)
+    case, found = Case("the examples", tuple(boards), side != "black", source="--position"), None
+    for _ in range(_WIDENINGS):
+        tests = list(when) or single_out([case], ordinary_samples(), loaded.induction, others)[0]
+        case = replace(case, when=tuple(map(parse_test, tests)))
+        require_own_positions([case])
+        if moves[0]:
+            found = suggestions.prefer(loaded, case, moves[0], moves[1], nodes)
+        elif score is not None:
+            found = suggestions.reach_score(loaded, case, score, nodes)
+        if when or not found or found.achieved:
+            break
+        # The search has probably walked out of the scope, so the next must hold where its lines end.
+        case = replace(case, positions=(*case.positions, *(line.end for line in found.after)))
+    for board, failed in zip(others, failed_tests([case] * len(others), [(b, case.side) for b in others]), strict=True):
+        if not failed[0]:
+            warn(f"no test of the pawns, kings or material leaves out {board.fen()}")
+    settings = found.settings if found else {}
+    tests = [test.text for test in case.when or ()]
+    words = ["precedent", "case", "add", "NAME", "--base", base, "--side", chess.COLOR_NAMES[case.side]]
+    for flag, values in (
+        ("--position", map(position_text, boards)),
+        ("--when", tests),
+        ("--set", map("=".join, settings.items())),
+    ):
+        words += [word for value in values for word in (flag, value)]
+    if as_json:
+        print_json({"when": tests, "set": settings, "achieved": found and found.achieved, "command": shlex.join(words)})
+    else:
+        print(f"Scope: {scope_words(case)}.")
+        for when_seen, lines in (("Now", found.before), ("With the change", found.after)) if found else ():
+            print(f"{when_seen}: {', '.join(f'{line.san} {line.for_white:+d}' for line in lines)}, for White.")
+        if found:
+            print(f"Change: {', '.join(map(' = '.join, settings.items())) or 'none'}.")
+        print(f"\n{shlex.join(words)}")
+    if found and not found.achieved:
+        raise InputError(
+            "no change of weights was found that gets there: the lines may be tactical, or leave the scope"
+        )

@@ -1,0 +1,62 @@
+"""`explain`."""
+
+from pathlib import Path
+
+import click
+
+from ...casebase.formats.locations import HANDCRAFTED
+from ...casebase.loading import load_base
+from ...cbr.analysis.learned_cases import find_case
+from ...cbr.board.legality import read_move, read_position
+from ...cbr.evaluator import Evaluator, Retrieval
+from ...cbr.model.cases import Case
+from ...engine.searcher import Searcher
+from ..authoring.lines import best_line
+from ..reports.reasons import add_verdict_on, explanation_report, versus_report
+from .common import (
+    COUNT,
+    base_option,
+    position_argument,
+    publish,
+    ready_base,
+    report_options,
+    require_writable,
+    retrieval_option,
+)
+
+
+@click.command()
+@position_argument
+@base_option
+@retrieval_option
+@click.option("--move", help="With --versus: search two moves, and compare the ends of their lines.")
+@click.option("--versus", metavar="MOVE", help="The other move. Alone, it is set against the base's own choice.")
+@click.option("--nodes", type=COUNT, default=200_000, help="Positions to search for each of the two moves.")
+@click.option("--case", "case_name", metavar="NAME", help="Say why this case was not retrieved.")
+@report_options
+def explain(
+    position: tuple[str, ...],
+    chess960: bool,
+    base: str,
+    retrieval: Retrieval,
+    move: str | None,
+    versus: str | None,
+    nodes: int,
+    case_name: str | None,
+    html: Path | None,
+    as_json: bool,
+) -> None:
+    """Show which cases govern POSITION, and what each component adds to its score."""
+    require_writable(html)
+    board = read_position(" ".join(position), chess960)
+    moves = [read_move(board, text) if text else None for text in (move, versus)]
+    evaluator = Evaluator(ready_base(base, search=any(moves)), retrieval)
+    if any(moves):
+        searcher = Searcher(evaluator)
+        report = versus_report(evaluator, *(best_line(searcher, board, nodes, first) for first in moves))
+    else:
+        report = explanation_report(evaluator, Evaluator(load_base(HANDCRAFTED)), board)
+    if case_name:
+        case = find_case(evaluator.base, case_name)
+        add_verdict_on(report, evaluator, board, case if isinstance(case, Case) else case.as_case())
+    publish(report, html, as_json)

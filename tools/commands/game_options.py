@@ -1,0 +1,103 @@
+"""The options that `match`, `tournament` and `compare` share."""
+
+import hashlib
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from ...cbr.errors import InputError
+from ..matches import openings as opening_sources
+from ..matches.events import Event, open_journal, play_event
+from ..matches.games import Opening, Rules
+from ..matches.players import Allowance, Player, named_apart, parse_player, parse_time_control
+from ..matches.statistics import Sprt
+from ..matches.tally import Tally
+from ..parallel import Pool
+from ..tablebases import open_tablebases
+from .common import PATH, SECONDS, pool_options, ready_base, ready_kernel, report_options, require_writable, together
+
+DEFAULT_CLOCK = "2+0.02"
+_SPRT_GAMES = 40_000
+
+game_options = together(
+    click.option(
+        "--games", type=click.IntRange(1, 10**7), help="Games for each pairing, rounded up to pairs.  [default: 100]"
+    ),
+    click.option(
+        "--tc", metavar="CLOCK", help=f"Seconds and increment, as 10+0.1 or 40/60.  [default: {DEFAULT_CLOCK}]"
+    ),
+    click.option("--openings", type=PATH, help="PGN, EPD or Polyglot. Without it, level openings are generated."),
+    click.option("--seed", type=int, default=1, help="Chooses the openings."),
+    click.option("--pgn", type=PATH, help="Save the games here. The same command resumes; nothing is overwritten."),
+    click.option(
+        "--resign-score", type=click.IntRange(1), help="End a game once both agree on this lead, in centipawns."
+    ),
+    click.option("--draw-score", type=click.IntRange(0), help="Draw after move 35 once both stay this close to zero."),
+    click.option("--syzygy", metavar="FOLDER", help="End a game once it is in these tables."),
+    click.option(
+        "--time-margin", type=click.FloatRange(0, 3600), default=0.0, help="Seconds that a clock may overrun."
+    ),
+    click.option("--patience", type=SECONDS, default=60.0, help="Seconds before an engine with no clock has hung."),
+    pool_options,
+    report_options,
+)
+
+
+@dataclass(frozen=True)
+class GameOptions:
+    games: int | None
+    tc: str | None
+    openings: Path | None
+    seed: int
+    pgn: Path | None
+    resign_score: int | None
+    draw_score: int | None
+    syzygy: str | None
+    time_margin: float
+    patience: float
+    jobs: int
+    cluster: str | None
+    html: Path | None
+    as_json: bool
+
+    def __post_init__(self) -> None:
+        require_writable(self.pgn)
+        require_writable(self.html)
+        if self.html and self.pgn and self.html.resolve() == self.pgn.resolve():
+            raise InputError(f"{self.html}: the page and the games cannot go into one file")
+        if self.syzygy:
+            open_tablebases(self.syzygy)
+
+    @property
+    def pool(self) -> Pool:
+        return Pool(self.jobs, self.cluster)
+
+    def players(
+        self, texts: tuple[str, ...], depth: int | None, nodes: int | None, seconds: float | None
+    ) -> list[Player]:
+        clock = self.tc or (None if depth or nodes or seconds else DEFAULT_CLOCK)
+        common = Allowance(parse_time_control(clock) if clock else None, seconds, nodes, depth)
+        return named_apart([parse_player(text, common, ready_base) for text in texts])
+
+    def event(self, players: list[Player], pairings: list[tuple[int, int]], sprt: Sprt | None = None) -> Event:
+        rules = Rules(self.resign_score, self.draw_score, self.syzygy, self.time_margin, self.patience)
+        pairs, source = math.ceil((self.games or (_SPRT_GAMES if sprt else 100)) / 2), None
+        if self.openings:
+            with self.openings.open("rb") as file:
+                source = hashlib.file_digest(file, "sha256").hexdigest()
+        return Event(players, pairings, pairs, rules, (source, self.seed), sprt)
+
+    def opening_stream(self, pairs: int) -> Iterator[Opening]:
+        if self.openings:
+            return opening_sources.from_file(self.openings, pairs, self.seed)
+        ready_kernel()
+        return opening_sources.generated(self.seed)
+
+    def play(self, event: Event) -> list[Tally]:
+        openings = self.opening_stream(event.pairs)
+        with ExitStack() as stack:
+            return play_event(event, openings, self.pool, open_journal(event, self.pgn, stack))

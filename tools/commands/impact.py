@@ -1,0 +1,62 @@
+"""`impact`."""
+
+from pathlib import Path
+
+import chess
+import click
+
+from ...casebase.ordinary import ordinary_positions
+from ...cbr.analysis.explanation import explain
+from ...cbr.analysis.impact import Impact, measure_impact, without
+from ...cbr.analysis.learned_cases import find_case
+from ...cbr.errors import InputError
+from ...cbr.evaluator import Evaluator
+from ...cbr.model.cases import Base, Case
+from ...engine.searcher import Searcher
+from ..authoring.lines import best_line
+from ..formats.positions import read_sample
+from ..reports.impacts import ChangedMove, impact_report
+from ..reports.pages import Bars
+from .case import case_argument
+from .common import COUNT, PATH, nearby_base_option, publish, ready_base, report_options, require_writable
+
+_MOST_SEARCHED = 30
+
+
+def _changed_moves(base: Base, found: Impact, nodes: int) -> tuple[list[ChangedMove], int]:
+    searchers = [Searcher(Evaluator(each), 2) for each in (without(base, found.case), base)]
+    chosen, changed = sorted(found.governed, key=lambda each: not each.is_own)[:_MOST_SEARCHED], []
+    for each in chosen:
+        old, new = (best_line(searcher, each.board, nodes).move for searcher in searchers)
+        changed += [(each, old, new)] if old and new and old != new else []
+    return changed, len(chosen)
+
+
+def _component_bars(base: Base, case: Case) -> Bars:
+    board = case.positions[0] if case.positions else chess.Board()
+    new, old = ({x.name: x.score for x in explain(Evaluator(b), board).lines[:-1]} for b in (base, without(base, case)))
+    rows = [(name, (score, old.get(name, 0.0))) for name, score in new.items() if abs(score - old.get(name, 0)) >= 0.5]
+    return Bars("What moves in its own position, in centipawns for White", ("With it", "Without it"), rows)
+
+
+@click.command()
+@case_argument
+@nearby_base_option
+@click.option("--sample", type=PATH, help="PGN or EPD to measure on, instead of 2,000 ordinary positions.")
+@click.option("--positions", type=COUNT, default=5000, help="Take at most this many from the sample.")
+@click.option("--nodes", type=COUNT, default=10_000, help="Positions to search for each best move.")
+@report_options
+def impact(
+    name: str, base: str, sample: Path | None, positions: int, nodes: int, html: Path | None, as_json: bool
+) -> None:
+    """Show what the case NAME does, and that it does nothing elsewhere."""
+    require_writable(html)
+    boards = read_sample(sample, positions) if sample else ordinary_positions()[:positions]
+    loaded = ready_base(base)
+    case = find_case(loaded, name)
+    if not isinstance(case, Case):
+        raise InputError(
+            f"{case.name} is learned, and its weights mean nothing apart from its fellows'; `case show` reads it"
+        )
+    found = measure_impact(loaded, case, boards)
+    publish(impact_report(found, *_changed_moves(loaded, found, nodes), _component_bars(loaded, case)), html, as_json)

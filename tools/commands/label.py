@@ -1,0 +1,114 @@
+"""`label`."""
+
+import sys
+from itertools import cycle, islice
+from pathlib import Path
+
+import chess
+import click
+
+from ...casebase.formats import datasets
+from ...casebase.formats.locations import HANDCRAFTED
+from ...cbr.errors import InputError
+from ..formats.positions import read_openings
+from ..formats.streams import read_lines
+from ..matches.players import parse_setting
+from ..parallel import Pool
+from ..processes import find_command
+from ..progress import Meter
+from ..tablebases import open_tablebases
+from ..text import plural
+from ..training.labelling import Job, label_shard, plan_shards
+from ..training.teacher import Teacher, TeacherProcess
+from .common import COUNT, DEPTH, PATH, json_option, pool_options, print_json, ready_base
+
+_MOST_FAULTS_SHOWN = 20
+
+
+@click.command()
+@click.argument("sources", nargs=-1, type=PATH)
+@click.option("--out", type=PATH, required=True, help="The folder for the data. Run again to resume.")
+@click.option(
+    "--self-play", "games", type=COUNT, metavar="GAMES", help="Also take positions from this many quick games."
+)
+@click.option("--openings", type=PATH, help="Start the self-play games from this PGN, EPD or Polyglot file.")
+@click.option("--base", default=HANDCRAFTED, help="The base that plays, and that judges which positions are quiet.")
+@click.option("--play-depth", type=DEPTH, default=4, help="Plies searched for each self-play move.")
+@click.option("--teacher", metavar="PROGRAM", help="A UCI engine to score each position. Without one, results label.")
+@click.option("--depth", type=DEPTH, default=1, help="Plies that the teacher searches.")
+@click.option("--nodes", type=COUNT, help="Positions that the teacher searches, instead of --depth.")
+@click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="A UCI option for the teacher.")
+@click.option("--syzygy", metavar="FOLDER", help="Label the endings in these tables exactly.")
+@click.option(
+    "--misjudged",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    metavar="SHARE",
+    help="Keep only positions where the base's expected score is out by this share of a point, such as 0.1.",
+)
+@click.option("--seed", type=int, default=1)
+@pool_options
+@json_option
+def label(
+    sources: tuple[Path, ...],
+    out: Path,
+    games: int | None,
+    openings: Path | None,
+    base: str,
+    play_depth: int,
+    teacher: str | None,
+    depth: int,
+    nodes: int | None,
+    options: tuple[str, ...],
+    syzygy: str | None,
+    misjudged: float,
+    seed: int,
+    jobs: int,
+    cluster: str | None,
+    as_json: bool,
+) -> None:
+    """Label quiet positions from PGN, EPD or self-play, for training."""
+    if not sources and not games:
+        raise click.UsageError("give PGN or EPD files, or --self-play GAMES")
+    if misjudged and not (teacher or syzygy):
+        raise click.UsageError("--misjudged needs a --teacher or --syzygy tables to judge by")
+    for source in sources:
+        next(read_lines(source), None)
+    limit = f"nodes {nodes}" if nodes else f"depth {depth}"
+    tutor = Teacher(find_command(teacher), limit, tuple(map(parse_setting, options))) if teacher else None
+    if tutor:
+        with TeacherProcess(tutor):
+            pass
+    if syzygy:
+        open_tablebases(syzygy)
+    starts = [board.fen() for board in read_openings(openings, games, seed)] if openings and games else []
+    job = Job(ready_base(base), tutor, syzygy, play_depth, seed, misjudged)
+    recipe = {
+        "sources": [(path.name, path.stat().st_size) for path in sources],
+        "self_play": games
+        and {"games": games, "openings": openings and openings.name, "depth": play_depth, "seed": seed},
+        "base": job.base.name,
+        "teacher": tutor and {"program": Path(tutor.command[0]).name, "limit": limit, "options": tutor.options},
+        "syzygy": bool(syzygy),
+    } | ({"misjudged": misjudged} if misjudged else {})
+    datasets.open_dataset(out, recipe)
+    total, skipped = datasets.count_samples(out), 0
+    shards = plan_shards(job, list(sources), islice(cycle(starts or [chess.STARTING_FEN]), games or 0))
+    missing = (shard for shard in shards if not datasets.shard_path(out, shard.number).exists())
+    with Meter() as meter, Pool(jobs, cluster).run(label_shard, missing) as results:
+        advance = meter.stage("Positions", None, total)
+        for done in results:
+            datasets.write_shard(out, done.number, done.samples)
+            for place, cause in done.faults[: max(_MOST_FAULTS_SHOWN - skipped, 0)]:
+                print(f"{done.path}, {place}: skipped: {cause}", file=sys.stderr)
+            total, skipped = total + len(done.samples), skipped + len(done.faults)
+            advance(len(done.samples))
+    if not total:
+        raise InputError("no position could be labelled: they need a game result, a --teacher, or --syzygy tables")
+    if as_json:
+        print_json({"positions": total, "skipped": skipped})
+    else:
+        print(
+            f"{plural(total, 'labelled position')} in {out}"
+            + (f"; {skipped:,} games or lines skipped" if skipped else "")
+        )

@@ -1,0 +1,49 @@
+"""`tournament`."""
+
+from itertools import combinations
+from typing import Any
+
+import click
+
+from ...cbr.errors import InputError, unknown
+from ..matches.players import Player
+from ..reports.matches import tournament_report
+from .common import limit_options, publish
+from .game_options import GameOptions, game_options
+
+
+def _parse_anchor(text: str, players: list[Player]) -> tuple[int, float]:
+    name, _, rating = text.rpartition("=")
+    names = [player.name for player in players]
+    if not rating.isascii() or not rating.removeprefix("-").replace(".", "", 1).isdigit() or len(rating) > 9:
+        raise InputError(f"--anchor takes NAME=RATING, not {text!r}")
+    if name not in names:
+        raise InputError(f"--anchor: {unknown('player', name, names)}")
+    return names.index(name), float(rating)
+
+
+@click.command()
+@click.argument("entrants", metavar="A B C...", nargs=-1, required=True)
+@limit_options
+@click.option("--gauntlet", is_flag=True, help="The first player meets each of the others, who do not meet.")
+@click.option("--anchor", metavar="NAME=RATING", help="Fix one player's rating.")
+@game_options
+def tournament(
+    entrants: tuple[str, ...],
+    depth: int | None,
+    nodes: int | None,
+    seconds: float | None,
+    gauntlet: bool,
+    anchor: str | None,
+    **given: Any,
+) -> None:
+    """Play a round robin or a gauntlet, and rate the players. They are written as for `match`."""
+    if len(entrants) < 2:
+        raise click.UsageError("a tournament needs at least two players")
+    options = GameOptions(**given)
+    players = options.players(entrants, depth, nodes, seconds)
+    fixed = _parse_anchor(anchor, players) if anchor else None
+    event = options.event(
+        players, [pair for pair in combinations(range(len(players)), 2) if not (gauntlet and pair[0])]
+    )
+    publish(tournament_report(event, options.play(event), fixed), options.html, options.as_json)

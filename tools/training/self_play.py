@@ -1,0 +1,178 @@
+"""Quiet positions for training, from given boards or from quick self-play.
+
+Whole games are played in the kernel, because Python would take longer over a move than the search does.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import chess
+import numpy as np
+from numpy.typing import NDArray
+
+from ...cbr.board.convert import set_position
+from ...cbr.board.generation import MoveList, list_legal_moves
+from ...cbr.board.moves import make_move
+from ...cbr.board.position import Position
+from ...cbr.board.squares import ALL
+from ...cbr.evaluator import Evaluator
+from ...cbr.kernel.evaluation import evaluate
+from ...cbr.native import Array, Span, Struct, allocate, attach, entry, inline, kernel, struct, zeros
+from ...cbr.native.primitives import copy, multiply, popcount, reduce_to
+from ...engine.alphabeta import search
+from ...engine.hashtable import new_table
+from ...engine.scores import INFINITE
+from ...engine.signal import Signal
+from ...engine.state import PAST_KEYS, ROOT, Worker
+from ...engine.thread import SearchThread
+
+_LONGEST_GAME = 240
+_STALE_PLIES = 40
+_DECIDED = 900  # centipawns
+_DECIDED_FOR = 6  # plies
+_MOVES_A_BLUNDER = 64
+_DETOURS = 2
+_DETOUR_LIMIT = 500  # centipawns
+_DRAWN = 1  # half-points
+
+
+@struct
+class _Find(Struct):
+    position: Position
+    on_game_line: int
+    evaluation: int
+
+
+@struct
+class _Game(Struct):
+    position: Position
+    aside: Position
+    spare: Position
+    keys: Annotated[Array[int], _LONGEST_GAME + 1]
+    replies: MoveList
+    chance: int
+    found: int
+    finds: Span[_Find]
+
+
+@inline
+def _roll(game: _Game, sides: int) -> int:
+    game.chance = multiply(game.chance, 6364136223846793005) + 1442695040888963407
+    return reduce_to(game.chance, sides)
+
+
+@kernel
+def _advance(game: _Game, position: Position, move: int) -> None:
+    make_move(position, move, game.spare)
+    copy(position, game.spare)
+
+
+@entry
+def _keep_quiet(worker: Worker, game: _Game, limit: int, on_game_line: bool) -> None:
+    """Keep `aside` once its captures have been played out, unless it is lopsided or ends in check."""
+    root, position, find = worker.frames[ROOT], game.aside, game.finds[game.found]
+    position.fifty = 0
+    copy(root.position, position)
+    worker.keys[PAST_KEYS] = position.key
+    score = search(worker, root, -INFINITE, INFINITE, 0, False)
+    for index in range(root.line_length):
+        _advance(game, position, root.line[index])
+    if position.checkers == 0 and abs(score) <= limit:
+        copy(find.position, position)
+        find.on_game_line = on_game_line and root.line_length == 0
+        find.evaluation = evaluate(worker.eval_state, position)
+        game.found += 1
+
+
+@kernel
+def _take_detours(worker: Worker, game: _Game) -> None:
+    """A search spends most of its time after moves that nobody would play, so the data must too."""
+    for length in range(1, _DETOURS + 1):
+        copy(game.aside, game.position)
+        for _ in range(length):
+            if list_legal_moves(game.aside, game.replies):
+                _advance(game, game.aside, game.replies.moves[_roll(game, game.replies.length)])
+        _keep_quiet(worker, game, _DETOUR_LIMIT, False)
+
+
+@kernel
+def _think(worker: Worker, game: _Game, ply: int, depth: int) -> int:
+    """Leaves the best move in `worker`, and returns White's score."""
+    root = worker.frames[ROOT]
+    copy(root.position, game.position)
+    for back in range(ply + 1):
+        worker.keys[PAST_KEYS - back] = game.keys[ply - back]
+    worker.table.age += 1
+    worker.eval_state.own = game.position.side
+    worker.root_best = 0
+    for step in range(2):
+        worker.root_depth = depth if step else max(depth - 2, 1)
+        search(worker, root, -INFINITE, INFINITE, worker.root_depth, False)
+    return -worker.root_score if game.position.side else worker.root_score
+
+
+@entry
+def _play(worker: Worker, game: _Game, random_plies: int, depth: int) -> int:
+    """Returns White's half-points."""
+    position, moves, lead = game.position, worker.root_moves, 0
+    position.fifty = 0
+    for ply in range(_LONGEST_GAME):
+        game.keys[ply], repeated = position.key, False
+        for back in range(1, position.fifty + 1):
+            repeated |= game.keys[ply - back] == position.key
+        if list_legal_moves(position, moves) == 0:
+            return 2 * position.side if position.checkers else _DRAWN
+        if repeated or position.fifty >= _STALE_PLIES or popcount(position.men[ALL]) == 2:
+            break
+        move = moves.moves[_roll(game, moves.length)]
+        if ply >= random_plies and _roll(game, _MOVES_A_BLUNDER):
+            score = _think(worker, game, ply, depth)
+            move = worker.root_best
+            lead = lead + (1 if score > 0 else -1) if abs(score) > _DECIDED else 0
+            if abs(lead) >= _DECIDED_FOR:
+                return 2 * int(lead > 0)
+            copy(game.aside, position)
+            _keep_quiet(worker, game, INFINITE, True)
+            _take_detours(worker, game)
+        _advance(game, position, move)
+    return _DRAWN
+
+
+@dataclass(frozen=True)
+class Quiet:
+    """Some quiet positions."""
+
+    positions: NDArray[Any]  # of `Position`
+    on_game_line: NDArray[np.bool_]  # where it is not, the game's result says nothing
+    evaluations: NDArray[np.int64]  # the base's own, for the side to move
+
+
+class Sampler:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._game, self._thread = allocate(_Game), SearchThread(evaluator)
+        self._finds = zeros(_Find, _LONGEST_GAME * (1 + _DETOURS))
+        attach(self._game, "finds", self._finds)
+        self._thread.begin(self._game.position, [0], False, new_table(1), Signal())
+
+    def _take(self) -> NDArray[Any]:
+        finds, self._game.found = self._finds[: self._game.found].copy(), 0
+        return finds
+
+    @staticmethod
+    def _as_quiet(finds: NDArray[Any]) -> Quiet:
+        return Quiet(finds["position"], finds["on_game_line"] != 0, finds["evaluation"])
+
+    def quieten(self, boards: list[chess.Board]) -> Quiet:
+        finds = [self._take()]
+        for board in boards:
+            set_position(self._game.aside, board)
+            _keep_quiet(self._thread.worker, self._game, INFINITE, True)
+            finds.append(self._take())
+        return self._as_quiet(np.concatenate(finds))
+
+    def play(self, start: chess.Board, random_plies: int, depth: int, seed: int) -> tuple[Quiet, float]:
+        """One game's quiet positions, with some off to the side of it, and White's points."""
+        set_position(self._game.position, start)
+        self._game.chance = seed
+        half_points = _play(self._thread.worker, self._game, random_plies, depth)
+        return self._as_quiet(self._take()), half_points / 2
