@@ -70,7 +70,9 @@ def scope_cases(layer: Layer, afresh: bool = False) -> Scoped:
     if missing:
         require_distinct(list(unscoped.values()))
         if exclusive:
-            induced = dict(zip(unscoped, partition(list(unscoped.values()), layer.induction), strict=True))
+            induced = dict(
+                zip(unscoped, partition(list(unscoped.values()), ordinary_samples(), layer.induction), strict=True)
+            )
         else:
             found = single_out(list(missing.values()), ordinary_samples(), layer.induction)
             induced = dict(zip(missing, found, strict=True))

@@ -4,6 +4,7 @@ import contextlib
 from os import PathLike, fspath
 
 from ..cbr.index.induction import require_own_positions
+from ..cbr.index.own_positions import require_own_men
 from ..cbr.model.cases import Base, Case
 from . import DEFAULT_BASE
 from .formats.files import write_text
@@ -33,8 +34,9 @@ def complete(top: Layer, scoped: Scoped | None = None) -> Base:
             cases.pop(case.name, None)  # a case takes the place of one of its name in a base beneath
             cases[case.name] = case
     require_own_positions(list(cases.values()))
+    require_own_men(list(cases.values()))
     styles = (layer.style for layer in top.lineage() if layer.style)
-    return Base(top.name, top.root, (*cases.values(), *styles), top.forest, top.title, top.induction)
+    return Base(top.name, top.root, (*cases.values(), *styles), top.forest, top.title, top.induction, top.men)
 
 
 def load_base(name: str | PathLike[str] = DEFAULT_BASE) -> Base:

@@ -1,7 +1,10 @@
-"""The one error that bad input raises."""
+"""The one error that bad input raises, and notices about input that was put right."""
 
 import difflib
+import logging
 from collections.abc import Iterable
+
+NOTICES = logging.getLogger("precedent")
 
 
 class InputError(ValueError):

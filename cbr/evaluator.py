@@ -4,31 +4,37 @@ from dataclasses import dataclass
 from typing import Any, Literal, cast
 
 import chess
+import numpy as np
 
 from .board.convert import set_position
 from .board.position import Position
 from .components import COMPONENTS
 from .index.compile_base import compile_base, wings_of
 from .index.profiles import profile_scales, prototypes_of
-from .kernel.arrays import CompiledBase
-from .kernel.evaluation import evaluate, taper, weigh_components
+from .kernel.arrays import Block, CompiledBase
+from .kernel.evaluation import GRAIN, evaluate, taper, weigh_components
+from .kernel.man_traces import ManTrace, ManTraces, trace_men
 from .kernel.state import (
     FUNCTION_SLOTS,
+    PAWN_CASE_BITS,
     PAWN_HASH_SLOTS,
     ROW_SUM_SLOTS,
     SUM_SLOTS,
     CachedSum,
     EvalState,
     Function,
+    PawnCases,
     PawnEntry,
     RowSum,
 )
 from .kernel.trees import walk_trees
 from .model.cases import Base, Case
 from .native import I32, allocate, attach, zeros
-from .native.memory import attached
+from .native.memory import attach_within, attached
 
 Retrieval = Literal["tree", "nearest"]
+_SET_SLOTS = (4096, 512, 512)  # for the pawns, the material and the kings
+_SET_BLOCKS = 1 << 18  # at most, in one cache
 RETRIEVALS: tuple[Retrieval, ...] = ("tree", "nearest")
 
 
@@ -39,6 +45,18 @@ class Match:
     case: Case
     us: chess.Color
     mirrored: bool
+
+
+@dataclass(frozen=True)
+class ManMatch:
+    """A case retrieved for one man."""
+
+    case: Case | int  # an authored case, or a learned one's place in `Base.men`
+    us: chess.Color
+    kind: chess.PieceType
+    square: chess.Square  # on the real board
+    worth: float  # in centipawns, for his side
+    terms: tuple[int, ...]
 
 
 class Evaluator:
@@ -54,12 +72,24 @@ class Evaluator:
         self._position = allocate(Position)
         self.state = allocate(EvalState)
         attach(self.state, "compiled", self.compiled)
-        for name in ("stack", "places", "undecided"):
-            attach(self.state, name, zeros(I32, 2 * len(self._wings) + 2))
+        attach(self.state, "stack", zeros(I32, 2 * len(self._wings) + 2))
+        self._attach_sets()
+        self._about_men = [case for case in base.cases if case.man]
         attach(self.state, "pawn_hash", zeros(PawnEntry, PAWN_HASH_SLOTS))
         attach(self.state, "functions", zeros(Function, FUNCTION_SLOTS if base.cases else 0))
+        attach(self.state, "pawn_case_hash", zeros(PawnCases, 1 << PAWN_CASE_BITS if base.men else 0))
         attach(self.state, "cached_sums", zeros(CachedSum, 2 * SUM_SLOTS if base.forest else 0))
         attach(self.state, "row_sums", zeros(RowSum, ROW_SUM_SLOTS if cast(Any, self.compiled.full_rows).length else 0))
+
+    def _attach_sets(self) -> None:
+        blocks = 2 * len(attached(self.compiled, "every_scope"))
+        attach(self.state, "survivors", zeros(Block, blocks))
+        for kind, most in enumerate(_SET_SLOTS):
+            used = cast(Any, self.compiled.filters[kind].columns).length
+            slots = min(most, 1 << ((_SET_BLOCKS // blocks).bit_length() - 1)) if used else 1
+            attach_within(
+                self.state, self.state.set_caches[kind], keys=zeros(int, slots), sets=zeros(Block, slots * blocks)
+            )
 
     def twin(self) -> "Evaluator":
         """An evaluator for another thread, sharing this one's arrays."""
@@ -78,13 +108,37 @@ class Evaluator:
         return total, [[taper(views[c].parts[n], views[c].phase) for n in range(len(COMPONENTS))] for c in range(2)]
 
     def matches(self, board: chess.Board, own: chess.Color | None = None) -> list[Match]:
-        """The authored cases retrieved, in the order they apply."""
+        """The authored cases retrieved, in the order they apply, with those about one man last."""
         self.score(board, own)
+        weigh_components(self.state, self._position)
         found = []
-        for match in sorted(attached(self.state, "stack")[: self.state.stack_length].tolist()):
+        for match in attached(self.state, "stack")[: self.state.stack_length].tolist():
             number, mirrored = self._wings[match >> 1]
             found.append(Match(self.base.cases[number], not match & 1, mirrored))
-        return found
+        by_man = (
+            {(m.case.name, m.us): m.case for m in self.men(board) if isinstance(m.case, Case)}
+            if self._about_men
+            else {}
+        )
+        return found + [Match(case, us, False) for (_, us), case in by_man.items()]
+
+    def men(self, board: chess.Board) -> list[ManMatch]:
+        """The cases about one man, learned and authored, White's first."""
+        self.score(board)
+        traces, found = allocate(ManTraces), zeros(ManTrace, 32 * (1 + len(self._about_men)))
+        attach(traces, "found", found)
+        trace_men(self.state, traces)
+        return [
+            ManMatch(
+                self._about_men[case] if authored else case,
+                not colour,
+                root >> 6,
+                (root & 63) ^ (56 * colour),
+                worth / GRAIN,
+                tuple(np.concatenate(terms).tolist()),
+            )
+            for terms, colour, root, authored, case, worth in found[: traces.length].tolist()
+        ]
 
     def learned_matches(self, board: chess.Board) -> list[tuple[int, chess.Color]]:
         """The number of each learned case retrieved, and the colour that is `us`."""

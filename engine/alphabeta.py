@@ -32,6 +32,7 @@ from .ordering import LOSING_NOISY, next_move, start_picking
 from .quiescence import quiesce
 from .scores import INFINITE, MATE, MATE_BOUND, MAX_PLY, NO_SCORE, is_mate
 from .state import MAX_TRIED, Frame, Worker
+from .threats import find_threats
 
 
 @kernel
@@ -121,7 +122,8 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
     depth -= excluded == NO_MOVE and ply > 0 and depths.internal_iterative_reduction(frame, depth, on_pv, cut)
 
     best, best_move, tried, bound = -INFINITE, NO_MOVE, 0, UPPER
-    frame.tried_count = 0
+    frame.tried_count = frame.escapes = 0
+    find_threats(position, frame.threats)
     start_picking(frame, tt.move, False)
     while True:
         move = next_move(worker, frame)
@@ -144,7 +146,7 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
             bar = tt.score - depth
             frame.excluded = move
             others = search(worker, frame, bar - 1, bar, (depth - 1) >> 1, cut)
-            frame.excluded = frame.tried_count = frame.line_length = 0
+            frame.excluded = frame.tried_count = frame.escapes = frame.line_length = 0
             if others >= bar and others >= beta and not is_mate(others):
                 return others  # multi-cut: a second move beats beta too
             extension = depths.singular_extension(frame, others, bar, beta, on_pv, cut)

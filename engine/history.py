@@ -1,9 +1,8 @@
 """Learning during a game: which moves tend to refute, and where the evaluation tends to be wrong."""
 
-from ..cbr.board.attacks import PAWN_ATTACKS
 from ..cbr.board.moves import is_noisy, origin_of, target_of, victim_of
 from ..cbr.board.position import Position
-from ..cbr.board.squares import PAWN
+from ..cbr.board.squares import ALL, holds
 from ..cbr.kernel.evaluation import MAX_SCORE
 from ..cbr.native import inline, kernel
 from ..cbr.native.primitives import divide
@@ -30,19 +29,17 @@ def _with_gravity(value: int, bonus: int, limit: int) -> int:
 
 
 @inline
-def _situation(position: Position, move: int) -> int:
-    """A move that flees a pawn, or walks into one, is a different move from the same one made in peace."""
-    side = position.side
-    pawns = position.men[PAWN] & position.colours[side ^ 1]
-    flees, walks_in = PAWN_ATTACKS[side][origin_of(move)] & pawns, PAWN_ATTACKS[side][target_of(move)] & pawns
-    return side | (int(flees != 0) << 1) | (int(walks_in != 0) << 2)
+def _situation(frame: Frame, move: int) -> int:
+    """A move that flees an attack, or walks into one, is a different move from the same one made in peace."""
+    attacked = frame.threats.to[ALL]
+    return frame.position.side | (holds(attacked, origin_of(move)) << 1) | (holds(attacked, target_of(move)) << 2)
 
 
 @inline
 def quiet_history(worker: Worker, frame: Frame, move: int) -> int:
     history, key = worker.history, man_square(frame.position, move)
     return (
-        history.quiet[_situation(frame.position, move)][move & 4095]
+        history.quiet[_situation(frame, move)][move & 4095]
         + history.continuation[earlier(worker, frame, 1).man_square][key]
         + history.continuation[earlier(worker, frame, 2).man_square][key]
         + (history.continuation[earlier(worker, frame, 4).man_square][key] >> 1)
@@ -66,7 +63,7 @@ def update_history(worker: Worker, frame: Frame, move: int, bonus: int) -> None:
         scores, index = history.capture[key], victim_of(position, move)
         scores[index] = _with_gravity(scores[index], bonus, _HISTORY_LIMIT)
         return
-    by_move = history.quiet[_situation(position, move)]
+    by_move = history.quiet[_situation(frame, move)]
     by_move[move & 4095] = _with_gravity(by_move[move & 4095], bonus, _HISTORY_LIMIT)
     for step in range(3):
         before = earlier(worker, frame, 1 << step)

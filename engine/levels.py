@@ -4,7 +4,11 @@ import math
 import random
 from dataclasses import dataclass, replace
 
+import chess
+
+from .clock import Limits
 from .results import Result
+from .searcher import Searcher
 
 # Rating, nodes a move, and the spread in centipawns of the noise on each move's score. docs/results.md has the method.
 LADDER = (
@@ -17,6 +21,9 @@ LADDER = (
     (2900, 16384, 0),
 )
 _EVERY_MOVE = 256
+# The elementary mates are learned as a routine, long before a player can calculate so far: the piece, and the rating.
+_ROUTINE_MATES = ((chess.QUEEN, 800), (chess.ROOK, 1200))
+_ROUTINE_NODES = 16_384
 
 
 @dataclass(frozen=True)
@@ -34,9 +41,27 @@ class Level:
         return replace(result, variations=tuple(ranked))
 
 
-def level_for(elo: int) -> Level:
+def _usual_level(elo: int) -> Level:
     upper = next((index for index in range(1, len(LADDER)) if elo <= LADDER[index][0]), len(LADDER) - 1)
     (low, low_nodes, low_noise), (high, high_nodes, high_noise) = LADDER[upper - 1 : upper + 1]
     part = (elo - low) / (high - low)
     nodes = math.exp(math.log(low_nodes) + part * math.log(high_nodes / low_nodes))
     return Level(round(nodes), low_noise + part * (high_noise - low_noise))
+
+
+def level_for(elo: int, board: chess.Board | None = None) -> Level:
+    level = _usual_level(elo)
+    if board and board.occupied_co[not board.turn].bit_count() == 1:
+        knows_how = any(elo >= least and board.pieces(kind, board.turn) for kind, least in _ROUTINE_MATES)
+        return Level(max(level.nodes, _ROUTINE_NODES), 0) if knows_how else level
+    return level
+
+
+def reply(board: chess.Board, searcher: Searcher, limits: Limits, elo: int | None) -> chess.Move:
+    if elo is None:
+        result = searcher.search(board, limits)
+    else:
+        level = level_for(elo, board)
+        result = level.choose(searcher.search(board, replace(limits, nodes=level.nodes), level.width))
+    assert result.move
+    return result.move

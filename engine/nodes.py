@@ -2,7 +2,7 @@
 
 from ..cbr.board.generation import list_legal_moves
 from ..cbr.board.moves import NO_MOVE, is_noisy, make_move, make_null_move, origin_of, target_of
-from ..cbr.board.position import key_after
+from ..cbr.board.position import is_dead, key_after
 from ..cbr.kernel.evaluation import evaluate, prefetch_pawn_entry
 from ..cbr.native import inline, kernel
 from ..cbr.native.primitives import prefetch
@@ -30,12 +30,15 @@ def draw_score(worker: Worker, frame: Frame) -> int:
 
 @kernel
 def is_draw(worker: Worker, frame: Frame) -> bool:
-    """Fifty moves, or a repetition. Inside the search one is enough; the game's own positions must come thrice."""
+    """Fifty moves, insufficient material, or a repetition. Inside the search one repetition is enough; the game's own
+    positions must come thrice."""
     position = frame.position
     if position.fifty >= 100:
         return position.checkers == 0 or list_legal_moves(position, frame.moves) > 0
+    if is_dead(position):
+        return True
     seen = False
-    for back in range(4, position.fifty + 1, 2):
+    for back in range(4, min(frame.reversible, position.fifty) + 1, 2):
         if worker.keys[PAST_KEYS + frame.ply - back] == position.key:
             if seen or back < frame.ply:
                 return True
@@ -77,6 +80,7 @@ def descend(worker: Worker, frame: Frame, move: int) -> Frame:
     _arrive(worker, child)
     frame.move, frame.man_square = move, man_square(frame.position, move)
     frame.was_quiet = not is_noisy(frame.position, move)
+    child.reversible = frame.reversible + 1
     child.extensions = frame.extensions
     return child
 
@@ -88,6 +92,7 @@ def descend_by_null_move(worker: Worker, frame: Frame) -> Frame:
     prefetch(bucket_for(worker.table, child.position.key))
     _arrive(worker, child)
     frame.move, frame.man_square, frame.was_quiet = NO_MOVE, 0, 0
+    child.reversible = 0
     child.extensions = frame.extensions
     return child
 

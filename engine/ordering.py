@@ -2,16 +2,18 @@
 
 from ..cbr.board.exchange import EXCHANGE_VALUES, see_at_least
 from ..cbr.board.generation import MoveList, add_noisy_moves, add_quiet_moves
-from ..cbr.board.moves import NO_MOVE, is_noisy, is_possible, special_of, victim_of
+from ..cbr.board.moves import NO_MOVE, is_noisy, is_possible, origin_of, special_of, victim_of
 from ..cbr.board.squares import QUEEN
 from ..cbr.model.codes import EXTENSIONS
-from ..cbr.native import inline, kernel
+from ..cbr.native import inline, kernel, table
 from ..cbr.native.primitives import divide
 from .history import capture_history, quiet_history
 from .plans import favour_plan
 from .state import Frame, Worker
+from .threats import relief
 
 HASH_MOVE, MAKE_NOISY, WINNING_NOISY, KILLER, MAKE_QUIET, QUIET, LOSING_NOISY = range(7)
+_RELIEF = table("relief", [0, 0, 8000, 8000, 12000, 18000, 0])  # by kind, on the scale of history
 
 
 @inline
@@ -49,7 +51,10 @@ def _make_quiet(worker: Worker, frame: Frame) -> None:
     moves = frame.moves
     add_quiet_moves(frame.position, moves)
     for index in range(frame.next_index, moves.length):
-        moves.scores[index] = (quiet_history(worker, frame, moves.moves[index]) << 9) | index
+        move = moves.moves[index]
+        kind = frame.position.board[origin_of(move)] & 7
+        urgency = _RELIEF[kind] * relief(frame.position, frame.threats, move)
+        moves.scores[index] = ((quiet_history(worker, frame, move) + urgency) << 9) | index
     if frame.tt.hints > EXTENSIONS:
         favour_plan(frame)
 
@@ -71,7 +76,8 @@ def next_move(worker: Worker, frame: Frame) -> int:
             frame.next_index += 1
             if move == hash_move:
                 continue
-            if see_at_least(position, move, -divide(capture_history(worker, position, move), 64) - 20):
+            # However bad its history, a move that wins material is not a losing one: quiescence would drop it.
+            if see_at_least(position, move, min(-divide(capture_history(worker, position, move), 64) - 20, 1)):
                 return move
             moves.moves[frame.losing_count] = move
             frame.losing_count += 1

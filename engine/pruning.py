@@ -11,6 +11,7 @@ from .hashtable import UPPER
 from .history import earlier
 from .scores import NO_SCORE, is_mate
 from .state import Frame, Worker
+from .threats import relief
 
 _LOSS_PER_PLY = 110  # what a capture or a check may give up
 PROBCUT_MARGIN = 170
@@ -66,6 +67,10 @@ def prunes_quiet(frame: Frame, move: int, tried: int, history: int, alpha: int, 
     frame.skip_quiets = late
     if checks_directly(frame.position, move):
         return not see_at_least(frame.position, move, -_LOSS_PER_PLY * depth)
+    if frame.escapes == 0 and relief(frame.position, frame.threats, move) > 0:
+        # The first safe retreat of an attacked piece is always searched, or the node would score as if it were lost.
+        frame.escapes = int(see_at_least(frame.position, move, 0))
+        return frame.escapes == 0
     if late or futile or (depth <= 5 and history < -3500 * depth):
         return True
     return not see_at_least(frame.position, move, -22 * reduced * reduced - 10)

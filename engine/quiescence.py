@@ -7,22 +7,24 @@ from .hashtable import LOWER, NO_BOUND, UPPER, probe, settles, store
 from .history import earlier
 from .nodes import descend, draw_score, evaluate_node, extend_line, is_draw, must_stop, prefetch_move
 from .ordering import LOSING_NOISY, next_move, start_picking
-from .scores import MATE, MATE_BOUND, MAX_PLY, NO_SCORE, is_mate
+from .scores import INFINITE, MATE, MATE_BOUND, MAX_PLY, NO_SCORE, is_mate
 from .state import Frame, Worker
+from .threats import find_threats
 
 _FUTILITY_MARGIN = 130
 _CAPTURES_TRIED = 2
 
 
 @inline
-def _is_futile(worker: Worker, frame: Frame, move: int, tried: int, alpha: int) -> bool:
-    """Delta pruning: a capture that comes late, or wins too little to matter. Recaptures are always tried."""
+def _ceiling(worker: Worker, frame: Frame, move: int, alpha: int) -> int:
+    """Delta pruning: the most that a capture can hope to score. Recaptures and promotions are always tried."""
     if frame.position.checkers or special_of(move) or target_of(move) == target_of(earlier(worker, frame, 1).move):
-        return False
+        return INFINITE
     hope = frame.evaluation + _FUTILITY_MARGIN
-    if tried >= _CAPTURES_TRIED or hope + EXCHANGE_VALUES[victim_of(frame.position, move)] * 5 // 4 <= alpha:
-        return True
-    return hope <= alpha and not see_at_least(frame.position, move, 1)
+    most = hope + EXCHANGE_VALUES[victim_of(frame.position, move)] * 5 // 4
+    if most <= alpha:
+        return most
+    return hope if hope <= alpha and not see_at_least(frame.position, move, 1) else most
 
 
 @kernel
@@ -45,6 +47,8 @@ def quiesce(worker: Worker, frame: Frame, alpha: int, beta: int) -> int:
     alpha = max(alpha, best)
 
     best_move = tried = 0
+    if position.checkers:
+        find_threats(position, frame.threats)
     start_picking(frame, tt.move, position.checkers == 0)
     while True:
         move = next_move(worker, frame)
@@ -54,7 +58,11 @@ def quiesce(worker: Worker, frame: Frame, alpha: int, beta: int) -> int:
         if best > -MATE_BOUND:
             if frame.stage == LOSING_NOISY:
                 break
-            if _is_futile(worker, frame, move, tried, alpha):
+            ceiling = _ceiling(worker, frame, move, alpha)
+            if ceiling <= alpha:
+                best = max(best, ceiling)  # the upper bound that is stored must cover the moves left out
+                continue
+            if tried >= _CAPTURES_TRIED and ceiling != INFINITE:
                 continue
         if not is_legal(position, move):
             continue

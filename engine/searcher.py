@@ -1,6 +1,7 @@
 """A player: iterative deepening on one or more threads that share a hash table."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import chess
 
@@ -79,7 +80,7 @@ class Searcher:
                 finally:
                     clock.stop()
                 for helper in helpers:
-                    helper.result()
+                    lines = _better(lines, helper.result()) if width == 1 else lines
             if not lines:
                 lines = [(moves[0], Variation((to_move(moves[0], board.chess960),), self.evaluator.score(board), 0))]
             return self._result(lines, clock)
@@ -100,7 +101,7 @@ class Searcher:
             stable_for = stable_for + 1 if found and lines and found[0][0] == lines[0][0] else 0
             # A stopped iteration has searched the former best move first, so whatever it found is at least as good.
             renewed = {move for move, _ in found}
-            lines = (found + [line for line in lines if line[0] not in renewed])[:width]
+            lines = _in_order(found + [line for line in lines if line[0] not in renewed])[:width]
             if main.worker.stopped:
                 break
             if report:
@@ -117,12 +118,27 @@ class Searcher:
         return lines
 
 
-def _help(thread: SearchThread, moves: list[int], limits: Limits, threads: int) -> None:
-    """A helper searches the same tree, and is useful through what it leaves in the hash table."""
+def _in_order(lines: _Lines) -> _Lines:
+    """The first is the move to play, so a line left from the iteration before cannot be said to score more."""
+    rest = [(move, replace(line, score=min(line.score, lines[0][1].score))) for move, line in lines[1:]]
+    return lines[:1] + sorted(rest, key=lambda each: -each[1].score)
+
+
+def _better(lines: _Lines, helper: _Lines) -> _Lines:
+    """A helper's line is taken only if it is both deeper and better."""
+    if lines and helper and helper[0][1].depth > lines[0][1].depth and helper[0][1].score > lines[0][1].score:
+        return helper
+    return lines
+
+
+def _help(thread: SearchThread, moves: list[int], limits: Limits, threads: int) -> _Lines:
+    """A helper searches the same tree, and is mostly useful through what it leaves in the hash table."""
     if limits.nodes is not None:
         thread.worker.node_limit = limits.nodes // threads
     lines: _Lines = []
     for depth in range(1, MAX_DEPTH + 1):
-        lines = thread.iterate(depth, moves, 1, lines)
+        found = thread.iterate(depth, moves, 1, lines)
         if thread.worker.stopped:
-            return
+            break
+        lines = found
+    return lines if limits.depth is None else []

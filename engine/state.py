@@ -9,6 +9,7 @@ from ..cbr.native import I16, U16, Array, Ref, Struct, struct
 from .hashtable import HashTable, TranspositionEntry
 from .scores import MAX_PLY
 from .signal import Signal
+from .threats import Threats
 
 ROOT = 4  # the root's frame; those before it let any node look four plies back
 PAST_KEYS = 256
@@ -26,6 +27,8 @@ class Frame(Struct):
     tt: TranspositionEntry
     evaluation: int  # static and corrected, or NO_SCORE in check
     improving: int
+    reversible: int  # plies since a null move, across which no repetition reaches
+    threats: Threats
     move: int  # being searched from here; NO_MOVE for a pass
     man_square: int  # that move's man and target
     was_quiet: int
@@ -39,6 +42,7 @@ class Frame(Struct):
     next_index: int
     losing_count: int
     skip_quiets: int
+    escapes: int  # 1 once an attacked piece's retreat has been spared from pruning
     tried_count: int
     tried: Annotated[Array[U16], MAX_TRIED]
     line_length: int
@@ -50,7 +54,7 @@ class Frame(Struct):
 class History(Struct):
     """What this game's searches have taught."""
 
-    quiet: Annotated[Array[Array[I16]], 8, 4096]  # by side and whether pawns attack the two squares, then by move
+    quiet: Annotated[Array[Array[I16]], 8, 4096]  # by side and whether the two squares are attacked, then by move
     capture: Annotated[Array[Array[I16]], MAN_SQUARES, 8]
     continuation: Annotated[Array[Array[I16]], MAN_SQUARES, MAN_SQUARES]
     correction: Annotated[Array[Array[Array[I16]]], 2, 4, CORRECTION_SLOTS]

@@ -46,6 +46,7 @@ class SearchThread:
         for index in range(len(self.worker.frames)):
             self.worker.frames[index].ply = index - ROOT
             self.worker.frames[index].evaluation = NO_SCORE
+        self.root.reversible = PAST_KEYS
         self.use(evaluator)
 
     def use(self, evaluator: Evaluator) -> None:

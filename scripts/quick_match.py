@@ -42,6 +42,6 @@ players = named_apart([Player(text, (text,), Allowance(nodes=int(nodes))) for te
 engines = {player: InProcess(text) for player, text in zip(players, texts, strict=True)}
 event = Event(players, [(0, 1)], int(games) // 2, Rules(resign_score=400, draw_score=15), book)
 tally = Tally(*(player.name for player in players))
-for fixture in event.fixtures(from_file(Path(book), event.pairs, 1)):
+for fixture in event.fixtures(from_file(Path(book), event.pairs, 1)[0]):
     tally.add(play_game(fixture, lambda player: engines[player].new_game()))
 print(verdict(tally), tally.pentanomial)

@@ -15,7 +15,8 @@ from ..cbr.index.measuring import measure_samples
 from ..cbr.model.cases import Base, Function
 from ..cbr.model.codes import MULTIPLY
 from ..cbr.model.features import BROAD_FEATURES, FILE_FEATURES, PAWN_FEATURES, parse_feature
-from ..cbr.model.forest import CASE, LEAF, NODE, Forest
+from ..cbr.model.forest import CASE, Forest
+from ..cbr.model.trees import LEAF, NODE
 from ..engine.clock import Limits
 from ..engine.searcher import Searcher
 from .matches.players import FAIR_OPTIONS
@@ -76,11 +77,13 @@ def _neutral(base: Base) -> Base:
     cases = []
     for case in base.cases:
         settings = tuple(replace(setting, action=MULTIPLY, amounts=(1.0, 1.0)) for setting in case.function.settings)
-        cases.append(replace(case, function=Function(settings), hints=0))
+        man = case.man and replace(case.man, weights=((0, 0),) * len(case.man.weights))
+        cases.append(replace(case, function=Function(settings), hints=0, man=man))
     forest = base.forest and replace(base.forest, cases=base.forest.cases.copy(), rows=np.zeros_like(base.forest.rows))
     if forest:
         forest.cases["bonus"] = 0
-    return replace(base, cases=tuple(cases), forest=forest)
+    men = base.men and replace(base.men, weights=np.zeros_like(base.men.weights))
+    return replace(base, cases=tuple(cases), forest=forest, men=men)
 
 
 def side_by_side(bases: list[Base], retrieval: Retrieval, limits: Limits, repeats: int) -> list[Speed]:

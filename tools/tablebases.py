@@ -1,23 +1,36 @@
-"""Syzygy tablebases, through python-chess."""
+"""Syzygy tablebases, through python-chess. A cursed win, which the fifty-move rule would undo, counts as a draw."""
 
 import functools
 import os
 import struct
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import chess
 import chess.syzygy
 
-from ..cbr.errors import InputError
+from ..cbr.errors import NOTICES, InputError
 
-# What python-chess raises for a table that is missing, or damaged.
-_NO_ANSWER = (KeyError, OSError, IndexError, ValueError, struct.error)
+_DAMAGE = (OSError, IndexError, ValueError, struct.error, ZeroDivisionError)  # what python-chess raises for a bad table
+_FIFTY_MOVES = 100  # plies
+_SLACK = 20  # plies of those that a winning side keeps in hand; with fewer left, it takes the shortest way
+
+
+@dataclass(frozen=True)
+class _Merit:
+    """Of a move, for the side that makes it."""
+
+    outcome: int
+    plies: int | None  # to the next capture, pawn move or mate, if the tables give distances
+    clock: int
+    mates: bool = False
 
 
 class Tablebases:
     def __init__(self, paths: str) -> None:
         """`paths` are folders, separated as in PATH."""
-        self._tables, names = chess.syzygy.Tablebase(), []
+        self._tables, names, self._reported = chess.syzygy.Tablebase(), [], set[str]()
         for folder in filter(None, paths.split(os.pathsep)):
             if not Path(folder).is_dir():
                 raise InputError(f"{folder}: there is no such folder of Syzygy tables")
@@ -27,54 +40,84 @@ class Tablebases:
             raise InputError(f"{paths}: holds no Syzygy tables")
         self.most_men = max(len(name) - 1 for name in names)
 
-    def _covers(self, board: chess.Board) -> bool:
-        return board.occupied.bit_count() <= self.most_men and not board.castling_rights
-
-    def outcome(self, board: chess.Board) -> int | None:
-        """1, 0 or -1 for the side to move under the fifty-move rule, or None if the tables cannot say."""
+    def _probe(self, probe: Callable[[chess.Board], int], board: chess.Board) -> int | None:
+        if board.occupied.bit_count() > self.most_men or board.castling_rights:
+            return None
         try:
-            if not self._covers(board):
-                return None
-            wdl = self._tables.probe_wdl(board)
-            if abs(wdl) == 2 and board.halfmove_clock and not board.is_checkmate():
-                return wdl // 2 if abs(self._tables.probe_dtz(board)) + board.halfmove_clock <= 100 else 0
-            return int(wdl / 2)
-        except _NO_ANSWER:
+            return probe(board.copy(stack=False))  # a probe that fails leaves its moves on the board
+        except KeyError:  # the table is missing
+            return None
+        except _DAMAGE as error:
+            if (name := chess.syzygy.normalize_tablename(chess.syzygy.calc_key(board))) not in self._reported:
+                self._reported.add(name)
+                NOTICES.warning(f"a Syzygy table for {name}, or for an ending after it, is damaged: {error}")
             return None
 
     def distance(self, board: chess.Board) -> int | None:
-        """Plies of best play to a capture, a pawn move or mate: below zero if the mover loses, and zero in a draw."""
-        try:
-            return self._tables.probe_dtz(board) if self._covers(board) else None
-        except _NO_ANSWER:
-            return None
+        """Plies of best play to a capture, a pawn move or mate: below zero if the mover loses, and zero in a draw.
+        It may be one ply short."""
+        return self._probe(self._tables.probe_dtz, board)
 
-    def _merit(self, board: chess.Board) -> tuple[int, int]:
-        """For the side that has just moved: the outcome, then progress toward it."""
+    def outcome(self, board: chess.Board) -> int | None:
+        """1, 0 or -1 for the side to move under the fifty-move rule, or None if the tables cannot say."""
+        wdl = self._probe(self._tables.probe_wdl, board)
+        if wdl is not None and abs(wdl) == 2 and board.halfmove_clock and not board.is_checkmate():
+            return wdl // 2 if abs(self.distance(board) or 0) + board.halfmove_clock <= _FIFTY_MOVES else 0
+        return wdl and int(wdl / 2)
+
+    def _merit(self, board: chess.Board) -> _Merit | None:
+        """For the side that has just moved."""
         if board.is_checkmate():
-            return 2, 1
-        if board.is_repetition(3):
-            return 0, 0
-        wdl = -self._tables.probe_wdl(board)
-        plies = abs(self._tables.probe_dtz(board)) if board.halfmove_clock else 0
-        if abs(wdl) == 2 and plies + board.halfmove_clock > 100:
-            wdl //= 2
-        return wdl, -plies if wdl > 0 else plies if wdl < 0 else 0
+            return _Merit(1, 0, 0, mates=True)
+        if (outcome := self.outcome(board)) is None:
+            return None
+        distance = self.distance(board) if board.halfmove_clock else 0
+        # The loser would claim a draw, even one that needs a move of his own. A loser cannot count on one.
+        drawn = board.is_repetition(3) or board.is_fifty_moves() or (outcome < 0 and board.can_claim_draw())
+        return _Merit(0 if drawn else -outcome, distance and abs(distance), board.halfmove_clock)
+
+    def _best(self, board: chess.Board) -> dict[chess.Move, _Merit]:
+        """The moves with the best outcome, or none if the tables cannot say."""
+        if self.outcome(board) is None:
+            return {}
+        board, merits = board.copy(stack=_FIFTY_MOVES), {}
+        for move in list(board.legal_moves):
+            board.push(move)
+            merits[move] = self._merit(board)
+            board.pop()
+        known = {move: merit for move, merit in merits.items() if merit}
+        best = max((merit.outcome for merit in known.values()), default=0)
+        return {move: merit for move, merit in known.items() if merit.outcome == best and (best > 0 or known == merits)}
 
     def best_moves(self, board: chess.Board) -> tuple[list[chess.Move], int] | None:
-        """The moves of perfect play, and the outcome for the side to move, if the position is in the tables."""
-        if not self._covers(board):
+        """The moves that keep the best result and the best distance, and the outcome for the side to move."""
+        return _shortest(merits) if (merits := self._best(board)) else None
+
+    def safe_moves(self, board: chess.Board) -> tuple[list[chess.Move], int] | None:
+        """The moves among which a search may choose, and the outcome for the side to move. In a win, those are all that
+        keep it with time in hand, unless the game has begun to repeat itself."""
+        if not (merits := self._best(board)):
             return None
-        board, merits = board.copy(stack=100), {}
-        try:
-            for move in list(board.legal_moves):
-                board.push(move)
-                merits[move] = self._merit(board)
-                board.pop()
-            best = max(merits.values())
-        except _NO_ANSWER:
-            return None
-        return [move for move, merit in merits.items() if merit == best], int(best[0] / 2)
+        perfect, outcome = _shortest(merits)
+        if outcome <= 0 or _has_repeated(board):
+            return perfect, outcome
+        in_time = (move for move, merit in merits.items() if (merit.plies or 0) + merit.clock <= _FIFTY_MOVES - _SLACK)
+        return list(dict.fromkeys([*perfect, *in_time])), outcome
+
+
+def _shortest(merits: dict[chess.Move, _Merit]) -> tuple[list[chess.Move], int]:
+    outcome = next(iter(merits.values())).outcome
+    # Without distances, a move that resets the clock is the only progress that can be seen.
+    ranks = {move: (m.mates, -outcome * (_FIFTY_MOVES if m.plies is None else m.plies)) for move, m in merits.items()}
+    return [move for move, rank in ranks.items() if rank == max(ranks.values())], outcome
+
+
+def _has_repeated(board: chess.Board) -> bool:
+    replay, seen = board.copy(stack=min(board.halfmove_clock, _FIFTY_MOVES)), [board.epd()]
+    while replay.move_stack:
+        replay.pop()
+        seen.append(replay.epd())
+    return len(set(seen)) < len(seen)
 
 
 open_tablebases = functools.lru_cache(maxsize=2)(Tablebases)

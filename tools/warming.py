@@ -1,7 +1,11 @@
 """Compiling the kernel once, and knowing whether that has been done."""
 
+import functools
 import gc
+import hashlib
+import os
 import subprocess
+from pathlib import Path
 
 from ..cbr.native.cache import cache_folder, remove_stale_folders
 from .processes import OWN_COMMAND
@@ -9,8 +13,18 @@ from .processes import OWN_COMMAND
 COMPILING = "Compiling the search for this computer. This takes up to a minute and happens once."
 
 
+@functools.cache
+def _mark() -> Path:
+    """Numba compiles for one model of processor, so a cache that has been moved to another is not warm."""
+    from llvmlite import binding
+
+    chosen = (os.environ.get(name) for name in ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX"))
+    processor = repr((binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten(), *chosen))
+    return cache_folder() / f"warm-{hashlib.sha256(processor.encode()).hexdigest()[:8]}"
+
+
 def is_warm() -> bool:
-    return (cache_folder() / "warm").exists()
+    return _mark().exists()
 
 
 def warm_up() -> None:
@@ -20,13 +34,14 @@ def warm_up() -> None:
     from ..cbr.board.position import refresh
     from ..cbr.kernel.batches import measure_batch
     from ..cbr.kernel.evaluation import evaluate, weigh_components
+    from ..cbr.kernel.man_traces import trace_men
     from ..cbr.native.compiler import load
     from ..engine.alphabeta import search
 
-    load(refresh, make_move, list_legal_moves, measure_batch, evaluate, weigh_components, search)
+    load(refresh, make_move, list_legal_moves, measure_batch, evaluate, weigh_components, trace_men, search)
     if not is_warm():
         remove_stale_folders(cache_folder())
-        (cache_folder() / "warm").touch()
+        _mark().touch()
     # A full collection of Numba's objects takes long enough to lose a bullet game.
     gc.freeze()
 

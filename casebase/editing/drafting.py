@@ -74,7 +74,7 @@ def _place(path: list[str]) -> dict[str, str] | None:
 
 def _setting_path(key: str) -> list[str]:
     path = _key_path(key)
-    if path not in (["scale"], ["bonus"]) and (path[0] not in SIDES or len(path) < 2):
+    if path not in (["scale"], ["bonus"]) and (path[0] not in (*SIDES, "worth") or len(path) < 2):
         choices = ("scale", "bonus", *(f"{side}.{path[-1]}" for side in ("us", "them", "both")))
         raise InputError(f"{unknown('setting', key, choices)} (a weight needs us., them. or both. before it)")
     return path

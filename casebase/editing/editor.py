@@ -96,7 +96,7 @@ class Editor:
         layer = read_layer(self.folder, drafts)
         scoped = scope_cases(layer, afresh)
         base = complete(layer, scoped)
-        compile_base(replace(base, forest=None), {})
+        compile_base(replace(base, forest=None, men=None), {})
         return base, scoped
 
     def apply(

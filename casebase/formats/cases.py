@@ -12,10 +12,12 @@ from ...cbr.model import codes
 from ...cbr.model.cases import Case, Expectation, Function
 from ...cbr.model.conditions import contradiction_in
 from ...cbr.model.scopes import parse_test
+from ...cbr.model.turning import turn_test
 from . import fields
 from .document import Table
 from .fields import FLAG, TEXT, WHOLE, Schema
 from .functions import FUNCTION_FIELDS, function_of, side_definitions
+from .men import MAN_FIELDS, read_man
 
 MAX_TESTS = 200
 MAX_POSITIONS = 1000
@@ -51,18 +53,29 @@ _EXPECT_FIELDS = {
     "case": TEXT,
     "nodes": fields.whole_between(1, MAX_NODES),
 }
-CASE_FIELDS = FUNCTION_FIELDS | {
-    "positions": fields.texts(read_position, MAX_POSITIONS).about("Real positions, as FENs or moves.").needed(),
-    "side": fields.choice("side", ("white", "black")).about("Who `us` is in those positions."),
-    "when": fields.texts(parse_test, MAX_TESTS).about("Tests that must all hold, such as `us.pawns@d4 = 1`."),
-    "mirror": FLAG.about("Serve the other wing too."),
-    "priority": WHOLE.about("Higher applies later."),
-    "function": TEXT.about("Start from this file in functions/."),
-    "search": fields.subtable(
-        {"extend": fields.choices("kind of move", HINTS["extend"]), "target": fields.choices("target", HINTS["target"])}
-    ),
-    "expect": fields.subtables(_EXPECT_FIELDS),
-}
+CASE_FIELDS = (
+    FUNCTION_FIELDS
+    | MAN_FIELDS
+    | {
+        "positions": fields.texts(read_position, MAX_POSITIONS).about("Real positions, as FENs or moves.").needed(),
+        "side": fields.choice("side", ("white", "black")).about("Who `us` is in those positions."),
+        "squares": fields.choice("way of naming squares", ("board", "white")).about(
+            "`board` names squares as they are in the positions; `white`, as if we were White."
+        ),
+        "source": TEXT.about("The game or the book that it is from."),
+        "when": fields.texts(most=MAX_TESTS).about("Tests that must all hold, such as `us.pawns@d4 = 1`."),
+        "mirror": FLAG.about("Serve the other wing too."),
+        "priority": WHOLE.about("Higher applies later."),
+        "function": TEXT.about("Start from this file in functions/."),
+        "search": fields.subtable(
+            {
+                "extend": fields.choices("kind of move", HINTS["extend"]),
+                "target": fields.choices("target", HINTS["target"]),
+            }
+        ),
+        "expect": fields.subtables(_EXPECT_FIELDS),
+    }
+)
 
 
 def case_schema() -> Schema:
@@ -82,7 +95,10 @@ def _expectation(table: Table, values: dict[str, Any], first: chess.Board) -> Ex
 
 def read_case(table: Table, named_function: Callable[[str], Function]) -> Case:
     values = fields.read_fields(table, CASE_FIELDS)
-    positions, when, name = values["positions"], values.get("when", ()), values.get("function")
+    positions, name, side = values["positions"], values.get("function"), values.get("side") != "black"
+    turned = values.get("squares") == "board" and not side
+    man = read_man(table, values, turned)
+    when = () if man else table.each("when", lambda text: parse_test(turn_test(text) if turned else text))
     if not positions:
         raise table.error("positions", "a case needs at least one position in `positions`")
     if clash := contradiction_in(when):
@@ -92,14 +108,17 @@ def read_case(table: Table, named_function: Callable[[str], Function]) -> Case:
     return Case(
         name=table.path.stem,
         positions=tuple(positions),
-        side=values.get("side") != "black",
-        when=tuple(when) or None,
-        function=function_of(values, named),
+        side=side,
+        when=() if man else tuple(when) or None,
+        function=Function() if man else function_of(values, named, turned),
         title=values.get("title", ""),
         note=values.get("note", ""),
         mirror=values.get("mirror", False),
         priority=values.get("priority", 0),
         hints=sum({HINTS[key][hint] for key, hints in values.get("search", {}).items() for hint in hints}),
         source=str(table.path),
-        expectations=tuple(_expectation(*each, positions[0]) for each in values.get("expect", ())),
+        expectations=tuple(_expectation(inner, own, positions[0]) for inner, own in values.get("expect", ())),
+        origin=values.get("source", ""),
+        man=man,
+        board_squares=turned,
     )

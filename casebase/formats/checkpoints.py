@@ -13,7 +13,10 @@ from .zips import array_bytes, parse_array, read_zip, zip_bytes
 
 FORMAT = 1
 _MAX_BYTES = 200_000_000
-_FILE = ".checkpoint"
+
+
+def checkpoint_path(folder: Path) -> Path:
+    return folder / ".checkpoint"
 
 
 class Checkpoint:
@@ -21,7 +24,7 @@ class Checkpoint:
         digest = hashlib.sha256(repr(settings).encode())
         for array in data:
             digest.update(array.view("u1").data)
-        self.path, self._mark = folder / _FILE, f"format {FORMAT} {digest.hexdigest()}".encode()
+        self.path, self._mark = checkpoint_path(folder), f"format {FORMAT} {digest.hexdigest()}".encode()
 
     def read(self) -> dict[str, NDArray[Any]] | None:
         if not self.path.exists():

@@ -29,6 +29,12 @@ def _recipe_of(folder: Path) -> Any:
     return recipe
 
 
+def recipe_in(folder: Path) -> dict[str, Any]:
+    """The settings of the dataset there, or none if it has not been begun."""
+    recipe = _recipe_of(folder) if (folder / _MANIFEST).exists() else {}
+    return recipe if isinstance(recipe, dict) else {}
+
+
 def shard_path(folder: Path, number: int) -> Path:
     return folder / f"{number:06}.npy"
 
@@ -67,16 +73,30 @@ def count_samples(folder: Path) -> int:
     return sum(len(read_shard(path)) for path in _shards(folder))
 
 
+class Dataset:
+    """The first `most` samples of some folders, read a shard at a time."""
+
+    def __init__(self, folders: list[Path], most: int | None = None) -> None:
+        self._paths, self.sizes, self._checked, total = list[Path](), list[int](), set[int](), 0
+        for folder in folders:
+            _recipe_of(folder)
+            for path in _shards(folder):
+                if most is None or total < most:
+                    self._paths.append(path)
+                    self.sizes.append(len(read_shard(path)[: most and most - total]))
+                    total += self.sizes[-1]
+        if not total:
+            raise InputError(f"{', '.join(map(str, folders))}: holds no positions")
+
+    def read(self, number: int) -> NDArray[Any]:
+        path = self._paths[number]
+        samples = np.array(read_shard(path)[: self.sizes[number]])
+        if number not in self._checked and not are_playable(samples):
+            raise InputError(f"{path}: holds an impossible position; delete it and label again")
+        self._checked.add(number)
+        return samples
+
+
 def read_samples(folders: list[Path], most: int | None = None) -> NDArray[Any]:
-    shards, total = [], 0
-    for folder in folders:
-        _recipe_of(folder)
-        for path in _shards(folder):
-            if most is None or total < most:
-                shards.append(np.array(read_shard(path)[: most and most - total]))
-                total += len(shards[-1])
-                if not are_playable(shards[-1]):
-                    raise InputError(f"{path}: holds an impossible position; delete it and label again")
-    if not total:
-        raise InputError(f"{', '.join(map(str, folders))}: holds no positions")
-    return np.concatenate(shards)
+    dataset = Dataset(folders, most)
+    return np.concatenate([dataset.read(number) for number in range(len(dataset.sizes))])

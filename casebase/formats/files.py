@@ -1,6 +1,5 @@
 """Reading text as people save it, and writing so that a crash leaves the old file or the new one."""
 
-import codecs
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -10,36 +9,15 @@ from typing import BinaryIO
 
 from ...cbr.errors import InputError
 
-_WESTERN = "precedent-western"
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
-
-def _as_western(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return bytes(error.object[error.start : error.end]).decode("cp1252", "replace"), error.end
-
-
-codecs.register_error(_WESTERN, _as_western)
-
-
-def encoding_of(start: bytes) -> tuple[str, str]:
-    """The codec and error handler for a file that begins so. Bytes that are not UTF-8 are read as Windows-1252."""
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding, "replace"
-    if len(start) >= 4 and (start[0] == 0) != (start[1] == 0) and (start[2] == 0) != (start[3] == 0):
-        return ("utf-16-be" if start[0] == 0 else "utf-16-le"), "replace"
-    return "utf-8-sig", _WESTERN
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, with any bytes that are not read as Windows-1252."""
-    return data.decode("utf-8-sig", _WESTERN)
+    """The one place where a user's bytes become text."""
+    import chardet
+
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    return data.decode(found["encoding"] or "utf-8", "replace")
 
 
 def encode(text: str) -> bytes:
@@ -66,7 +44,7 @@ def read_text(path: Path, limit: int) -> str:
         raise InputError(f"{path}: {describe(error)}") from None
     if len(data) > limit:
         raise InputError(f"{path}: larger than the limit of {limit:,} bytes")
-    return data.decode(*encoding_of(data)).replace("\r\n", "\n").replace("\r", "\n")
+    return decode(data).replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager

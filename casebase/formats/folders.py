@@ -1,6 +1,7 @@
 """Reading a base with all that it extends. Nothing here needs the kernel."""
 
 import functools
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,21 +11,25 @@ from numpy.typing import NDArray
 
 from ...cbr.components import TERMS
 from ...cbr.errors import InputError, unknown
-from ...cbr.model.cases import Case, Function, Induction, changed_root
+from ...cbr.model.cases import Case, Function, Induction, changed_root, learned_count
 from ...cbr.model.forest import Forest
+from ...cbr.model.men import ManForest
 from . import learned, manifest
 from .cases import read_case
 from .document import Table
 from .fields import read_fields
 from .files import describe
 from .functions import FUNCTION_FIELDS, function_of
-from .locations import HANDCRAFTED, SHIPPED, digest_of, find_base
+from .locations import HANDCRAFTED, SHIPPED, digest_of, find_base, shipped_names, unpacked_store
+from .transactions import finish_edit
 
 MAX_CASES = 20_000
 MAX_LAYERS = 16
 SCOPES_FILE = "scopes.toml"
 PINNED_ROOT = "root.toml"  # in a pack's bottom base, in the place of the shipped `handcrafted`
 HANDCRAFTED_FILE = SHIPPED / HANDCRAFTED / "functions" / f"{HANDCRAFTED}.toml"
+
+_BESIDE = re.compile(r"\.\./\.\./[0-9]{1,2}/[^/\\:.][^/\\:]*")  # another layer of the same pack
 
 Drafts = Mapping[str, str | None]
 """By case name: the text to read in the place of its file, or None to read on as if it had none."""
@@ -40,6 +45,7 @@ class Layer:
     root: NDArray[np.float64]
     root_file: Path  # the function that the root already includes
     forest: Forest | None = None  # its own, or else the nearest beneath
+    men: ManForest | None = None  # of the same folder as `forest`
     induction: Induction = field(default_factory=Induction)
     style: Case | None = None
     built_on: str = ""  # the revision of the shipped parent that the author last saw
@@ -60,7 +66,7 @@ class Layer:
     @property
     def case_count(self) -> int:
         authored = {case.name for layer in self.lineage() for case in layer.cases}
-        return len(authored) + (len(self.forest.cases) if self.forest else 0)
+        return len(authored) + learned_count(self.forest, self.men)
 
     def files(self) -> list[Path]:
         """All that this folder's part of the base is read from."""
@@ -120,6 +126,8 @@ def _read_parent(table: Table, folder: Path, children: tuple[Path, ...]) -> Laye
     if not extends:
         return None
     with table.located("extends"):
+        if unpacked_store() in folder.parents and extends not in shipped_names() and not _BESIDE.fullmatch(extends):
+            raise InputError(f"a pack may extend only what it holds, not {extends[:100]!r}")
         below, chain = find_base(extends, folder), (*children, folder.resolve())
         if below.resolve() in chain:
             raise InputError(f"extends goes in a circle: {' -> '.join(p.name for p in (*chain, below.resolve()))}")
@@ -129,18 +137,20 @@ def _read_parent(table: Table, folder: Path, children: tuple[Path, ...]) -> Laye
 
 
 def read_layer(folder: Path, drafts: Drafts | None = None, children: tuple[Path, ...] = ()) -> Layer:
+    finish_edit(folder)
     table = Table.read(folder / manifest.FILE)
     table.require_format()
     table.allow(manifest.KEYS)
     title, parent = table.get("title", str, ""), _read_parent(table, folder, children)
     if parent:
-        layer = Layer(folder, title, parent, parent.root, parent.root_file, parent.forest)
+        layer = Layer(folder, title, parent, parent.root, parent.root_file, parent.forest, parent.men)
     else:
         root_file = folder / PINNED_ROOT if (folder / PINNED_ROOT).exists() else HANDCRAFTED_FILE
         layer = Layer(folder, title, None, _root_in(root_file), root_file)
     if (folder / learned.FILE).exists():
         layer.root_file = folder / learned.FILE
-        layer.forest, layer.root = learned.read_forest(layer.root_file, layer.root)
+        found = learned.read_learned(layer.root_file, layer.root)
+        layer.forest, layer.men, layer.root = found.forest, found.men, found.root
     layer.induction, layer.style = manifest.read_induction(table), manifest.read_style(table, folder)
     layer.built_on = table.get("revision", str, "")
     _read_contents(layer, table, drafts or {})

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, cast
 
 import chess
@@ -13,6 +14,7 @@ from ...cbr.errors import InputError, unknown
 from ...cbr.model.cases import Function, Setting, Whose
 from ...cbr.model.codes import ADD, ASSIGN, MULTIPLY
 from ...cbr.model.features import parse_squares
+from ...cbr.model.turning import turn_words
 from .document import Table
 from .fields import (
     CENTIPAWNS,
@@ -81,7 +83,11 @@ def read_settings(table: Table, whose: Whose) -> list[Setting]:
             components.append(Setting(whose, MULTIPLY, COMPONENTS[key].span, PHASED_PERCENTAGE.read(table, key)))
         else:
             terms.append(_term_setting(table, key, key, whose))
-    return components + terms + [setting for place in _PLACES.read(table, "place") for setting in _place(*place, whose)]
+    return (
+        components
+        + terms
+        + [each for inner, place in _PLACES.read(table, "place") for each in _place(inner, place, whose)]
+    )
 
 
 def side_definitions() -> Schema:
@@ -106,10 +112,18 @@ FUNCTION_FIELDS = {
 }
 
 
-def function_of(values: dict[str, Any], named: Function | None = None) -> Function:
+def _turned(setting: Setting) -> Setting:
+    name = TERMS[setting.terms[0]].name
+    if len(setting.terms) > 1 or not name.startswith("placement."):
+        return setting
+    term = TERM_NUMBERS[turn_words(name)]
+    return replace(setting, terms=range(term, term + 1))
+
+
+def function_of(values: dict[str, Any], named: Function | None = None, turned: bool = False) -> Function:
     """From the values of `FUNCTION_FIELDS`, on top of the named function that it starts from, if any."""
-    start = named or Function()
-    settings = (*start.settings, *(setting for whose in SIDES for setting in values.get(whose, ())))
+    start, own = named or Function(), (setting for whose in SIDES for setting in values.get(whose, ()))
+    settings = (*start.settings, *(map(_turned, own) if turned else own))
     return Function(
         settings, named is not None, start.scale * values.get("scale", 1), start.bonus + values.get("bonus", 0)
     )

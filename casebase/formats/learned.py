@@ -1,6 +1,7 @@
 """`learned.npz`: a base's learned cases, and the root function that they correct. Terms are known by name."""
 
 import json
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -8,28 +9,53 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...cbr.components import COMPONENTS, FAMILY_OF_TERM, TERM_NUMBERS, TERMS
+from ...cbr.components.men import MAN_TERMS, PAWN_TERMS, PIECE_TERMS
 from ...cbr.components.view import BASIS_SIZE, FAMILIES
 from ...cbr.errors import InputError
 from ...cbr.index.compile_forest import compile_questions
 from ...cbr.model.codes import MAX_WEIGHT
-from ...cbr.model.forest import CASE, NODE, Forest
+from ...cbr.model.forest import CASE, Forest
+from ...cbr.model.men import MAN_CASE, ManForest, parse_man_question
+from ...cbr.model.trees import NODE
 from .zips import array_bytes, parse_array, read_zip, zip_bytes
 
 FILE = "learned.npz"
-FORMAT = 2  # in format 1 there is no basis, and each row gives every weight
+FORMAT = 3  # format 2 has no cases about one man; in format 1 there is no basis, and each row gives every weight
 MAX_ROWS = 4096
 MAX_LEARNED_CASES = 500_000
 _MAX_ABOUT = 1_000_000
+_MAX_MAN_QUESTIONS = 1000
 _TYPES = {"root": "<f8", "nodes": NODE, "cases": CASE, "rows": "<i2", "emphasis": "i1"}
 
+_MAN_TYPES = {"nodes": NODE, "cases": MAN_CASE, "roots": "<i2", "weights": "<i2"}
+_MAN_TERMS = {"pawn": list(PAWN_TERMS), "piece": list(PIECE_TERMS)}
 
-def forest_bytes(forest: Forest, root: NDArray[np.float64]) -> bytes:
-    about = {"format": 1 if forest.basis is None else FORMAT, "trees": forest.trees, "questions": forest.questions}
+
+@dataclass(frozen=True)
+class Learned:
+    forest: Forest
+    men: ManForest | None
+    root: NDArray[np.float64]
+
+
+def learned_bytes(learned: Learned) -> bytes:
+    """In the oldest format that can hold it."""
+    forest, men, root = learned.forest, learned.men, learned.root
+    about = {
+        "format": FORMAT if men else 1 if forest.basis is None else 2,
+        "trees": forest.trees,
+        "questions": forest.questions,
+    }
     about |= {"terms": [term.name for term in TERMS], "components": list(COMPONENTS)}
     arrays = {name: root if name == "root" else getattr(forest, name) for name in _TYPES}
     files = {f"{name}.npy": array_bytes(array.astype(_TYPES[name])) for name, array in arrays.items()}
     if forest.basis is not None:
         about["families"], files["themes.npy"] = FAMILY_OF_TERM, array_bytes(forest.basis.astype("<i2"))
+    if men:
+        about |= {"man_questions": men.questions, "man_terms": _MAN_TERMS}
+        files |= {
+            f"man_{name}.npy": array_bytes(getattr(men, name).astype(dtype)) for name, dtype in _MAN_TYPES.items()
+        }
     return zip_bytes({"about.json": json.dumps(about).encode(), **files})
 
 
@@ -56,9 +82,29 @@ def _basis(files: dict[str, bytes], about: dict[str, Any], terms: list[int]) -> 
     return basis
 
 
-def _parse(files: dict[str, bytes], inherited: NDArray[np.float64]) -> tuple[Forest, NDArray[np.float64]]:
+def _men(files: dict[str, bytes], about: dict[str, Any]) -> ManForest:
+    arrays = {name: parse_array(files[f"man_{name}.npy"]) for name in _MAN_TYPES}
+    for name, dtype in _MAN_TYPES.items():
+        shape = (MAN_TERMS, 2) if name == "weights" else ()
+        if arrays[name].dtype != dtype or arrays[name].ndim == 0 or arrays[name].shape[1:] != shape:
+            raise ValueError(f"its men's {name} have the wrong form")
+    if about["man_terms"] != _MAN_TERMS:
+        raise InputError("it was learned with other terms for one man than this Precedent has")
+    questions = tuple(_texts(about, "man_questions"))
+    if len(arrays["cases"]) > MAX_LEARNED_CASES or len(questions) > _MAX_MAN_QUESTIONS:
+        raise InputError(f"past the limit of {MAX_LEARNED_CASES:,} cases or {_MAX_MAN_QUESTIONS:,} questions")
+    men = ManForest(
+        questions, arrays["nodes"], len(arrays["roots"]), arrays["cases"], arrays["roots"], arrays["weights"]
+    )
+    men.check()
+    for text in questions:
+        parse_man_question(text)
+    return men
+
+
+def _parse(files: dict[str, bytes], inherited: NDArray[np.float64]) -> Learned:
     about = json.loads(files["about.json"][:_MAX_ABOUT])
-    if about["format"] not in (1, FORMAT):
+    if about["format"] not in range(1, FORMAT + 1):
         raise InputError(f"format {str(about['format'])[:20]} cannot be read; this Precedent reads up to {FORMAT}")
     arrays = {name: parse_array(files[f"{name}.npy"]) for name in _TYPES}
     terms = _places(_texts(about, "terms"), list(TERM_NUMBERS))
@@ -84,11 +130,11 @@ def _parse(files: dict[str, bytes], inherited: NDArray[np.float64]) -> tuple[For
     forest = Forest(questions, arrays["nodes"], about["trees"], arrays["cases"], rows, emphasis, basis)
     forest.check()
     compile_questions(questions)
-    return forest, root
+    return Learned(forest, _men(files, about) if about["format"] >= 3 else None, root)
 
 
-def read_forest(path: Path, inherited: NDArray[np.float64]) -> tuple[Forest, NDArray[np.float64]]:
-    """The forest and its root. A term that the file lacks keeps its inherited weight."""
+def read_learned(path: Path, inherited: NDArray[np.float64]) -> Learned:
+    """A term that the file lacks keeps its inherited weight."""
     files = read_zip(path)
     try:
         return _parse(files, inherited)

@@ -83,4 +83,4 @@ def find_base(name: str, beside: Path = Path()) -> Path:
         raise
     except (OSError, RuntimeError, ValueError) as error:
         raise InputError(f"{name[:200]}: {describe(error) if isinstance(error, OSError) else error}") from None
-    raise InputError(f"{unknown('base', name, shipped_names())} (and there is no such folder)")
+    raise InputError(f"{unknown('base', name, shipped_names())} (and there is no {path.resolve()})")

@@ -5,8 +5,8 @@ from pathlib import Path
 from ...cbr.errors import InputError
 from ...cbr.model.cases import Case, Function, Induction
 from ...cbr.model.features import parse_feature
-from ...cbr.model.forest import MAX_DEPTH
 from ...cbr.model.scopes import Test, parse_test, questions_in
+from ...cbr.model.trees import MAX_DEPTH
 from .document import Table
 from .functions import read_settings
 

@@ -1,6 +1,7 @@
-"""Changing a base's files so that it is whole at every moment, and so that the last change can be undone.
+"""Changing a base's files all together or not at all, and so that the last change can be undone.
 
-Every new file is first written in full under `.edits/`, so a full disk changes nothing. Only renames follow.
+Every new file is first written in full under `.edits/`, so a full disk changes nothing. Then a plan of the renames is
+put in place, which commits the edit: if the process dies after that, whoever next opens the base carries the plan out.
 """
 
 import base64
@@ -18,6 +19,8 @@ from .files import read_text
 
 FORMAT = 1
 _FOLDER = ".edits"
+_DRAFTS, _PLAN = f"{_FOLDER}/drafts", f"{_FOLDER}/plan.json"
+_OWN_FILES = (f"{_FOLDER}/.gitignore", f"{_FOLDER}/undo.json")
 _PATIENCE = 600
 _MAX_RECORD = 300_000_000
 _EDITABLE = re.compile(r"base\.toml|scopes\.toml|learned\.npz|cases/[^/\\:\0.][^/\\:\0]*")
@@ -33,7 +36,36 @@ def locked(folder: Path, patience: float = _PATIENCE) -> Iterator[None]:
 
     (folder / _FOLDER).mkdir(exist_ok=True)
     with FileLock(folder / _FOLDER / "lock", timeout=patience):
+        _carry_out(folder)
         yield
+
+
+def finish_edit(folder: Path) -> None:
+    """Before reading a base: wait for an edit that is half made, or complete it if its process has died."""
+    if (folder / _PLAN).exists():
+        with locked(folder):
+            pass
+
+
+def _carry_out(folder: Path) -> None:
+    """Hold the lock. It can be repeated, because a draft that has been renamed is no longer there."""
+    path = folder / _PLAN
+    if not path.exists():
+        return
+    try:
+        plan = json.loads(read_text(path, _MAX_RECORD))
+        steps = [(name, bool(written)) for name, written in plan["files"].items()]
+        sound = plan["format"] == FORMAT and all(name in _OWN_FILES or _EDITABLE.fullmatch(name) for name, _ in steps)
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        sound, steps = False, []
+    if not sound:
+        raise InputError(f"{path}: damaged, or from a newer Precedent; delete it to give up that unfinished edit")
+    for number, (name, written) in enumerate(steps):
+        if not written:
+            (folder / name).unlink(missing_ok=True)
+        elif (draft := folder / _DRAFTS / str(number)).exists():
+            draft.replace(folder / name)
+    path.unlink()
 
 
 def _content(path: Path) -> bytes | None:
@@ -52,15 +84,16 @@ def _write_fully(path: Path, content: bytes) -> None:
 
 
 def commit(folder: Path, changes: Changes, description: str) -> None:
-    """Hold the lock. The files change in the order given, and the base must be whole after each."""
+    """Hold the lock."""
     formers = {name: _content(folder / name) for name in changes}
     files = {
         name: {"was": None if former is None else base64.b64encode(former).decode(), "now": _mark(changes[name])}
         for name, former in formers.items()
     }
     record = json.dumps({"format": FORMAT, "edit": description, "files": files}).encode()
-    steps = {f"{_FOLDER}/.gitignore": b"*\n", f"{_FOLDER}/undo.json": record, **changes}
-    drafts = folder / _FOLDER / "drafts"
+    steps = dict(zip(_OWN_FILES, (b"*\n", record), strict=True)) | dict(changes)
+    plan = {"format": FORMAT, "files": {name: content is not None for name, content in steps.items()}}
+    drafts = folder / _DRAFTS
     shutil.rmtree(drafts, ignore_errors=True)
     try:
         drafts.mkdir()
@@ -68,15 +101,14 @@ def commit(folder: Path, changes: Changes, description: str) -> None:
             if content is not None:
                 (folder / name).parent.mkdir(exist_ok=True)
                 _write_fully(drafts / str(number), content)
-        for number, (name, content) in enumerate(steps.items()):
-            if content is None:
-                (folder / name).unlink(missing_ok=True)
-            else:
-                (drafts / str(number)).replace(folder / name)
+        _write_fully(drafts / "plan", json.dumps(plan).encode())
+        (drafts / "plan").replace(folder / _PLAN)
+        _carry_out(folder)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(folder)) from None
     finally:
-        shutil.rmtree(drafts, ignore_errors=True)
+        if not (folder / _PLAN).exists():
+            shutil.rmtree(drafts, ignore_errors=True)
 
 
 def undo(folder: Path) -> str:

@@ -32,6 +32,8 @@ FEATURE_MEANINGS = {
     "pawn_attacks": "Squares that the pawns attack",
     "pawn_reach": "Squares that the pawns attack, or could after advancing",
     "attacks": "Squares attacked; us.attacks@them.king_zone counts those round their king",
+    **{f"{kind}_attacks": f"Squares that the {kind}s attack" for kind in ("knight", "bishop", "rook", "queen")},
+    "double_attacks": "Squares attacked at least twice",
     "king_zone": "The nine squares round the king; useful after @",
     "bishop_colour": "The squares that the bishops could ever reach; useful after @",
     "phase": "24 with all the pieces on, down to 0 with none",

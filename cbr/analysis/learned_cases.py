@@ -8,12 +8,15 @@ import chess
 
 from ..board.samples import to_board
 from ..components import COMPONENTS, TERMS
+from ..components.men import MAN_UNIT
 from ..components.view import ROW_UNIT
 from ..errors import InputError, unknown
-from ..model.cases import Base, Case
+from ..model.cases import Base, Case, Man, learned_count
 from ..model.conditions import Condition, conditions
 from ..model.forest import Forest
+from ..model.men import ManForest, parse_man_question
 from ..model.scopes import parse_test
+from .man_words import Steps, man_phrases, needed_steps
 from .wording import condition_words
 
 _SHORTER = {"we have": "our", "they have": "their", "at least": "min", "at most": "max", "we are": "", "there is": ""}
@@ -24,7 +27,7 @@ _MOST_NAMED = 3
 
 @functools.lru_cache(maxsize=8192)
 def _slug(condition: Condition) -> str:
-    words = condition_words(condition).replace("we have no", "we lack").replace("they have no", "they lack")
+    words = condition_words(condition, plain=True).replace("we have no", "we lack").replace("they have no", "they lack")
     for long, short in _SHORTER.items():
         words = words.replace(long, short)
     words = re.sub(r"(files?) a\b", r"\1 A", re.sub(r" -(?=\d)", " minus ", words.replace("'s", "")))
@@ -111,17 +114,85 @@ class LearnedCase:
         return Case(self.name, (self.board,), self.side, when, title=self.title, note=self.summary)
 
 
-def find_case(base: Base, name: str) -> Case | LearnedCase:
-    authored = {case.name: case for case in base.cases}
-    if found := authored.get(name) or _find_learned(base.forest, name):
-        return found
+@dataclass(frozen=True)
+class LearnedManCase:
+    men: ManForest
+    place: int  # in `men`
+    number: int  # among all the base's learned cases, of which those about the whole board come first
+
+    @property
+    def kind(self) -> chess.PieceType:
+        return int(self.men.case_roots[self.place]) >> 6
+
+    @property
+    def square(self) -> chess.Square:
+        """On the board where he is White."""
+        return int(self.men.case_roots[self.place]) & 63
+
+    @functools.cached_property
+    def steps(self) -> Steps:
+        steps = [(self.men.questions[question], bool(yes)) for question, yes in self.men.steps(self.place)]
+        return needed_steps(steps, 64 * self.kind + self.square)
+
+    @property
+    def name(self) -> str:
+        return f"{chess.piece_name(self.kind)}-{chess.square_name(self.square)}_{self.number}"
+
+    @property
+    def title(self) -> str:
+        man = f"{chess.piece_name(self.kind).capitalize()} on {chess.square_name(self.square)}"
+        return ", ".join([man, *man_phrases(self.steps, self.square)])
+
+    @property
+    def summary(self) -> str:
+        return f"{self.title}: {int(self.men.cases['worth'][self.place]):+d}."
+
+    @property
+    def support(self) -> int:
+        return int(self.men.cases["support"][self.place])
+
+    @property
+    def board(self) -> chess.Board:
+        return to_board(self.men.cases["position"][self.place])
+
+    @property
+    def side(self) -> chess.Color:
+        return not self.men.cases["us"][self.place]
+
+    def squares(self, us: chess.Color) -> list[str]:
+        """His own and the single squares that are asked about, on the real board."""
+        masks = [int(parse_man_question(text).masks[64 * self.kind + self.square]) for text, _ in self.steps]
+        found = [self.square, *(chess.lsb(mask) for mask in masks if (mask & chess.BB_ALL).bit_count() == 1)]
+        return [chess.square_name(square if us else square ^ 56) for square in dict.fromkeys(found)]
+
+    def as_case(self) -> Case:
+        """One that scores the same, and switches this one off."""
+        weights = tuple(map(tuple, (self.men.weights[self.place] / MAN_UNIT).tolist()))
+        man = Man(self.kind, chess.BB_SQUARES[self.square], tuple(self.steps), weights, self.men.mark(self.place))
+        return Case(self.name, (self.board,), self.side, (), title=self.title, man=man)
+
+
+AnyCase = Case | LearnedCase | LearnedManCase
+
+
+def learned_man(base: Base, number: int) -> LearnedManCase:
+    assert base.men
+    return LearnedManCase(base.men, number - learned_count(base.forest), number)
+
+
+def learned_case(base: Base, number: int) -> LearnedCase | LearnedManCase:
+    if base.forest and number < learned_count(base.forest):
+        return LearnedCase(base.forest, number)
+    return learned_man(base, number)
+
+
+def find_case(base: Base, name: str) -> AnyCase:
+    """A learned case goes by its whole name, or by its number alone."""
+    authored, number = {case.name: case for case in base.cases}, re.search(r"(?:^|_)([0-9]{1,9})$", name)
+    if name in authored:
+        return authored[name]
+    if number and int(number[1]) < learned_count(base.forest, base.men):
+        case = learned_case(base, int(number[1]))
+        if name in (case.name, number[1]):
+            return case
     raise InputError(f"{base.name}: {unknown('case', name, authored)}")
-
-
-def _find_learned(forest: Forest | None, name: str) -> LearnedCase | None:
-    """By its whole name, or by its number alone."""
-    number = re.search(r"(?:^|_)([0-9]{1,9})$", name)
-    if forest is None or not number or int(number[1]) >= len(forest.cases):
-        return None
-    case = LearnedCase(forest, int(number[1]))
-    return case if name in (case.name, number[1]) else None

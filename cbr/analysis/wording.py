@@ -7,8 +7,8 @@ import chess
 from ..model.conditions import Condition, conditions, feature_text, places_text, plain_conditions
 from ..model.features import REGIONS, Feature, split_feature
 from ..model.scopes import AllOf, Formula, Not, Question
+from .material_words import NUMBERS, Men, army_words, ending_words, squares_words
 
-_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _REGION_WORDS = {"light": "on light squares", "dark": "on dark squares", "centre": "in the centre"}
 _SET_WORDS = {"king_zone": "near {} king", "bishop_colour": "on {} bishop's colour"}
 _NOUNS = {"minors": "minor pieces", "majors": "heavy pieces", "attacks": "attacks", "men": "men"}
@@ -16,6 +16,12 @@ _FACTS = {
     "opposite_bishops": ("no opposite bishops", "opposite bishops"),
     "us.to_move": ("they are to move", "we are to move"),
     "us.is_engine": ("the engine plays them", "the engine plays us"),
+}
+_STAGES = {
+    (9, None): "it is not yet an ending",
+    (None, 8): "it is an ending",
+    (16, None): "most of the pieces are on",
+    (None, 0): "only kings and pawns are left",
 }
 _MEASURES = {
     "phase": "the phase is",
@@ -26,7 +32,9 @@ _MEASURES = {
 }
 
 
-def _places_words(squares: int) -> str:
+def places_words(squares: int) -> str:
+    if squares == chess.BB_ALL:
+        return ""
     text = places_text(squares)
     if text in REGIONS:
         return _REGION_WORDS.get(text, f"on the {text}")
@@ -42,12 +50,12 @@ def _whose(name: str) -> tuple[str, str]:
 def _where(squares: int, region: str) -> str:
     whose, bare = _whose(region)
     words = _SET_WORDS.get(bare, f"among {{}} {bare.replace('_', ' ')}").format(whose or "the") if region else ""
-    return " ".join(filter(None, (_places_words(squares) if squares != chess.BB_ALL else "", words)))
+    return " ".join(filter(None, (places_words(squares), words)))
 
 
 def _amount(low: int | None, high: int | None, spelled: bool = False) -> str:
     def say(number: int | None) -> str:
-        return _NUMBERS[number] if spelled and number is not None and 0 <= number < len(_NUMBERS) else str(number)
+        return NUMBERS[number] if spelled and number is not None and 0 <= number < len(NUMBERS) else str(number)
 
     if low == high:
         return say(low)
@@ -71,11 +79,17 @@ def _comparison(condition: Condition, minus: Feature) -> str:
     return f"we are {_amount(low, high)} up in {noun}"
 
 
-def condition_words(condition: Condition) -> str:
+def condition_words(condition: Condition, plain: bool = False) -> str:
+    """The `plain` words are those from which learned cases' names are made, so they never change."""
     if condition.minus:
         return _comparison(condition, condition.minus)
     name, squares, region = split_feature(condition.feature)
     (whose, bare), where, some = _whose(name), _where(squares, region), bool(condition.low)
+    if not plain and whose and bare == "pawns" and not region and 1 < squares.bit_count() == condition.low:
+        return f"{'we' if whose == 'our' else 'they'} have {bare} on {squares_words(chess.SquareSet(squares))}"
+    if not plain and name == "phase":
+        amount = f"the phase is {_amount(condition.low, condition.high)} of 24"
+        return _STAGES.get((condition.low, condition.high), amount)
     if name in _FACTS:
         return _FACTS[name][some]
     if pattern := _MEASURES.get(f"{bare}@" if where else bare):
@@ -94,12 +108,33 @@ def condition_words(condition: Condition) -> str:
     return f"{verb} {'an' if amount == 'a' and noun[0] in 'aio' else amount} {noun} {where}".rstrip()
 
 
+def _ending(plain: list[Condition]) -> tuple[list[str], list[Condition]]:
+    """If the conditions fix all the pieces: those in one phrase, and the other conditions."""
+    totals = {feature_text(each.feature): each for each in plain if not each.minus}
+    armies, used = [Men(), Men()], {}
+    for army, side in zip(armies, ("us", "them"), strict=True):
+        for kind in range(chess.PAWN, chess.KING):
+            each = totals.get(f"{side}.{chess.piece_name(kind)}s")
+            if each and each.high is not None and (each.low or 0) == each.high:
+                army[kind], used[side, kind] = each.high, each
+            elif kind != chess.PAWN:
+                return [], plain
+    if ("us", chess.PAWN) in used and ("them", chess.PAWN) in used:
+        return [f"we have {ending_words(+armies[0], +armies[1])}"], [c for c in plain if c not in used.values()]
+    pieces = [army - Men({chess.PAWN: 8}) for army in armies]
+    words = f"the pieces are {' against '.join(army_words(men) or 'none' for men in pieces)}"
+    gone = [each for (_, kind), each in used.items() if kind != chess.PAWN]
+    left = [c for c in plain if c not in gone and (c.low or c.high is not None)]
+    return [words if any(pieces) else "only kings and pawns are left"], left
+
+
 def formula_words(formula: Formula) -> str:
     if isinstance(formula, Not) and isinstance(formula.part, AllOf):
         options = [formula_words(Not(part)) for part in formula.part.parts]
         return " or ".join(f"({option})" if " and " in option else option for option in options)
     plain, others = plain_conditions(formula)
-    words = [condition_words(each) for each in plain] + [formula_words(part) for part in others]
+    ending, plain = _ending(plain)
+    words = [*ending, *map(condition_words, plain), *map(formula_words, others)]
     return " and ".join(f"({part})" if " or " in part and len(words) > 1 else part for part in words) or "always"
 
 

@@ -3,7 +3,7 @@
 from ..native import kernel, table
 from ..native.primitives import lowest
 from .attacks import bishop_attacks, rook_attacks
-from .moves import origin_of, special_of, target_of
+from .moves import CASTLING, EN_PASSANT, origin_of, special_of, target_of, victim_of
 from .position import Position, attackers
 from .squares import ALL, BISHOP, KING, PAWN, QUEEN, ROOK
 
@@ -12,17 +12,21 @@ EXCHANGE_VALUES = table("exchange_values", [0, 100, 320, 320, 500, 950, 0])
 
 @kernel
 def see_at_least(position: Position, move: int, threshold: int) -> bool:
-    """Whether the move gains at least `threshold`. Castling, en passant and promotions count as level."""
-    if special_of(move):
+    """Whether the move gains at least `threshold`. Castling counts as level, and only the first move may promote."""
+    origin, target, special, men = origin_of(move), target_of(move), special_of(move), position.men
+    if special == CASTLING:
         return threshold <= 0
-    origin, target, men = origin_of(move), target_of(move), position.men
-    surplus = EXCHANGE_VALUES[position.board[target] & 7] - threshold
+    mover = position.board[origin] & 7
+    at_stake = special if special > EN_PASSANT else mover
+    surplus = (
+        EXCHANGE_VALUES[victim_of(position, move)] + EXCHANGE_VALUES[at_stake] - EXCHANGE_VALUES[mover] - threshold
+    )
     if surplus < 0:
         return False
-    surplus -= EXCHANGE_VALUES[position.board[origin] & 7]
+    surplus -= EXCHANGE_VALUES[at_stake]
     if surplus >= 0:
         return True
-    occupied = men[ALL] ^ (1 << origin)
+    occupied = men[ALL] ^ (1 << origin) ^ (1 << (target ^ 8) if special == EN_PASSANT else 0)
     bearing = attackers(position, target, occupied)
     # The side on turn is the one that must capture or lose the argument.
     side = position.side ^ 1

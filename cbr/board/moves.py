@@ -87,7 +87,6 @@ def _hand_over(position: Position, child: Position) -> None:
 @kernel
 def make_null_move(position: Position, child: Position) -> None:
     _hand_over(position, child)
-    child.fifty = 0  # no repetition reaches across a pass
     note_checks(child)
 
 

@@ -178,3 +178,13 @@ def refresh(position: Position, castling: int, en_passant: int) -> None:
     if en_passant != NO_SQUARE:
         offer_en_passant(position, en_passant)
     note_checks(position)
+
+
+@inline
+def is_dead(position: Position) -> bool:
+    """Insufficient material: one minor piece at most, or only bishops that all stand on one colour."""
+    men = position.men
+    if men[PAWN] | men[ROOK] | men[QUEEN]:
+        return False
+    one_colour = (men[BISHOP] & DARK == 0) | (men[BISHOP] & ~DARK == 0)
+    return (without_lowest(men[KNIGHT] | men[BISHOP]) == 0) | ((men[KNIGHT] == 0) & one_colour)

@@ -14,6 +14,7 @@ from .squares import KING, PAWN
 
 NO_LABEL = -32768
 NO_RESULT = 255
+_BACK_RANKS = [0, 1, 2, 3, 28, 29, 30, 31]  # bytes of a packed board
 _LETTERS = np.frombuffer(b"1PNBRQK..pnbrqk", np.uint8)
 _RIGHTS = ["".join(right for bit, right in enumerate("KQkq") if (held >> bit) & 1) or "-" for held in range(16)]
 
@@ -75,14 +76,26 @@ def to_board(sample: Any) -> chess.Board:
     return board
 
 
+def _tally(code: int) -> int:
+    """A byte each for: a code that is no man's, and each colour's kings, pawns and men."""
+    kind, first = code & 7, 8 + 24 * (code >> 3)
+    if code == 0 or kind in (0, 7):
+        return int(code > 0)
+    return ((kind == KING) << first) + ((kind == PAWN) << (first + 8)) + (1 << (first + 16))
+
+
+_TALLIES = np.array([_tally(pair & 15) + _tally(pair >> 4) for pair in range(256)], "<u8")
+
+
 def are_playable(samples: NDArray[Any]) -> bool:
     """Whether the kernel can evaluate these without leaving its arrays."""
-    boards = unpack_boards(samples)
-    kinds = boards & 7
-    sound = (samples["side"] < 2).all() and (kinds != 7).all() and (boards != 8).all()
-    sound = sound and not (kinds[:, [*range(8), *range(56, 64)]] == PAWN).any()
-    for colour in range(2):
-        own = np.where(boards >> 3 == colour, kinds, 0)
-        counts = ((own == KING).sum(axis=1) == 1) & ((own == PAWN).sum(axis=1) <= 8) & ((own > 0).sum(axis=1) <= 16)
-        sound = sound and counts.all() and (np.bitwise_count(samples["castling"][:, colour]) <= 2).all()
-    return bool(sound)
+    tallies = _TALLIES[samples["board"]]
+    counts, back_ranks = (
+        np.einsum("sp->s", t).astype("<u8").view(np.uint8).reshape(-1, 8) for t in (tallies, tallies[:, _BACK_RANKS])
+    )
+    sound = (
+        (counts[:, [1, 4]] == 1).all()
+        and (counts <= [0, 1, 8, 16, 1, 8, 16, 0]).all()
+        and not back_ranks[:, [2, 5]].any()
+    )
+    return bool(sound and (samples["side"] < 2).all() and (np.bitwise_count(samples["castling"]) <= 2).all())

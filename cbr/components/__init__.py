@@ -6,10 +6,10 @@ explanations and tuning find it through `COMPONENTS`.
 
 from collections.abc import Callable
 
-from ..native import in_turn
+from ..native import in_turn, table
 
 from . import material, activity, pieces, pawns, kings, tactics, endings  # isort: skip
-from .accumulator import UNIT, Counter, close_family, close_part, keep_part, recall_part
+from .accumulator import UNIT, Counter, close_family, close_part, if_changed, keep_part, recall_part
 from .registry import COMPONENTS, TERMS, Component
 from .view import FAMILIES
 
@@ -28,6 +28,12 @@ def _counting(steps_for: Callable[[Component], tuple[Counter | None, ...]]) -> C
 
 count_slow_terms = _counting(lambda c: (c.slow_counter, c.slow_counter and keep_part))
 count_other_terms = _counting(lambda c: (c.slow_counter and recall_part, c.counter, close_part))
+
+count_changed_slow_terms, count_changed_other_terms = (
+    in_turn([if_changed(number, counter) for number, counter in enumerate(counters) if counter])
+    for counters in zip(*((c.slow_counter, c.counter) for c in COMPONENTS.values()), strict=True)
+)
+COMPONENT_STARTS = table("component_starts", [*(c.span.start for c in COMPONENTS.values()), len(TERMS)])
 
 __all__ = [
     "COMPONENTS", "FAMILY_OF_TERM", "TERMS", "TERM_NUMBERS", "UNIT", "activity", "count_other_terms",

@@ -21,6 +21,7 @@ class Accumulator(Struct):
     weights: Ref[Weights]
     tally: int  # the weighted terms of the component being counted
     part_count: int
+    changed: int  # a bit for each component, where only some are to be counted
     kept: Ref[SlowParts]
     kept_count: int
     basis: Ref[Basis]
@@ -101,3 +102,14 @@ def close_family(_view: View, acc: Accumulator) -> None:
         acc.correction += dot(acc.lanes, acc.coefficients[acc.family])
         acc.family += 1
         clear(acc.lanes)
+
+
+def if_changed(number: int, counter: Counter) -> Counter:
+    """A counter that runs only if that component's bit is set."""
+
+    @inline
+    def counted(view: View, acc: Accumulator) -> None:
+        if acc.changed & (1 << number):
+            counter(view, acc)
+
+    return counted

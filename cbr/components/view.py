@@ -96,10 +96,10 @@ class View(Struct):
     ]  # material and the like, as that many set bits, so that a learned tree can count them
     derived: Annotated[Array[int], MAX_DERIVED]  # likewise, the words that their questions need beyond those above
     position: Ref[Position]
-    weights: Ref[Weights]
+    weights: Ref[Weights]  # what the retrieved cases add to the root function's
     parts: Annotated[Array[int], MAX_COMPONENTS]  # each component's weighted terms
     piece_count: int
-    pieces: Annotated[Array[Piece], 15]  # ours, other than pawns and the king
+    pieces: Annotated[Array[Piece], 16]  # ours other than pawns; the king comes last, and `piece_count` leaves him out
 
 
 def _zone(square: int) -> int:
@@ -175,6 +175,8 @@ def _view_attacks(view: View) -> None:
         square = lowest(men)
         _add_piece(view, QUEEN, square, bishop_attacks(square, view.occupied) | rook_attacks(square, view.occupied))
         men = without_lowest(men)
+    last = view.pieces[view.piece_count]
+    last.kind, last.square, last.attacks = KING, king, us.attacks[KING]
 
 
 @inline

@@ -13,8 +13,9 @@ from ..kernel.arrays import ANYTHING, FORCES, GROUP_KINDS, PAWNS, CompiledBase, 
 from ..kernel.tree_sums import ROOT_LANE_UNIT
 from ..model.codes import COUNT
 from ..model.features import FIRST_DERIVED, NOTHING, in_unary, is_of_forces, is_of_pawns, parse_feature
-from ..model.forest import LEAF, Forest
+from ..model.forest import Forest
 from ..model.scopes import Question, features_in, parse_test
+from ..model.trees import LEAF
 from ..native import I16, U8, allocate, attach, zeros
 from ..native.memory import as_numpy, filled
 from .measuring import packed_weights

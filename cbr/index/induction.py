@@ -4,8 +4,10 @@ scikit-learn is not used here. With a class for every case, its trees take time 
 of the cases, and it has no place for an author's controls.
 """
 
+import functools
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import chess
@@ -24,19 +26,28 @@ from ..model.features import (
     for_both,
     parse_feature,
 )
-from ..model.scopes import Question, Test, features_in, holds, questions_in
+from ..model.likeness import board_profiles, distances, sample_profiles
+from ..model.scopes import Question, Test, features_in, holds, parse_test, questions_in
+from ..model.turning import squares_for, turn_test
+from .first_tests import Steps, first_tests
 from .measuring import measure_boards, measure_samples
 
 _SLOW_NAMES = BROAD_FEATURES + FILE_FEATURES + PAWN_FEATURES
 _NARROW_ENOUGH = 0.03  # of ordinary positions
 _MOST_TESTS = 8
 _CASES_AT_ONCE = 500
-# A player knows a position by its central pawns. The phase is rare in itself, but changes with the first exchange.
+_LEAST_GUIDES = 20  # ordinary positions at a node, for them to choose its question
+# A player knows a position by its central pawns. The phase and the count of pawns change with the first exchange.
 _TELLING = (
     dict.fromkeys(FILE_FEATURES + PAWN_FEATURES, 0.8)
     | dict.fromkeys(for_both(*(f"pawns@{file}{rank}" for file in "cdef" for rank in "3456")), 1.1)
     | dict.fromkeys(FINE_FEATURES, 0.01)
-    | {"phase": 0.5}
+    | dict.fromkeys(("phase", *for_both("pawns")), 0.5)
+)
+
+_SQUARES_HINTS = (
+    '. It passes if the squares are those of the board as it stands: add --squares board, or `squares = "board"`',
+    ". It passes if the squares are named as if Black were White: leave out `squares`",
 )
 
 _Path = tuple[tuple[Question, bool], ...]
@@ -74,6 +85,10 @@ class _FeatureTable:
         self.values = measure_boards([(b, case.side) for case in cases for b in case.positions], self.features)
         self.owners = np.array([number for number, case in enumerate(cases) for _ in case.positions])
 
+    def column(self, values: NDArray[Any], name: str) -> NDArray[Any] | None:
+        column = self.columns.get(parse_feature(name))
+        return None if column is None else values[:, column]
+
     def answers(self, question: Question, values: NDArray[Any]) -> NDArray[np.bool_]:
         return values[:, self.columns[question.feature]] >= question.threshold
 
@@ -88,40 +103,60 @@ def _tests(path: _Path) -> list[str]:
     return [test for condition in conditions(path) for test in condition.tests]
 
 
-def _most_even(table: _FeatureTable, rows: NDArray[Any]) -> Question | None:
-    """The question that comes nearest to halving the cases, without parting any one case's positions if it can."""
+def _most_even(table: _FeatureTable, rows: NDArray[Any], usual: NDArray[Any], nearest: NDArray[Any]) -> Question | None:
+    """A question that divides the cases fairly evenly, without parting any one case's positions if it can. Of those,
+    the one that sends most ordinary positions (`usual`) the way of the row that is most like them (`nearest`)."""
     values, owners = table.values[rows], table.owners[rows]
-    middles = np.ceil(values.mean(axis=0)).astype(values.dtype)
-    yes = values >= middles
+    yes = values >= values.mean(axis=0)
+    lowest_yes, highest_no = np.where(yes, values, values.max()).min(axis=0), np.where(yes, 0, values).max(axis=0)
+    middles = (lowest_yes + highest_no + 1) // 2
     evenness = np.minimum(yes.sum(axis=0), (~yes).sum(axis=0))
     parted = (yes[1:] != yes[:-1])[owners[1:] == owners[:-1]].sum(axis=0)
     merits = table.weights * evenness / (1 + parted)
+    if not merits.any():
+        return None
+    if len(usual) >= _LEAST_GUIDES:
+        right, wanted = (usual >= middles) == yes[nearest], yes[nearest]
+        # Both answers count alike, so that a rare case is not cut off by a question that nearly all fail.
+        shares = [
+            (right & (wanted == each)).sum(axis=0) / np.maximum((wanted == each).sum(axis=0), 1) for each in (0, 1)
+        ]
+        merits = (right.mean(axis=0) + sum(shares) / 2) * (merits >= merits.max() / 5)
     best = int(merits.argmax())
-    return Question(table.features[best], int(middles[best])) if merits[best] else None
+    return Question(table.features[best], int(middles[best]))
 
 
-def _leaves(table: _FeatureTable, cases: Sequence[Case], depth: int | None) -> Iterator[tuple[_Path, int]]:
-    waiting: list[tuple[_Path, NDArray[Any]]] = [((), np.arange(len(table.owners)))]
+def _leaves(
+    table: _FeatureTable, cases: Sequence[Case], depth: int | None, ordinary: NDArray[Any]
+) -> Iterator[tuple[_Path, int]]:
+    usual = measure_samples(ordinary, table.features)[:, 0]
+    own, guides = board_profiles([(b, case.side) for case in cases for b in case.positions]), sample_profiles(ordinary)
+    gaps = np.array([distances(own, guide) for guide in guides])
+    waiting: list[tuple[_Path, NDArray[Any], NDArray[Any]]] = [
+        ((), np.arange(len(table.owners)), np.arange(len(usual)))
+    ]
     while waiting:
-        path, rows = waiting.pop()
+        path, rows, here = waiting.pop()
         owners = table.owners[rows]
         if owners[0] == owners[-1]:
             yield path, owners[0]
             continue
         parting = (q for q in table.first if 0 < table.answers(q, table.values[rows]).sum() < len(rows))
-        question = next(parting, None) or _most_even(table, rows)
+        question = next(parting, None) or _most_even(table, rows, usual[here], gaps[np.ix_(here, rows)].argmin(axis=1))
         if question is None or len(path) == depth:
             cause = "[induction] ignores all that parts them" if question is None else f"[induction] depth is {depth}"
             one, other = cases[owners[0]], cases[owners[-1]]
             raise InputError(f"{other.source}: the cases {one.name} and {other.name} cannot be told apart: {cause}")
         yes = table.answers(question, table.values[rows])
-        waiting += [((*path, (question, True)), rows[yes]), ((*path, (question, False)), rows[~yes])]
+        also = table.answers(question, usual[here])
+        waiting += [((*path, (question, each)), rows[yes == each], here[also == each]) for each in (True, False)]
 
 
-def partition(cases: Sequence[Case], controls: Induction) -> list[list[str]]:
+def partition(cases: Sequence[Case], ordinary: NDArray[Any], controls: Induction) -> list[list[str]]:
     """Laight's scheme: one tree over the cases' positions. A case's tests are the paths to its leaves."""
     paths: list[list[list[str]]] = [[] for _ in cases]
-    for path, owner in _leaves(_FeatureTable(cases, _SLOW_NAMES + FINE_FEATURES, controls), cases, controls.depth):
+    table = _FeatureTable(cases, _SLOW_NAMES + FINE_FEATURES, controls)
+    for path, owner in _leaves(table, cases, controls.depth, ordinary):
         paths[owner].append(_tests(path))
     return [own[0] if len(own) == 1 else [" or ".join(f"({' and '.join(p)})" for p in own)] for own in paths]
 
@@ -145,13 +180,15 @@ class _Background:
         return np.vstack([self.at_least(columns, low), self.everyone & ~self.at_least(columns, high + 1)])
 
 
-def _narrow(table: _FeatureTable, own: NDArray[Any], backgrounds: list[tuple[_Background, float]], most: int) -> _Path:
-    """Add the test that rules out most, until little of each background is left."""
+def _narrow(
+    table: _FeatureTable, own: NDArray[Any], backgrounds: list[tuple[_Background, float]], most: int, given: Steps
+) -> _Path:
+    """After the questions `given`, add the test that rules out most, until little of each background is left."""
     low, high, count = own.min(axis=0), own.max(axis=0), len(table.features)
     path = [(q, bool(yes[0])) for q in table.first if (yes := table.answers(q, own)).all() or not yes.any()][:most]
     for background, share in backgrounds:
         passing, left = background.passing(low, high), background.everyone
-        for question, answer in path:
+        for question, answer in given + path:
             yes = background.at_least(table.columns[question.feature], question.threshold)
             left = left & (yes if answer else ~yes)
         while len(path) < most and (size := int(np.bitwise_count(left).sum())) > math.floor(share * background.size):
@@ -178,16 +215,18 @@ def single_out(
     turned = measure_boards([(board, not case.side) for case in cases for board in case.positions], table.features)
     scopes, borders, most = [], np.flatnonzero(np.diff(table.owners)) + 1, controls.depth or _MOST_TESTS
     for case, own, theirs in zip(cases, np.split(table.values, borders), np.split(turned, borders), strict=True):
-        path = _narrow(table, own, backgrounds, most)
+        # A limit on the depth asks for few questions, which these tests would outnumber.
+        tests, given = ([], []) if controls.depth else first_tests(functools.partial(table.column, own))
+        path = _narrow(table, own, backgrounds, most, given)
         # A case that held for the opponent too, in its own position, would cancel itself there.
-        if table.passes(path, theirs).any():
-            path = _narrow(table, own, [(_Background(theirs), 0), *backgrounds], most)
-        if table.passes(path, usual).mean() > 0.5:
+        if table.passes((*given, *path), theirs).any():
+            path = _narrow(table, own, [(_Background(theirs), 0), *backgrounds], most, given)
+        if table.passes((*given, *path), usual).mean() > 0.5:
             raise InputError(
                 f"{case.source}: the positions of {case.name} share nothing that ordinary positions lack; "
                 "give it a `when`"
             )
-        scopes.append(_tests(path))
+        scopes.append(list(dict.fromkeys(tests + _tests(path))))
     return scopes
 
 
@@ -218,7 +257,10 @@ def require_own_positions(cases: Sequence[Case]) -> None:
     boards = [(board, case.side) for case in cases for board in case.positions]
     for case, (board, us), failed in zip(owners, boards, failed_tests(owners, boards), strict=True):
         if all(failed):
+            text = squares_for(not case.board_squares, failed[0][0].text)
+            turned = replace(case, when=tuple(parse_test(turn_test(test.text)) for test in case.when or ()))
+            hint = "" if us or all(next(failed_tests([turned], [(board, us)]))) else _SQUARES_HINTS[case.board_squares]
             raise InputError(
-                f"{case.source}: the case's own position {board.fen()!r} fails the test {failed[0][0].text[:100]!r} "
-                f"with {chess.COLOR_NAMES[us]} as us"
+                f"{case.source}: the case's own position {board.fen()!r} fails the test {text[:100]!r} "
+                f"with {chess.COLOR_NAMES[us]} as us{hint}"
             )

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from ..board.samples import from_boards, unpack_boards
 from ..components import UNIT
 from ..components.accumulator import MOST_TIMES, TERM_BITS
-from ..components.view import MAX_TERMS
+from ..components.view import FULL_PHASE, MAX_TERMS
 from ..kernel import arrays
+from ..kernel.arrays import CompiledBase, TreeNode
 from ..kernel.batches import Batch, BatchRow, count_batch, measure_batch
 from ..kernel.evaluation import GRAIN
+from ..kernel.man_batches import ManBatch, ManRecord, record_men
 from ..model.features import Feature
 from ..native import U16, allocate, attach, zeros
 from ..native.memory import as_numpy, filled
@@ -23,11 +25,11 @@ BATCH = 8192
 _MOST_ENTRIES = 512  # for one side, even with nine queens
 
 
-def _batches(batch: Batch, samples: NDArray[Any]) -> Iterator[NDArray[Any]]:
-    rows = zeros(BatchRow, min(BATCH, len(samples)))
+def _batches(batch: Batch, samples: NDArray[Any], size: int = BATCH) -> Iterator[NDArray[Any]]:
+    rows = zeros(BatchRow, min(size, len(samples)))
     attach(batch, "rows", rows)
-    for start in range(0, len(samples), BATCH):
-        some = samples[start : start + BATCH]
+    for start in range(0, len(samples), size):
+        some = samples[start : start + size]
         filled, rooks = rows[: len(some)], some["castling"].astype(np.int64)
         filled["board"], filled["side"] = unpack_boards(some), some["side"]
         filled["castling"] = rooks[:, 0] | (rooks[:, 1] << 56)
@@ -86,3 +88,37 @@ def measurements(features: Sequence[Feature]) -> NDArray[Any]:
 def packed_weights(root: NDArray[np.float64]) -> NDArray[np.int64]:
     weights = np.rint(np.pad(root, ((0, MAX_TERMS - len(root)), (0, 0))) * UNIT).astype(np.int64)
     return weights[:, 0] + (weights[:, 1] << 32)
+
+
+@dataclass(frozen=True)
+class Reached:
+    """A batch of samples, by the learned trees. It is overwritten by the next."""
+
+    men: NDArray[Any]  # of `ManRecord`
+    leaves: NDArray[np.int32]  # by view and whole-board tree
+    tapers: NDArray[np.float32]  # by sample: the middlegame's share
+
+    @property
+    def terms(self) -> NDArray[np.int16]:
+        """By man. The terms come first in each row, and the rest of his record after them."""
+        return self.men.view(np.int16).reshape(len(self.men), -1)
+
+
+class Recorder:
+    """Takes samples down a compiled base's learned trees."""
+
+    def __init__(self, compiled: CompiledBase, whole_board_trees: int, most: int) -> None:
+        self._batch, self._out = allocate(Batch), allocate(ManBatch)
+        self._men, self._trees = zeros(ManRecord, 32 * most), whole_board_trees
+        self._state = self._batch.state  # which keeps `compiled` alive
+        attach(self._state, "compiled", compiled)
+        attach(self._out, "men", self._men)
+
+    def record(self, samples: NDArray[Any], questions: NDArray[Any] | None = None) -> Reached:
+        """Given `question_nodes` that fill `MAX_MAN_QUESTIONS` columns, each man's answers are recorded too."""
+        leaves = np.empty((2 * len(samples), self._trees), np.int32)
+        attach(self._out, "leaves", leaves.reshape(-1))
+        attach(self._out, "questions", zeros(TreeNode, 0) if questions is None else questions.reshape(-1))
+        rows = next(_batches(self._batch, samples, len(samples)))
+        record_men(self._batch, self._out, len(rows))
+        return Reached(self._men[: self._out.length], leaves, (rows["phase"] / FULL_PHASE).astype(np.float32))

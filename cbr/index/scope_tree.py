@@ -1,4 +1,4 @@
-"""The index: a tree of slow questions that narrows all the scopes to a short list of candidates."""
+"""A tree of slow questions that shows people how the scopes divide positions. The kernel asks them all at once."""
 
 import functools
 import heapq

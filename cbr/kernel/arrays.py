@@ -2,10 +2,13 @@
 
 from typing import Annotated
 
-from ..components.view import MAX_TREES, Basis, Coefficients, Weights
+from ..components.view import LANES, MAX_TREES, Basis, Coefficients, Lanes, Weights
 from ..native import I16, I32, U8, Array, Ref, Span, Struct, struct
 
 PROFILE_LENGTH = 64
+MAN_ROOTS = 7 * 64
+# Prototypes lie in sets: one for each whole-board tree, one for the authored cases, and one for each root of a man.
+AUTHORED_SET, FIRST_MAN_SET = MAX_TREES, MAX_TREES + 1
 FAILS, HOLDS = ~0, ~1
 RATIO_UNIT = 10_000  # stands for 100%
 
@@ -16,6 +19,12 @@ AS_US, AS_THEM = 1, 4
 FORCES, PAWNS, ANYTHING = range(3)
 GROUP_KINDS = 3
 
+# What settles a slow test, if one thing alone does.
+BY_PAWNS, BY_MATERIAL, BY_KINGS = range(3)
+FILTERS = 3
+BLOCK_WORDS = 4
+
+Block = Annotated[Array[int], BLOCK_WORDS]  # part of a set of scopes: a bit for each
 Profile = Annotated[Array[U8], PROFILE_LENGTH]
 
 
@@ -42,9 +51,10 @@ class Node(Struct):
 
 @struct
 class Scope(Struct):
-    """One wing of one case's `when`, split by how fast the answers change. Scopes lie in the order they apply."""
+    """One wing of one case's `when`. Scopes lie in the order they apply."""
 
-    slow: I32
+    key: int  # its share of a stack's signature; 0 if the case changes nothing
+    slow: I32  # the first node of the slow tests that no `Filter` covers
     fast: I32
     case: I32
     mirrored: U8
@@ -53,9 +63,29 @@ class Scope(Struct):
 
 
 @struct
+class Column(Struct):
+    """One test in a `Filter`: a feature, or if `feature` is 0 a formula, whose value is 0 or 1."""
+
+    feature: I32
+    formula: I32  # its first node
+    most: I32  # greater values are treated as this one
+    first: I32  # the block at which its set for a value of 0 starts; the sets for greater values follow
+
+
+@struct
+class Filter(Struct):
+    """The index for one key (pawns, material or kings): for each test and value, the set of scopes that allow it."""
+
+    columns: Span[Column]
+    sets: Span[Block]
+
+
+@struct
 class Change(Struct):
     action: I16
     roles: I16
+    component: I16
+    whole: I16  # 1 if it covers all the component's terms
     first: I16
     stop: I16
     middlegame: I32
@@ -110,11 +140,39 @@ class TreeGroup(Struct):
 
 
 @struct
+class ManFunction(Struct):
+    """The weights of a case about one man, in `MAN_UNIT`s. See `components/men.py`."""
+
+    flags: Annotated[Array[Array[I16]], 2, LANES]  # middlegame, endgame
+    counts: Lanes  # eight for the middlegame, then eight for the endgame
+    context: Lanes  # likewise
+
+
+@struct
+class ManTrees(Struct):
+    """A tree for each kind of man on each square. A leaf's `mask` is the number of its function."""
+
+    nodes: Span[TreeNode]  # the root for a man is number `64 * kind + square`
+    functions: Span[ManFunction]
+    pawn_levels: int
+    piece_levels: int
+
+
+@struct
+class ManRule(Struct):
+    """An authored case about one man, for one square."""
+
+    first_test: I32
+    stop_test: I32
+    function: I32  # which is also its place among the authored cases about one man
+
+
+@struct
 class Prototype(Struct):
     """One position of a case, for retrieval by distance."""
 
     profile: Profile
-    case: int  # an authored case's scope, or a learned case's leaf
+    case: int  # an authored case's scope, a whole-board case's leaf, or the function of a case about one man
 
 
 @struct
@@ -123,11 +181,15 @@ class CompiledBase(Struct):
 
     root: Weights
     basis: Basis
-    basis_and_root: Basis  # the same, with the root function in the last two lanes
+    basis_and_root: Basis  # the same, with the root function in the last two lanes if `root_in_lanes`
     measurements: Span[Measurement]
     nodes: Span[Node]
-    index: int  # the node at which the index starts; its answers are places in `candidates`
-    candidates: Span[I32]  # lists of scopes, each ended by -1
+    filters: Annotated[Array[Filter], FILTERS]
+    every_scope: Span[Block]
+    man_rules: Span[ManRule]
+    man_rule_starts: Span[I32]  # by root
+    man_tests: Span[TreeNode]  # each leads nowhere, and its `no` is the answer that it needs
+    man_functions: Span[ManFunction]
     scopes: Span[Scope]
     effects: Span[Effect]
     changes: Span[Change]
@@ -137,6 +199,7 @@ class CompiledBase(Struct):
     on_pawns: Ref[TreeGroup]
     on_anything: Ref[TreeGroup]
     coefficients: Span[Coefficients]  # by row
+    men: Ref[ManTrees]
     full_rows: Span[Weights]  # only for learned format 1; see `full_rows.py`
     root_in_lanes: int  # 1 if the last two lanes hold the root function exactly
     turn_key: (
@@ -146,4 +209,4 @@ class CompiledBase(Struct):
     profile_features: Span[I16]
     profile_scales: Span[I16]
     prototypes: Span[Prototype]
-    prototype_starts: Annotated[Array[I32], MAX_TREES + 2]  # where each tree's prototypes start, then the authored ones
+    prototype_starts: Span[I32]  # where each set starts: see `AUTHORED_SET`

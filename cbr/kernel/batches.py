@@ -38,7 +38,7 @@ class Batch(Struct):
 
 
 @inline
-def _load_row(batch: Batch, row: BatchRow) -> None:
+def load_row(batch: Batch, row: BatchRow) -> None:
     position = batch.position
     for square in range(64):
         position.board[square] = row.board[square]
@@ -53,11 +53,10 @@ def count_batch(batch: Batch, length: int) -> None:
     acc.entries, acc.entry_count = batch.entries, 0
     for index in range(length):
         row = batch.rows[index]
-        _load_row(batch, row)
+        load_row(batch, row)
         for colour in range(2):
             view = batch.state.views[colour]
-            view.weights = batch.weights
-            start_accumulator(acc, view, batch.kept)
+            start_accumulator(acc, batch.weights, batch.kept)
             acc.recording = 1
             count_slow_terms(view, acc)
             acc.kept_count = 0
@@ -70,7 +69,7 @@ def count_batch(batch: Batch, length: int) -> None:
 def measure_batch(batch: Batch, length: int) -> None:
     place = 0
     for index in range(length):
-        _load_row(batch, batch.rows[index])
+        load_row(batch, batch.rows[index])
         for colour in range(2):
             for feature in range(len(batch.features)):
                 batch.values[place] = measure(batch.state.views[colour], batch.features[feature])

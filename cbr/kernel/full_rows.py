@@ -2,14 +2,15 @@
 
 from ..components.view import MAX_TERMS
 from ..native import kernel
-from ..native.primitives import copy, multiply, reduce_to
+from ..native.primitives import clear, multiply, reduce_to
+from .reuse import add_differences
 from .state import ROW_SUM_SLOTS, SCRAMBLE, EvalState
 from .trees import row_reached, walk_trees
 
 
 @kernel
 def add_full_rows(state: EvalState) -> None:
-    """Point each view at its weights plus the rows of its learned cases. Recent sums are kept, by colour."""
+    """Add the rows of its learned cases to each view's differences. Recent sums are kept, by colour."""
     trees, slots = state.compiled.on_anything.stop, ROW_SUM_SLOTS // 2
     if not state.compiled.nearest:
         walk_trees(state)
@@ -20,9 +21,10 @@ def add_full_rows(state: EvalState) -> None:
         total = state.row_sums[colour * slots + reduce_to(key, slots)]
         if total.key != key:
             total.key = key
-            copy(total.weights, view.weights)
+            clear(total.weights)
+            add_differences(state, colour, total.weights)
             for tree in range(trees):
                 row = state.compiled.full_rows[row_reached(state, colour, tree)]
                 for term in range(MAX_TERMS):
                     total.weights[term] += row[term]
-        view.weights = total.weights
+        view.weights, state.changed[colour] = total.weights, -1

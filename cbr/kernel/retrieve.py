@@ -1,12 +1,12 @@
 """Which cases govern a position: by the index, or by distance."""
 
 from ..board.position import Position
-from ..components.view import MAX_TREES
 from ..native import inline, kernel
-from ..native.primitives import distance, multiply, shift_down
-from .arrays import HOLDS
-from .questions import measure, step, walk
-from .state import MOST_CACHED_MATCHES, NO_FUNCTION, PAWN_HASH_SLOTS, SCRAMBLE, EvalState, PawnEntry
+from ..native.primitives import distance, flip, multiply, shift_down
+from .arrays import AUTHORED_SET, HOLDS
+from .questions import measure, walk
+from .scope_sets import find_slow_matches
+from .state import MOST_CACHED_MATCHES, NO_FUNCTION, PAWN_HASH_SLOTS, SCRAMBLE, TOO_MANY, EvalState, PawnEntry
 from .tree_sums import sum_learned_cases, sum_leaves_into, taper_root
 
 
@@ -21,77 +21,40 @@ def pawn_entry_for(state: EvalState, position: Position) -> PawnEntry:
     return state.pawn_hash[shift_down(slow_key(state, position), 40) & (PAWN_HASH_SLOTS - 1)]
 
 
-@kernel
-def _walk_both(state: EvalState, start: int) -> tuple[int, int]:
-    """Both colours go down a tree together, so that one's wait for memory hides the other's."""
-    compiled, white, black = state.compiled, state.views[0], state.views[1]
-    first = second = start
-    while first | second >= 0:
-        first, second = step(compiled, white, first), step(compiled, black, second)
-    return walk(compiled, white, first), walk(compiled, black, second)
+@inline
+def _key_of(state: EvalState, match: int) -> int:
+    """A stack's signature is the sum of these."""
+    key = state.compiled.scopes[match >> 1].key
+    return flip(key) if match & 1 else key
 
 
 @inline
-def _test_candidates(state: EvalState, lists: tuple[int, int]) -> int:
-    """Put each candidate one question at a time, in rounds. No branch then depends on an answer."""
-    compiled, stack, places, undecided = state.compiled, state.stack, state.places, state.undecided
-    length = waiting = 0
-    for colour in range(2):
-        place = lists[1] if colour else lists[0]
-        while compiled.candidates[place] >= 0:
-            scope = compiled.candidates[place]
-            stack[length], places[length], undecided[waiting] = (
-                (scope << 1) | colour,
-                compiled.scopes[scope].slow,
-                length,
-            )
-            waiting += places[length] >= 0
-            length, place = length + 1, place + 1
-    while waiting:
-        asked, waiting = waiting, 0
-        for turn in range(asked):
-            index = undecided[turn]
-            place = step(compiled, state.views[stack[index] & 1], places[index])
-            places[index], undecided[waiting] = place, index
-            waiting += place >= 0
-    kept = 0
-    for index in range(length):
-        stack[kept] = stack[index]
-        kept += places[index] == HOLDS
-    return kept
+def _passes_fast_tests(state: EvalState, match: int) -> int:
+    return walk(state.compiled, state.views[match & 1], state.compiled.scopes[match >> 1].fast)
 
 
 @kernel
-def _ask_slow_questions(state: EvalState, pawn_entry: PawnEntry) -> int:
-    """Walk the trees and the index. Leaves on the stack the matches that fast tests may still remove."""
-    compiled = state.compiled
+def _refill(state: EvalState, pawn_entry: PawnEntry) -> None:
+    compiled, signature, length = state.compiled, 0, 0
     if len(compiled.tree_nodes):
         sum_learned_cases(state, pawn_entry, state.views[0].position)
-    return _test_candidates(state, _walk_both(state, compiled.index)) if len(compiled.scopes) else 0
-
-
-@inline
-def _probe_pawn_hash(state: EvalState, position: Position) -> int:
-    pawn_entry, key = pawn_entry_for(state, position), slow_key(state, position)
-    state.pawn_entry = pawn_entry
-    if pawn_entry.key == key:
-        for index in range(pawn_entry.length):
-            state.stack[index] = pawn_entry.matches[index]
-        return pawn_entry.length
-    length = _ask_slow_questions(state, pawn_entry)
+    for index in range(find_slow_matches(state) if len(compiled.scopes) else 0):
+        match = state.stack[index]
+        if compiled.scopes[match >> 1].fast == HOLDS:
+            signature += _key_of(state, match)
+        elif compiled.scopes[match >> 1].key:
+            pawn_entry.matches[min(length, MOST_CACHED_MATCHES - 1)] = match
+            length += 1
+    pawn_entry.signature, pawn_entry.length = signature, length if length <= MOST_CACHED_MATCHES else TOO_MANY
     pawn_entry.weighed_with = NO_FUNCTION
-    pawn_entry.key = key if length <= MOST_CACHED_MATCHES else ~key
-    pawn_entry.length = min(length, MOST_CACHED_MATCHES)
-    for index in range(pawn_entry.length):
-        pawn_entry.matches[index] = state.stack[index]
-    return length
 
 
 @kernel
-def _nearest(state: EvalState, tree: int) -> int:
+def nearest_in(state: EvalState, colour: int, group: int) -> int:
+    """The case of the nearest prototype in one set, or -1 if that is empty."""
     compiled, least, case = state.compiled, 1 << 62, -1
-    for place in range(compiled.prototype_starts[tree], compiled.prototype_starts[tree + 1]):
-        away = distance(compiled.prototypes[place].profile, state.profile)
+    for place in range(compiled.prototype_starts[group], compiled.prototype_starts[group + 1]):
+        away = distance(compiled.prototypes[place].profile, state.profiles[colour])
         if away < least:
             least, case = away, compiled.prototypes[place].case
     return case
@@ -107,12 +70,15 @@ def _retrieve_by_distance(state: EvalState) -> None:
     for colour in range(2):
         for index in range(len(compiled.profile_features)):
             value = measure(state.views[colour], compiled.measurements[compiled.profile_features[index]])
-            state.profile[index] = min(value * compiled.profile_scales[index], 255)
+            state.profiles[colour][index] = min(value * compiled.profile_scales[index], 255)
         for tree in range(compiled.on_anything.stop if len(compiled.tree_nodes) else 0):
-            state.leaves[colour][tree] = _nearest(state, tree)
-        scope = _nearest(state, MAX_TREES)
+            state.leaves[colour][tree] = nearest_in(state, colour, tree)
+        scope = nearest_in(state, colour, AUTHORED_SET)
         if scope >= 0:
-            state.stack[kept] = (scope << 1) | colour
+            place = kept
+            while place and state.stack[place - 1] > (scope << 1) | colour:
+                state.stack[place], place = state.stack[place - 1], place - 1
+            state.stack[place] = (scope << 1) | colour
             kept += 1
     state.stack_length = kept
     if len(compiled.tree_nodes):
@@ -120,23 +86,43 @@ def _retrieve_by_distance(state: EvalState) -> None:
         taper_root(state, state.pawn_entry)
 
 
-@inline
-def retrieve(state: EvalState, position: Position) -> None:
-    """Fill the stack and the pawn-hash entry. The views must have been built."""
-    compiled, length, kept = state.compiled, _probe_pawn_hash(state, position), 0
-    exclusive = -1  # where the latest exclusive match was kept
-    for index in range(length):
-        match = state.stack[index]
-        scope = compiled.scopes[match >> 1]
-        if not walk(compiled, state.views[match & 1], scope.fast):
-            continue
-        if scope.exclusive:
-            if exclusive >= 0 and (state.stack[exclusive] ^ match) & 1 == 0:
-                state.stack[exclusive] = match
-                continue
-            exclusive = kept
-        state.stack[kept] = match
-        kept += 1
-    state.stack_length = kept
+@kernel
+def fill_stack(state: EvalState) -> int:
+    """List the cases retrieved, in order. Returns their signature."""
+    compiled, stack, kept, signature = state.compiled, state.stack, 0, 0
+    white = black = -1  # each colour's last exclusive match
+    for index in range(find_slow_matches(state) if len(compiled.scopes) else 0):
+        match = stack[index]
+        if _passes_fast_tests(state, match):
+            stack[kept], kept, signature = match, kept + 1, signature + _key_of(state, match)
+            if compiled.scopes[match >> 1].exclusive:
+                white, black = white if match & 1 else match, match if match & 1 else black
+    state.stack_length = 0
+    for index in range(kept):
+        match = stack[index]
+        stack[state.stack_length] = match
+        state.stack_length += (compiled.scopes[match >> 1].exclusive == 0) | (match == white) | (match == black)
     if compiled.nearest:
         _retrieve_by_distance(state)
+        signature = 0
+        for index in range(state.stack_length):
+            signature += _key_of(state, stack[index])
+    return signature
+
+
+@inline
+def retrieve(state: EvalState, position: Position) -> bool:
+    """Find the pawn-hash entry and the stack's signature. Returns whether the entry's slow terms must be weighed."""
+    pawn_entry, key = pawn_entry_for(state, position), slow_key(state, position)
+    state.pawn_entry, missed = pawn_entry, pawn_entry.key != key
+    if missed:
+        pawn_entry.key = key
+        _refill(state, pawn_entry)
+    if pawn_entry.length == TOO_MANY or state.compiled.nearest:
+        state.signature = fill_stack(state)
+        return missed or state.compiled.nearest != 0
+    signature = pawn_entry.signature
+    for index in range(pawn_entry.length):
+        signature += _key_of(state, pawn_entry.matches[index]) * _passes_fast_tests(state, pawn_entry.matches[index])
+    state.signature = signature
+    return missed

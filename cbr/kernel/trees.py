@@ -40,7 +40,7 @@ def _subtract(view: View, how: Derivation) -> int:
 
 
 @inline
-def _step(view: View, node: TreeNode) -> int:
+def follow(view: View, node: TreeNode) -> int:
     return node.no + int(popcount(words(view)[node.word] & node.mask) >= node.threshold)
 
 
@@ -60,10 +60,13 @@ def walk_group(state: EvalState, group: TreeGroup) -> None:
     tree_nodes, whites, blacks = items(state.compiled.tree_nodes), state.leaves[0], state.leaves[1]
     for tree in range(group.first, group.stop):
         node = tree_nodes[tree]
-        whites[tree], blacks[tree] = _step(white, node), _step(black, node)
+        whites[tree], blacks[tree] = follow(white, node), follow(black, node)
     for level in range(1, len(group.stops)):
         for tree in range(group.first, group.stops[level]):
-            whites[tree], blacks[tree] = _step(white, tree_nodes[whites[tree]]), _step(black, tree_nodes[blacks[tree]])
+            whites[tree], blacks[tree] = (
+                follow(white, tree_nodes[whites[tree]]),
+                follow(black, tree_nodes[blacks[tree]]),
+            )
 
 
 @entry

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..components.accumulator import TERM_BITS
+from ..components.men import MAN_TERMS
 from ..components.view import FAMILIES
 from ..native import numeric
 from ..native.primitives import add_floats
@@ -139,3 +140,81 @@ def most_typical(views: Array, starts: Array, answers: Array, ones: Array, most:
             if apart < least:
                 typical[node], least = view, apart
     return typical
+
+
+@numeric
+def sum_down(parents: Array, values: Array, out: Array) -> None:
+    """Each node's values plus its ancestors'. A parent comes before its children, and a root's is negative."""
+    for node in range(len(parents)):
+        own, total, above = values[node], out[node], out[max(parents[node], 0)]
+        inherits = np.float32(parents[node] >= 0)
+        for index in range(len(own)):
+            total[index] = own[index] + inherits * above[index]
+
+
+@numeric
+def sum_up(parents: Array, gradients: Array) -> None:
+    """The backward pass of `sum_down`, in place."""
+    for node in range(len(parents) - 1, -1, -1):
+        if parents[node] >= 0:
+            own, above = gradients[node], gradients[parents[node]]
+            for index in range(len(own)):
+                above[index] += own[index]
+
+
+@numeric
+def standardise(terms: Array, kinds: Array, centres: Array, scales: Array, out: Array) -> None:
+    for man in range(len(kinds)):
+        own, centre, scale, result = terms[man], centres[kinds[man]], scales[kinds[man]], out[man]
+        for term in range(MAN_TERMS):
+            result[term] = (np.float32(own[term]) - centre[term]) * scale[term]
+
+
+@numeric
+def men_forward(terms: Array, rows: Array, tapers: Array, table: Array) -> Array:
+    """Each man's worth, by his row of the table: middlegame weights, and then endgame ones."""
+    worths = np.empty(len(rows), np.float32)
+    for man in range(len(rows)):
+        own, weights, early = terms[man], table[rows[man]], tapers[man]
+        late, worth = np.float32(1) - early, np.float32(0)
+        for term in range(MAN_TERMS):
+            worth += own[term] * (weights[term] * early + weights[MAN_TERMS + term] * late)
+        worths[man] = worth
+    return worths
+
+
+@numeric
+def men_backward(terms: Array, rows: Array, tapers: Array, gradients: Array, out: Array) -> None:
+    """The backward pass of `men_forward`: add the gradient with respect to the table to `out`."""
+    for man in range(len(rows)):
+        early = gradients[man] * tapers[man]
+        for half in range(2):
+            for part in range(2):
+                share = gradients[man] - early if half else early
+                add_floats(out, 4 * rows[man] + 2 * half + part, terms, 2 * man + part, share)
+
+
+@numeric
+def add_to_histograms(
+    places: Array, answers: Array, bits: Array, derivatives: tuple[Array, Array, Array], out: Array
+) -> None:
+    """For each man's place and each question that he answers yes: add his gradient, to the sum for his half of the
+    games, and his curvature."""
+    gradients, curvatures, halves = derivatives
+    yes = np.empty(8 * answers.shape[1])
+    for man in range(len(places)):
+        if places[man] < 0:
+            continue
+        for byte in range(answers.shape[1]):
+            pattern = bits[answers[man, byte]]
+            for bit in range(8):
+                yes[8 * byte + bit] = pattern[bit]
+        own, shared, gradient, curvature = (
+            out[places[man], halves[man]],
+            out[places[man], 2],
+            gradients[man],
+            curvatures[man],
+        )
+        for question in range(len(yes)):
+            own[question] += gradient * yes[question]
+            shared[question] += curvature * yes[question]

@@ -4,6 +4,7 @@ Coefficients are held as rows of `WIDTH` numbers, `LANES` for each family. A lan
 bonus.
 """
 
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
@@ -13,10 +14,10 @@ from ..components.view import BASIS_SIZE, FAMILIES, LANES
 from . import arithmetic
 from .arithmetic import Array
 from .examples import Advance, Examples
+from .streaming import RUN
 from .tuning import huber_gradient
 
 BATCH = 4096
-RUN = 8  # samples that stood together in the data, and so are mostly a move or two apart
 _CONTRAST = 0.7
 WIDTH = FAMILIES * LANES
 BONUS_LANE, BONUS_SCALE = BASIS_SIZE, 10  # a coefficient of one there is worth that many centipawns
@@ -65,15 +66,6 @@ def for_white(scores: Array, coefficients: Array) -> Array:
     return by_view[::2] - by_view[1::2]
 
 
-def corrections_from(examples: Examples, weights: Array, gate: Gate) -> Array:
-    coefficients, size = gate.sums @ gate.parameters, len(examples)
-    spans = [(first, min(first + BATCH, size)) for first in range(0, size, BATCH)]
-    parts = (
-        for_white(basis_scores(examples, weights, *s), coefficients_at(gate.places(*s), coefficients)) for s in spans
-    )
-    return np.concatenate(list(parts))
-
-
 def _loss_gradient(errors: Array) -> Array:
     """An error that neighbouring positions share changes no choice between them, so most of the loss is on the
     differences within each run. That also smooths the steps at the borders between cases."""
@@ -84,6 +76,14 @@ def _loss_gradient(errors: Array) -> Array:
     return gradients
 
 
+@dataclass(frozen=True)
+class Gradients:
+    samples: Array  # with respect to each sample's score
+    curvatures: Array  # by sample
+    basis: Array
+    table: Array
+
+
 class BasisFit:
     def __init__(self, examples: Examples, seed: int) -> None:
         self._examples, terms = examples, examples.term_matrix(_SAMPLE_VIEWS)
@@ -92,32 +92,37 @@ class BasisFit:
         noise = np.random.default_rng(seed).normal(0, _START, (len(TERMS), BASIS_SIZE))
         self.weights[:, :BASIS_SIZE] = noise * (FREE / self._sizes)[:, None]
 
+    def gradients(self, examples: Examples, first: int, places: Array, table: Array, others: Any = 0) -> Gradients:
+        """For the samples from `first` whose views have these places. `others` is what other cases add to each."""
+        (entries, starts, _), stop = examples.terms, first + places.shape[1] // 2
+        scores, coefficients = basis_scores(examples, self.weights, first, stop), coefficients_at(places, table)
+        errors, steepness = examples.errors(for_white(scores, coefficients) + others, first)
+        by_sample = _loss_gradient(errors) * steepness
+        by_view = np.outer(by_sample, np.array([1, -1], np.float32)).reshape(-1, 1)
+        scores *= by_view
+        coefficients *= by_view
+        found = Gradients(by_sample, steepness * steepness, np.zeros_like(self.weights), np.zeros_like(table))
+        own = starts[2 * first : 2 * stop + 1]
+        arithmetic.basis_backward(entries, own, _FAMILIES, in_lanes(coefficients), found.basis)
+        arithmetic.scatter_rows(places, in_lanes(scores), in_lanes(found.table))
+        found.basis[:, BASIS_SIZE:] = 0
+        return found
+
+    def step(self, gradient: Array, moments: Array, rate: float, share: float, age: int) -> None:
+        """`share` is the batch's share of the data."""
+        rates, penalties = _LEARNING_RATE * FREE / self._sizes, share * _L2_PENALTY * self._sizes**2
+        arithmetic.adam_step(self.weights, gradient, moments, rates, penalties, rate, age)
+
     def fit(self, gate: Gate, batches: range, rates: tuple[float, float], advance: Advance) -> None:
         """A step for each batch, counting round and round the examples, while the rate slides from one to the other."""
-        examples, (entries, starts, _) = self._examples, self._examples.terms
+        examples, back = self._examples, gate.sums.T.tocsr()
         firsts, share = range(0, len(examples), BATCH), min(BATCH / len(examples), 1)
-        own = (
-            np.zeros((2, *self.weights.shape), np.float32),
-            _LEARNING_RATE * FREE / self._sizes,
-            share * _L2_PENALTY * self._sizes**2,
-        )
-        theirs = np.zeros((2, *gate.parameters.shape), np.float32), gate.learning_rates, share * gate.penalties
-        back = gate.sums.T.tocsr()
+        own, theirs = (np.zeros((2, *each.shape), np.float32) for each in (self.weights, gate.parameters))
         for age, (batch, rate) in enumerate(zip(batches, np.linspace(*rates, len(batches)), strict=True), 1):
             first = firsts[batch % len(firsts)]
-            stop = min(first + BATCH, len(examples))
-            places, table = gate.places(first, stop), gate.sums @ gate.parameters
-            scores, coefficients = basis_scores(examples, self.weights, first, stop), coefficients_at(places, table)
-            errors, steepness = examples.errors(for_white(scores, coefficients), first)
-            gradients = np.outer(_loss_gradient(errors) * steepness, np.array([1, -1], np.float32)).reshape(-1, 1)
-            scores *= gradients
-            coefficients *= gradients
-            basis_gradient, table_gradient = np.zeros_like(self.weights), np.zeros_like(table)
-            arithmetic.basis_backward(
-                entries, starts[2 * first : 2 * stop + 1], _FAMILIES, in_lanes(coefficients), basis_gradient
-            )
-            arithmetic.scatter_rows(places, in_lanes(scores), in_lanes(table_gradient))
-            basis_gradient[:, BASIS_SIZE:] = 0
-            arithmetic.adam_step(self.weights, basis_gradient, *own, rate, age)
-            arithmetic.adam_step(gate.parameters, back @ table_gradient, *theirs, rate, age)
+            places = gate.places(first, min(first + BATCH, len(examples)))
+            found = self.gradients(examples, first, places, gate.sums @ gate.parameters)
+            self.step(found.basis, own, rate, share, age)
+            penalties = share * gate.penalties
+            arithmetic.adam_step(gate.parameters, back @ found.table, theirs, gate.learning_rates, penalties, rate, age)
             advance(1)

@@ -40,7 +40,8 @@ class Examples:
             entries[filled:end], starts[2 * first : 2 * stop + 1] = counted.entries, filled + counted.starts
             self.scores[first:stop], self.kept[first:stop] = counted.scores, 1 - counted.drawishness
             self.wanted[first:stop] = targets(samples[first:stop], result_share)
-            self.answers[2 * first : 2 * stop] = answer(samples[first:stop], questions)
+            if questions:
+                self.answers[2 * first : 2 * stop] = answer(samples[first:stop], questions)
             tapers[first:stop] = counted.phases / FULL_PHASE
             advance(stop - first)
         self.terms = entries, starts, tapers

@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..components import COMPONENTS, FAMILY_OF_TERM
-from ..components.view import BASIS_SIZE, BASIS_UNIT, FAMILIES, LANES, ROW_UNIT
-from ..model.forest import CASE, LEAF, NODE, Forest
+from ..components.view import BASIS_SIZE, BASIS_UNIT, FAMILIES, FULL_PHASE, LANES, ROW_UNIT
+from ..index.measuring import count_terms
+from ..model.forest import CASE, Forest
+from ..model.trees import LEAF, NODE
 from . import arithmetic
 from .arithmetic import Array
 from .basis import BONUS_LANE, BONUS_SCALE, basis_scores
@@ -46,37 +48,41 @@ def _scales(examples: Examples, weights: Array, tables: list[Array]) -> Array:
     ]
 
 
+def with_weights(forest: Forest, examples: Examples, table: Array, basis: Array, root: Array) -> Forest:
+    """The same trees with this basis, and for each case a row of its own from `table`."""
+    cases, trees = forest.cases.copy(), forest.lineage[0]
+    cases["row"], cases["bonus"] = np.arange(len(cases)), _rounded(BONUS_SCALE * table[:, BONUS_LANE] * ROW_UNIT)
+    scales = _scales(examples, basis, [table[trees == tree] for tree in range(forest.trees)])
+    rows = _rounded(table.reshape(-1, FAMILIES, LANES)[:, :, :BASIS_SIZE] * BASIS_UNIT / scales)
+    forest = replace(forest, cases=cases, rows=rows, basis=_rounded(basis[:, :BASIS_SIZE] * scales[FAMILY_OF_TERM]))
+    tapers = np.concatenate([counted.phases for counted in count_terms(cases["position"])]) / FULL_PHASE
+    return replace(forest, emphasis=_emphasis(examples, root, forest.weights(), tapers))
+
+
 def export_forest(
     examples: Examples,
     builders: list[TreeBuilder],
     coefficients: list[Array],
-    weights: Array,
+    basis: Array,
     questions: tuple[str, ...],
     root: Array,
 ) -> Forest:
-    """`coefficients` is by tree and node, and `weights` is the basis."""
+    """`coefficients` is by tree and node."""
     trees, ones = len(builders), BITS.sum(axis=1).astype(np.uint8)
-    roots, rest, cases, tables, tapers = [], [], [], [], []
-    for builder, tree_coefficients in zip(builders, coefficients, strict=True):
+    roots, rest, cases = [], [], []
+    for builder in builders:
         leaves, (views, starts) = builder.leaves, builder.groups(0, len(examples))
         typical = arithmetic.most_typical(views, starts, examples.answers, ones, _RIVALS)[leaves]
-        used, row_numbers = np.unique(builder.nodes["row"][leaves], return_inverse=True)
         nodes, own = np.zeros(len(builder.nodes), NODE), np.zeros(len(leaves), CASE)
         nodes["question"] = builder.nodes["question"]
         nodes["next"] = builder.nodes["next"].astype(np.int64) + trees - 1 + sum(map(len, rest))
         nodes["next"][nodes["question"] == LEAF] = sum(map(len, cases)) + np.arange(len(leaves))
-        bonuses = builder.nodes["bonus"][leaves] + BONUS_SCALE * tree_coefficients[used[row_numbers], BONUS_LANE]
-        own["row"], own["bonus"] = row_numbers + sum(map(len, tables)), _rounded(bonuses * ROW_UNIT)
         own["support"], own["us"] = np.diff(starts)[leaves], typical & 1
         own["position"] = examples.samples[typical >> 1]
         roots.append(nodes[:1])
         rest.append(nodes[1:])
         cases.append(own)
-        tables.append(tree_coefficients[used])
-        tapers.append(np.bincount(row_numbers, examples.terms[2][typical >> 1]) / np.bincount(row_numbers))
-    scales = _scales(examples, weights, tables)
-    rows = _rounded(np.concatenate(tables).reshape(-1, FAMILIES, LANES)[:, :, :BASIS_SIZE] * BASIS_UNIT / scales)
-    basis = _rounded(weights[:, :BASIS_SIZE] * scales[FAMILY_OF_TERM])
-    nodes, unknown = np.concatenate([*roots, *rest]), np.zeros(0, np.int8)
-    forest = Forest(questions, nodes, trees, np.concatenate(cases), rows, unknown, basis)
-    return replace(forest, emphasis=_emphasis(examples, root, forest.weights(), np.concatenate(tapers)))
+    table = np.concatenate([own[builder.leaves] for builder, own in zip(builders, coefficients, strict=True)])
+    unknown = np.zeros(0, np.int16), np.zeros(0, np.int8)
+    shape = Forest(questions, np.concatenate([*roots, *rest]), trees, np.concatenate(cases), *unknown)
+    return with_weights(shape, examples, table, basis, root)

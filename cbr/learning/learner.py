@@ -1,4 +1,4 @@
-"""Learning a forest, in steps after any of which it can be stopped and resumed to the same result."""
+"""Learning the whole-board cases from positions held in memory, in steps after any of which it can be resumed."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,20 +15,17 @@ from ..kernel.tree_sums import ROOT_LANE_UNIT
 from ..model.forest import Forest
 from ..model.scopes import parse_questions
 from .arithmetic import Array
-from .basis import BATCH, RUN, BasisFit, Gate, corrections_from
-from .bonuses import bonuses_for, grow_bonuses
+from .basis import BATCH, BasisFit, Gate
 from .distillation import SAMPLES, Distillation
 from .examples import Examples, Progress
 from .export import export_forest
 from .gates import LinearGate, TreeGate
 from .questions import useful_questions
-from .tree_builder import TreeBuilder
-from .tuning import held_out
+from .tree_builder import TreeBuilder, first_nodes
 
 POSITIONS_A_CASE = 50
 _POSITIONS_A_ROW = 2000
 _ROWS_A_TREE = 4  # at least
-_BONUS_GROWTH = 0.8  # the share of its leaves that a tree may split in a round
 _LEAST_BATCHES = 60  # in a pass
 _LINEAR_GATE_RATE, _TREE_GATE_RATE = 0.8, 0.4  # each slides to zero
 _QUESTION_SAMPLE = 20_000
@@ -44,13 +41,12 @@ class Recipe:
     seed: int = 1
 
 
-def split_off(samples: NDArray[Any], seed: int) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The samples to learn from, shuffled in runs of neighbours, and those of the games held out."""
-    held = held_out(samples)
-    order = np.flatnonzero(~held)
-    runs = order[: len(order) // RUN * RUN].reshape(-1, RUN)
-    runs[:] = runs[np.random.default_rng(seed).permutation(len(runs))]
-    return samples[order], samples[held]
+def require_enough(positions: int, cases: int) -> None:
+    if positions < (needed := max(POSITIONS_A_CASE * cases, _POSITIONS_A_ROW)):
+        raise InputError(
+            f"{positions:,} positions are too few for {cases:,} cases, which need {needed:,} "
+            "besides those held out; label more, or ask for fewer cases"
+        )
 
 
 def _spread(samples: NDArray[Any], count: int) -> NDArray[Any]:
@@ -65,12 +61,6 @@ def _kinds(trees: int) -> list[int]:
 
 class Learner:
     def __init__(self, samples: NDArray[Any], root: Array, recipe: Recipe, progress: Progress) -> None:
-        needed = max(POSITIONS_A_CASE * recipe.cases, _POSITIONS_A_ROW)
-        if len(samples) < needed:
-            raise InputError(
-                f"{len(samples):,} positions are too few for {recipe.cases:,} cases, which need {needed:,} "
-                "besides those held out; label more, or ask for fewer cases"
-            )
         self.recipe, self._progress = recipe, progress
         self.root = np.rint(root * ROOT_LANE_UNIT) / ROOT_LANE_UNIT  # which the kernel weighs most quickly
         self.questions = useful_questions(_spread(samples, _QUESTION_SAMPLE))
@@ -101,8 +91,11 @@ class Learner:
         self._passes = int(arrays["passes"][0])
         self._basis.weights[:], self._linear_gate.parameters[:] = arrays["themes"], arrays["sketch"]
         if "grove" in arrays:
-            self._start_builders(self._examples, [arrays[f"nodes{tree}"] for tree in range(len(self._kinds))])
-            self._tree_gate = TreeGate(self._builders, arrays["sizes"].tolist())
+            sizes = arrays["sizes"].tolist()
+            self._start_builders(
+                self._examples, [first_nodes(arrays[f"nodes{n}"], size) for n, size in enumerate(sizes)]
+            )
+            self._tree_gate = TreeGate(self._builders, sizes)
             self._tree_gate.parameters[:] = arrays["grove"]
 
     def _start_builders(self, examples: Examples, trees: Sequence[Array | None]) -> None:
@@ -112,12 +105,12 @@ class Learner:
     def _size(self) -> int:
         return sum(len(builder.leaves) for builder in self._builders)
 
-    def _allowances(self, goal: int, trees: Sequence[int], growth: float) -> Iterator[tuple[int, int]]:
-        """Each of those trees, and how many of its leaves it may split this round."""
-        for done, tree in enumerate(trees):
-            builder, fair = self._builders[tree], math.ceil((goal - self._size) / (len(trees) - done))
+    def _allowances(self) -> Iterator[tuple[int, int]]:
+        """Each tree, and how many of its leaves it may split this round."""
+        for tree, builder in enumerate(self._builders):
+            fair = math.ceil((self._row_count - self._size) / (len(self._builders) - tree))
             if fair > 0:
-                yield tree, min(math.ceil(growth * len(builder.leaves)), fair)
+                yield tree, min(len(builder.leaves), fair)
 
     def _fit(self, title: str, gate: Gate, rate: float, before: int) -> Iterator[None]:
         """Make what is left of the recipe's passes, `before` having been made in earlier stages."""
@@ -141,30 +134,12 @@ class Learner:
         advance(self._size)
         while before < self._size < self._row_count:
             before = self._size
-            for tree, count in self._allowances(self._row_count, range(len(self._builders)), 1):
+            for tree, count in self._allowances():
                 advance(growth.grow(tree, count))
         self._start_builders(self._examples, [builder.nodes for builder in self._builders])
         tree_gate = TreeGate(self._builders, [len(builder.nodes) for builder in self._builders])
         tree_gate.adopt(growth.coefficients())
         return tree_gate
-
-    def _grow_bonuses(self, tree_gate: TreeGate) -> Iterator[None]:
-        advance, examples = self._progress("Growing cases", self.recipe.cases), self._examples
-        advance(self._size)
-        # Every level costs time in play. The trees about forces are walked least often, so they grow while they can.
-        trees = range(len(self._kinds))
-        cheapest = [tree for tree in trees if self._kinds[tree] == self._kinds[0]]
-        by_rows = corrections_from(examples, self._basis.weights, tree_gate)
-        while (before := self._size) < self.recipe.cases:
-            corrections = sum(map(bonuses_for, self._builders), by_rows)
-            for some in (cheapest, trees):
-                for tree, count in self._allowances(self.recipe.cases, some, _BONUS_GROWTH):
-                    advance(grow_bonuses(examples, self._builders[tree], count, corrections))
-                if self._size > before:
-                    break
-            else:
-                raise InputError(f"the positions are too alike to make more than {before:,} cases; ask for fewer")
-            yield
 
     def steps(self) -> Iterator[None]:
         """Learn, pausing wherever a checkpoint can be taken."""
@@ -173,8 +148,6 @@ class Learner:
             self._tree_gate = self._grow_trees()
             yield
         yield from self._fit("Fitting", self._tree_gate, _TREE_GATE_RATE, self.recipe.passes)
-        if self._size < self.recipe.cases:
-            yield from self._grow_bonuses(self._tree_gate)
 
     def forest(self) -> Forest:
         assert self._tree_gate, "the steps come first"

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..model.forest import LEAF, MAX_DEPTH
+from ..model.trees import LEAF, MAX_DEPTH
 from . import arithmetic
 from .arithmetic import Array
 from .examples import Examples
@@ -16,6 +16,13 @@ _NODE = np.dtype(
 
 Rating = Callable[[Array], Array]
 """From some of a leaf's views: for each question, what asking it would gain for a view, or minus infinity."""
+
+
+def first_nodes(nodes: Array, count: int) -> Array:
+    """The tree as it was with that many nodes. An older checkpoint may hold more, which had only bonuses."""
+    nodes = nodes[:count].copy()
+    nodes["question"][nodes["next"] >= count] = LEAF
+    return nodes
 
 
 class TreeBuilder:

@@ -18,10 +18,10 @@ from ..components.view import FULL_PHASE
 from ..errors import InputError
 from ..index.measuring import count_terms, split_entries
 from .centring import centred
+from .streaming import held_out
 
 CENTIPAWNS_PER_LOGIT = 190.0
 MIN_SAMPLES = 1000
-_HELD_OUT_EVERY = 20  # games
 _PRIOR_PAWNS = {"pawn": 1, "knight": 3, "bishop": 3, "rook": 5, "queen": 9}
 _L2_PENALTY = 2e-5  # the loss that one squared centipawn of weight costs, summed over positions
 # A teacher's search credits the mover with its best move, which our search will find for itself. The fitted tempo
@@ -42,10 +42,6 @@ def huber_gradient(errors: Any) -> Any:
     """A large error is mostly a tactic that no weight could foresee, so its gradient is no greater than a moderate
     one's. The factor keeps the curvature near that of the squared error."""
     return _HUBER_FACTOR * errors.clip(-_HUBER_ERROR, _HUBER_ERROR)
-
-
-def held_out(samples: NDArray[Any]) -> NDArray[np.bool_]:
-    return samples["game"] % _HELD_OUT_EVERY == _HELD_OUT_EVERY - 1
 
 
 def targets(samples: NDArray[Any], result_share: float) -> NDArray[np.float32]:

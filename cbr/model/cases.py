@@ -1,5 +1,6 @@
 """The case model: settings, functions, cases and bases, as plain values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from .codes import ADD, ASSIGN, MAX_WEIGHT, MULTIPLY
 from .forest import Forest
+from .men import ManForest
 from .scopes import Test
 
 Whose = Literal["us", "them", "both"]
@@ -47,9 +49,20 @@ class Expectation:
 
 
 @dataclass(frozen=True)
+class Man:
+    """What makes a case one about a single man of ours."""
+
+    kind: int
+    squares: int  # python-chess's bitboard, on the board where we are White
+    tests: tuple[tuple[str, bool], ...]  # questions as `parse_man_question` reads them, each with the answer needed
+    weights: tuple[tuple[float, float], ...]  # by term and phase, in centipawns
+    replaces: str = ""  # the `ManForest.mark` of a learned case that is switched off
+
+
+@dataclass(frozen=True)
 class Case:
     name: str
-    positions: tuple[chess.Board, ...]  # only a style has none
+    positions: Sequence[chess.Board]  # only a style has none
     side: chess.Color = chess.WHITE  # who "us" is in those positions
     when: tuple[Test, ...] | None = None  # None until a scope has been induced
     function: Function = Function()
@@ -59,8 +72,11 @@ class Case:
     priority: int = 0
     hints: int = 0
     exclusive: bool = False  # one leaf of a tree over whole cases, where only one case applies
-    source: str = ""  # where it came from, for messages
-    expectations: tuple[Expectation, ...] = ()
+    source: str = ""  # its file, for messages
+    expectations: Sequence[Expectation] = ()
+    origin: str = ""  # the game or the book that it is from; the file's key is `source`
+    man: Man | None = None
+    board_squares: bool = False  # its file names the squares as they are in its positions, and not as if we were White
 
 
 @dataclass(frozen=True)
@@ -88,10 +104,15 @@ class Base:
     forest: Forest | None = None
     title: str = ""
     induction: Induction = Induction()
+    men: ManForest | None = None
 
     @property
     def case_count(self) -> int:
-        return sum(bool(case.positions) for case in self.cases) + (len(self.forest.cases) if self.forest else 0)
+        return sum(bool(case.positions) for case in self.cases) + learned_count(self.forest, self.men)
+
+
+def learned_count(*forests: Forest | ManForest | None) -> int:
+    return sum(len(forest.cases) for forest in forests if forest)
 
 
 def changed_root(root: NDArray[np.float64], settings: tuple[Setting, ...]) -> NDArray[np.float64]:

@@ -2,55 +2,28 @@
 
 import functools
 import re
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import chess
 
 from ..board import squares
-from ..board.squares import ALL, BISHOP, KING, PAWN
-from ..components.view import Army, View
+from ..components.sets import ARMY_SETS, SETS, SIDES, word_of
+from ..components.view import View
 from ..errors import InputError, unknown
 from ..native.primitives import signed
 from .codes import COUNT, KING_DISTANCE, KLING_HORWITZ, MATERIAL, OPPOSITE_BISHOPS
 
-
-def _word(cls: type, field: str, index: int = 0) -> int:
-    return cast(Any, getattr(cls, field)).offset // 8 + index
-
-
 # How a set of squares depends on the position. A slow feature changes only with pawns, kings or material.
 _SLOW, _SLOW_IN_TOTAL, _SLOW_BY_COLOUR, _FAST = range(4)
 
-_ARMY_SETS = {
-    "pawns": (_word(Army, "men", PAWN), _SLOW),
-    "knights": (_word(Army, "men", squares.KNIGHT), _SLOW_IN_TOTAL),
-    "bishops": (_word(Army, "men", BISHOP), _SLOW_BY_COLOUR),
-    "rooks": (_word(Army, "men", squares.ROOK), _SLOW_IN_TOTAL),
-    "queens": (_word(Army, "men", squares.QUEEN), _SLOW_IN_TOTAL),
-    "king": (_word(Army, "men", KING), _SLOW),
-    "minors": (_word(Army, "minors"), _SLOW_IN_TOTAL),
-    "majors": (_word(Army, "majors"), _SLOW_IN_TOTAL),
-    "pieces": (_word(Army, "pieces"), _SLOW_IN_TOTAL),
-    "men": (_word(Army, "men", ALL), _SLOW_IN_TOTAL),
-    "passed_pawns": (_word(Army, "passed"), _SLOW),
-    "isolated_pawns": (_word(Army, "isolated"), _SLOW),
-    "doubled_pawns": (_word(Army, "doubled"), _SLOW),
-    "backward_pawns": (_word(Army, "backward"), _SLOW),
-    "locked_pawns": (_word(Army, "locked"), _SLOW),
-    "half_open_files": (_word(Army, "half_open_files"), _SLOW),
-    "pawn_attacks": (_word(Army, "attacks", PAWN), _SLOW),
-    "pawn_reach": (_word(Army, "pawn_reach"), _SLOW),
-    "attacks": (_word(Army, "attacks", ALL), _FAST),
-    "king_zone": (_word(Army, "king_zone"), _SLOW),
-    "bishop_colour": (_word(Army, "bishop_colour"), _SLOW),
+_PACES = {
+    **dict.fromkeys(("knights", "rooks", "queens", "minors", "majors", "pieces", "men"), _SLOW_IN_TOTAL),
+    "bishops": _SLOW_BY_COLOUR,
+    **{name: _FAST for name in ARMY_SETS if name.endswith("attacks") and name != "pawn_attacks"},
 }
-_SIDES = {"us": _word(View, "us"), "them": _word(View, "them")}
-_SETS = {
-    f"{side}.{name}": (start + word, pace)
-    for side, start in _SIDES.items()
-    for name, (word, pace) in _ARMY_SETS.items()
-} | {"open_files": (_word(View, "open_files"), _SLOW), "locked_pawns": (_word(Army, "locked"), _SLOW)}
-_EVERYWHERE = _word(View, "everywhere")
+_ARMY_SETS = {name: (word, _PACES.get(name, _SLOW)) for name, word in ARMY_SETS.items()}
+_SETS = {name: (word, _PACES.get(name.rpartition(".")[2], _SLOW)) for name, word in SETS.items()}
+_EVERYWHERE = word_of(View, "everywhere")
 _TOTALS = ("pawns", "knights", "bishops", "rooks", "queens", "minors", "majors", "pieces", "men", "passed_pawns")
 REGIONS = {
     "light": squares.LIGHT,
@@ -73,7 +46,7 @@ class Feature(NamedTuple):
 
     @property
     def partner(self) -> int:
-        return self.source + _SIDES["them"] if self.both_sides else self.source
+        return self.source + SIDES["them"] if self.both_sides else self.source
 
     @property
     def most(self) -> int:
@@ -86,17 +59,17 @@ class Feature(NamedTuple):
 
 
 _NUMBERS = {
-    "phase": Feature(COUNT, _word(View, "phase_bits")),
-    "us.to_move": Feature(COUNT, _word(View, "to_move"), slow=False),
-    "us.material": Feature(MATERIAL, _SIDES["us"]),
-    "them.material": Feature(MATERIAL, _SIDES["them"]),
-    "us.is_engine": Feature(COUNT, _word(View, "own"), slow=False),
-    "us.kling_horwitz_distance": Feature(KLING_HORWITZ, _SIDES["us"], slow=False),
-    "them.kling_horwitz_distance": Feature(KLING_HORWITZ, _SIDES["them"], slow=False),
+    "phase": Feature(COUNT, word_of(View, "phase_bits")),
+    "us.to_move": Feature(COUNT, word_of(View, "to_move"), slow=False),
+    "us.material": Feature(MATERIAL, SIDES["us"]),
+    "them.material": Feature(MATERIAL, SIDES["them"]),
+    "us.is_engine": Feature(COUNT, word_of(View, "own"), slow=False),
+    "us.kling_horwitz_distance": Feature(KLING_HORWITZ, SIDES["us"], slow=False),
+    "them.kling_horwitz_distance": Feature(KLING_HORWITZ, SIDES["them"], slow=False),
     "opposite_bishops": Feature(OPPOSITE_BISHOPS),
-    "king_distance": Feature(KING_DISTANCE, _SIDES["us"], _SETS["them.king"][0]),
+    "king_distance": Feature(KING_DISTANCE, SIDES["us"], _SETS["them.king"][0]),
 }
-_DISTANCES = {f"{side}.king_distance": start for side, start in _SIDES.items()}
+_DISTANCES = {f"{side}.king_distance": start for side, start in SIDES.items()}
 FEATURE_NAMES = tuple(dict.fromkeys((*_SETS, *_TOTALS, *_NUMBERS, *_DISTANCES)))
 
 
@@ -173,7 +146,8 @@ def split_feature(feature: Feature) -> tuple[str, int, str]:
 
 
 _PAWN_WORDS = {_EVERYWHERE} | {word for name, (word, _) in _SETS.items() if "pawn" in name or name.endswith("_files")}
-_PAWN_SETS = {_SETS[f"{side}.pawns"][0] for side in _SIDES}
+_KING_WORDS = {SETS[f"{side}.{name}"] for side in SIDES for name in ("king", "king_zone")}
+_PAWN_SETS = {_SETS[f"{side}.pawns"][0] for side in SIDES}
 
 
 def is_of_pawns(feature: Feature) -> bool:
@@ -191,15 +165,15 @@ def is_of_forces(feature: Feature) -> bool:
 def in_unary(feature: Feature) -> Feature:
     """The same number as a count of bits, if `View.unary` holds it."""
     in_view = [_NUMBERS[name] for name in ("us.material", "them.material", "opposite_bishops", "king_distance")]
-    return Feature(COUNT, _word(View, "unary", in_view.index(feature))) if feature in in_view else feature
+    return Feature(COUNT, word_of(View, "unary", in_view.index(feature))) if feature in in_view else feature
 
 
-NOTHING = Feature(COUNT, _word(View, "nowhere"))
-FIRST_DERIVED = _word(View, "derived")
+NOTHING = Feature(COUNT, word_of(View, "nowhere"))
+FIRST_DERIVED = word_of(View, "derived")
 
 
 def for_both(*patterns: str) -> tuple[str, ...]:
-    return tuple(f"{side}.{pattern}" for pattern in patterns for side in _SIDES)
+    return tuple(f"{side}.{pattern}" for pattern in patterns for side in SIDES)
 
 
 # The features that the system asks about by itself, from the broadest to the finest.
@@ -224,3 +198,17 @@ PROFILE = (
     | dict.fromkeys(for_both("pawns@5-7", "pawns@2", "pieces@5-8", "pieces@1", "pieces@kingside"), 2)
     | {"phase": 2, "opposite_bishops": 8, "king_distance": 1}
 )
+
+
+ENDING_PHASE = 8  # a queen each, or two rooks each
+
+
+def is_of_material(feature: Feature) -> bool:
+    """For a slow feature: whether the number of each kind of man settles it."""
+    return not is_of_kings(feature) and is_of_forces(feature)
+
+
+def is_of_kings(feature: Feature) -> bool:
+    """Whether the kings' squares settle it."""
+    measured = feature.method == KING_DISTANCE or (feature.method == COUNT and feature.source in _KING_WORDS)
+    return measured and feature.region in (*_KING_WORDS, _EVERYWHERE)

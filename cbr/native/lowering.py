@@ -209,6 +209,15 @@ _define(
     lambda target, *_: signature(types.none, target, target, types.int64),
     vectors.add_scaled,
 )
+for _primitive, _emit in ((primitives.add_products, vectors.add_products), (primitives.intersect, vectors.intersect)):
+    _define(_primitive, (Pointer,) * 3, lambda *arrays: signature(types.none, *arrays), _emit)
+_define(
+    primitives.popcounts,
+    (Pointer, Pointer, types.Integer),
+    lambda target, sets, _: signature(types.none, target, sets, types.int64),
+    vectors.popcounts,
+)
+_define(primitives.keep_common, (Pointer,) * 2, lambda *arrays: signature(types.none, *arrays), vectors.keep_common)
 _ROWS = types.Array(types.float32, 2, "C")
 _define(
     primitives.add_floats,
@@ -216,7 +225,7 @@ _define(
     lambda *_: signature(types.none, _ROWS, types.int64, _ROWS, types.int64, types.float32),
     vectors.add_floats,
 )
-_define(primitives.dot, (Pointer, Pointer), lambda left, _: signature(types.int64, left, left), vectors.dot)
+_define(primitives.dot, (Pointer, Pointer), lambda *arrays: signature(types.int64, *arrays), vectors.dot)
 _define(
     primitives.clear,
     (Pointer,),

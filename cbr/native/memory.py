@@ -104,6 +104,7 @@ def size_of(cls: Any) -> int:
 def zeros(item: Any, length: int) -> NDArray[Any]:
     """A zeroed NumPy array of structs or integers that starts on a cache line."""
     dtype = np.dtype(layout_of(item).ctype)
+    dtype = np.dtype((np.void, dtype.itemsize)) if dtype.shape else dtype  # an array, as one item
     size = length * dtype.itemsize
     # NumPy asks for huge pages for a large block, but only whole aligned ones can be given.
     boundary = _HUGE_PAGE if size >= _HUGE_PAGE // 4 else CACHE_LINE
@@ -135,6 +136,13 @@ def attach(owner: Any, name: str, target: Any) -> None:
     else:
         setattr(owner, name, ctypes.addressof(target))
     vars(owner)[f"attached_{name}"] = target
+
+
+def attach_within(owner: Any, inner: Any, **targets: Any) -> None:
+    """`attach`, for a struct that lies inside the allocated `owner`."""
+    for name, target in targets.items():
+        attach(inner, name, target)
+    vars(owner).setdefault("attached_within", []).append(inner)
 
 
 def attached(owner: Any, name: str) -> Any:

@@ -69,6 +69,26 @@ def add_scaled(target: Array[int], source: Array[int], times: int) -> None:
     raise NotImplementedError
 
 
+def add_products(target: Array[int], left: Array[int], right: Array[int]) -> None:
+    """Add to each item of `target` the product of the two beside it, in 16 bits that wrap. Kernel only."""
+    raise NotImplementedError
+
+
+def intersect(target: Array[int], sets: Array[int], masks: Array[int]) -> None:
+    """Set each 16-bit item of `target` to 1 if the two bitboards beside it share a square, or else 0. Kernel only."""
+    raise NotImplementedError
+
+
+def popcounts(target: Array[int], sets: Array[int], mask: int) -> None:
+    """Fill each half of `target`, in 16-bit numbers, with the size of each bitboard under the mask. Kernel only."""
+    raise NotImplementedError
+
+
+def keep_common(target: Array[int], source: Array[int]) -> None:
+    """Clear the bits of `target` that `source` lacks. Both are arrays of words. Kernel only."""
+    raise NotImplementedError
+
+
 def dot(left: Array[int], right: Array[int]) -> int:
     """The sum of the products of two arrays of 16-bit numbers. It wraps at 32 bits. Kernel only."""
     raise NotImplementedError

@@ -47,7 +47,7 @@ def dot(_context: Any, builder: Any, call: Any, values: Any) -> Any:
 def add_scaled(_context: Any, builder: Any, call: Any, values: Any) -> None:
     target, source = (_load(builder, address, SHORT, call.args[0].layout.length) for address in values[:2])
     total = builder.add(target, builder.mul(source, _repeated(builder, builder.trunc(values[2], SHORT), source.type)))
-    builder.store(total, builder.bitcast(values[0], total.type.as_pointer()), align=1)
+    _store(builder, total, values[0])
 
 
 def add_floats(context: Any, builder: Any, call: Any, values: Any) -> None:
@@ -58,3 +58,38 @@ def add_floats(context: Any, builder: Any, call: Any, values: Any) -> None:
     )
     added = builder.fmul(builder.load(source, align=4), _repeated(builder, values[4], row), flags=["fast"])
     builder.store(builder.fadd(builder.load(target, align=4), added, flags=["fast"]), target, align=4)
+
+
+def _store(builder: Any, vector: Any, address: Any) -> None:
+    builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=1)
+
+
+def add_products(_context: Any, builder: Any, call: Any, values: Any) -> None:
+    target, left, right = (_load(builder, address, SHORT, call.args[0].layout.length) for address in values)
+    _store(builder, builder.add(target, builder.mul(left, right)), values[0])
+
+
+def intersect(_context: Any, builder: Any, call: Any, values: Any) -> None:
+    length = call.args[0].layout.length
+    shared = builder.and_(*(_load(builder, address, WORD, length) for address in values[1:]))
+    _store(
+        builder,
+        builder.zext(builder.icmp_unsigned("!=", shared, shared.type(None)), ir.VectorType(SHORT, length)),
+        values[0],
+    )
+
+
+def popcounts(_context: Any, builder: Any, call: Any, values: Any) -> None:
+    length = call.args[1].layout.length
+    sets = _load(builder, values[1], WORD, length)
+    shape, name = ir.FunctionType(sets.type, [sets.type]), f"llvm.ctpop.v{length}i64"
+    masked = builder.and_(sets, _repeated(builder, values[2], sets.type))
+    sizes = builder.call(cgutils.get_or_insert_function(builder.module, shape, name), [masked])
+    sizes = builder.trunc(sizes, ir.VectorType(SHORT, length))
+    _store(
+        builder, builder.shuffle_vector(sizes, sizes, ir.VectorType(HALF, 2 * length)([*range(length)] * 2)), values[0]
+    )
+
+
+def keep_common(_context: Any, builder: Any, call: Any, values: Any) -> None:
+    _store(builder, builder.and_(*(_load(builder, at, WORD, call.args[0].layout.length) for at in values)), values[0])

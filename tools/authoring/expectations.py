@@ -1,6 +1,7 @@
 """Running the `[[expect]]` entries of cases."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import chess
 
@@ -30,3 +31,13 @@ def faults(searcher: Searcher, expected: Expectation) -> Iterator[str]:
     score = evaluator.score(board) * (1 if board.turn else -1) if expected.nodes == 1 else line.for_white
     if expected.score and not expected.score[0] <= score <= expected.score[1]:
         yield f"expected a score from {expected.score[0]:g} to {expected.score[1]:g}, but it is {score}"
+
+
+def deeper_faults(searcher: Searcher, expected: Expectation, most: int) -> tuple[int, list[str]] | None:
+    """The first budget, rising tenfold to `most`, at which an expectation no longer holds, and how it fails."""
+    nodes = expected.nodes or DEFAULT_NODES
+    while 1 < nodes < most:
+        nodes = min(10 * nodes, most)
+        if found := list(faults(searcher, replace(expected, nodes=nodes))):
+            return nodes, found
+    return None

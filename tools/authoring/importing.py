@@ -12,7 +12,8 @@ import chess
 
 from ...casebase.editing.drafting import Draft, name_from, position_text
 from ...casebase.formats.folders import MAX_CASES, Layer
-from ...cbr.errors import InputError
+from ...cbr.board.legality import read_move
+from ...cbr.errors import NOTICES, InputError
 from ...cbr.index.induction import as_seen
 from ..formats import epd, pgn
 from ..formats.positions import is_pgn
@@ -20,6 +21,8 @@ from ..formats.skips import Skips
 from ..text import harmless
 
 _COMMAND = re.compile(r"\[%[^\]\[]*\]")  # clocks, arrows and scores
+_MARKS = {"$1": "!", "$2": "?", "$3": "!!", "$4": "??", "$5": "!?", "$6": "?!"}
+_EXPECTED = {"$1": "best", "$3": "best", "$2": "avoid", "$4": "avoid"}
 
 
 @dataclass(frozen=True)
@@ -51,19 +54,42 @@ def _title(game: pgn.Game) -> str:
     return tags.get("ChapterName") or players or tags.get("Event", "game")
 
 
+def _verdicts(board: chess.Board, move: chess.Move, tokens: list[str]) -> tuple[dict[str, list[str]], list[str]]:
+    """From the notes after a move: what the marks on it and on its side lines expect, and those lines as text."""
+    (own, variations), expected, lines = pgn.split_notes(tokens), dict[str, list[str]](), []
+    marked = [(board.san(move), own)] if move else []
+    for variation in variations:
+        words = [_MARKS.get(t, t) for t in pgn.split_notes(variation)[0] if t[0] != "$" or t in _MARKS]
+        lines.append(" ".join(_COMMAND.sub("", " ".join(words)).replace("{", " ").replace("}", " ").split()))
+        first, glyphs = pgn.first_move(variation)
+        try:
+            marked.append((board.san(read_move(board, first)), glyphs))
+        except InputError as error:
+            NOTICES.warning(f"the side line {lines[-1][:40]!r} is kept only as a note: {error}")
+    for san, glyphs in marked:
+        for key in {_EXPECTED[glyph] for glyph in glyphs if glyph in _EXPECTED}:
+            expected.setdefault(key, []).append(san)
+    return expected, [line for line in lines if line]
+
+
 def _from_game(game: pgn.Game) -> Iterator[Find]:
-    """Each position of the main line that has a comment. Failing any, a set position, or else the last."""
-    notes = {ply: note for ply, text in game.comments.items() if (note := " ".join(_COMMAND.sub("", text).split()))}
-    board, moves = game.board.root(), game.board.move_stack
-    notes = notes or {0 if board.fen() != chess.STARTING_FEN else len(moves): ""}
+    """Each position of the main line that has a comment, or from which a move is marked or has a side line. Failing
+    any, a set position, or else the last."""
+    board, moves, finds = game.board.root(), game.board.move_stack, []
     seat = {"white": True, "black": False}.get(game.tags.get("Orientation", "").lower())
-    for ply, move in enumerate([None, *moves]):
-        after = f", after {board.variation_san([move])}" if move and ply in notes else ""
-        if move:
+    fallback, after = 0 if board.fen() != chess.STARTING_FEN else len(moves), ""
+    for ply, move in enumerate([*moves, None]):
+        note = " ".join(_COMMAND.sub("", game.comment(ply)).split())
+        expected, lines = ({}, []) if move is None else _verdicts(board, move, game.notes.get(ply + 1, []))
+        if note or expected or lines or ply == fallback:
+            # A comment is about the side that has just moved, and a choice of moves about the side to move.
+            side = seat if seat is not None else board.turn != bool(ply and not expected and (note or not lines))
+            words = " ".join(filter(None, [note, *(f"Or {line}." for line in lines)]))
+            finds.append(Find(_title(game) + after, board.copy(stack=False), side, words, expected))
+        if move is not None:
+            after = f", after {board.variation_san([move])}" if move else ""
             board.push(move)
-        if ply in notes:
-            side = seat if seat is not None else board.turn != bool(move)
-            yield Find(_title(game) + after, board.copy(stack=False), side, notes[ply])
+    yield from [find for find in finds if find.note or find.expectation] or finds
 
 
 def read_finds(path: Path) -> Iterator[Find]:

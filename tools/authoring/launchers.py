@@ -19,5 +19,6 @@ def launcher(base: str, name: str, windows: bool = os.name == "nt") -> tuple[str
         lines = [f"export {key}={shlex.quote(value)}" for key, value in settings.items()]
         return ".sh", "\n".join(["#!/bin/sh", *lines, f"exec {shlex.join(OWN_COMMAND)}", ""])
     lines = [*(f'set "{key}={value}"' for key, value in settings.items()), " ".join(f'"{w}"' for w in OWN_COMMAND)]
-    start = ["@echo off", "setlocal DisableDelayedExpansion", "chcp 65001 >nul"]
+    # chcp would otherwise read, and throw away, what the GUI has already sent.
+    start = ["@echo off", "setlocal DisableDelayedExpansion", "chcp 65001 >nul <nul"]
     return ".bat", "\r\n".join([*start, *(line.replace("%", "%%") for line in lines), ""])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import chess
 
+from ...cbr.analysis.sentences import Searched
 from ...engine.clock import Limits
 from ...engine.results import Variation
 from ...engine.searcher import Searcher
@@ -28,6 +29,10 @@ class Line:
     @property
     def san(self) -> str:
         return self.start.san(self.move) if self.move else "none"
+
+    @property
+    def searched(self) -> Searched:
+        return Searched(self.variation.moves, self.variation.score, self.variation.mate)
 
     @property
     def for_white(self) -> int:

@@ -1,6 +1,7 @@
 """`analyse`."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import chess
@@ -12,8 +13,22 @@ from ...cbr.evaluator import Evaluator, Retrieval
 from ...engine.clock import Limits
 from ...engine.results import Result, Variation
 from ...engine.searcher import Searcher
-from ..reports.explanations import describe_cases
-from .common import base_option, json_option, limit_options, position_argument, print_json, ready_base, retrieval_option
+from ..archive.finding import Archive
+from ..authoring.lines import Line
+from ..reports.explanations import describe_cases, describe_match
+from ..reports.reasons import account
+from ..text import harmless
+from .common import (
+    archive_option,
+    base_option,
+    full_option,
+    json_option,
+    limit_options,
+    position_argument,
+    print_json,
+    ready_base,
+    retrieval_option,
+)
 
 
 def _for_white(board: chess.Board, variation: Variation) -> tuple[int, int | None]:
@@ -38,6 +53,8 @@ def _line_json(board: chess.Board, variation: Variation) -> dict[str, Any]:
 @limit_options
 @click.option("--lines", type=click.IntRange(1, 256), default=1, help="How many of the best moves to show.")
 @click.option("--threads", type=click.IntRange(1, 256), default=1)
+@archive_option
+@full_option
 @json_option
 def analyse(
     position: tuple[str, ...],
@@ -49,11 +66,13 @@ def analyse(
     seconds: float | None,
     lines: int,
     threads: int,
+    archive: Path | None,
+    full: bool,
     as_json: bool,
 ) -> None:
-    """Search POSITION (a FEN, startpos, or moves) and name the cases used. With no limit, for two seconds."""
+    """Search POSITION (a FEN, startpos, or moves) and say why it has its score. With no limit, for two seconds."""
     board = read_position(" ".join(position), chess960)
-    evaluator = Evaluator(ready_base(base), retrieval)
+    evaluator, games = Evaluator(ready_base(base), retrieval), Archive(archive)
 
     def progress(result: Result) -> None:
         if result.seconds > 0.2 and not as_json:
@@ -61,16 +80,16 @@ def analyse(
 
     limits = Limits(depth, nodes, move_time=seconds or (None if depth or nodes else 2))
     result = Searcher(evaluator, 64, threads).search(board, limits, lines, progress)
-    end = board.copy()
-    for move in result.best.moves:
-        end.push(move)
-    here, there = (explanation.explain(evaluator, each, board.turn) for each in (board, end))
+    line = Line(board, result.best)
+    words, more = account(evaluator, line, games)
+    here, there = (explanation.explain(evaluator, each, board.turn) for each in (board, line.end))
     if as_json:
         print_json(
             {"best_move": result.move and result.move.uci(), **_line_json(board, result.best)}
             | {"nodes": result.nodes, "seconds": result.seconds, "base": evaluator.base.name}
             | {"cases": here.cases, "leaf_cases": there.cases}
             | {"lines": [_line_json(board, variation) for variation in result.variations]}
+            | more
         )
         return
     if result.move:
@@ -78,6 +97,11 @@ def analyse(
         print("\n".join(_line_text(board, variation) for variation in result.variations))
     else:
         print("Checkmate: there is no legal move." if board.is_check() else "Stalemate: there is no legal move.")
+    print("", *map(harmless, words), sep="\n")
+    if not full:
+        for match in here.matches[-3:]:
+            print(f"Case here: {describe_match(match)}")
+        return
     print(f"Base: {evaluator.base.name}, {evaluator.base.case_count} cases")
     for place, found in (("here", here), ("at the end of the line", there)):
         print("\n".join(f"Case {place}: {case}" for case in describe_cases(found)) or f"No case applies {place}.")

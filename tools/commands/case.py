@@ -16,14 +16,16 @@ from ...casebase.formats.document import Table as CaseFile
 from ...casebase.formats.files import read_text
 from ...casebase.formats.folders import read_layer, toml_files
 from ...casebase.formats.locations import find_base
+from ...casebase.formats.men import man_text
 from ...casebase.loading import complete
-from ...cbr.analysis.learned_cases import LearnedCase, find_case
+from ...cbr.analysis.learned_cases import AnyCase, LearnedManCase, find_case, learned_case
 from ...cbr.board.legality import read_position
+from ...cbr.components.men import terms_of
 from ...cbr.errors import InputError, unknown
 from ...cbr.model.cases import Base, Case
 from ..authoring.importing import drafts_from
 from ..reports.bases import case_json, case_report
-from ..reports.explanations import scope_words
+from ..reports.explanations import holds_words, tests_for
 from ..reports.pages import Table, print_table
 from ..text import harmless, plural
 from . import case_options
@@ -52,7 +54,7 @@ def case() -> None:
 def _announce(verb: str, base: Base, name: str) -> None:
     found = find_case(base, name)
     assert isinstance(found, Case)
-    print(harmless(f"{verb} {name}. It holds when {scope_words(found)}."))
+    print(harmless(f"{verb} {name}. {holds_words(found)}."))
 
 
 @case.command()
@@ -65,7 +67,7 @@ def add(name: str, base: str, **flags: Any) -> None:
     require_name(name)
     if (
         not (draft.settings or draft.search or draft.expectations)
-        and draft.values.keys() <= {"positions", "side"}
+        and draft.values.keys() <= {"positions", "side", "squares", "source"}
         and case_options.at_terminal()
     ):
         with editing(base) as editor:
@@ -77,22 +79,33 @@ def add(name: str, base: str, **flags: Any) -> None:
         _announce("Added", editor.add({name: editor.text_for(draft)}, f"add {name}"), name)
 
 
-def _copy_of(found: Case | LearnedCase, with_emphasis: bool) -> str:
+def _man_draft(case: Case) -> Draft:
+    assert case.man
+    board = case.positions[0] if case.side else case.positions[0].mirror()
+    values = {"title": case.title, "positions": [position_text(board)], "man": man_text(case.man)}
+    values |= {"when": tests_for(case, chess.WHITE), "replaces": case.man.replaces}
+    weights = zip(terms_of(case.man.kind), case.man.weights, strict=True)
+    return Draft(values, {f"worth.{term}": "{:.1f},{:.1f}".format(*pair) for term, pair in weights if any(pair)})
+
+
+def _copy_of(found: AnyCase, with_emphasis: bool) -> str:
     """A scope that was induced is written out, so that the copy has the same."""
     if isinstance(found, Case):
         if not found.positions:
             raise InputError(f"{found.name} is a style; copy the [style] tables of {found.source} by hand")
-        text, tests = read_text(Path(found.source), MAX_FILE_BYTES), [test.text for test in found.when or ()]
+        text, tests = read_text(Path(found.source), MAX_FILE_BYTES), tests_for(found, not found.board_squares)
         has_when = CaseFile.parse(Path(found.source), text).values.get("when")
-        draft = Draft() if has_when else Draft({"when": tests or ["us.king"]})
+        draft = Draft() if has_when or found.man else Draft({"when": tests or ["us.king"]})
         return changed_text(text.removeprefix(SCHEMA_LINE), draft)
+    if isinstance(found, LearnedManCase):
+        return changed_text("", _man_draft(found.as_case()))
     values = {"title": found.title, "note": found.summary, "positions": [position_text(found.board)]}
     values |= {"side": chess.COLOR_NAMES[found.side], "when": found.when}
     emphasis = {f"us.{name}": f"{100 + by}%" for name, by in found.emphasis.items()}
     return changed_text("", Draft(values, emphasis if with_emphasis else {}))
 
 
-def _name_of_copy(found: Case | LearnedCase) -> str:
+def _name_of_copy(found: AnyCase) -> str:
     return found.name[-100:].lstrip("-_")
 
 
@@ -127,12 +140,24 @@ def edit(name: str, base: str, more: tuple[str, ...], unset: tuple[str, ...], **
         if not by_hand:
             _announce("Changed", editor.change(name, text, draft), name)
             return
-        while (text := click.edit(text, extension=".toml", require_save=False)) is not None:
-            try:
+        former = name in editor.paths and text
+    _edit_by_hand(base, name, text, former or None)
+
+
+def _edit_by_hand(base: str, name: str, text: str, former: str | None) -> None:
+    """The base is not locked while the editor is open, so the case may have changed by the time that it closes."""
+    while (edited := click.edit(text, extension=".toml", require_save=False)) is not None:
+        text = edited
+        try:
+            with editing(base) as editor:
+                now = editor.text_of(name) if name in editor.paths else None
+                if now != former:
+                    former = now
+                    raise InputError(f"{name} was changed by something else meanwhile. Saving again will replace that.")
                 _announce("Changed", editor.apply({name: text}, f"edit {name}"), name)
-                return
-            except InputError as error:
-                click.confirm(f"{error}\nGo back to the editor?", default=True, abort=True)
+            return
+        except InputError as error:
+            click.confirm(f"{error}\nGo back to the editor?", default=True, abort=True)
 
 
 @case.command()
@@ -156,6 +181,7 @@ def copy(name: str, new_name: str | None, base: str, source: str | None) -> None
     """Copy the case NAME into your base, to edit it.
 
     A learned case gives its scope and position. It gives rough percentages too, unless your base already has it.
+    One about a single man is copied exactly, and the copy takes its place.
     """
     origin = ready_base(source or base, search=False)
     with editing(base) as editor:
@@ -182,12 +208,10 @@ def undo(base: str) -> None:
 def list_cases(base: str, limit: int | None, as_json: bool) -> None:
     """List a base's cases: the authored ones in the order they apply, then the learned. As text, 50 of those."""
     loaded = ready_base(base, search=False)
-    cases: list[Case | LearnedCase] = [case for case in loaded.cases if case.positions]
-    if forest := loaded.forest:
-        numbers = (-forest.cases["support"].astype(int)).argsort(kind="stable")
-        cases += [
-            LearnedCase(forest, n) for n in numbers[: limit or (None if as_json else _MOST_LEARNED_SHOWN)].tolist()
-        ]
+    cases: list[AnyCase] = [case for case in loaded.cases if case.positions]
+    supports = [int(each) for trees in (loaded.forest, loaded.men) if trees for each in trees.cases["support"]]
+    numbers = sorted(range(len(supports)), key=lambda number: -supports[number])
+    cases += [learned_case(loaded, n) for n in numbers[: limit or (None if as_json else _MOST_LEARNED_SHOWN)]]
     if as_json:
         print_json([case_json(each) for each in cases])
         return
@@ -195,7 +219,11 @@ def list_cases(base: str, limit: int | None, as_json: bool) -> None:
         Path(c.source).parents[1].resolve().name if isinstance(c, Case) else f"{c.support:,} positions" for c in cases
     )
     rows = [
-        (each.name, home, each.title if isinstance(each, Case) else each.summary)
+        (
+            each.name,
+            home,
+            each.title + f" (from {each.origin})" * bool(each.origin) if isinstance(each, Case) else each.summary,
+        )
         for each, home in zip(cases, homes, strict=True)
     ]
     print_table(Table("", ("Case", "From", "About"), rows, words=3))
@@ -221,12 +249,15 @@ def show(name: str, base: str, weights: bool, as_json: bool) -> None:
 def import_cases(file: Path, base: str, as_json: bool, **flags: Any) -> None:
     """Make a case of each position in an EPD file, or of each commented position in PGN or a Lichess study.
 
-    Comments become notes, and `bm` and `am` become expectations. The other options apply to every case.
+    Comments and side lines become notes; `bm`, `am`, `!` and `?` become expectations.
+    The other options apply to every case.
     """
     common, side = case_options.draft_from(flags), flags["side"] and flags["side"] == "white"
     with editing(base) as editor:
         found, repeats = drafts_from(file, read_layer(editor.folder), common, side)
         editor.add({name: editor.text_for(draft) for name, draft in found.items()}, f"import {file.name}")
+    if found and not (common.settings or common.search):
+        warn("these cases change no score as yet. `case edit --set` gives one an effect, and so does `teach`")
     if as_json:
         print_json({"imported": len(found), "repeats": repeats, "cases": list(found)})
     else:

@@ -15,9 +15,12 @@ from ...cbr.board.legality import read_position
 from ...cbr.components import COMPONENTS
 from ...cbr.errors import InputError
 from ...cbr.model.scopes import parse_test
+from ...cbr.model.turning import turn_test
+from ..archive.finding import Archive
 from ..formats import pgn
 from ..matches.players import parse_setting
-from .common import COUNT, PATH, together
+from ..reports.pages import board_text
+from .common import COUNT, PATH, archive_option, together, warn
 
 T = TypeVar("T")
 
@@ -46,6 +49,12 @@ effect_options = together(
         shell_complete=_settings,
         help="Such as us.mobility=150%, them.knight@d5,e4=20, us.passed_pawns.rank_6=80, scale=20% or bonus=40.",
     ),
+    click.option(
+        "--squares",
+        type=click.Choice(["board", "white"], False),
+        help="With --side black: name squares as they are on the board, or as if we were White.  [default: white]",
+    ),
+    click.option("--source", help="The game or the book that it is from."),
     click.option("--mirror/--no-mirror", default=None, help="Serve the other wing too."),
     click.option("--priority", type=int, help="Higher applies later."),
     click.option("--extend", multiple=True, type=click.Choice(list(HINTS["extend"])), help="Search these more deeply."),
@@ -56,6 +65,9 @@ effect_options = together(
 all_options = together(
     position_options,
     effect_options,
+    click.option("--precedent", type=COUNT, metavar="N", help="Start from the Nth precedent of that position instead."),
+    archive_option,
+    click.option("--man", metavar="KIND@SQUARES", help="Make it a case about one man, such as knight@5-8."),
     click.option("--title"),
     click.option("--note", help="Why the case is as it is."),
     click.option("--best", multiple=True, metavar="MOVE", help="Expect this move in the first position."),
@@ -87,10 +99,25 @@ def boards_from(flags: dict[str, Any]) -> list[chess.Board]:
     return boards
 
 
+def _from_precedent(boards: list[chess.Board], flags: dict[str, Any]) -> tuple[list[chess.Board], dict[str, Any]]:
+    if len(boards) != 1:
+        raise click.UsageError("--precedent needs one --position, or --pgn")
+    found = Archive(flags["archive"]).find(boards[0], flags["precedent"])
+    if len(found) < flags["precedent"]:
+        raise InputError(f"the archive has only {len(found)} precedents of that position")
+    return [found[-1].aligned], flags | {"source": flags["source"] or found[-1].citation}
+
+
 def draft_from(flags: dict[str, Any]) -> Draft:
     """From the values of `all_options`, or of some of them."""
-    flags = flags | {"positions": [position_text(board) for board in boards_from(flags)], "when": list(flags["when"])}
-    keys = ("title", "note", "positions", "side", "when", "mirror", "priority")
+    boards = boards_from(flags)
+    if flags.get("precedent"):
+        boards, flags = _from_precedent(boards, flags)
+    flags = flags | {"positions": [position_text(board) for board in boards], "when": list(flags["when"])}
+    keys = ("title", "note", "source", "positions", "side", "squares", "man", "when", "mirror", "priority")
+    named = next((text for text in (*flags["settings"], flags.get("man") or "") if turn_test(text) != text), None)
+    if named and flags["side"] == "black" and not flags["squares"]:
+        warn(f"squares are named as if Black were White, so {named} is {turn_test(named)} on the board; see --squares")
     values = {key: flags[key] for key in keys if flags.get(key) not in (None, [])}
     search = {key: list(flags[key]) for key in HINTS if flags[key]}
     expected = {key: list(flags[key]) for key in ("best", "avoid") if flags.get(key)}
@@ -119,9 +146,11 @@ def interview(draft: Draft, check: Callable[[Draft], object]) -> Draft:
         values["positions"] = [
             _ask("Position (a FEN, or moves)", lambda text: position_text(read_position(text)), False)
         ]
-    click.echo(f"\n{read_position(str(values['positions'][0]))}\n")
+    click.echo(f"\n{board_text(read_position(str(values['positions'][0])))}\n")
     sides = click.Choice(["white", "black"], False)
     values.setdefault("side", click.prompt("Which side is the case about", "white", type=sides))
+    if values["side"] == "black":
+        values.setdefault("squares", "board")
     values["title"], values["note"] = _ask("Title", str) or "", _ask("Note: what should the engine know", str) or ""
 
     def test(text: str) -> str:
@@ -138,5 +167,5 @@ def interview(draft: Draft, check: Callable[[Draft], object]) -> Draft:
     click.echo(f"What changes? One a line, such as `us.king_attack=130%`. Components: {', '.join(COMPONENTS)}.")
     while pair := _ask("Change (Enter to finish)", setting):
         settings[pair[0]] = pair[1]
-    order = ("title", "note", "positions", "side", "when")
+    order = ("title", "note", "source", "positions", "side", "squares", "when")
     return Draft({key: values[key] for key in order if values.get(key)}, settings)

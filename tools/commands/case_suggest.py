@@ -1,25 +1,22 @@
 """`case suggest`."""
 
 import shlex
-from dataclasses import replace
 from typing import Any
 
 import chess
 import click
 
 from ...casebase.editing.drafting import position_text
-from ...casebase.ordinary import ordinary_samples
 from ...cbr.board.legality import read_move, read_position
 from ...cbr.errors import InputError
-from ...cbr.index.induction import failed_tests, require_own_positions, single_out
+from ...cbr.index.induction import failed_tests
 from ...cbr.model.cases import Case
 from ...cbr.model.scopes import parse_test
+from ...cbr.model.turning import squares_for
 from ..authoring.expectations import DEFAULT_NODES
-from ..reports.explanations import scope_words
+from ..reports.explanations import scope_words, tests_for
 from . import case_options
 from .common import COUNT, json_option, nearby_base_option, print_json, ready_base, warn
-
-_WIDENINGS = 4
 
 
 @click.command()
@@ -63,29 +60,23 @@ def suggest(
     if better and moves[0] == moves[1]:
         raise InputError("--better and --than are the same move")
     loaded = ready_base(base, search=bool(better) or score is not None)
-    case, found = Case("the examples", tuple(boards), side != "black", source="--position"), None
-    for _ in range(_WIDENINGS):
-        tests = list(when) or single_out([case], ordinary_samples(), loaded.induction, others)[0]
-        case = replace(case, when=tuple(map(parse_test, tests)))
-        require_own_positions([case])
-        if moves[0]:
-            found = suggestions.prefer(loaded, case, moves[0], moves[1], nodes)
-        elif score is not None:
-            found = suggestions.reach_score(loaded, case, score, nodes)
-        if when or not found or found.achieved:
-            break
-        # The search has probably walked out of the scope, so the next must hold where its lines end.
-        case = replace(case, positions=(*case.positions, *(line.end for line in found.after)))
+    case = Case(
+        "the examples", tuple(boards), side != "black", tuple(map(parse_test, when)) or None, source="--position"
+    )
+    goal = suggestions.Goal(moves[0], moves[1], score or 0) if better or score is not None else None
+    case, found = suggestions.propose(loaded, case, goal, [nodes], others)
     for board, failed in zip(others, failed_tests([case] * len(others), [(b, case.side) for b in others]), strict=True):
         if not failed[0]:
             warn(f"no test of the pawns, kings or material leaves out {board.fen()}")
     settings = found.settings if found else {}
     tests = [test.text for test in case.when or ()]
     words = ["precedent", "case", "add", "NAME", "--base", base, "--side", chess.COLOR_NAMES[case.side]]
+    words += [] if case.side else ["--squares", "board"]
+    changes = {squares_for(case.side, key): amount for key, amount in settings.items()}
     for flag, values in (
         ("--position", map(position_text, boards)),
-        ("--when", tests),
-        ("--set", map("=".join, settings.items())),
+        ("--when", tests_for(case, case.side)),
+        ("--set", map("=".join, changes.items())),
     ):
         words += [word for value in values for word in (flag, value)]
     if as_json:
@@ -95,7 +86,7 @@ def suggest(
         for when_seen, lines in (("Now", found.before), ("With the change", found.after)) if found else ():
             print(f"{when_seen}: {', '.join(f'{line.san} {line.for_white:+d}' for line in lines)}, for White.")
         if found:
-            print(f"Change: {', '.join(map(' = '.join, settings.items())) or 'none'}.")
+            print(f"Change: {', '.join(map(' = '.join, changes.items())) or 'none'}.")
         print(f"\n{shlex.join(words)}")
     if found and not found.achieved:
         raise InputError(

@@ -5,16 +5,17 @@ import click
 from ...cbr.errors import InputError, unknown
 from ...cbr.evaluator import Evaluator
 from ...engine.searcher import Searcher
-from ..authoring.expectations import faults
+from ..authoring.expectations import deeper_faults, faults
 from ..text import harmless, plural
-from .common import json_option, nearby_base_option, print_json, ready_base
+from .common import COUNT, json_option, nearby_base_option, print_json, ready_base
 
 
 @click.command()
 @click.argument("names", nargs=-1)
 @nearby_base_option
+@click.option("--up-to", type=COUNT, default=200_000, help="See whether each still holds at this many nodes.")
 @json_option
-def test(names: tuple[str, ...], base: str, as_json: bool) -> None:
+def test(names: tuple[str, ...], base: str, up_to: int, as_json: bool) -> None:
     """Run the `[[expect]]` entries of the cases NAMES, or of every case in the base and beneath it."""
     loaded = ready_base(base)
     cases, searcher = {case.name: case for case in loaded.cases}, Searcher(Evaluator(loaded), 2)
@@ -26,11 +27,24 @@ def test(names: tuple[str, ...], base: str, as_json: bool) -> None:
         for number, expected in enumerate(cases[name].expectations, 1)
     ]
     failures = [result for result in results if result["faults"]]
+    fragile = [
+        result | {"nodes": found[0], "faults": found[1]}
+        for result in results
+        if not result["faults"]
+        and (found := deeper_faults(searcher, cases[result["case"]].expectations[result["number"] - 1], up_to))
+    ]
     if as_json:
-        print_json({"total": len(results), "passed": len(results) - len(failures), "failures": failures})
+        print_json(
+            {"total": len(results), "passed": len(results) - len(failures), "failures": failures, "fragile": fragile}
+        )
     else:
         for failure in failures:
             print(harmless(f"{failure['case']}, expectation {failure['number']}: {'; '.join(failure['faults'])}"))
+        for each in fragile:
+            heading = "{case}, expectation {number}: passes, but not at {nodes:,} nodes".format(**each)
+            print(harmless(f"{heading}: {'; '.join(each['faults'])}"))
         print(f"Passed {len(results) - len(failures):,} of {plural(len(results), 'expectation')}.")
+        if len(results) > len(failures):
+            print(f"Of those, {len(results) - len(failures) - len(fragile):,} still hold at {up_to:,} nodes.")
     if failures:
         raise SystemExit(1)

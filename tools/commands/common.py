@@ -73,6 +73,10 @@ own_base_option = click.option("--base", default=".", help="The folder of your b
 retrieval_option = click.option(
     "--retrieval", type=click.Choice(RETRIEVALS), default="tree", help="Find cases by the index, or by distance."
 )
+archive_option = click.option(
+    "--archive", type=PATH, help="A folder made by `archive add`.  [default: the shipped games]"
+)
+full_option = click.option("--full", is_flag=True, help="Give every case and every line of the score.")
 pool_options = together(
     click.option("--jobs", type=click.IntRange(1, 1024), default=1, help="How many to run at once."),
     click.option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler's workers instead."),
@@ -108,6 +112,15 @@ def require_writable(path: Path | None) -> None:
     """Before long work whose result is to go there."""
     if path and (path.is_dir() or not path.absolute().parent.is_dir()):
         raise InputError(f"{path}: {'is a folder' if path.is_dir() else 'its folder does not exist'}")
+
+
+def require_outputs(games: Path, outputs: dict[str, Path | None]) -> None:
+    """`outputs` are by their options' names."""
+    paths = [path.resolve() for path in (games, *outputs.values()) if path]
+    if len(set(paths)) < len(paths):
+        raise InputError(f"the game, {' and '.join(outputs)} must be different files")
+    for path in outputs.values():
+        require_writable(path)
 
 
 def print_json(value: Any) -> None:

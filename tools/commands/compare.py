@@ -60,7 +60,7 @@ def compare(base: str, nodes: int, from_cases: bool, reference: Path | None, **g
         events = {key: replace(event, openings_name=("cases", options.seed)) for key, event in events.items()}
         openings = near_cases(bases[0], [case for case in bases[0].cases if case.name in own_names], options.seed)
     else:
-        openings = options.opening_stream(events["equal_time"].pairs)
+        openings = options.opening_stream(events["equal_time"].pairs)[0]
 
     with ExitStack() as stack:
         journals = {key: open_journal(event, _pgn_for(options.pgn, key), stack) for key, event in events.items()}
@@ -82,4 +82,6 @@ def compare(base: str, nodes: int, from_cases: bool, reference: Path | None, **g
         {name: style_of(name, games) for name in names},
         cases_in_force(names[0], Evaluator(bases[0]), games),
     )
-    publish(comparison_report(comparison), options.html, options.as_json)
+    publish(
+        comparison_report(comparison, suggest_cases=bool(own_names) and not from_cases), options.html, options.as_json
+    )

@@ -11,11 +11,14 @@ from ...cbr.board.legality import read_move, read_position
 from ...cbr.evaluator import Evaluator, Retrieval
 from ...cbr.model.cases import Case
 from ...engine.searcher import Searcher
+from ..archive.finding import Archive
 from ..authoring.lines import best_line
 from ..reports.reasons import add_verdict_on, explanation_report, versus_report
 from .common import (
     COUNT,
+    archive_option,
     base_option,
+    full_option,
     position_argument,
     publish,
     ready_base,
@@ -31,8 +34,10 @@ from .common import (
 @retrieval_option
 @click.option("--move", help="With --versus: search two moves, and compare the ends of their lines.")
 @click.option("--versus", metavar="MOVE", help="The other move. Alone, it is set against the base's own choice.")
-@click.option("--nodes", type=COUNT, default=200_000, help="Positions to search for each of the two moves.")
+@click.option("--nodes", type=COUNT, default=200_000, help="Positions to search, for each line.")
 @click.option("--case", "case_name", metavar="NAME", help="Say why this case was not retrieved.")
+@archive_option
+@full_option
 @report_options
 def explain(
     position: tuple[str, ...],
@@ -43,19 +48,24 @@ def explain(
     versus: str | None,
     nodes: int,
     case_name: str | None,
+    archive: Path | None,
+    full: bool,
     html: Path | None,
     as_json: bool,
 ) -> None:
-    """Show which cases govern POSITION, and what each component adds to its score."""
+    """Say why POSITION has its score: in a few sentences, and then by its cases and components."""
     require_writable(html)
     board = read_position(" ".join(position), chess960)
     moves = [read_move(board, text) if text else None for text in (move, versus)]
-    evaluator = Evaluator(ready_base(base, search=any(moves)), retrieval)
+    evaluator = Evaluator(ready_base(base), retrieval)
+    searcher = Searcher(evaluator)
     if any(moves):
-        searcher = Searcher(evaluator)
-        report = versus_report(evaluator, *(best_line(searcher, board, nodes, first) for first in moves))
+        report = versus_report(
+            evaluator, best_line(searcher, board, nodes, moves[0]), best_line(searcher, board, nodes, moves[1]), full
+        )
     else:
-        report = explanation_report(evaluator, Evaluator(load_base(HANDCRAFTED)), board)
+        baseline, line = Evaluator(load_base(HANDCRAFTED)), best_line(searcher, board, nodes)
+        report = explanation_report(evaluator, baseline, line, Archive(archive), full)
     if case_name:
         case = find_case(evaluator.base, case_name)
         add_verdict_on(report, evaluator, board, case if isinstance(case, Case) else case.as_case())

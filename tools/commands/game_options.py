@@ -91,13 +91,14 @@ class GameOptions:
                 source = hashlib.file_digest(file, "sha256").hexdigest()
         return Event(players, pairings, pairs, rules, (source, self.seed), sprt)
 
-    def opening_stream(self, pairs: int) -> Iterator[Opening]:
+    def opening_stream(self, pairs: int) -> tuple[Iterator[Opening], bool]:
+        """And whether any is Chess960."""
         if self.openings:
             return opening_sources.from_file(self.openings, pairs, self.seed)
         ready_kernel()
-        return opening_sources.generated(self.seed)
+        return opening_sources.generated(self.seed), False
 
     def play(self, event: Event) -> list[Tally]:
-        openings = self.opening_stream(event.pairs)
+        openings, chess960 = self.opening_stream(event.pairs)
         with ExitStack() as stack:
-            return play_event(event, openings, self.pool, open_journal(event, self.pgn, stack))
+            return play_event(event, openings, self.pool, open_journal(event, self.pgn, stack, chess960))

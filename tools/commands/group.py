@@ -1,20 +1,37 @@
 """The table of commands, and the one place where errors become messages."""
 
 import importlib
+import logging
 from typing import Any
 
 import click
 
-from ...cbr.errors import InputError
+from ...cbr.errors import NOTICES, InputError
 from .. import VERSION
 from ..text import printable
 
+_MOST_NOTICES = 20
 # Each is in the module of its name, which is imported only when the command is used.
 _COMMANDS = (
-    *("analyse", "explain", "similar", "play", "review", "bases", "components", "features", "schema"),
+    *("analyse", "explain", "precedents", "similar", "play", "review", "report", "board", "archive"),
+    *("teach", "bases", "components", "features", "schema"),
     *("init", "case", "index", "impact", "pack", "gui-setup", "completion", "perft", "bench", "warm-up"),
     *("match", "tournament", "compare", "suite", "label", "tune", "learn", "prune"),
 )
+
+
+class _Notices(logging.Handler):
+    """Shows the first few different ones."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if len(self._shown) <= _MOST_NOTICES and (message := record.getMessage()) not in self._shown:
+            self._shown.add(message)
+            more = len(self._shown) > _MOST_NOTICES
+            click.echo(f"Note: {'there are more notes like those' if more else printable(message)}", err=True)
 
 
 class _Commands(click.Group):
@@ -28,10 +45,13 @@ class _Commands(click.Group):
         return getattr(importlib.import_module(f".{name}", __package__), name)
 
     def invoke(self, ctx: click.Context) -> Any:
+        NOTICES.handlers = [_Notices()]
         try:
             return super().invoke(ctx)
         except InputError as error:
             raise click.ClickException(printable(str(error))) from None
+        except MemoryError:
+            raise click.ClickException("there is not enough memory") from None
         except BrokenPipeError:
             raise
         except OSError as error:

@@ -1,12 +1,14 @@
 """`label`."""
 
 import sys
+from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
 import chess
 import click
 
+from ...casebase.editing.drafting import position_text
 from ...casebase.formats import datasets
 from ...casebase.formats.locations import HANDCRAFTED
 from ...cbr.errors import InputError
@@ -19,10 +21,12 @@ from ..progress import Meter
 from ..tablebases import open_tablebases
 from ..text import plural
 from ..training.labelling import Job, label_shard, plan_shards
+from ..training.self_play import MAX_LINES
 from ..training.teacher import Teacher, TeacherProcess
 from .common import COUNT, DEPTH, PATH, json_option, pool_options, print_json, ready_base
 
 _MOST_FAULTS_SHOWN = 20
+_LINES = 16
 
 
 @click.command()
@@ -37,6 +41,11 @@ _MOST_FAULTS_SHOWN = 20
 @click.option("--teacher", metavar="PROGRAM", help="A UCI engine to score each position. Without one, results label.")
 @click.option("--depth", type=DEPTH, default=1, help="Plies that the teacher searches.")
 @click.option("--nodes", type=COUNT, help="Positions that the teacher searches, instead of --depth.")
+@click.option(
+    "--lines",
+    type=click.IntRange(1, MAX_LINES),
+    help=f"In self-play, label this many lines from each position.  [default: {_LINES} at depth 1, or else 1]",
+)
 @click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="A UCI option for the teacher.")
 @click.option("--syzygy", metavar="FOLDER", help="Label the endings in these tables exactly.")
 @click.option(
@@ -59,6 +68,7 @@ def label(
     teacher: str | None,
     depth: int,
     nodes: int | None,
+    lines: int | None,
     options: tuple[str, ...],
     syzygy: str | None,
     misjudged: float,
@@ -72,16 +82,21 @@ def label(
         raise click.UsageError("give PGN or EPD files, or --self-play GAMES")
     if misjudged and not (teacher or syzygy):
         raise click.UsageError("--misjudged needs a --teacher or --syzygy tables to judge by")
+    if lines and lines > 1 and not (games and teacher):
+        raise click.UsageError("--lines needs --self-play and a --teacher")
     for source in sources:
         next(read_lines(source), None)
     limit = f"nodes {nodes}" if nodes else f"depth {depth}"
     tutor = Teacher(find_command(teacher), limit, tuple(map(parse_setting, options))) if teacher else None
     if tutor:
-        with TeacherProcess(tutor):
-            pass
+        with TeacherProcess(tutor) as running:
+            quick = games and not sources and limit == "depth 1" and running.has_option("MultiPV")
+        # A dataset that is being resumed goes on as it was begun.
+        begun = datasets.recipe_in(out)
+        tutor = replace(tutor, lines=lines or (begun.get("lines", 1) if begun else _LINES if quick else 1))
     if syzygy:
         open_tablebases(syzygy)
-    starts = [board.fen() for board in read_openings(openings, games, seed)] if openings and games else []
+    starts = [position_text(board) for board in read_openings(openings, games, seed)] if openings and games else []
     job = Job(ready_base(base), tutor, syzygy, play_depth, seed, misjudged)
     recipe = {
         "sources": [(path.name, path.stat().st_size) for path in sources],
@@ -91,6 +106,7 @@ def label(
         "teacher": tutor and {"program": Path(tutor.command[0]).name, "limit": limit, "options": tutor.options},
         "syzygy": bool(syzygy),
     } | ({"misjudged": misjudged} if misjudged else {})
+    recipe |= {"lines": tutor.lines} if tutor and tutor.lines > 1 else {}
     datasets.open_dataset(out, recipe)
     total, skipped = datasets.count_samples(out), 0
     shards = plan_shards(job, list(sources), islice(cycle(starts or [chess.STARTING_FEN]), games or 0))

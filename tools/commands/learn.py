@@ -1,33 +1,35 @@
 """`learn`."""
 
-import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
 
 from ...casebase import DEFAULT_BASE
 from ...casebase.editing.drafting import new_text
 from ...casebase.editing.editor import manifest_text
 from ...casebase.formats import datasets, learned, manifest
-from ...casebase.formats.checkpoints import Checkpoint
+from ...casebase.formats.checkpoints import checkpoint_path
 from ...casebase.formats.files import encode, require_new, write_folder
 from ...casebase.formats.folders import read_layer
 from ...casebase.formats.functions import format_weights
 from ...casebase.formats.locations import HANDCRAFTED, find_base
 from ...casebase.loading import load_base
 from ...cbr.components.view import MAX_TREES
-from ...cbr.learning.examples import Examples
-from ...cbr.learning.learner import Learner, Recipe, split_off
+from ...cbr.errors import InputError
+from ...cbr.kernel.tree_sums import ROOT_LANE_UNIT
+from ...cbr.learning.learner import Recipe
 from ...cbr.learning.preferences import fit_preferences
-from ...cbr.learning.scoring import loss_of
+from ...cbr.model.cases import Base, learned_count
 from ...cbr.model.codes import MAX_WEIGHT
 from ..progress import Meter
 from ..reports.pages import Report
 from ..tablebases import Tablebases
 from ..text import harmless, plural
 from ..training import endings, imitation
+from ..training.pipeline import learn_base
 from .common import COUNT, PATH, json_option, publish, ready_base, warn
 
 _USUAL = Recipe(1000)
@@ -42,38 +44,31 @@ class _Request:
     positions: int | None
     nodes: int | None
     seed: int
+    refine: bool
 
 
 def _learn_forest(request: _Request, recipe: Recipe, meter: Meter) -> Report:
     start = read_layer(find_base(request.base or HANDCRAFTED))
-    if start.case_count:
+    if request.refine and not (start.forest and start.forest.basis is not None):
+        raise InputError(f"{start.name}: has no whole-board cases that --refine can start from")
+    if start.case_count and not request.refine:
         warn(f"only the root function of {start.name} is used; the new base will not have its cases")
-    root = start.root
-    training, testing = split_off(datasets.read_samples(list(request.data), request.positions), recipe.seed)
-    checkpoint = Checkpoint(request.out, recipe, training, root)
-    saved = checkpoint.read()
-    learner = Learner(training, root, recipe, meter.stage)
-    root = learner.root
-    if saved:
-        print(f"Resuming from {checkpoint.path}", file=sys.stderr)
-        learner.resume(saved)
-    for _ in learner.steps():
-        checkpoint.write(learner.checkpoint())
-    forest, total = learner.forest(), len(training) + len(testing)
-    title = f"{plural(len(forest.cases), 'case')} learned from {total:,} positions"
+    first = Base(start.name, start.root, forest=start.forest if request.refine else None)
+    dataset = datasets.Dataset(list(request.data), request.positions)
+    outcome, total = learn_base(dataset, first, recipe, request.out, meter.stage), sum(dataset.sizes)
+    count = learned_count(outcome.learned.forest, outcome.learned.men)
+    title = f"{plural(count, 'case')} learned from {total:,} positions"
     text = manifest_text(request.out, title, None)
-    write_folder(request.out, {learned.FILE: learned.forest_bytes(forest, root), manifest.FILE: encode(text)})
-    checkpoint.path.unlink(missing_ok=True)
-    summary, data = [f"Wrote {request.out}: {title}."], dict[str, Any](cases=len(forest.cases), positions=total)
-    data["held_out_loss"] = data["root_held_out_loss"] = None
-    if len(testing):
-        held = Examples(testing, root, forest.questions, recipe.result_share, lambda _: None)
-        data["held_out_loss"], data["root_held_out_loss"] = loss_of(forest, held), loss_of(None, held)
-        summary.append(
-            "Loss on games held out: {held_out_loss:.6f}, against {root_held_out_loss:.6f} with no cases.".format(
-                **data
-            )
-        )
+    write_folder(request.out, {learned.FILE: learned.learned_bytes(outcome.learned), manifest.FILE: encode(text)})
+    checkpoint_path(request.out).unlink(missing_ok=True)
+    (loss, root_loss), summary = outcome.losses or (None, None), [f"Wrote {request.out}: {title}."]
+    if loss is not None and root_loss is not None:
+        summary.append(f"Loss on games held out: {loss:.6f}, against {root_loss:.6f} with no cases.")
+        if loss >= root_loss:
+            warn(f"this base is no better than {start.name}'s function alone; label more, or ask for fewer cases")
+    else:
+        warn("no game was held out, so nothing shows that this base is better than its root; label at least 20 games")
+    data = {"cases": count, "positions": total, "held_out_loss": loss, "root_held_out_loss": root_loss}
     return Report("", summary, data)
 
 
@@ -82,7 +77,7 @@ def _imitate(request: _Request, player: str, meter: Meter) -> Report:
     training, testing = imitation.read_decisions(request.data, player, request.positions or 10_000, request.seed)
     base = ready_base(parent)
     change = fit_preferences(imitation.choices_of(base, training, meter.stage("Moves", len(training))))
-    root = (base.root + change).round(1).clip(-MAX_WEIGHT, MAX_WEIGHT)
+    root = (np.rint((base.root + change) * ROOT_LANE_UNIT) / ROOT_LANE_UNIT).clip(-MAX_WEIGHT, MAX_WEIGHT)
     comment = harmless(f"Fitted by `precedent learn --imitate` to {len(training):,} moves of {player}.")
     text = manifest_text(request.out, f"After {player}", parent, function="imitation")
     write_folder(
@@ -95,6 +90,8 @@ def _imitate(request: _Request, player: str, meter: Meter) -> Report:
         f"Of {len(testing):,} moves in unseen games, at {nodes:,} nodes, "
         f"it plays {own:.1%}; {base.name} plays {usual:.1%}."
     )
+    if own <= usual:
+        warn(f"this base is no more like {player} than {base.name} is, in the games held out; it needs more games")
     data = {"moves": len(training), "unseen_moves": len(testing), "agreement": own, "base_agreement": usual}
     return Report("", summary, data | {"base": base.name})
 
@@ -124,16 +121,17 @@ def _learn_ending(request: _Request, signature: str, syzygy: str, meter: Meter) 
 @click.option("--out", type=PATH, required=True, help="A new folder for the base. Run again to resume.")
 @click.option("--cases", type=click.IntRange(1, learned.MAX_LEARNED_CASES), help="[default: 1000; for an ending, 32]")
 @click.option("--base", help="What to start from.  [default: handcrafted; to imitate, standard]")
-@click.option("--positions", type=COUNT, help="Use at most this many. A million labelled ones take 0.7 GB.")
+@click.option("--positions", type=COUNT, help="Use at most this many.")
+@click.option("--refine", is_flag=True, help="Keep the whole-board trees of --base, and fit them again.")
 @click.option("--trees", type=click.IntRange(1, MAX_TREES), default=_USUAL.trees)
 @click.option(
     "--rows",
     type=click.IntRange(1, learned.MAX_ROWS),
     default=_USUAL.rows,
-    help="Cases that change weights. The rest add only bonuses.",
+    help="Cases about the whole board. The rest are each about one man.",
 )
 @click.option(
-    "--passes", type=click.IntRange(1, 100), default=_USUAL.passes, help="Over the data, in each of two fits."
+    "--passes", type=click.IntRange(1, 100), default=_USUAL.passes, help="Over the data, in each of three fits."
 )
 @click.option("--result-share", type=click.FloatRange(0, 1), default=0.0, help="The weight of results beside scores.")
 @click.option("--imitate", "player", metavar="PLAYER", help="DATA is PGN: learn to prefer this player's moves.")

@@ -14,38 +14,28 @@ from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...engine import MAX_ELO, MIN_ELO
 from ...engine.clock import Limits
-from ...engine.levels import level_for
+from ...engine.levels import reply
 from ...engine.searcher import Searcher
 from ..authoring.lines import best_line
 from ..formats.saved_games import SavedGame
-from ..reports.pages import print_report
-from ..reports.reasons import versus_report
+from ..reports.pages import board_text, print_report
+from ..reports.reasons import WHY_NODES, why_report
 from .common import PATH, limit_options, ready_base, require_writable
 
 _HELP = "Type a move such as e4 or Nf3, or: back, why, why MOVE (why not that instead), hint, resign, quit."
-_WHY_NODES = 200_000
 
 
 def _picture(board: chess.Board, colour: chess.Color) -> str:
-    order = slice(None, None, 1 if colour else -1)
-    rows = [f"{8 - n}  {row[order]}" for n, row in enumerate(str(board).splitlines())][order]
-    return "\n".join(["", *rows, "", f"   {' '.join(chess.FILE_NAMES[order])}", ""])
+    return f"\n{board_text(board, colour)}\n"
 
 
-def _why(saved: SavedGame, searcher: Searcher, instead: str) -> None:
-    """Set the engine's last move against another, or against the best of the rest."""
+def _why(saved: SavedGame, searcher: Searcher, instead: str, elo: int | None) -> None:
     if not saved.board.move_stack:
         raise InputError("the engine has not moved yet")
-    board = saved.board.copy()
-    played = board.pop()
-    rivals = [read_move(board, instead)] if instead else [move for move in board.legal_moves if move != played]
-    if not rivals:
-        raise InputError(f"{board.san(played)} was the only move")
-    lines = (best_line(searcher, board, _WHY_NODES, *moves) for moves in ([played], rivals))
-    print_report(replace(versus_report(searcher.evaluator, *lines), lead=[]))
+    print_report(replace(why_report(searcher, saved.board, instead, elo), lead=[]))
 
 
-def _obey(saved: SavedGame, searcher: Searcher, text: str) -> None:
+def _obey(saved: SavedGame, searcher: Searcher, text: str, elo: int | None) -> None:
     board, (word, _, rest) = saved.board, text.partition(" ")
     word = word.lower().rstrip("?")
     if word in ("back", "undo", "takeback"):
@@ -54,25 +44,15 @@ def _obey(saved: SavedGame, searcher: Searcher, text: str) -> None:
         board.pop()
         board.pop()
     elif word == "why":
-        _why(saved, searcher, rest.strip().removeprefix("not ").rstrip("?"))
+        _why(saved, searcher, rest.strip().removeprefix("not ").rstrip("?"), elo)
     elif word == "hint":
-        print(f"Try {best_line(searcher, board, _WHY_NODES).san}.")
+        print(f"Try {best_line(searcher, board, WHY_NODES).san}.")
     elif word == "resign":
         saved.resigned = True
     elif word in ("help", ""):
         print(_HELP)
     else:
         board.push(read_move(board, text))
-
-
-def _reply(board: chess.Board, searcher: Searcher, limits: Limits, elo: int | None) -> chess.Move:
-    if elo is None:
-        result = searcher.search(board, limits)
-    else:
-        level = level_for(elo)
-        result = level.choose(searcher.search(board, replace(limits, nodes=level.nodes), level.width))
-    assert result.move
-    return result.move
 
 
 def _saved_game(save: Path | None, new: bool, start: chess.Board, side: str, base: str | None) -> SavedGame:
@@ -123,7 +103,7 @@ def play(
     print(_HELP)
     while saved.result == "*":
         if board.turn != saved.person:
-            move = _reply(board, searcher, limits, elo)
+            move = reply(board, searcher, limits, elo)
             print(f"Precedent plays {board.variation_san([move])}")
             board.push(move)
         else:
@@ -133,7 +113,7 @@ def play(
                 text = input("Your move: ").strip()
                 if text.lower() in ("quit", "exit"):
                     break
-                _obey(saved, searcher, text)
+                _obey(saved, searcher, text, elo)
             except InputError as error:
                 print(f"{error}. `help` lists what you can type.")
             except EOFError:

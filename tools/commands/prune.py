@@ -10,10 +10,11 @@ from ...casebase.formats import datasets, learned
 from ...casebase.formats.folders import read_layer
 from ...casebase.formats.locations import find_base
 from ...casebase.ordinary import ORDINARY
-from ...cbr.analysis.learned_cases import LearnedCase
+from ...cbr.analysis.learned_cases import learned_case
 from ...cbr.board.samples import from_boards
 from ...cbr.learning import pruning
 from ...cbr.learning.examples import Examples
+from ...cbr.learning.scoring import corrections_by_men
 from ...cbr.model.cases import Case
 from ...cbr.model.codes import MAX_WEIGHT
 from ..matches.agreement import read_labels
@@ -36,7 +37,7 @@ def _samples(data: Path, most: int) -> np.ndarray:
 @click.command()
 @click.argument("data", type=PATH, required=False)
 @click.option("--base", default=".", help="The base to prune. Only its own cases are judged.")
-@click.option("--positions", type=COUNT, default=2_000_000, help="EvalState learned cases on at most this many.")
+@click.option("--positions", type=COUNT, default=2_000_000, help="Judge learned cases on at most this many.")
 @click.option("--dry-run", is_flag=True, help="Only list the cases.")
 @json_option
 def prune(data: Path | None, base: str, positions: int, dry_run: bool, as_json: bool) -> None:
@@ -51,20 +52,23 @@ def prune(data: Path | None, base: str, positions: int, dry_run: bool, as_json: 
         verdicts += pruning.prunable_authored(
             loaded, {c.name for c in layer.cases}, read_labels(data or ORDINARY), bool(data)
         )
-    forest = layer.forest if (layer.folder / learned.FILE).exists() else None
-    if forest:
-        examples = Examples(_samples(data or ORDINARY, positions), loaded.root, forest.questions, 0, lambda _: None)
-        verdicts += pruning.prunable_learned(forest, examples)
-    numbers = [each.case for each in verdicts if isinstance(each.case, int)]
-    names = [each.case.name for each in verdicts if isinstance(each.case, Case)]
+    names, others = [each.case.name for each in verdicts if isinstance(each.case, Case)], {}
+    removals = dict.fromkeys(names)
+    if (layer.folder / learned.FILE).exists():
+        stored = learned.read_learned(layer.folder / learned.FILE, layer.root)
+        forest, men, samples = stored.forest, stored.men, _samples(data or ORDINARY, positions)
+        examples = Examples(samples, loaded.root, forest.questions, 0, lambda _: None)
+        whole = pruning.prunable_learned(forest, examples, corrections_by_men(men, loaded.root, samples))
+        single = pruning.prunable_men(loaded, examples) if men else []
+        verdicts += whole + single
+        numbers, man_numbers = ([v.case for v in some if isinstance(v.case, int)] for some in (whole, single))
+        names += [learned_case(loaded, n).name for n in (*numbers, *(len(forest.cases) + n for n in man_numbers))]
+        if whole or single:
+            left = pruning.merged(forest, numbers), men and pruning.merged_men(men, man_numbers)
+            others[learned.FILE] = learned.learned_bytes(learned.Learned(*left, stored.root))
     if verdicts and not dry_run:
         with editing(base) as editor:
-            others = {}
-            if forest and numbers:
-                root = learned.read_forest(layer.folder / learned.FILE, layer.root)[1]
-                others[learned.FILE] = learned.forest_bytes(pruning.merged(forest, numbers), root)
-            editor.apply(dict.fromkeys(names), "prune", others)
-    names += [LearnedCase(forest, number).name for number in numbers if forest]
+            editor.apply(removals, "prune", others)
     rows = [(name, each.reason, each.positions) for name, each in zip(names, verdicts, strict=True)]
     summary = [f"{'Would remove' if dry_run else 'Removed'} {plural(len(rows), 'case')}."]
     found = [dict(zip(("case", "reason", "positions"), row, strict=True)) for row in rows]

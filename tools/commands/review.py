@@ -1,7 +1,9 @@
 """`review`."""
 
 import contextlib
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,52 +11,82 @@ from ...casebase.formats.files import write_text
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...engine.searcher import Searcher
-from ..formats.pgn import read_game
+from ..archive.finding import Archive
+from ..formats.pgn import count_games, read_game, read_games
 from ..processes import find_command
 from ..progress import Meter
+from ..reports.pages import Outline, Report
 from ..reports.reviews import annotated_pgn, review_report
-from ..reviewing import review_game
+from ..reviewing.games import review_game
 from ..tablebases import Tablebases
 from ..training.teacher import Teacher, TeacherProcess
-from .common import COUNT, PATH, base_option, publish, ready_base, report_options, require_writable
+from .common import COUNT, PATH, archive_option, base_option, publish, ready_base, report_options, require_outputs, warn
+
+_MOST_COUNTED = 10_000
+
+
+def _which(context: click.Context, parameter: click.Parameter, text: Any) -> int | None:
+    return None if text.lower() == "all" else COUNT.convert(text, parameter, context)
+
+
+def _joined(reports: list[Report]) -> Report:
+    whole = Report("Reviewed games", [], {"games": [report.data for report in reports]})
+    for report in reports:
+        mistakes = [Outline(f"{move}  {words}") for move, _, words in report.tables[0].rows]
+        whole.outlines.append(Outline(report.summary[0], [*map(Outline, report.summary[1:]), *mistakes]))
+        whole.curves += [replace(curve, title=report.title) for curve in report.curves]
+    return whole
 
 
 @click.command()
 @click.argument("file", type=PATH)
-@click.option("--game", "number", type=COUNT, default=1, help="Which of the file's games.")
+@click.option(
+    "--game", "number", default="1", callback=_which, metavar="N", help="Which of the file's games, or `all`."
+)
 @base_option
 @click.option("--nodes", type=COUNT, default=100_000, help="Positions to search for each move.")
 @click.option("--teacher", metavar="PROGRAM", help="A UCI engine to set the base against. By default, its own search.")
 @click.option("--teacher-nodes", type=COUNT, default=20_000)
 @click.option("--syzygy", metavar="FOLDER", help="Grade the ending's moves against these tables.")
 @click.option("--pgn", type=PATH, help="Write the annotated game here.")
+@archive_option
 @report_options
 def review(
     file: Path,
-    number: int,
+    number: int | None,
     base: str,
     nodes: int,
     teacher: str | None,
     teacher_nodes: int,
     syzygy: str | None,
     pgn: Path | None,
+    archive: Path | None,
     html: Path | None,
     as_json: bool,
 ) -> None:
     """Go over a game in FILE: its scores, its mistakes, and the case in force at each move."""
-    paths = [path.resolve() for path in (file, pgn, html) if path]
-    if len(set(paths)) < len(paths):
-        raise InputError("the game, --pgn and --html must be different files")
-    require_writable(pgn)
-    require_writable(html)
-    game, tables = read_game(file, number), Tablebases(syzygy) if syzygy else None
-    if not game.board.move_stack:
-        raise InputError(f"{file}: game {number} has no moves")
+    require_outputs(file, {"--pgn": pgn, "--html": html})
+    games, tables = (
+        [read_game(file, number)] if number else list(read_games(file)),
+        Tablebases(syzygy) if syzygy else None,
+    )
+    total = count_games(file, _MOST_COUNTED + 1) if file.is_file() else 0
+    if not any(game.board.move_stack for game in games):
+        raise InputError(f"{file}: {f'game {number} has no' if number else 'no game has any'} moves")
+    if pgn and not number and len(games) < total <= _MOST_COUNTED:
+        warn(f"{pgn} will lack the games that cannot be read, so keep {file}")
     tutor = Teacher(find_command(teacher), f"nodes {teacher_nodes}") if teacher else None
-    loaded = ready_base(base)
+    loaded, precedents, texts, reports = ready_base(base), Archive(archive), [], []
     with Meter() as meter, TeacherProcess(tutor) if tutor else contextlib.nullcontext() as running:
-        advance = meter.stage("Positions", len(game.board.move_stack) + 1)
-        steps = review_game(game.board, Searcher(Evaluator(loaded), 4), nodes, running, tables, advance)
+        advance = meter.stage("Positions", sum(len(game.board.move_stack) + 1 for game in games))
+        searcher = Searcher(Evaluator(loaded), 4)
+        for place, game in enumerate(games, number or 1):
+            steps = review_game(game.board, searcher, nodes, running, tables, advance)
+            texts.append(annotated_pgn(game, steps, loaded.name))
+            reports.append(report := review_report(game, steps, loaded.name, teacher or "its own search", precedents))
+            if total > 1:
+                of = f"more than {_MOST_COUNTED:,}" if total > _MOST_COUNTED else f"{total if number else len(games):,}"
+                report.summary[0] = f"{report.title}, game {place:,} of {of}. {report.summary[0]}"
     if pgn:
-        write_text(pgn, annotated_pgn(game, steps, loaded.name))
-    publish(review_report(game, steps, loaded.name, teacher or "its own search"), html, as_json)
+        write_text(pgn, "".join(texts))
+    publish(reports[0] if number else _joined(reports), html, as_json)

@@ -2,7 +2,6 @@
 
 import click
 
-from ...casebase.ordinary import ordinary_samples
 from ...cbr.analysis.neighbours import nearest_cases
 from ...cbr.board.legality import read_position
 from ..reports.bases import neighbours_report
@@ -18,4 +17,4 @@ def similar(position: tuple[str, ...], chess960: bool, base: str, count: int, as
     """Find the cases nearest to POSITION by comparing it with every one, and say what makes each near."""
     board = read_position(" ".join(position), chess960)
     loaded = ready_base(base, search=False)
-    publish(neighbours_report(loaded, nearest_cases(loaded, board, count, ordinary_samples())), None, as_json)
+    publish(neighbours_report(loaded, nearest_cases(loaded, board, count)), None, as_json)

@@ -41,7 +41,7 @@ def suite(
     players = named_apart([parse_player(text, allowance, ready_base) for text in who])
     if any(player.allowance.clock for player in players):
         raise InputError("a suite has no clock; give movetime, nodes or depth instead of tc")
-    require_working(players)
+    require_working(players, any(problem.board.chess960 for problem in problems))
     tasks = ((n, problem, p, player) for n, problem in enumerate(problems) for p, player in enumerate(players))
     attempts = []
     with Meter() as meter, Pool(jobs, cluster).run(attempt, tasks, close_engines) as results:

@@ -9,6 +9,7 @@ from ...casebase.formats import datasets, manifest
 from ...casebase.formats.files import encode, require_new, write_folder
 from ...casebase.formats.functions import format_weights
 from ...cbr.learning import tuning
+from ...cbr.learning.streaming import thinned
 from ..progress import Meter
 from .common import COUNT, PATH, json_option, print_json
 
@@ -16,14 +17,19 @@ from .common import COUNT, PATH, json_option, print_json
 @click.command()
 @click.argument("data", nargs=-1, required=True, type=PATH)
 @click.option("--out", type=PATH, required=True, help="A new folder for the tuned base.")
-@click.option("--positions", type=COUNT, default=6_000_000, help="Use at most this many; each million takes 1 GB.")
+@click.option(
+    "--positions",
+    type=COUNT,
+    default=6_000_000,
+    help="At most this many, from all through the data; each million takes 1 GB.",
+)
 @click.option("--result-share", type=click.FloatRange(0, 1), default=0.0, help="The weight of results beside scores.")
 @click.option("--steps", type=click.IntRange(1, 10_000), default=30, help="Steps of the optimiser.")
 @json_option
 def tune(data: tuple[Path, ...], out: Path, positions: int, result_share: float, steps: int, as_json: bool) -> None:
     """Fit one function to labelled positions, and write it as a base."""
     require_new(out)
-    samples = datasets.read_samples(list(data), positions)
+    samples = thinned(datasets.Dataset(list(data)), positions)
     with Meter() as meter:
         fit = tuning.tune(samples, result_share, steps, meter.stage)
     comment = f"Middlegame and endgame weights, fitted by `precedent tune` to {len(samples):,} positions."

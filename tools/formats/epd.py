@@ -15,7 +15,8 @@ from .streams import read_lines
 _POSITION = re.compile(
     r"""["']?(?P<fen>\S+\s+[wb]\s+(?:[A-HKQa-hkq]+|-)\s+(?:[a-h][1-8]|-)(?:\s+\d+(?![\d./-])){0,2})["']?(?P<rest>.*)"""
 )
-_OPERATION = re.compile(r'((?:"[^"]*"|[^;])+)')
+# An operation ends at a semicolon or, where that was forgotten, between a quoted operand and the next opcode.
+_OPERATION = re.compile(r"""(?:"[^"]*"(?!\s+[A-Za-z]\w*\s)|[^;"]|"(?![^"]*"))*(?:"[^"]*")?""")
 _RESULTS = {"1-0": 1.0, "0-1": 0.0, "1/2-1/2": 0.5, "1.0": 1.0, "0.0": 0.0, "0.5": 0.5, "1": 1.0, "0": 0.0}
 
 
@@ -39,6 +40,25 @@ class Record:
         return white_points(self.operations.get("result") or self.operations.get("c9", ""))
 
 
+def _operations(text: str) -> dict[str, str]:
+    operations: dict[str, str] = {}
+    # Some programs write dashes for the counters, or a comma or a bar after the position.
+    text = re.sub(r"^\[([^\]]*)\]", r"result \1;", text.lstrip(" \t-,|"))
+    for operation in _OPERATION.findall(text):
+        opcode, operand = [*operation.split(None, 1), "", ""][:2]
+        if opcode.startswith(("#", "//", "{")):
+            break
+        if white_points(opcode.strip('"')) is not None and not operand:
+            opcode, operand = "result", opcode
+        if opcode and not opcode[0].isalpha() and re.search(r"\b(bm|am|dm|ce|id|c[0-9])\s", operand + " "):
+            raise InputError(f"{opcode[:20]!r} stands where an opcode such as bm should be")
+        opcode, operand = opcode.lower(), operand.strip().strip('"')
+        repeated = opcode in operations and opcode in ("bm", "am", "c0")
+        operations[opcode] = f"{operations[opcode]} {operand}" if repeated else operations.setdefault(opcode, operand)
+    operations.pop("", None)
+    return operations
+
+
 def parse_record(line: str, number: int) -> Record:
     line = line.strip()
     if line == "startpos":
@@ -46,10 +66,7 @@ def parse_record(line: str, number: int) -> Record:
     match = _POSITION.match(line)
     if not match:
         raise InputError(f"{line[:60]!r} does not begin with a position")
-    operations = {}
-    for text in _OPERATION.findall(re.sub(r"^\s*\[([^\]]*)\]", r"result \1;", match["rest"])):
-        if words := text.split(None, 1):
-            operations.setdefault(words[0].lower(), words[-1].strip().strip('"') if len(words) > 1 else "")
+    operations = _operations(match["rest"])
     board = read_fen(match["fen"])
     if re.fullmatch(r"[0-9]{1,4}", operations.get("hmvc", "")):
         board.halfmove_clock = int(operations["hmvc"])

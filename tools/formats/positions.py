@@ -11,11 +11,10 @@ from typing import TypeVar
 import chess
 import chess.polyglot
 
-from ...casebase.formats.files import describe
 from ...cbr.errors import InputError
 from . import epd, pgn
 from .skips import Skips
-from .streams import inner_suffix, read_lines, unpacked_path
+from .streams import inner_suffix, mapped, read_lines
 
 T = TypeVar("T")
 
@@ -36,12 +35,15 @@ def is_pgn(path: Path) -> bool:
     return False
 
 
+class _Book(chess.polyglot.MemoryMappedReader):
+    def __init__(self, path: Path) -> None:
+        self.mmap = mapped(path)
+
+
 def open_book(path: Path) -> chess.polyglot.MemoryMappedReader:
-    try:
-        book = chess.polyglot.open_reader(unpacked_path(path))
-    except OSError as error:
-        cause = describe(error) if error.errno else "not a Polyglot book, or a truncated one"
-        raise InputError(f"{path}: {cause}") from None
+    book = _Book(path)
+    if book.mmap.size() % chess.polyglot.ENTRY_STRUCT.size:
+        raise InputError(f"{path}: not a Polyglot book, or a truncated one")
     keys = [entry.key for entry in islice(book, 1000)]
     if not keys or keys != sorted(keys):
         raise InputError(f"{path}: not a Polyglot book")

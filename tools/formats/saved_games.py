@@ -9,7 +9,7 @@ import chess
 from ...casebase.formats.files import write_text
 from ...cbr.errors import InputError
 from .pgn import read_game
-from .recording import new_record, record_text
+from .recording import game_text
 
 FORMAT = 1
 
@@ -48,6 +48,4 @@ class SavedGame:
         names = ("You", f"Precedent {Path(self.base).name}")[:: 1 if self.person else -1]
         tags = {"Event": "Casual game", "Date": f"{date.today():%Y.%m.%d}", "White": names[0], "Black": names[1]}
         tags |= {"Result": self.result, "PrecedentFormat": str(FORMAT), "PrecedentBase": self.base}
-        record = new_record(self.board.root(), tags | {"PrecedentPerson": chess.COLOR_NAMES[self.person]})
-        record.add_line(self.board.move_stack)
-        write_text(self.path, record_text(record))
+        write_text(self.path, game_text(self.board, tags | {"PrecedentPerson": chess.COLOR_NAMES[self.person]}))

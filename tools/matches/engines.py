@@ -62,6 +62,10 @@ class Engine:
             self._protocol.send_line("eval")
         self.new_game()
 
+    @property
+    def plays_chess960(self) -> bool:
+        return "UCI_Chess960" in self._protocol.options
+
     def _accepts(self, name: str, value: Any) -> bool:
         with contextlib.suppress(KeyError, chess.engine.EngineError):
             return self._protocol.options[name].parse(value) == value
@@ -84,6 +88,7 @@ class Engine:
             if self._protocol.returncode.done():
                 raise chess.engine.EngineTerminatedError("it has exited")
             self._protocol.send_line("ucinewgame")
+            self._protocol.first_game = False  # or python-chess would send another, on the first move's clock
             await self._protocol.ping()
 
         self._await(clear(), _READY_SECONDS, "does not answer `isready`")
@@ -156,15 +161,17 @@ def close_engines() -> None:
         closer.join()
 
 
-def require_working(players: list[Player]) -> None:
+def require_working(players: list[Player], chess960: bool = False) -> None:
     """Start each program once, so that one which is no engine, or lacks an option, is refused before any game."""
     try:
         with engine_pool():
             for player in players:
                 if player.options or not isinstance(player.source, Bundle):
                     try:
-                        engine_for(player)
+                        engine = engine_for(player)
                     except Forfeit as forfeit:
                         raise InputError(f"{player.name} {forfeit}") from None
+                    if chess960 and not engine.plays_chess960:
+                        raise InputError(f"{player.name} has no UCI_Chess960 option, and some positions are Chess960")
     finally:
         close_engines()

@@ -76,8 +76,8 @@ def play_event(
     return tallies
 
 
-def open_journal(event: Event, pgn: Path | None, stack: ExitStack) -> Journal:
+def open_journal(event: Event, pgn: Path | None, stack: ExitStack, chess960: bool = False) -> Journal:
     """Everything that can be refused before the first game is refused here."""
     journal = stack.enter_context(Journal((event.pairings, event.rules, event.openings_name), event.players, pgn))
-    require_working(event.players)
+    require_working(event.players, chess960)
     return journal

@@ -6,6 +6,7 @@ Running the same command again finds the journal and plays only the games that i
 import hashlib
 import json
 import os
+import re
 from dataclasses import asdict
 from pathlib import Path
 from types import TracebackType
@@ -40,6 +41,21 @@ def _in_cache(name: str) -> Path:
     return next(cache_root().glob(f"*/{name}"), cache_root() / name)
 
 
+def _is_ours(pgn: Path, text: str) -> bool:
+    """The journal is written first, so our own PGN can only be a beginning of its text. Older versions set out the
+    same games a little differently, so the order of tags and the spaces do not count."""
+
+    def essence(content: str) -> str:
+        return re.sub(r"(?m)^\[.*|\s", "", content)
+
+    if pgn.stat().st_size > 2 * len(text.encode()):
+        return False
+    found = pgn.read_bytes().decode(errors="ignore")
+    return set(re.findall(r"(?m)^\[.*\]$", found)) <= set(text.splitlines()) and essence(text).startswith(
+        essence(found)
+    )
+
+
 class Journal:
     """It lies beside the PGN. With no PGN it lies in the cache, and is removed when the match is over."""
 
@@ -72,10 +88,7 @@ class Journal:
         lines = self._read() if self.path.exists() else [json.dumps({"format": FORMAT, "match": self._digest}).encode()]
         if self._pgn:
             text = "".join(to_pgn(game, self._players) for game in self.games)
-            # The journal is written first, so our own PGN can only be a beginning of it.
-            if self._pgn.exists() and not (
-                self._pgn.stat().st_size <= len(text.encode()) and text.encode().startswith(self._pgn.read_bytes())
-            ):
+            if self._pgn.exists() and not _is_ours(self._pgn, text):
                 raise InputError(f"{self._pgn}: already exists and would be overwritten; choose another name")
             if text:
                 write_text(self._pgn, text)

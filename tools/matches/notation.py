@@ -1,11 +1,6 @@
 """A played game as PGN, with comments in the form that fastchess and Cute Chess write."""
 
-import re
-
-import chess.pgn
-
-from ..formats.recording import new_record, record_text, tag_text
-from ..text import harmless
+from ..formats.recording import comment, game_text
 from .games import MATE_SCORE, Game
 from .players import Player
 
@@ -21,21 +16,13 @@ def _score_text(score: int) -> str:
 
 
 def to_pgn(game: Game, players: dict[str, Player]) -> str:
-    board = game.final_board()
-    record = new_record(board.root(), {})
-    tags = record.headers
-    tags.update(Event="Precedent match", Date=game.date, Round=str(game.number + 1), Result=RESULTS[game.points])
-    tags.update(White=game.white, Black=game.black, Termination=game.termination)
+    board, tags = game.final_board(), {"Event": "Precedent match", "Date": game.date, "Round": str(game.number + 1)}
+    tags |= {"White": game.white, "Black": game.black, "Result": RESULTS[game.points], "Termination": game.termination}
     white, black = (str(players[name].allowance.clock or "-") for name in (game.white, game.black))
-    tags.update({"TimeControl": white} if white == black else {"WhiteTimeControl": white, "BlackTimeControl": black})
+    tags |= {"TimeControl": white} if white == black else {"WhiteTimeControl": white, "BlackTimeControl": black}
     notes = ["book"] * len(game.opening.moves)
     for score, depth, seconds in zip(game.scores, game.depths, game.seconds, strict=True):
         notes.append(f"{seconds:.3f}s" if score is None else f"{_score_text(score)}/{depth} {seconds:.3f}s")
-    reason = re.sub("[{}]", "", harmless(game.reason))
-    notes[-1:] = [", ".join([*notes[-1:], reason])]
-    node: chess.pgn.GameNode = record
-    for move, note in zip(board.move_stack, notes, strict=False):
-        node = node.add_variation(move, comment=note)
-    if game.forfeited:
-        tags["Forfeit"] = tag_text(reason)
-    return record_text(record)
+    notes[-1:] = [", ".join([*notes[-1:], game.reason])]
+    tags |= {"Forfeit": game.reason} if game.forfeited else {}
+    return game_text(board, tags, {ply: [comment(note)] for ply, note in enumerate(notes, bool(board.move_stack))})

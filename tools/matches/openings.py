@@ -39,9 +39,10 @@ class _RandomOpener:
         return board
 
 
-def from_file(path: Path, count: int, seed: int) -> Iterator[Opening]:
-    """The file is read now. If it has too few openings they come round again."""
-    return cycle([Opening.of(board) for board in read_openings(path, count, seed)])
+def from_file(path: Path, count: int, seed: int) -> tuple[Iterator[Opening], bool]:
+    """The openings, which come round again if there are too few, and whether any is Chess960."""
+    openings = [Opening.of(board) for board in read_openings(path, count, seed)]
+    return cycle(openings), any(opening.chess960 for opening in openings)
 
 
 def generated(seed: int) -> Iterator[Opening]:

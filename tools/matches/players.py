@@ -11,8 +11,8 @@ from ...casebase.formats.folders import read_layer
 from ...casebase.formats.locations import PACK_SUFFIX, find_base, shipped_names
 from ...cbr.errors import InputError
 from ...engine import DEFAULT_HASH
-from ..formats.recording import tag_text
 from ..processes import find_command, find_program
+from ..text import harmless
 
 FAIR_OPTIONS = {"Threads": 1, "Number of Threads": 1, "Hash": DEFAULT_HASH, "OwnBook": False}
 """Set on every engine that has them, unless the player says otherwise."""
@@ -112,7 +112,7 @@ def parse_player(text: str, common: Allowance, check_base: Callable[[str], objec
         name = Path(source[-1] if len(source) == 2 else source[0]).stem
     allowance = _own_allowance(own) if own.keys() - {"name"} else common
     options = tuple((key, value) for key, value in given.items() if key.lower() not in own)
-    return Player(tag_text(own.get("name") or name), source, allowance, options)
+    return Player(harmless(own.get("name") or name), source, allowance, options)
 
 
 def named_apart(players: Sequence[Player]) -> list[Player]:

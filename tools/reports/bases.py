@@ -6,21 +6,25 @@ from typing import Any
 import chess
 
 from ...casebase.formats.cases import HINTS
+from ...casebase.formats.men import man_text
 from ...cbr.analysis.descriptions import function_words
-from ...cbr.analysis.learned_cases import LearnedCase
+from ...cbr.analysis.learned_cases import AnyCase, LearnedCase, LearnedManCase
+from ...cbr.analysis.material_words import colour_name
 from ...cbr.analysis.neighbours import Neighbour
 from ...cbr.analysis.tracing import Subtree
+from ...cbr.components.men import terms_of
 from ...cbr.model.cases import Base, Case
+from ...cbr.model.turning import words_for
 from ..text import plural
-from .explanations import colour_name, scope_words
+from .explanations import holds_words, tests_for
 from .pages import Bars, Diagram, Outline, Report, Table
 
 _MOST_BOARDS = 9
 _MOST_BARS = 40
 
 
-def case_json(case: Case | LearnedCase) -> dict[str, Any]:
-    if isinstance(case, LearnedCase):
+def case_json(case: AnyCase) -> dict[str, Any]:
+    if not isinstance(case, Case):
         return {
             "name": case.name,
             "learned": True,
@@ -28,12 +32,19 @@ def case_json(case: Case | LearnedCase) -> dict[str, Any]:
             "support": case.support,
             "summary": case.summary,
         }
-    return {"name": case.name, "learned": False, "title": case.title, "note": case.note, "source": case.source}
+    return {
+        "name": case.name,
+        "learned": False,
+        "title": case.title,
+        "note": case.note,
+        "source": case.source,
+        "origin": case.origin,
+    }
 
 
-def case_report(found: Case | LearnedCase, with_weights: bool = False) -> Report:
-    case = found.as_case() if isinstance(found, LearnedCase) else found
-    tests = [test.text for test in case.when or ()]
+def case_report(found: AnyCase, with_weights: bool = False) -> Report:
+    case = found if isinstance(found, Case) else found.as_case()
+    tests = tests_for(case, chess.WHITE)
     data = case_json(found) | {"positions": [board.fen() for board in case.positions], "when": tests}
     data |= {"side": chess.COLOR_NAMES[case.side], "mirror": case.mirror, "priority": case.priority}
     tables = []
@@ -44,19 +55,33 @@ def case_report(found: Case | LearnedCase, with_weights: bool = False) -> Report
         data |= {"emphasis": found.emphasis, "bonus": found.bonus, "weights": found.weights}
         rows = [(name, *change) for name, change in found.weights.items()] if with_weights else []
         tables.append(Table("Centipawns added to our terms", ("Term", "Middlegame", "Endgame"), rows))
+    elif case.man:
+        weights = {
+            term: pair for term, pair in zip(terms_of(case.man.kind), case.man.weights, strict=True) if any(pair)
+        }
+        effects = ["He is worth the sum of his terms, each times its weight."]
+        if isinstance(found, LearnedManCase):
+            effects.append(f"Learned from about {found.support:,} men. {words_for(case.side, found.summary)}")
+            data["squares"] = found.squares(case.side)
+        data |= {"man": man_text(case.man), "weights": weights, "effects": effects}
+        ranked = sorted(weights.items(), key=lambda each: -abs(sum(each[1])))[: None if with_weights else 8]
+        tables.append(
+            Table("His terms, in centipawns", ("Term", "Middlegame", "Endgame"), [(t, *w) for t, w in ranked])
+        )
     else:
         hints = {key: [name for name, bit in bits.items() if case.hints & bit] for key, bits in HINTS.items()}
-        effects = function_words(case.function)
+        effects = [words_for(case.side, line) for line in function_words(case.function)]
         effects += [f"The search follows {', '.join(hints['extend'])} more deeply."] if hints["extend"] else []
         effects += [f"Our plan's target: {', '.join(hints['target'])}."] if hints["target"] else []
         data |= {"effects": effects, "search": hints, "expectations": len(case.expectations)}
     wing = ", on either wing" if case.mirror else ""
-    outlines = [Outline(f"It holds when {scope_words(case)}{wing}.", [Outline(test) for test in tests])]
+    outlines = [Outline(f"{holds_words(case)}{wing}.", [Outline(test) for test in tests_for(case, case.side)])]
     outlines.append(Outline("What it does", [Outline(line) for line in effects]))
     lead = [
         Diagram(f"{board.fen()}, with {colour_name(case.side)} as us", board) for board in case.positions[:_MOST_BOARDS]
     ]
-    summary = [f"{case.name}: {case.title}".rstrip(": "), *filter(None, [case.note])]
+    title = case.title if found is case else words_for(case.side, case.title)
+    summary = [f"{case.name}: {title}".rstrip(": "), *filter(None, [case.note, case.origin and f"From {case.origin}."])]
     return Report(case.name, summary, data, tables, outlines=outlines, lead=lead)
 
 
@@ -64,10 +89,14 @@ def neighbours_report(base: Base, neighbours: list[Neighbour]) -> Report:
     outlines, entries = [], []
     for each in neighbours:
         wing = ", on the other wing" if each.mirrored else ""
-        reasons = (("In both", each.alike), ("Only in the case", each.unlike))
-        heading = (
-            f"{each.case.name} (for {colour_name(each.us)}{wing}), at a distance of {each.distance}: {each.case.title}"
+        reasons = (("In both", each.alike), ("In the case", each.unlike))
+        case = each.case
+        title = (
+            case.title + f" (from {case.origin})" * bool(case.origin)
+            if isinstance(case, Case)
+            else words_for(each.us, case.title)
         )
+        heading = f"{case.name} (for {colour_name(each.us)}{wing}), at a distance of {each.distance}: {title}"
         outlines.append(
             Outline(heading.rstrip(": "), [Outline(f"{where}: {'; '.join(w)}.") for where, w in reasons if w])
         )
@@ -93,6 +122,8 @@ def index_report(base: Base, index: Subtree, learned: list[Subtree], shares: dic
         sizes = f"{plural(len(depths), 'learned case')} lie in {plural(base.forest.trees, 'tree')}"
         summary.append(f"Its {sizes}, at a depth of {depths.mean():.1f} on average and {depths.max()} at most.")
         data["learned_depth"] = int(depths.max())
+    if base.men:
+        summary.append(f"{len(base.men.cases):,} more, each about one man, lie in a tree for each kind on each square.")
     summary.append(
         "Percentages are of ordinary positions. The cases at a leaf of the index still have their tests run."
     )

@@ -30,7 +30,7 @@ class Comparison:
     cases: dict[str, Counter[float]]
 
 
-def comparison_report(comparison: Comparison) -> Report:
+def comparison_report(comparison: Comparison, suggest_cases: bool) -> Report:
     tallies, limits = comparison.tallies, comparison.limits
     main, different = tallies["equal_time"], list({id(tally): tally for tally in tallies.values()}.values())
     own_rate, baseline_rate = comparison.rates.values()
@@ -41,7 +41,9 @@ def comparison_report(comparison: Comparison) -> Report:
     if "parent" in tallies:
         summary.append(f"Your own edits: {verdict(tallies['parent'])}")
     if standing(main) == "unknown":
-        summary.append("Four times the games would halve the interval. For a rare case, try --from-cases.")
+        summary.append(
+            "Four times the games would halve the interval." + " For a rare case, try --from-cases." * suggest_cases
+        )
     games = [game for tally in different for game in tally.games]
     cases = sorted(comparison.cases.items(), key=lambda item: -item[1].total())
     case_rows = [

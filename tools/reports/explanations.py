@@ -6,24 +6,25 @@ from typing import Any
 
 import chess
 
-from ...cbr.analysis.explanation import Explanation
-from ...cbr.analysis.wording import formula_words
+from ...casebase.formats.men import step_text
+from ...cbr.analysis.explanation import LEARNED, Explanation, ManLine
+from ...cbr.analysis.man_words import man_phrases
+from ...cbr.analysis.material_words import colour_name
+from ...cbr.analysis.wording import formula_words, places_words
 from ...cbr.evaluator import Match
+from ...cbr.index.compile_base import scope_of
 from ...cbr.model.cases import Case
-from ...cbr.model.scopes import AllOf
+from ...cbr.model.turning import squares_for, words_for
 from ..text import harmless
 
 _MOST_LEARNED_NAMED = 4
 
 
-def colour_name(colour: chess.Color) -> str:
-    return chess.COLOR_NAMES[colour].capitalize()
-
-
 def describe_match(match: Match) -> str:
     title = f": {match.case.title}" if match.case.title else ""
     wing = ", on the other wing" if match.mirrored else ""
-    return harmless(f"{match.case.name} (for {colour_name(match.us)}{wing}){title}")
+    source = f" (from {match.case.origin})" if match.case.origin else ""
+    return harmless(f"{match.case.name} (for {colour_name(match.us)}{wing}){title}{source}")
 
 
 def describe_cases(explanation: Explanation) -> list[str]:
@@ -31,12 +32,54 @@ def describe_cases(explanation: Explanation) -> list[str]:
     ranked = sorted(explanation.learned, key=lambda each: -each[0].prominence)
     learned = [f"{case.name} (for {colour_name(us)})" for case, us in ranked[:_MOST_LEARNED_NAMED]]
     if len(ranked) > len(learned):
-        learned[-1] += f", and {len(ranked) - len(learned)} more that `explain` lists"
+        learned[-1] += f", and {len(ranked) - len(learned)} more that `explain --full` lists"
     return [*map(describe_match, explanation.matches), *learned]
 
 
-def scope_words(case: Case) -> str:
-    return formula_words(AllOf(tuple(test.formula for test in case.when or ())))
+def scope_words(case: Case, us: chess.Color | None = None, other_wing: bool = False) -> str:
+    """With the squares of a board on which we are `us`, by default that of the case's own positions."""
+    if man := case.man:
+        square = chess.lsb(man.squares) if man.squares.bit_count() == 1 else None
+        phrases = [
+            f"{chess.piece_name(man.kind)} {places_words(man.squares)}".rstrip(),
+            *man_phrases(man.tests, square),
+        ]
+        words = f"we have a {', '.join(phrases)}"
+    else:
+        words = formula_words(scope_of(case, other_wing))
+    return words_for(case.side if us is None else us, words)
+
+
+def holds_words(case: Case, us: chess.Color | None = None, other_wing: bool = False) -> str:
+    words = scope_words(case, us, other_wing)
+    return "It holds everywhere" if words in ("always", "our king is on the board") else f"It holds when {words}"
+
+
+def tests_for(case: Case, us: chess.Color) -> list[str]:
+    texts = [step_text(*step) for step in case.man.tests] if case.man else [test.text for test in case.when or ()]
+    return [squares_for(us, text) for text in texts]
+
+
+def man_words(line: ManLine) -> str:
+    """As in `Knight on f5, held by a pawn, near their king: +34`."""
+    match, case = line.match, line.case
+    man = f"{chess.piece_name(match.kind).capitalize()} on {chess.square_name(match.square)}"
+    about = f"{man}, by {case.name}" if isinstance(case, Case) else words_for(match.us, case.title)
+    return f"{about}: {round(match.worth):+d}"
+
+
+def net_statements(explanation: Explanation) -> list[dict[str, Any]]:
+    """What all the whole-board cases together do to each component, the greatest first."""
+    statements = []
+    for line in sorted(explanation.lines, key=lambda line: -abs(line.score)):
+        if line.name.endswith(LEARNED):
+            name, amount = line.name.removesuffix(LEARNED), round(abs(line.score))
+            gift = f"give {colour_name(line.score > 0)} {amount} centipawns more for" if amount else "cancel out on"
+            text = (
+                f"The learned cases {gift} {'the kind of position' if name == 'bonuses' else name.replace('_', ' ')}."
+            )
+            statements.append({"component": name, "score": line.score, "text": text})
+    return statements
 
 
 def rounded(explanation: Explanation) -> list[float]:
@@ -51,11 +94,12 @@ def explanation_text(explanation: Explanation) -> str:
         lines.append(f"Case {describe_match(match)}")
         lines.extend(textwrap.wrap(harmless(match.case.note), 100, initial_indent="  ", subsequent_indent="  "))
         if match.case.when:
-            lines.append(f"  When: {harmless('; '.join(test.text for test in match.case.when))}")
+            lines.append(f"  When: {harmless('; '.join(tests_for(match.case, match.us)))}")
     lines += [f"Case {case.name} (for {colour_name(us)}): {case.summary}" for case, us in explanation.learned]
+    lines += [f"Case {m.case.name} (for {colour_name(m.match.us)}): {man_words(m)}" for m in explanation.men]
     if not lines:
         lines.append("No case applies, so the base's own function judges.")
-    lines += ["", f"{'Component':<20}{'White':>9}{'Black':>9}{'Score':>9}"]
+    lines += ["", f"{'Component':<28}{'White':>9}{'Black':>9}{'Score':>9}"]
     for line, score in zip(explanation.lines, rounded(explanation), strict=True):
         sides = (
             f"{line.white + 0.0:9.1f}{line.black + 0.0:9.1f}"
@@ -63,8 +107,17 @@ def explanation_text(explanation: Explanation) -> str:
             else ""
         )
         if line.white or line.black or line.white is None:
-            lines.append(f"{line.name:<20}{sides:>18}{score:+9.1f}")
-    return "\n".join([*lines, f"{'Score for White, in centipawns':<38}{explanation.score:+7d}"])
+            lines.append(f"{line.name:<28}{sides:>18}{score:+9.1f}")
+    return "\n".join([*lines, f"{'Score for White, in centipawns':<46}{explanation.score:+7d}"])
+
+
+def _man_json(line: ManLine) -> dict[str, Any]:
+    match, case, square = line.match, line.case, chess.square_name(line.match.square)
+    return {
+        **{"square": square, "piece": chess.piece_name(match.kind), "us": chess.COLOR_NAMES[match.us]},
+        **{"case": case.name, "worth": match.worth, "sentence": man_words(line)},
+        "squares": [square] if isinstance(case, Case) else case.squares(match.us),
+    }
 
 
 def explanation_json(explanation: Explanation) -> dict[str, Any]:
@@ -75,6 +128,7 @@ def explanation_json(explanation: Explanation) -> dict[str, Any]:
             "mirrored": m.mirrored,
             "title": m.case.title,
             "note": m.case.note,
+            "source": m.case.origin,
         }
         for m in explanation.matches
     ]
@@ -89,4 +143,6 @@ def explanation_json(explanation: Explanation) -> dict[str, Any]:
         "matches": matches,
         "learned": learned,
         "lines": lines,
+        "men": [_man_json(line) for line in explanation.men],
+        "net": net_statements(explanation),
     }

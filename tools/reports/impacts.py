@@ -4,12 +4,13 @@ import chess
 import numpy as np
 
 from ...cbr.analysis.impact import CLIFF, Governed, Impact
+from ...cbr.analysis.material_words import colour_name
 from ...cbr.model.cases import Function
 from ..text import plural
-from .explanations import colour_name
 from .pages import Bars, Diagram, Report, Table
 
 _MOST_BOARDS = 9
+_UPSET = 300  # centipawns
 
 ChangedMove = tuple[Governed, chess.Move, chess.Move]
 """A position, with the best move without a case and with it."""
@@ -27,9 +28,14 @@ def _warnings(impact: Impact) -> list[str]:
             warnings.append(f"It is overridden by {overlap.case.name} in {where}; a higher priority would put it last.")
     if impact.governed and all(each.before == each.after for each in impact.governed):
         idle = (
-            "sets no weight" if case.function == Function() else "moves no score: what it sets is absent, or overridden"
+            "sets no weight"
+            if case.function == Function() and not case.man
+            else "moves no score: what it sets is absent, or overridden"
         )
         warnings.append(f"It {idle}.")
+    if upset := next((each for each in impact.governed if abs(each.after - each.before) >= _UPSET), None):
+        change = f"from {upset.before:+d} to {upset.after:+d}"
+        warnings.append(f"It moves the score of {upset.board.fen()} {change}. Is its scope too wide?")
     if cliff := impact.cliff:
         warnings.append(
             f"It makes a cliff at its border: in {cliff.board.fen()} it is worth {cliff.drop} centipawns, and "

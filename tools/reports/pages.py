@@ -15,7 +15,7 @@ import rich.table
 from rich import box
 from rich.console import Console
 
-from ..text import harmless
+from ..text import harmless, printable
 
 _WIDTH, _HEIGHT, _LEFT, _BOTTOM, _MARGIN = 760, 300, 56, 40, 12
 _MOST_POINTS = 400
@@ -60,6 +60,7 @@ class Outline:
     children: Sequence["Outline"] = ()
     folded: bool = False  # at first
     page_only: bool = False
+    board: chess.Board | None = None
 
 
 @dataclass
@@ -73,6 +74,7 @@ class Report:
     outlines: list[Outline] = field(default_factory=list)
     bars: list[Bars] = field(default_factory=list)
     lead: list[Diagram] = field(default_factory=list)  # the boards that it is about, shown first
+    commands: list[str] = field(default_factory=list)  # last, each whole on a line of its own, to be pasted
 
 
 def print_table(table: Table) -> None:
@@ -86,6 +88,12 @@ def print_table(table: Table) -> None:
     Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 1000).print(shown)
 
 
+def board_text(board: chess.Board, colour: chess.Color = chess.WHITE) -> str:
+    order = slice(None, None, 1 if colour else -1)
+    rows = [f"{8 - n}  {row[order]}" for n, row in enumerate(str(board).splitlines())][order]
+    return "\n".join([*rows, f"   {' '.join(chess.FILE_NAMES[order])}"])
+
+
 def _outline_lines(outline: Outline, indent: str) -> Iterator[str]:
     yield from textwrap.wrap(
         harmless(outline.text),
@@ -94,6 +102,8 @@ def _outline_lines(outline: Outline, indent: str) -> Iterator[str]:
         subsequent_indent=indent,
         break_on_hyphens=False,
     )
+    if outline.board:
+        yield textwrap.indent(board_text(outline.board), indent + "  ")
     for child in outline.children:
         if not child.page_only:
             yield from _outline_lines(child, indent + "  ")
@@ -101,13 +111,16 @@ def _outline_lines(outline: Outline, indent: str) -> Iterator[str]:
 
 def print_report(report: Report) -> None:
     for diagram in report.lead:
-        print(f"{diagram.board}\n\n{harmless(diagram.caption)}\n")
+        print(f"{board_text(diagram.board)}\n\n{harmless(diagram.caption)}\n")
     print("\n".join(map(harmless, report.summary)))
     for outline in report.outlines:
-        print("", *_outline_lines(outline, ""), sep="\n")
+        if not outline.page_only:
+            print("", *_outline_lines(outline, ""), sep="\n")
     for table in report.tables:
         if table.rows and not table.page_only:
             print_table(table)
+    for command in report.commands:
+        print(printable(command))
 
 
 def _ticks(low: float, high: float) -> list[int]:
@@ -142,9 +155,8 @@ def _reach(bars: Bars) -> float:
     return max((abs(value) for _, values in bars.rows for value in values), default=0) or 1
 
 
-def _draw(diagram: Diagram) -> str:
-    board = diagram.board
-    arrows = [chess.pgn.Arrow(move.from_square, move.to_square, color=colour) for move, colour in diagram.arrows]
+def _draw(board: chess.Board, moves: Sequence[tuple[chess.Move, str]] = ()) -> str:
+    arrows = [chess.pgn.Arrow(move.from_square, move.to_square, color=colour) for move, colour in moves]
     return chess.svg.board(board, arrows=arrows, lastmove=board.peek() if board.move_stack else None)
 
 

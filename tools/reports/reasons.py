@@ -1,37 +1,70 @@
 """Reports on one position: why this score, why this move, and why not that case."""
 
+import textwrap
+from typing import Any
+
 import chess
 
 from ...cbr.analysis.explanation import Explanation, explain
+from ...cbr.analysis.material_words import colour_name
+from ...cbr.analysis.sentences import in_pawns, move_reason, position_reasons
 from ...cbr.analysis.tracing import index_answers, misses
 from ...cbr.analysis.wording import answer_words
+from ...cbr.board.legality import read_move
+from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.model.cases import Case
-from ..authoring.lines import Line
-from .explanations import colour_name, describe_match, explanation_json, rounded, scope_words
+from ...cbr.model.turning import squares_for, words_for
+from ...engine.searcher import Searcher
+from ..archive.finding import Archive
+from ..authoring.lines import Line, best_line
+from .explanations import describe_match, explanation_json, holds_words, man_words, rounded, scope_words, tests_for
 from .pages import Bars, Diagram, Outline, Report, Table
+from .precedents import citation_words, precedent_json
 
 _MOST_SPELLED_OUT = 3  # of each colour's learned cases, in a terminal
+_MOST_IN_BRIEF, _MOST_ROWS = 3, 7  # authored cases, and components
+WHY_NODES = 200_000
+_LEAST_GAP = 10  # centipawns between two moves, for a reason to be sought
 
 
-def case_outlines(explanation: Explanation) -> list[Outline]:
+def case_outlines(explanation: Explanation, full: bool = True) -> list[Outline]:
+    """Unless `full`, a terminal shows only the last few authored cases, each with its note."""
     outlines = []
-    for match in explanation.matches:
-        tests = "; ".join(test.text for test in match.case.when or ())
-        turned = "" if match.us else " Its squares are those of a board on which Black is White."
-        lines = filter(None, (match.case.note, f"It holds when {scope_words(match.case)}.{turned}", f"When: {tests}"))
-        outlines.append(Outline(f"Case {describe_match(match)}", [Outline(line) for line in lines]))
+    for number, match in enumerate(explanation.matches, -len(explanation.matches)):
+        details = (
+            f"{holds_words(match.case, match.us, match.mirrored)}.",
+            f"When: {'; '.join(tests_for(match.case, match.us))}",
+        )
+        note = match.case.note if full else textwrap.shorten(match.case.note, 190, placeholder=" ...")
+        lines = [Outline(note)] * bool(note) + [Outline(line, page_only=not full) for line in details]
+        outlines.append(
+            Outline(f"Case {describe_match(match)}", lines, page_only=not full and number < -_MOST_IN_BRIEF)
+        )
     for colour in (chess.WHITE, chess.BLACK):
-        ranked = [case for case, us in explanation.learned if us == colour]
+        ranked, name = [case for case, us in explanation.learned if us == colour], colour_name(colour)
         own = [
-            Outline(f"{case.name}: {case.summary}", [Outline(f"{case.title}.", page_only=rank >= _MOST_SPELLED_OUT)])
+            Outline(
+                f"{case.name}: {case.summary}",
+                [Outline(f"{words_for(colour, case.title)}.", page_only=rank >= _MOST_SPELLED_OUT)],
+            )
             for rank, case in enumerate(ranked)
         ]
-        outlines += [Outline(f"Learned cases, with {colour_name(colour)} as us", own, folded=True)] if own else []
-    return outlines or [Outline("No case applies, so the base's own function judges.")]
+        men = [Outline(f"{man_words(line)} ({line.case.name})") for line in explanation.men if line.match.us == colour]
+        for title, lines in ((f"Learned cases, with {name} as us", own), (f"{name}'s men", men)):
+            outlines += [Outline(title, lines, folded=True, page_only=not full)] if lines else []
+    return outlines or [Outline("No case applies, so the base's own function judges.", page_only=not full)]
 
 
-def _component_table(found: Explanation, baseline: Explanation) -> Table:
+def _brief_table(found: Explanation) -> Table:
+    ranked = sorted(((round(score), name) for name, score in found.net.items()), key=lambda each: -abs(each[0]))
+    shown = [(score, name) for score, name in ranked if score and name not in ("rounding", "bonuses")][:_MOST_ROWS]
+    rows = [(name.replace("_", " "), in_pawns(score)) for score, name in shown]
+    rows.append(("all the rest, which --full lists", in_pawns(found.score - sum(score for score, _ in shown))))
+    return Table("", ("As it stands, in pawns", "For White"), [*rows, ("Total", in_pawns(found.score))])
+
+
+def _component_table(found: Explanation, baseline: Explanation, full: bool) -> Table:
     def cells(white: float | None, black: float | None, score: float) -> list[str]:
         return [*("" if side is None else f"{side + 0.0:.1f}" for side in (white, black)), f"{score:+.1f}"]
 
@@ -44,34 +77,47 @@ def _component_table(found: Explanation, baseline: Explanation) -> Table:
     ]
     shown = [row for row in rows if not row[1] or any(cell.strip("+-0.") for cell in row[1:])]
     shown.append(["Score for White, in centipawns", "", "", f"{found.score:+d}", "", "", f"{baseline.score:+d}"])
-    return Table("", ("Component", "White", "Black", "Score", "handcrafted: White", "Black", "Score"), shown)
+    headings = ("Component", "White", "Black", "Score", "handcrafted: White", "Black", "Score")
+    return Table("", headings, shown, page_only=not full)
+
+
+def account(evaluator: Evaluator, line: Line, archive: Archive | None) -> tuple[list[str], dict[str, Any]]:
+    """A position in a few sentences, with a precedent if there is a close one; and the same for JSON."""
+    reasons = position_reasons(evaluator, line.start, line.searched if line.move else None)
+    precedent = archive and archive.cite(line.start)
+    words = [reason.text for reason in reasons] + ([citation_words(precedent)] if precedent else [])
+    data = [{"text": r.text, "line": r.line, "squares": list(map(chess.square_name, r.squares))} for r in reasons]
+    return words, {"reasons": data, "precedent": precedent and precedent_json(precedent, line.start)}
 
 
 def _bars(title: str, names: tuple[str, str], one: Explanation, other: Explanation) -> Bars:
-    others = {line.name: line.score for line in other.lines}
-    rows = [(line.name, (line.score, others.get(line.name, 0.0))) for line in one.lines[:-1]]
+    rows = [(name, (score, other.net.get(name, 0.0))) for name, score in one.net.items() if name != "rounding"]
     return Bars(title, names, [row for row in rows if max(map(abs, row[1])) >= 0.5])
 
 
-def explanation_report(evaluator: Evaluator, handcrafted: Evaluator, board: chess.Board) -> Report:
+def explanation_report(
+    evaluator: Evaluator, handcrafted: Evaluator, line: Line, archive: Archive, full: bool
+) -> Report:
+    board, (summary, more) = line.start, account(evaluator, line, archive)
     found, baseline, name = explain(evaluator, board), explain(handcrafted, board), evaluator.base.name
     asked = index_answers(evaluator.base, board) if evaluator.retrieval == "tree" else {}
-    answers = {us: [answer_words(*step) for step in path] for us, path in asked.items() if path}
-    outlines = case_outlines(found) + [
-        Outline(
-            f"The index's questions and answers, with {colour_name(us)} as us", [Outline("; ".join(words) + ".")], True
-        )
-        for us, words in answers.items()
-    ]
-    data = {"fen": board.fen(), **explanation_json(found), "handcrafted": explanation_json(baseline)}
+    answers = {us: [words_for(us, answer_words(*step)) for step in path] for us, path in asked.items() if path}
+    outlines = case_outlines(found, full)
+    for us, words in answers.items():
+        title = f"The index's questions and answers, with {colour_name(us)} as us"
+        outlines.append(Outline(title, [Outline("; ".join(words) + ".")], folded=True, page_only=not full))
+    data = {"fen": board.fen(), **explanation_json(found), "handcrafted": explanation_json(baseline), **more}
     data["answers"] = {chess.COLOR_NAMES[us]: words for us, words in answers.items()}
-    summary = [f"{name} scores this {found.score:+d} for White; handcrafted scores it {baseline.score:+d}."]
+    data["search_score"] = line.for_white
+    summary += [f"{name} scores this {found.score:+d} for White; handcrafted scores it {baseline.score:+d}."] * full
     bars = _bars("Components, in centipawns for White", (name, "handcrafted"), found, baseline)
-    lead, tables = [Diagram(board.fen(), board)], [_component_table(found, baseline)]
-    return Report("Why this score?", summary, data, tables, outlines=outlines, bars=[bars], lead=lead)
+    tables = [_brief_table(found)] * (not full) + [_component_table(found, baseline, full)]
+    return Report(
+        "Why this score?", summary, data, tables, outlines=outlines, bars=[bars], lead=[Diagram(board.fen(), board)]
+    )
 
 
-def versus_report(evaluator: Evaluator, one: Line, other: Line) -> Report:
+def versus_report(evaluator: Evaluator, one: Line, other: Line, full: bool = False) -> Report:
     """Why the search prefers one move: the two positions that it really judged, side by side."""
     board, lines = one.start, (one, other)
     ends = [explain(evaluator, line.end, board.turn) for line in lines]
@@ -84,22 +130,32 @@ def versus_report(evaluator: Evaluator, one: Line, other: Line) -> Report:
     )
     if one.variation.mate or other.variation.mate:
         verdict = f"rates {first.san} at least as high as {second.san}, having found a mate"
-    scores = [{line.name: line.score for line in end.lines[:-1]} for end in ends]
+    scores = [{name: score for name, score in end.net.items() if name != "rounding"} for end in ends]
     gaps = {name: sign * (scores[0].get(name, 0) - scores[1].get(name, 0)) for name in scores[0] | scores[1]}
     names = sorted((name for name in gaps if abs(gaps[name]) >= 0.5), key=lambda name: -abs(gaps[name]))
     rows = [(name, *(f"{each.get(name, 0):+.1f}" for each in scores), f"{gaps[name]:+.1f}") for name in names]
     headings = ("Component", f"After {one.san}", f"After {other.san}", f"For {one.san}, to the mover")
     summary = [f"{evaluator.base.name} {verdict}."]
-    summary += [f"{line.for_white:+d} for White: {board.variation_san(line.variation.moves)}" for line in lines]
-    summary.append(
-        "A search adjusts its scores as it learns, so they may differ a little from those of the lines' ends."
+    reason = (
+        move_reason(evaluator, board, first.searched, second.searched).text
+        if abs(gap) >= _LEAST_GAP
+        else "There is little between them."
     )
+    summary.append(reason)
+    for line in lines:
+        summary.append(
+            f"{line.for_white:+d} for White: {board.variation_san(line.variation.moves[: None if full else 6])}"
+        )
+    summary += [
+        "A search adjusts its scores as it learns, so they may differ a little from those of the lines' ends."
+    ] * full
     data = {
         "fen": board.fen(),
         "score": one.for_white,
         "cases": ends[0].cases,
         "preferred": first.san,
         "differences": gaps,
+        "reason": reason,
     }
     for key, line, end in zip(("move", "versus"), lines, ends, strict=True):
         pv = [move.uci() for move in line.variation.moves]
@@ -113,10 +169,11 @@ def versus_report(evaluator: Evaluator, one: Line, other: Line) -> Report:
         f"Why {first.san}?",
         summary,
         data,
-        [Table("The ends of the two lines, in centipawns for White", headings, rows)],
+        [Table("The ends of the two lines, in centipawns for White", headings, rows, page_only=not full)],
         diagrams=[Diagram(f"The end of the line after {line.san}", line.end) for line in lines],
         outlines=[
-            Outline(f"At the end, after {line.san}", case_outlines(end)) for line, end in zip(lines, ends, strict=True)
+            Outline(f"At the end, after {line.san}", case_outlines(end), page_only=not full)
+            for line, end in zip(lines, ends, strict=True)
         ],
         bars=[_bars("Components at the ends", (one.san, other.san), *ends)],
         lead=[
@@ -129,6 +186,23 @@ def versus_report(evaluator: Evaluator, one: Line, other: Line) -> Report:
     )
 
 
+def why_report(searcher: Searcher, game: chess.Board, instead: str, elo: int | None) -> Report:
+    """Set the engine's last move against another, or against the best of the rest."""
+    board = game.copy()
+    played = board.pop()
+    rivals = [read_move(board, instead)] if instead else [move for move in board.legal_moves if move != played]
+    if not rivals:
+        raise InputError(f"{board.san(played)} was the only move")
+    own, rival = (best_line(searcher, board, WHY_NODES, *moves) for moves in ([played], rivals))
+    report = versus_report(searcher.evaluator, own, rival)
+    if rival.variation.score > own.variation.score:
+        cause = f"is weakened to about {elo} Elo" if elo else "had less time then"
+        report.summary[0] = f"The engine {cause}, and played {own.san}. Looking deeper, it finds {rival.san} better."
+    elif elo:
+        report.summary[0] += f" It is weakened to about {elo} Elo, and may not have seen why."
+    return report
+
+
 def add_verdict_on(report: Report, evaluator: Evaluator, board: chess.Board, case: Case) -> None:
     """Say why a case was not retrieved, or that it was."""
     retrieved, failures = case.name in explain(evaluator, board).cases, misses(case, board)
@@ -136,7 +210,9 @@ def add_verdict_on(report: Report, evaluator: Evaluator, board: chess.Board, cas
         Outline(
             f"With {colour_name(miss.us)} as us{', on the other wing' if miss.mirrored else ''}",
             [
-                Outline(f"{test.text} fails: {', '.join(f'{f} is {v}' for f, v in values.items())}")
+                Outline(
+                    squares_for(miss.us, f"{test.text} fails: {'; '.join(f'{f} is {v}' for f, v in values.items())}")
+                )
                 for test, values in miss.failed
             ],
         )
@@ -144,6 +220,11 @@ def add_verdict_on(report: Report, evaluator: Evaluator, board: chess.Board, cas
     ]
     if retrieved:
         verdict, outlines = "is retrieved here", []
+    elif case.man:
+        verdict, outlines = (
+            f"is not retrieved, since no man fits. With White as us: {scope_words(case, chess.WHITE)}",
+            [],
+        )
     elif evaluator.retrieval == "nearest":
         verdict, outlines = "is not retrieved, because another case's position is nearer", []
     elif not failures[0].failed:

@@ -1,5 +1,6 @@
 """A reviewed game, as annotated PGN and as a report."""
 
+import re
 import shlex
 from collections import Counter
 from typing import Any
@@ -7,13 +8,18 @@ from typing import Any
 import chess
 import chess.pgn
 
+from ...cbr.analysis.material_words import colour_name
+from ..archive.finding import Archive
 from ..formats.pgn import Game
-from ..formats.recording import comment_text, new_record, record_text
-from ..reviewing import Moment, Step
-from .explanations import colour_name
+from ..formats.recording import comment, game_text, variation
+from ..reviewing.games import Moment, Step
 from .pages import Curve, Diagram, Report, Table
+from .precedents import citation_words
 
 _MARKS = {"inaccuracy": chess.pgn.NAG_DUBIOUS_MOVE, "mistake": chess.pgn.NAG_MISTAKE, "blunder": chess.pgn.NAG_BLUNDER}
+_OWN_MARKS = {f"${number}" for number in range(1, 7)}
+_EVAL = re.compile(r"\s?\[%eval\s[^\]]*\]")
+_PRECEDENT_PLIES = 50
 _LEAST_DISAGREEMENT = 0.05
 _MOST_DISAGREEMENTS = 5
 _APART = 4  # plies between two disagreements that are worth listing separately
@@ -22,13 +28,8 @@ _GRAPH_LIMIT = 800
 
 
 def _in_force(moment: Moment) -> dict[str, str]:
-    """Each authored case with its note. Where there is none, the learned case that says most about the last mover."""
-    found = {match.case.name: match.case.note or match.case.title for match in moment.explanation.matches}
-    learned = [case for case, us in moment.explanation.learned if us != moment.board.turn]
-    if learned and not found:
-        case = learned[0]
-        found[case.name] = f"{case.title}. {case.summary}"
-    return found
+    """Each authored case, with its note."""
+    return {match.case.name: match.case.note or match.case.title for match in moment.explanation.matches}
 
 
 def _news(steps: list[Step]) -> list[list[str]]:
@@ -42,23 +43,47 @@ def _news(steps: list[Step]) -> list[list[str]]:
     return news
 
 
-def _verdict(step: Step) -> str:
+def verdict(step: Step) -> str:
     better = step.before.board.san(step.better) if step.better else ""
     if step.grade and not step.grade.optimal:
         return f"{'Changes the result' if step.grade.spoils else 'Not optimal'}; the tables play {better}."
-    return f"{step.fault.capitalize()}; {better} was better." if step.fault else ""
+    return f"{step.fault.capitalize()}; {better} was better. {step.reason.text}" if step.fault else ""
+
+
+def _evaluation(moment: Moment) -> list[str]:
+    mate = (moment.line.variation.mate or 0) * (1 if moment.board.turn else -1)
+    return [] if moment.board.is_checkmate() else [f"{{[%eval {f'#{mate}' if mate else f'{moment.score / 100:.2f}'}]}}"]
+
+
+def _annotated(step: Step, tokens: list[str], news: list[str]) -> list[str]:
+    """The move's own notes stay as they are, but for an old score. Ours follow its comments and its variations."""
+    first = tokens.index("(") if "(" in tokens else len(tokens)
+    own = [t for token in tokens[:first] if (t := _EVAL.sub("", token)).strip("{} ")]
+    variations, words = tokens[first:], " ".join(filter(None, [verdict(step), *news]))
+    if step.fault and step.better:
+        own = own if _OWN_MARKS & set(own) else [f"${_MARKS[step.fault]}", *own]
+        line = variation(step.before.board, (step.better,) if step.grade else step.rival.variation.moves[:_LINE_PLIES])
+        variations += [] if " ".join(line) in " ".join(variations) else line
+    said = [comment(words)] if words and comment(words) not in own else []
+    return [*own, *_evaluation(step.after), *said, *variations]
 
 
 def annotated_pgn(game: Game, steps: list[Step], base: str) -> str:
-    record = node = new_record(game.board.root(), game.tags | {"Annotator": f"Precedent, with {base}"})
+    notes = dict(game.notes)
     for ply, (step, news) in enumerate(zip(steps, _news(steps), strict=True), 1):
-        score = "" if step.after.board.is_checkmate() else f"[%eval {step.after.score / 100:.2f}] "
-        words = comment_text(" ".join([game.comments.get(ply, ""), _verdict(step), *news]))
-        parent, node = node, node.add_variation(step.move, comment=(score + words).strip())
-        if step.fault and step.better:
-            node.nags.add(_MARKS[step.fault])
-            parent.add_line([step.better] if step.grade else step.before.line.variation.moves[:_LINE_PLIES])
-    return record_text(record)
+        notes[ply] = _annotated(step, notes.get(ply, []), news)
+    former, own = game.tags.get("Annotator", ""), f"Precedent, with {base}"
+    tags = {"Result": game.ending or "*"} | game.tags
+    tags["Annotator"] = former if own in former else f"{former}; {own}".removeprefix("; ")
+    return game_text(game.board, tags, notes, game.ending)
+
+
+def _last_precedent(steps: list[Step], archive: Archive) -> list[str]:
+    """For the latest position that has a close one. They are rare after the opening, so only some are tried."""
+    for step in steps[:_PRECEDENT_PLIES][::-2]:
+        if precedent := archive.cite(step.after.board):
+            return [f"After {step.text}. {citation_words(precedent)}"]
+    return []
 
 
 def _disagreements(steps: list[Step]) -> list[Moment]:
@@ -98,12 +123,13 @@ def _step_json(step: Step) -> dict[str, Any]:
         "score": step.after.score,
         "best": step.better and step.before.board.san(step.better),
         "fault": step.fault or None,
+        "reason": step.reason.text if step.fault else None,
         "optimal": step.grade and step.grade.optimal,
         "cases": step.after.explanation.cases,
     }
 
 
-def review_report(game: Game, steps: list[Step], base: str, teacher: str) -> Report:
+def review_report(game: Game, steps: list[Step], base: str, teacher: str, archive: Archive) -> Report:
     names = {
         colour: game.tags.get(colour_name(colour), "").strip("? ") or colour_name(colour) for colour in chess.COLORS
     }
@@ -122,8 +148,9 @@ def review_report(game: Game, steps: list[Step], base: str, teacher: str) -> Rep
         summary[-1] += (
             " By the tables, {suboptimal} of {graded} moves were not optimal.".format(**counts) if grades else ""
         )
+    summary += _last_precedent(steps, archive)
     data["disagreements"] = [_disagreement_json(moment) for moment in _disagreements(steps)]
-    flawed = [step for step in steps if _verdict(step)]
+    flawed = [step for step in steps if verdict(step)]
     moves = [
         (step.text, ", ".join(_in_force(step.after)), " ".join(news), f"{step.after.score / 100:+.2f}")
         for step, news in zip(steps, _news(steps), strict=True)
@@ -131,24 +158,27 @@ def review_report(game: Game, steps: list[Step], base: str, teacher: str) -> Rep
     tables = [
         Table(
             "Mistakes",
-            ("Move", "Verdict", "Score"),
-            [(s.text, _verdict(s), f"{s.after.score / 100:+.2f}") for s in flawed],
-            2,
+            ("Move", "Score", "Verdict"),
+            [(s.text, f"{s.after.score / 100:+.2f}", verdict(s)) for s in flawed],
+            3,
         ),
         Table(
             f"Where the base differs most from {teacher}",
-            ("To make it a case, in your base's folder", "Base", "Teacher"),
-            [(each["command"], f"{each['score']:+d}", f"{each['teacher']:+d}") for each in data["disagreements"]],
+            ("Position", "Base", "Teacher"),
+            [(each["fen"], f"{each['score']:+d}", f"{each['teacher']:+d}") for each in data["disagreements"]],
         ),
         Table("Every move", ("Move", "Case in force", "Its note, when first met", "Score"), moves, 3, page_only=True),
     ]
     heights = [max(-_GRAPH_LIMIT, min(step.after.score, _GRAPH_LIMIT)) for step in steps]
     points = [(step.after.board.ply() / 2, min(y, 0), y, max(y, 0)) for step, y in zip(steps, heights, strict=True)]
     diagrams = [
-        Diagram(f"{step.text}: {_verdict(step)}", step.before.board, [(step.move, "red"), (step.better, "green")])
+        Diagram(f"{step.text}: {verdict(step)}", step.before.board, [(step.move, "red"), (step.better, "green")])
         for step in flawed
         if step.fault and step.better
     ]
     diagrams.append(Diagram("The final position", game.board))
     curve = Curve("The score", ("Move", "Centipawns for White"), points, settles=False)
-    return Report(f"{names[chess.WHITE]} against {names[chess.BLACK]}", summary, data, tables, [curve], diagrams)
+    commands = [each["command"] for each in data["disagreements"]]
+    commands = ["", "# To make each a case, in your base's folder:", *commands] if commands else []
+    title = f"{names[chess.WHITE]} against {names[chess.BLACK]}"
+    return Report(title, summary, data, tables, [curve] if points else [], diagrams, commands=commands)

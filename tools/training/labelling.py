@@ -1,6 +1,7 @@
 """Turning games, positions or self-play into shards of labelled, quiet positions."""
 
 import contextlib
+import functools
 import random
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,7 +13,8 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from ...cbr.board.samples import NO_LABEL, NO_RESULT, SAMPLE, from_positions, to_fens
+from ...cbr.board.legality import read_fen
+from ...cbr.board.samples import NO_LABEL, NO_RESULT, SAMPLE, from_positions, to_board, to_fens
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.learning.tuning import expected_score
@@ -20,16 +22,18 @@ from ...cbr.model.cases import Base
 from ..formats import epd, pgn
 from ..formats.positions import is_pgn
 from ..tablebases import open_tablebases
-from .self_play import Quiet, Sampler
+from .line_ends import LinePlayer, move_text
+from .self_play import Sampled, Sampler
 from .teacher import MATE_LABEL, Teacher, TeacherProcess
 
 GAMES_A_SHARD = 100
 _LINES_A_SHARD = 10_000
 _LINES_A_GAME = 100  # neighbouring lines often come from one game, so they are held out together
 _BOOK_PLIES = 8
+_LOPSIDED = 600  # centipawns; past this, only the line of the move that the game took is kept
 _SQUARES = {name: square for square, name in enumerate(chess.SQUARE_NAMES)}
 
-_Game = tuple[Quiet, float | None]
+_Game = tuple[Sampled, float | None]
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,12 @@ def plan_shards(job: Job, sources: list[Path], starts: Iterable[str]) -> Iterato
     return (Shard(job, number, **content) for number, content in enumerate(contents()))
 
 
+def _lines_of(shard: Shard) -> int:
+    """How many moves of each position the teacher is asked about, or 0 if it scores the position itself."""
+    teacher = shard.job.teacher
+    return teacher.lines if shard.starts and teacher and teacher.lines > 1 else 0
+
+
 def _games(shard: Shard, faults: list[tuple[str, str]]) -> Iterator[tuple[int, _Game]]:
     sampler = Sampler(Evaluator(shard.job.base))
     for index, text in enumerate(shard.games):
@@ -103,7 +113,10 @@ def _games(shard: Shard, faults: list[tuple[str, str]]) -> Iterator[tuple[int, _
     chance = random.Random(f"{shard.job.seed} {shard.number}")
     for index, fen in enumerate(shard.starts):
         random_plies = chance.randint(4, 9) if fen == chess.STARTING_FEN else chance.randint(0, 2)
-        yield index, sampler.play(chess.Board(fen), random_plies, shard.job.depth, chance.getrandbits(63))
+        yield (
+            index,
+            sampler.play(read_fen(fen), random_plies, shard.job.depth, chance.getrandbits(63), _lines_of(shard)),
+        )
 
 
 def _is_tactical(board: bytes, move: str) -> bool:
@@ -140,12 +153,51 @@ def _labelled(game: _Game, job: Job, teacher: TeacherProcess | None, seen: set[s
     return samples[useful & (scored | (samples["result"] != NO_RESULT))]
 
 
+_move_text = functools.cache(move_text)
+
+
+def _labelled_by_lines(game: _Game, job: Job, teacher: TeacherProcess, player: LinePlayer) -> NDArray[Any]:
+    (sampled, points), owners, found = game, [], []
+    starts = sampled.positions
+    for number, (fen, moves) in enumerate(zip(to_fens(from_positions(starts)), sampled.moves.tolist(), strict=True)):
+        lines = teacher.lines(fen, " ".join([_move_text(move) for move in moves if move]))
+        owners += [number] * len(lines)
+        found += lines
+    if not found:
+        return np.zeros(0, SAMPLE)
+    scores, texts = zip(*found, strict=True)
+    ends = player.play(starts[owners], list(texts))
+    samples = from_positions(ends["position"])
+    samples["score"] = np.clip(list(map(int, scores)), -MATE_LABEL, MATE_LABEL) * (
+        1 - 2 * starts["side"][owners].astype(int)
+    )
+    played = sampled.on_game_line[owners] & (ends["first_move"] == sampled.moves[owners, 0])
+    if points is not None:
+        samples["result"][played & (ends["plies"] == 1)] = round(2 * points)
+    useful = (ends["plies"] > 0) & (played | (abs(samples["score"]) <= _LOPSIDED))
+    if job.syzygy:
+        men = np.count_nonzero(ends["position"]["board"], axis=1)
+        for number in np.flatnonzero(useful & (men <= open_tablebases(job.syzygy).most_men)):
+            board = to_board(samples[number])
+            if (outcome := open_tablebases(job.syzygy).outcome(board)) is not None:
+                samples["score"][number] = outcome * MATE_LABEL * (1 if board.turn else -1)
+    if job.misjudged:
+        own = ends["evaluation"] * (1 - 2 * samples["side"].astype(int))
+        useful &= abs(expected_score(samples["score"]) - expected_score(own)) >= job.misjudged
+    firsts = np.unique(ends["position"]["key"][useful], return_index=True)[1]
+    return samples[useful][np.sort(firsts)]
+
+
 def label_shard(shard: Shard) -> Labelled:
     parts, faults, seen = [np.zeros(0, SAMPLE)], [], set()
     # All the games come first, so that the search and the teacher do not keep emptying each other's caches.
     games = list(_games(shard, faults))
+    player = LinePlayer(Evaluator(shard.job.base))
     with TeacherProcess(shard.job.teacher) if shard.job.teacher else contextlib.nullcontext() as teacher:
         for index, game in games:
-            parts.append(_labelled(game, shard.job, teacher, seen))
+            if teacher and _lines_of(shard):
+                parts.append(_labelled_by_lines(game, shard.job, teacher, player))
+            else:
+                parts.append(_labelled(game, shard.job, teacher, seen))
             parts[-1]["game"] = shard.number * GAMES_A_SHARD + index
     return Labelled(shard.number, shard.path, np.concatenate(parts), faults)

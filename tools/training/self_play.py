@@ -11,14 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...cbr.board.convert import set_position
+from ...cbr.board.exchange import see_at_least
 from ...cbr.board.generation import MoveList, list_legal_moves
 from ...cbr.board.moves import make_move
 from ...cbr.board.position import Position
 from ...cbr.board.squares import ALL
 from ...cbr.evaluator import Evaluator
 from ...cbr.kernel.evaluation import evaluate
-from ...cbr.native import Array, Span, Struct, allocate, attach, entry, inline, kernel, struct, zeros
-from ...cbr.native.primitives import copy, multiply, popcount, reduce_to
+from ...cbr.native import U16, Array, Span, Struct, allocate, attach, entry, inline, kernel, struct, zeros
+from ...cbr.native.primitives import clear, copy, multiply, popcount, reduce_to
 from ...engine.alphabeta import search
 from ...engine.hashtable import new_table
 from ...engine.scores import INFINITE
@@ -34,6 +35,7 @@ _MOVES_A_BLUNDER = 64
 _DETOURS = 2
 _DETOUR_LIMIT = 500  # centipawns
 _DRAWN = 1  # half-points
+MAX_LINES = 32
 
 
 @struct
@@ -41,6 +43,7 @@ class _Find(Struct):
     position: Position
     on_game_line: int
     evaluation: int
+    moves: Annotated[Array[U16], MAX_LINES]  # those to ask a teacher about, then zeros
 
 
 @struct
@@ -51,6 +54,7 @@ class _Game(Struct):
     keys: Annotated[Array[int], _LONGEST_GAME + 1]
     replies: MoveList
     chance: int
+    lines: int  # how many moves to choose in each position; 0 to keep quiet positions instead
     found: int
     finds: Span[_Find]
 
@@ -96,6 +100,37 @@ def _take_detours(worker: Worker, game: _Game) -> None:
 
 
 @kernel
+def _keep_with_moves(game: _Game, played: int, wanted: int) -> None:
+    """Keep `aside` with the move `played`, if there is one, and then some at random that give away no material."""
+    find, replies = game.finds[game.found], game.replies
+    if list_legal_moves(game.aside, replies) == 0:
+        return
+    copy(find.position, game.aside)
+    clear(find.moves)
+    find.on_game_line, find.moves[0], count = played != 0, played, int(played != 0)
+    while count < wanted and replies.length:
+        drawn = _roll(game, replies.length)
+        if replies.moves[drawn] != played and see_at_least(game.aside, replies.moves[drawn], 0):
+            find.moves[count] = replies.moves[drawn]
+            count += 1
+        replies.length -= 1
+        replies.moves[drawn] = replies.moves[replies.length]
+    game.found += count > 0
+
+
+@kernel
+def _keep_for_lines(worker: Worker, game: _Game, played: int, score: int) -> None:
+    """The game's own position and, unless that is lopsided, one a random move away from it."""
+    copy(game.aside, game.position)
+    _keep_with_moves(game, played, game.lines if abs(score) <= _DETOUR_LIMIT else 1)
+    if abs(score) <= _DETOUR_LIMIT:
+        move = worker.root_moves.moves[_roll(game, worker.root_moves.length)]
+        _advance(game, game.aside, move)
+        # After a move that gives material away, most replies would leave it hanging, and not be quiet.
+        _keep_with_moves(game, 0, game.lines if see_at_least(game.position, move, 0) else 2)
+
+
+@kernel
 def _think(worker: Worker, game: _Game, ply: int, depth: int) -> int:
     """Leaves the best move in `worker`, and returns White's score."""
     root = worker.frames[ROOT]
@@ -131,20 +166,24 @@ def _play(worker: Worker, game: _Game, random_plies: int, depth: int) -> int:
             lead = lead + (1 if score > 0 else -1) if abs(score) > _DECIDED else 0
             if abs(lead) >= _DECIDED_FOR:
                 return 2 * int(lead > 0)
-            copy(game.aside, position)
-            _keep_quiet(worker, game, INFINITE, True)
-            _take_detours(worker, game)
+            if game.lines:
+                _keep_for_lines(worker, game, move, score)
+            else:
+                copy(game.aside, position)
+                _keep_quiet(worker, game, INFINITE, True)
+                _take_detours(worker, game)
         _advance(game, position, move)
     return _DRAWN
 
 
 @dataclass(frozen=True)
-class Quiet:
-    """Some quiet positions."""
+class Sampled:
+    """Quiet positions, or else positions with the moves whose lines a teacher is to follow."""
 
     positions: NDArray[Any]  # of `Position`
     on_game_line: NDArray[np.bool_]  # where it is not, the game's result says nothing
     evaluations: NDArray[np.int64]  # the base's own, for the side to move
+    moves: NDArray[np.uint16]  # by position
 
 
 class Sampler:
@@ -159,20 +198,22 @@ class Sampler:
         return finds
 
     @staticmethod
-    def _as_quiet(finds: NDArray[Any]) -> Quiet:
-        return Quiet(finds["position"], finds["on_game_line"] != 0, finds["evaluation"])
+    def _sampled(finds: NDArray[Any]) -> Sampled:
+        return Sampled(finds["position"], finds["on_game_line"] != 0, finds["evaluation"], finds["moves"])
 
-    def quieten(self, boards: list[chess.Board]) -> Quiet:
+    def quieten(self, boards: list[chess.Board]) -> Sampled:
         finds = [self._take()]
         for board in boards:
             set_position(self._game.aside, board)
             _keep_quiet(self._thread.worker, self._game, INFINITE, True)
             finds.append(self._take())
-        return self._as_quiet(np.concatenate(finds))
+        return self._sampled(np.concatenate(finds))
 
-    def play(self, start: chess.Board, random_plies: int, depth: int, seed: int) -> tuple[Quiet, float]:
-        """One game's quiet positions, with some off to the side of it, and White's points."""
+    def play(
+        self, start: chess.Board, random_plies: int, depth: int, seed: int, lines: int = 0
+    ) -> tuple[Sampled, float]:
+        """One game's positions, with some off to the side of it, and White's points."""
         set_position(self._game.position, start)
-        self._game.chance = seed
+        self._game.chance, self._game.lines = seed, lines
         half_points = _play(self._thread.worker, self._game, random_plies, depth)
-        return self._as_quiet(self._take()), half_points / 2
+        return self._sampled(self._take()), half_points / 2

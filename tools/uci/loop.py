@@ -13,7 +13,7 @@ MAX_LINE = 1_000_000
 def _lines() -> Iterator[str]:
     while data := sys.stdin.buffer.readline(MAX_LINE):
         if len(data) < MAX_LINE:
-            yield decode(data).strip()
+            yield (data.decode() if data.isascii() else decode(data)).strip()
             continue
         say(f"info string error: a line is longer than the limit of {MAX_LINE:,} bytes")
         if data.startswith(b"position"):

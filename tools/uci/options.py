@@ -41,6 +41,8 @@ class Option:
             if text.lower() not in choices:
                 raise InputError(f"{self.name} takes {' or '.join(choices)}, not {text[:50]!r}")
             return text.lower() == "true" if self.kind == "check" else text.lower()
+        if "\0" in text:
+            raise InputError(f"{self.name} cannot hold a NUL character")
         # Windows puts quotes round a path that is copied from Explorer.
         return self.default if text in ("", "<empty>") else text.strip('"')
 

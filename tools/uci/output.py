@@ -1,14 +1,17 @@
 """Writing to the client. This imports nothing heavy, because it is needed before `uciok`."""
 
 import os
+import select
 import sys
 import threading
 
+from ...cbr.errors import InputError
 from .. import NAME_VARIABLE, VERSION
 from ..text import printable
 from .options import OPTIONS
 
 writing = threading.Lock()
+_unheard = threading.Event()
 
 
 def say(*lines: str) -> None:
@@ -18,8 +21,8 @@ def say(*lines: str) -> None:
         try:
             sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
             sys.stdout.buffer.flush()
-        except OSError:
-            pass  # the client has gone, and the end of its input will follow
+        except (OSError, ValueError):
+            _unheard.set()
 
 
 def greet() -> None:
@@ -30,3 +33,18 @@ def greet() -> None:
 
 def tell(message: str) -> None:
     say(f"info string {message}")
+
+
+def complain(error: Exception) -> None:
+    expected = isinstance(error, InputError | OSError | MemoryError)
+    tell(f"error: {str(error) or 'there is not enough memory'}" if expected else f"internal error: {error!r}"[:1000])
+
+
+def is_unheard() -> bool:
+    """Whether the client has closed our output. Without `poll`, that is known only once a line has been written."""
+    if hasattr(select, "poll"):
+        watcher = select.poll()
+        watcher.register(sys.stdout, 0)  # errors are always reported
+        if watcher.poll(0):
+            return True
+    return _unheard.is_set()

@@ -29,8 +29,8 @@ from ..formats.positions import open_book
 from ..reports.explanations import explanation_text
 from ..tablebases import Tablebases
 from ..warming import compile_elsewhere, is_warm, warm_up
-from .options import FIRST_BASE, OPTIONS, Option, Value
-from .output import say, tell
+from .options import FIRST_BASE, OPTIONS, Option, Value, find_option
+from .output import complain, say, tell
 from .protocol import Go, info_lines
 
 _LOAD_SECONDS = 8  # the longest wait for a compiled kernel to load
@@ -38,8 +38,15 @@ _FALLBACK_SECONDS = 2
 _QUIET_SECONDS = 0.02  # iterations that end sooner than this are not worth a line each, on a clock
 
 
+def _repeats(board: chess.Board, move: chess.Move) -> bool:
+    """Whether the move makes a threefold repetition, or lets the opponent make one."""
+    after = board.copy(stack=100)
+    after.push(move)
+    return after.can_claim_threefold_repetition()
+
+
 class Player:
-    """One thread calls these methods. Another loads the kernel, and only sets `_loaded`."""
+    """One thread calls these methods. Another loads the kernel, and only sets `_loaded` and `_broken`."""
 
     def __init__(self) -> None:
         self.options: dict[str, Any] = {option.name: option.default for option in OPTIONS}
@@ -50,25 +57,30 @@ class Player:
         self._stamp: object = None
         self._book: chess.polyglot.MemoryMappedReader | None = None
         self._tablebases: Tablebases | None = None
-        self._loaded = threading.Event()
+        self._loaded, self._broken = threading.Event(), False
         threading.Thread(target=self._load_kernel, daemon=True).start()
 
     def _load_kernel(self) -> None:
         # Until then another thread is busy in Python, and a clock must not wait long for the GIL.
         sys.setswitchinterval(0.001)
-        if not is_warm():
-            compile_elsewhere()
-        warm_up()
-        self._loaded.set()
+        try:
+            if not is_warm():
+                compile_elsewhere()
+            warm_up()
+        except Exception as error:
+            self._broken = True
+            tell(f"error: the compiled search cannot be loaded: {error!r}"[:1000])
+        finally:
+            self._loaded.set()
 
     def get_ready(self, patience: float = _LOAD_SECONDS) -> Searcher | None:
         """The compiled searcher with the base in place, unless the kernel is not to be had yet."""
         if self._searcher or not (self._loaded.is_set() or (is_warm() and self._loaded.wait(patience))):
             return self._searcher
-        while self._searcher is None and (self._waiting or self._fallbacks):
+        while self._searcher is None and not self._broken and (self._waiting or self._fallbacks):
             try:
                 self._use(*self._waiting.pop() if self._waiting else self._read(self._fallbacks.pop(0)))
-            except InputError as error:
+            except Exception as error:
                 tell(f"error: {error}; the former base stays in place")
         self._waiting.clear()
         return self._searcher
@@ -82,7 +94,13 @@ class Player:
         if self._searcher:
             self._searcher.set_evaluator(evaluator)
         else:
-            self._searcher = Searcher(evaluator, self.options["Hash"], self.options["Threads"])
+            self._searcher = Searcher(evaluator)
+            for option in map(find_option, ("Hash", "Threads")):
+                wanted, self.options[option.name] = self.options[option.name], option.default
+                try:
+                    self.set_option(option, wanted)
+                except InputError as error:
+                    complain(error)
         self._layer, self._stamp, self.options["CaseBase"] = layer, stamp(layer), name
         tell(f"loaded the base {layer.name}, which has {evaluator.base.case_count} cases")
         for notice in layer.notices():
@@ -97,7 +115,7 @@ class Player:
                 self._use(name, layer)
                 return
             self._waiting.append((name, layer))
-            if not self.get_ready():
+            if not self.get_ready() and not self._loaded.is_set():
                 tell(f"read the base {layer.name}, which has {layer.case_count} cases; it plays once compiling ends")
         except InputError as error:
             raise InputError(f"{error}; the former base stays in place") from None
@@ -115,14 +133,25 @@ class Player:
             self._tablebases = Tablebases(str(value)) if value else None
         elif name == "BookFile":
             self._book = open_book(Path(str(value))) if value else None
-        elif name == "Hash" and int(value) << 20 > psutil.virtual_memory().available:
-            raise InputError(f"there is not {value} MB of memory free; Hash stays at {self.options[name]}")
+        try:
+            if name == "Hash" and int(value) << 20 > psutil.virtual_memory().available:
+                raise MemoryError
+            if searcher:
+                self._apply(searcher, name, value)
+        except MemoryError:
+            raise InputError(
+                f"there is not enough memory free for {value}; {name} stays at {self.options[name]}"
+            ) from None
         self.options[name] = value
-        if searcher:
-            searcher.set_hash(self.options["Hash"])
-            searcher.set_threads(self.options["Threads"])
-            if name == "Retrieval":
-                searcher.set_evaluator(Evaluator(searcher.evaluator.base, self.options["Retrieval"]))
+
+    @staticmethod
+    def _apply(searcher: Searcher, name: str, value: Any) -> None:
+        if name == "Hash":
+            searcher.set_hash(value)
+        elif name == "Threads":
+            searcher.set_threads(value)
+        elif name == "Retrieval":
+            searcher.set_evaluator(Evaluator(searcher.evaluator.base, value))
 
     def new_game(self) -> None:
         """A base whose files have been edited is loaded again."""
@@ -143,6 +172,7 @@ class Player:
     def _book_move(self, board: chess.Board, go: Go) -> Result | None:
         usable = self._book and self.options["OwnBook"] and not go.infinite and not go.limits.root_moves
         entries = list(self._book.find_all(board)) if self._book and usable else []
+        entries = [entry for entry in entries if not _repeats(board, entry.move)]
         if not entries:
             return None
         tell("book move")
@@ -167,15 +197,17 @@ class Player:
         if from_book := self._book_move(board, go):
             return from_book, report
         analysing = go.limits.root_moves or options["MultiPV"] > 1
-        if self._tablebases and not analysing and (perfect := self._tablebases.best_moves(board)):
+        if self._tablebases and not analysing and (perfect := self._tablebases.safe_moves(board)):
             clock.limits, outcome = replace(clock.limits, root_moves=tuple(perfect[0])), perfect[1]
         return self._search(board, go, clock, progress), report
 
     def _search(self, board: chess.Board, go: Go, clock: Clock, progress: Callable[[Result], None]) -> Result:
         searcher = self.get_ready(min(clock.left / 2, _LOAD_SECONDS))
         if searcher is None:
-            tell("the search is still being compiled or loaded, so a small Python search that knows no cases answers")
-            held = go.infinite or go.ponder
+            failed = self._loaded.is_set()
+            cause = "no base could be loaded" if failed else "the search is still being compiled or loaded"
+            tell(f"{cause}, so a small Python search that knows no cases answers")
+            held = (go.infinite or go.ponder) and not failed
             result = fallback_search(board, clock, _FALLBACK_SECONDS, progress, self._loaded.is_set if held else bool)
             while go.infinite and not clock.stopped and not self._loaded.wait(0.01):
                 pass
@@ -184,6 +216,6 @@ class Player:
         searcher.contempt = self.options["Contempt"]
         if not self.options["UCI_LimitStrength"]:
             return searcher.search(board, clock, self.options["MultiPV"], progress)
-        level = level_for(self.options["UCI_Elo"])
+        level = level_for(self.options["UCI_Elo"], board)
         clock.limits = replace(clock.limits, nodes=min(level.nodes, clock.limits.nodes or level.nodes))
         return level.choose(searcher.search(board, clock, max(level.width, self.options["MultiPV"])))

@@ -4,6 +4,7 @@ The reading thread never waits for the engine. It deals with `stop`, `ponderhit`
 and queues everything else, in order, for the thread that owns the `Player`.
 """
 
+import logging
 import queue
 import re
 import threading
@@ -13,10 +14,10 @@ from functools import partial
 
 import chess
 
-from ...cbr.errors import InputError
+from ...cbr.errors import NOTICES, InputError
 from ...engine.clock import Clock
 from .options import find_option
-from .output import greet, say, tell
+from .output import complain, greet, is_unheard, say, tell
 from .player import Player
 from .protocol import GameTracker, Go, best_move_line, parse_go
 
@@ -35,8 +36,14 @@ class _Order:
         self.released.set()
 
 
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())
+
+
 class Session:
     def __init__(self) -> None:
+        NOTICES.handlers = [_Notices()]
         self._player = Player()
         self._game = GameTracker()
         self._chess960, self._overhead = False, self._player.options["Move Overhead"]
@@ -62,10 +69,8 @@ class Session:
             task = self._tasks.get()
             try:
                 task()
-            except (InputError, OSError, MemoryError) as error:
-                tell(f"error: {error}")
-            finally:
-                self._tasks.task_done()
+            except Exception as error:  # whatever it is, the next command must still be answered
+                complain(error)
 
     def hear(self, line: str) -> bool:
         """Act on a line. False means quit. As UCI asks, words before the first command are passed over."""
@@ -77,8 +82,10 @@ class Session:
             if word[0] in self._commands:
                 try:
                     self._commands[word[0]](line[word.end() :])
-                except InputError as error:
-                    tell(f"error: {error}")
+                except Exception as error:
+                    complain(error)
+                    if word[0] == "go":
+                        self._tasks.put(partial(say, "bestmove (none)"))
                 return True
         if line:
             tell(f"error: unknown command {line.split()[0][:50]!r}")
@@ -89,13 +96,18 @@ class Session:
         for order in self._orders:
             if not order.released.is_set():
                 order.stop()
-        self._tasks.join()
+        done = self._when_idle()
+        while not done.wait(0.2) and not is_unheard():
+            pass
 
     def _wait_for_answers(self) -> None:
         """What was asked before `quit` is answered, unless that would hold up a client that wants us gone."""
+        self._when_idle().wait(3)
+
+    def _when_idle(self) -> threading.Event:
         done = threading.Event()
         self._tasks.put(done.set)
-        done.wait(3)
+        return done
 
     def _board(self) -> chess.Board:
         if self._game.board is None:
@@ -144,13 +156,16 @@ class Session:
         self._tasks.put(partial(self._answer, self._game.board.copy(stack=100), order))
 
     def _answer(self, board: chess.Board, order: _Order) -> None:
-        answer = "bestmove (none)"  # even if the search fails, the client must not be left waiting
+        # Even if the search fails, the client must get a legal move.
+        answer = f"bestmove {next(iter(order.go.limits.root_moves or board.legal_moves), '(none)')}"
         try:
             result, report = self._player.choose(board, order.go, order.clock)
             report(result)
             answer = best_move_line(result)
-            order.released.wait()
+        except Exception as error:
+            complain(error)
         finally:
+            order.released.wait()
             order.stop()
             order.answered = True
             say(answer)

@@ -1,0 +1,37 @@
+"""Renaming squares between the real board and the one on which we are White, when we are Black."""
+
+import re
+
+_PLACES = re.compile(r"(?<=@)\s*[\w.-]+(?:\s*,\s*[\w.-]+)*")
+_PLACE = re.compile(r"(?<![\w.])(?:([a-h]?)([1-8])(?:-([1-8]))?|(light|dark))(?![\w.])", re.IGNORECASE)
+_IN_WORDS = re.compile(r"(?<=\brank )[1-8]|(?<=\branks )[-1-8,]*[1-8]|\b[a-h][1-8]\b|\b(?:light|dark)(?= square)")
+
+
+def _turned(place: re.Match[str]) -> str:
+    if place[4]:
+        return "dark" if place[4].lower() == "light" else "light"
+    return place[1] + "-".join(str(9 - int(rank)) for rank in (place[3], place[2]) if rank)
+
+
+def turn_places(text: str) -> str:
+    """For a list such as `d4,6-7,light`."""
+    return _PLACE.sub(_turned, text)
+
+
+def turn_test(text: str) -> str:
+    """For anything whose squares follow `@`."""
+    return _PLACES.sub(lambda places: turn_places(places[0]), text)
+
+
+def turn_words(text: str) -> str:
+    """For the words that this program makes of conditions and functions."""
+    text = re.sub(r"(?<=[a-z]_)[a-h][1-8]\b", lambda square: turn_places(square[0]), text)
+    return _IN_WORDS.sub(lambda places: turn_places(places[0]), text)
+
+
+def words_for(us: bool, text: str) -> str:
+    return text if us else turn_words(text)
+
+
+def squares_for(us: bool, text: str) -> str:
+    return text if us else turn_test(text)

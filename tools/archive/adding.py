@@ -1,0 +1,79 @@
+"""Adding games to an archive. Each part is written whole, so a run that is cut short can simply be run again."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...casebase.formats.archives import GAMES_A_PART, SHIPPED_ARCHIVE, Record, part_paths, read_part, write_part
+from ...casebase.formats.files import require_new
+from ...casebase.formats.transactions import locked
+from ...cbr.errors import InputError
+from ..formats import pgn
+from ..formats.skips import Skips
+from .index import index_of
+from .records import record_of
+
+_DISTINCTIVE = 60  # plies, after which the same moves are the same game, however the names are spelled
+
+
+@dataclass
+class Added:
+    added: int = 0
+    duplicates: int = 0
+    skipped: int = 0
+    games: int = 0  # in the archive now
+
+
+def _identity(record: Record) -> bytes:
+    surnames = [re.findall(r"\w*", name.casefold())[0] for name in (record.white, record.black)]
+    facts = [] if len(record.moves) // 2 >= _DISTINCTIVE else [*surnames, record.date[:4]]
+    return hashlib.blake2b(repr((record.fen, record.moves, facts)).encode(), digest_size=12).digest()
+
+
+def _records(path: Path, tally: Added) -> Iterator[Record]:
+    skips = Skips(path, "games")
+    for text in pgn.split_games(path):
+        record = None
+        with skips.item(text.place):
+            record = record_of(pgn.parse_game(text))
+        yield from filter(None, [record])
+    skips.finish()
+    tally.skipped += skips.skipped
+
+
+def add_games(folder: Path, files: Sequence[Path], advance: Callable[[int], None]) -> Added:
+    if folder.resolve() == SHIPPED_ARCHIVE.resolve() and part_paths(folder):
+        raise InputError("the shipped archive cannot be changed; name a folder of your own")
+    if missing := next((path for path in files if not path.exists()), None):
+        raise InputError(f"{missing}: no such file or directory")
+    if not part_paths(folder):
+        require_new(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder):
+        tally, seen, last, number = Added(), set[bytes](), list[Record](), 1
+        for path in part_paths(folder):
+            last, number = read_part(path), int(path.stem)
+            seen.update(map(_identity, last))
+            tally.games += len(last)
+        saved = len(last)
+        try:
+            for record in (record for path in files for record in _records(path, tally)):
+                advance(1)
+                if (identity := _identity(record)) in seen:
+                    tally.duplicates += 1
+                    continue
+                if len(last) == GAMES_A_PART:
+                    write_part(folder, number, last)
+                    last, number, saved = [], number + 1, 0
+                seen.add(identity)
+                last.append(record)
+                tally.added += 1
+        finally:
+            if len(last) > saved:
+                write_part(folder, number, last)
+        for path in part_paths(folder):
+            index_of(path)
+    tally.games += tally.added
+    return tally

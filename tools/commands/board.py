@@ -1,0 +1,8 @@
+"""`board`."""
+
+import click
+
+
+@click.command()
+def board() -> None:
+    """x"""

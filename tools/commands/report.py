@@ -1,0 +1,48 @@
+"""`report`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from ...casebase.formats.files import write_text
+from ..archive.finding import Archive
+from ..parallel import Pool
+from ..progress import Meter
+from ..reports.players import player_report, puzzles_pgn
+from ..reviewing.players import games_of, go_over
+from .common import COUNT, PATH, archive_option, base_option, publish, ready_base, report_options, require_outputs
+
+
+@click.command()
+@click.argument("file", type=PATH)
+@click.option("--player", required=True, help="A name as the file has it, or enough of one.")
+@click.option("--games", "most", type=COUNT, help="Go over only the first so many.")
+@base_option
+@click.option("--nodes", type=COUNT, default=30_000, help="Positions to search for each move.")
+@click.option("--jobs", type=click.IntRange(1, 1024), help="Games to go over at once.  [default: one for each core]")
+@click.option("--puzzles", type=PATH, help="Write the mistakes here as PGN, which a Lichess study can import.")
+@archive_option
+@report_options
+def report(
+    file: Path,
+    player: str,
+    most: int | None,
+    base: str,
+    nodes: int,
+    jobs: int | None,
+    puzzles: Path | None,
+    archive: Path | None,
+    html: Path | None,
+    as_json: bool,
+) -> None:
+    """Go over a player's games in FILE, and find the mistakes that recur. Run it again to resume."""
+    require_outputs(file, {"--puzzles": puzzles, "--html": html})
+    name, games = games_of(file, player, most)
+    ready_base(base)
+    precedents, pool = Archive(archive), Pool(min(jobs or os.cpu_count() or 1, len(games)))
+    with Meter() as meter:
+        played = go_over(games, base, nodes, pool, meter.stage("Games", len(games)))
+    if puzzles:
+        write_text(puzzles, puzzles_pgn(name, played))
+    publish(player_report(name, played, precedents), html, as_json)

@@ -1,0 +1,69 @@
+"""Precedents, as a report and as one line."""
+
+from dataclasses import asdict
+from typing import Any
+
+import chess
+
+from ...cbr.analysis.comparison import compare
+from ...cbr.analysis.material_words import colour_name
+from ..archive.finding import CLOSE, Archive, Precedent
+from ..archive.plans import usual_plans
+from .pages import Diagram, Outline, Report, Table
+
+_PLIES_SHOWN = 6
+_GAMES_FOR_PLANS = 40
+_ENDINGS = {"1-0": "White won", "0-1": "Black won", "1/2-1/2": "it was drawn"}
+
+
+def _sequel(precedent: Precedent, plies: int) -> str:
+    moves = precedent.following[:plies]
+    played = f"went {precedent.board.variation_san(moves)}" if moves and all(moves) else "ended there"
+    return f"{played}, and {_ENDINGS.get(precedent.record.result, 'its result is not known')}"
+
+
+def citation_words(precedent: Precedent) -> str:
+    likeness = "reached this position" if precedent.distance == 0 else "had a like position"
+    turned = " with the colours reversed" if precedent.turned else ""
+    return f"Precedent: {precedent.citation} {likeness}{turned}. It {_sequel(precedent, 4)}."
+
+
+def precedent_json(precedent: Precedent, board: chess.Board) -> dict[str, Any]:
+    record, (alike, unlike), following = precedent.record, compare(board, precedent.aligned), precedent.following
+    return {
+        "fen": precedent.board.fen(),
+        **{"white": record.white, "black": record.black, "event": record.event, "year": precedent.year},
+        "played": precedent.board.san(following[0]) if following else None,
+        "result": record.result,
+        **{"distance": precedent.distance, "close": precedent.is_close_to(board), "reversed": precedent.turned},
+        **{"alike": alike, "unlike": unlike},
+    }
+
+
+def _outline(number: int, precedent: Precedent, entry: dict[str, Any]) -> Outline:
+    lines = ["The colours are reversed; what is alike and unlike is told as on your board."] if precedent.turned else []
+    if precedent.distance:
+        lines += [
+            f"{title}: {'; '.join(entry[key])}."
+            for title, key in (("Alike", "alike"), ("There", "unlike"))
+            if entry[key]
+        ]
+    lines += ["It is the same position."] * (not precedent.distance) + ["It is only loosely alike."] * (
+        not entry["close"]
+    )
+    lines.append(f"The game {_sequel(precedent, _PLIES_SHOWN)}.")
+    heading = f"{number}. {precedent.citation}, at move {precedent.board.fullmove_number}"
+    return Outline(heading, [Outline(line) for line in lines], board=precedent.board)
+
+
+def precedents_report(archive: Archive, board: chess.Board, count: int) -> Report:
+    found = archive.find(board, max(count, _GAMES_FOR_PLANS))
+    alike = [each for each in found[:_GAMES_FOR_PLANS] if each.distance <= 1.5 * CLOSE]
+    plans, entries = usual_plans(alike, board), [precedent_json(each, board) for each in found[:count]]
+    rows = [(colour_name(p.side), p.text, p.games, "" if p.score is None else f"{p.score:.0%}") for p in plans]
+    table = Table(f"Usual plans, in the {len(alike)} most like games", ("Side", "Plan", "Games", "Its score"), rows, 2)
+    summary = [f"The positions most like this one{'' if any(e['close'] for e in entries) else '; none is close'}."]
+    data = {"fen": board.fen(), "precedents": entries}
+    data["plans"] = [asdict(plan) | {"side": chess.COLOR_NAMES[plan.side]} for plan in plans]
+    outlines = [_outline(n + 1, found[n], entry) for n, entry in enumerate(entries)]
+    return Report("Precedents", summary, data, [table], outlines=outlines, lead=[Diagram(board.fen(), board)])

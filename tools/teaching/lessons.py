@@ -1,0 +1,133 @@
+"""Finding a lesson: a scope, the smallest change that holds as the search deepens, and a measure of its harm."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import chess
+
+from ...casebase.editing.drafting import Draft, position_text
+from ...cbr.errors import InputError
+from ...cbr.evaluator import Evaluator
+from ...cbr.model.cases import Base, Case
+from ...cbr.model.conditions import places_text
+from ...cbr.model.scopes import parse_test
+from ...cbr.model.turning import squares_for
+from ...engine.searcher import Searcher
+from ..authoring.lines import Line, best_line
+from ..authoring.suggestions import LEVEL, Goal, Suggestion, propose
+from .harm import Harm, Judge, measure_harm
+
+CONFIRMING_NODES = 1_000_000
+_LEAST_NODES = 10_000
+_MOST_SETTINGS = 4
+_BLUNDER = 0.25  # of a point
+
+
+class NoLessonError(InputError):
+    """The input was sound, but no case was found that is."""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    draft: Draft
+    case: Case
+    before: Line
+    after: Line
+    budgets: list[int]
+    harm: Harm
+
+
+def _narrower(board: chess.Board, us: chess.Color) -> Iterator[list[str]]:
+    """More tests, for a scope that took in too much: the kings stay near their squares, and then the pieces on their
+    ranks or files."""
+    seen, sides = board if us else board.mirror(), (("us", chess.WHITE), ("them", chess.BLACK))
+    kings = [(side, seen.king(colour) or 0) for side, colour in sides]
+    yield (tests := [f"{side}.king_distance@{chess.square_name(king)} <= 2" for side, king in kings])
+    for side, colour in sides:
+        for kind in (chess.QUEEN, chess.ROOK):
+            for square in seen.pieces(kind, colour):
+                # A rook holds the line that it shares with a pawn.
+                file, rank = chess.BB_FILES[square & 7], chess.BB_RANKS[square >> 3]
+                tests.append(
+                    f"{side}.{chess.piece_name(kind)}s@{places_text(file if file & seen.pawns else rank)} >= 1"
+                )
+    yield tests
+
+
+def _draft(case: Case, goal: Goal, found: Suggestion, nodes: int) -> Draft:
+    board, us = case.positions[0], case.side
+    aim = (
+        f"{board.san(goal.better)} is best"
+        if goal.better
+        else f"it is {goal.score:+d} for White"
+        if goal.score
+        else "it is level"
+    )
+    values = {"note": f"Taught that {aim} here.", "positions": [position_text(board)], "side": chess.COLOR_NAMES[us]}
+    values |= {"squares": "board", "when": [squares_for(us, test.text) for test in case.when or ()]}
+    wanted = {"best": [board.san(goal.better)]} if goal.better else {"score": [goal.score - LEVEL, goal.score + LEVEL]}
+    settings = {squares_for(us, key): amount for key, amount in found.settings.items()}
+    return Draft(values, settings, {}, [wanted | {"nodes": nodes}])
+
+
+def _holds(line: Line, goal: Goal) -> bool:
+    return line.move == goal.better if goal.better else abs(line.for_white - goal.score) <= LEVEL
+
+
+def _require_teachable(board: chess.Board, goal: Goal, lines: list[Line], judge: Judge) -> None:
+    if not lines[-1].move:
+        raise InputError("the game is over in that position")
+    if all(_holds(line, goal) for line in lines):
+        raise NoLessonError(f"the base already agrees: it plays {lines[-1].san}, at {lines[-1].for_white:+d} for White")
+    if goal.better and judge.after(board, lines[-1].move) - judge.after(board, goal.better) >= _BLUNDER:
+        refutation = best_line(judge.searcher, board, CONFIRMING_NODES // 5, goal.better).variation.moves[:6]
+        raise NoLessonError(
+            f"{judge.name(board)} finds that move much worse than {lines[-1].san}: {board.variation_san(refutation)}"
+        )
+
+
+def find_lesson(
+    board: chess.Board, goal: Goal, name: str, nodes: int, judge: Judge, tried: Callable[[Draft], Base]
+) -> Lesson:
+    """`tried` gives the base with a draft saved as `name`, so that what is checked is what is written."""
+    base, budgets = (
+        judge.searcher.evaluator.base,
+        sorted({min(max(nodes // n, _LEAST_NODES), nodes) for n in (100, 10, 1)}),
+    )
+    usual = [best_line(judge.searcher, board, each) for each in budgets]
+    _require_teachable(board, goal, usual, judge)
+    before = next(line for line in usual[::-1] if not _holds(line, goal))
+    widest, found = propose(base, Case(name, (board,), board.turn, source=name), goal, budgets)
+    case, narrower, trouble = (
+        widest,
+        _narrower(board, board.turn),
+        "no change of weights gets there: the lines may be tactical",
+    )
+    while found and found.achieved:
+        if len(found.settings) > _MOST_SETTINGS:
+            trouble = (
+                f"it would take {len(found.settings)} changes of weight, which is no lesson that a player would know"
+            )
+            break
+        draft = _draft(case, goal, found, budgets[len(budgets) // 2])
+        taught = tried(draft)
+        searcher = Searcher(Evaluator(taught), 4)
+        lines = [best_line(searcher, board, each) for each in budgets]
+        if not all(_holds(line, goal) for line in lines):
+            trouble = "another case of the base undoes it"
+            break
+        harm = measure_harm(taught, name, board, judge)
+        if harm.is_tolerable:
+            return Lesson(draft, case, before, lines[-1], budgets, harm)
+        trouble = f"every lesson found does harm in other positions, by {harm.judge}" + "".join(
+            f", as in {fen}" for fen in harm.worse[:1]
+        )
+        if not (more := next(narrower, None)):
+            break
+        case, found = propose(
+            base,
+            replace(widest, positions=(board,), when=(*(widest.when or ()), *map(parse_test, more))),
+            goal,
+            budgets,
+        )
+    raise NoLessonError(trouble)
