@@ -7,12 +7,15 @@ case's arrival from moving another's borders.
 import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from ..cbr.index.induction import partition, require_distinct, single_out
 from ..cbr.model.cases import Case
 from ..cbr.model.scopes import Test, parse_test
 from .formats.document import FORMAT, Table, quoted
+from .formats.files import encode
 from .formats.folders import SCOPES_FILE, Layer
+from .formats.memos import Memo, key_of
 from .ordinary import ordinary_samples
 
 _MAX_BYTES = 50_000_000
@@ -33,13 +36,20 @@ class Scoped:
 
 
 def _key(case: Case, exclusive: bool) -> tuple[str, str]:
-    facts = (sorted(board.epd() for board in case.positions), case.side, exclusive)
+    facts = (sorted(case.epds), case.side, exclusive)
     return case.name, hashlib.sha256(repr(facts).encode(errors="replace")).hexdigest()[:12]
 
 
-def _read(path: Path) -> _Scopes:
+def _entries(scopes: _Scopes) -> list[Any]:
+    return [[*key, [test.text for test in tests]] for key, tests in scopes.items()]
+
+
+def _read(path: Path, memo: Memo) -> _Scopes:
     if not path.exists():
         return {}
+    key = key_of(path.read_bytes()) if path.is_file() and path.stat().st_size <= _MAX_BYTES else ""
+    if entries := memo.get(key):
+        return {(name, digest): list(map(parse_test, tests)) for name, digest, tests in entries}
     table = Table.read(path, _MAX_BYTES)
     table.require_format()
     table.allow(("format", "scope"))
@@ -48,6 +58,7 @@ def _read(path: Path) -> _Scopes:
         scope.allow(("case", "from", "when"))
         scope.require("case", "from", "when")
         scopes[scope.get("case", str, ""), scope.get("from", str, "")] = scope.each("when", parse_test)
+    memo.put(key, lambda: _entries(scopes))
     return scopes
 
 
@@ -64,7 +75,8 @@ def scope_cases(layer: Layer, afresh: bool = False) -> Scoped:
     exclusive = layer.parent is None and layer.forest is None
     authored = [case for case in layer.cases if case.when is not None]
     unscoped = {_key(case, exclusive): case for case in layer.cases if case.when is None}
-    written = {} if afresh else _read(layer.folder / SCOPES_FILE)
+    memo = Memo(layer.folder, "scopes", len(unscoped))
+    written = {} if afresh else _read(layer.folder / SCOPES_FILE, memo)
     scopes = {key: tests for key, tests in written.items() if key in unscoped}
     missing = {key: case for key, case in unscoped.items() if key not in scopes}
     if missing:
@@ -81,4 +93,8 @@ def scope_cases(layer: Layer, afresh: bool = False) -> Scoped:
     # Among exclusive cases the latest to arrive wins, so they keep the file's order, beneath all the others.
     leaves, stacked = (scoped, authored) if exclusive else ([], authored + scoped)
     cases = leaves + sorted(stacked, key=lambda case: (case.priority, len(case.when or ()), case.name))
-    return Scoped(cases, [name for name, _ in missing], _format(scopes) if scopes.keys() != written.keys() else None)
+    text = _format(scopes) if scopes.keys() != written.keys() else None
+    if text:
+        memo.put(key_of(encode(text)), lambda: _entries(scopes))
+    memo.save()
+    return Scoped(cases, [name for name, _ in missing], text)

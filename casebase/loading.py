@@ -10,6 +10,7 @@ from . import DEFAULT_BASE
 from .formats.files import write_text
 from .formats.folders import SCOPES_FILE, Layer, read_layer
 from .formats.locations import find_base
+from .formats.memos import Memo, key_of
 from .formats.transactions import locked
 from .induced import Scoped, scope_cases
 
@@ -26,6 +27,20 @@ def _scoped_and_written(layer: Layer) -> Scoped:
     return scoped
 
 
+def _check(top: Layer, cases: list[Case]) -> None:
+    memo, unchecked = Memo(top.folder, "checked", len(cases)), []
+    for case in cases:
+        key = key_of(
+            repr((case.epds, case.side, case.mirror, [t.text for t in case.when or ()])).encode(errors="replace")
+        )
+        if not memo.get(key):
+            unchecked.append(case)
+            memo.put(key, lambda: True)
+    require_own_positions(unchecked)
+    require_own_men(cases)
+    memo.save()
+
+
 def complete(top: Layer, scoped: Scoped | None = None) -> Base:
     """Induce the missing scopes, unless the top layer's are given, and check every case. This needs the kernel."""
     cases: dict[str, Case] = {}
@@ -33,8 +48,7 @@ def complete(top: Layer, scoped: Scoped | None = None) -> Base:
         for case in (scoped if scoped and layer is top else _scoped_and_written(layer)).cases:
             cases.pop(case.name, None)  # a case takes the place of one of its name in a base beneath
             cases[case.name] = case
-    require_own_positions(list(cases.values()))
-    require_own_men(list(cases.values()))
+    _check(top, list(cases.values()))
     styles = (layer.style for layer in top.lineage() if layer.style)
     return Base(top.name, top.root, (*cases.values(), *styles), top.forest, top.title, top.induction, top.men)
 

@@ -1,6 +1,8 @@
 """Reading a base with all that it extends. Nothing here needs the kernel."""
 
+import contextlib
 import functools
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,7 +17,7 @@ from ...cbr.model.cases import Case, Function, Induction, changed_root, learned_
 from ...cbr.model.forest import Forest
 from ...cbr.model.men import ManForest
 from . import learned, manifest
-from .cases import read_case
+from .case_files import read_cases
 from .document import Table
 from .fields import read_fields
 from .files import describe
@@ -99,16 +101,18 @@ def stamp(layer: Layer) -> list[tuple[str, int, int]]:
 def toml_files(folder: Path) -> dict[str, Path]:
     """By name. Hidden files and editors' backups are passed over; a case saved as `x.toml.txt` is not."""
     try:
-        names = sorted(path.name for path in folder.iterdir() if path.name[0] not in ".#~") if folder.is_dir() else []
+        with os.scandir(folder) if folder.is_dir() else contextlib.nullcontext(()) as entries:
+            is_folder = {entry.name: entry.is_dir() for entry in entries if entry.name[0] not in ".#~"}
     except OSError as error:
         raise InputError(f"{folder}: {describe(error)}") from None
-    if len(names) > 2 * MAX_CASES:
+    if len(is_folder) > 2 * MAX_CASES:
         raise InputError(f"{folder}: more than {MAX_CASES:,} files")
-    paths = [folder / name for name in names]
-    for path in paths:
-        if path.name.lower().endswith(".toml.txt") or path.is_dir():
-            raise InputError(f"{path}: only files that end in .toml, straight inside {folder.name}/, can be read")
-    return {path.stem: path for path in paths if path.suffix.lower() == ".toml"}
+    for name in sorted(is_folder):
+        if name.lower().endswith(".toml.txt") or is_folder[name]:
+            raise InputError(
+                f"{folder / name}: only files that end in .toml, straight inside {folder.name}/, can be read"
+            )
+    return {name[:-5]: folder / name for name in sorted(is_folder) if name.lower().endswith(".toml")}
 
 
 def _read_named(path: Path) -> Function:
@@ -176,8 +180,7 @@ def _read_contents(layer: Layer, table: Table, drafts: Drafts) -> None:
                 raise InputError(f"{name} serves the whole base, so it may hold only [both]")
         layer.root, layer.root_file = changed_root(layer.root, function.settings), files[name]
     paths = {name: layer.folder / "cases" / f"{name}.toml" for name in drafts} | toml_files(layer.folder / "cases")
-    kept = [(path, drafts.get(name)) for name, path in sorted(paths.items()) if drafts.get(name, "") is not None]
+    kept = [(paths[name], drafts.get(name)) for name in sorted(paths) if drafts.get(name, "") is not None]
     if len(kept) > MAX_CASES:
         raise InputError(f"{layer.folder}: more than {MAX_CASES:,} case files")
-    tables = (Table.read(path) if text is None else Table.parse(path, text) for path, text in kept)
-    layer.cases = [read_case(table, named_function) for table in tables]
+    layer.cases = read_cases(layer.folder, kept, named_function)

@@ -1,5 +1,6 @@
 """The conditions of a case about one man, in a chess player's words."""
 
+import re
 from collections.abc import Sequence
 
 import chess
@@ -8,6 +9,7 @@ from ..components.regions import OFFSET
 from ..model.conditions import Condition
 from ..model.features import split_feature
 from ..model.men import ManQuestion, parse_man_question
+from .material_words import listed
 from .wording import condition_words
 
 Steps = Sequence[tuple[str, bool]]
@@ -78,9 +80,27 @@ def _phrase(question: ManQuestion, low: int | None, high: int | None, square: ch
     if region == "here" and plain and name.endswith("_attacks"):
         verb = "defended" if whose == "our" else "attacked"
         return f"{'' if some else 'not '}{verb} by a {name.partition('.')[2].removesuffix('_attacks')}"
+    if name == "them.pawn_attacks" and region == "ahead" and plain:
+        return f"{'a' if some else 'no'} pawn of theirs guards the square ahead"
+    if name.endswith(".attacks") and region == "adjacent":
+        words = condition_words(Condition(question.feature, None, low, high))
+        return re.sub(r"have (.*) attack(s?)", r"attack \1 square\2 beside it", words).replace(" an ", " a ")
     if name.endswith(".king") and region in _KING:
         return f"{'' if some else 'not '}{_KING[region]} {whose} king"
     return f"{condition_words(Condition(question.feature, None, low, high))} {where}".rstrip()
+
+
+def _joined(phrases: list[str]) -> list[str]:
+    """Those that differ only in a pawn's square or file become one."""
+    places: dict[str, list[str]] = {}
+    for phrase in phrases:
+        match = re.fullmatch(r"((?:we|they) have (?:a|no) pawn on(?: file)?) ([a-h][1-8]?)", phrase)
+        places.setdefault(match[1] if match else phrase, []).extend([match[2]] if match else [])
+    joined = []
+    for start, own in places.items():
+        many = start.replace("a pawn", "pawns").replace("file", "files") if len(own) > 1 and " a " in start else start
+        joined.append(f"{many} {listed(sorted(own)).replace(' and ', ' or ' if ' no ' in start else ' and ')}".rstrip())
+    return joined
 
 
 def man_phrases(steps: Steps, square: chess.Square | None = None) -> list[str]:
@@ -91,4 +111,4 @@ def man_phrases(steps: Steps, square: chess.Square | None = None) -> list[str]:
         ends = bounds.setdefault(ManQuestion(asked.feature, asked.region, 1), [None, None])
         edge, former = asked.threshold - (not answer), ends[not answer]
         ends[not answer] = edge if former is None else (max if answer else min)(edge, former)
-    return [_phrase(question, low, high, square) for question, (low, high) in bounds.items()]
+    return _joined([_phrase(question, low, high, square) for question, (low, high) in bounds.items()])

@@ -142,7 +142,7 @@ def position_reasons(evaluator: Evaluator, board: chess.Board, line: Searched | 
         )
     ]
     reasons = [ahead] if ahead and line and line.mate else [*reasons, *filter(None, [ahead])]
-    reasons += islice(static_reasons(board, found), 1 if line and line.mate else 2)
+    reasons += islice(static_reasons(board, found), 3 - len(reasons) - bool(line and line.mate))
     return [Reason(_sentence(reason.text), reason.squares, reason.line) for reason in reasons]
 
 

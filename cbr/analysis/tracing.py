@@ -1,11 +1,13 @@
 """Tracing retrieval: the questions asked of a position, the tests that a case fails, and the shape of the trees."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import chess
 import numpy as np
 
+from ..evaluator import Evaluator
 from ..index.compile_base import index_of, wings_of
 from ..index.induction import failed_tests
 from ..index.measuring import measure_boards, measure_samples
@@ -79,6 +81,12 @@ def _answers(samples: np.ndarray, questions: Iterable[Question]) -> dict[Questio
     features = list({feature: None for question in asked for feature in features_in(question)})
     columns = dict(zip(features, measure_samples(samples, features).reshape(2 * len(samples), -1).T, strict=True))
     return {q: columns[q.feature] - (columns[q.minus] if q.minus else 0) >= q.threshold for q in asked}
+
+
+def shares_governed(base: Base, boards: Sequence[chess.Board]) -> dict[str, float]:
+    evaluator = Evaluator(base)
+    counts = Counter(name for board in boards for name in {match.case.name for match in evaluator.matches(board)})
+    return {case.name: counts[case.name] / len(boards) for case in base.cases if case.positions}
 
 
 def index_tree(base: Base, samples: np.ndarray) -> Subtree:

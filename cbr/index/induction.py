@@ -35,6 +35,8 @@ from .measuring import measure_boards, measure_samples
 _SLOW_NAMES = BROAD_FEATURES + FILE_FEATURES + PAWN_FEATURES
 _NARROW_ENOUGH = 0.03  # of ordinary positions
 _MOST_TESTS = 8
+_CROWD, _COMPANY = 100, 2  # among so many cases, a scope is narrowed until it holds in only so many of their positions
+_MOST_RIVALS = 5000
 _CASES_AT_ONCE = 500
 _LEAST_GUIDES = 20  # ordinary positions at a node, for them to choose its question
 # A player knows a position by its central pawns. The phase and the count of pawns change with the first exchange.
@@ -53,17 +55,17 @@ _SQUARES_HINTS = (
 _Path = tuple[tuple[Question, bool], ...]
 
 
-def as_seen(board: chess.Board, us: chess.Color) -> tuple[Any, ...]:
+def as_seen(epd: str, us: chess.Color) -> tuple[bool, str]:
     """Equal for two positions exactly when no feature can tell them apart."""
-    men = (board.occupied_co[us], board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings)
-    return board.turn == us, *(men if us else map(chess.flip_vertical, men))
+    placement, turn, _ = epd.split(" ", 2)
+    return (turn == "w") == us, placement if us else "/".join(placement.swapcase().split("/")[::-1])
 
 
 def require_distinct(cases: Sequence[Case]) -> None:
     owners: dict[tuple[Any, ...], Case] = {}
     for case in cases:
-        for board in case.positions:
-            if (other := owners.setdefault(as_seen(board, case.side), case)) is not case:
+        for epd in case.epds:
+            if (other := owners.setdefault(as_seen(epd, case.side), case)) is not case:
                 raise InputError(
                     f"{case.source}: the cases {other.name} and {case.name} cannot be told apart, "
                     "because they have the same position; change one, or give each a `when`"
@@ -210,6 +212,10 @@ def single_out(
     table = _FeatureTable(cases, _SLOW_NAMES, controls)
     usual = np.asfortranarray(measure_samples(ordinary, table.features).reshape(-1, len(table.features)))
     backgrounds = [(_Background(usual), _NARROW_ENOUGH)]
+    if len(cases) > _CROWD:
+        # Many cases that all held at once would pile their changes up, and slow the search.
+        some = np.asfortranarray(table.values[:: len(table.values) // _MOST_RIVALS + 1])
+        backgrounds.append((_Background(some), _COMPANY / len(cases)))
     if unlike:
         backgrounds.insert(0, (_Background(measure_boards([(b, cases[0].side) for b in unlike], table.features)), 0))
     turned = measure_boards([(board, not case.side) for case in cases for board in case.positions], table.features)

@@ -1,8 +1,9 @@
 """The case model: settings, functions, cases and bases, as plain values."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 import chess
 import numpy as np
@@ -13,6 +14,7 @@ from .forest import Forest
 from .men import ManForest
 from .scopes import Test
 
+T = TypeVar("T")
 Whose = Literal["us", "them", "both"]
 
 
@@ -48,6 +50,23 @@ class Expectation:
     nodes: int | None = None
 
 
+class Deferred(Sequence[T]):
+    """Items that are made only when they are wanted. Most of a large base's positions never are."""
+
+    def __init__(self, length: int, make: Callable[[], Sequence[T]], epds: Sequence[str] = ()) -> None:
+        self._length, self._make, self.epds = length, make, epds
+
+    @functools.cached_property
+    def _items(self) -> Sequence[T]:
+        return self._make()
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._items[index]
+
+
 @dataclass(frozen=True)
 class Man:
     """What makes a case one about a single man of ours."""
@@ -77,6 +96,10 @@ class Case:
     origin: str = ""  # the game or the book that it is from; the file's key is `source`
     man: Man | None = None
     board_squares: bool = False  # its file names the squares as they are in its positions, and not as if we were White
+
+    @property
+    def epds(self) -> Sequence[str]:
+        return self.positions.epds if isinstance(self.positions, Deferred) else [b.epd() for b in self.positions]
 
 
 @dataclass(frozen=True)

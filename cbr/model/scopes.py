@@ -189,7 +189,7 @@ class _Parser:
         raise InputError("it names no feature")
 
 
-@functools.lru_cache(maxsize=8192)
+@functools.lru_cache(maxsize=32_768)
 def parse_test(text: str) -> Test:
     if len(text) > MAX_TEST_LENGTH:
         raise InputError(f"a test is longer than {MAX_TEST_LENGTH} characters")

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -111,8 +112,9 @@ class Archive:
             for key in ranked[firsts].tolist()
         ]
 
-    def cite(self, board: chess.Board) -> Precedent | None:
+    def cite(self, board: chess.Board, own_game: Sequence[chess.Move] = ()) -> Precedent | None:
         """A close one, if there is one. Every game is a precedent for the first few moves, so none is cited there."""
         if sum(board.piece_at(square) != piece for square, piece in chess.Board().piece_map().items()) < 4:
             return None
-        return next((each for each in self.find(board, 3) if each.is_close_to(board)), None)
+        close = (each for each in self.find(board, 3) if each.is_close_to(board))
+        return next((each for each in close if each.game.move_stack != list(own_game)), None)

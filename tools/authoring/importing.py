@@ -99,11 +99,11 @@ def read_finds(path: Path) -> Iterator[Find]:
 def drafts_from(path: Path, layer: Layer, common: Draft, side: chess.Color | None) -> tuple[dict[str, Draft], int]:
     """A draft for each position that no case has yet, by a name that none has. Also how many repeats were left out."""
     taken, drafts, repeats = {case.name.casefold() for each in layer.lineage() for case in each.cases}, {}, 0
-    seen = {as_seen(board, case.side) for case in layer.cases for board in case.positions}
+    seen = {as_seen(epd, case.side) for case in layer.cases for epd in case.epds}
     numbers: dict[str, Iterator[int]] = {}
     for find in read_finds(path):
         us = find.side if side is None else side
-        if as_seen(find.board, us) in seen:
+        if (position := as_seen(find.board.epd(), us)) in seen:
             repeats += 1
             if repeats <= 20:
                 print(f"{path}: skipped {harmless(find.title)[:100]}: a case has that position", file=sys.stderr)
@@ -111,7 +111,7 @@ def drafts_from(path: Path, layer: Layer, common: Draft, side: chess.Color | Non
         name = stem = name_from(find.title) or "case"
         while name.casefold() in taken:
             name = f"{stem}-{next(numbers.setdefault(stem, count(2)))}"
-        seen.add(as_seen(find.board, us))
+        seen.add(position)
         taken.add(name.casefold())
         if len(layer.cases) + len(drafts) >= MAX_CASES:
             raise InputError(f"{path}: would take the base past the limit of {MAX_CASES:,} cases")

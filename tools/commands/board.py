@@ -1,8 +1,57 @@
 """`board`."""
 
+import secrets
+import socket
+import threading
+import webbrowser
+from pathlib import Path
+from typing import Any
+
 import click
+
+from ...cbr.errors import InputError
+from .common import archive_option, nearby_base_option
+
+_THREADS = 8
+_USUAL_PORT = 8064
+
+
+def _free_port(host: str) -> int:
+    """The usual one if it can be had, since a browser keeps a game only for the port on which it was played."""
+    try:
+        socket.create_server((host, _USUAL_PORT)).close()
+    except OSError:
+        return 0
+    return _USUAL_PORT
 
 
 @click.command()
-def board() -> None:
-    """x"""
+@nearby_base_option
+@archive_option
+@click.option("--port", type=click.IntRange(0, 65535), help="[default: 8064, or any that is free]")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def board(base: str, archive: Path | None, port: int | None, no_browser: bool) -> None:
+    """Explore, teach, play and review on a board in your browser. Ctrl-C ends it."""
+    import waitress
+
+    from ..archive.finding import Archive
+    from ..web.server import HOST, MAX_REQUEST, make_app
+    from ..web.shared import Shared
+
+    shared, token = Shared(base, lambda: Archive(archive)), secrets.token_urlsafe(16)
+    options = {"host": HOST, "threads": _THREADS, "max_request_body_size": MAX_REQUEST}
+    try:
+        server: Any = waitress.create_server(
+            make_app(shared, token), port=_free_port(HOST) if port is None else port, **options
+        )
+    except OSError as error:
+        raise InputError(f"cannot listen on port {port}: {error.strerror}") from None
+    threading.Thread(target=shared.start, daemon=True).start()
+    address = f"http://{HOST}:{server.effective_port}/?token={token}"
+    print(f"The board is at {address}\nCtrl-C ends it.", flush=True)
+    if not no_browser:
+        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+    try:
+        server.run()
+    finally:
+        shared.close()

@@ -1,6 +1,5 @@
 """`index`."""
 
-from collections import Counter
 from pathlib import Path
 
 import click
@@ -11,7 +10,7 @@ from ...casebase.formats.locations import find_base
 from ...casebase.induced import scope_cases
 from ...casebase.loading import complete
 from ...casebase.ordinary import ordinary_positions, ordinary_samples
-from ...cbr.analysis.tracing import index_tree, learned_trees
+from ...cbr.analysis.tracing import index_tree, learned_trees, shares_governed
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.model.cases import Base
@@ -37,8 +36,7 @@ def _shares(base: Base) -> dict[str, float]:
         for board in case.positions:
             if all(match.case is not case for match in evaluator.matches(board)):
                 raise InputError(f"{case.source}: its own position no longer retrieves it; run `index --reinduce`")
-    counts = Counter(name for board in boards for name in {match.case.name for match in evaluator.matches(board)})
-    return {case.name: counts[case.name] / len(boards) for case in base.cases if case.positions}
+    return shares_governed(base, boards)
 
 
 @click.command()

@@ -117,6 +117,18 @@ def first_move(variation: list[str]) -> tuple[str, list[str]]:
     return first, marks
 
 
+def moves_in(variation: list[str]) -> list[tuple[str, list[list[str]]]]:
+    """Each move as it is written, with the side lines that stand in its place."""
+    moves, depth = list[tuple[str, list[str]]](), 0
+    for token in variation:
+        depth += (token == "(") - (token == ")")
+        if not depth and token[0] not in "{)" and (move := _parts(token)[0]):
+            moves.append((move, []))
+        elif moves:
+            moves[-1][1].append(token)
+    return [(move, split_notes(tokens)[1]) for move, tokens in moves]
+
+
 class _Splitter:
     def __init__(self) -> None:
         self.game: GameText | None = None

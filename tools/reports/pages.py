@@ -19,6 +19,7 @@ from ..text import harmless, printable
 
 _WIDTH, _HEIGHT, _LEFT, _BOTTOM, _MARGIN = 760, 300, 56, 40, 12
 _MOST_POINTS = 400
+TEMPLATES = Path(__file__).parent / "templates"
 
 
 @dataclass(frozen=True)
@@ -160,10 +161,10 @@ def _draw(board: chess.Board, moves: Sequence[tuple[chess.Move, str]] = ()) -> s
     return chess.svg.board(board, arrows=arrows, lastmove=board.peek() if board.move_stack else None)
 
 
-def to_html(report: Report) -> str:
+def to_html(report: Report, template: str = "report.html") -> str:
     import jinja2
 
-    loader = jinja2.FileSystemLoader(Path(__file__).parent / "templates")
-    page = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True).get_template("report.html")
+    loader = jinja2.FileSystemLoader(TEMPLATES)
+    page = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True).get_template(template)
     frame = {"width": _WIDTH, "height": _HEIGHT, "left": _LEFT, "floor": _HEIGHT - _BOTTOM}
     return page.render(report=report, plot=_plot, draw=_draw, reach=_reach, frame=frame)

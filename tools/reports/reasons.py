@@ -6,7 +6,7 @@ from typing import Any
 import chess
 
 from ...cbr.analysis.explanation import Explanation, explain
-from ...cbr.analysis.material_words import colour_name
+from ...cbr.analysis.material_words import colour_name, men_of
 from ...cbr.analysis.sentences import in_pawns, move_reason, position_reasons
 from ...cbr.analysis.tracing import index_answers, misses
 from ...cbr.analysis.wording import answer_words
@@ -56,11 +56,16 @@ def case_outlines(explanation: Explanation, full: bool = True) -> list[Outline]:
     return outlines or [Outline("No case applies, so the base's own function judges.", page_only=not full)]
 
 
-def _brief_table(found: Explanation) -> Table:
-    ranked = sorted(((round(score), name) for name, score in found.net.items()), key=lambda each: -abs(each[0]))
-    shown = [(score, name) for score, name in ranked if score and name not in ("rounding", "bonuses")][:_MOST_ROWS]
+def brief_table(board: chess.Board, found: Explanation) -> Table:
+    net = {name: score for name, score in found.net.items() if name not in ("rounding", "bonuses")}
+    # With the same men on each side, what learned cases add for them is a verdict on the kind of position.
+    same_men = men_of(board, chess.WHITE) == men_of(board, chess.BLACK)
+    for_men = sum(net.pop(name, 0) for name in ("material", "imbalance") if same_men)
+    net["this kind of position"] = found.net.get("bonuses", 0) + for_men
+    ranked = sorted(((round(score), name) for name, score in net.items()), key=lambda each: -abs(each[0]))
+    shown = [(score, name) for score, name in ranked if score][:_MOST_ROWS]
     rows = [(name.replace("_", " "), in_pawns(score)) for score, name in shown]
-    rows.append(("all the rest, which --full lists", in_pawns(found.score - sum(score for score, _ in shown))))
+    rows.append(("all the rest", in_pawns(found.score - sum(score for score, _ in shown))))
     return Table("", ("As it stands, in pawns", "For White"), [*rows, ("Total", in_pawns(found.score))])
 
 
@@ -111,7 +116,7 @@ def explanation_report(
     data["search_score"] = line.for_white
     summary += [f"{name} scores this {found.score:+d} for White; handcrafted scores it {baseline.score:+d}."] * full
     bars = _bars("Components, in centipawns for White", (name, "handcrafted"), found, baseline)
-    tables = [_brief_table(found)] * (not full) + [_component_table(found, baseline, full)]
+    tables = [brief_table(board, found)] * (not full) + [_component_table(found, baseline, full)]
     return Report(
         "Why this score?", summary, data, tables, outlines=outlines, bars=[bars], lead=[Diagram(board.fen(), board)]
     )

@@ -18,7 +18,7 @@ from .precedents import citation_words
 
 _MARKS = {"inaccuracy": chess.pgn.NAG_DUBIOUS_MOVE, "mistake": chess.pgn.NAG_MISTAKE, "blunder": chess.pgn.NAG_BLUNDER}
 _OWN_MARKS = {f"${number}" for number in range(1, 7)}
-_EVAL = re.compile(r"\s?\[%eval\s[^\]]*\]")
+_EVAL = re.compile(r"\[%eval\s[^\]]*\]\s?")
 _PRECEDENT_PLIES = 50
 _LEAST_DISAGREEMENT = 0.05
 _MOST_DISAGREEMENTS = 5
@@ -81,7 +81,7 @@ def annotated_pgn(game: Game, steps: list[Step], base: str) -> str:
 def _last_precedent(steps: list[Step], archive: Archive) -> list[str]:
     """For the latest position that has a close one. They are rare after the opening, so only some are tried."""
     for step in steps[:_PRECEDENT_PLIES][::-2]:
-        if precedent := archive.cite(step.after.board):
+        if precedent := archive.cite(step.after.board, [each.move for each in steps]):
             return [f"After {step.text}. {citation_words(precedent)}"]
     return []
 

@@ -27,7 +27,7 @@ _SERIOUS = 0.1
 
 @dataclass(frozen=True)
 class Judge:
-    """The tables where they reach, then the teacher, and failing both a deeper search without the case."""
+    """The tables where they reach, then the teacher, and failing both a deeper search."""
 
     searcher: Searcher
     teacher: TeacherProcess | None = None
@@ -93,11 +93,11 @@ def _in_scope(evaluator: Evaluator, name: str, start: chess.Board) -> list[chess
     return list(islice(filter(is_wanted, chain(real, ordinary_positions(), _walks(start))), _POSITIONS))
 
 
-def measure_harm(taught: Base, name: str, start: chess.Board, judge: Judge) -> Harm:
+def measure_harm(taught: Base, name: str, start: chess.Board, untaught: Searcher, judge: Judge) -> Harm:
     searcher = Searcher(Evaluator(taught), 2)
     boards, losses, errors = _in_scope(searcher.evaluator, name, start), {}, []
     for board in boards:
-        old, new = (best_line(each, board, _NODES) for each in (judge.searcher, searcher))
+        old, new = (best_line(each, board, _NODES) for each in (untaught, searcher))
         if old.move and new.move and old.move != new.move:
             losses[board.fen()] = judge.after(board, old.move) - judge.after(board, new.move)
         if (truth := judge.outside(board)) is not None:

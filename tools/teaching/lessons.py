@@ -116,7 +116,10 @@ def find_lesson(
         if not all(_holds(line, goal) for line in lines):
             trouble = "another case of the base undoes it"
             break
-        harm = measure_harm(taught, name, board, judge)
+        # An author who corrects a score says that the engine misjudges such positions, so its old search is no judge.
+        harm = measure_harm(
+            taught, name, board, judge.searcher, judge if goal.better else replace(judge, searcher=searcher)
+        )
         if harm.is_tolerable:
             return Lesson(draft, case, before, lines[-1], budgets, harm)
         trouble = f"every lesson found does harm in other positions, by {harm.judge}" + "".join(

@@ -1,0 +1,66 @@
+"""Reading all the cases of one folder."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from ...cbr.model.cases import Case, Deferred, Function
+from ...cbr.model.scopes import parse_test
+from .cases import read_case
+from .document import MAX_FILE_BYTES, Table
+from .functions import SIDES
+from .memos import LEAST_CASES, Memo, key_of
+
+_PLAIN = ("side", "title", "note", "mirror", "priority", "hints", "origin", "board_squares")
+_OF_FUNCTION = ("function", "scale", "bonus", *SIDES)
+
+
+def _key(path: Path) -> str:
+    """Nothing, for a file that the reader will refuse."""
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            with path.open("rb", buffering=0) as file:
+                return key_of(file.read(min(path.stat().st_size, MAX_FILE_BYTES) + 1))
+    return ""
+
+
+def _entry(case: Case, effect: str) -> list[Any]:
+    when = case.when and [test.text for test in case.when]
+    return [effect, case.epds, when, len(case.expectations), [getattr(case, name) for name in _PLAIN]]
+
+
+def read_cases(
+    folder: Path, files: Sequence[tuple[Path, str | None]], named_function: Callable[[str], Function]
+) -> list[Case]:
+    """Each from its text if one is given, or else from its file. Cases with the same effect share one function."""
+    memo, functions = Memo(folder, "cases", len(files)), dict[str, Function]()
+
+    def parsed(path: Path, text: str | None, key: str) -> Case:
+        table = Table.read(path) if text is None else Table.parse(path, text)
+        case = read_case(table, named_function)
+        effect = key_of(repr([case.board_squares, *map(table.values.get, _OF_FUNCTION)]).encode(errors="replace"))
+        if key and not case.man:
+            functions.setdefault(effect, case.function)
+            memo.put(key, lambda: _entry(case, effect))
+        return case
+
+    def read(path: Path, text: str | None) -> Case:
+        key = _key(path) if text is None and len(files) >= LEAST_CASES else ""
+        entry = memo.get(key)
+        if entry is None or entry[0] not in functions:
+            return parsed(path, text, key)
+        effect, epds, when, expectations, plain = entry
+        return Case(
+            name=path.stem,
+            positions=Deferred(len(epds), lambda: parsed(path, None, "").positions, epds),
+            when=when and tuple(map(parse_test, when)),
+            function=functions[effect],
+            source=str(path),
+            expectations=Deferred(expectations, lambda: parsed(path, None, "").expectations) if expectations else (),
+            **dict(zip(_PLAIN, plain, strict=True)),
+        )
+
+    cases = [read(path, text) for path, text in files]
+    memo.save()
+    return cases

@@ -1,0 +1,55 @@
+"""What was found when a large base was last read, so that its unchanged files need not be parsed and checked again.
+
+A memo is a cache, keyed on the files' bytes. It is plain JSON, and one that is missing or damaged only costs time.
+"""
+
+import contextlib
+import functools
+import hashlib
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ...cbr.native.cache import cache_folder
+from .files import write_bytes
+
+LEAST_CASES = 200  # below which reading afresh is quick enough
+
+
+@functools.cache
+def _readers_stamp() -> int:
+    """Changes with the code that reads and checks, since a memo holds its verdicts."""
+    top = Path(__file__).parents[2]
+    return sum(
+        path.stat().st_mtime_ns for part in ("casebase/formats", "cbr/model") for path in (top / part).glob("*.py")
+    )
+
+
+def key_of(content: bytes) -> str:
+    return hashlib.blake2b(content, digest_size=12).hexdigest()
+
+
+class Memo:
+    def __init__(self, folder: Path, topic: str, cases: int) -> None:
+        self._path, self._old, self._new = None, dict[str, Any](), dict[str, Any]()
+        if cases >= LEAST_CASES:
+            self._path = cache_folder() / "memos" / f"{key_of(bytes(folder.resolve()))}-{topic}.json"
+            with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+                self._old = dict(json.loads(self._path.read_bytes())[str(_readers_stamp())])
+
+    def get(self, key: str) -> Any:
+        if key in self._old:
+            self._new[key] = self._old[key]
+        return self._new.get(key)
+
+    def put(self, key: str, value: Callable[[], Any]) -> None:
+        if self._path:
+            self._new[key] = value()
+
+    def save(self) -> None:
+        """Only what has been asked for or put is kept."""
+        if self._path and self._new.keys() - self._old.keys():
+            with contextlib.suppress(OSError):
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+                write_bytes(self._path, json.dumps({_readers_stamp(): self._new}).encode())

@@ -1,0 +1,22 @@
+"""A player in this process, which is several times as quick as UCI for games of a few milliseconds a move."""
+
+import chess
+import chess.engine
+
+from ...cbr.evaluator import Evaluator
+from ...engine.clock import Limits
+from ...engine.searcher import Searcher
+
+
+class InProcess:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._searcher = Searcher(evaluator, 1)
+
+    def new_game(self) -> "InProcess":
+        self._searcher.new_game()
+        return self
+
+    def play(self, board: chess.Board, limit: chess.engine.Limit, patience: float) -> chess.engine.PlayResult:
+        result = self._searcher.search(board, Limits(nodes=limit.nodes, move_time=limit.time))
+        score = chess.engine.PovScore(chess.engine.Cp(result.best.score), board.turn)
+        return chess.engine.PlayResult(result.move, None, {"score": score})
