@@ -191,7 +191,7 @@ def test_an_edit_made_elsewhere_appears_and_stays_text(page, folder):
 
 def test_a_game_survives_a_reload(page):
     tab(page, "play")
-    page.get_by_label("Elo").fill("1400")
+    page.locator("[name=elo]").fill("1400")
     press(page, "New game")
     expect(page.locator("#lines")).to_be_empty()
     square(page, "d2").drag_to(square(page, "d4"))

@@ -32,7 +32,7 @@ def _free_port(host: str) -> int:
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def board(base: str, archive: Path | None, port: int | None, no_browser: bool) -> None:
     """Explore, teach, play and review on a board in your browser. Ctrl-C ends it."""
-    import waitress
+    from waitress.server import create_server
 
     from ..archive.finding import Archive
     from ..web.server import HOST, MAX_REQUEST, make_app
@@ -41,9 +41,7 @@ def board(base: str, archive: Path | None, port: int | None, no_browser: bool) -
     shared, token = Shared(base, lambda: Archive(archive)), secrets.token_urlsafe(16)
     options = {"host": HOST, "threads": _THREADS, "max_request_body_size": MAX_REQUEST}
     try:
-        server: Any = waitress.create_server(
-            make_app(shared, token), port=_free_port(HOST) if port is None else port, **options
-        )
+        server: Any = create_server(make_app(shared, token), port=_free_port(HOST) if port is None else port, **options)
     except OSError as error:
         raise InputError(f"cannot listen on port {port}: {error.strerror}") from None
     threading.Thread(target=shared.start, daemon=True).start()

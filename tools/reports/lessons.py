@@ -15,7 +15,8 @@ def harm_words(harm: Harm) -> str:
     if not harm.positions:
         return "No other position was found in its scope."
     words = f"In {plural(len(harm.positions), 'other position')} in its scope, the best move changes in {harm.changed}"
-    words += f"; by {harm.judge}, {len(harm.worse)} of those are much worse." if harm.changed else "."
+    words += f"; by {harm.judge}, it is much worse in {len(harm.worse)}." if harm.changed else "."
+    words += "".join(f" One such is {fen}." for fen in harm.worse[:1])
     if harm.score_loss is not None:
         way = "nearer to" if harm.score_loss <= 0 else "a little further from"
         words += f" The scores come {way} those of {harm.judge}."

@@ -1,7 +1,7 @@
 """What a new case does to other positions in its scope, by the best judge at hand."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -63,7 +63,8 @@ class Harm:
 
     @property
     def is_tolerable(self) -> bool:
-        return self.move_loss <= _TOLERATED and (self.score_loss or 0) <= _TOLERATED
+        """One worse move in thirty is told to the author, but may be no more than the chance of a short search."""
+        return (self.move_loss <= _TOLERATED or len(self.worse) < 2) and (self.score_loss or 0) <= _TOLERATED
 
 
 def _walks(start: chess.Board) -> Iterator[chess.Board]:
@@ -93,13 +94,15 @@ def _in_scope(evaluator: Evaluator, name: str, start: chess.Board) -> list[chess
     return list(islice(filter(is_wanted, chain(real, ordinary_positions(), _walks(start))), _POSITIONS))
 
 
-def measure_harm(taught: Base, name: str, start: chess.Board, untaught: Searcher, judge: Judge) -> Harm:
+def measure_harm(taught: Base, name: str, start: chess.Board, judges: Sequence[Judge]) -> Harm:
+    """The first judge's search is without the case. A move loses the least that any judge finds."""
+    judge = judges[0]
     searcher = Searcher(Evaluator(taught), 2)
     boards, losses, errors = _in_scope(searcher.evaluator, name, start), {}, []
     for board in boards:
-        old, new = (best_line(each, board, _NODES) for each in (untaught, searcher))
+        old, new = (best_line(each, board, _NODES) for each in (judge.searcher, searcher))
         if old.move and new.move and old.move != new.move:
-            losses[board.fen()] = judge.after(board, old.move) - judge.after(board, new.move)
+            losses[board.fen()] = min(each.after(board, old.move) - each.after(board, new.move) for each in judges)
         if (truth := judge.outside(board)) is not None:
             errors.append(
                 abs(expected_score(new.variation.score) - truth) - abs(expected_score(old.variation.score) - truth)

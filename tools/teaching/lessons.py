@@ -37,20 +37,16 @@ class Lesson:
     harm: Harm
 
 
-def _narrower(board: chess.Board, us: chess.Color) -> Iterator[list[str]]:
-    """More tests, for a scope that took in too much: the kings stay near their squares, and then the pieces on their
-    ranks or files."""
-    seen, sides = board if us else board.mirror(), (("us", chess.WHITE), ("them", chess.BLACK))
-    kings = [(side, seen.king(colour) or 0) for side, colour in sides]
-    yield (tests := [f"{side}.king_distance@{chess.square_name(king)} <= 2" for side, king in kings])
-    for side, colour in sides:
-        for kind in (chess.QUEEN, chess.ROOK):
-            for square in seen.pieces(kind, colour):
-                # A rook holds the line that it shares with a pawn.
-                file, rank = chess.BB_FILES[square & 7], chess.BB_RANKS[square >> 3]
-                tests.append(
-                    f"{side}.{chess.piece_name(kind)}s@{places_text(file if file & seen.pawns else rank)} >= 1"
-                )
+def _narrower(board: chess.Board, us: chess.Color, favoured: chess.Color) -> Iterator[list[str]]:
+    """More tests, for a scope that took in too much: the king stays near its square, and then the heavy pieces on
+    their lines. They are about the side that the lesson favours, since the other would simply step out of them."""
+    seen, colour, side = board if us else board.mirror(), favoured == us, "us" if favoured == us else "them"
+    yield (tests := [f"{side}.king_distance@{chess.square_name(seen.king(colour) or 0)} <= 1"])
+    for kind in (chess.QUEEN, chess.ROOK):
+        for square in seen.pieces(kind, colour):
+            # A rook holds the line that it shares with a pawn.
+            file, rank = chess.BB_FILES[square & 7], chess.BB_RANKS[square >> 3]
+            tests.append(f"{side}.{chess.piece_name(kind)}s@{places_text(file if file & seen.pawns else rank)} >= 1")
     yield tests
 
 
@@ -100,7 +96,7 @@ def find_lesson(
     widest, found = propose(base, Case(name, (board,), board.turn, source=name), goal, budgets)
     case, narrower, trouble = (
         widest,
-        _narrower(board, board.turn),
+        _narrower(board, board.turn, board.turn if goal.better else goal.score > before.for_white),
         "no change of weights gets there: the lines may be tactical",
     )
     while found and found.achieved:
@@ -116,10 +112,9 @@ def find_lesson(
         if not all(_holds(line, goal) for line in lines):
             trouble = "another case of the base undoes it"
             break
-        # An author who corrects a score says that the engine misjudges such positions, so its old search is no judge.
-        harm = measure_harm(
-            taught, name, board, judge.searcher, judge if goal.better else replace(judge, searcher=searcher)
-        )
+        # An author who corrects a score says that the engine misjudges such positions, so its old search is no judge
+        # alone. A move then counts as worse only so far as a deeper search with the lesson agrees.
+        harm = measure_harm(taught, name, board, [judge] if goal.better else [judge, replace(judge, searcher=searcher)])
         if harm.is_tolerable:
             return Lesson(draft, case, before, lines[-1], budgets, harm)
         trouble = f"every lesson found does harm in other positions, by {harm.judge}" + "".join(

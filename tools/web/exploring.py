@@ -16,7 +16,7 @@ from .state import State, is_over, pasted, state_of
 
 def _squares(state: State, board: chess.Board) -> Iterator[dict[str, Any]]:
     moves, last = [] if state.setup else list(board.legal_moves), board.peek() if board.move_stack else None
-    for square in chess.SQUARES_180[:: -1 if state.flipped else 1]:
+    for square in (square ^ (7 if state.flipped else 56) for square in chess.SQUARES):
         man, own = board.piece_at(square), [move for move in moves if move.from_square == square]
         yield {
             "name": chess.square_name(square),

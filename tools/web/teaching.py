@@ -86,7 +86,7 @@ def _tried(request: Request, editor: Editor, name: str, text: str, version: str)
     case = next(case for case in new.cases if case.name == name)
     searchers, board = [Searcher(Evaluator(base), 4) for base in (old, new)], case.positions[0]
     before, after = (best_line(searcher, board, _NODES) for searcher in searchers)
-    harm = measure_harm(new, name, board, searchers[0], Judge(searchers[0]))
+    harm = measure_harm(new, name, board, [Judge(searchers[0])])
     was, now = (f"{line.san} ({in_pawns(line.for_white)})" for line in (before, after))
     change = f"The engine played {was}, and would play {now}."
     return _drafted(name, text, version, [f"{holds_words(case)}.", change, harm_words(harm)], harm.positions)

@@ -1,0 +1,155 @@
+"""Lessons, induced scopes, squares as on the board, and cases about one man."""
+
+import chess
+import pytest
+from precedent.casebase.formats import memos
+from precedent.casebase.loading import load_base
+from precedent.casebase.ordinary import ordinary_positions
+from precedent.cbr.analysis.explanation import explain
+from precedent.cbr.analysis.man_words import man_phrases, needed_steps
+from precedent.cbr.errors import InputError
+from precedent.cbr.evaluator import Evaluator
+from precedent.cbr.model.turning import turn_test
+from support import ISOLANI, ROOK_ENDING, case_text, evaluator_for, names, refusal, run, run_json, write_base
+
+VANCURA = "R7/6k1/P4r2/8/2K5/8/8/8 w"
+OUTPOST = "rnbqkbnr/pp3ppp/3p4/2pNp3/4P3/5N2/PPPP1PPP/R1BQKB1R b KQkq - 1 4"
+DUTCH = "rnbqkbnr/ppppp1pp/8/5p2/3P4/8/PPP1PPPP/RNBQKBNR w KQkq - 0 2"
+
+
+@pytest.fixture
+def mine(tmp_path):
+    return write_base(tmp_path / "mine", "standard")
+
+
+def score(base, fen):
+    return Evaluator(load_base(base)).score(chess.Board(fen))
+
+
+def test_a_drawn_ending_is_taught_by_a_scale_within_its_material(mine):
+    found = run_json("teach", VANCURA, "--level", "--base", mine, "--name", "vancura", "--nodes", 200_000)
+    assert found["when"][0] == "KRP v KR" and list(found["set"]) == ["scale"] and abs(found["after"]["score"]) <= 15
+    won = "R7/6k1/P4r2/8/2K5/8/5PP1/8 w"
+    assert score(mine, won) == score("standard", won)
+    assert run_json("case", "test", "--base", mine)["passed"] == 1
+
+
+def test_a_move_is_taught_for_black_in_the_boards_own_squares(mine):
+    position = "1. d4 d5 2. c4 e6 3. Nc3 Nf6 4. Bg5 Be7 5. e3 O-O 6. Nf3"
+    found = run_json("teach", position, "--best", "b6", "--base", mine, "--name", "b6", "--nodes", 20_000)
+    assert found["before"]["move"] != found["after"]["move"] == "b6" and any(
+        test.startswith("us.pawns@") and "d5" in test for test in found["when"]
+    )
+    assert run_json("explain", position, "--base", mine, "--nodes", 1000)["matches"][0]["us"] == "black"
+
+
+@pytest.mark.parametrize(("move", "words"), [("Qxf7+", "much worse"), ("Qxe5+", "already agrees")])
+def test_nothing_is_written_without_a_sound_lesson(mine, move, words):
+    said = refusal("teach", "1. e4 e5 2. Qh5 g6", "--best", move, "--base", mine, "--name", "x", "--nodes", 10_000)
+    assert "nothing was written" in said and words in said and not list((mine / "cases").iterdir())
+
+
+def test_scopes_start_with_material_in_endings_and_with_the_centre_before(mine):
+    assert run_json("case", "suggest", "--position", "1. e4 e6 2. d4 d5 3. e5")["when"][:2] == [
+        "us.pawns@d4,e5 = 2",
+        "them.pawns@d5,e6 = 2",
+    ]
+    said = run("case", "add", "lucena", "--base", mine, "--position", "6K1/4k1P1/8/8/8/7r/8/5R2 w", "--set", "bonus=9")
+    assert "rook and pawn against rook" in said.stdout
+    assert not names(Evaluator(load_base(mine)), chess.Board("6K1/4k1P1/8/8/8/8/8/5Q2 w"))
+
+
+def test_a_position_reaches_the_case_that_is_most_like_it(tmp_path):
+    fens = {
+        "pawns": "8/5pk1/6p1/7p/7P/6P1/5PK1/8 w",
+        "rooks": ROOK_ENDING,
+        "isolani": ISOLANI,
+        "outpost": OUTPOST,
+        "dutch": DUTCH,
+    }
+    evaluator = evaluator_for(tmp_path, None, **{name: case_text(fen) for name, fen in fens.items()})
+    assert not names(evaluator, chess.Board("r1bqkbnr/pppp1ppp/2n5/1B2p3/4P3/5N2/PPPP1PPP/RNBQK2R b")) & {
+        "pawns",
+        "rooks",
+    }
+    assert sum("pawns" in names(evaluator, board) for board in ordinary_positions()) < 0.15 * len(ordinary_positions())
+
+
+def test_squares_can_be_named_as_on_the_board(mine, tmp_path):
+    flags = ("--position", DUTCH, "--side", "black", "--when")
+    assert "--squares board" in refusal("case", "add", "a", "--base", mine, *flags, "us.pawns@f5")
+    said = run(
+        "case", "add", "a", "--base", mine, *flags, "us.pawns@f5", "--squares", "board", "--set", "us.pawn@f5=25"
+    )
+    other = write_base(tmp_path / "other", "standard")
+    old = run("case", "add", "a", "--base", other, *flags, "us.pawns@f4", "--set", "us.pawn@f4=25")
+    assert "a pawn on f5" in said.stdout == old.stdout and "is us.pawn@f5=25 on the board" in old.stderr
+    assert score(mine, DUTCH) == score(other, DUTCH) == pytest.approx(score("standard", DUTCH) - 25, abs=2)
+    assert "f4" not in run("case", "show", "a", "--base", other).stdout
+    assert (
+        turn_test("us.pawns@d4,5-7@light - them.king_distance@h8 >= 2")
+        == "us.pawns@d5,2-4@dark - them.king_distance@h1 >= 2"
+    )
+
+
+def test_case_test_says_when_a_lesson_fails_at_depth(tmp_path):
+    expectation = '[[expect]]\navoid = ["Ra6"]\nnodes = 2'
+    write_base(tmp_path, shallow=case_text("kbK5/pp6/1P6/8/8/8/8/R7 w", ["us.rooks"], expectation))
+    found = run_json("case", "test", "--base", tmp_path)
+    assert found["passed"] == 1 and found["fragile"][0]["faults"] == ["played Ra6, which was to be avoided"]
+
+
+def test_a_studys_marks_and_side_lines_become_expectations_and_notes(mine, tmp_path):
+    (tmp_path / "s.pgn").write_text(
+        '[FEN "8/4k3/8/6P1/6K1/8/7r/5R2 w"]\n\n1. g6 Rg2+ 2. Kh5! (2. Kf5?? Kf8 { draws }) Rh2+ *'
+    )
+    assert "change no score" in run("case", "import", tmp_path / "s.pgn", "--base", mine).stderr
+    (case,) = load_base(mine).cases
+    (expected,) = case.expectations
+    assert [str(move) for move in (*expected.best, *expected.avoid)] == [
+        "g4h5",
+        "g4f5",
+    ] and "Kf5?? Kf8 draws" in case.note
+
+
+def test_a_case_about_one_man_is_local_and_serves_both_colours(mine):
+    flags = ("--man", "knight@5-8", "--when", "not them.pawn_reach@here", "--set", "bonus=30")
+    assert "no white knight" in refusal("case", "add", "post", "--base", mine, "--position", ISOLANI, *flags)
+    run("case", "add", "post", "--base", mine, "--position", OUTPOST, *flags)
+    taught, usual = Evaluator(load_base(mine)), Evaluator(load_base("standard"))
+    assert [(m.match.square, m.score) for m in explain(taught, chess.Board(OUTPOST)).men] == [(chess.D5, 30)]
+    assert taught.score(chess.Board(OUTPOST)) == taught.score(chess.Board(OUTPOST).mirror())
+    assert all(taught.score(b) == usual.score(b) for b in ordinary_positions()[::5] if "post" not in names(taught, b))
+
+
+def test_a_learned_case_about_one_man_is_copied_with_no_change_of_score(tmp_path):
+    mine, men = write_base(tmp_path, "large"), run_json("explain", OUTPOST, "--base", "large", "--nodes", 1)["men"]
+    assert len(men) == 32 and men[0]["square"] in men[0]["squares"] and men[0]["square"] in men[0]["sentence"]
+    for name in {each["case"] for each in men[::5]}:
+        run("case", "copy", name, "--base", mine)
+        assert run_json("case", "show", name, "--base", "large")["support"] > 0
+    copied, learned = Evaluator(load_base(mine)), Evaluator(load_base("large"))
+    assert names(copied, chess.Board(OUTPOST))
+    assert all(copied.score(board) == learned.score(board) for board in [chess.Board(OUTPOST), *ordinary_positions()])
+
+
+def test_redundant_conditions_are_merged():
+    steps = [("them.king@within_three >= 1", True), ("them.king@near >= 1", True), ("us.pawn_attacks@here >= 1", True)]
+    steps += [("us.pawns@(1,1) >= 1", False), ("us.pawns@(0,1) >= 1", False)]
+    phrases = man_phrases(needed_steps(steps, 64 * chess.KNIGHT + chess.F5), chess.F5)
+    assert phrases == ["near their king", "held by a pawn", "we have no pawn on f6 or g6"]
+
+
+def test_a_remembered_base_is_the_same_and_an_edit_is_still_noticed(tmp_path):
+    boards = list({board.board_fen(): board for board in ordinary_positions()}.values())[: memos.LEAST_CASES]
+    body = '[us]\nmobility = "120%"\n[[expect]]\nscore = [-900, 900]'
+    folder = write_base(tmp_path, **{f"c{n}": case_text(board.fen(), body=body) for n, board in enumerate(boards)})
+
+    def facts():
+        return [(c.name, list(c.positions), c.when, c.function, list(c.expectations)) for c in load_base(folder).cases]
+
+    assert facts() == facts() == facts()
+    (folder / "cases/c7.toml").write_text(case_text(when=["us.queens = 0"]))
+    for _ in range(2):
+        with pytest.raises(InputError, match=r"c7\.toml: the case's own position"):
+            facts()
