@@ -70,7 +70,12 @@ def test_an_interrupted_addition_keeps_what_it_read(tmp_path):
 
     with pytest.raises(KeyboardInterrupt):
         adding.add_games(folder, [file], advance)
-    assert run_json("archive", "add", file, "--archive", folder) == dict(added=3, duplicates=3, skipped=0, games=6)
+    assert run_json("archive", "add", file, "--archive", folder) == {
+        "added": 3,
+        "duplicates": 3,
+        "skipped": 0,
+        "games": 6,
+    }
 
 
 def test_the_stored_archive_opens_and_a_damaged_one_is_named(tmp_path):

@@ -18,7 +18,7 @@ def test_analyse_names_the_move_and_the_case():
 def test_the_printed_explanation_adds_up():
     result, text = (
         run_json("explain", ISOLANI, "--base", "classics"),
-        run("explain", ISOLANI, "--base", "classics").stdout,
+        run("explain", ISOLANI, "--base", "classics", "--full").stdout,
     )
     heading, _, *rows = text[text.index("Component ") :].splitlines()
     *column, total = (float(row[: heading.index("Score") + 5].split()[-1]) for row in rows)

@@ -18,6 +18,7 @@ from precedent.casebase.formats import transactions
 from precedent.casebase.formats.cases import CASE_FIELDS, case_schema, read_case
 from precedent.casebase.formats.document import Table
 from precedent.casebase.formats.locations import SHIPPED
+from precedent.casebase.formats.men import MAN_FIELDS
 from precedent.casebase.loading import load_base
 from precedent.casebase.ordinary import ordinary_positions
 from precedent.cbr.components import COMPONENTS
@@ -176,7 +177,7 @@ def test_at_a_terminal_it_asks_and_asks_again(mine, monkeypatch):
         "",
     ]
     result = CliRunner().invoke(precedent, ["case", "add", "asked"], input="\n".join(answers) + "\n")
-    assert all(part in result.output for part in (str(chess.Board(ISOLANI)), "fails the test", "did you mean mobility"))
+    assert all(part in result.output for part in ("8  r . b q . r k .", "fails the test", "did you mean mobility"))
     case = own_cases(mine)["asked"]
     assert (case.title, case.note, case.when[0].text, case.function.bonus) == ("Isolani", "Attack", "us.pawns@d4", 9)
 
@@ -199,7 +200,7 @@ def test_import_from_epd_and_a_study(mine, tmp_path):
     assert (cases["french-after-3-e5"].note, cases["french-after-3-e5"].side, len(cases)) == (
         "Hit (d4); soon.",
         False,
-        3,
+        4,
     )
     run("case", "undo")
     assert len(own_cases(mine)) == 2
@@ -251,9 +252,11 @@ def test_a_failure_at_any_write_leaves_a_whole_base(mine, tmp_path, monkeypatch)
                 refusal("case", "import", tmp_path / "p.epd")
             if name == "_write_fully":
                 assert contents(mine) == before
-            assert set(own_cases(mine)) == {"iqp", *(f"p-{n}" for n in range(1, survivors - 1) if name == "replace")}
-            for path in [*mine.glob("cases/p-*"), *mine.glob("scopes.toml")]:
-                path.unlink()
+            imported = set(own_cases(mine)) - {"iqp"}
+            assert imported == ({"p-1", "p-2", "p-3"} if name == "replace" and survivors else set())
+            if imported:
+                run("case", "undo")
+            assert set(own_cases(mine)) == {"iqp"}
 
 
 def test_edits_at_the_same_time_are_all_kept(mine):
@@ -339,10 +342,24 @@ def test_the_schema_accepts_the_shipped_cases_and_refuses_a_misspelling(mine):
     assert not validator.is_valid({"positions": [ISOLANI], "us": {"mobilty": "120%"}})
 
 
-@pytest.mark.parametrize("key", [key for key in CASE_FIELDS if key not in ("positions", "when", "function")])
+@pytest.mark.parametrize(
+    "key", [key for key in CASE_FIELDS if key not in ("positions", "when", "function", *MAN_FIELDS)]
+)
 def test_the_schema_and_the_reader_accept_the_same_values(key):
     validator, place = jsonschema.Draft7Validator(case_schema()), {"piece": "rook", "on": "a1", "bonus": [1, 2]}
-    values = ["black", "50%", 3, 0.5, 9000, True, [1], {"mobility": "50%"}, {"mobility": 1.2}, {"place": [place]}]
+    values = [
+        "black",
+        "board",
+        "50%",
+        3,
+        0.5,
+        9000,
+        True,
+        [1],
+        {"mobility": "50%"},
+        {"mobility": 1.2},
+        {"place": [place]},
+    ]
     values += [{"place": {"piece": "rook"}}, {"extend": "checks"}, {"extend": ["king"]}, [{"case": "a", "nodes": 0}]]
     values += [{"case": "a"}, {"material": {"pawn": [1, 2]}}, {"material.pawn": "2%"}, {"material": {"pwn": 1}}]
 

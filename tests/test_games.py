@@ -29,7 +29,7 @@ def test_a_review_marks_the_blunder_and_gives_each_case_its_note(tmp_path):
     with (tmp_path / "out.pgn").open(encoding="utf-8") as file:
         game = chess.pgn.read_game(file)
     nodes = list(game.mainline())
-    assert not game.errors and len(nodes) == 7 and game.headers["White"] == "A 'B' C"
+    assert not game.errors and len(nodes) == 7 and game.headers["White"] == 'A "B" C'
     assert chess.pgn.NAG_BLUNDER in nodes[5].nags and len(nodes[4].variations) == 2
     assert abs(nodes[4].eval().white().score()) < 200
     assert all(part in (tmp_path / "out.pgn").read_text() for part in ("Best by test", "queen: Ends) 1-0"))
@@ -77,7 +77,7 @@ def test_disagreements_with_a_teacher_are_ready_for_case_add(tmp_path):
 def test_a_game_has_take_back_and_why_and_resumes(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     said = play("--base", "handcrafted", typed=["why?", "e5", "a3", "back", "e4", "why a6", "Nc3"])
-    assert all(part in said for part in ("has not moved yet", "illegal", "After a6"))
+    assert all(part in said for part in ("has not moved yet", "illegal", "a6", "for White: 1..."))
     before = read_game(tmp_path / "precedent-game-1.pgn", 1).board.move_stack
     assert [move.uci() for move in before[::2]] == ["e2e4", "b1c3"] and len(before) == 4
     assert "Resuming" in play(typed=["resign"])

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from precedent.casebase.loading import load_base
 from precedent.casebase.ordinary import ordinary_positions, ordinary_samples
+from precedent.cbr.analysis.learned_cases import LearnedCase
 from precedent.cbr.analysis.wording import formula_words
 from precedent.cbr.board.samples import from_boards
 from precedent.cbr.evaluator import Evaluator
@@ -32,7 +33,9 @@ WHEN = ["us.pawns@d4 = 1", "us.pawns@c,e = 0"]
         ("not opposite_bishops", "no opposite bishops"),
         ("us.material - them.material <= -2", "we are at least 2 down in material"),
         ("us.rooks > them.rooks", "we are ahead in rooks"),
-        ("phase > 4 and phase < 9", "the phase is 5 to 8"),
+        ("phase > 4 and phase < 9", "the phase is 5 to 8 of 24"),
+        ("KRP v KR", "we have rook and pawn against rook"),
+        ("KRB*P+ v KNP*", "the pieces are rook (or more bishops) against knight and we have a pawn"),
         ("them.king_distance@h8 <= 1", "their king's distance from h8 is at most 1"),
         ("open_files@them.king_zone or us.queens", "there is an open file near their king or we have a queen"),
     ],
@@ -92,7 +95,7 @@ def test_versus_compares_the_ends_of_two_lines():
 
 
 @pytest.mark.parametrize("name", ["starter", "compact"])
-def test_similar_and_nearest_retrieval_agree_with_scikit_learn(name):
+def test_nearest_retrieval_agrees_with_scikit_learn(name):
     base = load_base(name)
     evaluator = Evaluator(base, "nearest")
     known = [
@@ -101,6 +104,7 @@ def test_similar_and_nearest_retrieval_agree_with_scikit_learn(name):
         for wing in range(1 + c.mirror)
         for b in c.positions
     ]
+    owners = [case for case in base.cases for _ in range((1 + case.mirror) * len(case.positions))]
     values = measure_boards(known, PROFILE_FEATURES)
     if base.forest:
         values = measure_samples(base.forest.cases["position"], PROFILE_FEATURES)[
@@ -109,9 +113,11 @@ def test_similar_and_nearest_retrieval_agree_with_scikit_learn(name):
     reference = NearestNeighbors(n_neighbors=1, metric="manhattan").fit(profiles(base, values).astype(int))
     for board in ordinary_positions()[:4]:
         own = profiles(base, measure_boards([(board, True), (board, False)], PROFILE_FEATURES)).astype(int)
-        (nearest,) = run_json("similar", board.fen(), "--base", name, "--count", 1)["cases"]
-        assert nearest["distance"] == reference.kneighbors(own)[0].min() and nearest["alike"]
-        assert nearest["name"] in run_json("explain", board.fen(), "--base", name, "--retrieval", "nearest")["cases"]
+        gaps, rows = reference.kneighbors(own)
+        named = [LearnedCase(base.forest, n) for n in range(base.case_count)] if base.forest else owners
+        nearest = abs(profiles(base, values).astype(int) - own[0]).sum(axis=1) == gaps[0, 0]
+        cases = run_json("explain", board.fen(), "--base", name, "--retrieval", "nearest", "--nodes", 1)["cases"]
+        assert nearest[rows[0, 0]] and {named[row].name for row in np.flatnonzero(nearest)} & set(cases)
     assert evaluator.score(board) == evaluator.score(board.mirror())
 
 
@@ -159,7 +165,7 @@ def test_expectations_pass_and_fail(tmp_path):
     good += f'[[expect]]\nposition = "{ROOK_ENDING}"\nscore = [0, 900]'
     bad = f'[[expect]]\nposition = "{ROOK_ENDING}"\ncase = "a"\nbest = "Ra4"\nscore = [900, 999]\nnodes = 1'
     write_base(tmp_path, a=case_text(when=WHEN, body=good), b=case_text(when=WHEN, body=bad.replace("Ra4", "g4")))
-    assert run_json("case", "test", "a", "--base", tmp_path) == {"total": 2, "passed": 2, "failures": []}
+    assert run_json("case", "test", "a", "--base", tmp_path) == {"total": 2, "passed": 2, "failures": [], "fragile": []}
     said = refusal("case", "test", "--base", tmp_path, stream="stdout")
     assert all(part in said for part in ("retrieved none", "expected g4", "from 900 to 999", "Passed 2 of 3"))
 

@@ -1,8 +1,11 @@
+import json
+
 import chess
 import chess.engine
 import chess.variant
 import pytest
-from support import ISOLANI, MATE_IN_ONE
+from support import ISOLANI, MATE_IN_ONE, STORED
+from survey import survey
 
 import precedent
 
@@ -40,3 +43,7 @@ def test_bad_input_raises_one_kind_of_error():
     ):
         with pytest.raises(precedent.InputError):
             call()
+
+
+def test_all_that_was_released_is_still_there():
+    assert set(json.loads((STORED / "interface.json").read_text())) - set(survey()) == set()

@@ -9,14 +9,16 @@ from precedent.casebase.formats import datasets
 from precedent.casebase.formats.checkpoints import Checkpoint
 from precedent.casebase.formats.zips import array_bytes, parse_array, read_zip, zip_bytes
 from precedent.casebase.loading import load_base
-from precedent.cbr.analysis.learned_cases import LearnedCase
+from precedent.cbr.analysis.explanation import explain
+from precedent.cbr.analysis.learned_cases import LearnedCase, learned_case
 from precedent.cbr.board.samples import to_board, unpack_boards
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.index.compile_forest import kinds_of
 from precedent.cbr.index.measuring import measure_samples
+from precedent.cbr.learning import pruning
 from precedent.cbr.learning.examples import Examples
 from precedent.cbr.learning.questions import answer, useful_questions
-from precedent.cbr.learning.scoring import corrections_by
+from precedent.cbr.learning.scoring import corrections_by, corrections_by_men
 from precedent.cbr.model.features import parse_feature
 from precedent.cbr.model.scopes import parse_questions
 from precedent.cbr.native.memory import attached
@@ -57,7 +59,7 @@ def test_learning_finds_a_planted_case(learned):
         for question in forest.nodes["question"][:2]
     )
     queens = measure_samples(forest.cases["position"], [parse_feature("queens")])[:, 0, 0]
-    emphasis = np.array([LearnedCase(forest, number).emphasis.get("mobility", 0) for number in range(40)])
+    emphasis = np.array([LearnedCase(forest, number).emphasis.get("mobility", 0) for number in range(len(queens))])
     assert emphasis[queens == 0].mean() > emphasis[queens > 0].mean() + 10
 
 
@@ -65,11 +67,12 @@ def test_learning_finds_a_planted_case(learned):
 def test_the_learner_and_the_kernel_agree_and_each_case_has_its_own_position(played, learned, name):
     base, samples = load_base(name or learned[0]), datasets.read_samples([played], 1500)
     evaluator, examples = Evaluator(base), Examples(samples, base.root, base.forest.questions, 0, lambda _: None)
-    scores = examples.scores + corrections_by(base.forest, examples)
-    assert abs(scores * np.where(scores < 0, *examples.kept.T[::-1]) - white_scores(evaluator, samples)).max() < 1.1
+    scores = examples.scores + corrections_by(base.forest, examples) + corrections_by_men(base.men, base.root, samples)
+    errors = scores * np.where(scores < 0, *examples.kept.T[::-1]) - white_scores(evaluator, samples)
+    assert abs(errors).max() < 1.1
     for number in range(0, base.case_count, max(base.case_count // 40, 1)):
-        case = LearnedCase(base.forest, number)
-        assert (number, case.side) in evaluator.learned_matches(case.board) and case.support > 0
+        case = learned_case(base, number)
+        assert case.name in explain(evaluator, case.board).cases and case.support > 0
 
 
 @pytest.mark.parametrize("name", ["compact", "large"])
@@ -145,7 +148,7 @@ def test_unfit_data_gets_a_clear_message(planted, tmp_path):
 
     assert "too few for 50,000 cases" in cause("few", samples, 50_000)
     assert "holds no positions" in cause("empty", samples[:0])
-    assert "too alike" in cause("alike", samples[:1].repeat(3000))
+    assert "too alike" in cause("alike", samples[:1].repeat(3000), 50)
     assert "not a shard" in cause("other", np.zeros(5000))
     assert not (tmp_path / "out" / "base.toml").exists()
 
@@ -171,7 +174,7 @@ def test_a_damaged_or_foreign_learned_file_is_refused(learned, tmp_path):
         return cause("about.json", json.dumps(about | changes).encode())
 
     assert "truncated or damaged" in cause("", whole[:-200])
-    assert "format 3" in told(format=3)
+    assert "format 4" in told(format=4)
     assert "other components" in told(terms=["magic.wand", *about["terms"][1:]])
     assert "other families" in told(families=about["families"][::-1])
     assert "basis has the wrong form" in cause("themes.npy", files["root.npy"])
@@ -245,3 +248,26 @@ def test_only_misjudged_positions_are_kept(tmp_path, handcrafted):
     samples = datasets.read_samples([tmp_path])
     assert abs(white_scores(handcrafted, samples) - samples["score"]).min() >= 75
     assert not any(to_board(sample).is_check() for sample in samples)
+
+
+def test_a_base_that_is_no_better_than_its_root_is_said_to_be(played, tmp_path):
+    samples = datasets.read_samples([played])
+    samples["score"] = white_scores(Evaluator(load_base("handcrafted")), samples).clip(-3000, 3000)
+    samples["score"] += np.where(
+        samples["game"] % 20 == 19, 0, np.random.default_rng(0).integers(-300, 300, len(samples))
+    )
+    said = run("learn", dataset(tmp_path / "data", samples), "--out", tmp_path / "out", *LEARN).stderr
+    assert "no better than handcrafted's function alone" in said
+
+
+def test_cases_about_one_man_can_be_pruned_and_refined(learned, planted, tmp_path):
+    folder = tmp_path / "refined"
+    flags = ("--refine", "--base", learned[0], "--cases", 450, "--passes", 1)
+    assert run_json("learn", planted, "--out", folder, *flags)["cases"] == 450
+    base = load_base(folder)
+    twins = pruning._twins(base.men)[1]
+    fewer = pruning.merged_men(base.men, twins[:, 0].tolist())
+    fewer.check()
+    assert 0 < len(twins) == len(base.men.cases) - len(fewer.cases)
+    removed = run_json("prune", planted, "--base", folder)["cases"]
+    assert load_base(folder).case_count == 450 - len(removed)

@@ -12,7 +12,8 @@ from support import ROOT, run
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", *(f"docs/{name}.md" for name in ("authoring", "cases", "comparing", "library", "training"))]
+    "page",
+    ["README.md", *(f"docs/{name}.md" for name in ("authoring", "cases", "comparing", "precedents", "training"))],
 )
 def test_the_commands_work(page, tmp_path, monkeypatch):
     text = (ROOT / page).read_text(encoding="utf-8")

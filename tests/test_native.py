@@ -13,6 +13,7 @@ from precedent.cbr.native.cache import remove_stale_folders
 from precedent.cbr.native.memory import as_numpy
 from precedent.cbr.native.primitives import (
     add_floats,
+    add_products,
     add_scaled,
     clear,
     copy,
@@ -21,11 +22,14 @@ from precedent.cbr.native.primitives import (
     dot,
     flip,
     highest,
+    intersect,
     items,
+    keep_common,
     local,
     lowest,
     multiply,
     popcount,
+    popcounts,
     prefetch,
     reduce_to,
     shift_down,
@@ -116,6 +120,31 @@ def test_vectors_wrap_as_documented(largest):
     assert scratch.results[:2] == [(shorts[0] @ shorts[1]).astype(np.int32), abs(octets[0] - octets[1]).sum()]
     expected = np.array([shorts[0] - 7 * shorts[1], shorts[1], 0 * shorts[2]]).astype(np.int16)
     assert np.array_equal(as_numpy(scratch.shorts), expected)
+
+
+@struct
+class Sets(Struct):
+    shorts: Annotated[Array[Array[I16]], 3, 16]
+    boards: Annotated[Array[Array[int]], 2, 16]
+    eight: Annotated[Array[int], 8]
+
+
+@entry
+def on_sets(sets: Sets, mask: int) -> None:
+    intersect(sets.shorts[0], sets.boards[0], sets.boards[1])
+    popcounts(sets.shorts[1], sets.eight, mask)
+    add_products(sets.shorts[2], sets.shorts[0], sets.shorts[1])
+    keep_common(sets.boards[0], sets.boards[1])
+
+
+def test_vectors_of_bitboards():
+    sets, chance = allocate(Sets), np.random.default_rng(0)
+    boards = np.bitwise_and.reduce(chance.integers(-(1 << 63), 1 << 63, (3, 2, 16)))
+    as_numpy(sets.boards)[:], as_numpy(sets.eight)[:], as_numpy(sets.shorts)[2] = boards, boards[1, :8], 5
+    on_sets(sets, -256)
+    meet, counts = boards[0] & boards[1] != 0, np.tile(np.bitwise_count((boards[1, :8] & -256).view(np.uint64)), 2)
+    assert np.array_equal(as_numpy(sets.shorts), [meet, counts, 5 + meet * counts]) and 0 < meet.sum() < 16
+    assert np.array_equal(as_numpy(sets.boards)[0], boards[0] & boards[1])
 
 
 def test_memory():

@@ -86,7 +86,8 @@ def test_allowing_mate_in_two_is_a_blunder_at_any_budget(tmp_path):
 
 def test_a_review_keeps_all_that_the_game_held(tmp_path):
     text = (
-        '[White "A \\"B\\" \\\\ C"]\n[Annotator "Ann"]\n[Odd "x"]\n\n{ Before } 1. g4!? { [%eval 9.9] [%clk 0:05:00] } e6 ; why }\n'
+        '[White "A \\"B\\" \\\\ C"]\n[Annotator "Ann"]\n[Odd "x"]\n\n{ Before } '
+        "1. g4!? { [%eval 9.9] [%clk 0:05:00] } e6 ; why }\n"
         "( 1... d5 $1 { [%cal Gc8g4] } ( 1... e5 ) 2. h3 ) 2. f4 Qh4# { After } 0-1\n"
     )
     written = reviewed(tmp_path, text)[1]

@@ -46,6 +46,12 @@ def test_a_learned_base_with_themes_scores_as_it_did():
     assert [evaluator.score(chess.Board(fen)) for fen in (ISOLANI, ROOK_ENDING)] == [15, 188]
 
 
+def test_a_learned_base_with_cases_about_one_man_scores_as_it_did():
+    evaluator = Evaluator(load_base(STORED / "men"))
+    assert evaluator.men(chess.Board(ISOLANI))
+    assert [evaluator.score(chess.Board(fen)) for fen in (ISOLANI, ROOK_ENDING)] == [34, 189]
+
+
 def test_labelled_data():
     (sample,) = datasets.read_samples([STORED / "data"])
     assert (to_board(sample).epd(), sample["result"]) == (chess.Board(ROOK_ENDING).epd(), 2)

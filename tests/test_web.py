@@ -22,8 +22,12 @@ BLUNDERS = '[White "Ann"]\n[Black "Bob"]\n\n1. e4 e5 2. Qh5 Nc6 3. Bc4 Nf6 4. Qx
 
 @contextlib.contextmanager
 def serving(folder):
-    command = [*OWN_COMMAND, "board", "--base", folder, "--port", "0", "--no-browser"]
-    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    """`.ci/installed` names its own copy of the program, and the cache that it has compiled."""
+    own, env = OWN_COMMAND, dict(os.environ)
+    if "INSTALLED" in env:
+        own, env = [env["INSTALLED"]], env | {"PRECEDENT_CACHE": env["INSTALLED_CACHE"], "NUMBA_CPU_NAME": "generic"}
+    command = [*own, "board", "--base", folder, "--port", "0", "--no-browser"]
+    process = subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     try:
         yield process.stdout.readline().split()[-1]
     finally:

@@ -26,6 +26,9 @@ class Checkpoint:
             digest.update(array.view("u1").data)
         self.path, self._mark = checkpoint_path(folder), f"format {FORMAT} {digest.hexdigest()}".encode()
 
+    def is_of_other_work(self) -> bool:
+        return self.path.exists() and read_zip(self.path, _MAX_BYTES).get("mark") != self._mark
+
     def read(self) -> dict[str, NDArray[Any]] | None:
         if not self.path.exists():
             return None

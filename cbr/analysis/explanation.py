@@ -86,7 +86,9 @@ def _man_lines(men: Sequence[ManLine]) -> Iterator[Line]:
 def explain(evaluator: Evaluator, board: chess.Board, own: chess.Color | None = None) -> Explanation:
     matches, state, base = evaluator.matches(board, own), evaluator.state, evaluator.base
     if board.is_insufficient_material():
-        return Explanation(0, (), (Line(DEAD_DRAW, 0),))
+        return Explanation(
+            0, (), (*(Line(name, 0, 0, 0) for name in COMPONENTS), Line(DEAD_DRAW, 0), Line("rounding", 0))
+        )
     first = learned_count(base.forest)
     men = tuple(
         ManLine(match, match.case if isinstance(match.case, Case) else learned_man(base, first + match.case))

@@ -7,7 +7,7 @@ import chess
 from ..model.conditions import Condition, conditions, feature_text, places_text, plain_conditions
 from ..model.features import REGIONS, Feature, split_feature
 from ..model.scopes import AllOf, Formula, Not, Question
-from .material_words import NUMBERS, Men, army_words, ending_words, squares_words
+from .material_words import NUMBERS, VALUES, Men, army_words, ending_words, squares_words
 
 _REGION_WORDS = {"light": "on light squares", "dark": "on dark squares", "centre": "in the centre"}
 _SET_WORDS = {"king_zone": "near {} king", "bishop_colour": "on {} bishop's colour"}
@@ -109,23 +109,27 @@ def condition_words(condition: Condition, plain: bool = False) -> str:
 
 
 def _ending(plain: list[Condition]) -> tuple[list[str], list[Condition]]:
-    """If the conditions fix all the pieces: those in one phrase, and the other conditions."""
+    """If the conditions speak of every kind of piece: those in one phrase, and the other conditions."""
     totals = {feature_text(each.feature): each for each in plain if not each.minus}
-    armies, used = [Men(), Men()], {}
-    for army, side in zip(armies, ("us", "them"), strict=True):
-        for kind in range(chess.PAWN, chess.KING):
-            each = totals.get(f"{side}.{chess.piece_name(kind)}s")
-            if each and each.high is not None and (each.low or 0) == each.high:
-                army[kind], used[side, kind] = each.high, each
-            elif kind != chess.PAWN:
-                return [], plain
-    if ("us", chess.PAWN) in used and ("them", chess.PAWN) in used:
-        return [f"we have {ending_words(+armies[0], +armies[1])}"], [c for c in plain if c not in used.values()]
-    pieces = [army - Men({chess.PAWN: 8}) for army in armies]
-    words = f"the pieces are {' against '.join(army_words(men) or 'none' for men in pieces)}"
-    gone = [each for (_, kind), each in used.items() if kind != chess.PAWN]
-    left = [c for c in plain if c not in gone and (c.low or c.high is not None)]
-    return [words if any(pieces) else "only kings and pawns are left"], left
+    sides = [{kind: totals.get(f"{side}.{chess.piece_name(kind)}s") for kind in VALUES} for side in ("us", "them")]
+    counts = [{kind: each for kind, each in side.items() if each} for side in sides]
+    exact = [{kind for kind, each in side.items() if (each.low or 0) == each.high} for side in counts]
+    if all(len(kinds) == len(VALUES) for kinds in exact):
+        ours, theirs = (+Men({kind: each.high or 0 for kind, each in side.items()}) for side in counts)
+        return [f"we have {ending_words(ours, theirs)}"], [c for c in plain if all(c not in s.values() for s in counts)]
+    pieces = [{kind: each for kind, each in side.items() if kind != chess.PAWN} for side in counts]
+    if any(
+        len(side) < len(VALUES) - 1 or any(each.high not in (None, each.low or 0) for each in side.values())
+        for side in pieces
+    ):
+        return [], plain
+    armies = []
+    for side, kinds in zip(pieces, exact, strict=True):
+        more = " or ".join(f"{chess.piece_name(kind)}s" for kind in side if kind not in kinds)
+        sure = army_words(+Men({kind: each.low or 0 for kind, each in side.items()}))
+        armies.append(f"{sure or 'none'}{f' (or more {more})' if more else ''}")
+    words = "only kings and pawns are left" if armies == ["none"] * 2 else f"the pieces are {' against '.join(armies)}"
+    return [words], [each for each in plain if all(each not in side.values() for side in pieces)]
 
 
 def formula_words(formula: Formula) -> str:
@@ -134,7 +138,11 @@ def formula_words(formula: Formula) -> str:
         return " or ".join(f"({option})" if " and " in option else option for option in options)
     plain, others = plain_conditions(formula)
     ending, plain = _ending(plain)
-    words = [*ending, *map(condition_words, plain), *map(formula_words, others)]
+    words = [
+        *ending,
+        *(condition_words(c) for c in plain if c.minus or c.low or c.high is not None),
+        *map(formula_words, others),
+    ]
     return " and ".join(f"({part})" if " or " in part and len(words) > 1 else part for part in words) or "always"
 
 

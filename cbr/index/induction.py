@@ -101,6 +101,11 @@ class _FeatureTable:
         return passing
 
 
+def _is_steered(controls: Induction) -> bool:
+    """An author who says what to ask first, or how much, is not overruled by what players usually look at."""
+    return bool(controls.first or controls.weights or controls.depth)
+
+
 def _tests(path: _Path) -> list[str]:
     return [test for condition in conditions(path) for test in condition.tests]
 
@@ -158,7 +163,7 @@ def partition(cases: Sequence[Case], ordinary: NDArray[Any], controls: Induction
     """Laight's scheme: one tree over the cases' positions. A case's tests are the paths to its leaves."""
     paths: list[list[list[str]]] = [[] for _ in cases]
     table = _FeatureTable(cases, _SLOW_NAMES + FINE_FEATURES, controls)
-    for path, owner in _leaves(table, cases, controls.depth, ordinary):
+    for path, owner in _leaves(table, cases, controls.depth, ordinary[: 1 if _is_steered(controls) else None]):
         paths[owner].append(_tests(path))
     return [own[0] if len(own) == 1 else [" or ".join(f"({' and '.join(p)})" for p in own)] for own in paths]
 
@@ -221,8 +226,7 @@ def single_out(
     turned = measure_boards([(board, not case.side) for case in cases for board in case.positions], table.features)
     scopes, borders, most = [], np.flatnonzero(np.diff(table.owners)) + 1, controls.depth or _MOST_TESTS
     for case, own, theirs in zip(cases, np.split(table.values, borders), np.split(turned, borders), strict=True):
-        # A limit on the depth asks for few questions, which these tests would outnumber.
-        tests, given = ([], []) if controls.depth else first_tests(functools.partial(table.column, own))
+        tests, given = ([], []) if _is_steered(controls) else first_tests(functools.partial(table.column, own))
         path = _narrow(table, own, backgrounds, most, given)
         # A case that held for the opponent too, in its own position, would cancel itself there.
         if table.passes((*given, *path), theirs).any():

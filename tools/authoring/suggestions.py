@@ -33,6 +33,8 @@ _PROBE = 100
 # A change to the worth of the men would upset every position in the scope, and is no lesson that a player would give.
 _FIXED = ("tempo", "lone_king", "drawishness", "material", "imbalance")
 _PLACE_COST = 0.7  # of a centipawn for a man on a square, beside a per cent of a component
+_MODEST = 60  # centipawns for a man on a square
+MOST_SETTINGS = 4  # in a lesson that a player would recognise
 _WIDENINGS = 4
 
 
@@ -172,7 +174,7 @@ def _prefer(base: Base, case: Case, goal: Goal, budgets: Sequence[int]) -> Sugge
     if not rivals:
         raise InputError(f"{board.san(better)} is the only legal move")
     usual = worse or best_line(Searcher(Evaluator(base), 4), board, budgets[0], *rivals).move or rivals[0]
-    parameters = _component_parameters() + _place_parameters(board, case.side, [better, usual])
+    places = _place_parameters(board, case.side, [better, usual])
 
     def search(searcher: Searcher) -> list[Line]:
         """At the first budget where it fails. A free search can differ from those held to some moves."""
@@ -185,7 +187,12 @@ def _prefer(base: Base, case: Case, goal: Goal, budgets: Sequence[int]) -> Sugge
                 return [lines[0], Line(board, replace(free.variation, score=lines[0].variation.score))]
         return lines
 
-    return _suggest(base, case, parameters, search, (1, math.inf))
+    # That a man belongs on a square is the plainest lesson, so it is tried alone first.
+    found = _suggest(base, case, places, search, (1, math.inf))
+    if found.achieved and all(abs(int(amount)) <= _MODEST for amount in found.settings.values()):
+        return found
+    broader = _suggest(base, case, _component_parameters() + places, search, (1, math.inf))
+    return found if found.achieved and (not broader.achieved or len(broader.settings) > MOST_SETTINGS) else broader
 
 
 def _reach_score(base: Base, case: Case, for_white: int, budgets: Sequence[int]) -> Suggestion:
@@ -235,6 +242,6 @@ def propose(
         require_own_positions([case])
         if goal:
             found = _prefer(base, case, goal, budgets) if goal.better else _reach_score(base, case, goal.score, budgets)
-        if given or not found or found.achieved:
+        if given or not found or (found.achieved and len(found.settings) <= MOST_SETTINGS):
             break
     return case, found

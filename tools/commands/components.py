@@ -25,7 +25,7 @@ def components(names: tuple[str, ...], as_json: bool) -> None:
     The range is that of White's centipawns less Black's, by `handcrafted`, in nine ordinary positions out of ten.
     """
     boards, evaluator = [*ordinary_positions(), chess.Board(_RARE)], Evaluator(load_base(HANDCRAFTED))
-    scores = np.array([[line.score for line in explain(evaluator, board).lines[:-1]] for board in boards])
+    scores = np.array([[line.score for line in explain(evaluator, board).lines[: len(COMPONENTS)]] for board in boards])
     entries = []
     for component, (low, high, example) in zip(COMPONENTS.values(), map(usual_range, scores.T), strict=True):
         entry = {

@@ -14,12 +14,11 @@ from ...cbr.model.scopes import parse_test
 from ...cbr.model.turning import squares_for
 from ...engine.searcher import Searcher
 from ..authoring.lines import Line, best_line
-from ..authoring.suggestions import LEVEL, Goal, Suggestion, propose
+from ..authoring.suggestions import LEVEL, MOST_SETTINGS, Goal, Suggestion, propose
 from .harm import Harm, Judge, measure_harm
 
 CONFIRMING_NODES = 1_000_000
 _LEAST_NODES = 10_000
-_MOST_SETTINGS = 4
 _BLUNDER = 0.25  # of a point
 
 
@@ -100,7 +99,7 @@ def find_lesson(
         "no change of weights gets there: the lines may be tactical",
     )
     while found and found.achieved:
-        if len(found.settings) > _MOST_SETTINGS:
+        if len(found.settings) > MOST_SETTINGS:
             trouble = (
                 f"it would take {len(found.settings)} changes of weight, which is no lesson that a player would know"
             )

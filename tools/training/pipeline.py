@@ -19,6 +19,7 @@ from ...cbr.learning.streaming import Stream, split_off, thinned
 from ...cbr.model.cases import Base
 
 MOST_IN_MEMORY = 6_000_000  # positions
+_MOST_EVER_IN_MEMORY = 100_000_000
 _BATCH = 8192
 _SECOND_STAGE = "joint."  # before the names of its arrays in a checkpoint
 
@@ -37,13 +38,25 @@ def _grow(learner: Learner, checkpoint: Checkpoint, saved: Mapping[str, Array]) 
     return Base("", learner.root, forest=learner.forest()), learner.checkpoint()
 
 
+def _in_memory(dataset: Dataset, start: Base, recipe: Recipe, folder: Path) -> tuple[tuple[Array, Array], Checkpoint]:
+    """The samples to learn from and to test on. The first release held them all, so its checkpoints resume with all."""
+
+    def holding(most: int) -> tuple[tuple[Array, Array], Checkpoint]:
+        parts, trees = split_off(thinned(dataset, most), recipe.seed), [start.forest.cases] if start.forest else []
+        return parts, Checkpoint(folder, recipe, parts[0], start.root, *trees)
+
+    parts, checkpoint = holding(MOST_IN_MEMORY)
+    if checkpoint.is_of_other_work() and MOST_IN_MEMORY < sum(dataset.sizes) <= _MOST_EVER_IN_MEMORY:
+        return holding(sum(dataset.sizes))
+    return parts, checkpoint
+
+
 def learn_base(dataset: Dataset, start: Base, recipe: Recipe, folder: Path, progress: Progress) -> Outcome:
     """Unless `start` has whole-board trees, they grow on as much as memory holds. Then all the cases are fitted to
     all the data."""
-    training, testing = split_off(thinned(dataset, MOST_IN_MEMORY), recipe.seed)
+    (training, testing), checkpoint = _in_memory(dataset, start, recipe, folder)
     stream = Stream(dataset, min(_BATCH, max(len(training) // 8, 8)), recipe.seed)
     require_enough(stream.training, recipe.cases)
-    checkpoint = Checkpoint(folder, recipe, training, start.root, *([start.forest.cases] if start.forest else []))
     if saved := checkpoint.read() or {}:
         print(f"Resuming from {checkpoint.path}", file=sys.stderr)
     base, first_stage = start, {}

@@ -8,6 +8,10 @@ let queue = Promise.resolve();
 // These change the board, so each must start from the state that the one before it left.
 const inTurn = new Set(["view", "move", "step", "go", "flip", "load", "precedent", "put", "finish_setup", "play", "take_back"]);
 
+function clearComplaints() {
+  for (const note of document.querySelectorAll(".error[role=alert]")) note.remove();
+}
+
 function complain(message, field, source) {
   const note = Object.assign(document.createElement("p"), { className: "error", role: "alert", textContent: message });
   const form = source?.closest("form");
@@ -25,8 +29,11 @@ function show(answer) {
     const element = document.getElementById(id);
     if (element.shown === html && id !== "squares") continue;
     const open = [...element.querySelectorAll("details")].map((details) => details.open);
-    element.innerHTML = element.shown = html;
-    if (id === "why") element.querySelectorAll("details").forEach((details, n) => (details.open = open[n]));
+    element.innerHTML = html;
+    element.shown = html;
+    if (id !== "why") continue;
+    // Each round of analysis writes this afresh, and must not fold what the reader has opened.
+    for (const [n, details] of element.querySelectorAll("details").entries()) details.open = open[n];
   }
   for (const [id, value] of Object.entries(answer.values ?? {})) document.getElementById(id).value = value;
   document.dispatchEvent(new CustomEvent("answer", { detail: answer }));
@@ -53,7 +60,7 @@ async function run(action, fields, source) {
     return run(action, fields, source);
   }
   if (answer.error && action !== "watch") {
-    document.querySelectorAll(".error[role=alert]").forEach((note) => note.remove());
+    clearComplaints();
     complain(answer.error, answer.field, source);
     if (action === "move" && !source) act("view");
   }
@@ -65,7 +72,7 @@ async function run(action, fields, source) {
 }
 
 export function act(action, fields = {}, source = null) {
-  if (source) document.querySelectorAll(".error[role=alert]").forEach((note) => note.remove());
+  if (source) clearComplaints();
   if (!inTurn.has(action)) return run(action, fields, source);
   queue = queue.then(() => run(action, fields, source));
   return queue;

@@ -1,0 +1,93 @@
+"""What programs can rest on: commands, flags, JSON keys, UCI options, base names and Python names.
+
+Run with a release installed, it prints that release's `stored/interface.json`.
+"""
+
+import contextlib
+import json
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from click.testing import CliRunner
+from precedent.tools.commands.group import precedent
+
+import precedent as package
+
+FRENCH = "--position '1. e4 e6 2. d4 d5 3. e5'"
+GAMES = "--games 2 --nodes 200"
+SESSION = f"""
+init mine
+case add french --base mine {FRENCH} --set us.space=150% --best c5
+case import p.epd --base mine --json
+case list --base mine --limit 1 --json
+case show french --base mine --json
+case show 3 --base compact --json
+case test --base mine --json
+case suggest {FRENCH} --json
+analyse startpos --nodes 500 --json
+explain '1. e4 e6 2. d4 d5 3. e5' --base mine --case french --json
+explain startpos --move e4 --versus a4 --nodes 500 --json
+similar startpos --json
+impact french --base mine --json
+index --base mine --levels 1 --json
+index --base mine --check --json
+bases --json
+features phase --json
+components space --json
+perft startpos 1 --json
+bench --depth 2 --json
+review g.pgn --nodes 200 --json
+suite p.epd --nodes 200 --json
+match mine handcrafted {GAMES} --json
+tournament mine handcrafted starter {GAMES} --json
+compare mine --tc 1+0.01 {GAMES} --json
+label --self-play 60 --play-depth 1 --out data --json
+tune data --steps 2 --out tuned --json
+learn data --cases 4 --passes 1 --out learned --json
+prune data --base learned --dry-run --json
+"""
+# The keys under these are data, such as the names of cases.
+_OPEN = ("shares", "weights", "emphasis", "differences", "cases_in_force")
+
+
+def _flags(command, name):
+    yield from (
+        f"{name} {flag}" for each in command.params for flag in each.opts + each.secondary_opts if flag[0] == "-"
+    )
+    for inner in command.list_commands(None) if hasattr(command, "list_commands") else ():
+        yield f"{name} {inner}"
+        yield from _flags(command.get_command(None, inner), f"{name} {inner}")
+
+
+def _keys(value, path):
+    if isinstance(value, list):
+        yield from (key for item in value for key in _keys(item, path))
+    elif isinstance(value, dict) and not path.endswith(_OPEN):
+        for key, item in value.items():
+            yield f"{path}.{key}"
+            yield from _keys(item, f"{path}.{key}")
+
+
+def survey():
+    found = {*_flags(precedent, "precedent"), *(f"python {name}" for name in package.__all__)}
+    greeting = subprocess.run([sys.executable, "-m", "precedent"], input="uci\nquit\n", capture_output=True, text=True)
+    found |= {line for line in greeting.stdout.splitlines() if line.startswith("option")}
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        Path("p.epd").write_text('6k1/5ppp/8/8/8/8/8/R3K3 w - - bm Ra8#; id "mate";')
+        Path("g.pgn").write_text("1. e4 e5 2. Qh5 Nc6 3. Bc4 Nf6 4. Qxf7# 1-0")
+        for words in map(shlex.split, SESSION.strip().splitlines()):
+            result = CliRunner().invoke(precedent, words, catch_exceptions=False)
+            assert result.stdout, result.stderr
+            if "--json" in words:
+                found |= set(
+                    _keys(data := json.loads(result.stdout), f"json {' '.join(words[: 1 + (words[0] == 'case')])}")
+                )
+                found |= {f"base {each['name']}" for each in data} if words[0] == "bases" else set()
+    return sorted(found)
+
+
+if __name__ == "__main__":
+    print(json.dumps(survey(), indent=0))
