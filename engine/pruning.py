@@ -78,7 +78,7 @@ def prunes_quiet(frame: Frame, move: int, tried: int, history: int, alpha: int, 
 
 @inline
 def prunes_noisy(frame: Frame, move: int, history: int, alpha: int, depth: int) -> bool:
-    """For a capture already tt to lose material: futility, then how much it loses."""
+    """For a capture already known to lose material: futility, then how much it loses."""
     prize = EXCHANGE_VALUES[victim_of(frame.position, move)]
     if depth <= 4 and frame.position.checkers == 0 and frame.evaluation + 200 + 200 * depth + prize <= alpha:
         return True

@@ -43,7 +43,7 @@ review g.pgn --nodes 200 --json
 suite p.epd --nodes 200 --json
 match mine handcrafted {GAMES} --json
 tournament mine handcrafted starter {GAMES} --json
-compare mine --tc 1+0.01 {GAMES} --json
+compare starter --tc 1+0.01 {GAMES} --json
 label --self-play 60 --play-depth 1 --out data --json
 tune data --steps 2 --out tuned --json
 learn data --cases 4 --passes 1 --out learned --json

@@ -74,7 +74,7 @@ def test_with_tables_the_search_still_mates_and_review_agrees(client, data, tmp_
     client.ask(f"setoption name SyzygyPath value {data / 'syzygy'}")
     board = chess.Board("7k/8/8/4R1Q1/K7/8/8/8 w")
     for _ in range(3):
-        board.push_uci(client.go(f"fen {board.fen()}", "depth 6")[-1].split()[1])
+        board.push_uci(client.go(f"fen {board.fen()}", "nodes 20000")[-1].split()[1])
     assert board.is_checkmate()
     (tmp_path / "g.pgn").write_text(
         f'[FEN "{board.root().fen()}"]\n\n{board.root().variation_san(board.move_stack)} 1-0'

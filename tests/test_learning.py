@@ -263,7 +263,7 @@ def test_a_base_that_is_no_better_than_its_root_is_said_to_be(played, tmp_path):
 def test_cases_about_one_man_can_be_pruned_and_refined(learned, planted, tmp_path):
     folder = tmp_path / "refined"
     flags = ("--refine", "--base", learned[0], "--cases", 450, "--passes", 1)
-    assert run_json("learn", planted, "--out", folder, *flags)["cases"] == 450
+    assert run_json("learn", planted, planted, planted, "--out", folder, *flags)["cases"] == 450
     base = load_base(folder)
     twins = pruning._twins(base.men)[1]
     fewer = pruning.merged_men(base.men, twins[:, 0].tolist())

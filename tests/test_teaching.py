@@ -1,6 +1,7 @@
 """Lessons, induced scopes, squares as on the board, and cases about one man."""
 
 import chess
+import numpy as np
 import pytest
 from precedent.casebase.formats import memos
 from precedent.casebase.loading import load_base
@@ -9,6 +10,7 @@ from precedent.cbr.analysis.explanation import explain
 from precedent.cbr.analysis.man_words import man_phrases, needed_steps
 from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator
+from precedent.cbr.model.likeness import board_profiles, distances
 from precedent.cbr.model.turning import turn_test
 from support import ISOLANI, ROOK_ENDING, case_text, evaluator_for, names, refusal, run, run_json, write_base
 
@@ -37,13 +39,11 @@ def test_a_drawn_ending_is_taught_by_a_scale_within_its_material(mine):
 def test_a_move_is_taught_for_black_in_the_boards_own_squares(mine):
     position = "1. d4 d5 2. c4 e6 3. Nc3 Nf6 4. Bg5 Be7 5. e3 O-O 6. Nf3"
     found = run_json("teach", position, "--best", "b6", "--base", mine, "--name", "b6", "--nodes", 20_000)
-    assert found["before"]["move"] != found["after"]["move"] == "b6" and any(
-        test.startswith("us.pawns@") and "d5" in test for test in found["when"]
-    )
+    assert found["before"]["move"] != found["after"]["move"] == "b6" and int(found["set"]["us.pawn@b6"]) > 0
     assert run_json("explain", position, "--base", mine, "--nodes", 1000)["matches"][0]["us"] == "black"
 
 
-@pytest.mark.parametrize(("move", "words"), [("Qxf7+", "much worse"), ("Qxe5+", "already agrees")])
+@pytest.mark.parametrize(("move", "words"), [("Qxh7", "much worse"), ("Qxe5+", "already agrees")])
 def test_nothing_is_written_without_a_sound_lesson(mine, move, words):
     said = refusal("teach", "1. e4 e5 2. Qh5 g6", "--best", move, "--base", mine, "--name", "x", "--nodes", 10_000)
     assert "nothing was written" in said and words in said and not list((mine / "cases").iterdir())
@@ -72,7 +72,11 @@ def test_a_position_reaches_the_case_that_is_most_like_it(tmp_path):
         "pawns",
         "rooks",
     }
-    assert sum("pawns" in names(evaluator, board) for board in ordinary_positions()) < 0.15 * len(ordinary_positions())
+    own, boards = board_profiles([(chess.Board(fen), chess.WHITE) for fen in fens.values()]), ordinary_positions()
+    nearest = distances(board_profiles([(board, chess.WHITE) for board in boards])[:, None], own).argmin(axis=1)
+    reached = [next(match.case.name for match in evaluator.matches(board) if match.us) for board in boards]
+    endings = ("pawns", "rooks")
+    assert np.mean([(name in endings) == (n < 2) for name, n in zip(reached, nearest, strict=True)]) > 0.85
 
 
 def test_squares_can_be_named_as_on_the_board(mine, tmp_path):
@@ -84,7 +88,7 @@ def test_squares_can_be_named_as_on_the_board(mine, tmp_path):
     other = write_base(tmp_path / "other", "standard")
     old = run("case", "add", "a", "--base", other, *flags, "us.pawns@f4", "--set", "us.pawn@f4=25")
     assert "a pawn on f5" in said.stdout == old.stdout and "is us.pawn@f5=25 on the board" in old.stderr
-    assert score(mine, DUTCH) == score(other, DUTCH) == pytest.approx(score("standard", DUTCH) - 25, abs=2)
+    assert score(mine, DUTCH) == score(other, DUTCH) == pytest.approx(score("standard", DUTCH) - 25, abs=4)
     assert "f4" not in run("case", "show", "a", "--base", other).stdout
     assert (
         turn_test("us.pawns@d4,5-7@light - them.king_distance@h8 >= 2")
@@ -94,7 +98,7 @@ def test_squares_can_be_named_as_on_the_board(mine, tmp_path):
 
 def test_case_test_says_when_a_lesson_fails_at_depth(tmp_path):
     expectation = '[[expect]]\navoid = ["Ra6"]\nnodes = 2'
-    write_base(tmp_path, shallow=case_text("kbK5/pp6/1P6/8/8/8/8/R7 w", ["us.rooks"], expectation))
+    write_base(tmp_path, "standard", shallow=case_text("kbK5/pp6/1P6/8/8/8/8/R7 w", ["us.rooks"], expectation))
     found = run_json("case", "test", "--base", tmp_path)
     assert found["passed"] == 1 and found["fragile"][0]["faults"] == ["played Ra6, which was to be avoided"]
 

@@ -47,7 +47,8 @@ def army_words(men: Men, article: str = "") -> str:
 
 
 def ending_words(ours: Men, theirs: Men) -> str:
-    return " against ".join(army_words(men) or "bare king" for men in (ours, theirs))
+    article = "" if ours and theirs and ours.total() > 1 else "a "
+    return " against ".join(army_words(men, article) or "a bare king" for men in (ours, theirs))
 
 
 def surplus(ours: Men, theirs: Men) -> tuple[Men, Men]:
@@ -65,9 +66,7 @@ def balance_words(board: chess.Board) -> str:
     leader = worth(armies[chess.WHITE]) >= worth(armies[chess.BLACK])
     more, less = surplus(armies[leader], armies[not leader])
     if board.occupied.bit_count() <= 6:
-        return f"{colour_name(leader)} has {ending_words(armies[leader], armies[not leader])}".replace(
-            "has bare", "has a bare"
-        )
+        return f"{colour_name(leader)} has {ending_words(armies[leader], armies[not leader])}"
     if less:
         return f"{colour_name(leader)} has {army_words(more, 'a ')} for {army_words(less, 'a ')}"
     return f"{colour_name(leader)} is {army_words(more, 'a ')} up" if more else ""

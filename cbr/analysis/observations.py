@@ -74,7 +74,7 @@ class _Side:
 
 def _mobility(us: _Side) -> Observation | None:
     ours, theirs = ({square: side.safe_moves(square) for square in side.pieces} for side in (us, us.other))
-    if not ours or not theirs or sum(ours.values()) <= sum(theirs.values()):
+    if not ours or not theirs or sum(ours.values()) < sum(theirs.values()) + 3:
         return None
     worst = min(theirs, key=lambda square: theirs[square] + 3 * (us.value(square) > 3))
     counts = f"{sum(ours.values())} safe moves to {sum(theirs.values())}"
@@ -112,7 +112,7 @@ def _space(us: _Side) -> Observation | None:
 
     if sum(us.rank(p) - 3 for p in front(us)) <= sum(us.other.rank(p) - 3 for p in front(us.other)):
         return None
-    return us.says(front(us), "gains space", "gain space")
+    return us.says(front(us), "gains space", "gain space") if len(us.men(chess.PAWN)) > 4 else None
 
 
 def _development(us: _Side) -> Observation | None:
@@ -192,8 +192,8 @@ def _passed_pawns(us: _Side) -> Observation | None:
 def _king_attack(us: _Side) -> Observation | None:
     king = us.other.king
     attackers = [piece for piece in us.pieces if us.board.attacks_mask(piece) & chess.BB_KING_ATTACKS[king]]
-    where = f"on the king at {chess.square_name(king)}"
-    return us.says(attackers, f"bears {where}", f"bear {where}", king)
+    where = f"at the squares round the king on {chess.square_name(king)}"
+    return us.says(attackers, f"aims {where}", f"aim {where}", king)
 
 
 def _shelter(us: _Side) -> Observation | None:
@@ -226,7 +226,8 @@ def _attacks(us: _Side) -> Observation | None:
     for target in [*us.other.pieces, *us.other.men(chess.PAWN)]:
         attackers, loose = sorted(us.attackers(target), key=us.value), not us.other.attackers(target)
         if attackers and (loose or us.value(attackers[0]) < us.value(target)):
-            return us.says(attackers, f"attacks the {'undefended ' * loose}{men_words(us.board, [target])}", "", target)
+            state = "undefended " * (us.value(attackers[0]) >= us.value(target))
+            return us.says(attackers, f"attacks the {state}{men_words(us.board, [target])}", "", target)
     return None
 
 

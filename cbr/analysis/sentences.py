@@ -1,7 +1,7 @@
 """Why a position has its score, or one move is better than another, in a few sentences."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import chess
@@ -17,7 +17,8 @@ _NOTABLE = 6  # centipawns
 _NOTABLE_MAN = 25
 _DISAGREEMENT = 35
 _PAWN_WON = 50  # the least change of score at which a line's gain of material is believed
-_VERDICTS = ((250, "is winning"), (100, "is clearly better"), (35, "is a little better"))
+_WINNING = 300
+_VERDICTS = ((_WINNING, "is winning"), (100, "is clearly better"), (35, "is a little better"))
 _PLIES_QUOTED = 4
 TACTICS = ("allowing mate", "missing mate", "losing material", "missing a tactic")
 
@@ -75,16 +76,19 @@ def _about_a_man(found: Explanation) -> Iterator[Reason]:
             yield Reason(f"{text} ({in_pawns(line.score)})", (match.square,), f"cases about {man}s")
 
 
-def static_reasons(board: chess.Board, found: Explanation) -> Iterator[Reason]:
-    """The weightiest first."""
+def _static_reasons(board: chess.Board, found: Explanation, score: int) -> Iterator[Reason]:
+    """First what speaks for the side that `score` favours, and then the weightiest of the rest."""
     net = found.net
     for name in ("scale", "drawishness"):
-        if abs(net.get(name, 0)) >= max(_DISAGREEMENT, abs(found.score) / 2):
+        if abs(score) < _WINNING and abs(net.get(name, 0)) >= max(_DISAGREEMENT, abs(found.score) / 2):
             yield Reason(f"such an ending is hard to win ({name} {in_pawns(net[name])})", (), name)
-    observed = _observed(board, net)
-    yield from islice(observed, 2)
+    first = list(islice(_observed(board, net, score > 0), 1))
+    rest = (reason for reason in _observed(board, net) if reason not in first)
+    yield from first
     yield from _about_a_man(found)
-    yield from observed
+    for reason in rest:
+        against = abs(score) >= _DISAGREEMENT and (net[reason.line] > 0) != (score > 0)
+        yield replace(reason, text=f"against that, {reason.text}") if against else reason
 
 
 def _gain(board: chess.Board, line: Searched) -> tuple[int, str, int]:
@@ -107,8 +111,10 @@ def _ahead(evaluator: Evaluator, board: chess.Board, found: Explanation, line: S
     (gain, words, plies), favoured, first = _gain(board, line), score > found.score, line.moves[0]
     start = f"as it stands the score is {in_pawns(found.score)}, but"
     if gain and (gain > 0) == (favoured == board.turn) and abs(score - found.score) >= _PAWN_WON:
-        text = f"{start} {board.variation_san(line.moves[:plies])} wins {words} for {colour_name(favoured)}"
+        text = f"{start} {colour_name(favoured)} wins {words} after {board.variation_san(line.moves[:plies])}"
         return Reason(text, (first.from_square, first.to_square), "material")
+    if min(abs(score), abs(found.score)) >= _WINNING and score * found.score > 0:
+        return None
     end = _after(board, line.moves)
     if abs(line.score) <= 1 and (end.is_stalemate() or end.is_insufficient_material() or len(line.moves) < 8):
         return Reason(f"{start} the search finds only a draw: {board.variation_san(line.moves[:6])}")
@@ -118,9 +124,8 @@ def _ahead(evaluator: Evaluator, board: chess.Board, found: Explanation, line: S
         best = next(_observed(later, changes, favoured), None)
         if best and abs(changes[best.line]) >= abs(score - found.score) / 4:
             return Reason(f"{start} after {board.variation_san(line.moves[:plies])}, {best.text}", (), best.line)
-    return Reason(
-        f"{start} looking ahead from {board.variation_san(line.moves[:_PLIES_QUOTED])} favours {colour_name(favoured)}"
-    )
+    first_moves = board.variation_san(line.moves[:_PLIES_QUOTED])
+    return Reason(f"{start} looking ahead from {first_moves} moves it toward {colour_name(favoured)}")
 
 
 def position_reasons(evaluator: Evaluator, board: chess.Board, line: Searched | None = None) -> list[Reason]:
@@ -142,7 +147,8 @@ def position_reasons(evaluator: Evaluator, board: chess.Board, line: Searched | 
         )
     ]
     reasons = [ahead] if ahead and line and line.mate else [*reasons, *filter(None, [ahead])]
-    reasons += islice(static_reasons(board, found), 3 - len(reasons) - bool(line and line.mate))
+    others = (each for each in _static_reasons(board, found, score) if not ahead or each.line != ahead.line)
+    reasons += islice(others, 3 - len(reasons) - bool(line and line.mate))
     return [Reason(_sentence(reason.text), reason.squares, reason.line) for reason in reasons]
 
 

@@ -51,7 +51,7 @@ def taper(packed: int, phase: int) -> int:
 
 @inline
 def prefetch_pawn_entry(state: EvalState, position: Position) -> None:
-    """Start fetching what `evaluate` will build_views up."""
+    """Start fetching what `evaluate` will look up."""
     pawn_entry = pawn_entry_for(state, position)
     prefetch(pawn_entry)
     prefetch(pawn_entry.slow_parts[0])

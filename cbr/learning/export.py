@@ -22,7 +22,7 @@ _GREATEST_LANE = 5000  # in a sample, which leaves room for stranger positions
 
 
 def _emphasis(examples: Examples, root: Array, rows: Array, tapers: Array) -> Array:
-    """For each row and component: the gradient of what the row adds against the component's own score, in per cent."""
+    """For each row and component: the slope of what the row adds against the component's own score, in per cent."""
     terms = examples.term_matrix(_SAMPLE_VIEWS)
     terms -= terms.mean(axis=0)
     blend = np.stack([tapers, 1 - tapers], axis=1)

@@ -151,12 +151,12 @@ _PAWN_SETS = {_SETS[f"{side}.pawns"][0] for side in SIDES}
 
 
 def is_of_pawns(feature: Feature) -> bool:
-    """Whether the pawns alone refresh it."""
+    """Whether the pawns alone settle it."""
     return feature.method == COUNT and {feature.source, feature.region} <= _PAWN_WORDS
 
 
 def is_of_forces(feature: Feature) -> bool:
-    """For a feature that a learned tree may ask: whether the material, the kings and the turn refresh it."""
+    """For a feature that a learned tree may ask: whether the material, the kings and the turn settle it."""
     if feature.method != COUNT or feature.region != _EVERYWHERE:
         return feature in _NUMBERS.values()
     return feature.mask == -1 if feature.source in _PAWN_SETS else feature.source not in _PAWN_WORDS

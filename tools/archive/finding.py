@@ -16,7 +16,7 @@ from ...cbr.model.likeness import BIT_WEIGHTS, board_profiles, distances, slow_b
 from .index import index_of
 from .records import board_of
 
-CLOSE = 30  # about two central pawns and a few pieces on other squares
+CLOSE = 24  # about one central pawn and several pieces on other squares
 _CANDIDATES = 40_000  # positions for each colour, times the square root of the number of parts
 _SOFTENING = 0.002  # so that a bit which no position of a leaf has is unlikely there, and not impossible
 _RANKED_A_GAME = 400  # positions, at most, that stand before the next game's best

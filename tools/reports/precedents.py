@@ -58,7 +58,7 @@ def _outline(number: int, precedent: Precedent, entry: dict[str, Any]) -> Outlin
 
 def precedents_report(archive: Archive, board: chess.Board, count: int) -> Report:
     found = archive.find(board, max(count, _GAMES_FOR_PLANS))
-    alike = [each for each in found[:_GAMES_FOR_PLANS] if each.distance <= 1.5 * CLOSE]
+    alike = [each for each in found[:_GAMES_FOR_PLANS] if each.distance <= 2 * CLOSE]
     plans, entries = usual_plans(alike, board), [precedent_json(each, board) for each in found[:count]]
     rows = [(colour_name(p.side), p.text, p.games, "" if p.score is None else f"{p.score:.0%}") for p in plans]
     table = Table(f"Usual plans, in the {len(alike)} most like games", ("Side", "Plan", "Games", "Its score"), rows, 2)

@@ -64,8 +64,8 @@ def _annotated(step: Step, tokens: list[str], news: list[str]) -> list[str]:
         own = own if _OWN_MARKS & set(own) else [f"${_MARKS[step.fault]}", *own]
         line = variation(step.before.board, (step.better,) if step.grade else step.rival.variation.moves[:_LINE_PLIES])
         variations += [] if " ".join(line) in " ".join(variations) else line
-    said = [comment(words)] if words and comment(words) not in own else []
-    return [*own, *_evaluation(step.after), *said, *variations]
+    said = [comment(words)] if words else []
+    return [*(token for token in own if token not in said), *_evaluation(step.after), *said, *variations]
 
 
 def annotated_pgn(game: Game, steps: list[Step], base: str) -> str:
