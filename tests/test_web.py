@@ -251,4 +251,5 @@ def test_only_its_own_page_can_drive_it(address):
     assert status() == 200
     assert status(**{"X-Token": "wrong"}) == status(Origin="http://elsewhere.test") == 403
     assert status(Host="elsewhere.test") == 400
+    assert status("/do/analyse", {"setup": True, "fen": "8/8/8/8/8/8/8/8 w - - 0 1"}) == 422
     assert status(state={"path": "e4"}) == status("/do/hint", {"opponent": os.fspath(program("chromium"))}) == 422

@@ -65,7 +65,7 @@ def _status(state: State, board: chess.Board) -> str:
 
 def shown(state: State, message: str = "") -> Answer:
     """The engine is silent while a person is playing it or solving a puzzle."""
-    board, quiet = state.board, state.setup or state.answer or (state.opponent and not is_over(state.board))
+    board, quiet = state.drawn, state.setup or state.answer or (state.opponent and not is_over(state.board))
     html = {"squares": fragment("squares", _squares(state, board)), "moves": fragment("moves", _tokens(state))}
     html |= {"status": fragment("words", [message or _status(state, board)]), "arrows": "", "worths": ""}
     html |= dict.fromkeys(("lines", "gauge", "why", "precedents"), "") if quiet else {}
@@ -80,8 +80,8 @@ def view(request: Request) -> Answer:
 def move(request: Request) -> Answer:
     state = request.state
     with request.field("move") as text:
-        if state.engine_to_move or state.setup:
-            raise InputError("finish setting up first" if state.setup else "it is the engine's move")
+        if state.engine_to_move:
+            raise InputError("it is the engine's move")
         made = read_move(state.board, text)
     if state.answer and state.board.san(made) != state.answer:
         return shown(state, f"{state.board.san(made)} is not it. Try again.")
@@ -120,7 +120,7 @@ def precedent(request: Request) -> Answer:
 
 def put(request: Request) -> Answer:
     """Set up: place a man, or with none named, clear a square. With no square, clear the board or begin."""
-    board, man = request.state.board, request.text("man")
+    board, man = request.state.drawn, request.text("man")
     if square := request.text("square"):
         piece = chess.Piece.from_symbol(man) if man else None
         board.set_piece_at(
@@ -132,7 +132,7 @@ def put(request: Request) -> Answer:
 
 
 def finish_setup(request: Request) -> Answer:
-    board = request.state.board
+    board = request.state.drawn
     board.turn, board.ep_square, board.castling_rights = request.text("turn") != "black", None, chess.BB_CORNERS
     with request.field("turn"):
         return shown(replace(state_of(read_fen(board.fen())), flipped=request.state.flipped))

@@ -39,14 +39,21 @@ class State:
 
     @property
     def board(self) -> chess.Board:
-        board = chess.Board(self.fen) if self.setup else read_fen(self.fen)
+        """Always a legal position, since the kernel trusts what it is given."""
+        if self.setup:
+            raise InputError("finish setting up first")
+        board = read_fen(self.fen)
         for move in self.path:
             board.push(read_move(board, move))
         return board
 
     @property
+    def drawn(self) -> chess.Board:
+        return chess.Board(self.fen) if self.setup else self.board
+
+    @property
     def engine_to_move(self) -> bool:
-        board = self.board
+        board = self.drawn
         return (
             bool(self.opponent)
             and self.lines[:1] in ([], [self.path])

@@ -47,7 +47,7 @@ document.addEventListener("answer", ({ detail }) => {
   const list = document.getElementById("moves");
   if (here) list.scrollTop = here.offsetTop - list.offsetTop - 40;
   if (detail.stamp && stamp && stamp !== detail.stamp) {
-    if (!state.opponent && !state.answer) act("analyse");
+    if (!state.opponent && !state.answer && !state.setup) act("analyse");
     if (document.querySelector("[name=tab]:checked").value === "cases") openTab("cases");
   }
   stamp = detail.stamp ?? stamp;
