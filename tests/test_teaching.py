@@ -37,10 +37,11 @@ def test_a_drawn_ending_is_taught_by_a_scale_within_its_material(mine):
 
 
 def test_a_move_is_taught_for_black_in_the_boards_own_squares(mine):
-    position = "1. d4 d5 2. c4 e6 3. Nc3 Nf6 4. Bg5 Be7 5. e3 O-O 6. Nf3"
-    found = run_json("teach", position, "--best", "b6", "--base", mine, "--name", "b6", "--nodes", 20_000)
-    assert found["before"]["move"] != found["after"]["move"] == "b6" and int(found["set"]["us.pawn@b6"]) > 0
+    position = "rn3rk1/pb2qppp/1p6/3Pp3/8/P2P1B2/1PQN1PPP/R3K2R b KQ - 3 14"
+    found = run_json("teach", position, "--best", "Qd7", "--base", mine, "--name", "queen", "--nodes", 50_000)
+    assert found["before"]["move"] != found["after"]["move"] == "Qd7" and int(found["set"]["us.queen@d7"]) > 0
     assert run_json("explain", position, "--base", mine, "--nodes", 1000)["matches"][0]["us"] == "black"
+    assert run_json("index", "--base", mine)["shares"]["queen"] <= 0.005
 
 
 @pytest.mark.parametrize(("move", "words"), [("Qxh7", "much worse"), ("Qxe5+", "already agrees")])

@@ -27,6 +27,8 @@ def serving(folder):
     if "INSTALLED" in env:
         own, env = [env["INSTALLED"]], env | {"PRECEDENT_CACHE": env["INSTALLED_CACHE"], "NUMBA_CPU_NAME": "generic"}
     command = [*own, "board", "--base", folder, "--port", "0", "--no-browser"]
+    # A shell that starts the tests in the background has them ignore Ctrl-C, and the server would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     process = subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     try:
         yield process.stdout.readline().split()[-1]

@@ -33,7 +33,7 @@ from .first_tests import Steps, first_tests
 from .measuring import measure_boards, measure_samples
 
 _SLOW_NAMES = BROAD_FEATURES + FILE_FEATURES + PAWN_FEATURES
-_NARROW_ENOUGH = 0.03  # of ordinary positions
+NARROW_ENOUGH = 0.03  # of ordinary positions
 _MOST_TESTS = 8
 _CROWD, _COMPANY = 100, 2  # among so many cases, a scope is narrowed until it holds in only so many of their positions
 _MOST_RIVALS = 5000
@@ -210,13 +210,17 @@ def _narrow(
 
 
 def single_out(
-    cases: Sequence[Case], ordinary: NDArray[Any], controls: Induction, unlike: Sequence[chess.Board] = ()
+    cases: Sequence[Case],
+    ordinary: NDArray[Any],
+    controls: Induction,
+    unlike: Sequence[chess.Board] = (),
+    share: float = NARROW_ENOUGH,
 ) -> list[list[str]]:
     """For each case, a few slow tests that all its positions pass, that few ordinary samples do, and if it can be
     managed, that none of the boards `unlike` does."""
     table = _FeatureTable(cases, _SLOW_NAMES, controls)
     usual = np.asfortranarray(measure_samples(ordinary, table.features).reshape(-1, len(table.features)))
-    backgrounds = [(_Background(usual), _NARROW_ENOUGH)]
+    backgrounds = [(_Background(usual), share)]
     if len(cases) > _CROWD:
         # Many cases that all held at once would pile their changes up, and slow the search.
         some = np.asfortranarray(table.values[:: len(table.values) // _MOST_RIVALS + 1])

@@ -17,7 +17,7 @@ from ...cbr.analysis.structures import phase_of
 from ...cbr.components import COMPONENTS, TERM_NUMBERS
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
-from ...cbr.index.induction import require_own_positions, single_out
+from ...cbr.index.induction import NARROW_ENOUGH, require_own_positions, single_out
 from ...cbr.model.cases import Base, Case, Function, Setting, Whose
 from ...cbr.model.codes import ADD, MULTIPLY
 from ...cbr.model.features import ENDING_PHASE
@@ -222,7 +222,12 @@ def _reach_score(base: Base, case: Case, for_white: int, budgets: Sequence[int])
 
 
 def propose(
-    base: Base, case: Case, goal: Goal | None, budgets: Sequence[int], unlike: Sequence[chess.Board] = ()
+    base: Base,
+    case: Case,
+    goal: Goal | None,
+    budgets: Sequence[int],
+    unlike: Sequence[chess.Board] = (),
+    share: float = NARROW_ENOUGH,
 ) -> tuple[Case, Suggestion | None]:
     """The case with a scope, induced unless it has one, and the change that reaches the goal at each budget."""
     given, found = case.when, None
@@ -231,7 +236,9 @@ def propose(
             # The search has probably walked out of the scope, so the next must hold where its lines end.
             case = replace(case, positions=(*case.positions, *(line.end for line in found.after)))
         try:
-            tests = given or tuple(map(parse_test, single_out([case], ordinary_samples(), base.induction, unlike)[0]))
+            tests = given or tuple(
+                map(parse_test, single_out([case], ordinary_samples(), base.induction, unlike, share)[0])
+            )
         except InputError:
             if found:  # nothing is left that the positions share
                 break

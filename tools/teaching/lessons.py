@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 import chess
 
 from ...casebase.editing.drafting import Draft, position_text
+from ...casebase.ordinary import ordinary_positions
+from ...cbr.analysis.tracing import shares_governed
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.model.cases import Base, Case
@@ -19,6 +21,8 @@ from .harm import Harm, Judge, measure_harm
 
 CONFIRMING_NODES = 1_000_000
 _LEAST_NODES = 10_000
+# Shares of ordinary positions. Small errors that thirty positions cannot show add up over a wide scope, and cost games.
+_NARROW, _WIDEST = 0.002, 0.005
 _BLUNDER = 0.25  # of a point
 
 
@@ -81,50 +85,47 @@ def _require_teachable(board: chess.Board, goal: Goal, lines: list[Line], judge:
         )
 
 
+def _harm_of(taught: Base, case: Case, goal: Goal, judge: Judge) -> Harm:
+    """Raises if it is too much to accept."""
+    if (share := shares_governed(taught, ordinary_positions())[case.name]) > _WIDEST:
+        raise NoLessonError(f"it holds only with a scope that takes in {share:.1%} of all positions, which is too wide")
+    # An author who corrects a score says that the engine misjudges such positions, so its old search is no judge
+    # alone. A move then counts as worse only so far as a deeper search with the lesson agrees.
+    judges = [judge] if goal.better else [judge, replace(judge, searcher=Searcher(Evaluator(taught), 4))]
+    harm = measure_harm(taught, case.name, case.positions[0], judges)
+    if not harm.is_tolerable:
+        example = "".join(f", as in {fen}" for fen in harm.worse[:1])
+        raise NoLessonError(f"every lesson found does harm in other positions, by {harm.judge}{example}")
+    return harm
+
+
 def find_lesson(
     board: chess.Board, goal: Goal, name: str, nodes: int, judge: Judge, tried: Callable[[Draft], Base]
 ) -> Lesson:
     """`tried` gives the base with a draft saved as `name`, so that what is checked is what is written."""
-    base, budgets = (
-        judge.searcher.evaluator.base,
-        sorted({min(max(nodes // n, _LEAST_NODES), nodes) for n in (100, 10, 1)}),
-    )
+    base = judge.searcher.evaluator.base
+    budgets = sorted({min(max(nodes // part, _LEAST_NODES), nodes) for part in (100, 10, 1)})
     usual = [best_line(judge.searcher, board, each) for each in budgets]
     _require_teachable(board, goal, usual, judge)
     before = next(line for line in usual[::-1] if not _holds(line, goal))
-    widest, found = propose(base, Case(name, (board,), board.turn, source=name), goal, budgets)
-    case, narrower, trouble = (
-        widest,
-        _narrower(board, board.turn, board.turn if goal.better else goal.score > before.for_white),
-        "no change of weights gets there: the lines may be tactical",
-    )
+    widest, found = propose(base, Case(name, (board,), board.turn, source=name), goal, budgets, share=_NARROW)
+    narrower = _narrower(board, board.turn, board.turn if goal.better else goal.score > before.for_white)
+    case, trouble = widest, NoLessonError("no change of weights gets there: the lines may be tactical")
     while found and found.achieved:
-        if len(found.settings) > MOST_SETTINGS:
-            trouble = (
-                f"it would take {len(found.settings)} changes of weight, which is no lesson that a player would know"
-            )
-            break
+        if (count := len(found.settings)) > MOST_SETTINGS:
+            raise NoLessonError(f"it would take {count} changes of weight, which is no lesson that a player would know")
         draft = _draft(case, goal, found, budgets[len(budgets) // 2])
         taught = tried(draft)
         searcher = Searcher(Evaluator(taught), 4)
         lines = [best_line(searcher, board, each) for each in budgets]
         if not all(_holds(line, goal) for line in lines):
-            trouble = "another case of the base undoes it"
-            break
-        # An author who corrects a score says that the engine misjudges such positions, so its old search is no judge
-        # alone. A move then counts as worse only so far as a deeper search with the lesson agrees.
-        harm = measure_harm(taught, name, board, [judge] if goal.better else [judge, replace(judge, searcher=searcher)])
-        if harm.is_tolerable:
-            return Lesson(draft, case, before, lines[-1], budgets, harm)
-        trouble = f"every lesson found does harm in other positions, by {harm.judge}" + "".join(
-            f", as in {fen}" for fen in harm.worse[:1]
-        )
+            raise NoLessonError("another case of the base undoes it")
+        try:
+            return Lesson(draft, case, before, lines[-1], budgets, _harm_of(taught, case, goal, judge))
+        except NoLessonError as error:
+            trouble = error
         if not (more := next(narrower, None)):
             break
-        case, found = propose(
-            base,
-            replace(widest, positions=(board,), when=(*(widest.when or ()), *map(parse_test, more))),
-            goal,
-            budgets,
-        )
-    raise NoLessonError(trouble)
+        when = (*(widest.when or ()), *map(parse_test, more))
+        case, found = propose(base, replace(widest, positions=(board,), when=when), goal, budgets)
+    raise trouble
