@@ -140,3 +140,12 @@ def test_only_mistakes_spread_over_games_recur():
 
     assert recurring([game(1)] * 12) == {"ending", "rooks"}
     assert recurring([game(12)] + [game(0)] * 11) == set()
+
+
+def test_a_game_is_no_precedent_for_itself(tmp_path):
+    (tmp_path / "own.pgn").write_text(SCHOLAR.format("Ann", "Bob"))
+    (tmp_path / "other.pgn").write_text('[White "Cy"]\n\n1. e4 e5 2. Qh5 Nc6 3. Bc4 g6 *')
+    run("archive", "add", tmp_path / "own.pgn", tmp_path / "other.pgn", "--archive", tmp_path / "a")
+    flags = (tmp_path / "own.pgn", "--nodes", 2000, "--archive", tmp_path / "a")
+    assert run_json("report", *flags, "--player", "Bob")["patterns"][0]["precedent"]["white"] == "Cy"
+    assert "Precedent: Cy" in run("review", *flags).stdout

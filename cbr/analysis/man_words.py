@@ -1,5 +1,6 @@
 """The conditions of a case about one man, in a chess player's words."""
 
+import functools
 import re
 from collections.abc import Sequence
 
@@ -44,27 +45,31 @@ _HERE = {
 }
 
 
-def _implies(one: tuple[ManQuestion, bool], other: tuple[ManQuestion, bool], root: int) -> bool:
-    (first, yes), (second, also) = one, other
-    if first.feature.source != second.feature.source:
-        return False
-    narrow, wide = (int(question.masks[root]) for question in ((first, second) if yes else (second, first)))
+@functools.cache
+def _mask(text: str, root: int) -> int:
+    return int(parse_man_question(text).masks[root])
+
+
+def _implies(one: tuple[str, bool], other: tuple[str, bool], root: int) -> bool:
+    """For two questions about the same set of squares."""
+    (first, yes), (second, also) = ((parse_man_question(text), answer) for text, answer in (one, other))
+    narrow, wide = (_mask(text, root) for text, _ in ((one, other) if yes else (other, one)))
     if yes and not also:  # a king is in only one place
-        return split_feature(first.feature)[0].endswith(".king") and not narrow & wide
+        return ".king@" in one[0] and not narrow & wide
     easier = second.threshold <= first.threshold if yes else second.threshold >= first.threshold
     return yes == also and easier and not narrow & ~wide
 
 
 def needed_steps(steps: Steps, root: int) -> Steps:
     """Without those that others imply, for a man of this kind on this square."""
-    kept = list(dict.fromkeys(steps))
-    for text, answer in list(kept):
-        own = parse_man_question(text), answer
-        if any(_implies((parse_man_question(t), a), own, root) for t, a in kept if (t, a) != (text, answer)):
-            kept.remove((text, answer))
-    return kept
+    sources = {step: parse_man_question(step[0]).feature.source for step in steps}
+    for step, source in list(sources.items()):
+        if any(own == source and other != step and _implies(other, step, root) for other, own in sources.items()):
+            del sources[step]
+    return list(sources)
 
 
+@functools.lru_cache(maxsize=65_536)
 def _phrase(question: ManQuestion, low: int | None, high: int | None, square: chess.Square | None) -> str:
     name, region, some = split_feature(question.feature)[0], question.region, bool(low)
     whose, plain = "our" if name.startswith("us.") else "their", (low or 1) == 1 and not high

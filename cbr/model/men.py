@@ -35,7 +35,7 @@ class ManQuestion:
     region: str
     threshold: int
 
-    @property
+    @functools.cached_property
     def masks(self) -> NDArray[np.int64]:
         """By root, which is `64 * kind + square`."""
         return (region_masks(self.region).ravel() if self.region else np.full(64 * (KING + 1), -1)) & self.feature.mask

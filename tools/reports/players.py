@@ -1,13 +1,13 @@
 """A player's mistakes, as a report and as puzzles."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import chess
 
 from ...cbr.analysis.material_words import colour_name
 from ...cbr.board.legality import read_fen
-from ..archive.finding import Archive
+from ..archive.finding import Archive, Precedent
 from ..formats.recording import comment, game_text
 from ..reviewing.patterns import Mistake, Pattern, find_patterns, own_mistakes
 from ..reviewing.players import PlayedGame
@@ -31,7 +31,14 @@ def mistake_json(mistake: Mistake) -> dict[str, Any]:
     return facts | {"game": game, "move": move, "best": better}
 
 
-def _outline(pattern: Pattern, archive: Archive) -> tuple[Outline, list[Diagram], dict[str, Any] | None]:
+def _precedents(pattern: Pattern, archive: Archive) -> Iterator[tuple[chess.Board, Precedent]]:
+    """For the costliest mistakes. The archive may hold the very game, which is no precedent for itself."""
+    for played, decision in pattern.mistakes[:10]:
+        board, own = read_fen(decision.fen), played.game.board.move_stack
+        yield from ((board, each) for each in archive.find(board, 3) if each.game.move_stack != own)
+
+
+def _outline(pattern: Pattern, archive: Archive) -> tuple[Outline, list[Diagram], Any]:
     lines, diagrams = [], []
     for mistake in pattern.mistakes[:_EXAMPLES]:
         board, facts = read_fen(mistake[1].fen), mistake_json(mistake)
@@ -39,15 +46,19 @@ def _outline(pattern: Pattern, archive: Archive) -> tuple[Outline, list[Diagram]
         arrows = [(board.parse_san(facts[key]), colour) for key, colour in (("move", "red"), ("best", "green"))]
         lines.append(Outline(words))
         diagrams.append(Diagram(words, board, arrows))
-    boards = [read_fen(decision.fen) for _, decision in pattern.mistakes[:10]]
-    board, precedent = min(((board, archive.find(board, 1)[0]) for board in boards), key=lambda each: each[1].distance)
-    loosely = "" if precedent.is_close_to(board) else " It is only loosely alike."
-    lines.append(Outline(citation_words(precedent) + loosely, [Outline(precedent.board.fen())], board=precedent.board))
+    board, precedent = min(_precedents(pattern, archive), key=lambda each: each[1].distance, default=(None, None))
+    if board and precedent:
+        words = citation_words(precedent) + ("" if precedent.is_close_to(board) else " It is only loosely alike.")
+        lines.append(Outline(words, [Outline(precedent.board.fen())], board=precedent.board))
     verdict = "it recurs by more than chance" if pattern.recurs else "that may be chance"
     rate = "the opponents' rate" if pattern.kind == "theme" else "the rate elsewhere"
     title = _TITLES[pattern.kind].format(pattern.name)
     heading = f"{title}: {len(pattern.mistakes)}, where {rate} gives {pattern.expected:.1f}"
-    return Outline(f"{heading}; {verdict}.", lines, board=diagrams[0].board), diagrams, precedent_json(precedent, board)
+    return (
+        Outline(f"{heading}; {verdict}.", lines, board=diagrams[0].board),
+        diagrams,
+        precedent and board and precedent_json(precedent, board),
+    )
 
 
 def player_report(player: str, games: Sequence[PlayedGame], archive: Archive) -> Report:
