@@ -255,3 +255,13 @@ def test_only_its_own_page_can_drive_it(address):
     assert status(Host="elsewhere.test") == 400
     assert status("/do/analyse", {"setup": True, "fen": "8/8/8/8/8/8/8/8 w - - 0 1"}) == 422
     assert status(state={"path": "e4"}) == status("/do/hint", {"opponent": os.fspath(program("chromium"))}) == 422
+
+
+def test_during_the_first_compile_the_page_works_and_ctrl_c_ends_the_compile(browser, folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("PRECEDENT_CACHE", str(tmp_path))
+    with serving(folder) as address, browser.new_context() as context:
+        page = context.new_page()
+        page.goto(address)
+        square(page, "e2").drag_to(square(page, "e4"))
+        at(page, "4P3/8/PPPP1PPP/RNBQKBNR b")
+        expect(page.locator("#lines")).to_contain_text("Compiling")

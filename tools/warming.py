@@ -6,9 +6,10 @@ import hashlib
 import os
 import subprocess
 from pathlib import Path
+from typing import Any
 
 from ..cbr.native.cache import cache_folder, remove_stale_folders
-from .processes import OWN_COMMAND
+from .processes import OWN_COMMAND, dies_with_us
 
 COMPILING = "Compiling the search for this computer. This takes up to a minute and happens once."
 
@@ -46,9 +47,8 @@ def warm_up() -> None:
     gc.freeze()
 
 
-def compile_elsewhere() -> None:
-    """Wait for another process to compile. It keeps the GIL free here, and finishes even if this one is closed."""
-    quiet = subprocess.DEVNULL
-    subprocess.run(
-        [*OWN_COMMAND, "warm-up"], stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True, check=False
-    )
+def compile_elsewhere(outlive: bool = True) -> None:
+    """Wait for another process to compile, which keeps the GIL free here. With `outlive`, it finishes even if this
+    one is closed."""
+    quiet, ties = subprocess.DEVNULL, dict[str, Any](start_new_session=True) if outlive else dies_with_us()
+    subprocess.run([*OWN_COMMAND, "warm-up"], stdin=quiet, stdout=quiet, stderr=quiet, check=False, **ties)

@@ -66,7 +66,7 @@ class Shared:
     def start(self) -> None:
         try:
             if not is_warm():
-                compile_elsewhere()
+                compile_elsewhere(outlive=False)
             warm_up()
             self.waiting_for = "Indexing the archive's games. This happens once."
             self.archive.find(chess.Board(), 1)
