@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any, Literal, cast
 
 import chess
-import numpy as np
 
 from .board.convert import set_position
 from .board.position import Position
@@ -56,7 +55,6 @@ class ManMatch:
     kind: chess.PieceType
     square: chess.Square  # on the real board
     worth: float  # in centipawns, for his side
-    terms: tuple[int, ...]
 
 
 class Evaluator:
@@ -135,9 +133,8 @@ class Evaluator:
                 root >> 6,
                 (root & 63) ^ (56 * colour),
                 worth / GRAIN,
-                tuple(np.concatenate(terms).tolist()),
             )
-            for terms, colour, root, authored, case, worth in found[: traces.length].tolist()
+            for _, colour, root, authored, case, worth in found[: traces.length].tolist()
         ]
 
     def learned_matches(self, board: chess.Board) -> list[tuple[int, chess.Color]]:

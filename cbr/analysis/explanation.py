@@ -10,6 +10,7 @@ from ..evaluator import Evaluator, ManMatch, Match
 from ..kernel.arrays import RATIO_UNIT
 from ..kernel.evaluation import DRAWISHNESS, GRAIN, MAX_SCORE
 from ..model.cases import Base, Case, learned_count
+from ..model.forest import Forest
 from .learned_cases import LearnedCase, LearnedManCase, learned_man
 
 LEARNED = ", learned"  # after a component's name
@@ -62,10 +63,11 @@ class Explanation:
         return net
 
 
-def _learned_lines(evaluator: Evaluator, board: chess.Board, total: float) -> Iterator[Line]:
+def _learned_lines(
+    forest: Forest, numbers: Sequence[tuple[int, chess.Color]], board: chess.Board, total: float
+) -> Iterator[Line]:
     """The whole-board cases add weights, so the playing code can weigh each side's sum of them as it does the root."""
-    forest, numbers, credits = evaluator.base.forest, evaluator.learned_matches(board), []
-    assert forest
+    credits = []
     for colour in (chess.WHITE, chess.BLACK):
         rows = forest.cases["row"][[number for number, us in numbers if us == colour]]
         credits.append(Evaluator(Base("", forest.weights(rows).sum(axis=0))).components(board)[1][not colour])
@@ -104,14 +106,17 @@ def explain(evaluator: Evaluator, board: chess.Board, own: chess.Color | None = 
         if number == DRAWISHNESS:
             white, black = min(damping, 0.0), min(-damping, 0.0)
         lines.append(Line(name, white - black, white, black))
+    numbers = evaluator.learned_matches(board)
     if base.forest:
-        lines += _learned_lines(evaluator, board, (sign * total - authored) / GRAIN - sum(line.score for line in men))
+        lines += _learned_lines(
+            base.forest, numbers, board, (sign * total - authored) / GRAIN - sum(line.score for line in men)
+        )
     lines += _man_lines(men)
     if bonus:
         lines.append(Line("bonus", sign * bonus / GRAIN))
     if scale != RATIO_UNIT:
         lines.append(Line("scale", sum(line.score for line in lines) * (scale / RATIO_UNIT - 1)))
     lines.append(Line("limit" if abs(score) == MAX_SCORE else "rounding", score - sum(line.score for line in lines)))
-    learned = [(LearnedCase(base.forest, n), us) for n, us in evaluator.learned_matches(board)] if base.forest else []
+    learned = [(LearnedCase(base.forest, n), us) for n, us in numbers] if base.forest else []
     learned.sort(key=lambda each: (not each[1], -each[0].prominence))
     return Explanation(score, tuple(matches), tuple(lines), tuple(learned), men)

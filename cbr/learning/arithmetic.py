@@ -109,24 +109,6 @@ def adam_step(
 
 
 @numeric
-def totals_by_answer(views: Array, answers: Array, bits: Array, derivatives: tuple[Array, Array, Array]) -> Array:
-    """Over the views that answer each question yes: the gradients of each half of the games, and the curvature."""
-    gradients, curvatures, halves = derivatives
-    totals, yes = np.zeros((3, 8 * answers.shape[1]), np.float32), np.empty(8 * answers.shape[1], np.float32)
-    for view in views:
-        for byte in range(answers.shape[1]):
-            pattern = bits[answers[view, byte]]
-            for bit in range(8):
-                yes[8 * byte + bit] = pattern[bit]
-        gradient, curvature = np.float32(gradients[view >> 1] * (1 - 2 * (view & 1))), curvatures[view >> 1]
-        own, shared = totals[halves[view >> 1]], totals[2]
-        for question in range(len(yes)):
-            own[question] += gradient * yes[question]
-            shared[question] += curvature * yes[question]
-    return totals
-
-
-@numeric
 def most_typical(views: Array, starts: Array, answers: Array, ones: Array, most: int) -> Array:
     """For each node, the view among its first `most` whose answers differ least from the others'."""
     typical = np.zeros(len(starts) - 1, np.int64)

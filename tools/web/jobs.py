@@ -46,7 +46,7 @@ def job(request: Request) -> Answer:
     if request.text("stop"):
         found.stop()
         return {}
-    html = {f"{panel}-progress": fragment("progress", found, key, panel, running), f"{panel}-result": found.show()}
+    html = {f"{panel}-progress": fragment("progress", found, key, panel, running), f"{panel}-result": found.html}
     return {"html": html} | (then("job", 400, key=key, panel=panel) if running else {})
 
 
@@ -61,8 +61,7 @@ def review(request: Request) -> Answer:
         own.total = len(game.move_stack) + 1
         steps = review_game(game, Searcher(Evaluator(base), 4), _REVIEW_NODES, None, None, own.advance)
         rows = [(s.text, round(100 * float(expected_score(s.after.score)), 1), s.fault, move_verdict(s)) for s in steps]
-        html = fragment("review", rows, text)
-        own.show = lambda: html
+        own.html = fragment("review", rows, text)
 
     return _started(request, "review", work)
 
@@ -76,8 +75,7 @@ def report(request: Request) -> Answer:
     def work(own: Job) -> None:
         own.total = len(games)
         found = player_report(name, go_over(games, shared.name, _REVIEW_NODES, pool, own.advance), shared.archive)
-        html = fragment("puzzles", found.data["mistakes"][:_MOST_PUZZLES]) + to_html(found, "report_body.html")
-        own.show = lambda: html
+        own.html = fragment("puzzles", found.data["mistakes"][:_MOST_PUZZLES]) + to_html(found, "report_body.html")
 
     return _started(request, "report", work)
 
@@ -98,8 +96,9 @@ def compare(request: Request) -> Answer:
         for fixture in event.fixtures(generated(1)):
             tally.add(play_game(fixture, lambda player: engines[player].new_game()))
             if tally.games:
-                html = to_html(Report("", [verdict(tally)], {}, curves=[elo_curve(tally, "Elo")]), "report_body.html")
-                own.show = lambda html=html: html
+                own.html = to_html(
+                    Report("", [verdict(tally)], {}, curves=[elo_curve(tally, "Elo")]), "report_body.html"
+                )
             own.advance(1)
 
     return _started(request, "compare", work)

@@ -35,7 +35,7 @@ class StoppedError(Exception):
 class Job:
     """Work that outlasts a request. The page asks after it, and it ends soon after the page stops asking."""
 
-    show: Callable[[], str] = str  # its findings so far, as HTML
+    html: str = ""  # its findings so far
     done: int = 0
     total: int = 0
     running: bool = True
