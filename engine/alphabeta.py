@@ -6,18 +6,22 @@ Every step that searches again stands in this one function, because Numba cannot
 from ..cbr.board.exchange import see_at_least
 from ..cbr.board.moves import NO_MOVE, is_legal, is_noisy
 from ..cbr.native import entry, inline, kernel
+from ..cbr.native.primitives import divide
 from . import depths, pruning
+from .correction import update_correction
 from .hashtable import EXACT, LOWER, UPPER, probe, settles, store
 from .history import (
     capture_history,
     earlier,
     history_bonus,
     quiet_history,
-    update_correction,
+    update_by_evaluation,
+    update_continuations,
     update_history,
     update_on_cutoff,
 )
 from .nodes import (
+    can_repeat,
     descend,
     descend_by_null_move,
     draw_score,
@@ -51,7 +55,9 @@ def _conclude(worker: Worker, frame: Frame, best_move: int, best: int, depth: in
         frame.cutoffs += 1
         update_on_cutoff(worker, frame, best_move, depth)
     elif bound == UPPER and before.was_quiet:
-        update_history(worker, before, before.move, history_bonus(depth) >> 1)
+        update_history(
+            worker, before, before.move, (history_bonus(worker, depth) * worker.margins.bonus_for_fail_low) >> 8
+        )
     if frame.excluded:
         return
     informative = bound & (LOWER if best > frame.evaluation else UPPER) != 0
@@ -72,13 +78,20 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
     if depth <= 0:
         return quiesce(worker, frame, alpha, beta)
     position, tt, ply, excluded = frame.position, frame.tt, frame.ply, frame.excluded
-    on_pv = beta - alpha > 1
+    margins, on_pv = worker.margins, beta - alpha > 1
     frame.line_length = 0
     if ply:
         if must_stop(worker) or ply >= MAX_PLY or is_draw(worker, frame):
             return draw_score(worker, frame)
         # Mate-distance pruning.
         alpha, beta = max(alpha, ply - MATE), min(beta, MATE - ply - 1)
+        if (
+            position.fifty >= 3
+            and alpha < draw_score(worker, frame)
+            and not (on_pv or excluded)
+            and can_repeat(worker, frame)
+        ):
+            alpha = draw_score(worker, frame)
         if alpha >= beta:
             return alpha
 
@@ -89,15 +102,26 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
         tt.on_pv |= on_pv
         tt.move = tt.move if ply else worker.root_best
     guess = evaluate_node(worker, frame)
+    if guess != NO_SCORE and not excluded:
+        update_by_evaluation(worker, frame)
+        depth += depths.hindsight(worker, frame, depth)
     frame.improving = pruning.is_improving(worker, frame)
     child = next_frame(worker, frame)
     child.killer = next_frame(worker, child).cutoffs = 0
 
-    if not (on_pv or excluded != NO_MOVE or guess == NO_SCORE or is_mate(beta)):
-        if pruning.reverse_futility(frame, guess, beta, depth):
-            return (guess + beta) >> 1
+    may_prune = not (on_pv or excluded != NO_MOVE or guess == NO_SCORE or is_mate(beta))
+    if may_prune and pruning.reverse_futility(margins, frame, guess, beta, depth):
+        return (guess + beta) >> 1
+    if may_prune and pruning.may_razor(margins, guess, alpha, depth):
+        score = quiesce(worker, frame, alpha, beta)
+        if score <= alpha:
+            return score
+    if not (on_pv or excluded) and pruning.stored_probcut(margins, frame, beta, depth):
+        return beta + margins.stored_probcut
+    find_threats(position, frame.threats)
+    if may_prune:
         if pruning.may_null_move(worker, frame, guess, beta, depth):
-            shallow = pruning.null_move_depth(guess, beta, depth)
+            shallow = pruning.null_move_depth(margins, guess, beta, depth)
             score = -search(worker, descend_by_null_move(worker, frame), -beta, -alpha, shallow, not cut)
             if score >= beta and depth >= pruning.NULL_MOVE_VERIFIED_FROM and worker.no_null_before == 0:
                 worker.no_null_before = ply + 1 + 3 * shallow // 4
@@ -105,8 +129,8 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
                 worker.no_null_before = 0
             if score >= beta:
                 return beta if is_mate(score) else score
-        if pruning.may_probcut(frame, beta, depth):
-            bar = beta + pruning.PROBCUT_MARGIN
+        if pruning.may_probcut(margins, frame, beta, depth):
+            bar = beta + margins.probcut
             start_picking(frame, tt.move, True)
             while True:
                 move = next_move(worker, frame)
@@ -119,37 +143,36 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
                     if score >= bar and not worker.stopped:
                         store(worker.table, position.key, ply, tt, move, score, depth - 3, LOWER)
                         return score
-    depth -= excluded == NO_MOVE and ply > 0 and depths.internal_iterative_reduction(frame, depth, on_pv, cut)
+    depth -= excluded == NO_MOVE and ply > 0 and depths.internal_iterative_reduction(margins, frame, depth, on_pv, cut)
 
     best, best_move, tried, bound = -INFINITE, NO_MOVE, 0, UPPER
     frame.tried_count = frame.escapes = 0
-    find_threats(position, frame.threats)
     start_picking(frame, tt.move, False)
     while True:
         move = next_move(worker, frame)
         if move == NO_MOVE:
             break
-        prefetch_move(worker, frame, move)
         if move == excluded or not is_legal(position, move) or (ply == 0 and not _is_root_move(worker, move)):
             continue
         tried += 1
         quiet = not is_noisy(position, move)
-        history = quiet_history(worker, frame, move) if quiet else capture_history(worker, position, move)
+        history = quiet_history(worker, frame, move) if quiet else capture_history(worker, frame, move)
         if ply and best > -MATE_BOUND and pruning.has_pieces(position):
-            if quiet and pruning.prunes_quiet(frame, move, tried, history, alpha, depth):
+            if quiet and pruning.prunes_quiet(margins, frame, move, tried, history, alpha, depth):
                 continue
-            if frame.stage == LOSING_NOISY and pruning.prunes_noisy(frame, move, history, alpha, depth):
+            if frame.stage == LOSING_NOISY and pruning.prunes_noisy(margins, frame, move, history, alpha, depth):
                 continue
 
+        prefetch_move(worker, frame, move)
         extension, extensible = 0, depths.may_extend(worker, frame)
         if extensible and depths.may_be_singular(frame, move, depth):
-            bar = tt.score - depth
+            bar = tt.score - ((margins.singular_per_ply * depth) >> 4)
             frame.excluded = move
             others = search(worker, frame, bar - 1, bar, (depth - 1) >> 1, cut)
             frame.excluded = frame.tried_count = frame.escapes = frame.line_length = 0
             if others >= bar and others >= beta and not is_mate(others):
                 return others  # multi-cut: a second move beats beta too
-            extension = depths.singular_extension(frame, others, bar, beta, on_pv, cut)
+            extension = depths.singular_extension(margins, frame, others, bar, beta, on_pv, cut)
             start_picking(frame, move, False)
             next_move(worker, frame)  # the picker is back where it was, just past the hash move
 
@@ -157,20 +180,26 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
         descend(worker, frame, move)
         if extensible and extension == 0:
             hinted = depths.hinted_extension(worker, frame, child)
-            extension = max(hinted, depths.check_extension(frame, child, depth))
+            extension = max(hinted, depths.simple_extension(margins, frame, child, alpha, depth, cut))
             child.extensions += hinted
         child.extensions += extension > 1
         new_depth = depth - 1 + extension
 
         score = alpha + 1
         if depth >= 2 and tried > 1 + (ply == 0):
-            reduction = depths.late_move_reduction(frame, child, tried, history, depth, on_pv, cut)
+            reduction = depths.late_move_reduction(margins, frame, child, tried, history, depth, on_pv, cut)
             shallow = max(1, min(new_depth - reduction, new_depth))
+            frame.reduction = new_depth - shallow
             score = -search(worker, child, -alpha - 1, -alpha, shallow, True)
+            frame.reduction = 0
             if score > alpha and shallow < new_depth:
-                new_depth += int(score > best + 40 + 2 * new_depth) - int(score < best + 8)
+                new_depth += int(score > best + margins.deeper + 2 * new_depth) - int(score < best + margins.shallower)
                 if shallow < new_depth:
                     score = -search(worker, child, -alpha - 1, -alpha, new_depth, not cut)
+                if quiet and score >= beta:
+                    update_continuations(
+                        worker, frame, move, (history_bonus(worker, depth) * margins.bonus_after_reduction) >> 8
+                    )
         elif tried > 1 or not on_pv:
             score = -search(worker, child, -alpha - 1, -alpha, new_depth, not cut)
         if on_pv and score > alpha:
@@ -188,7 +217,9 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
             if ply == 0:
                 worker.root_best, worker.root_score = move, score
             if score >= beta:
+                best = pruning.toward_beta(best, beta, divide(margins.cutoff_toward_beta, depth + 1))
                 break
+            depth -= ply > 0 and 2 < depth <= margins.after_raising_alpha and not is_mate(score)
         elif frame.tried_count < MAX_TRIED:
             frame.tried[frame.tried_count] = move
             frame.tried_count += 1

@@ -1,55 +1,65 @@
 """Deciding how deep to search a move: reductions and extensions."""
 
-from math import log
-
 from ..cbr.board.attacks import PAWN_ATTACKS
-from ..cbr.board.exchange import see_at_least
-from ..cbr.board.moves import NO_MOVE, origin_of, target_of
+from ..cbr.board.moves import NO_MOVE, is_noisy, origin_of, target_of
 from ..cbr.board.squares import PAWN, fill_north, fill_south, holds
 from ..cbr.model.codes import EXTEND_CHECKS, EXTEND_PASSED_PAWNS, EXTEND_RECAPTURES, EXTENSIONS
-from ..cbr.native import inline, table
-from ..cbr.native.primitives import divide
+from ..cbr.native import inline
 from .hashtable import LOWER
 from .history import earlier
+from .margins import PLY, Margins
 from .plans import serves_plan
-from .scores import is_mate
+from .scores import NO_SCORE, is_mate
 from .state import Frame, Worker
+from .threats import gains_at_least
 
-_PLY = 1024  # reductions are added up in fractions of a ply
 _MAX_DOUBLE_EXTENSIONS = 6
 _MAX_HINTED_EXTENSIONS = 2
-_REDUCTIONS = table(
-    "reductions",
-    [[round(_PLY * (0.85 + log(max(d, 1)) * log(max(n, 1)) / 2.25)) for n in range(64)] for d in range(64)],
-    "int16",
-)
+_SINGULAR_FROM = 6
 
 
 @inline
-def usual_reduction(depth: int, tried: int) -> int:
-    return _REDUCTIONS[min(depth, 63)][min(tried, 63)]
+def usual_reduction(margins: Margins, depth: int, tried: int) -> int:
+    return margins.reductions[min(depth, 63)][min(tried, 63)]
 
 
 @inline
 def late_move_reduction(
-    frame: Frame, child: Frame, tried: int, history: int, depth: int, on_pv: bool, cut: bool
+    margins: Margins, frame: Frame, child: Frame, tried: int, history: int, depth: int, on_pv: bool, cut: bool
 ) -> int:
     """In plies, for the move just made."""
-    reduction = usual_reduction(depth, tried)
+    reduction = usual_reduction(margins, depth, tried)
     if frame.was_quiet:
-        reduction -= divide(history, 9) + _PLY * (frame.move == frame.killer)
-        reduction -= _PLY * (frame.targets != 0 and serves_plan(frame, frame.move))
+        reduction -= ((history * margins.lmr_quiet_history) >> 10) + margins.lmr_killer * (frame.move == frame.killer)
+        reduction -= PLY * (frame.targets != 0 and serves_plan(frame, frame.move))
+        reduction += margins.lmr_noisy_hash_move * (
+            frame.tt.move != NO_MOVE and is_noisy(frame.position, frame.tt.move)
+        )
     else:
-        reduction -= _PLY + divide(history, 8)
-    reduction += 1700 * cut + 700 * (1 - frame.improving) + 800 * (child.cutoffs > 3)
-    reduction -= 700 * on_pv + 800 * frame.tt.on_pv + 900 * (child.position.checkers != 0)
-    return reduction >> 10
+        reduction -= ((history * margins.lmr_noisy_history) >> 10) + margins.lmr_noisy
+    reduction += margins.lmr_cut * cut + margins.lmr_not_improving * (1 - frame.improving)
+    reduction += margins.lmr_cutoffs * (child.cutoffs > 3) - margins.lmr_check * (child.position.checkers != 0)
+    reduction -= margins.lmr_pv * on_pv + margins.lmr_was_pv * frame.tt.on_pv
+    return (reduction - margins.lmr_per_correction * frame.correction) // PLY
 
 
 @inline
-def internal_iterative_reduction(frame: Frame, depth: int, on_pv: bool, cut: bool) -> bool:
-    """Internal iterative reduction: a node that matters but has no hash move is searched a ply less."""
-    return depth >= 4 and frame.tt.move == NO_MOVE and (on_pv or cut)
+def hindsight(worker: Worker, frame: Frame, depth: int) -> int:
+    """Plies to add, now that the evaluation shows what the reduced move that led here did."""
+    before = earlier(worker, frame, 1)
+    reduction, before.reduction = before.reduction, 0
+    if reduction == 0 or before.evaluation == NO_SCORE:
+        return 0
+    loss = frame.evaluation + before.evaluation
+    if loss > worker.margins.hindsight_better:
+        return -int(depth >= 2)
+    return int(reduction >= 3 and loss < worker.margins.hindsight_worse)
+
+
+@inline
+def internal_iterative_reduction(margins: Margins, frame: Frame, depth: int, on_pv: bool, cut: bool) -> bool:
+    """A node that matters but has no hash move is searched a ply less."""
+    return depth >= margins.iir_depth and frame.tt.move == NO_MOVE and (on_pv or cut)
 
 
 @inline
@@ -62,21 +72,26 @@ def may_be_singular(frame: Frame, move: int, depth: int) -> bool:
     """Singular extension: a hash move that stands well above every other deserves a deeper look."""
     tt = frame.tt
     trusted = tt.bound & LOWER != 0 and tt.depth >= depth - 3 and not is_mate(tt.score)
-    return depth >= 6 and move == tt.move and frame.excluded == NO_MOVE and trusted
+    return depth >= _SINGULAR_FROM and move == tt.move and frame.excluded == NO_MOVE and trusted
 
 
 @inline
-def singular_extension(frame: Frame, others: int, bar: int, beta: int, on_pv: bool, cut: bool) -> int:
+def singular_extension(margins: Margins, frame: Frame, others: int, bar: int, beta: int, on_pv: bool, cut: bool) -> int:
     """`others` is the best that the other moves could do against `bar`."""
     if others < bar:
-        return 2 if not on_pv and others < bar - 16 and frame.extensions < _MAX_DOUBLE_EXTENSIONS else 1
+        clearly = others < bar - margins.double_extension
+        return 2 if clearly and not on_pv and frame.extensions < _MAX_DOUBLE_EXTENSIONS else 1
     return -2 if frame.tt.score >= beta or cut else 0
 
 
 @inline
-def check_extension(frame: Frame, child: Frame, depth: int) -> int:
-    """A check that does not simply lose the piece."""
-    return int(child.position.checkers != 0 and depth <= 6 and see_at_least(frame.position, frame.move, 0))
+def simple_extension(margins: Margins, frame: Frame, child: Frame, alpha: int, depth: int, cut: bool) -> int:
+    """For a check that does not simply lose the piece. Also, where a singular search would be too shallow, for a hash
+    move that failed high although the evaluation is poor."""
+    if child.position.checkers:
+        return int(depth <= margins.check_depth and gains_at_least(frame.position, frame.threats, frame.move, 0))
+    refuted = cut and frame.move == frame.tt.move and frame.tt.bound == LOWER
+    return int(refuted and depth < _SINGULAR_FROM and frame.evaluation <= alpha - margins.shallow_singular)
 
 
 @inline

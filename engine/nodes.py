@@ -1,13 +1,16 @@
 """What every node does, in the main search and in quiescence: count itself, spot draws, evaluate, descend."""
 
+from ..cbr.board.attacks import piece_attacks
 from ..cbr.board.generation import list_legal_moves
 from ..cbr.board.moves import NO_MOVE, is_noisy, make_move, make_null_move, origin_of, target_of
 from ..cbr.board.position import is_dead, key_after
+from ..cbr.board.squares import ALL, holds
 from ..cbr.kernel.evaluation import evaluate, prefetch_pawn_entry
 from ..cbr.native import inline, kernel
-from ..cbr.native.primitives import prefetch
+from ..cbr.native.primitives import lowest, popcount, prefetch
+from .correction import corrected
 from .hashtable import bucket_for, settles
-from .history import corrected, earlier, man_square
+from .history import earlier, man_square
 from .scores import NO_SCORE
 from .state import PAST_KEYS, Frame, Worker
 
@@ -46,12 +49,26 @@ def is_draw(worker: Worker, frame: Frame) -> bool:
     return False
 
 
+@kernel
+def can_repeat(worker: Worker, frame: Frame) -> bool:
+    """Upcoming repetition: whether one move brings back a position from earlier in the search."""
+    position, ours = frame.position, frame.position.colours[frame.position.side]
+    for back in range(3, min(frame.reversible, position.fifty, frame.ply - 1) + 1, 2):
+        former = earlier(worker, frame, back).position
+        moved = ours ^ former.colours[position.side]
+        if popcount(moved) == 2:
+            origin, target = lowest(moved & ours), lowest(moved & ~ours)
+            if key_after(position, origin, target) == former.key:
+                return holds(piece_attacks(position.board[origin] & 7, origin, position.men[ALL]), target) != 0
+    return False
+
+
 @inline
 def evaluate_node(worker: Worker, frame: Frame) -> int:
     """Set the frame's static evaluation. Returns the best guess at its score, which the hash table may sharpen."""
     tt = frame.tt
     if frame.position.checkers:
-        frame.evaluation = NO_SCORE
+        frame.evaluation, frame.correction = NO_SCORE, 0
         return NO_SCORE
     if tt.evaluation == NO_SCORE:
         tt.evaluation = evaluate(worker.eval_state, frame.position)

@@ -1,19 +1,19 @@
 """Staged move picking: a cutoff usually comes early, so later moves are not generated until they are needed."""
 
-from ..cbr.board.exchange import EXCHANGE_VALUES, see_at_least
+from ..cbr.board.exchange import EXCHANGE_VALUES
 from ..cbr.board.generation import MoveList, add_noisy_moves, add_quiet_moves
-from ..cbr.board.moves import NO_MOVE, is_noisy, is_possible, origin_of, special_of, victim_of
-from ..cbr.board.squares import QUEEN
+from ..cbr.board.moves import NO_MOVE, is_noisy, is_possible, origin_of, special_of, target_of, victim_of
+from ..cbr.board.squares import ALL, QUEEN, holds
 from ..cbr.model.codes import EXTENSIONS
 from ..cbr.native import inline, kernel, table
-from ..cbr.native.primitives import divide
+from ..cbr.native.primitives import ITEMS_AT_ONCE, divide, greatest
 from .history import capture_history, quiet_history
 from .plans import favour_plan
 from .state import Frame, Worker
-from .threats import relief
+from .threats import checks_directly, gains_at_least, relief
 
 HASH_MOVE, MAKE_NOISY, WINNING_NOISY, KILLER, MAKE_QUIET, QUIET, LOSING_NOISY = range(7)
-_RELIEF = table("relief", [0, 0, 8000, 8000, 12000, 18000, 0])  # by kind, on the scale of history
+_RELIEF = table("relief", [0, 0, 64, 64, 96, 144, 0])  # by kind
 
 
 @inline
@@ -26,8 +26,8 @@ def start_picking(frame: Frame, hash_move: int, skip_quiets: bool) -> None:
 def _take_best(moves: MoveList, first: int) -> int:
     """One step of a selection sort. A score carries its move's index in its low bits, so this is a plain maximum."""
     best = -1 << 31
-    for index in range(first, moves.length):
-        best = max(best, moves.scores[index])
+    for index in range(first, moves.length, ITEMS_AT_ONCE):
+        best = max(best, greatest(moves.scores, index, moves.length))
     place = best & 511
     move = moves.moves[place]
     moves.moves[place] = moves.moves[first]
@@ -43,17 +43,20 @@ def _make_noisy(worker: Worker, frame: Frame) -> None:
     for index in range(moves.length):
         move = moves.moves[index]
         prize = EXCHANGE_VALUES[victim_of(position, move)] + (800 if special_of(move) == QUEEN else 0)
-        moves.scores[index] = ((16 * prize + (capture_history(worker, position, move) >> 1)) << 9) | index
+        moves.scores[index] = (
+            (worker.margins.order_victim * prize + (capture_history(worker, frame, move) >> 1)) << 9
+        ) | index
 
 
 @inline
 def _make_quiet(worker: Worker, frame: Frame) -> None:
-    moves = frame.moves
-    add_quiet_moves(frame.position, moves)
+    position, moves, threats, margins = frame.position, frame.moves, frame.threats, worker.margins
+    add_quiet_moves(position, moves)
     for index in range(frame.next_index, moves.length):
         move = moves.moves[index]
-        kind = frame.position.board[origin_of(move)] & 7
-        urgency = _RELIEF[kind] * relief(frame.position, frame.threats, move)
+        urgency = margins.order_relief * _RELIEF[position.board[origin_of(move)] & 7] * relief(position, threats, move)
+        safe_check = checks_directly(position, threats, move) & holds(~threats.to[ALL], target_of(move))
+        urgency += margins.order_check * safe_check
         moves.scores[index] = ((quiet_history(worker, frame, move) + urgency) << 9) | index
     if frame.tt.hints > EXTENSIONS:
         favour_plan(frame)
@@ -77,7 +80,9 @@ def next_move(worker: Worker, frame: Frame) -> int:
             if move == hash_move:
                 continue
             # However bad its history, a move that wins material is not a losing one: quiescence would drop it.
-            if see_at_least(position, move, min(-divide(capture_history(worker, position, move), 64) - 20, 1)):
+            if gains_at_least(
+                position, frame.threats, move, min(-divide(capture_history(worker, frame, move), 64) - 20, 1)
+            ):
                 return move
             moves.moves[frame.losing_count] = move
             frame.losing_count += 1

@@ -1,20 +1,21 @@
-"""Deciding what not to search. Margins are in centipawns."""
+"""Deciding what not to search."""
 
 from ..cbr.board.exchange import EXCHANGE_VALUES, see_at_least
-from ..cbr.board.moves import NO_MOVE, checks_directly, victim_of
+from ..cbr.board.moves import NO_MOVE, victim_of
 from ..cbr.board.position import Position
 from ..cbr.board.squares import KING, PAWN
 from ..cbr.native import inline
 from ..cbr.native.primitives import divide
 from .depths import usual_reduction
-from .hashtable import UPPER
+from .hashtable import LOWER, UPPER
 from .history import earlier
+from .margins import PLY, Margins
+from .ordering import QUIET
 from .scores import NO_SCORE, is_mate
 from .state import Frame, Worker
-from .threats import relief
+from .threats import checks_directly, gains_at_least, relief
 
-_LOSS_PER_PLY = 110  # what a capture or a check may give up
-PROBCUT_MARGIN = 170
+_RAZOR_DEPTH = 3
 NULL_MOVE_VERIFIED_FROM = 13
 
 
@@ -33,53 +34,82 @@ def is_improving(worker: Worker, frame: Frame) -> bool:
 
 
 @inline
-def reverse_futility(frame: Frame, guess: int, beta: int, depth: int) -> bool:
+def reverse_futility(margins: Margins, frame: Frame, guess: int, beta: int, depth: int) -> bool:
     """So far above beta that no reply in the depth left is likely to bring it back."""
-    return depth <= 8 and not is_mate(guess) and guess - max(70 * (depth - frame.improving), 20) >= beta
+    margin = max(margins.rfp_per_ply * depth - margins.rfp_improving * frame.improving, margins.rfp_least)
+    margin += (margins.rfp_per_correction * frame.correction) >> 8
+    return depth <= margins.rfp_depth and not is_mate(guess) and guess - margin >= beta
+
+
+@inline
+def may_razor(margins: Margins, guess: int, alpha: int, depth: int) -> bool:
+    """Razoring: so far below alpha that only a capture is likely to help."""
+    return depth <= _RAZOR_DEPTH and guess + margins.razor_base + margins.razor_per_ply * depth < alpha
 
 
 @inline
 def may_null_move(worker: Worker, frame: Frame, guess: int, beta: int, depth: int) -> bool:
     """Null move: if passing still beats beta, moving will too."""
-    in_hand = guess >= beta and frame.evaluation >= beta + 100 - 15 * depth
+    in_hand = (
+        guess >= beta and frame.evaluation >= beta + worker.margins.null_base - worker.margins.null_per_ply * depth
+    )
     allowed = earlier(worker, frame, 1).move != NO_MOVE and frame.ply >= worker.no_null_before
     refuted = frame.tt.bound == UPPER and frame.tt.score < beta
     return depth >= 3 and in_hand and allowed and not refuted and has_pieces(frame.position)
 
 
 @inline
-def null_move_depth(guess: int, beta: int, depth: int) -> int:
-    return depth - 4 - depth // 3 - min((guess - beta) // 180, 3)
+def null_move_depth(margins: Margins, guess: int, beta: int, depth: int) -> int:
+    reduction = (margins.null_reduction + margins.null_reduction_per_ply * depth) // PLY
+    return depth - reduction - min(divide(guess - beta, margins.null_lead), 3)
 
 
 @inline
-def may_probcut(frame: Frame, beta: int, depth: int) -> bool:
+def may_probcut(margins: Margins, frame: Frame, beta: int, depth: int) -> bool:
     """ProbCut: a capture that beats beta by a margin in a shallow search would beat it in a deep one."""
-    return depth >= 5 and not (frame.tt.depth >= depth - 3 and frame.tt.score < beta + PROBCUT_MARGIN)
+    return depth >= 5 and not (frame.tt.depth >= depth - 3 and frame.tt.score < beta + margins.probcut)
 
 
 @inline
-def prunes_quiet(frame: Frame, move: int, tried: int, history: int, alpha: int, depth: int) -> bool:
-    """Move-count, futility, history and exchange pruning. Once a move is late, so are all the rest."""
-    reduced = max(depth - (usual_reduction(depth, tried) >> 10) + divide(history, 8192), 0)
-    late = tried > (3 + depth * depth) >> (1 - frame.improving)
-    futile = reduced <= 7 and frame.position.checkers == 0 and frame.evaluation + 110 + 85 * reduced <= alpha
-    frame.skip_quiets = late
-    if checks_directly(frame.position, move):
-        return not see_at_least(frame.position, move, -_LOSS_PER_PLY * depth)
-    if frame.escapes == 0 and relief(frame.position, frame.threats, move) > 0:
+def stored_probcut(margins: Margins, frame: Frame, beta: int, depth: int) -> bool:
+    """The same, where the table already holds the shallow search."""
+    tt = frame.tt
+    trusted = tt.bound & LOWER != 0 and tt.depth >= max(depth - 4, 1) and not (is_mate(tt.score) or is_mate(beta))
+    return trusted and tt.score >= beta + margins.stored_probcut
+
+
+@inline
+def prunes_quiet(margins: Margins, frame: Frame, move: int, tried: int, history: int, alpha: int, depth: int) -> bool:
+    """Move-count, futility, history and exchange pruning. Once a move is late or futile, so are all the rest."""
+    position, threats = frame.position, frame.threats
+    reduction = usual_reduction(margins, depth, tried) - ((history * margins.history_in_pruning) >> 10)
+    reduced = max(depth - reduction // PLY, 0)
+    frame.skip_quiets = tried > (margins.late_base + margins.late_per_square * depth * depth) >> (11 - frame.improving)
+    if checks_directly(position, threats, move):
+        return not gains_at_least(position, threats, move, -margins.noisy_loss * depth)
+    if frame.escapes == 0 and relief(position, threats, move) > 0:
         # The first safe retreat of an attacked piece is always searched, or the node would score as if it were lost.
-        frame.escapes = int(see_at_least(frame.position, move, 0))
+        frame.escapes = int(gains_at_least(position, threats, move, 0))
         return frame.escapes == 0
-    if late or futile or (depth <= 5 and history < -3500 * depth):
+    hope = frame.evaluation + margins.futility_base + margins.futility_per_ply * reduced
+    if reduced <= 7 and position.checkers == 0 and hope <= alpha:
+        frame.skip_quiets |= frame.stage == QUIET  # a killer comes before the checks and retreats
         return True
-    return not see_at_least(frame.position, move, -22 * reduced * reduced - 10)
+    if frame.skip_quiets or (depth <= 5 and history < -margins.history_per_ply * depth):
+        return True
+    return not gains_at_least(position, threats, move, -margins.quiet_loss * reduced * reduced - 10)
 
 
 @inline
-def prunes_noisy(frame: Frame, move: int, history: int, alpha: int, depth: int) -> bool:
+def prunes_noisy(margins: Margins, frame: Frame, move: int, history: int, alpha: int, depth: int) -> bool:
     """For a capture already known to lose material: futility, then how much it loses."""
-    prize = EXCHANGE_VALUES[victim_of(frame.position, move)]
-    if depth <= 4 and frame.position.checkers == 0 and frame.evaluation + 200 + 200 * depth + prize <= alpha:
+    hope = frame.evaluation + margins.noisy_futility_base + margins.noisy_futility_per_ply * depth
+    if depth <= 4 and frame.position.checkers == 0 and hope + EXCHANGE_VALUES[victim_of(frame.position, move)] <= alpha:
         return True
-    return not see_at_least(frame.position, move, -_LOSS_PER_PLY * depth - divide(history, 64))
+    return not see_at_least(frame.position, move, -margins.noisy_loss * depth - divide(history, 64))
+
+
+@inline
+def toward_beta(score: int, beta: int, share: int) -> int:
+    """A lead over beta that was found with little search is not to be taken at face value."""
+    return score if score <= beta or is_mate(score) or is_mate(beta) else score - (((score - beta) * share) >> 8)

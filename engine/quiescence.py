@@ -1,17 +1,17 @@
 """Playing out captures and check evasions, so that only quiet positions are judged."""
 
-from ..cbr.board.exchange import EXCHANGE_VALUES, see_at_least
+from ..cbr.board.exchange import EXCHANGE_VALUES
 from ..cbr.board.moves import NO_MOVE, is_legal, special_of, target_of, victim_of
 from ..cbr.native import inline, kernel
 from .hashtable import LOWER, NO_BOUND, UPPER, probe, settles, store
 from .history import earlier
 from .nodes import descend, draw_score, evaluate_node, extend_line, is_draw, must_stop, prefetch_move
 from .ordering import LOSING_NOISY, next_move, start_picking
+from .pruning import toward_beta
 from .scores import INFINITE, MATE, MATE_BOUND, MAX_PLY, NO_SCORE, is_mate
 from .state import Frame, Worker
-from .threats import find_threats
+from .threats import find_threats, gains_at_least
 
-_FUTILITY_MARGIN = 130
 _CAPTURES_TRIED = 2
 
 
@@ -20,11 +20,11 @@ def _ceiling(worker: Worker, frame: Frame, move: int, alpha: int) -> int:
     """Delta pruning: the most that a capture can hope to score. Recaptures and promotions are always tried."""
     if frame.position.checkers or special_of(move) or target_of(move) == target_of(earlier(worker, frame, 1).move):
         return INFINITE
-    hope = frame.evaluation + _FUTILITY_MARGIN
+    hope = frame.evaluation + worker.margins.delta
     most = hope + EXCHANGE_VALUES[victim_of(frame.position, move)] * 5 // 4
     if most <= alpha:
         return most
-    return hope if hope <= alpha and not see_at_least(frame.position, move, 1) else most
+    return hope if hope <= alpha and not gains_at_least(frame.position, frame.threats, move, 1) else most
 
 
 @kernel
@@ -43,12 +43,11 @@ def quiesce(worker: Worker, frame: Frame, alpha: int, beta: int) -> int:
     if best >= beta and not position.checkers:
         if tt.bound == NO_BOUND:
             store(worker.table, position.key, ply, tt, NO_MOVE, NO_SCORE, 0, NO_BOUND)
-        return best
+        return toward_beta(best, beta, worker.margins.stand_pat_toward_beta)
     alpha = max(alpha, best)
 
     best_move = tried = 0
-    if position.checkers:
-        find_threats(position, frame.threats)
+    find_threats(position, frame.threats)
     start_picking(frame, tt.move, position.checkers == 0)
     while True:
         move = next_move(worker, frame)
@@ -79,5 +78,6 @@ def quiesce(worker: Worker, frame: Frame, alpha: int, beta: int) -> int:
                 extend_line(frame, move, child)
             if score >= beta:
                 break
+    best = toward_beta(best, beta, worker.margins.stand_pat_toward_beta)
     store(worker.table, position.key, ply, tt, best_move, best, 0, LOWER if best >= beta else UPPER)
     return best

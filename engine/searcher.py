@@ -1,5 +1,6 @@
 """A player: iterative deepening on one or more threads that share a hash table."""
 
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -7,9 +8,11 @@ import chess
 
 from ..cbr.board.convert import from_move, legal_moves, to_move, to_position
 from ..cbr.evaluator import Evaluator
+from ..cbr.native.memory import overwrite
 from . import DEFAULT_HASH
 from .clock import Clock, Limits
 from .hashtable import new_table, permille_full, wipe
+from .margin_values import margins_with
 from .results import Reporter, Result, Variation, game_over
 from .scores import MAX_DEPTH
 from .thread import SearchThread, past_keys
@@ -40,6 +43,11 @@ class Searcher:
         for number, thread in enumerate(self._threads):
             thread.use(evaluator.twin() if number else evaluator)
         self.new_game()
+
+    def set_margins(self, changes: Mapping[str, int]) -> None:
+        """For tuning. Threads added later have the shipped margins."""
+        for thread in self._threads:
+            overwrite(thread.worker.margins, margins_with(changes))
 
     def new_game(self) -> None:
         """Forget everything, so that the next search is the same as a new engine's."""

@@ -7,6 +7,7 @@ from ..cbr.board.position import Position
 from ..cbr.kernel.state import EvalState
 from ..cbr.native import I16, U16, Array, Ref, Struct, struct
 from .hashtable import HashTable, TranspositionEntry
+from .margins import Margins
 from .scores import MAX_PLY
 from .signal import Signal
 from .threats import Threats
@@ -14,7 +15,8 @@ from .threats import Threats
 ROOT = 4  # the root's frame; those before it let any node look four plies back
 PAST_KEYS = 256
 MAX_TRIED = 32
-CORRECTION_SLOTS = 16384
+CORRECTION_BITS = 13
+CORRECTION_KEYS = 7
 MAN_SQUARES = 15 * 64
 
 
@@ -26,12 +28,15 @@ class Frame(Struct):
     ply: int
     tt: TranspositionEntry
     evaluation: int  # static and corrected, or NO_SCORE in check
+    correction: int  # the size of what correction history added
+    correction_slots: Annotated[Array[U16], CORRECTION_KEYS + 1]
     improving: int
     reversible: int  # plies since a null move, across which no repetition reaches
     threats: Threats
     move: int  # being searched from here; NO_MOVE for a pass
     man_square: int  # that move's man and target
     was_quiet: int
+    reduction: int  # of that move, in plies, until the child has read it
     excluded: int  # the move left out by a singular search
     killer: int
     cutoffs: int
@@ -55,9 +60,9 @@ class History(Struct):
     """What this game's searches have taught."""
 
     quiet: Annotated[Array[Array[I16]], 8, 4096]  # by side and whether the two squares are attacked, then by move
-    capture: Annotated[Array[Array[I16]], MAN_SQUARES, 8]
+    capture: Annotated[Array[Array[I16]], MAN_SQUARES, 16]  # then by victim, and whether he is defended
     continuation: Annotated[Array[Array[I16]], MAN_SQUARES, MAN_SQUARES]
-    correction: Annotated[Array[Array[Array[I16]]], 2, 4, CORRECTION_SLOTS]
+    correction: Annotated[Array[Array[Array[I16]]], 2, CORRECTION_KEYS, 1 << CORRECTION_BITS]
 
 
 @struct
@@ -74,6 +79,7 @@ class Worker(Struct):
     no_null_before: int  # the ply before which no side may pass, while a null move is being verified
     root_best: int
     root_score: int
+    margins: Margins
     root_moves: MoveList
     effort: Annotated[Array[int], 4096]  # nodes spent on each root move
     keys: Annotated[Array[int], PAST_KEYS + MAX_PLY + 1]  # the game's, then from `PAST_KEYS` the line's

@@ -10,13 +10,13 @@ from ..cbr.native import allocate, attach
 from ..cbr.native.memory import as_numpy, clear, overwrite
 from .alphabeta import search
 from .hashtable import HashTable
+from .margin_values import margins_with
 from .results import Variation
 from .scores import INFINITE, MATE_BOUND, NO_SCORE
 from .signal import Signal
 from .state import PAST_KEYS, ROOT, Worker
 
 UNLIMITED = 1 << 62
-_FIRST_WINDOW = 14
 _WINDOWS_FROM = 4
 _FIFTY_MOVES = 100
 _SALT = 0x5DEECE66D1997C0F
@@ -48,6 +48,7 @@ class SearchThread:
             self.worker.frames[index].evaluation = NO_SCORE
         self.root.reversible = PAST_KEYS
         self.use(evaluator)
+        overwrite(self.worker.margins, margins_with({}))
 
     def use(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
@@ -77,7 +78,7 @@ class SearchThread:
         worker.root_moves.length = len(moves)
         as_numpy(worker.root_moves.moves)[: len(moves)] = moves
         worker.root_depth, worker.root_best = depth, former[0] if former else 0
-        alpha, beta, window, failures_high = -INFINITE, INFINITE, _FIRST_WINDOW, 0
+        alpha, beta, window, failures_high = -INFINITE, INFINITE, worker.margins.window, 0
         if former and depth >= _WINDOWS_FROM:
             window += former[1].score ** 2 // 16_000
             alpha, beta = max(former[1].score - window, -INFINITE), min(former[1].score + window, INFINITE)

@@ -129,12 +129,12 @@ def function_of(values: dict[str, Any], named: Function | None = None, turned: b
     )
 
 
-def format_weights(weights: NDArray[np.float64], comment: str) -> str:
+def format_weights(weights: NDArray[np.float64], comment: str, places: int = 1) -> str:
     """A function file that sets every term."""
     lines = [f"# {' '.join(line.split())}".rstrip() for line in comment.splitlines()]
     for name, component in COMPONENTS.items():
         lines += ["", f"[both.{name}]"]
         for term in component.span:
-            middlegame, endgame = (round(float(weight), 1) + 0.0 for weight in weights[term])
+            middlegame, endgame = (round(float(weight), places) + 0.0 for weight in weights[term])
             lines.append(f"{TERMS[term].name.partition('.')[2]} = [{middlegame}, {endgame}]")
     return "\n".join(lines) + "\n"

@@ -1,4 +1,7 @@
-"""The squares that each kind of man attacks. Sliders use magic multiplication, which every processor has."""
+"""The squares that each kind of man attacks.
+
+Sliders use subtraction (hyperbola quintessence). Magic tables take fewer steps, but do not stay in the cache.
+"""
 
 from collections.abc import Sequence
 
@@ -6,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..native import inline, table
-from ..native.primitives import multiply, shift_down, signed
-from .magics import BISHOP_MAGICS, ROOK_MAGICS
+from ..native.primitives import flip, signed, subtract
 from .squares import BISHOP, KING, KNIGHT, ROOK
 
 _Steps = Sequence[tuple[int, int]]
@@ -39,56 +41,40 @@ def _lines() -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     return between, line
 
 
-def _slides(square: int, steps: _Steps, magic: int) -> tuple[int, NDArray[np.int64]]:
-    """The squares that can block a slider, and its attacks for every hash of them."""
-    blockers, attacks = np.zeros((2, 1), np.int64)
-    for ray in filter(None, (_ray(square, step) for step in steps)):
-        subsets = np.arange(1 << (len(ray) - 1))
-        held = sum((((subsets >> n) & 1) << target for n, target in enumerate(ray[:-1])), subsets * 0)
-        clear = np.bitwise_count(
-            ~subsets & (subsets - 1) & (len(subsets) - 1)
-        )  # empty squares before the first blocker
-        reached = np.array([_bits(ray[: n + 1]) for n in range(len(ray))])[clear]
-        blockers, attacks = (blockers[:, None] | held).ravel(), (attacks[:, None] | reached).ravel()
-    slots = np.zeros_like(attacks)
-    slots[(blockers.view(np.uint64) * np.uint64(magic)) >> np.uint64(65 - len(slots).bit_length())] = attacks
-    return int(blockers[-1]), slots
+def _along_rank(inner: int, file: int) -> int:
+    """A rook's attacks on the first rank, where `inner` has a bit for each man on b1 to g1."""
+    return _bits([to for to in range(8) if to != file and not int(_BETWEEN[file, to]) & (inner << 1)])
 
 
-def _magic_tables() -> tuple[list[tuple[int, int, int, int]], NDArray[np.int64]]:
-    rows, slides, offset = [], [], 0
-    for steps, magics in ((_DIAGONAL, BISHOP_MAGICS), (_STRAIGHT, ROOK_MAGICS)):
-        for square, magic in enumerate(magics):
-            mask, slots = _slides(square, steps, magic)
-            rows.append((mask, signed(magic), 64 - mask.bit_count(), offset))
-            slides.append(slots)
-            offset += len(slots)
-    return rows, np.concatenate(slides)
-
-
+_BETWEEN, _LINE = _lines()
 PAWN_ATTACKS = table("pawn_attacks", [_reach(((-1, 1), (1, 1)), 1), _reach(((-1, -1), (1, -1)), 1)])
 KNIGHT_ATTACKS = table("knight_attacks", _reach(_JUMPS, 1))
 KING_ATTACKS = table("king_attacks", _reach(_DIAGONAL + _STRAIGHT, 1))
 DIAGONALS = table("diagonals", _reach(_DIAGONAL, 7))
 STRAIGHTS = table("straights", _reach(_STRAIGHT, 7))
-BETWEEN, LINE = map(table, ("between", "line"), _lines())
-_MAGICS, _SLIDES = map(table, ("magics", "slides"), _magic_tables())
+BETWEEN, LINE = table("between", _BETWEEN), table("line", _LINE)
+_RISING, _FALLING, _FILES = (
+    table(name, _reach(((step, 1), (-step, -1)), 7)) for name, step in (("rising", 1), ("falling", -1), ("files", 0))
+)
+_ON_RANK = table("on_rank", [[_along_rank(inner, file) for inner in range(64)] for file in range(8)], "uint8")
 
 
 @inline
-def _slide(row: int, occupied: int) -> int:
-    magic = _MAGICS[row]
-    return _SLIDES[magic[3] + shift_down(multiply(occupied & magic[0], magic[1]), magic[2])]
+def _slide(square: int, line: int, occupied: int) -> int:
+    """A borrow runs up the line to the first blocker, and on the flipped board it runs down."""
+    blockers = occupied & line
+    return (subtract(blockers, 1 << square) ^ flip(subtract(flip(blockers), 1 << (square ^ 56)))) & line
 
 
 @inline
 def bishop_attacks(square: int, occupied: int) -> int:
-    return _slide(square, occupied)
+    return _slide(square, _RISING[square], occupied) | _slide(square, _FALLING[square], occupied)
 
 
 @inline
 def rook_attacks(square: int, occupied: int) -> int:
-    return _slide(64 + square, occupied)
+    rank = square & 56
+    return _slide(square, _FILES[square], occupied) | (_ON_RANK[square & 7][(occupied >> (rank + 1)) & 63] << rank)
 
 
 @inline

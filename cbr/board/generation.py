@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from ..native import I32, U16, Array, Span, Struct, entry, inline, kernel, struct
-from ..native.primitives import lowest, without_lowest
+from ..native.primitives import ITEMS_AT_ONCE, lowest, without_lowest
 from .attacks import KING_ATTACKS, KNIGHT_ATTACKS, PAWN_ATTACKS, bishop_attacks, rook_attacks
 from .moves import CASTLING, EN_PASSANT, can_castle, encode, evasion_targets, is_legal, make_move
 from .position import NO_SQUARE, Position, king_square
@@ -17,7 +17,7 @@ _LAST_RANKS = RANK_1 | RANK_8
 class MoveList(Struct):
     length: int
     moves: Annotated[Array[U16], MAX_MOVES]
-    scores: Annotated[Array[I32], MAX_MOVES]
+    scores: Annotated[Array[I32], MAX_MOVES + ITEMS_AT_ONCE]
 
 
 @inline

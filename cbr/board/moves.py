@@ -62,14 +62,6 @@ def is_noisy(position: Position, move: int) -> bool:
 
 
 @inline
-def checks_directly(position: Position, move: int) -> bool:
-    """Whether the man that moves attacks the enemy king from its new square."""
-    king, kind = king_square(position, position.side ^ 1), position.board[origin_of(move)] & 7
-    squares = PAWN_ATTACKS[position.side ^ 1][king] if kind == PAWN else piece_attacks(kind, king, position.men[ALL])
-    return holds(squares, target_of(move)) != 0
-
-
-@inline
 def castled_squares(king: int, rook: int) -> tuple[int, int]:
     """Where the king and the rook land."""
     rank = king & 56

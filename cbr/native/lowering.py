@@ -24,6 +24,7 @@ from numba.extending import (
 )
 
 from . import primitives, vectors
+from .linking import CalleeCompiler
 from .memory import FIELDS, TABLES, Layout, Table, layout_of
 from .vectors import ADDRESS, BIT, BYTE, HALF, WORD
 
@@ -225,6 +226,12 @@ _define(
     lambda *_: signature(types.none, _ROWS, types.int64, _ROWS, types.int64, types.float32),
     vectors.add_floats,
 )
+_define(
+    primitives.greatest,
+    (Pointer, types.Integer, types.Integer),
+    lambda array, *_: signature(types.int64, array, types.int64, types.int64),
+    vectors.greatest,
+)
 _define(primitives.dot, (Pointer, Pointer), lambda *arrays: signature(types.int64, *arrays), vectors.dot)
 _define(
     primitives.clear,
@@ -240,6 +247,7 @@ _define_arithmetic(primitives.without_lowest, lambda b, bits: b.and_(bits, b.sub
 _define_arithmetic(primitives.shift_down, lambda b, bits, places: b.lshr(bits, places))
 _define_arithmetic(primitives.flip, lambda b, bits: b.bswap(bits))
 _define_arithmetic(primitives.multiply, lambda b, left, right: b.mul(left, right))
+_define_arithmetic(primitives.subtract, lambda b, left, right: b.sub(left, right))
 _define_arithmetic(primitives.divide, lambda b, numerator, denominator: b.sdiv(numerator, denominator))
 _define_arithmetic(primitives.reduce_to, _high_product)
 _define(primitives.prefetch, (Pointer,), lambda target: signature(types.none, target), _prefetch)
@@ -318,7 +326,7 @@ def dispatcher_for(function: Callable[..., Any], cache_folder: str | None, alway
     """A dispatcher for `function`. Given a folder, it is cached there and can be called from Python."""
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
     if cache_folder is None:
-        options |= {"no_cpython_wrapper": True, "forceinline": always_inline}
+        options |= {"no_cpython_wrapper": True, "forceinline": always_inline, "pipeline_class": CalleeCompiler}
         return numba.njit(**options)(function)
     dispatcher = cached_in(cache_folder, function, **options)
     # Numba would first import all that it can compile, which takes half a second and which no kernel needs.

@@ -9,6 +9,7 @@ from .memory import Array
 
 T = TypeVar("T")
 FLOATS_A_ROW = 16
+ITEMS_AT_ONCE = 16
 _WORD = (1 << 64) - 1
 
 
@@ -49,6 +50,11 @@ def multiply(left: int, right: int) -> int:
     return signed(left * right)
 
 
+def subtract(left: int, right: int) -> int:
+    """A difference that may wrap."""
+    return signed(left - right)
+
+
 def reduce_to(key: int, size: int) -> int:
     """Map a hash key evenly onto `range(size)`."""
     return ((key & _WORD) * size) >> 64
@@ -62,6 +68,11 @@ def divide(numerator: int, denominator: int) -> int:
 def distance(left: Array[int], right: Array[int]) -> int:
     """The sum of the differences between two arrays of bytes."""
     return sum(abs(left[index] - right[index]) for index in range(len(left)))
+
+
+def greatest(array: Array[int], first: int, stop: int) -> int:
+    """Of `ITEMS_AT_ONCE` 32-bit numbers from `first`, leaving out those from `stop` on, which must still exist."""
+    return max(array[index] for index in range(first, min(first + ITEMS_AT_ONCE, stop)))
 
 
 def add_scaled(target: Array[int], source: Array[int], times: int) -> None:

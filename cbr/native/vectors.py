@@ -5,7 +5,7 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils
 
-from .primitives import FLOATS_A_ROW
+from .primitives import FLOATS_A_ROW, ITEMS_AT_ONCE
 
 BIT: Any = ir.IntType(1)
 BYTE: Any = ir.IntType(8)
@@ -29,19 +29,27 @@ def _repeated(builder: Any, number: Any, kind: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(HALF, kind.count)([0] * kind.count))
 
 
-def _total(builder: Any, vector: Any) -> Any:
-    shape, name = ir.FunctionType(HALF, [vector.type]), f"llvm.vector.reduce.add.v{vector.type.count}i32"
+def _reduced(builder: Any, vector: Any, operation: str = "add") -> Any:
+    shape, name = ir.FunctionType(HALF, [vector.type]), f"llvm.vector.reduce.{operation}.v{vector.type.count}i32"
     return builder.sext(builder.call(cgutils.get_or_insert_function(builder.module, shape, name), [vector]), WORD)
 
 
 def distance(_context: Any, builder: Any, call: Any, values: Any) -> Any:
     apart = builder.sub(*_widened(builder, call, values, BYTE, builder.zext))
     shape, name = ir.FunctionType(apart.type, [apart.type, BIT]), f"llvm.abs.v{apart.type.count}i32"
-    return _total(builder, builder.call(cgutils.get_or_insert_function(builder.module, shape, name), [apart, BIT(1)]))
+    return _reduced(builder, builder.call(cgutils.get_or_insert_function(builder.module, shape, name), [apart, BIT(1)]))
 
 
 def dot(_context: Any, builder: Any, call: Any, values: Any) -> Any:
-    return _total(builder, builder.mul(*_widened(builder, call, values, SHORT, builder.sext)))
+    return _reduced(builder, builder.mul(*_widened(builder, call, values, SHORT, builder.sext)))
+
+
+def greatest(_context: Any, builder: Any, _call: Any, values: Any) -> Any:
+    array, first, stop = values
+    found = _load(builder, builder.gep(array, [builder.mul(first, WORD(4))]), HALF, ITEMS_AT_ONCE)
+    count = _repeated(builder, builder.trunc(builder.sub(stop, first), HALF), found.type)
+    wanted = builder.icmp_signed(">", count, found.type([*range(ITEMS_AT_ONCE)]))
+    return _reduced(builder, builder.select(wanted, found, found.type([-(2**31)] * ITEMS_AT_ONCE)), "smax")
 
 
 def add_scaled(_context: Any, builder: Any, call: Any, values: Any) -> None:

@@ -1,16 +1,22 @@
 """A player in this process, which is several times as quick as UCI for games of a few milliseconds a move."""
 
+from collections.abc import Mapping
+
 import chess
 import chess.engine
 
 from ...cbr.evaluator import Evaluator
 from ...engine.clock import Limits
 from ...engine.searcher import Searcher
+from .games import Rules
+
+QUICK_RULES = Rules(resign_score=400, draw_score=15)
 
 
 class InProcess:
-    def __init__(self, evaluator: Evaluator) -> None:
+    def __init__(self, evaluator: Evaluator, margins: Mapping[str, int] | None = None) -> None:
         self._searcher = Searcher(evaluator, 1)
+        self._searcher.set_margins(margins or {})
 
     def new_game(self) -> "InProcess":
         self._searcher.new_game()

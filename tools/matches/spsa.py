@@ -1,0 +1,141 @@
+"""Tuning by games, with simultaneous perturbation stochastic approximation (SPSA).
+
+Each pair of games is between two copies of one player. Every parameter is a step higher in one copy and a step lower
+in the other, at random, and afterwards all of them move a little toward the winner's.
+"""
+
+import functools
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...casebase.editing.bundles import Bundle
+from ...casebase.formats.checkpoints import Checkpoint
+from ...casebase.formats.locations import unpacked_store
+from ...casebase.loading import load_base
+from ...casebase.ordinary import ordinary_positions
+from ...cbr.components import COMPONENTS
+from ...cbr.evaluator import Evaluator
+from ...cbr.kernel.evaluation import DRAWISHNESS, GRAIN
+from ...cbr.kernel.tree_sums import ROOT_LANE_UNIT
+from ...cbr.model.cases import Base
+from ...engine.margin_values import Parameter
+from ..parallel import Pool
+from .games import Fixture, Opening, play_game
+from .in_process import QUICK_RULES, InProcess
+from .players import Allowance, Player
+
+_UNPLAYED = -128
+_SAVE_EVERY = 50  # pairs
+_STEP_CENTIPAWNS = 7  # how far a step in a component's percentage moves an ordinary score
+_LARGEST_STEP = 35  # percent
+
+Values = dict[str, int]
+"""Margins by name, and components' percentages by name."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    number: int
+    base: Bundle
+    copies: tuple[Values, Values]
+    opening: Opening
+    nodes: int
+
+
+def component_parameters(base: Base) -> dict[str, Parameter]:
+    """A percentage for each component that matters in ordinary play."""
+    evaluator = Evaluator(base)
+    shares = np.array([evaluator.components(board)[1] for board in ordinary_positions()]) / GRAIN
+    spreads = (shares[:, 0] - shares[:, 1]).std(axis=0)[:DRAWISHNESS].tolist()
+    return {
+        name: Parameter(100, min(round(100 * _STEP_CENTIPAWNS / spread), _LARGEST_STEP), 0, 300)
+        for name, spread in zip(COMPONENTS, spreads, strict=False)
+        if spread * _LARGEST_STEP > 100 * _STEP_CENTIPAWNS / 3 and name != "lone_king"
+    }
+
+
+def scaled_root(base: Base, values: Values) -> NDArray[np.float64]:
+    """Rounded as `learn` rounds, which keeps a learned base on the kernel's quick path."""
+    root = base.root.copy()
+    for name in values.keys() & COMPONENTS.keys():
+        root[COMPONENTS[name].span] *= values[name] / 100
+    return (root * ROOT_LANE_UNIT).round() / ROOT_LANE_UNIT
+
+
+@functools.cache
+def _loaded(base: Bundle) -> Base:
+    return load_base(base.unpack(unpacked_store()))
+
+
+def play_trial(trial: Trial) -> tuple[int, int]:
+    """The trial's number, and the first copy's wins less its losses."""
+    base, engines = _loaded(trial.base), {}
+    for name, values in zip(("plus", "minus"), trial.copies, strict=True):
+        margins = {key: value for key, value in values.items() if key not in COMPONENTS}
+        evaluator = Evaluator(replace(base, root=scaled_root(base, values)))
+        engines[Player(name, (), Allowance(nodes=trial.nodes))] = InProcess(evaluator, margins)
+    plus, minus = engines
+    fixtures = (Fixture(0, *sides, trial.opening, QUICK_RULES) for sides in ((plus, minus), (minus, plus)))
+    points = sum(play_game(each, lambda player: engines[player].new_game()).points_of(plus.name) for each in fixtures)
+    return trial.number, round(2 * points - 2)
+
+
+@dataclass(frozen=True)
+class Spsa:
+    base: Bundle
+    parameters: Mapping[str, Parameter]
+    nodes: int
+    rate: float  # the steps that each parameter moves for one game won
+    seed: int
+
+    def _signs(self, number: int) -> NDArray[np.int64]:
+        return np.random.default_rng((self.seed, number)).choice((-1, 1), len(self.parameters))
+
+    def _values(self, steps: NDArray[np.float64]) -> Values:
+        return {
+            name: min(max(round(each.value + each.step * moved), each.least), each.most)
+            for (name, each), moved in zip(self.parameters.items(), steps.tolist(), strict=True)
+        }
+
+    def run(
+        self,
+        openings: Iterator[Opening],
+        pairs: int,
+        pool: Pool,
+        folder: Path,
+        advance: Callable[[int], None],
+        play: Callable[[Trial], tuple[int, int]] = play_trial,
+    ) -> Values:
+        """The tuned values. The results are kept in `folder`, so that a run can be resumed or made longer."""
+        checkpoint = Checkpoint(folder, self)
+        saved = (checkpoint.read() or {}).get("results", np.zeros(0, np.int8))
+        results = np.append(saved, np.full(max(pairs - len(saved), 0), _UNPLAYED, np.int8))
+        steps = np.zeros(len(self.parameters))
+
+        def count(number: int, result: int) -> None:
+            results[number] = result
+            steps[:] += self.rate * result * self._signs(number)
+            advance(1)
+
+        def trial(number: int, opening: Opening) -> Trial:
+            plus, minus = (self._values(steps + way * self._signs(number)) for way in (1, -1))
+            return Trial(number, self.base, (plus, minus), opening, self.nodes)
+
+        for number in np.flatnonzero(results != _UNPLAYED).tolist():
+            count(number, int(results[number]))
+        wanted = (
+            trial(n, opening) for n, opening in zip(range(pairs), openings, strict=False) if results[n] == _UNPLAYED
+        )
+        try:
+            with pool.run(play, wanted) as outcomes:
+                for done, outcome in enumerate(outcomes, 1):
+                    count(*outcome)
+                    if done % _SAVE_EVERY == 0:
+                        checkpoint.write({"results": results})
+        finally:
+            checkpoint.write({"results": results})
+        return self._values(steps)
