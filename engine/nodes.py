@@ -8,7 +8,7 @@ from ..cbr.board.squares import ALL, holds
 from ..cbr.kernel.evaluation import evaluate, prefetch_pawn_entry
 from ..cbr.native import inline, kernel
 from ..cbr.native.primitives import lowest, popcount, prefetch
-from .correction import corrected
+from .correction import corrected, locate_corrections
 from .hashtable import bucket_for, settles
 from .history import earlier, man_square
 from .scores import NO_SCORE
@@ -70,6 +70,7 @@ def evaluate_node(worker: Worker, frame: Frame) -> int:
     if frame.position.checkers:
         frame.evaluation, frame.correction = NO_SCORE, 0
         return NO_SCORE
+    locate_corrections(worker, frame)
     if tt.evaluation == NO_SCORE:
         tt.evaluation = evaluate(worker.eval_state, frame.position)
         tt.hints = worker.eval_state.hints

@@ -46,12 +46,15 @@ def test_bench_is_repeatable_and_counts_the_leaves_that_cases_govern():
     assert (large["cases"], large["governed"]) == (65536, 1)
 
 
-def test_a_peer_is_timed():
-    from precedent.tools.benchmark import peer_speed
-
-    name, speed = peer_speed(program("ethereal-chess"), 0.02)
-    assert name.startswith("Ethereal") and speed.nodes > 0
-    assert peer_speed("no-such-engine", 1) is None
+def test_peers_are_timed_in_turn_with_us(monkeypatch):
+    monkeypatch.setattr(benchmark, "POSITION_COUNT", 2)
+    report = run_json("bench", "--nodes", 2000, "--peer", program("ethereal-chess"))
+    ((name, rate),) = report["peers"].items()
+    assert name.startswith("Ethereal")
+    assert rate > 10_000
+    assert 0.01 < report["ratios"][name] < 100
+    assert "there is no program" in refusal("bench", "--peer", "no-such-engine")
+    assert "does not answer as a UCI engine" in refusal("bench", "--nodes", 100, "--peer", program("true"))
 
 
 @pytest.mark.parametrize(

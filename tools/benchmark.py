@@ -1,5 +1,7 @@
 """Measuring speed: ours, that of other engines, and the share of it that retrieval costs."""
 
+import contextlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import chess
@@ -10,6 +12,7 @@ from ..casebase.ordinary import ordinary_positions
 from ..cbr.board.samples import from_boards
 from ..cbr.components import COMPONENTS, TERMS
 from ..cbr.components.view import BASIS_SIZE, FAMILIES
+from ..cbr.errors import InputError
 from ..cbr.evaluator import Evaluator, Retrieval
 from ..cbr.index.measuring import measure_samples
 from ..cbr.model.cases import Base, Function
@@ -20,7 +23,7 @@ from ..cbr.model.trees import LEAF, NODE
 from ..engine.clock import Limits
 from ..engine.searcher import Searcher
 from .matches.players import FAIR_OPTIONS
-from .processes import dies_with_us, find_program
+from .processes import dies_with_us
 
 POSITION_COUNT = 40
 DEFAULT_DEPTH = 13
@@ -53,23 +56,40 @@ def _search(searcher: Searcher, board: chess.Board, limits: Limits) -> Speed:
 def own_speed(base: Base, retrieval: Retrieval, limits: Limits, threads: int = 1) -> Speed:
     searcher = Searcher(Evaluator(base, retrieval), threads=threads)
     runs, eval_state = [_search(searcher, board, limits) for board in bench_positions()], searcher.evaluator.state
-    return Speed(sum(r.nodes for r in runs), sum(r.seconds for r in runs), eval_state.governed / eval_state.evaluations)
+    return replace(_total(runs), governed=eval_state.governed / eval_state.evaluations)
 
 
-def peer_speed(name: str, seconds: float) -> tuple[str, Speed] | None:
-    """The engine's own name and its speed over the same positions, if it is installed."""
-    program = find_program(name)
-    if program is None:
-        return None
-    nodes = spent = 0
-    with chess.engine.SimpleEngine.popen_uci(program, **dies_with_us()) as engine:
-        engine.configure({name: value for name, value in FAIR_OPTIONS.items() if name in engine.options})
+def _peer_search(engine: chess.engine.SimpleEngine, board: chess.Board, seconds: float) -> Speed:
+    with engine.analysis(board, chess.engine.Limit(time=seconds), game=object()) as analysis:
+        # Some engines stop reporting well before they stop searching, so the time is the report's own.
+        reports = [Speed(info["nodes"], info["time"]) for info in analysis if "nodes" in info and "time" in info]
+    return reports[-1] if reports else Speed(0, 0)
+
+
+def _total(runs: Sequence[Speed]) -> Speed:
+    return Speed(sum(run.nodes for run in runs), max(sum(run.seconds for run in runs), 1e-3))
+
+
+def beside_peers(
+    base: Base, retrieval: Retrieval, programs: Sequence[Sequence[str]], seconds: float
+) -> tuple[Speed, dict[str, Speed]]:
+    """Our speed on one thread, and each program's under its own name. They take turns at each position."""
+    searcher, ours = Searcher(Evaluator(base, retrieval)), []
+    theirs: dict[chess.engine.SimpleEngine, list[Speed]] = {}
+    with contextlib.ExitStack() as stack:
+        for program in programs:
+            try:
+                engine = stack.enter_context(chess.engine.SimpleEngine.popen_uci(list(program), **dies_with_us()))
+            except (OSError, chess.engine.EngineError) as error:
+                raise InputError(f"{program[-1]}: does not answer as a UCI engine ({error})") from None
+            engine.configure({name: value for name, value in FAIR_OPTIONS.items() if name in engine.options})
+            theirs[engine] = []
         for board in bench_positions():
-            with engine.analysis(board, chess.engine.Limit(time=seconds), game=object()) as analysis:
-                # Some engines stop reporting well before they stop searching, so the time is the report's own.
-                reports = [(info["nodes"], info["time"]) for info in analysis if "nodes" in info and "time" in info]
-            nodes, spent = nodes + reports[-1][0] if reports else nodes, spent + reports[-1][1] if reports else spent
-        return engine.id.get("name", name), Speed(nodes, max(spent, 1e-3))
+            ours.append(_search(searcher, board, Limits(move_time=seconds)))
+            for engine, runs in theirs.items():
+                runs.append(_peer_search(engine, board, seconds))
+        names = [engine.id.get("name", program[-1]) for engine, program in zip(theirs, programs, strict=True)]
+    return _total(ours), dict(zip(names, map(_total, theirs.values()), strict=True))
 
 
 def _neutral(base: Base) -> Base:

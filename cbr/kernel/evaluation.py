@@ -25,7 +25,7 @@ from ..components.view import (
     mirror_opponent,
 )
 from ..native import Struct, entry, inline, kernel, struct
-from ..native.primitives import clear, copy, divide, local, prefetch
+from ..native.primitives import clear, copy, divide, local, prefetch, prefetch_whole
 from .arrays import RATIO_UNIT
 from .full_rows import add_full_rows
 from .man_rules import weigh_man_rules
@@ -54,18 +54,11 @@ def prefetch_pawn_entry(state: EvalState, position: Position) -> None:
     """Start fetching what `evaluate` will look up."""
     pawn_entry = pawn_entry_for(state, position)
     prefetch(pawn_entry)
-    prefetch(pawn_entry.slow_parts[0])
-    prefetch(pawn_entry.slow_parts[1])
+    prefetch_whole(pawn_entry.slow_parts)
     if len(state.pawn_case_hash):
-        cases = pawn_cases_for(state, position)
-        prefetch(cases.counts)
-        prefetch(cases.context)
-        prefetch(cases.functions)
-        prefetch(cases.key)
+        prefetch_whole(pawn_cases_for(state, position))
     if len(state.compiled.coefficients):
-        for colour in range(2):
-            prefetch(pawn_entry.coefficients[colour][0])
-            prefetch(pawn_entry.coefficients[colour][2])
+        prefetch_whole(pawn_entry.coefficients)
 
 
 @inline

@@ -8,7 +8,7 @@ from ..board.position import Position
 from ..board.squares import KING, PAWN
 from ..components.view import BASIS_SIZE, BASIS_UNIT, FAMILIES, FULL_PHASE, Coefficients
 from ..native import Struct, inline, kernel, struct
-from ..native.primitives import add_scaled, clear, copy, local, lowest, multiply, prefetch, shift_down
+from ..native.primitives import add_scaled, clear, copy, local, lowest, multiply, prefetch_whole, shift_down
 from .arrays import FORCES, PAWNS, TreeGroup
 from .state import NO_FUNCTION, SCRAMBLE, SUM_BITS, SUM_SLOTS, CachedSum, EvalState, PawnEntry
 from .trees import walk_group
@@ -67,10 +67,7 @@ def _slot(state: EvalState, kind: int, key: tuple[int, int]) -> CachedSum:
     mixed = multiply(key[0], SCRAMBLE)
     mixed = multiply(mixed ^ shift_down(mixed, 32) ^ key[1], SCRAMBLE)
     cached = state.cached_sums[kind * SUM_SLOTS + shift_down(mixed, 64 - SUM_BITS)]
-    prefetch(cached.key)
-    for colour in range(2):
-        prefetch(cached.coefficients[colour][0])
-        prefetch(cached.coefficients[colour][2])
+    prefetch_whole(cached)
     return cached
 
 

@@ -1,6 +1,7 @@
 """Teach Numba the pointers of `memory` and the operations of `primitives`."""
 
 import ctypes
+import functools
 import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -25,7 +26,7 @@ from numba.extending import (
 
 from . import primitives, vectors
 from .linking import CalleeCompiler
-from .memory import FIELDS, TABLES, Layout, Table, layout_of
+from .memory import CACHE_LINE, FIELDS, TABLES, Layout, Table, layout_of
 from .vectors import ADDRESS, BIT, BYTE, HALF, WORD
 
 _INT = layout_of(int)
@@ -191,10 +192,15 @@ def _high_product(builder: Any, key: Any, size: Any) -> Any:
     return builder.trunc(builder.lshr(builder.mul(builder.zext(key, wide), builder.zext(size, wide)), wide(64)), WORD)
 
 
-def _prefetch(_context: Any, builder: Any, _call: Any, values: Any) -> None:
+def _prefetch_at(builder: Any, address: Any) -> None:
     shape = ir.FunctionType(ir.VoidType(), [ADDRESS, HALF, HALF, HALF])
     function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-    builder.call(function, [values[0], HALF(0), HALF(3), HALF(1)])
+    builder.call(function, [address, HALF(0), HALF(3), HALF(1)])
+
+
+def _prefetch(whole: bool, _context: Any, builder: Any, call: Any, values: Any) -> None:
+    for offset in range(0, call.args[0].layout.size if whole else 1, CACHE_LINE):
+        _prefetch_at(builder, _offset(builder, values[0], WORD(offset)))
 
 
 def _local_copy(_context: Any, builder: Any, call: Any, values: Any) -> Any:
@@ -250,7 +256,19 @@ _define_arithmetic(primitives.multiply, lambda b, left, right: b.mul(left, right
 _define_arithmetic(primitives.subtract, lambda b, left, right: b.sub(left, right))
 _define_arithmetic(primitives.divide, lambda b, numerator, denominator: b.sdiv(numerator, denominator))
 _define_arithmetic(primitives.reduce_to, _high_product)
-_define(primitives.prefetch, (Pointer,), lambda target: signature(types.none, target), _prefetch)
+for _primitive in (primitives.prefetch, primitives.prefetch_whole):
+    _define(
+        _primitive,
+        (Pointer,),
+        lambda target: signature(types.none, target),
+        functools.partial(_prefetch, _primitive is primitives.prefetch_whole),
+    )
+_define(
+    primitives.prefetch_item,
+    (Pointer, types.Integer),
+    lambda array, _: signature(types.none, array, types.int64),
+    lambda context, builder, call, values: _prefetch_at(builder, _item(context, builder, call, values)[0]),
+)
 _define(
     primitives.local,
     (types.TypeRef,),

@@ -115,6 +115,16 @@ def clear(target: Any) -> None:
     raise NotImplementedError
 
 
+def prefetch_whole(target: Any) -> None:
+    """Start fetching every cache line of a struct or an array. Kernel only."""
+    raise NotImplementedError
+
+
+def prefetch_item(array: Any, index: int) -> None:
+    """Start fetching one number of an array. Kernel only."""
+    raise NotImplementedError
+
+
 def prefetch(target: Any) -> None:
     """Ask the processor to fetch a struct that will be read soon. Kernel only."""
     raise NotImplementedError
