@@ -81,7 +81,6 @@ class Evaluator:
 
     def _attach_sets(self) -> None:
         blocks = 2 * len(attached(self.compiled, "every_scope"))
-        attach(self.state, "survivors", zeros(Block, blocks))
         for kind, most in enumerate(_SET_SLOTS):
             used = cast(Any, self.compiled.filters[kind].columns).length
             slots = min(most, 1 << ((_SET_BLOCKS // blocks).bit_length() - 1)) if used else 1

@@ -2,6 +2,7 @@ import re
 
 import pytest
 from precedent.cbr.components import COMPONENTS
+from precedent.tools import benchmark
 from support import ISOLANI, MATE_IN_ONE, program, refusal, run, run_json
 
 

@@ -12,7 +12,7 @@ from ..kernel import arrays
 from ..kernel.arrays import AS_THEM, AS_US, RATIO_UNIT, CompiledBase
 from ..model.cases import Base, Case, Setting
 from ..model.codes import MULTIPLY, RESTART
-from ..model.features import parse_feature
+from ..model.features import IS_ENGINE, parse_feature
 from ..model.scopes import AllOf, Formula, mirrored
 from ..native import I16, I32, allocate, attach
 from ..native.memory import as_numpy, attach_within, filled
@@ -99,7 +99,7 @@ def compile_base(base: Base, profile: dict[str, int], prototype_sets: Sequence[N
     as_numpy(compiled.root)[:] = packed_weights(base.root)
     for kind, (columns, sets) in enumerate(found.filters):
         attach_within(compiled, compiled.filters[kind], columns=columns, sets=sets)
-    compiled.takes_sides = any(feature == parse_feature("us.is_engine") for feature in questions.features)
+    compiled.takes_sides = IS_ENGINE in questions.features
     compiled.nearest = bool(prototype_sets)
     if base.men:
         base.men.check()

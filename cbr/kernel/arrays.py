@@ -64,9 +64,11 @@ class Scope(Struct):
 
 @struct
 class Column(Struct):
-    """One test in a `Filter`: a feature, or if `feature` is 0 a formula, whose value is 0 or 1."""
+    """One test in a `Filter`. Its value is a feature's, or one rank of a set of squares, or else a formula's 0 or 1."""
 
     feature: I32
+    word: I16  # of a `View`, if the value is a rank
+    shift: I16
     formula: I32  # its first node
     most: I32  # greater values are treated as this one
     first: I32  # the block at which its set for a value of 0 starts; the sets for greater values follow

@@ -13,7 +13,8 @@ from .tree_sums import sum_learned_cases, sum_leaves_into, taper_root
 @inline
 def slow_key(state: EvalState, position: Position) -> int:
     """Positions with the same key give the same answer to every slow question."""
-    return position.pawn_key ^ multiply(position.material_key, SCRAMBLE) ^ state.compiled.turn_key & -position.side
+    sides = state.compiled.turn_key & -position.side ^ state.compiled.takes_sides & state.own
+    return position.pawn_key ^ multiply(position.material_key, SCRAMBLE) ^ sides
 
 
 @inline

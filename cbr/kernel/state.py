@@ -93,7 +93,6 @@ class EvalState(Struct):
     stack_length: int
     signature: int  # of the stack, which is filled only when it is needed; 0 if no case changes anything
     set_caches: Annotated[Array[SetCache], FILTERS]
-    survivors: Span[Block]  # by colour
     changed: Annotated[Array[int], 2]  # the components that differ from the root's; the views have the differences
     pawn_entry: Ref[PawnEntry]
     # The rest of the last evaluation, for the mover and before any rounding.

@@ -69,6 +69,7 @@ _NUMBERS = {
     "opposite_bishops": Feature(OPPOSITE_BISHOPS),
     "king_distance": Feature(KING_DISTANCE, SIDES["us"], _SETS["them.king"][0]),
 }
+IS_ENGINE = _NUMBERS["us.is_engine"]
 _DISTANCES = {f"{side}.king_distance": start for side, start in SIDES.items()}
 FEATURE_NAMES = tuple(dict.fromkeys((*_SETS, *_TOTALS, *_NUMBERS, *_DISTANCES)))
 

@@ -5,6 +5,7 @@ in the other, at random, and afterwards all of them move a little toward the win
 """
 
 import functools
+import gc
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,6 +25,7 @@ from ...cbr.kernel.tree_sums import ROOT_LANE_UNIT
 from ...cbr.model.cases import Base
 from ...engine.margin_values import Parameter
 from ..parallel import Pool
+from ..warming import warm_up
 from .games import Fixture, Opening, play_game
 from .in_process import QUICK_RULES, InProcess
 from .players import Allowance, Player
@@ -68,12 +70,14 @@ def scaled_root(base: Base, values: Values) -> NDArray[np.float64]:
 
 @functools.cache
 def _loaded(base: Bundle) -> Base:
+    warm_up()
     return load_base(base.unpack(unpacked_store()))
 
 
 def play_trial(trial: Trial) -> tuple[int, int]:
     """The trial's number, and the first copy's wins less its losses."""
     base, engines = _loaded(trial.base), {}
+    gc.collect()  # the last trial's tables are large, and lie in cycles
     for name, values in zip(("plus", "minus"), trial.copies, strict=True):
         margins = {key: value for key, value in values.items() if key not in COMPONENTS}
         evaluator = Evaluator(replace(base, root=scaled_root(base, values)))
