@@ -4,6 +4,7 @@ It is source, not cache. A scope stays as written until its own case's positions
 case's arrival from moving another's borders.
 """
 
+import functools
 import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -63,9 +64,10 @@ def _read(path: Path, memo: Memo) -> _Scopes:
 
 
 def _format(scopes: _Scopes) -> str:
+    shared = functools.cache(quoted)  # a large base repeats its tests
     entries = (
         f"\n[[scope]]\ncase = {quoted(name)}\nfrom = {quoted(digest)}\n"
-        f"when = [{', '.join(quoted(test.text) for test in tests)}]\n"
+        f"when = [{', '.join(shared(test.text) for test in tests)}]\n"
         for (name, digest), tests in scopes.items()
     )
     return _HEADER + "".join(entries)

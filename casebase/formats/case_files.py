@@ -1,6 +1,7 @@
 """Reading all the cases of one folder."""
 
 import contextlib
+import stat
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -19,9 +20,9 @@ _OF_FUNCTION = ("function", "scale", "bonus", *SIDES)
 def _key(path: Path) -> str:
     """Nothing, for a file that the reader will refuse."""
     with contextlib.suppress(OSError):
-        if path.is_file():
+        if stat.S_ISREG((status := path.stat()).st_mode):
             with path.open("rb", buffering=0) as file:
-                return key_of(file.read(min(path.stat().st_size, MAX_FILE_BYTES) + 1))
+                return key_of(file.read(min(status.st_size, MAX_FILE_BYTES) + 1))
     return ""
 
 

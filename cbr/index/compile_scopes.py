@@ -161,7 +161,7 @@ class CompiledScopes:
         allowed = np.ones((len(values), self._count), bool)
         for part, numbers in uses:
             _, threshold, answer = _as_column(part)
-            allowed[np.ix_((values >= threshold) != answer, numbers)] = False
+            allowed[:, np.array(numbers)] &= ((values >= threshold) == answer)[:, None]
         if isinstance(measured, Feature):
             return (self.questions.number(measured), 0, 0, 0), allowed
         return (0, 0, 0, self.questions.add(measured)), allowed

@@ -2,6 +2,7 @@
 
 import contextlib
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +73,7 @@ def add(name: str, base: str, **flags: Any) -> None:
     ):
         with editing(base) as editor:
             editor.require_free(name)
-        draft = case_options.interview(draft, lambda some: editor.check({name: editor.text_for(some)}))
+        draft = case_options.interview(draft, partial(editor.with_draft, name))
     if "positions" not in draft.values:
         raise click.UsageError("give --position, or --pgn with --move")
     with editing(base) as editor:

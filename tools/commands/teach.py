@@ -1,6 +1,7 @@
 """`teach`."""
 
 import contextlib
+from functools import partial
 
 import click
 
@@ -59,7 +60,7 @@ def teach(
     with TeacherProcess(tutor) if tutor else contextlib.nullcontext() as running:
         try:
             judge = Judge(searcher, running, tables)
-            lesson = find_lesson(board, goal, name, nodes, judge, lambda d: editor.check({name: editor.text_for(d)})[0])
+            lesson = find_lesson(board, goal, name, nodes, judge, partial(editor.with_draft, name))
         except NoLessonError as error:
             raise InputError(f"nothing was written: {error}") from None
     lesson.draft.values.update({"note": note} if note else {})

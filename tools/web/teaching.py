@@ -68,7 +68,7 @@ def lesson(request: Request) -> Answer:
             goal = Goal(board.pop())
         else:
             goal = Goal() if request.text("goal") == "level" else Goal(read_move(board, best))
-        found = find_lesson(board, goal, name, _NODES, judge, lambda d: editor.check({name: editor.text_for(d)})[0])
+        found = find_lesson(board, goal, name, _NODES, judge, functools.partial(editor.with_draft, name))
     return _drafted(name, editor.text_for(found.draft), "", lesson_report(found).summary, found.harm.positions)
 
 
