@@ -1,7 +1,13 @@
 import shutil
 
 import pytest
+from precedent.casebase.editing.bundles import bundle
+from precedent.casebase.formats.folders import read_layer
+from precedent.engine.margin_values import shipped_margins
 from precedent.tools.commands import game_options as games
+from precedent.tools.matches.openings import from_file
+from precedent.tools.matches.spsa import Spsa
+from precedent.tools.parallel import Pool
 from support import ISOLANI, case_text, refusal, run_json, write_base
 
 distributed = pytest.importorskip("distributed")
@@ -31,6 +37,18 @@ def test_suites_and_labelling_run_there_too(tmp_path, address):
     assert run_json("suite", tmp_path / "s.epd", "--depth", 6, "--cluster", address)["solved"] == 1
     local = run_json("label", "--self-play", 3, "--out", tmp_path / "a")
     assert run_json("label", "--self-play", 3, "--out", tmp_path / "b", "--cluster", address) == local
+
+
+def test_margins_are_tuned_there_too(tmp_path, address):
+    (tmp_path / "s.epd").write_text(ISOLANI)
+    tuner = Spsa(bundle(read_layer(write_base(tmp_path / "mine"))), shipped_margins(), 200, 1.0, 1)
+    # With one pair, the order in which results come back cannot matter.
+    local, remote = (
+        tuner.run(from_file(tmp_path / "s.epd", 1, 1)[0], 1, pool, tmp_path / name, lambda _: None)
+        for name, pool in (("a", Pool(1)), ("b", Pool(1, address)))
+    )
+    assert local == remote
+    assert (tmp_path / "a" / ".checkpoint").read_bytes() == (tmp_path / "b" / ".checkpoint").read_bytes()
 
 
 def test_an_address_that_means_nothing_is_refused():

@@ -14,9 +14,7 @@ from precedent.engine.state import ROOT
 from precedent.engine.thread import SearchThread
 from precedent.tools.formats.epd import read_records
 from precedent.tools.tablebases import Tablebases
-from support import ISOLANI, MATE_IN_ONE, MOST_MOVES, case_text, evaluator_for, random_game
-
-MELEE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
+from support import ISOLANI, MATE_IN_ONE, MELEE, MOST_MOVES, case_text, evaluator_for, random_game
 
 
 @pytest.fixture

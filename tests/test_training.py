@@ -10,9 +10,10 @@ from precedent.cbr.board.samples import NO_LABEL, NO_RESULT, to_board, to_fens
 from precedent.cbr.components import TERM_NUMBERS, TERMS
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.index.measuring import count_terms, split_entries
-from precedent.cbr.learning import tuning
+from precedent.cbr.learning import losses, tuning
 from precedent.cbr.learning.centring import centred
 from precedent.engine.wdl import fit_wdl
+from precedent.tools.training import pipeline
 from support import mock_engine, program, refusal, run, run_json, white_scores
 
 
@@ -64,8 +65,8 @@ def test_a_teacher_that_fails_is_named(tmp_path):
 def test_the_tuner_sees_the_evaluation_that_plays(played, handcrafted):
     samples = datasets.read_samples([played], 3000)
     samples["score"] = white_scores(handcrafted, samples)
-    errors = tuning._blocks(samples, 0, lambda _: None)[0].gradients(handcrafted.base.root)[0]
-    assert np.abs(errors).max() < 1.1 / (4 * tuning.CENTIPAWNS_PER_LOGIT)
+    errors = next(losses.blocks_of(samples, 0)).gradients(handcrafted.base.root)[0]
+    assert np.abs(errors).max() < 1.1 / (4 * losses.CENTIPAWNS_PER_LOGIT)
 
 
 def test_centring_takes_out_a_constant_and_changes_no_score(played, handcrafted):
@@ -113,6 +114,33 @@ def test_tuning_recovers_the_function_that_made_the_labels(played, handcrafted, 
     unseen = samples[(samples["game"] % 20 == 19) & (abs(samples["score"]) < 500)]
     assert np.corrcoef(white_scores(Evaluator(load_base(tmp_path / "tuned")), unseen), unseen["score"])[0, 1] > 0.97
     assert "already exists" in refusal("tune", tmp_path / "d", "--out", tmp_path / "tuned")
+
+
+def test_tuning_streams_what_memory_cannot_hold_and_resumes(played, handcrafted, tmp_path, monkeypatch):
+    samples = datasets.read_samples([played])
+    samples["score"] = white_scores(handcrafted, samples)
+    datasets.open_dataset(tmp_path / "d", {})
+    for number, part in enumerate(np.array_split(samples, 3)):
+        datasets.write_shard(tmp_path / "d", number, part)
+    monkeypatch.setattr(pipeline, "MOST_IN_MEMORY", len(samples) // 3)
+    command, passes, real = ("tune", tmp_path / "d", "--steps", 20, "--out"), [], tuning.loss_and_gradient
+
+    def counted(blocks, weights):
+        passes.extend([] if isinstance(blocks, list) else [weights])
+        if len(passes) == 3:
+            raise KeyboardInterrupt
+        return real(blocks, weights)
+
+    whole = run_json(*command, tmp_path / "whole")
+    assert whole["positions"] == len(samples)
+    monkeypatch.setattr(tuning, "loss_and_gradient", counted)
+    refusal(*command, tmp_path / "broken")
+    fitted_in_memory = losses.squared_error(losses.blocks_of(samples, 0), passes[0]) / len(samples)
+    assert whole["loss"] < 0.8 * fitted_in_memory
+    assert "other data or settings" in refusal(*command, tmp_path / "broken", "--result-share", 0.5)
+    assert run_json(*command, tmp_path / "broken") == whole
+    assert np.array_equal(passes[2], passes[3])
+    assert {path.name for path in (tmp_path / "broken").iterdir()} == {"base.toml", "functions"}
 
 
 def test_bad_data_is_refused(played, tmp_path):

@@ -14,8 +14,8 @@ from ..components.view import BASIS_SIZE, FAMILIES, LANES
 from . import arithmetic
 from .arithmetic import Array
 from .examples import Advance, Examples
+from .losses import huber_gradient
 from .streaming import RUN
-from .tuning import huber_gradient
 
 BATCH = 4096
 _CONTRAST = 0.7

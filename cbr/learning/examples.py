@@ -11,8 +11,8 @@ from ..components import TERMS
 from ..components.view import FULL_PHASE
 from ..index.measuring import BATCH, count_terms, split_entries
 from .arithmetic import Array
+from .losses import expected_score, huber_gradient, targets
 from .questions import answer
-from .tuning import expected_score, huber_gradient, targets
 
 Advance = Callable[[int], None]
 Progress = Callable[[str, int], Advance]

@@ -16,8 +16,8 @@ from ..model.men import ManForest
 from ..model.trees import LEAF, Trees
 from .arithmetic import Array
 from .examples import Examples
+from .losses import CENTIPAWNS_PER_LOGIT, expected_score
 from .scoring import cases_reached, correction_by, corrections_by, corrections_by_men, function_table, worths_of
-from .tuning import CENTIPAWNS_PER_LOGIT, expected_score
 
 UNREACHABLE, REDUNDANT, HARMFUL = "unreachable", "redundant", "harmful"
 _SURE = 4  # standard errors; positions from one game are not independent, so the usual two would be too few

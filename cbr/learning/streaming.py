@@ -34,11 +34,22 @@ def split_off(samples: Samples, seed: int | Sequence[int]) -> tuple[Samples, Sam
     return samples[order], samples[held]
 
 
-def thinned(shards: Shards, most: int) -> Samples:
+class Thinned:
     """All the samples if they are no more than `most`, and otherwise about that many, in runs from every shard."""
-    step = -(-sum(shards.sizes) // most)
-    parts = (shards.read(number) for number in range(len(shards.sizes)))
-    return np.concatenate([part[np.arange(len(part)) // RUN % step == 0] for part in parts])
+
+    def __init__(self, shards: Shards, most: int) -> None:
+        self._shards, self._step = shards, -(-sum(shards.sizes) // most)
+        self.sizes = [int(self._kept(size).sum()) for size in shards.sizes]
+
+    def _kept(self, size: int) -> NDArray[np.bool_]:
+        return np.arange(size) // RUN % self._step == 0
+
+    def read(self, number: int) -> Samples:
+        samples = self._shards.read(number)
+        return samples[self._kept(len(samples))]
+
+    def whole(self) -> Samples:
+        return np.concatenate([self.read(number) for number in range(len(self.sizes))])
 
 
 class Stream:

@@ -1,126 +1,38 @@
-"""Fitting one function to labelled positions.
+"""Fitting one function to labelled positions, by L-BFGS: first to as many as memory holds, and then to all."""
 
-The model is the playing evaluation in floating point: tapered weights times terms, less the leader's drawishness.
-The fit minimises Huber's loss on the expected score, and reports the squared error.
-"""
-
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import linalg, optimize, sparse, special
+from scipy import linalg, optimize
 
-from ..board.samples import NO_LABEL, NO_RESULT
-from ..components import COMPONENTS, TERM_NUMBERS, TERMS
-from ..components.view import FULL_PHASE
+from ..components import TERM_NUMBERS, TERMS
 from ..errors import InputError
-from ..index.measuring import count_terms, split_entries
+from .arithmetic import Array
 from .centring import centred
-from .streaming import held_out
+from .examples import Advance, Progress
+from .losses import Block, Weights, blocks_of, curvature, loss_and_gradient, squared_error
+from .streaming import Samples, Shards, held_out
 
-CENTIPAWNS_PER_LOGIT = 190.0
 MIN_SAMPLES = 1000
 _PRIOR_PAWNS = {"pawn": 1, "knight": 3, "bishop": 3, "rook": 5, "queen": 9}
 _L2_PENALTY = 2e-5  # the loss that one squared centipawn of weight costs, summed over positions
 # A teacher's search credits the mover with its best move, which our search will find for itself. The fitted tempo
 # soaks that up, and is then replaced by this, which plays better.
 _TEMPO = 22.0
-_HUBER_ERROR, _HUBER_FACTOR = 0.05, 1.8
-_CURVATURE_SAMPLES = 50_000
-_DRAWISH = slice(COMPONENTS["drawishness"].span.start, COMPONENTS["drawishness"].span.stop)
+_STEPS_FOR_A_STREAMED_STEP = 5
 
-Weights = NDArray[np.float64]
-
-
-def expected_score(centipawns: Any) -> Any:
-    return special.expit(centipawns / CENTIPAWNS_PER_LOGIT)
+_Loss = Callable[[Weights], tuple[float, Weights]]
+"""Gives the loss and its gradient."""
 
 
-def huber_gradient(errors: Any) -> Any:
-    """A large error is mostly a tactic that no weight could foresee, so its gradient is no greater than a moderate
-    one's. The factor keeps the curvature near that of the squared error."""
-    return _HUBER_FACTOR * errors.clip(-_HUBER_ERROR, _HUBER_ERROR)
-
-
-def targets(samples: NDArray[Any], result_share: float) -> NDArray[np.float32]:
-    """White's expected score by the teacher and by the game's result, mixed where a sample has both."""
-    share = np.where(samples["score"] == NO_LABEL, 1.0, np.where(samples["result"] == NO_RESULT, 0.0, result_share))
-    return (share * samples["result"] / 2 + (1 - share) * expected_score(samples["score"])).astype(np.float32)
-
-
-@dataclass
-class _Block:
-    """Some samples, ready for arithmetic."""
-
-    terms: Any  # White's less Black's, sparse, without drawishness
-    drawish: NDArray[np.int8]  # by sample, colour and term
-    tapers: NDArray[np.float32]  # the middlegame's share and the endgame's
-    wanted: NDArray[np.float32]
-
-    def gradients(self, weights: Weights) -> tuple[Any, Any, Any, Any]:
-        """The errors, their gradients along the undamped score and along drawishness, and the leader's drawishness."""
-        narrow = weights.astype(np.float32)
-        # SciPy multiplies by one vector twice far faster than by two at once.
-        linear: Any = sum(self.terms @ narrow[:, phase].copy() * self.tapers[:, phase] for phase in range(2))
-        drawish = self.drawish[np.arange(len(linear)), (linear < 0).astype(np.intp)].astype(np.float32)
-        taken = np.einsum("ij,ij->i", drawish @ narrow[_DRAWISH], self.tapers) / 100
-        kept = 1 - taken.clip(0, 1)
-        guess = expected_score(linear * kept)
-        steepness = guess * (1 - guess) / CENTIPAWNS_PER_LOGIT
-        return guess - self.wanted, steepness * kept, steepness * -linear / 100 * ((taken >= 0) & (taken < 1)), drawish
-
-
-def _blocks(samples: NDArray[Any], result_share: float, advance: Callable[[int], None]) -> list[_Block]:
-    blocks, wanted, done = [], targets(samples, result_share), 0
-    for counted in count_terms(samples):
-        size, (terms, times) = len(counted.phases), split_entries(counted.entries)
-        views = np.repeat(np.arange(2 * size, dtype=np.int32), np.diff(counted.starts))
-        is_drawish = terms >= _DRAWISH.start
-        drawish = np.zeros((2 * size, _DRAWISH.stop - _DRAWISH.start), np.int8)
-        np.add.at(drawish, (views[is_drawish], terms[is_drawish] - _DRAWISH.start), times[is_drawish])
-        signed = (times * (1 - 2 * (views & 1)) * ~is_drawish).astype(np.float32)
-        parts = signed, terms.astype(np.int32), counted.starts[::2].astype(np.int32)
-        difference = sparse.csr_array(parts, (size, len(TERMS)))
-        difference.sum_duplicates()
-        difference.eliminate_zeros()
-        middlegame = (counted.phases / FULL_PHASE).astype(np.float32)
-        tapers = np.stack([middlegame, 1 - middlegame], axis=1)
-        blocks.append(_Block(difference.copy(), drawish.reshape(size, 2, -1), tapers, wanted[done : done + size]))
-        done += size
-        advance(size)
-    return blocks
-
-
-def _loss_and_gradient(blocks: list[_Block], weights: Weights) -> tuple[float, Weights]:
-    loss, gradient = 0.0, np.zeros_like(weights)
-    for block in blocks:
-        errors, by_score, by_drawishness, drawish = block.gradients(weights)
-        soft = huber_gradient(errors)
-        loss += float((soft * (2 * errors - soft / _HUBER_FACTOR)).sum(dtype=np.float64))
-        for phase in range(2):
-            gradient[:, phase] += block.terms.T @ (2 * soft * by_score * block.tapers[:, phase]).astype(np.float32)
-        gradient[_DRAWISH] += drawish.T @ (block.tapers * (2 * soft * by_drawishness)[:, None])
-    return loss, gradient
-
-
-def _mean_square(blocks: list[_Block], weights: Weights) -> float:
-    return float(np.square(np.concatenate([block.gradients(weights)[0] for block in blocks])).mean())
-
-
-def _curvature(blocks: list[_Block], weights: Weights) -> NDArray[np.float64]:
-    """The Gauss-Newton matrix, estimated from a spread of the samples."""
-    total = sum(len(block.wanted) for block in blocks)
-    matrix, seen = np.zeros((weights.size, weights.size)), 0
-    for block in blocks[:: max(total // _CURVATURE_SAMPLES, 1)]:
-        _, by_score, by_drawishness, drawish = block.gradients(weights)
-        by_term = block.terms.toarray() * by_score[:, None].astype(np.float32)
-        by_term[:, _DRAWISH] = drawish * by_drawishness[:, None]
-        jacobian = (by_term[:, :, None] * block.tapers[:, None, :]).reshape(len(by_term), -1)
-        matrix += jacobian.T @ jacobian
-        seen += len(jacobian)
-    return 2 * matrix * total / seen
+@dataclass(frozen=True)
+class Fit:
+    weights: Weights
+    loss: float
+    held_out_loss: float | None
 
 
 def _prior() -> tuple[Weights, Weights]:
@@ -137,13 +49,11 @@ def _prior() -> tuple[Weights, Weights]:
     return weights, penalties
 
 
-def _improve(blocks: list[_Block], start: Weights, steps: int, advance: Callable[[int], None]) -> Weights:
-    """L-BFGS, in coordinates in which the loss is nearly round."""
+def _improve(loss_of: _Loss, hessian: Array, start: Weights, steps: int, advance: Advance) -> Weights:
+    """In coordinates in which the loss is nearly round."""
     prior, penalties = _prior()
     free = np.repeat([term.fixed is None for term in TERMS], 2)
-    curvature = (_curvature(blocks, start) + np.diag(2 * penalties.ravel()))[np.ix_(free, free)]
-    # The ridge covers rare terms that the estimate missed, and its rounding errors.
-    factor = linalg.cholesky(curvature + np.diag(1e-4 * curvature.diagonal() + 1e-5 * len(blocks)))
+    factor = linalg.cholesky((hessian + np.diag(2 * penalties.ravel()))[np.ix_(free, free)])
 
     def weights_at(point: NDArray[np.float64]) -> Weights:
         weights = start.flatten()
@@ -152,7 +62,7 @@ def _improve(blocks: list[_Block], start: Weights, steps: int, advance: Callable
 
     def objective(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         weights = weights_at(point)
-        loss, gradient = _loss_and_gradient(blocks, weights)
+        loss, gradient = loss_of(weights)
         penalty = penalties * (weights - prior)
         gradient = linalg.solve_triangular(factor, (gradient + 2 * penalty).ravel()[free], trans=1)
         return loss + float((penalty * (weights - prior)).sum()), gradient
@@ -168,28 +78,76 @@ def _improve(blocks: list[_Block], start: Weights, steps: int, advance: Callable
     return weights_at(found.x)
 
 
-@dataclass(frozen=True)
-class Fit:
-    weights: Weights
-    loss: float
-    held_out_loss: float | None
+@dataclass
+class Tuner:
+    """`samples` are the part of `shards` to hold in memory. One game in twenty is held out."""
 
+    shards: Shards
+    samples: Samples
+    result_share: float
+    progress: Progress
 
-def tune(
-    samples: NDArray[Any], result_share: float, steps: int, progress: Callable[[str, int], Callable[[int], None]]
-) -> Fit:
-    """`progress(title, total)` returns a function to call with each amount done. One game in twenty is held out."""
-    held = held_out(samples)
-    if (~held).sum() < MIN_SAMPLES:
-        raise InputError(
-            f"{len(samples):,} positions are too few to tune {len(TERMS)} terms; label at least {2 * MIN_SAMPLES:,}"
-        )
-    advance = progress("Counting terms", len(samples))
-    training, testing = (_blocks(samples[part], result_share, advance) for part in (~held, held))
-    weights, advance = _prior()[0], progress("Fitting", steps)
-    # The curvature changes as the fit moves away from bare material, so it is estimated twice.
-    weights = _improve(training[:: max(len(training) // 16, 1)], weights, max(steps // 3, 1), advance)
-    weights = _improve(training, weights, max(steps - steps // 3, 1), advance)
-    loss, held_out_loss = _mean_square(training, weights), _mean_square(testing, weights) if testing else None
-    weights[TERM_NUMBERS["tempo.to_move"]] = _TEMPO
-    return Fit(centred(weights, samples), loss, held_out_loss)
+    def _counted(self, samples: Samples, advance: Advance) -> Iterator[Block]:
+        for block in blocks_of(samples, self.result_share):
+            advance(len(block.wanted))
+            yield block
+
+    def _parts(self, title: str) -> Iterator[tuple[Samples, Samples]]:
+        """Each shard's samples to learn from, and those held out."""
+        advance = self.progress(title, sum(self.shards.sizes))
+        for samples in map(self.shards.read, range(len(self.shards.sizes))):
+            yield samples[~held_out(samples)], samples[held_out(samples)]
+            advance(len(samples))
+
+    def _in_memory(self, steps: int) -> tuple[Weights, Array]:
+        """The weights, and the curvature there."""
+        training = self.samples[~held_out(self.samples)]
+        if len(training) < MIN_SAMPLES:
+            raise InputError(
+                f"{len(self.samples):,} positions are too few to tune {len(TERMS)} terms; "
+                f"label at least {2 * MIN_SAMPLES:,}"
+            )
+        blocks = list(self._counted(training, self.progress("Counting terms", len(training))))
+        weights, advance = _prior()[0], self.progress("Fitting", steps)
+        # The curvature changes as the fit moves away from bare material, so it is estimated again.
+        for some, count in ((blocks[:: max(len(blocks) // 16, 1)], steps // 3), (blocks, steps - steps // 3)):
+            hessian = curvature(some, weights)
+            weights = _improve(partial(loss_and_gradient, some), hessian, weights, max(count, 1), advance)
+        return weights, curvature(blocks, weights).astype(np.float32)
+
+    def _streamed(self, state: dict[str, Array], steps: int, save: Callable[[dict[str, Array]], None]) -> Weights:
+        """Each loss is a pass over the disk. The optimiser is deterministic, so it resumes by hearing them again."""
+        passes = 0
+
+        def loss_of(weights: Weights) -> tuple[float, Weights]:
+            nonlocal passes
+            passes += 1
+            name = f"pass_{passes}."
+            if name + "weights" not in state or not np.allclose(state[name + "weights"], weights):
+                parts = (training for training, _ in self._parts(f"Pass {passes} over all the data"))
+                blocks = (block for part in parts for block in blocks_of(part, self.result_share))
+                loss, gradient = loss_and_gradient(blocks, weights)
+                state.update({name + "weights": weights, name + "loss": np.array(loss), name + "gradient": gradient})
+                save(state)
+            return float(state[name + "loss"]), state[name + "gradient"]
+
+        hessian = state["curvature"] * (sum(self.shards.sizes) / len(self.samples))
+        return _improve(loss_of, hessian, state["start"], steps, lambda _: None)
+
+    def _errors(self, weights: Weights) -> tuple[float, float | None]:
+        squares, counts = np.zeros(2), np.zeros(2)
+        for parts in self._parts("Measuring"):
+            squares += [squared_error(blocks_of(part, self.result_share), weights) for part in parts]
+            counts += [len(part) for part in parts]
+        return float(squares[0] / counts[0]), float(squares[1] / counts[1]) if counts[1] else None
+
+    def fit(self, steps: int, saved: Mapping[str, Array], save: Callable[[dict[str, Array]], None]) -> Fit:
+        """`saved` is what `save` was last given in an earlier run, if anything."""
+        state = dict(saved) or dict(zip(("start", "curvature"), self._in_memory(steps), strict=True))
+        weights = state["start"]
+        if len(self.samples) < sum(self.shards.sizes):
+            save(state)
+            weights = self._streamed(state, max(steps // _STEPS_FOR_A_STREAMED_STEP, 1), save)
+        errors = self._errors(weights)
+        weights[TERM_NUMBERS["tempo.to_move"]] = _TEMPO
+        return Fit(centred(weights, self.samples), *errors)

@@ -10,7 +10,7 @@ from ...cbr.analysis.explanation import Explanation, explain
 from ...cbr.analysis.sentences import Reason, Searched, move_reason
 from ...cbr.analysis.tactics import mate_within_two
 from ...cbr.evaluator import Evaluator
-from ...cbr.learning.tuning import expected_score
+from ...cbr.learning.losses import expected_score
 from ...engine.results import Variation
 from ...engine.scores import MATE
 from ...engine.searcher import Searcher

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...casebase.ordinary import ordinary_positions
 from ...cbr.evaluator import Evaluator
-from ...cbr.learning.tuning import expected_score
+from ...cbr.learning.losses import expected_score
 from ...cbr.model.cases import Base
 from ...engine.searcher import Searcher
 from ..archive.finding import Archive

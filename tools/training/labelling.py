@@ -17,7 +17,7 @@ from ...cbr.board.legality import read_fen
 from ...cbr.board.samples import NO_LABEL, NO_RESULT, SAMPLE, from_positions, to_board, to_fens
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
-from ...cbr.learning.tuning import expected_score
+from ...cbr.learning.losses import expected_score
 from ...cbr.model.cases import Base
 from ..formats import epd, pgn
 from ..formats.positions import is_pgn

@@ -1,4 +1,4 @@
-"""Learning a base from a dataset, in two stages, each with its checkpoints."""
+"""Tuning a function, or learning a base, from a dataset, with checkpoints."""
 
 import sys
 from collections.abc import Mapping
@@ -15,7 +15,8 @@ from ...cbr.learning.examples import Examples, Progress
 from ...cbr.learning.joint import JointFit
 from ...cbr.learning.learner import Learner, Recipe, require_enough
 from ...cbr.learning.scoring import corrections_by_men, loss_of
-from ...cbr.learning.streaming import Stream, split_off, thinned
+from ...cbr.learning.streaming import Shards, Stream, Thinned, split_off
+from ...cbr.learning.tuning import Fit, Tuner
 from ...cbr.model.cases import Base
 
 MOST_IN_MEMORY = 6_000_000  # positions
@@ -30,6 +31,18 @@ class Outcome:
     losses: tuple[float, float] | None  # on the games held out: with the cases, and with the root alone
 
 
+def _resumed(checkpoint: Checkpoint) -> dict[str, Array]:
+    if saved := checkpoint.read() or {}:
+        print(f"Resuming from {checkpoint.path}", file=sys.stderr)
+    return saved
+
+
+def tune_function(shards: Shards, result_share: float, steps: int, folder: Path, progress: Progress) -> Fit:
+    samples = Thinned(shards, MOST_IN_MEMORY).whole()
+    checkpoint = Checkpoint(folder, ("tune", shards.sizes, result_share, steps), samples)
+    return Tuner(shards, samples, result_share, progress).fit(steps, _resumed(checkpoint), checkpoint.write)
+
+
 def _grow(learner: Learner, checkpoint: Checkpoint, saved: Mapping[str, Array]) -> tuple[Base, dict[str, Array]]:
     if saved:
         learner.resume(saved)
@@ -42,7 +55,8 @@ def _in_memory(dataset: Dataset, start: Base, recipe: Recipe, folder: Path) -> t
     """The samples to learn from and to test on. The first release held them all, so its checkpoints resume with all."""
 
     def holding(most: int) -> tuple[tuple[Array, Array], Checkpoint]:
-        parts, trees = split_off(thinned(dataset, most), recipe.seed), [start.forest.cases] if start.forest else []
+        parts = split_off(Thinned(dataset, most).whole(), recipe.seed)
+        trees = [start.forest.cases] if start.forest else []
         return parts, Checkpoint(folder, recipe, parts[0], start.root, *trees)
 
     parts, checkpoint = holding(MOST_IN_MEMORY)
@@ -57,9 +71,7 @@ def learn_base(dataset: Dataset, start: Base, recipe: Recipe, folder: Path, prog
     (training, testing), checkpoint = _in_memory(dataset, start, recipe, folder)
     stream = Stream(dataset, min(_BATCH, max(len(training) // 8, 8)), recipe.seed)
     require_enough(stream.training, recipe.cases)
-    if saved := checkpoint.read() or {}:
-        print(f"Resuming from {checkpoint.path}", file=sys.stderr)
-    base, first_stage = start, {}
+    saved, base, first_stage = _resumed(checkpoint), start, {}
     if not start.forest:
         base, first_stage = _grow(Learner(training, start.root, recipe, progress), checkpoint, saved)
     assert base.forest

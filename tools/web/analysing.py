@@ -5,7 +5,7 @@ import chess
 from ...cbr.analysis.explanation import explain
 from ...cbr.analysis.sentences import in_pawns, position_reasons
 from ...cbr.evaluator import Evaluator
-from ...cbr.learning.tuning import expected_score
+from ...cbr.learning.losses import expected_score
 from ...cbr.model.cases import Case
 from ...cbr.model.features import split_feature
 from ...cbr.model.scopes import features_in

@@ -8,7 +8,7 @@ from ...casebase.formats.locations import HANDCRAFTED
 from ...casebase.loading import load_base
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
-from ...cbr.learning.tuning import expected_score
+from ...cbr.learning.losses import expected_score
 from ...engine.searcher import Searcher
 from ..matches.events import Event
 from ..matches.games import Rules, play_game
