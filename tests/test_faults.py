@@ -14,16 +14,32 @@ import zstandard
 from precedent.casebase.formats.files import decode
 from precedent.casebase.formats.zips import zip_bytes
 from precedent.casebase.loading import load_base
+from precedent.cbr.board.convert import to_position
 from precedent.cbr.board.legality import read_move, read_position
+from precedent.cbr.board.moves import make_null_move
+from precedent.cbr.board.position import Position
 from precedent.cbr.evaluator import Evaluator
+from precedent.cbr.native import entry
 from precedent.engine.clock import Limits
 from precedent.engine.levels import reply
+from precedent.engine.results import Variation
 from precedent.engine.searcher import Searcher
 from precedent.tools.formats import epd, pgn
 from precedent.tools.matches.openings import from_file
 from precedent.tools.processes import OWN_COMMAND
 from precedent.tools.tablebases import Tablebases
-from support import Client, case_text, evaluator_for, mock_engine, refusal, run, run_json, wait_until, write_base
+from support import (
+    ISOLANI,
+    Client,
+    case_text,
+    evaluator_for,
+    mock_engine,
+    refusal,
+    run,
+    run_json,
+    wait_until,
+    write_base,
+)
 
 SHUFFLED = "nrbbqkrn/pppppppp/8/8/8/8/PPPPPPPP/NRBBQKRN w KQkq -"
 
@@ -97,10 +113,44 @@ def test_tables_without_distances_are_used_and_a_damaged_one_is_reported(data, t
     assert "KRvK" in run("review", tmp_path / "g.pgn", "--syzygy", tmp_path, "--nodes", 10).stderr
 
 
+def test_no_table_move_lets_the_loser_claim_a_draw(data):
+    tables, board = Tablebases(str(data / "syzygy")), chess.Board("8/8/8/4k3/8/8/8/K6R w")
+    for move in ["Rh2", "Kd5", "Rh1", "Ke5", "Rh2", "Kd5", "Rh1", "Ke5"]:
+        board.push_san(move)
+    moves, outcome = tables.safe_moves(board)
+    assert outcome == 1 and board.parse_san("Rh2") not in moves
+    assert len(tables.safe_moves(board.root())[0]) > len(moves)
+
+
+@pytest.mark.parametrize(("clock", "outcome"), [(0, 1), (60, 1), (90, 0)])
+def test_a_win_that_takes_past_the_fiftieth_move_is_a_draw(data, clock, outcome):
+    assert Tablebases(str(data / "syzygy")).outcome(chess.Board(f"8/8/8/4k3/8/8/8/K6R w - - {clock} 80")) == outcome
+
+
+@entry
+def pass_the_move(position: Position, child: Position) -> None:
+    make_null_move(position, child)
+
+
+def test_a_null_move_keeps_the_fifty_move_count():
+    child = Position()
+    pass_the_move(to_position(chess.Board(ISOLANI.replace("0 10", "40 60"))), child)
+    assert (child.side, child.fifty) == (1, 40)
+
+
+def test_a_helpers_line_is_played_if_it_is_deeper_and_better(searcher, monkeypatch):
+    move = chess.Move.from_uci("a2a3")
+    searcher.set_threads(2)
+    for depth, score, taken in ((9, 300, True), (9, -300, False), (1, 300, False)):
+        lines = [(0, Variation((move,), score, depth))]
+        monkeypatch.setattr("precedent.engine.searcher._help", lambda *_, lines=lines: lines)
+        assert (searcher.search(chess.Board(), Limits(depth=3)).move == move) == taken
+
+
 def test_a_book_move_never_makes_a_threefold_repetition(client, tmp_path):
     board = read_position("1. Nf3 Nf6 2. Ng1 Ng8 3. Nf3 Nf6 4. Ng1")
-    entry = chess.polyglot.ENTRY_STRUCT.pack(chess.polyglot.zobrist_hash(board), chess.F6 << 6 | chess.G8, 1, 0)
-    (tmp_path / "b.bin").write_bytes(entry)
+    record = chess.polyglot.ENTRY_STRUCT.pack(chess.polyglot.zobrist_hash(board), chess.F6 << 6 | chess.G8, 1, 0)
+    (tmp_path / "b.bin").write_bytes(record)
     client.ask("setoption name OwnBook value true", f"setoption name BookFile value {tmp_path / 'b.bin'}")
     assert client.go("startpos moves g1f3 g8f6 f3g1", "depth 1")[-1] == "bestmove f6g8"
     assert any(

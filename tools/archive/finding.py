@@ -112,9 +112,12 @@ class Archive:
             for key in ranked[firsts].tolist()
         ]
 
+    def of_other_games(self, board: chess.Board, own_game: Sequence[chess.Move]) -> list[Precedent]:
+        """The nearest few. The archive may hold the very game, which is no precedent for itself."""
+        return [each for each in self.find(board, 3) if each.game.move_stack != list(own_game)]
+
     def cite(self, board: chess.Board, own_game: Sequence[chess.Move] = ()) -> Precedent | None:
         """A close one, if there is one. Every game is a precedent for the first few moves, so none is cited there."""
         if sum(board.piece_at(square) != piece for square, piece in chess.Board().piece_map().items()) < 4:
             return None
-        close = (each for each in self.find(board, 3) if each.is_close_to(board))
-        return next((each for each in close if each.game.move_stack != list(own_game)), None)
+        return next((each for each in self.of_other_games(board, own_game) if each.is_close_to(board)), None)

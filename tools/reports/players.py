@@ -32,10 +32,10 @@ def mistake_json(mistake: Mistake) -> dict[str, Any]:
 
 
 def _precedents(pattern: Pattern, archive: Archive) -> Iterator[tuple[chess.Board, Precedent]]:
-    """For the costliest mistakes. The archive may hold the very game, which is no precedent for itself."""
+    """For the costliest mistakes."""
     for played, decision in pattern.mistakes[:10]:
         board, own = read_fen(decision.fen), played.game.board.move_stack
-        yield from ((board, each) for each in archive.find(board, 3) if each.game.move_stack != own)
+        yield from ((board, each) for each in archive.of_other_games(board, own))
 
 
 def _outline(pattern: Pattern, archive: Archive) -> tuple[Outline, list[Diagram], Any]:
