@@ -57,11 +57,14 @@ def level_for(elo: int, board: chess.Board | None = None) -> Level:
     return level
 
 
-def reply(board: chess.Board, searcher: Searcher, limits: Limits, elo: int | None) -> chess.Move:
+def search_at(board: chess.Board, searcher: Searcher, limits: Limits, elo: int | None) -> Result:
     if elo is None:
-        result = searcher.search(board, limits)
-    else:
-        level = level_for(elo, board)
-        result = level.choose(searcher.search(board, replace(limits, nodes=level.nodes), level.width))
-    assert result.move
-    return result.move
+        return searcher.search(board, limits)
+    level = level_for(elo, board)
+    return level.choose(searcher.search(board, replace(limits, nodes=level.nodes), level.width))
+
+
+def reply(board: chess.Board, searcher: Searcher, limits: Limits, elo: int | None) -> chess.Move:
+    move = search_at(board, searcher, limits, elo).move
+    assert move
+    return move

@@ -7,6 +7,7 @@ import chess.engine
 
 from ...cbr.evaluator import Evaluator
 from ...engine.clock import Limits
+from ...engine.levels import search_at
 from ...engine.searcher import Searcher
 from .games import Rules
 
@@ -14,8 +15,8 @@ QUICK_RULES = Rules(resign_score=400, draw_score=15)
 
 
 class InProcess:
-    def __init__(self, evaluator: Evaluator, margins: Mapping[str, int] | None = None) -> None:
-        self._searcher = Searcher(evaluator, 1)
+    def __init__(self, evaluator: Evaluator, margins: Mapping[str, int] | None = None, elo: int | None = None) -> None:
+        self._searcher, self._elo = Searcher(evaluator, 1), elo
         self._searcher.set_margins(margins or {})
 
     def new_game(self) -> "InProcess":
@@ -23,6 +24,6 @@ class InProcess:
         return self
 
     def play(self, board: chess.Board, limit: chess.engine.Limit, patience: float) -> chess.engine.PlayResult:
-        result = self._searcher.search(board, Limits(nodes=limit.nodes, move_time=limit.time))
+        result = search_at(board, self._searcher, Limits(nodes=limit.nodes, move_time=limit.time), self._elo)
         score = chess.engine.PovScore(chess.engine.Cp(result.best.score), board.turn)
         return chess.engine.PlayResult(result.move, None, {"score": score})

@@ -1,0 +1,69 @@
+"""Rate the rungs of `LADDER` in `engine/levels.py`, and count how often the weak ones give the elementary mates:
+
+python scripts/rate_levels.py STOCKFISH_11 GAMES OPENINGS
+
+Each rung plays the next, and the two in the middle play Stockfish 11 at a `UCI_Elo` that its authors rated on the CCRL
+scale. At that setting it chooses its move by depth 6, so the result does not depend on the machine.
+"""
+
+import random
+import sys
+from collections.abc import Iterator
+from itertools import islice, pairwise
+from pathlib import Path
+
+import chess
+from precedent.casebase.loading import load_base
+from precedent.cbr.evaluator import Evaluator
+from precedent.engine.levels import LADDER
+from precedent.tools.matches.engines import close_engines, engine_for
+from precedent.tools.matches.events import Event
+from precedent.tools.matches.games import Fixture, Mover, Opening, Rules, play_game
+from precedent.tools.matches.in_process import InProcess
+from precedent.tools.matches.openings import from_file
+from precedent.tools.matches.players import Allowance, Player
+from precedent.tools.matches.statistics import ratings
+from precedent.tools.matches.tally import Tally
+
+ANCHOR = 1800
+MATES = 50  # trials of each
+
+program, games, book = sys.argv[1], int(sys.argv[2]), Path(sys.argv[3])
+random.seed(1)
+evaluator = Evaluator(load_base("standard"))
+engines = {Player(str(elo), (), Allowance()): InProcess(evaluator, elo=elo) for elo, _, _ in LADDER}
+options = (("UCI_LimitStrength", "true"), ("UCI_Elo", str(ANCHOR)))
+players, anchor = [*engines, Player("Stockfish", (program,), Allowance(depth=6), options)], len(engines)
+above = next(number for number, (elo, _, _) in enumerate(LADDER) if elo > ANCHOR)
+results = {}
+
+
+def mover_for(player: Player) -> Mover:
+    return engines[player].new_game() if player in engines else engine_for(player)
+
+
+def endings(kind: chess.PieceType) -> Iterator[Opening]:
+    men = [chess.Piece(chess.KING, chess.WHITE), chess.Piece(kind, chess.WHITE), chess.Piece(chess.KING, chess.BLACK)]
+    while True:
+        board = chess.Board(None)
+        board.set_piece_map(dict(zip(random.sample(chess.SQUARES, len(men)), men, strict=True)))
+        if board.is_valid():
+            yield Opening.of(board)
+
+
+for pairing in (*pairwise(range(anchor)), (above - 1, anchor), (above, anchor)):
+    event, tally = Event(players, [pairing], games // 2, Rules(), book), Tally(*(players[n].name for n in pairing))
+    for fixture in event.fixtures(from_file(book, event.pairs, 1)[0]):
+        tally.add(play_game(fixture, mover_for))
+    results[pairing], found = tally.pentanomial, tally.estimate
+    print(*(players[n].name for n in pairing), f"{found.elo:+.0f} ({found.low:+.0f} to {found.high:+.0f})", flush=True)
+close_engines()
+for (_, nodes, noise), (elo, margin) in zip(LADDER, ratings(len(players), results, anchor), strict=False):
+    print(f"{nodes:6} nodes, noise {noise:3}: {ANCHOR + elo:.0f} +/- {margin:.0f}")
+
+for kind, elo in ((chess.QUEEN, 800), (chess.ROOK, 1200)):
+    weak, defender = Player("weak", (), Allowance()), Player("defender", (), Allowance(nodes=5000))
+    engines |= {weak: InProcess(evaluator, elo=elo), defender: InProcess(evaluator)}
+    fixtures = (Fixture(0, weak, defender, start, Rules()) for start in islice(endings(kind), MATES))
+    mated = sum(play_game(fixture, mover_for).points == 1 for fixture in fixtures)
+    print(f"At {elo}, it mates with a {chess.piece_name(kind)} in {mated} of {MATES} games.")
