@@ -73,8 +73,10 @@ def _always(part: Formula) -> bool:
 
 def _kind_of(part: Formula) -> int:
     features = list(features_in(part))
-    if not all(feature.slow or feature == IS_ENGINE for feature in features):  # the pawn hash is keyed on that too
+    if not all(feature.slow or feature == IS_ENGINE for feature in features):
         return _FAST
+    if IS_ENGINE in features:  # the pawn hash is keyed on that too, but the filters' caches are not
+        return _OTHER_SLOW
     return next((kind for kind, settles in _SETTLED.items() if all(map(settles, features))), _OTHER_SLOW)
 
 
