@@ -105,7 +105,8 @@ class Searcher:
         scores: list[int] = []
         stable_for = 0
         for depth in range(1, min(max(limits.depth, 1), MAX_DEPTH) + 1 if limits.depth is not None else MAX_DEPTH + 1):
-            found = main.iterate(depth, moves, width, lines)
+            mates = main.find_mate(depth, moves, limits.mate) if limits.mate else []
+            found = mates or main.iterate(depth, moves, width, lines)
             stable_for = stable_for + 1 if found and lines and found[0][0] == lines[0][0] else 0
             # A stopped iteration has searched the former best move first, so whatever it found is at least as good.
             renewed = {move for move, _ in found}

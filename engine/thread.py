@@ -12,7 +12,7 @@ from .alphabeta import search
 from .hashtable import HashTable
 from .margin_values import margins_with
 from .results import Variation
-from .scores import INFINITE, MATE_BOUND, NO_SCORE
+from .scores import INFINITE, MATE, MATE_BOUND, NO_SCORE
 from .signal import Signal
 from .state import PAST_KEYS, ROOT, Worker
 
@@ -72,22 +72,35 @@ class SearchThread:
         worker.frames[ROOT + 1].cutoffs = 0
         worker.node_limit = UNLIMITED
 
+    def _start(self, depth: int, moves: list[int], first: int) -> None:
+        worker = self.worker
+        worker.root_moves.length = len(moves)
+        as_numpy(worker.root_moves.moves)[: len(moves)] = moves
+        worker.root_depth, worker.root_best = depth, first
+
+    def _variation(self, beta: int) -> Variation | None:
+        """That of the last search, if a move raised alpha."""
+        worker, line = self.worker, as_numpy(self.root.line)[: self.root.line_length].tolist()
+        played = tuple(to_move(move, self._chess960) for move in line)
+        return Variation(played, worker.root_score, worker.root_depth, worker.root_score >= beta) if played else None
+
+    def find_mate(self, depth: int, moves: list[int], within: int) -> list[tuple[int, Variation]]:
+        """A mate in at most so many moves. With alpha so high the defender may not pass, so zugzwang hides nothing."""
+        self._start(depth, moves, 0)
+        search(self.worker, self.root, max(MATE - 2 * within, MATE_BOUND), INFINITE, depth, False)
+        return [(self.worker.root_best, found)] if (found := self._variation(INFINITE)) else []
+
     def _search_line(self, depth: int, moves: list[int], former: tuple[int, Variation] | None) -> Variation | None:
         """The best of `moves`, searched in a window round the former score that widens until it holds."""
         worker, found = self.worker, None
-        worker.root_moves.length = len(moves)
-        as_numpy(worker.root_moves.moves)[: len(moves)] = moves
-        worker.root_depth, worker.root_best = depth, former[0] if former else 0
+        self._start(depth, moves, former[0] if former else 0)
         alpha, beta, window, failures_high = -INFINITE, INFINITE, worker.margins.window, 0
         if former and depth >= _WINDOWS_FROM:
             window += former[1].score ** 2 // 16_000
             alpha, beta = max(former[1].score - window, -INFINITE), min(former[1].score + window, INFINITE)
         while True:
             score = search(worker, self.root, alpha, beta, max(depth - failures_high, 1), False)
-            if self.root.line_length:
-                line = as_numpy(self.root.line)[: self.root.line_length].tolist()
-                played = tuple(to_move(move, self._chess960) for move in line)
-                found = Variation(played, worker.root_score, depth, worker.root_score >= beta)
+            found = self._variation(beta) or found
             if worker.stopped and found and found.score <= -MATE_BOUND:
                 return None  # a move not yet searched may hold out longer
             if worker.stopped or alpha < score < beta:
