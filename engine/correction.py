@@ -3,6 +3,7 @@
 from ..cbr.board.squares import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK
 from ..cbr.kernel.evaluation import MAX_SCORE
 from ..cbr.kernel.state import SCRAMBLE
+from ..cbr.model.codes import DRAWISH
 from ..cbr.native import inline, kernel
 from ..cbr.native.primitives import divide, flip, multiply, prefetch_item, shift_down
 from .history import earlier, with_gravity
@@ -49,6 +50,8 @@ def corrected(worker: Worker, frame: Frame, evaluation: int) -> int:
     error += margins.by_their_pieces * _error(worker, frame, 2) + margins.by_minors * _error(worker, frame, 3)
     error += margins.by_majors * _error(worker, frame, 4) + margins.by_material * _error(worker, frame, 5)
     error = divide(error + margins.by_moves * _error(worker, frame, 6), _LIMIT)
+    # What the search learned in positions outside the case's scope must not overrule its author.
+    error = 0 if frame.tt.hints & DRAWISH else error
     frame.correction = abs(error)
     evaluation += error - divide(evaluation * min(position.fifty, 100) * margins.fifty_fade, 1 << 16)
     return max(-MAX_SCORE, min(evaluation, MAX_SCORE))

@@ -11,7 +11,7 @@ from ..cbr.native.primitives import reduce_to, shift_down
 from .scores import MATE_BOUND, NO_SCORE
 
 NO_BOUND, UPPER, LOWER, EXACT = range(4)
-_HINT_BITS = 127  # the low bits of the first word carry the case's hints instead of key
+_HINT_BITS = 255  # the low bits of the first word carry the case's hints instead of key
 _AGES = 63
 
 

@@ -4,7 +4,7 @@ from ..cbr.board.exchange import EXCHANGE_VALUES
 from ..cbr.board.generation import MoveList, add_noisy_moves, add_quiet_moves
 from ..cbr.board.moves import NO_MOVE, is_noisy, is_possible, origin_of, special_of, target_of, victim_of
 from ..cbr.board.squares import ALL, QUEEN, holds
-from ..cbr.model.codes import EXTENSIONS
+from ..cbr.model.codes import TARGETS
 from ..cbr.native import inline, kernel, table
 from ..cbr.native.primitives import ITEMS_AT_ONCE, divide, greatest
 from .history import capture_history, quiet_history
@@ -58,7 +58,7 @@ def _make_quiet(worker: Worker, frame: Frame) -> None:
         safe_check = checks_directly(position, threats, move) & holds(~threats.to[ALL], target_of(move))
         urgency += margins.order_check * safe_check
         moves.scores[index] = ((quiet_history(worker, frame, move) + urgency) << 9) | index
-    if frame.tt.hints > EXTENSIONS:
+    if frame.tt.hints & TARGETS:
         favour_plan(frame)
 
 

@@ -12,6 +12,8 @@ from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.model.likeness import board_profiles, distances
 from precedent.cbr.model.turning import turn_test
+from precedent.engine.searcher import Searcher
+from precedent.tools.authoring.lines import best_line
 from support import ISOLANI, ROOK_ENDING, case_text, evaluator_for, names, refusal, run, run_json, write_base
 
 VANCURA = "R7/6k1/P4r2/8/2K5/8/8/8 w"
@@ -34,6 +36,12 @@ def test_a_drawn_ending_is_taught_by_a_scale_within_its_material(mine):
     won = "R7/6k1/P4r2/8/2K5/8/5PP1/8 w"
     assert score(mine, won) == score("standard", won)
     assert run_json("case", "test", "--base", mine)["passed"] == 1
+
+
+def test_the_search_does_not_overrule_a_case_that_says_drawn(tmp_path):
+    drawn = case_text(VANCURA, ["KRP v KR", "us.pawns@a", "us.pawns@5-7", "them.king@f-h"], 'scale = "0%"')
+    searcher = Searcher(Evaluator(load_base(write_base(tmp_path, "standard", vancura=drawn))), 4)
+    assert abs(best_line(searcher, chess.Board(VANCURA), 10_000).for_white) <= 5
 
 
 def test_a_move_is_taught_for_black_in_the_boards_own_squares(mine):
@@ -98,10 +106,10 @@ def test_squares_can_be_named_as_on_the_board(mine, tmp_path):
 
 
 def test_case_test_says_when_a_lesson_fails_at_depth(tmp_path):
-    expectation = '[[expect]]\navoid = ["Ra6"]\nnodes = 2'
-    write_base(tmp_path, "standard", shallow=case_text("kbK5/pp6/1P6/8/8/8/8/R7 w", ["us.rooks"], expectation))
+    expectation = '[[expect]]\navoid = ["Qg8+"]\nnodes = 2'
+    write_base(tmp_path, "standard", shallow=case_text("4r2k/6pp/7N/3Q4/8/8/8/6K1 w", ["us.queens"], expectation))
     found = run_json("case", "test", "--base", tmp_path)
-    assert found["passed"] == 1 and found["fragile"][0]["faults"] == ["played Ra6, which was to be avoided"]
+    assert found["passed"] == 1 and found["fragile"][0]["faults"] == ["played Qg8+, which was to be avoided"]
 
 
 def test_a_studys_marks_and_side_lines_become_expectations_and_notes(mine, tmp_path):

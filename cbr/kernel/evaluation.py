@@ -24,6 +24,7 @@ from ..components.view import (
     build_view,
     mirror_opponent,
 )
+from ..model.codes import DRAWISH
 from ..native import Struct, entry, inline, kernel, struct
 from ..native.primitives import clear, copy, divide, local, prefetch, prefetch_whole
 from .arrays import RATIO_UNIT
@@ -80,7 +81,8 @@ def _choose_function(state: EvalState, position: Position) -> None:
         function = function_for_stack(state)
         state.views[0].weights, state.views[1].weights = function.differences[0], function.differences[1]
         state.changed[0], state.changed[1] = function.changed[0], function.changed[1]
-        state.scale, state.hints = function.scale, function.hints[position.side]
+        state.scale = function.scale
+        state.hints = function.hints[position.side] | (DRAWISH if 2 * function.scale <= RATIO_UNIT else 0)
         state.bonus = (-function.bonus if position.side else function.bonus) * FULL_PHASE
 
 
