@@ -232,7 +232,11 @@ def test_imitation_moves_toward_the_player(tmp_path):
     options = (tmp_path / "g.pgn", "--base", "handcrafted", "--out", tmp_path / "ann", "--nodes", 100)
     assert "did you mean Rim" in refusal("learn", "--imitate", "Rym", *options)
     result = run_json("learn", "--imitate", "rim", *options)
-    assert result["agreement"] > result["base_agreement"] and 600 < result["moves"] <= 48 * 16
+    assert 600 < result["moves"] <= 48 * 16 and result["agreement"] > 0.3
+    # So few unseen moves cannot show a gain in agreement, so the taste itself is checked.
+    on_the_rim = chess.Board("r1bqkb1r/pppppppp/2n2n2/8/8/N6N/PPPPPPPP/R1BQKB1R w KQkq")
+    learned, usual = (Evaluator(load_base(base)).score(on_the_rim) for base in (tmp_path / "ann", "handcrafted"))
+    assert learned > usual + 30
 
 
 def test_an_ending_is_learned_from_the_tables(data, tmp_path):

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import numpy as np
 import pytest
-from precedent.cbr.native import I16, U8, Array, Span, Struct, allocate, attach, entry, numeric, primitives, struct
+from precedent.cbr.native import I16, I32, U8, Array, Span, Struct, allocate, attach, entry, numeric, primitives, struct
 from precedent.cbr.native.cache import remove_stale_folders
 from precedent.cbr.native.memory import as_numpy
 from precedent.cbr.native.primitives import (
@@ -21,6 +21,7 @@ from precedent.cbr.native.primitives import (
     divide,
     dot,
     flip,
+    greatest,
     highest,
     intersect,
     items,
@@ -31,9 +32,12 @@ from precedent.cbr.native.primitives import (
     popcount,
     popcounts,
     prefetch,
+    prefetch_item,
+    prefetch_whole,
     reduce_to,
     shift_down,
     signed,
+    subtract,
     without_lowest,
     words,
 )
@@ -51,7 +55,8 @@ class Pair(Struct):
 
 @struct
 class Scratch(Struct):
-    results: Annotated[Array[int], 9]
+    results: Annotated[Array[int], 10]
+    scores: Annotated[Array[I32], 40]
     shorts: Annotated[Array[Array[I16]], 3, 16]
     octets: Annotated[Array[Array[U8]], 2, 64]
     pairs: Annotated[Array[Pair], 3]
@@ -63,7 +68,7 @@ def arithmetic(scratch: Scratch, bits: int, small: int) -> None:
     out = scratch.results
     out[0], out[1], out[2], out[3] = popcount(bits), lowest(bits), highest(bits), without_lowest(bits)
     out[4], out[5], out[6] = shift_down(bits, small), flip(bits), multiply(bits, bits + small)
-    out[7], out[8] = reduce_to(bits, small), divide(bits, small)
+    out[7], out[8], out[9] = reduce_to(bits, small), divide(bits, small), subtract(bits, flip(bits))
 
 
 @entry
@@ -78,6 +83,8 @@ def vectors(scratch: Scratch, times: int) -> None:
 def memory(scratch: Scratch) -> int:
     pair, numbers = local(Pair), items(scratch.numbers)
     prefetch(scratch.pairs[0])
+    prefetch_whole(scratch.pairs)
+    prefetch_item(scratch.results, 1)
     copy(pair, scratch.pairs[0])
     words(pair)[1] += numbers[len(numbers) - 1]
     numbers[0] = 5
@@ -105,10 +112,24 @@ def test_arithmetic():
             bits % WORD * small // WORD,
             (bits - (1 if bits > 0 else -1) * (abs(bits) % small)) // small,
         ]
+        expected.append(bits - expected[5])
         for run in (arithmetic, arithmetic.function):  # compiled, and then by the Python bodies
             as_numpy(scratch.results)[:] = 0
             run(scratch, bits, small)
             assert list(scratch.results) == list(map(signed, expected)), bits
+
+
+@entry
+def best_score(scratch: Scratch, first: int, stop: int) -> int:
+    return greatest(scratch.scores, first, stop)
+
+
+def test_the_greatest_of_up_to_sixteen():
+    scratch, scores = allocate(Scratch), np.random.default_rng(0).integers(-(1 << 30), 1 << 30, 40)
+    as_numpy(scratch.scores)[:] = scores
+    for first in range(24):
+        for stop in range(first + 1, 41):
+            assert best_score(scratch, first, stop) == scores[first:stop][:16].max()
 
 
 @pytest.mark.parametrize("largest", [100, 32767])
