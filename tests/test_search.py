@@ -6,7 +6,7 @@ from precedent.engine.alphabeta import search
 from precedent.engine.clock import Clock, Limits
 from precedent.engine.fallback import fallback_search
 from precedent.engine.hashtable import new_table
-from precedent.engine.levels import LADDER, level_for
+from precedent.engine.levels import LADDER, Level, level_for
 from precedent.engine.scores import INFINITE, MAX_PLY
 from precedent.engine.searcher import Searcher
 from precedent.engine.signal import Signal
@@ -147,7 +147,13 @@ def test_the_stopgap_sees_a_mate_and_a_hanging_queen():
         assert fallback_search(chess.Board(fen), Clock(Limits(depth=2)), 30, lambda _: None, bool).move.uci() == move
 
 
+def test_a_search_for_a_mate_that_is_not_there_still_gives_the_best_move(searcher):
+    board = chess.Board("4k3/8/8/3q4/4P3/8/8/4K3 w")
+    assert searcher.search(board, Limits(mate=2, nodes=20_000)).move.uci() == "e4d5"
+
+
 def test_levels_rise_with_the_rating():
     levels = [level_for(elo) for elo in range(MIN_ELO, MAX_ELO + 1, 40)]
     assert [(level.nodes, -level.noise) for level in levels] == sorted({(x.nodes, -x.noise) for x in levels})
-    assert (levels[-1].nodes, levels[0].noise) == (LADDER[-1][1], LADDER[0][2])
+    assert LADDER[0][0] <= MIN_ELO and LADDER[-1][0] >= MAX_ELO
+    assert all(level_for(elo) == Level(nodes, noise) for elo, nodes, noise in LADDER)
