@@ -14,6 +14,7 @@ from precedent.cbr.model.likeness import board_profiles, distances
 from precedent.cbr.model.turning import turn_test
 from precedent.engine.searcher import Searcher
 from precedent.tools.authoring.lines import best_line
+from precedent.tools.authoring.parameters import place_parameters
 from support import ISOLANI, ROOK_ENDING, case_text, evaluator_for, names, refusal, run, run_json, write_base
 
 VANCURA = "R7/6k1/P4r2/8/2K5/8/8/8 w"
@@ -50,6 +51,27 @@ def test_a_move_is_taught_for_black_in_the_boards_own_squares(mine):
     assert found["before"]["move"] != found["after"]["move"] == "Qd7" and int(found["set"]["us.queen@d7"]) > 0
     assert run_json("explain", position, "--base", mine, "--nodes", 1000)["matches"][0]["us"] == "black"
     assert run_json("index", "--base", mine)["shares"]["queen"] <= 0.005
+
+
+@pytest.mark.parametrize(
+    ("fen", "move", "signs"),
+    [
+        ("4k3/8/8/8/8/8/8/4K2R w K", "O-O", {"us.king@g1": 1, "us.king@e1": -1, "us.rook@h1": -1}),
+        ("4k3/8/8/3pP3/8/8/8/4K3 w - d6", "exd6", {"us.pawn@d6": 1, "us.pawn@e5": -1, "them.pawn@d5": 1}),
+        ("4k3/8/8/8/8/7K/p7/1R6 b", "axb1=N", {"them.knight@b1": 1, "them.pawn@a2": -1, "us.rook@b1": 1}),
+    ],
+)
+def test_a_move_is_favoured_through_the_men_that_it_moves_and_takes(fen, move, signs):
+    board = chess.Board(fen)
+    found = place_parameters(board, chess.WHITE, board.parse_san(move))
+    assert [(parameter.key, sign) for parameter, sign in found] == list(signs.items())
+
+
+def test_a_move_is_taught_though_its_first_line_leaves_the_scope(mine):
+    position = "2r3k1/1nrbpp1p/1q1p2p1/1p1P4/1P3P2/N5PP/1Q1RP1BK/5R2 b"
+    found = run_json("case", "suggest", "--position", position, "--side", "black", "--better", "Nd8", "--base", mine)
+    assert found["achieved"] and 1 <= len(found["set"]) <= 4
+    assert all("@" in key and abs(int(amount)) <= 60 for key, amount in found["set"].items())
 
 
 @pytest.mark.parametrize(("move", "words"), [("Qxh7", "much worse"), ("Qxe5+", "already agrees")])

@@ -1,11 +1,13 @@
 """The smallest change of weights that makes the search agree with an author.
 
-A score is linear in a case's settings as long as the search's line stays the same. So: search, solve a linear
-programme over every line seen so far, and search again, until the search agrees.
+Search, change the settings by what the lines show, and search again, until the search agrees. Bonuses for men on
+squares grow a step at a time. Other settings come from a linear programme over every line seen so far, since a score is
+linear in them as long as the search's line stays the same.
 """
 
+import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import chess
@@ -14,41 +16,26 @@ from scipy import optimize
 
 from ...casebase.ordinary import ordinary_samples
 from ...cbr.analysis.structures import phase_of
-from ...cbr.components import COMPONENTS, TERM_NUMBERS
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.index.induction import NARROW_ENOUGH, require_own_positions, single_out
-from ...cbr.model.cases import Base, Case, Function, Setting, Whose
-from ...cbr.model.codes import ADD, MULTIPLY
+from ...cbr.model.cases import Base, Case, Function
 from ...cbr.model.features import ENDING_PHASE
 from ...cbr.model.scopes import parse_test
 from ...engine.searcher import Searcher
 from .lines import Line, best_line
+from .parameters import Parameter, component_parameters, place_parameters, settings_text, with_amounts, with_function
 
 LEVEL = 15  # centipawns either side of the score wanted
 _ROUNDS = 12
 _MARGIN = 8
 _STEP = 5  # per cent, or centipawns
 _PROBE = 100
-# A change to the worth of the men would upset every position in the scope, and is no lesson that a player would give.
-_FIXED = ("tempo", "lone_king", "drawishness", "material", "imbalance")
-_PLACE_COST = 0.7  # of a centipawn for a man on a square, beside a per cent of a component
+_LONGEST_STEP = 30  # centipawns
+_MOST_RISE, _MOST_FALL, _MOST_BONUS = 100, 50, 200  # a component may be doubled or halved
 _MODEST = 60  # centipawns for a man on a square
 MOST_SETTINGS = 4  # in a lesson that a player would recognise
 _WIDENINGS = 4
-
-
-@dataclass(frozen=True)
-class _Parameter:
-    """One setting, at zero when it changes nothing."""
-
-    key: str  # as `--set` takes it
-    setting: Setting | None  # None for the case's bonus
-    cost: float = 1
-
-    @property
-    def is_percentage(self) -> bool:
-        return self.setting is not None and self.setting.action == MULTIPLY
 
 
 @dataclass(frozen=True)
@@ -68,54 +55,64 @@ class Suggestion:
     after: list[Line]
 
 
-def _component_parameters() -> list[_Parameter]:
-    sides: tuple[Whose, ...] = ("us", "them")
-    return [
-        _Parameter(f"{whose}.{name}", Setting(whose, MULTIPLY, component.span, (1, 1)))
-        for whose in sides
-        for name, component in COMPONENTS.items()
-        if name not in _FIXED
-    ]
+_Search = Callable[[Searcher], list[Line]]
 
 
-def _place_parameters(board: chess.Board, us: chess.Color, moves: Sequence[chess.Move]) -> list[_Parameter]:
-    """For the man that each move moves, on the square where it lands."""
-    parameters, whose = [], "us" if board.turn == us else "them"
-    for move in moves:
-        piece = chess.piece_name(move.promotion or board.piece_type_at(move.from_square) or chess.PAWN)
-        square = (
-            chess.square(6 if move.to_square > move.from_square else 2, move.to_square >> 3)
-            if board.is_castling(move)
-            else move.to_square
-        )
-        own, ours = (chess.square_name(square ^ (0 if side else 56)) for side in (board.turn, us))
-        term = TERM_NUMBERS[f"placement.{piece}_{own}"]
-        parameters.append(
-            _Parameter(f"{whose}.{piece}@{ours}", Setting(whose, ADD, range(term, term + 1), (0, 0)), _PLACE_COST)
-        )
-    return list(dict.fromkeys(parameters))
+def _lead(lines: Sequence[Line]) -> int:
+    """The first line's score less the second's, if there is one, for the side to move."""
+    return lines[0].variation.score - sum(line.variation.score for line in lines[1:])
 
 
-def _with(base: Base, case: Case, function: Function) -> Evaluator:
-    return Evaluator(replace(base, cases=(*base.cases, replace(case, function=function))))
+class _Slopes:
+    """What a unit of a parameter adds to the lead, at the ends of the lines."""
+
+    def __init__(self, base: Base, case: Case) -> None:
+        # The learned cases add the same whatever the amounts, and are slow to compile.
+        bare = replace(base, forest=None, men=None)
+        self._plain = with_amounts(bare, case, {})
+        self._probe = functools.cache(lambda parameter: with_amounts(bare, case, {parameter: _PROBE}))
+
+    def of(self, parameters: Iterable[Parameter], lines: Sequence[Line]) -> np.ndarray:
+        mover, ends = lines[0].start.turn, [(line.end, sign) for line, sign in zip(lines, (1, -1), strict=False)]
+
+        def lead(evaluator: Evaluator) -> int:
+            return sum(evaluator.score(end, mover) * (sign if end.turn == mover else -sign) for end, sign in ends)
+
+        return (np.array([lead(self._probe(parameter)) for parameter in parameters]) - lead(self._plain)) / _PROBE
 
 
-def _turned(base: Base, case: Case, parameters: Sequence[_Parameter], amounts: Sequence[float]) -> Evaluator:
-    settings, bonus = [], 0.0
-    for parameter, amount in zip(parameters, amounts, strict=True):
-        if parameter.setting is None:
-            bonus = amount
-        elif amount:
-            settings.append(
-                replace(parameter.setting, amounts=(1 + amount / 100 if parameter.is_percentage else amount,) * 2)
-            )
-    return _with(base, case, Function(tuple(settings), bonus=bonus))
+def _suggest_places(base: Base, case: Case, better: chess.Move, search: _Search) -> Suggestion:
+    """Raise one bonus at a time, for the better move or against its present rival. A bonus that the lines' ends do not
+    show may still serve, by drawing the search to other lines, which a linear programme cannot foresee."""
+    board, slopes, amounts = case.positions[0], _Slopes(base, case), dict[Parameter, float]()
+    before = lines = search(Searcher(Evaluator(base), 4))
+    while _lead(lines) <= 0:
+        against = place_parameters(board, case.side, lines[1].variation.moves[0])[:1]
+        choices = [
+            (parameter, sign)
+            for parameter, sign in place_parameters(board, case.side, better) + [(p, -s) for p, s in against]
+            if 0 <= sign * amounts.get(parameter, 0) < _MODEST and len({*amounts, parameter}) <= MOST_SETTINGS
+        ]
+        if not choices:
+            break
+        gains = slopes.of((parameter for parameter, _ in choices), lines) * [sign for _, sign in choices]
+        parameter, sign = choices[int((gains > 0.1).argmax())]
+        step = min(_STEP * math.ceil((_MARGIN - _lead(lines)) / _STEP), _LONGEST_STEP)
+        amounts[parameter] = sign * min(abs(amounts.get(parameter, 0)) + step, _MODEST)
+        lines = search(Searcher(with_amounts(base, case, amounts), 4))
+    achieved = _lead(lines) > 0
+    # An early step may have been made needless by a later one.
+    for parameter in list(amounts) if achieved else ():
+        fewer = {each: amount for each, amount in amounts.items() if each != parameter}
+        if fewer and _lead(without := search(Searcher(with_amounts(base, case, fewer), 4))) > _MARGIN:
+            amounts, lines = fewer, without
+    return Suggestion(settings_text(amounts), achieved, before, lines)
 
 
-def _solve(parameters: Sequence[_Parameter], slopes: list[np.ndarray], floors: list[float]) -> np.ndarray | None:
+def _solve(parameters: Sequence[Parameter], slopes: list[np.ndarray], floors: list[float]) -> np.ndarray | None:
     """The cheapest amounts for which each `slope . amounts` reaches its floor, in whole steps."""
     matrix, costs = np.array(slopes), [parameter.cost for parameter in parameters]
-    bounds = [(0, 200)] * len(parameters) + [(0, 100 if parameter.is_percentage else 200) for parameter in parameters]
+    bounds = [(0, most if p.is_percentage else _MOST_BONUS) for most in (_MOST_RISE, _MOST_FALL) for p in parameters]
     found = optimize.linprog(costs * 2, -np.hstack([matrix, -matrix]), -np.array(floors), bounds=bounds)
     if not found.success:
         return None
@@ -124,46 +121,29 @@ def _solve(parameters: Sequence[_Parameter], slopes: list[np.ndarray], floors: l
 
 
 def _suggest(
-    base: Base,
-    case: Case,
-    parameters: list[_Parameter],
-    search: Callable[[Searcher], list[Line]],
-    wanted: tuple[float, float],
+    base: Base, case: Case, parameters: list[Parameter], search: _Search, wanted: tuple[float, float]
 ) -> Suggestion:
-    """`wanted` is the range for the first line's score less the second's, if there is one, for the side to move."""
-    amounts = np.zeros(len(parameters))
-    # The learned cases add the same whatever the amounts, and are slow to compile.
-    bare = replace(base, forest=None, men=None)
-    probes = [_turned(bare, case, parameters, row.tolist()) for row in (amounts, *(_PROBE * np.eye(len(parameters))))]
+    """`wanted` is the range for the lead."""
+    amounts, probes = dict.fromkeys(parameters, 0.0), _Slopes(base, case)
     slopes, floors, before, lines, achieved = [], [], [], [], False
     for attempt in range(_ROUNDS + 1):
-        lines = search(Searcher(_turned(base, case, parameters, amounts.tolist()), 4))
-        before, mover = before or lines, lines[0].start.turn
-        value = lines[0].variation.score - sum(line.variation.score for line in lines[1:])
+        lines = search(Searcher(with_amounts(base, case, amounts), 4))
+        before, value = before or lines, _lead(lines)
         achieved = wanted[0] <= value <= wanted[1]
         if achieved or attempt == _ROUNDS:
             break
-        ends = [(line.end, sign) for line, sign in zip(lines, (1, -1), strict=False)]
-        scores = np.array(
-            [sum(p.score(e, mover) * s * (1 if e.turn == mover else -1) for e, s in ends) for p in probes]
-        )
-        slope, sign = (scores[1:] - scores[0]) / _PROBE, 1 if value < wanted[0] else -1
+        slope, sign = probes.of(parameters, lines), 1 if value < wanted[0] else -1
         slopes.append(sign * slope)
-        floors.append(
-            sign * (wanted[sign < 0] - value + slope @ amounts) + _MARGIN * (1 + attempt / 3 * (wanted[1] == math.inf))
-        )
+        lacking = wanted[sign < 0] - value + slope @ list(amounts.values())
+        floors.append(sign * lacking + _MARGIN * (1 + attempt / 3 * (wanted[1] == math.inf)))
         # Lines from earlier rounds may no longer be the ones that matter.
         solved = next(
             (s for n in range(len(floors)) if (s := _solve(parameters, slopes[n:], floors[n:])) is not None), None
         )
         if solved is None:
             break
-        amounts = solved
-    changed = ((parameter, int(amount)) for parameter, amount in zip(parameters, amounts, strict=True) if amount)
-    settings = {
-        parameter.key: f"{100 + amount}%" if parameter.is_percentage else str(amount) for parameter, amount in changed
-    }
-    return Suggestion(settings, achieved, before, lines)
+        amounts = dict(zip(parameters, solved.tolist(), strict=True))
+    return Suggestion(settings_text(amounts), achieved, before, lines)
 
 
 def _prefer(base: Base, case: Case, goal: Goal, budgets: Sequence[int]) -> Suggestion:
@@ -173,8 +153,6 @@ def _prefer(base: Base, case: Case, goal: Goal, budgets: Sequence[int]) -> Sugge
     rivals = [worse] if worse else [move for move in board.legal_moves if move != better]
     if not rivals:
         raise InputError(f"{board.san(better)} is the only legal move")
-    usual = worse or best_line(Searcher(Evaluator(base), 4), board, budgets[0], *rivals).move or rivals[0]
-    places = _place_parameters(board, case.side, [better, usual])
 
     def search(searcher: Searcher) -> list[Line]:
         """At the first budget where it fails. A free search can differ from those held to some moves."""
@@ -188,11 +166,8 @@ def _prefer(base: Base, case: Case, goal: Goal, budgets: Sequence[int]) -> Sugge
         return lines
 
     # That a man belongs on a square is the plainest lesson, so it is tried alone first.
-    found = _suggest(base, case, places, search, (1, math.inf))
-    if found.achieved and all(abs(int(amount)) <= _MODEST for amount in found.settings.values()):
-        return found
-    broader = _suggest(base, case, _component_parameters() + places, search, (1, math.inf))
-    return found if found.achieved and (not broader.achieved or len(broader.settings) > MOST_SETTINGS) else broader
+    found = _suggest_places(base, case, better, search)
+    return found if found.achieved else _suggest(base, case, component_parameters(), search, (1, math.inf))
 
 
 def _reach_score(base: Base, case: Case, for_white: int, budgets: Sequence[int]) -> Suggestion:
@@ -213,11 +188,11 @@ def _reach_score(base: Base, case: Case, for_white: int, budgets: Sequence[int])
     if phase_of(board) <= ENDING_PHASE and usual * score >= 0 and abs(usual) > abs(score) + LEVEL:
         for _ in range(_ROUNDS // 3):
             percent = min(round(percent * max(abs(score), LEVEL / 2) / max(abs(after[0].variation.score), 1)), 100)
-            after = search(Searcher(_with(base, case, Function(scale=percent / 100)), 4))
+            after = search(Searcher(with_function(base, case, Function(scale=percent / 100)), 4))
             if abs(after[0].variation.score - score) <= LEVEL:
                 return Suggestion({"scale": f"{percent}%"}, True, before, after)
         return Suggestion({"scale": f"{percent}%"}, False, before, after)
-    parameters = [*_component_parameters(), _Parameter("bonus", None, 2)]
+    parameters = [*component_parameters(), Parameter("bonus", None, 2)]
     return _suggest(base, case, parameters, search, (score - LEVEL, score + LEVEL))
 
 
