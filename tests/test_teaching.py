@@ -67,7 +67,7 @@ def test_a_move_is_favoured_through_the_men_that_it_moves_and_takes(fen, move, s
     assert [(parameter.key, sign) for parameter, sign in found] == list(signs.items())
 
 
-def test_a_move_is_taught_though_its_first_line_leaves_the_scope(mine):
+def test_a_quiet_move_is_taught_by_a_few_modest_bonuses_for_squares(mine):
     position = "2r3k1/1nrbpp1p/1q1p2p1/1p1P4/1P3P2/N5PP/1Q1RP1BK/5R2 b"
     found = run_json("case", "suggest", "--position", position, "--side", "black", "--better", "Nd8", "--base", mine)
     assert found["achieved"] and 1 <= len(found["set"]) <= 4

@@ -15,7 +15,7 @@ _FIXED = ("tempo", "lone_king", "drawishness", "material", "imbalance")
 
 
 @dataclass(frozen=True)
-class Parameter:
+class CaseParameter:
     """One setting, at zero when it changes nothing."""
 
     key: str  # as `--set` takes it
@@ -27,24 +27,24 @@ class Parameter:
         return self.setting is not None and self.setting.action == MULTIPLY
 
 
-def component_parameters() -> list[Parameter]:
+def percentage_parameters() -> list[CaseParameter]:
     sides: tuple[Whose, ...] = ("us", "them")
     return [
-        Parameter(f"{whose}.{name}", Setting(whose, MULTIPLY, component.span, (1, 1)))
+        CaseParameter(f"{whose}.{name}", Setting(whose, MULTIPLY, component.span, (1, 1)))
         for whose in sides
         for name, component in COMPONENTS.items()
         if name not in _FIXED
     ]
 
 
-def _place(us: chess.Color, square: chess.Square, man: chess.Piece) -> Parameter:
+def _place(us: chess.Color, square: chess.Square, man: chess.Piece) -> CaseParameter:
     whose, kind = "us" if man.color == us else "them", chess.piece_name(man.piece_type)
     own, ours = (chess.square_name(square ^ (0 if side else 56)) for side in (man.color, us))
     term = TERM_NUMBERS[f"placement.{kind}_{own}"]
-    return Parameter(f"{whose}.{kind}@{ours}", Setting(whose, ADD, range(term, term + 1), (0, 0)))
+    return CaseParameter(f"{whose}.{kind}@{ours}", Setting(whose, ADD, range(term, term + 1), (0, 0)))
 
 
-def place_parameters(board: chess.Board, us: chess.Color, move: chess.Move) -> list[tuple[Parameter, int]]:
+def place_parameters(board: chess.Board, us: chess.Color, move: chess.Move) -> list[tuple[CaseParameter, int]]:
     """The men on squares that a move changes, each with the sign of an amount that favours the move. First comes the
     man where he lands; then the men whom it moves or takes, where they stood."""
     after = board.copy(stack=False)
@@ -63,7 +63,7 @@ def with_function(base: Base, case: Case, function: Function) -> Evaluator:
     return Evaluator(replace(base, cases=(*base.cases, replace(case, function=function))))
 
 
-def with_amounts(base: Base, case: Case, amounts: Mapping[Parameter, float]) -> Evaluator:
+def with_amounts(base: Base, case: Case, amounts: Mapping[CaseParameter, float]) -> Evaluator:
     settings, bonus = [], 0.0
     for parameter, amount in amounts.items():
         if parameter.setting is None:
@@ -75,7 +75,7 @@ def with_amounts(base: Base, case: Case, amounts: Mapping[Parameter, float]) -> 
     return with_function(base, case, Function(tuple(settings), bonus=bonus))
 
 
-def settings_text(amounts: Mapping[Parameter, float]) -> dict[str, str]:
+def settings_text(amounts: Mapping[CaseParameter, float]) -> dict[str, str]:
     return {
         parameter.key: f"{100 + amount:.0f}%" if parameter.is_percentage else f"{amount:.0f}"
         for parameter, amount in amounts.items()

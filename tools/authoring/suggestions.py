@@ -7,7 +7,7 @@ linear in them as long as the search's line stays the same.
 
 import functools
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import chess
@@ -24,7 +24,14 @@ from ...cbr.model.features import ENDING_PHASE
 from ...cbr.model.scopes import parse_test
 from ...engine.searcher import Searcher
 from .lines import Line, best_line
-from .parameters import Parameter, component_parameters, place_parameters, settings_text, with_amounts, with_function
+from .parameters import (
+    CaseParameter,
+    percentage_parameters,
+    place_parameters,
+    settings_text,
+    with_amounts,
+    with_function,
+)
 
 LEVEL = 15  # centipawns either side of the score wanted
 _ROUNDS = 12
@@ -55,61 +62,12 @@ class Suggestion:
     after: list[Line]
 
 
-_Search = Callable[[Searcher], list[Line]]
-
-
 def _lead(lines: Sequence[Line]) -> int:
     """The first line's score less the second's, if there is one, for the side to move."""
     return lines[0].variation.score - sum(line.variation.score for line in lines[1:])
 
 
-class _Slopes:
-    """What a unit of a parameter adds to the lead, at the ends of the lines."""
-
-    def __init__(self, base: Base, case: Case) -> None:
-        # The learned cases add the same whatever the amounts, and are slow to compile.
-        bare = replace(base, forest=None, men=None)
-        self._plain = with_amounts(bare, case, {})
-        self._probe = functools.cache(lambda parameter: with_amounts(bare, case, {parameter: _PROBE}))
-
-    def of(self, parameters: Iterable[Parameter], lines: Sequence[Line]) -> np.ndarray:
-        mover, ends = lines[0].start.turn, [(line.end, sign) for line, sign in zip(lines, (1, -1), strict=False)]
-
-        def lead(evaluator: Evaluator) -> int:
-            return sum(evaluator.score(end, mover) * (sign if end.turn == mover else -sign) for end, sign in ends)
-
-        return (np.array([lead(self._probe(parameter)) for parameter in parameters]) - lead(self._plain)) / _PROBE
-
-
-def _suggest_places(base: Base, case: Case, better: chess.Move, search: _Search) -> Suggestion:
-    """Raise one bonus at a time, for the better move or against its present rival. A bonus that the lines' ends do not
-    show may still serve, by drawing the search to other lines, which a linear programme cannot foresee."""
-    board, slopes, amounts = case.positions[0], _Slopes(base, case), dict[Parameter, float]()
-    before = lines = search(Searcher(Evaluator(base), 4))
-    while _lead(lines) <= 0:
-        against = place_parameters(board, case.side, lines[1].variation.moves[0])[:1]
-        choices = [
-            (parameter, sign)
-            for parameter, sign in place_parameters(board, case.side, better) + [(p, -s) for p, s in against]
-            if 0 <= sign * amounts.get(parameter, 0) < _MODEST and len({*amounts, parameter}) <= MOST_SETTINGS
-        ]
-        if not choices:
-            break
-        gains = slopes.of((parameter for parameter, _ in choices), lines) * [sign for _, sign in choices]
-        parameter, sign = choices[int((gains > 0.1).argmax())]
-        step = min(_STEP * math.ceil((_MARGIN - _lead(lines)) / _STEP), _LONGEST_STEP)
-        amounts[parameter] = sign * min(abs(amounts.get(parameter, 0)) + step, _MODEST)
-        lines = search(Searcher(with_amounts(base, case, amounts), 4))
-    achieved = _lead(lines) > 0
-    # An early step may have been made needless by a later one.
-    for parameter in list(amounts) if achieved else ():
-        fewer = {each: amount for each, amount in amounts.items() if each != parameter}
-        if fewer and _lead(without := search(Searcher(with_amounts(base, case, fewer), 4))) > _MARGIN:
-            amounts, lines = fewer, without
-    return Suggestion(settings_text(amounts), achieved, before, lines)
-
-
-def _solve(parameters: Sequence[Parameter], slopes: list[np.ndarray], floors: list[float]) -> np.ndarray | None:
+def _solve(parameters: Sequence[CaseParameter], slopes: list[np.ndarray], floors: list[float]) -> np.ndarray | None:
     """The cheapest amounts for which each `slope . amounts` reaches its floor, in whole steps."""
     matrix, costs = np.array(slopes), [parameter.cost for parameter in parameters]
     bounds = [(0, most if p.is_percentage else _MOST_BONUS) for most in (_MOST_RISE, _MOST_FALL) for p in parameters]
@@ -120,80 +78,143 @@ def _solve(parameters: Sequence[Parameter], slopes: list[np.ndarray], floors: li
     return np.sign(amounts) * np.ceil(abs(amounts) / _STEP) * _STEP
 
 
-def _suggest(
-    base: Base, case: Case, parameters: list[Parameter], search: _Search, wanted: tuple[float, float]
-) -> Suggestion:
-    """`wanted` is the range for the lead."""
-    amounts, probes = dict.fromkeys(parameters, 0.0), _Slopes(base, case)
-    slopes, floors, before, lines, achieved = [], [], [], [], False
-    for attempt in range(_ROUNDS + 1):
-        lines = search(Searcher(with_amounts(base, case, amounts), 4))
-        before, value = before or lines, _lead(lines)
-        achieved = wanted[0] <= value <= wanted[1]
-        if achieved or attempt == _ROUNDS:
-            break
-        slope, sign = probes.of(parameters, lines), 1 if value < wanted[0] else -1
-        slopes.append(sign * slope)
-        lacking = wanted[sign < 0] - value + slope @ list(amounts.values())
-        floors.append(sign * lacking + _MARGIN * (1 + attempt / 3 * (wanted[1] == math.inf)))
-        # Lines from earlier rounds may no longer be the ones that matter.
-        solved = next(
-            (s for n in range(len(floors)) if (s := _solve(parameters, slopes[n:], floors[n:])) is not None), None
+class _Trials:
+    """Searches of one position for a goal. Each gives its lines at the first budget where the goal is missed."""
+
+    def __init__(self, base: Base, board: chess.Board, goal: Goal, budgets: Sequence[int]) -> None:
+        self.board, self.goal, self._budgets = board, goal, budgets
+        self.score = goal.score if board.turn else -goal.score  # for the side to move
+        # With no worse move named, the better one is to beat all the others.
+        self._rivals = [goal.worse] if goal.worse else [move for move in board.legal_moves if move != goal.better]
+        if goal.better and not self._rivals:
+            raise InputError(f"{board.san(goal.better)} is the only legal move")
+        self.wanted = (1, math.inf) if goal.better else (self.score - LEVEL, self.score + LEVEL)  # for the lead
+        self.before = self.search(Evaluator(base))
+
+    def achieved(self, lines: Sequence[Line]) -> bool:
+        return self.wanted[0] <= _lead(lines) <= self.wanted[1]
+
+    def _lines(self, searcher: Searcher, nodes: int) -> list[Line]:
+        board, better = self.board, self.goal.better
+        if not better:
+            return [best_line(searcher, board, nodes)]
+        lines = [best_line(searcher, board, nodes, better), best_line(searcher, board, nodes, *self._rivals)]
+        # A free search can differ from those held to some moves.
+        if self.achieved(lines) and not self.goal.worse and (free := best_line(searcher, board, nodes)).move != better:
+            return [lines[0], Line(board, replace(free.variation, score=lines[0].variation.score))]
+        return lines
+
+    def search(self, evaluator: Evaluator) -> list[Line]:
+        searcher, lines = Searcher(evaluator, 4), []
+        for nodes in self._budgets:
+            lines = self._lines(searcher, nodes)
+            if not self.achieved(lines):
+                break
+        return lines
+
+
+class _Solver:
+    """Finds the settings for one case, which has its scope."""
+
+    def __init__(self, base: Base, case: Case, trials: _Trials) -> None:
+        self._base, self._case, self._trials = base, case, trials
+        # The learned cases add the same whatever the amounts, and are slow to compile.
+        bare = replace(base, forest=None, men=None)
+        self._plain = with_amounts(bare, case, {})
+        self._probe = functools.cache(lambda parameter: with_amounts(bare, case, {parameter: _PROBE}))
+
+    def _search(self, amounts: Mapping[CaseParameter, float]) -> list[Line]:
+        return self._trials.search(with_amounts(self._base, self._case, amounts))
+
+    def _suggestion(self, settings: dict[str, str], lines: list[Line]) -> Suggestion:
+        return Suggestion(settings, self._trials.achieved(lines), self._trials.before, lines)
+
+    def _slopes(self, parameters: Iterable[CaseParameter], lines: Sequence[Line]) -> np.ndarray:
+        """What a unit of each parameter adds to the lead, at the ends of the lines."""
+        mover, ends = lines[0].start.turn, [(line.end, sign) for line, sign in zip(lines, (1, -1), strict=False)]
+
+        def lead(evaluator: Evaluator) -> int:
+            return sum(evaluator.score(end, mover) * (sign if end.turn == mover else -sign) for end, sign in ends)
+
+        return (np.array([lead(self._probe(parameter)) for parameter in parameters]) - lead(self._plain)) / _PROBE
+
+    def _without_needless(self, amounts: dict[CaseParameter, float], lines: list[Line]) -> Suggestion:
+        """An early step may have been made needless by a later one."""
+        for parameter in list(amounts):
+            fewer = {each: amount for each, amount in amounts.items() if each != parameter}
+            if fewer and _lead(without := self._search(fewer)) > _MARGIN:
+                amounts, lines = fewer, without
+        return self._suggestion(settings_text(amounts), lines)
+
+    def _by_places(self, better: chess.Move) -> Suggestion:
+        """Raise one bonus at a time, for the better move or against its present rival. A bonus that the lines' ends do
+        not show may still serve, by drawing the search to other lines, which a linear programme cannot foresee."""
+        board, us, lines, amounts = (
+            self._trials.board,
+            self._case.side,
+            self._trials.before,
+            dict[CaseParameter, float](),
         )
-        if solved is None:
-            break
-        amounts = dict(zip(parameters, solved.tolist(), strict=True))
-    return Suggestion(settings_text(amounts), achieved, before, lines)
+        in_favour = place_parameters(board, us, better)
+        while _lead(lines) <= 0:
+            against, favouring = place_parameters(board, us, lines[1].variation.moves[0])[0]
+            choices = [
+                (parameter, sign)
+                for parameter, sign in [*in_favour, (against, -favouring)]
+                if 0 <= sign * amounts.get(parameter, 0) < _MODEST and len({*amounts, parameter}) <= MOST_SETTINGS
+            ]
+            if not choices:
+                return self._suggestion(settings_text(amounts), lines)
+            gains = self._slopes((parameter for parameter, _ in choices), lines) * [sign for _, sign in choices]
+            parameter, sign = choices[int((gains > 0.1).argmax())]
+            step = min(_STEP * math.ceil((_MARGIN - _lead(lines)) / _STEP), _LONGEST_STEP)
+            amounts[parameter] = sign * min(abs(amounts.get(parameter, 0)) + step, _MODEST)
+            lines = self._search(amounts)
+        return self._without_needless(amounts, lines)
 
-
-def _prefer(base: Base, case: Case, goal: Goal, budgets: Sequence[int]) -> Suggestion:
-    """With no worse move named, the better one is to beat all the others."""
-    board, better, worse = case.positions[0], goal.better, goal.worse
-    assert better
-    rivals = [worse] if worse else [move for move in board.legal_moves if move != better]
-    if not rivals:
-        raise InputError(f"{board.san(better)} is the only legal move")
-
-    def search(searcher: Searcher) -> list[Line]:
-        """At the first budget where it fails. A free search can differ from those held to some moves."""
-        lines = []
-        for nodes in budgets:
-            lines = [best_line(searcher, board, nodes, better), best_line(searcher, board, nodes, *rivals)]
-            if lines[0].variation.score <= lines[1].variation.score:
+    def _by_programme(self, parameters: list[CaseParameter]) -> Suggestion:
+        wanted, lines, amounts = self._trials.wanted, self._trials.before, dict.fromkeys(parameters, 0.0)
+        slopes, floors = [], []
+        growth = 1 / 3 if self._trials.goal.better else 0  # a score can be overshot, but a move's lead cannot
+        for attempt in range(_ROUNDS):
+            if self._trials.achieved(lines):
                 break
-            if not worse and (free := best_line(searcher, board, nodes)).move != better:
-                return [lines[0], Line(board, replace(free.variation, score=lines[0].variation.score))]
-        return lines
-
-    # That a man belongs on a square is the plainest lesson, so it is tried alone first.
-    found = _suggest_places(base, case, better, search)
-    return found if found.achieved else _suggest(base, case, component_parameters(), search, (1, math.inf))
-
-
-def _reach_score(base: Base, case: Case, for_white: int, budgets: Sequence[int]) -> Suggestion:
-    board = case.positions[0]
-    score = for_white if board.turn else -for_white
-
-    def search(searcher: Searcher) -> list[Line]:
-        lines = []
-        for nodes in budgets:
-            lines = [best_line(searcher, board, nodes)]
-            if abs(lines[0].variation.score - score) > LEVEL:
+            slope, sign = self._slopes(parameters, lines), 1 if _lead(lines) < wanted[0] else -1
+            slopes.append(sign * slope)
+            lacking = wanted[sign < 0] - _lead(lines) + slope @ list(amounts.values())
+            floors.append(sign * lacking + _MARGIN * (1 + attempt * growth))
+            # Lines from earlier rounds may no longer be the ones that matter.
+            solutions = (_solve(parameters, slopes[first:], floors[first:]) for first in range(len(floors)))
+            if (solved := next((each for each in solutions if each is not None), None)) is None:
                 break
-        return lines
+            amounts = dict(zip(parameters, solved.tolist(), strict=True))
+            lines = self._search(amounts)
+        return self._suggestion(settings_text(amounts), lines)
 
-    before = after = search(Searcher(Evaluator(base), 4))
-    usual, percent = before[0].variation.score, 100
-    # An advantage in an ending that is less than it looks is a matter of scale, and not of any one component.
-    if phase_of(board) <= ENDING_PHASE and usual * score >= 0 and abs(usual) > abs(score) + LEVEL:
+    def _by_scale(self) -> Suggestion:
+        lines, percent, aim = self._trials.before, 100, max(abs(self._trials.score), LEVEL / 2)
         for _ in range(_ROUNDS // 3):
-            percent = min(round(percent * max(abs(score), LEVEL / 2) / max(abs(after[0].variation.score), 1)), 100)
-            after = search(Searcher(with_function(base, case, Function(scale=percent / 100)), 4))
-            if abs(after[0].variation.score - score) <= LEVEL:
-                return Suggestion({"scale": f"{percent}%"}, True, before, after)
-        return Suggestion({"scale": f"{percent}%"}, False, before, after)
-    parameters = [*component_parameters(), Parameter("bonus", None, 2)]
-    return _suggest(base, case, parameters, search, (score - LEVEL, score + LEVEL))
+            percent = min(round(percent * aim / max(abs(_lead(lines)), 1)), 100)
+            lines = self._trials.search(with_function(self._base, self._case, Function(scale=percent / 100)))
+            if self._trials.achieved(lines):
+                break
+        return self._suggestion({"scale": f"{percent}%"}, lines)
+
+    def solve(self) -> Suggestion:
+        trials = self._trials
+        if trials.goal.better:
+            # That a man belongs on a square is the plainest lesson, so it is tried alone first.
+            found = self._by_places(trials.goal.better)
+            return found if found.achieved else self._by_programme(percentage_parameters())
+        # An advantage in an ending that is less than it looks is a matter of scale, and not of any one component.
+        usual = _lead(trials.before)
+        if (
+            phase_of(trials.board) <= ENDING_PHASE
+            and usual * trials.score >= 0
+            and abs(usual) > abs(trials.score) + LEVEL
+        ):
+            return self._by_scale()
+        return self._by_programme([*percentage_parameters(), CaseParameter("bonus", None, 2)])
 
 
 def propose(
@@ -206,6 +227,7 @@ def propose(
 ) -> tuple[Case, Suggestion | None]:
     """The case with a scope, induced unless it has one, and the change that reaches the goal at each budget."""
     given, found = case.when, None
+    trials = goal and _Trials(base, case.positions[0], goal, budgets)
     for attempt in range(_WIDENINGS):
         if attempt and found:
             # The search has probably walked out of the scope, so the next must hold where its lines end.
@@ -222,8 +244,7 @@ def propose(
             break
         case = replace(case, when=tests)
         require_own_positions([case])
-        if goal:
-            found = _prefer(base, case, goal, budgets) if goal.better else _reach_score(base, case, goal.score, budgets)
+        found = trials and _Solver(base, case, trials).solve()
         if given or not found or (found.achieved and len(found.settings) <= MOST_SETTINGS):
             break
     return case, found
