@@ -8,10 +8,25 @@ from typing import Annotated
 
 import numpy as np
 import pytest
-from precedent.cbr.native import I16, I32, U8, Array, Span, Struct, allocate, attach, entry, numeric, primitives, struct
+from precedent.cbr.native import (
+    I16,
+    I32,
+    U8,
+    Array,
+    Span,
+    Struct,
+    allocate,
+    attach,
+    entry,
+    lowering,
+    numeric,
+    primitives,
+    struct,
+)
 from precedent.cbr.native.cache import remove_stale_folders
 from precedent.cbr.native.memory import as_numpy
 from precedent.cbr.native.primitives import (
+    MASK_ORDER,
     add_floats,
     add_products,
     add_scaled,
@@ -163,7 +178,8 @@ def test_vectors_of_bitboards():
     boards = np.bitwise_and.reduce(chance.integers(-(1 << 63), 1 << 63, (3, 2, 16)))
     as_numpy(sets.boards)[:], as_numpy(sets.eight)[:], as_numpy(sets.shorts)[2] = boards, boards[1, :8], 5
     on_sets(sets, -256)
-    meet, counts = boards[0] & boards[1] != 0, np.tile(np.bitwise_count((boards[1, :8] & -256).view(np.uint64)), 2)
+    meet = boards[0] & boards[1][np.argsort(MASK_ORDER)] != 0
+    counts = np.tile(np.bitwise_count((boards[1, :8] & -256).view(np.uint64)), 2)
     assert np.array_equal(as_numpy(sets.shorts), [meet, counts, 5 + meet * counts]) and 0 < meet.sum() < 16
     assert np.array_equal(as_numpy(sets.boards)[0], boards[0] & boards[1])
 
@@ -199,3 +215,13 @@ def test_stale_cache_folders_go_and_the_others_stay(tmp_path):
         os.utime(tmp_path / name, (0, 0))
     remove_stale_folders(tmp_path / stay[0])
     assert sorted(path.name for path in tmp_path.iterdir()) == sorted(stay)
+
+
+def test_loops_stay_plain_until_the_outermost_compile_ends(monkeypatch):
+    options = []
+    monkeypatch.setattr(lowering.binding, "set_option", lambda _, option: options.append(option))
+    with lowering.plain_loops():
+        with lowering.plain_loops():
+            pass
+        assert options[-1].endswith("=false")
+    assert options[-1].endswith("=true")

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..board.squares import ALL, BISHOP, KING, KNIGHT, OUR_HALF, PAWN, QUEEN, QUEENSIDE, ROOK
 from ..native import Array, Struct, in_turn, inline, struct, table
-from ..native.primitives import popcounts, words
+from ..native.primitives import MASK_ORDER, popcounts, words
 from .regions import region_masks
 from .sets import SETS
 from .view import LANES, Lanes, View
@@ -83,11 +83,11 @@ assert len(PAWN_TERMS) == len(PIECE_TERMS) == MAN_TERMS and PIECE_TERMS[BONUS_TE
 FLAG_MASKS = table(
     "flag_masks",
     [
-        np.transpose([region_masks(region)[kind] for _, region in flags.values()])
+        np.transpose([region_masks(region)[kind] for _, region in flags.values()])[:, MASK_ORDER]
         for kind, flags in enumerate([_PAWN_FLAGS] * KNIGHT + [_PIECE_FLAGS] * (KING - PAWN))
     ],
 )
-"""By kind, square and flag."""
+"""By kind and square, for `intersect`."""
 
 
 def terms_of(kind: int) -> tuple[str, ...]:

@@ -33,19 +33,27 @@ _INT = layout_of(int)
 _CHECK_BOUNDS = bool(getattr(config, "BOUNDSCHECK", False))
 
 
+_plain_depth = 0
+
+
 @contextmanager
 def plain_loops() -> Iterator[None]:
-    """The kernel's loops run a handful of times, so an unrolled or vectorised copy is mostly wasted code."""
+    """The kernel's loops run a handful of times, so an unrolled or vectorised copy is mostly wasted code. It nests,
+    since one entry may be compiled in the middle of another that calls it."""
+    global _plain_depth
 
     def allow(setting: str) -> None:
         for option in ("unroll-runtime", "vectorize-loops"):
             binding.set_option("", f"-{option}={setting}")
 
     allow("false")
+    _plain_depth += 1
     try:
         yield
     finally:
-        allow("true")
+        _plain_depth -= 1
+        if not _plain_depth:
+            allow("true")
 
 
 class Pointer(types.Type):

@@ -9,6 +9,7 @@ from .memory import Array
 
 T = TypeVar("T")
 FLOATS_A_ROW = 16
+MASK_ORDER = [4 * (place % 4) + place // 4 for place in range(16)]  # whose mask stands at each place, for `intersect`
 ITEMS_AT_ONCE = 16
 _WORD = (1 << 64) - 1
 
@@ -86,12 +87,13 @@ def add_products(target: Array[int], left: Array[int], right: Array[int]) -> Non
 
 
 def intersect(target: Array[int], sets: Array[int], masks: Array[int]) -> None:
-    """Set each 16-bit item of `target` to 1 if the two bitboards beside it share a square, or else 0. Kernel only."""
+    """Set each of the sixteen 16-bit items of `target` to 1 if its set and its mask share a square, or else 0. The
+    masks are in `MASK_ORDER`. Kernel only."""
     raise NotImplementedError
 
 
 def popcounts(target: Array[int], sets: Array[int], mask: int) -> None:
-    """Fill each half of `target`, in 16-bit numbers, with the size of each bitboard under the mask. Kernel only."""
+    """Fill each half of `target`, in 16-bit numbers, with the sizes of eight bitboards under the mask. Kernel only."""
     raise NotImplementedError
 
 

@@ -1,5 +1,6 @@
 """Instructions for the primitives that work on a whole array at once."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from llvmlite import ir
@@ -77,26 +78,36 @@ def add_products(_context: Any, builder: Any, call: Any, values: Any) -> None:
     _store(builder, builder.add(target, builder.mul(left, right)), values[0])
 
 
-def intersect(_context: Any, builder: Any, call: Any, values: Any) -> None:
-    length = call.args[0].layout.length
-    shared = builder.and_(*(_load(builder, address, WORD, length) for address in values[1:]))
-    _store(
-        builder,
-        builder.zext(builder.icmp_unsigned("!=", shared, shared.type(None)), ir.VectorType(SHORT, length)),
-        values[0],
-    )
+def _picked(builder: Any, first: Any, second: Any, places: Iterable[int]) -> Any:
+    """A vector of the items at those places, counting on from `first` into `second`."""
+    places = list(places)
+    return builder.shuffle_vector(first, second, ir.VectorType(HALF, len(places))(places))
 
 
-def popcounts(_context: Any, builder: Any, call: Any, values: Any) -> None:
-    length = call.args[1].layout.length
-    sets = _load(builder, values[1], WORD, length)
-    shape, name = ir.FunctionType(sets.type, [sets.type]), f"llvm.ctpop.v{length}i64"
-    masked = builder.and_(sets, _repeated(builder, values[2], sets.type))
-    sizes = builder.call(cgutils.get_or_insert_function(builder.module, shape, name), [masked])
-    sizes = builder.trunc(sizes, ir.VectorType(SHORT, length))
-    _store(
-        builder, builder.shuffle_vector(sizes, sizes, ir.VectorType(HALF, 2 * length)([*range(length)] * 2)), values[0]
+def intersect(_context: Any, builder: Any, _call: Any, values: Any) -> None:
+    """Each comparison of four words gives one 16-bit lane in each word of the result. Blending those is several times
+    as quick as packing them, which crosses the halves of a register."""
+    sets, masks = (_load(builder, address, WORD, 16) for address in values[1:])
+    lanes = ir.VectorType(SHORT, 16)
+    empty = lanes(None)
+    for part in range(4):
+        own = _picked(builder, sets, sets, range(part, 16, 4))
+        shared = builder.and_(own, _picked(builder, masks, masks, range(4 * part, 4 * part + 4)))
+        found = builder.sext(builder.icmp_unsigned("==", shared, shared.type(None)), shared.type)
+        empty = _picked(builder, empty, builder.bitcast(found, lanes), (n + 16 * (n % 4 == part) for n in range(16)))
+    _store(builder, builder.add(empty, lanes([1] * 16)), values[0])
+
+
+def popcounts(_context: Any, builder: Any, _call: Any, values: Any) -> None:
+    """The odd counts are shifted in beside the even ones, so that only one shuffle crosses the register."""
+    sets, four = _load(builder, values[1], WORD, 8), ir.VectorType(WORD, 4)
+    count = cgutils.get_or_insert_function(builder.module, ir.FunctionType(four, [four]), "llvm.ctpop.v4i64")
+    mask = _repeated(builder, values[2], four)
+    even, odd = (
+        builder.call(count, [builder.and_(_picked(builder, sets, sets, range(n, 8, 2)), mask)]) for n in (0, 1)
     )
+    pairs = builder.bitcast(builder.or_(even, builder.shl(odd, four([16] * 4))), ir.VectorType(HALF, 8))
+    _store(builder, _picked(builder, pairs, pairs, [0, 2, 4, 6] * 2), values[0])
 
 
 def keep_common(_context: Any, builder: Any, call: Any, values: Any) -> None:
