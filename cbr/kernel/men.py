@@ -18,14 +18,15 @@ from ..native.primitives import (
     local,
     lowest,
     multiply,
+    popcount,
     popcounts,
-    prefetch,
+    prefetch_whole,
     shift_down,
     without_lowest,
 )
 from .arrays import FIRST_MAN_SET, ManTrees
 from .retrieve import nearest_in
-from .state import PAWN_CASE_BITS, SCRAMBLE, EvalState, PawnCases
+from .state import PAWN_CASE_BITS, SCRAMBLE, EvalState, PawnCases, Places
 from .trees import follow
 
 # By phase, what each lane of `_Sums` is multiplied by.
@@ -49,6 +50,11 @@ class _Sums(Struct):
     terms: Lanes
 
 
+@struct
+class _PawnPlaces(Struct):
+    places: Annotated[Array[Places], 2]
+
+
 @inline
 def pawn_cases_for(state: EvalState, position: Position) -> PawnCases:
     pawns = position.men[PAWN]
@@ -65,46 +71,60 @@ def function_reached(trees: ManTrees, view: View, root: int, levels: int) -> int
     return nodes[place].mask
 
 
+@kernel
+def _find_nearest(state: EvalState, colour: int, places: Places, count: int) -> None:
+    for index in range(count):
+        places[index] = nearest_in(state, colour, FIRST_MAN_SET + places[index]) + 1  # 0 is for a man with no case
+
+
 @inline
-def _retrieve(state: EvalState, colour: int, root: int, levels: int) -> int:
+def _descend(state: EvalState, colour: int, places: Places, count: int, levels: int) -> None:
+    """Replace each of a side's roots with the number of the function that it leads to. The men go down their trees a
+    level at a time, so that their waits for memory overlap."""
     if state.compiled.nearest:
-        return nearest_in(state, colour, FIRST_MAN_SET + root) + 1  # function 0 is for a man with no case
-    return function_reached(state.compiled.men, state.views[colour], root, levels)
+        _find_nearest(state, colour, places, count)
+        return
+    view, nodes, functions = state.views[colour], items(state.compiled.men.nodes), items(state.compiled.men.functions)
+    for _ in range(levels):
+        for index in range(count):
+            places[index] = follow(view, nodes[places[index]])
+    for index in range(count):
+        places[index] = nodes[places[index]].mask
+        prefetch_whole(functions[places[index]])
 
 
 @kernel
 def _retrieve_pawns(state: EvalState, cases: PawnCases) -> None:
-    trees = state.compiled.men
+    trees, places = state.compiled.men, local(_PawnPlaces).places
     for colour in range(2):
         pawns, count = state.views[colour].us.men[PAWN], 0
         while pawns:
-            cases.functions[colour][count] = _retrieve(state, colour, 64 * PAWN + lowest(pawns), trees.pawn_levels)
+            places[colour][count] = 64 * PAWN + lowest(pawns)
             pawns, count = without_lowest(pawns), count + 1
+        _descend(state, colour, places[colour], count, trees.pawn_levels)
+    for colour in range(2):
         clear(cases.counts[colour])
         clear(cases.context[colour])
-        for index in range(count):
-            function = trees.functions[cases.functions[colour][index]]
-            add_scaled(cases.counts[colour], function.counts, 1)
-            add_scaled(cases.context[colour], function.context, 1)
+        for index in range(popcount(state.views[colour].us.men[PAWN])):
+            number = cases.functions[colour][index] = places[colour][index]
+            add_scaled(cases.counts[colour], trees.functions[number].counts, 1)
+            add_scaled(cases.context[colour], trees.functions[number].context, 1)
 
 
 @kernel
 def retrieve_men(state: EvalState, position: Position) -> None:
     """Fill `pawn_cases` and `piece_functions`. It comes early in an evaluation, so that the weights can be fetched."""
-    trees, cases = state.compiled.men, pawn_cases_for(state, position)
+    cases = pawn_cases_for(state, position)
     white, black = position.men[PAWN] & position.colours[0], ~(position.men[PAWN] & position.colours[1])
     state.pawn_cases = cases
     if (cases.key[0] ^ white) | (cases.key[1] ^ black) | state.compiled.nearest:
         cases.key[0], cases.key[1] = white, black
         _retrieve_pawns(state, cases)
     for colour in range(2):
-        view = state.views[colour]
+        view, places = state.views[colour], state.piece_functions[colour]
         for index in range(view.piece_count + 1):
-            piece = view.pieces[index]
-            number = _retrieve(state, colour, 64 * piece.kind + piece.square, trees.piece_levels)
-            state.piece_functions[colour][index] = number
-            prefetch(trees.functions[number].flags)
-            prefetch(trees.functions[number].counts)
+            places[index] = 64 * view.pieces[index].kind + view.pieces[index].square
+        _descend(state, colour, places, view.piece_count + 1, state.compiled.men.piece_levels)
 
 
 @kernel

@@ -17,6 +17,8 @@ NO_FUNCTION = -1
 TOO_MANY = -1
 SCRAMBLE = 0x2545F4914F6CDD1D  # an odd multiplier, for hashing
 
+Places = Annotated[Array[I32], 16]  # for each of some men: his node in a tree, and in the end his function
+
 
 @struct
 class PawnEntry(Struct):
@@ -106,7 +108,7 @@ class EvalState(Struct):
     governed: int
     profiles: Annotated[Array[Array[U8]], 2, PROFILE_LENGTH]
     pawn_cases: Ref[PawnCases]
-    piece_functions: Annotated[Array[Array[I32]], 2, 16]  # by colour, in the order of `View.pieces`
+    piece_functions: Annotated[Array[Places], 2]  # by colour, in the order of `View.pieces`
     leaves: Annotated[Array[Array[I32]], 2, MAX_TREES]  # of the latest walk down the learned trees
     views: Annotated[Array[View], 2]
     functions: Span[Function]
