@@ -269,6 +269,8 @@ def test_cases_about_one_man_can_be_pruned_and_refined(learned, planted, tmp_pat
     flags = ("--refine", "--base", learned[0], "--cases", 450, "--passes", 1)
     assert run_json("learn", planted, planted, planted, "--out", folder, *flags)["cases"] == 450
     base = load_base(folder)
+    below_roots = base.men.node_trees[base.men.trees :]
+    assert len(set(below_roots)) > 1 and (np.diff(below_roots) >= 0).all(), "each tree has its nodes together"
     twins = pruning._twins(base.men)[1]
     fewer = pruning.merged_men(base.men, twins[:, 0].tolist())
     fewer.check()

@@ -19,13 +19,19 @@ class Hierarchy:
         added[2] = self.state[2, parents]
         self.parents, self.state = np.append(self.parents, parents), np.concatenate([self.state, added], axis=1)
 
+    def reorder(self, order: Array) -> None:
+        """`order` lists the nodes as they are to stand, with each parent still before its children."""
+        parents = self.parents[order]
+        self.parents, self.state = np.where(parents < 0, -1, order.argsort()[parents]), self.state.take(order, axis=1)
+
     def table(self) -> Array:
         """By node: its own parameters plus its ancestors'."""
         table = np.zeros_like(self.state[0])
         arithmetic.sum_down(self.parents, self.state[0], table)
         return table
 
-    def step(self, table_gradient: Array, rate: float, penalty: float, age: int) -> None:
+    def step(self, table_gradient: Array, rate: Array | float, penalty: Array | float, age: int) -> None:
+        """The learning rate and the penalty may be by node. A root has no penalty."""
         arithmetic.sum_up(self.parents, table_gradient)
-        rates, penalties = np.ones(len(self.parents)), penalty * (self.parents >= 0)
-        arithmetic.adam_step(self.state[0], table_gradient, self.state[1:], rates, penalties, rate, age)
+        rates, penalties = rate * np.ones(len(self.parents)), penalty * (self.parents >= 0)
+        arithmetic.adam_step(self.state[0], table_gradient, self.state[1:], rates, penalties, 1.0, age)

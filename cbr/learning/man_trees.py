@@ -23,7 +23,8 @@ from .tree_builder import BITS
 
 # Every level of a piece's tree is walked at each evaluation, while a pawn's case is mostly found in a cache.
 _PIECE_LEVELS, _PAWN_LEVELS = 5, 14
-_LEARNING_RATE, _L2_PENALTY = 0.15, 0.5
+# For a tree's root, and for the nodes below. Those see few games, and overfit unless held close to their parents.
+_LEARNING_RATES, _L2_PENALTIES = (0.15, 0.075), (0.5, 12.0)
 _LEAST_SHARE = 0.04  # of a leaf, on each side of a split
 _PRIOR_CURVATURE = 20.0  # that of about 600 men
 _SHARED = KING + 2  # rows before the trees' nodes: one for men with no case, then one that each kind's trees share
@@ -104,7 +105,8 @@ class ManTreeBuilder:
             forward.terms.reshape(-1, LANES), forward.rows, forward.tapers, by_man, total.reshape(-1, LANES)
         )
         total[0] = 0
-        self._weights.step(total, rate * _LEARNING_RATE, share * _L2_PENALTY, age)
+        below = (self._weights.parents >= _SHARED).astype(np.intp)
+        self._weights.step(total, rate * np.take(_LEARNING_RATES, below), share * np.take(_L2_PENALTIES, below), age)
 
     def observe(self, reached: Reached, forward: Forward, derivatives: tuple[Array, Array, Array]) -> None:
         """Add a batch, whose answers were recorded, to the histograms from which splits are chosen."""
@@ -127,9 +129,19 @@ class ManTreeBuilder:
         leaves, children = self.shape.leaves[cases], np.zeros(2 * len(cases), NODE)
         self._nodes["question"][leaves] = self._menu[self.shape.case_roots[cases], gains[chosen].argmax(axis=1)]
         self._nodes["next"][leaves], children["question"] = len(self._nodes) + 2 * np.arange(len(leaves)), LEAF
+        trees = np.append(self.shape.node_trees, self.shape.node_trees[leaves].repeat(2))
         self._nodes = np.concatenate([self._nodes, children])
         self._weights.add_nodes(_SHARED + leaves.repeat(2))
+        self._gather_trees(trees)
         self._reshape()
+
+    def _gather_trees(self, trees: Array) -> None:
+        """Below the roots, put each tree's nodes together, so that a walk touches few cache lines."""
+        order = np.where(np.arange(len(trees)) < len(self.roots), -1, trees).argsort(kind="stable")
+        self._nodes = self._nodes[order]
+        inner = self._nodes["question"] != LEAF
+        self._nodes["next"][inner] = order.argsort()[self._nodes["next"][inner]]
+        self._weights.reorder(np.append(np.arange(_SHARED), _SHARED + order))
 
     def weights(self) -> Array:
         """As the model holds them: for terms that are not standardised, and rounded."""
