@@ -11,7 +11,7 @@ from precedent.casebase.loading import load_base
 from precedent.casebase.ordinary import ordinary_positions
 from precedent.cbr.analysis.explanation import explain
 from precedent.cbr.analysis.observations import observe
-from precedent.cbr.analysis.sentences import position_reasons
+from precedent.cbr.analysis.sentences import Searched, move_reason, position_reasons
 from precedent.cbr.analysis.tactics import mate_within_two
 from precedent.cbr.components import COMPONENTS
 from precedent.cbr.evaluator import Evaluator
@@ -53,8 +53,8 @@ def test_every_man_named_stands_where_he_is_said_to():
 
 
 def test_explain_is_brief_and_says_when_the_search_differs():
-    text = run("explain", "1. e4 e6 2. d4 d5 3. e5", "--base", "classics").stdout
-    assert len(text.splitlines()) <= 45 and "As it stands the score is" in text
+    assert len(run("explain", "1. e4 e6 2. d4 d5 3. e5", "--base", "classics").stdout.splitlines()) <= 45
+    assert "As it stands the score is" in run("explain", "1. e4 e5 2. Nf3 Qh4", "--nodes", 1000).stdout
     assert len(run("explain", "1. e4 e6 2. d4 d5 3. e5", "--full", "--nodes", 1000).stdout.splitlines()) > 60
 
 
@@ -63,6 +63,20 @@ def test_tactics_are_told_as_tactics():
     assert "loses" not in run_json("explain", line, "--move", "Bd2", "--versus", "Nc3", "--nodes", 20_000)["reason"]
     reason = run_json("explain", line, "--move", "Bd2", "--versus", "Qd2", "--nodes", 20_000)["reason"]
     assert reason.startswith("4. Qd2 loses a queen for a bishop to 4... Bxd2+")
+
+
+@pytest.mark.parametrize(
+    ("worse", "said"),
+    [
+        ("Qd2 Bxd2+ Bxd2 Nf6 Nc3 O-O Nf3 dxc4 a3", "4. Qd2 loses a queen for a bishop to 4... Bxd2+ 5. Bxd2."),
+        ("Ke2 Nf6 a3 Be7 b3 O-O e4 dxe4 h3", "4. Ke2 loses a pawn to 4... Nf6 5. a3 Be7 6. b3 O-O 7. e4 dxe4."),
+    ],
+)
+def test_the_moves_quoted_show_all_that_is_said_to_be_lost(handcrafted, worse, said):
+    board = chess.Board("rnbqk1nr/ppp2ppp/4p3/3p4/1bPP4/4P3/PP3PPP/RNBQKBNR w KQkq - 1 4")
+    moves = list(map(board.copy().push_san, worse.split()))
+    better = Searched([board.parse_san("Bd2")], 0, None)
+    assert move_reason(handcrafted, board, better, Searched(moves, -200, None)).text == said
 
 
 @pytest.mark.parametrize(

@@ -172,9 +172,9 @@ def move_reason(evaluator: Evaluator, board: chess.Board, better: Searched, wors
     (gain, won, plies), (loss, lost, their_plies) = _gain(board, better), _gain(board, worse)
     if gain > loss and gap >= _PAWN_WON:
         if loss < 0:
-            rest = _after(board, worse.moves[:1]).variation_san(worse.moves[1 : min(their_plies, 6)])
+            rest = _after(board, worse.moves[:1]).variation_san(worse.moves[1:their_plies])
             return Reason(f"{bad} loses {lost} to {rest or reply}.", squares, TACTICS[2])
-        text = f"{bad} misses {board.variation_san(better.moves[: min(plies, 5)])}, which wins {won}."
+        text = f"{bad} misses {board.variation_san(better.moves[:plies])}, which wins {won}."
         return Reason(text, (better.moves[0].to_square,), TACTICS[3])
     for plies in (2, _PLIES_QUOTED, 8):
         ends = [_after(board, line.moves[:plies]) for line in (better, worse)]

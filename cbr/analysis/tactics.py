@@ -12,6 +12,7 @@ from ..native import allocate
 from .material_words import Men, army_words, men_of, surplus, worth
 
 _PLIES = 10  # beyond which a gain is not a tactic
+_PIECE = 3  # pawns
 
 
 def spoils(board: chess.Board, moves: Sequence[chess.Move]) -> tuple[Men, Men, int]:
@@ -27,7 +28,10 @@ def spoils(board: chess.Board, moves: Sequence[chess.Move]) -> tuple[Men, Men, i
             else noisy and replay.is_attacked_by(replay.turn, move.to_square)
         )
         balance = surplus(theirs + men_of(replay, mover), ours + men_of(replay, not mover))
-        if not retaken and not replay.is_check() and balance != found[:2]:
+        gain, so_far = worth(balance[0]) - worth(balance[1]), worth(found[0]) - worth(found[1])
+        # A pawn that changes hands well after a piece has is no part of the tactic.
+        incidental = abs(so_far) >= _PIECE and abs(gain - so_far) <= 1 and ply > found[2] + 2
+        if not retaken and not incidental and not replay.is_check() and balance != found[:2]:
             found = (*balance, ply)
     return found
 
