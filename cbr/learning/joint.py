@@ -30,7 +30,7 @@ _GROWING_ROUNDS = 12
 _MOST_OBSERVED = 3_000_000  # samples in a round from which its splits are chosen
 _LEAST_BATCHES = 5  # in a round
 _BASIS_RATE, _COEFFICIENT_RATE, _COEFFICIENT_PENALTY = 0.4, 0.002, 100.0
-_DESCRIBED_FROM = 4_000_000  # samples, and more if a case has not yet been met
+_DESCRIBED_FROM = 1 << 22  # samples, in whole batches, and more if a case has not yet been met
 _MOST_MEN_SAMPLED = 100_000  # samples
 
 
@@ -138,6 +138,8 @@ class JointFit:
             advance(len(samples))
             if seen >= _DESCRIBED_FROM and counts[1:].all():
                 break
+            if seen - len(samples) < _DESCRIBED_FROM <= seen:
+                advance = progress("Looking for the rarest cases", self._stream.training - seen)
         cases["support"] = np.ceil(counts[1:] * self._stream.training / seen)
         cases["worth"] = np.rint(totals[1:] / counts[1:])
         return replace(forest, cases=cases, weights=weights)
