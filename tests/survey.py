@@ -44,7 +44,7 @@ suite p.epd --nodes 200 --json
 match mine handcrafted {GAMES} --json
 tournament mine handcrafted starter {GAMES} --json
 compare starter --tc 1+0.01 {GAMES} --json
-label --self-play 60 --play-depth 1 --out data --json
+label --self-play 90 --play-depth 1 --out data --json
 tune data --steps 2 --out tuned --json
 learn data --cases 4 --passes 1 --out learned --json
 prune data --base learned --dry-run --json

@@ -89,7 +89,7 @@ def test_explain_gives_answers_the_baseline_and_why_not():
 def test_versus_compares_the_ends_of_two_lines():
     found = run_json("explain", ISOLANI, "--base", "handcrafted", "--move", "Bxe6", "--versus", "Re1", "--nodes", 3000)
     assert (found["preferred"], found["move"]["pv"][0], found["versus"]["pv"][0]) == ("Re1", "c4e6", "f1e1")
-    assert found["differences"]["material"] < -50
+    assert found["differences"]["material"] + found["differences"]["imbalance"] < -50
     gap = found["move"]["end"]["score"] - found["versus"]["end"]["score"]
     assert sum(found["differences"].values()) == pytest.approx(gap, abs=2)
 

@@ -104,9 +104,9 @@ def test_each_stand_asks_only_what_its_key_settles(played):
 def test_a_learned_case_edited_by_number_keeps_its_name(learned, tmp_path):
     run("init", tmp_path / "mine", "--extends", learned[0])
     for percentage in (150, 120):
-        run("case", "edit", 3, "--base", tmp_path / "mine", "--set", f"us.mobility={percentage}%")
+        run("case", "edit", 1, "--base", tmp_path / "mine", "--set", f"us.mobility={percentage}%")
     (case,) = load_base(tmp_path / "mine").cases
-    assert case.name == LearnedCase(load_base(learned[0]).forest, 3).name
+    assert case.name == LearnedCase(load_base(learned[0]).forest, 1).name
     assert [setting.amounts for setting in case.function.settings] == [(1.2, 1.2)]
 
 

@@ -103,7 +103,9 @@ def test_adjudication(tmp_path, data):
     run(*common, *won, "--syzygy", data / "syzygy", "--pgn", tmp_path / "tables.pgn")
     run(*common, *won, "--resign-score", 300, "--pgn", tmp_path / "score.pgn")
     locked = opening_file(tmp_path, "8/8/4k3/p1p1p1p1/P1P1P1P1/8/4K3/8 w - - 0 60")
-    run(*common, *locked, "--draw-score", 300, "--pgn", tmp_path / "draw.pgn")
+    # With contempt, neither side repeats before the rule can apply.
+    fighters = ("match", "handcrafted,Contempt=50", "starter,Contempt=50", *common[3:])
+    run(*fighters, *locked, "--draw-score", 300, "--pgn", tmp_path / "draw.pgn")
     for name, result, plies in (("tables", "1-0", 0), ("score", "1-0", 6), ("draw", "1/2-1/2", 16)):
         game = games_in(tmp_path / f"{name}.pgn")[0]
         assert (game.headers["Result"], len(list(game.mainline_moves()))) == (result, plies)
