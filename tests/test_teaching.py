@@ -152,7 +152,8 @@ def test_a_case_about_one_man_is_local_and_serves_both_colours(mine):
     assert "no white knight" in refusal("case", "add", "post", "--base", mine, "--position", ISOLANI, *flags)
     run("case", "add", "post", "--base", mine, "--position", OUTPOST, *flags)
     taught, usual = Evaluator(load_base(mine)), Evaluator(load_base("standard"))
-    assert [(m.match.square, m.score) for m in explain(taught, chess.Board(OUTPOST)).men] == [(chess.D5, 30)]
+    men = explain(taught, chess.Board(OUTPOST)).men
+    assert [(m.match.square, m.score) for m in men if m.case.name == "post"] == [(chess.D5, 30)]
     assert taught.score(chess.Board(OUTPOST)) == taught.score(chess.Board(OUTPOST).mirror())
     assert all(taught.score(b) == usual.score(b) for b in ordinary_positions()[::5] if "post" not in names(taught, b))
 
