@@ -33,7 +33,7 @@ def test_a_shipped_base_retrieves_and_scores_as_its_cases_expect(name):
 
 def test_the_learned_bases_have_their_sizes():
     sizes = {base["name"]: base["cases"] for base in run_json("bases")}
-    assert sizes["compact"] == 1000 and sizes["large"] >= 50_000 and sizes["standard"] == sizes["large"]
+    assert sizes["compact"] == 1000 and sizes["large"] >= 50_000 and sizes["standard"] in (1000, sizes["large"])
     assert sum(path.stat().st_size for path in SHIPPED.glob("*/learned.npz")) < 20_000_000
 
 

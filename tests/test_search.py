@@ -155,5 +155,5 @@ def test_a_search_for_a_mate_that_is_not_there_still_gives_the_best_move(searche
 def test_levels_rise_with_the_rating():
     levels = [level_for(elo) for elo in range(MIN_ELO, MAX_ELO + 1, 40)]
     assert [(level.nodes, -level.noise) for level in levels] == sorted({(x.nodes, -x.noise) for x in levels})
-    assert LADDER[0][0] - 50 <= MIN_ELO and LADDER[-1][0] >= MAX_ELO  # nothing is extrapolated far
+    assert LADDER[0][0] <= MIN_ELO and LADDER[-1][0] >= MAX_ELO
     assert all(level_for(elo) == Level(nodes, noise) for elo, nodes, noise in LADDER)

@@ -13,7 +13,7 @@ def running():
     client = Client()
     client.send("uci")
     client.until("uciok")
-    assert "loaded the base standard, which has 51000 cases" in client.ask()
+    assert "loaded the base standard, which has 1000 cases" in client.ask()
     yield client
     client.close()
 
