@@ -15,7 +15,7 @@ from precedent.cbr.board.samples import to_board, unpack_boards
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.index.compile_forest import kinds_of
 from precedent.cbr.index.measuring import measure_samples
-from precedent.cbr.learning import pruning
+from precedent.cbr.learning import joint, pruning
 from precedent.cbr.learning.examples import Examples
 from precedent.cbr.learning.questions import answer, useful_questions
 from precedent.cbr.learning.scoring import corrections_by, corrections_by_men
@@ -24,6 +24,8 @@ from precedent.cbr.model.scopes import parse_questions
 from precedent.cbr.native.memory import attached
 from precedent.engine.clock import Limits
 from precedent.engine.searcher import Searcher
+from precedent.tools.progress import Meter
+from precedent.tools.training import pipeline
 from support import ISOLANI, ROOK_ENDING, STORED, case_text, program, refusal, run, run_json, white_scores, write_base
 
 LEARN = ("--cases", 40, "--rows", 16, "--passes", 2)
@@ -277,3 +279,19 @@ def test_cases_about_one_man_can_be_pruned_and_refined(learned, planted, tmp_pat
     assert 0 < len(twins) == len(base.men.cases) - len(fewer.cases)
     removed = run_json("prune", planted, "--base", folder)["cases"]
     assert load_base(folder).case_count == 450 - len(removed)
+
+
+def test_progress_never_passes_its_total(learned, planted, tmp_path, monkeypatch):
+    stages = []
+
+    def stage(_meter, title, total, done=0):
+        stages.append((title, total, amounts := [done]))
+        return amounts.append
+
+    monkeypatch.setattr(Meter, "stage", stage)
+    monkeypatch.setattr(pipeline, "_BATCH", 256)
+    monkeypatch.setattr(joint, "_DESCRIBED_FROM", 256)
+    flags = ("--refine", "--base", learned[0], "--cases", 450, "--passes", 1)
+    run("learn", planted, planted, planted, "--out", tmp_path / "refined", *flags)
+    assert stages[-1][0] == "Looking for the rarest cases"
+    assert not [title for title, total, amounts in stages if total and sum(amounts) > total]
