@@ -14,9 +14,9 @@ from ..cbr.index.induction import partition, require_distinct, single_out
 from ..cbr.model.cases import Case
 from ..cbr.model.scopes import Test, parse_test
 from .formats.document import FORMAT, Table, quoted
-from .formats.files import encode
 from .formats.folders import SCOPES_FILE, Layer
 from .formats.memos import Memo, key_of
+from .formats.text import encode
 from .ordinary import ordinary_samples
 
 _MAX_BYTES = 50_000_000

@@ -11,7 +11,7 @@ import chess
 import chess.polyglot
 import pytest
 import zstandard
-from precedent.casebase.formats.files import decode
+from precedent.casebase.formats.text import decode
 from precedent.casebase.formats.zips import zip_bytes
 from precedent.casebase.loading import load_base
 from precedent.cbr.board.convert import to_position

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ..formats import manifest
 from ..formats.document import MAX_FILE_BYTES
-from ..formats.files import read_text
 from ..formats.folders import HANDCRAFTED_FILE, PINNED_ROOT, Layer
 from ..formats.locations import PACK_FORMAT, PACK_NOTE, digest_of, unpack
+from ..formats.text import read_text
 from ..formats.zips import zip_bytes
 from .drafting import Draft, changed_text, name_from
 

@@ -13,9 +13,10 @@ from ...cbr.model.cases import Base
 from ..formats import manifest
 from ..formats.cases import case_schema
 from ..formats.document import FORMAT, MAX_FILE_BYTES, quoted
-from ..formats.files import encode, read_text, write_folder
+from ..formats.files import write_folder
 from ..formats.folders import SCOPES_FILE, Drafts, read_layer, toml_files
 from ..formats.locations import SHIPPED, find_base, unpacked_store
+from ..formats.text import encode, read_text
 from ..formats.transactions import commit, locked
 from ..induced import Scoped, scope_cases
 from ..loading import complete

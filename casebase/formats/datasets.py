@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from ...cbr.board.samples import SAMPLE, are_playable
 from ...cbr.errors import InputError
-from .files import read_text, replacing, write_text
+from .files import replacing, write_text
+from .text import read_text
 
 FORMAT = 1
 _MANIFEST = "dataset.json"

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ...cbr.errors import InputError, unknown
-from .files import read_text
+from .text import read_text
 
 T = TypeVar("T")
 

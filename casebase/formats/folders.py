@@ -20,9 +20,9 @@ from . import learned, manifest
 from .case_files import read_cases
 from .document import Table
 from .fields import read_fields
-from .files import describe
 from .functions import FUNCTION_FIELDS, function_of
 from .locations import HANDCRAFTED, SHIPPED, digest_of, find_base, shipped_names, unpacked_store
+from .text import describe
 from .transactions import finish_edit
 
 MAX_CASES = 20_000

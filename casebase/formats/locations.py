@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...cbr.errors import InputError, unknown
 from ...cbr.native.cache import cache_root
-from .files import describe
+from .text import describe
 from .zips import read_zip
 
 SHIPPED = Path(__file__).parents[1] / "bases"

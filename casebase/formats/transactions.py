@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ...cbr.errors import InputError
-from .files import read_text
+from .text import read_text
 
 FORMAT = 1
 _FOLDER = ".edits"

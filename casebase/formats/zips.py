@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...cbr.errors import InputError
-from .files import describe
+from .text import describe
 
 MAX_UNPACKED = 64_000_000
 _MAX_MEMBERS = 50_000

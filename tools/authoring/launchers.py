@@ -3,7 +3,7 @@
 import os
 import shlex
 
-from ...casebase.formats.files import encode
+from ...casebase.formats.text import encode
 from ...cbr.errors import InputError
 from .. import BASE_VARIABLE, NAME_VARIABLE
 from ..processes import OWN_COMMAND

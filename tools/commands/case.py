@@ -14,10 +14,10 @@ from ...casebase.editing.editor import Editor, editing, own_folder
 from ...casebase.formats import transactions
 from ...casebase.formats.document import MAX_FILE_BYTES
 from ...casebase.formats.document import Table as CaseFile
-from ...casebase.formats.files import read_text
 from ...casebase.formats.folders import read_layer, toml_files
 from ...casebase.formats.locations import find_base
 from ...casebase.formats.men import man_text
+from ...casebase.formats.text import read_text
 from ...casebase.loading import complete
 from ...cbr.analysis.learned_cases import AnyCase, LearnedManCase, find_case, learned_case
 from ...cbr.board.legality import read_position

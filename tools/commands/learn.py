@@ -12,10 +12,11 @@ from ...casebase.editing.drafting import new_text
 from ...casebase.editing.editor import manifest_text
 from ...casebase.formats import datasets, learned, manifest
 from ...casebase.formats.checkpoints import checkpoint_path
-from ...casebase.formats.files import encode, require_new, write_folder
+from ...casebase.formats.files import require_new, write_folder
 from ...casebase.formats.folders import read_layer
 from ...casebase.formats.functions import format_weights
 from ...casebase.formats.locations import HANDCRAFTED, find_base
+from ...casebase.formats.text import encode
 from ...casebase.loading import load_base
 from ...cbr.components.view import MAX_TREES
 from ...cbr.errors import InputError

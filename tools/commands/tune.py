@@ -7,8 +7,9 @@ import click
 from ...casebase.editing.editor import manifest_text
 from ...casebase.formats import datasets, manifest
 from ...casebase.formats.checkpoints import checkpoint_path
-from ...casebase.formats.files import encode, require_new, write_folder
+from ...casebase.formats.files import require_new, write_folder
 from ...casebase.formats.functions import format_weights
+from ...casebase.formats.text import encode
 from ...cbr.learning.streaming import Thinned
 from ..progress import Meter
 from ..training.pipeline import tune_function

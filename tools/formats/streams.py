@@ -20,7 +20,7 @@ from typing import IO, Any
 
 import zstandard
 
-from ...casebase.formats.files import decode, describe
+from ...casebase.formats.text import decode, describe
 from ...cbr.errors import InputError
 
 MAX_LINE = 1_000_000

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 
-from ...casebase.formats.files import decode
+from ...casebase.formats.text import decode
 from .output import greet, say, writing
 
 MAX_LINE = 1_000_000

@@ -10,7 +10,7 @@ from typing import Any
 import chess
 
 from ...casebase.editing.drafting import position_text
-from ...casebase.formats.files import encode
+from ...casebase.formats.text import encode
 from ...cbr.board.legality import read_fen, read_move, read_position
 from ...cbr.errors import InputError
 from ..formats import pgn
