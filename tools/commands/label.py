@@ -12,7 +12,7 @@ from ...casebase.editing.drafting import position_text
 from ...casebase.formats import datasets
 from ...casebase.formats.locations import HANDCRAFTED
 from ...cbr.errors import InputError
-from ..formats.positions import read_openings
+from ..formats.positions import is_pgn, read_openings
 from ..formats.streams import read_lines
 from ..matches.players import parse_setting
 from ..parallel import Pool
@@ -44,8 +44,9 @@ _LINES = 16
 @click.option(
     "--lines",
     type=click.IntRange(1, MAX_LINES),
-    help=f"In self-play, label this many lines from each position.  [default: {_LINES} at depth 1, or else 1]",
+    help=f"Label this many lines from each position of a game.  [default: {_LINES} at depth 1, or else 1]",
 )
+@click.option("--per-game", type=COUNT, metavar="POSITIONS", help="Take only this many from each game, at random.")
 @click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="A UCI option for the teacher.")
 @click.option("--syzygy", metavar="FOLDER", help="Label the endings in these tables exactly.")
 @click.option(
@@ -69,6 +70,7 @@ def label(
     depth: int,
     nodes: int | None,
     lines: int | None,
+    per_game: int | None,
     options: tuple[str, ...],
     syzygy: str | None,
     misjudged: float,
@@ -82,22 +84,25 @@ def label(
         raise click.UsageError("give PGN or EPD files, or --self-play GAMES")
     if misjudged and not (teacher or syzygy):
         raise click.UsageError("--misjudged needs a --teacher or --syzygy tables to judge by")
-    if lines and lines > 1 and not (games and teacher):
-        raise click.UsageError("--lines needs --self-play and a --teacher")
+    if lines and lines > 1 and not teacher:
+        raise click.UsageError("--lines needs a --teacher")
     for source in sources:
         next(read_lines(source), None)
+    has_games = bool(games) or any(map(is_pgn, sources))
+    if lines and lines > 1 and not has_games:
+        raise click.UsageError("--lines needs games, from PGN or --self-play")
     limit = f"nodes {nodes}" if nodes else f"depth {depth}"
     tutor = Teacher(find_command(teacher), limit, tuple(map(parse_setting, options))) if teacher else None
     if tutor:
         with TeacherProcess(tutor) as running:
-            quick = games and not sources and limit == "depth 1" and running.has_option("MultiPV")
+            quick = has_games and limit == "depth 1" and running.has_option("MultiPV")
         # A dataset that is being resumed goes on as it was begun.
         begun = datasets.recipe_in(out)
         tutor = replace(tutor, lines=lines or (begun.get("lines", 1) if begun else _LINES if quick else 1))
     if syzygy:
         open_tablebases(syzygy)
     starts = [position_text(board) for board in read_openings(openings, games, seed)] if openings and games else []
-    job = Job(ready_base(base), tutor, syzygy, play_depth, seed, misjudged)
+    job = Job(ready_base(base), tutor, syzygy, play_depth, seed, misjudged, per_game)
     recipe = {
         "sources": [(path.name, path.stat().st_size) for path in sources],
         "self_play": games
@@ -107,6 +112,7 @@ def label(
         "syzygy": bool(syzygy),
     } | ({"misjudged": misjudged} if misjudged else {})
     recipe |= {"lines": tutor.lines} if tutor and tutor.lines > 1 else {}
+    recipe |= {"per_game": per_game, "seed": seed} if per_game else {}
     datasets.open_dataset(out, recipe)
     total, skipped = datasets.count_samples(out), 0
     shards = plan_shards(job, list(sources), islice(cycle(starts or [chess.STARTING_FEN]), games or 0))

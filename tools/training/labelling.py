@@ -44,6 +44,7 @@ class Job:
     depth: int  # of self-play
     seed: int
     misjudged: float = 0.0  # keep only positions where the base's expected score is out by this much
+    per_game: int | None = None  # take only this many of each game's positions
 
 
 @dataclass(frozen=True)
@@ -89,20 +90,33 @@ def plan_shards(job: Job, sources: list[Path], starts: Iterable[str]) -> Iterato
 def _lines_of(shard: Shard) -> int:
     """How many moves of each position the teacher is asked about, or 0 if it scores the position itself."""
     teacher = shard.job.teacher
-    return teacher.lines if shard.starts and teacher and teacher.lines > 1 else 0
+    return teacher.lines if not shard.lines and teacher and teacher.lines > 1 else 0
+
+
+def _sample_game(game: pgn.Game, shard: Shard, sampler: Sampler, chance: random.Random) -> Sampled:
+    board, lines, most = game.board, _lines_of(shard), shard.job.per_game
+    moves = list(board.move_stack)
+    # Lines start with the move that was played, and the last position has none.
+    plies = range(_BOOK_PLIES if board.root() == chess.Board() else 0, len(moves) + (not lines))
+    boards = {}
+    for ply in sorted(chance.sample(plies, min(most or len(plies), len(plies))), reverse=True):
+        while len(board.move_stack) > ply:
+            board.pop()
+        boards[ply] = board.copy(stack=False)
+    if lines:
+        return sampler.branch([(boards[ply], moves[ply]) for ply in sorted(boards)], chance.getrandbits(63), lines)
+    return sampler.quieten([boards[ply] for ply in sorted(boards)])
 
 
 def _games(shard: Shard, faults: list[tuple[str, str]]) -> Iterator[tuple[int, _Game]]:
-    sampler = Sampler(Evaluator(shard.job.base))
+    sampler, chance = Sampler(Evaluator(shard.job.base)), random.Random(f"{shard.job.seed} {shard.number}")
     for index, text in enumerate(shard.games):
         try:
             game = pgn.parse_game(text)
         except InputError as error:
             faults.append((text.place, str(error)))
             continue
-        start, *boards = pgn.positions_of(game)
-        skipped = _BOOK_PLIES if start.fen() == chess.STARTING_FEN else 0
-        yield index, (sampler.quieten(boards[skipped:]), game.result)
+        yield index, (_sample_game(game, shard, sampler, chance), game.result)
     for index, (number, line) in enumerate(shard.lines):
         try:
             record = epd.parse_record(line, number)
@@ -110,13 +124,11 @@ def _games(shard: Shard, faults: list[tuple[str, str]]) -> Iterator[tuple[int, _
             faults.append((f"line {number}", str(error)))
             continue
         yield index // _LINES_A_GAME, (sampler.quieten([record.board]), record.result)
-    chance = random.Random(f"{shard.job.seed} {shard.number}")
     for index, fen in enumerate(shard.starts):
         random_plies = chance.randint(4, 9) if fen == chess.STARTING_FEN else chance.randint(0, 2)
-        yield (
-            index,
-            sampler.play(read_fen(fen), random_plies, shard.job.depth, chance.getrandbits(63), _lines_of(shard)),
-        )
+        seed, most = chance.getrandbits(63), shard.job.per_game
+        sampled, points = sampler.play(read_fen(fen), random_plies, shard.job.depth, seed, _lines_of(shard))
+        yield index, (sampled.thinned(most, chance) if most else sampled, points)
 
 
 def _is_tactical(board: bytes, move: str) -> bool:

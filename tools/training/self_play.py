@@ -3,6 +3,7 @@
 Whole games are played in the kernel, because Python would take longer over a move than the search does.
 """
 
+import random
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -10,7 +11,7 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from ...cbr.board.convert import set_position
+from ...cbr.board.convert import from_move, set_position
 from ...cbr.board.exchange import see_at_least
 from ...cbr.board.generation import MoveList, list_legal_moves
 from ...cbr.board.moves import make_move
@@ -33,6 +34,7 @@ _DECIDED = 900  # centipawns
 _DECIDED_FOR = 6  # plies
 _MOVES_A_BLUNDER = 64
 _DETOURS = 2
+_LONGEST_DETOUR = 4  # plies, before the lines that a teacher is asked about
 _DETOUR_LIMIT = 500  # centipawns
 _DRAWN = 1  # half-points
 MAX_LINES = 32
@@ -118,16 +120,23 @@ def _keep_with_moves(game: _Game, played: int, wanted: int) -> None:
     game.found += count > 0
 
 
-@kernel
-def _keep_for_lines(worker: Worker, game: _Game, played: int, score: int) -> None:
-    """The game's own position and, unless that is lopsided, one a random move away from it."""
+@entry
+def _keep_for_lines(game: _Game, played: int, lopsided: bool) -> None:
+    """Keep the game's own position and, unless that is lopsided, one that is a few random moves away from it."""
+    replies, sound = game.replies, True
     copy(game.aside, game.position)
-    _keep_with_moves(game, played, game.lines if abs(score) <= _DETOUR_LIMIT else 1)
-    if abs(score) <= _DETOUR_LIMIT:
-        move = worker.root_moves.moves[_roll(game, worker.root_moves.length)]
-        _advance(game, game.aside, move)
-        # After a move that gives material away, most replies would leave it hanging, and not be quiet.
-        _keep_with_moves(game, 0, game.lines if see_at_least(game.position, move, 0) else 2)
+    _keep_with_moves(game, played, 1 if lopsided else game.lines)
+    if lopsided:
+        return
+    for _ in range(1 + _roll(game, _LONGEST_DETOUR)):
+        if sound and list_legal_moves(game.aside, replies):
+            move = replies.moves[_roll(game, replies.length)]
+            if not see_at_least(game.aside, move, 0):
+                move = replies.moves[_roll(game, replies.length)]
+            sound = see_at_least(game.aside, move, 0)
+            _advance(game, game.aside, move)
+    # After a move that gives material away, most replies would leave it hanging, and not be quiet.
+    _keep_with_moves(game, 0, game.lines if sound else 2)
 
 
 @kernel
@@ -167,7 +176,7 @@ def _play(worker: Worker, game: _Game, random_plies: int, depth: int) -> int:
             if abs(lead) >= _DECIDED_FOR:
                 return 2 * int(lead > 0)
             if game.lines:
-                _keep_for_lines(worker, game, move, score)
+                _keep_for_lines(game, move, abs(score) > _DETOUR_LIMIT)
             else:
                 copy(game.aside, position)
                 _keep_quiet(worker, game, INFINITE, True)
@@ -184,6 +193,13 @@ class Sampled:
     on_game_line: NDArray[np.bool_]  # where it is not, the game's result says nothing
     evaluations: NDArray[np.int64]  # the base's own, for the side to move
     moves: NDArray[np.uint16]  # by position
+
+    def thinned(self, most: int, chance: random.Random) -> "Sampled":
+        """That many of the game's own positions, each with those that were found off to the side of it."""
+        owners = self.on_game_line.cumsum()
+        found = np.unique(owners).tolist()
+        kept = np.isin(owners, chance.sample(found, min(most, len(found))))
+        return Sampled(self.positions[kept], self.on_game_line[kept], self.evaluations[kept], self.moves[kept])
 
 
 class Sampler:
@@ -206,6 +222,16 @@ class Sampler:
         for board in boards:
             set_position(self._game.aside, board)
             _keep_quiet(self._thread.worker, self._game, INFINITE, True)
+            finds.append(self._take())
+        return self._sampled(np.concatenate(finds))
+
+    def branch(self, played: list[tuple[chess.Board, chess.Move]], seed: int, lines: int) -> Sampled:
+        """Positions of a real game, and some off to the side of it, each with the moves to ask a teacher about."""
+        finds = [self._take()]
+        self._game.chance, self._game.lines = seed, lines
+        for board, move in played:
+            set_position(self._game.position, board)
+            _keep_for_lines(self._game, from_move(board, move), False)
             finds.append(self._take())
         return self._sampled(np.concatenate(finds))
 
