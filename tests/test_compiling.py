@@ -3,9 +3,11 @@
 import os
 import subprocess
 import sys
+import tempfile
 
 import chess
 import pytest
+from precedent.cbr.native import cache
 from precedent.tools.processes import OWN_COMMAND
 from support import ROOT, Client
 
@@ -13,6 +15,46 @@ from support import ROOT, Client
 @pytest.fixture(scope="module")
 def cold(tmp_path_factory):
     return {"PRECEDENT_CACHE": str(tmp_path_factory.mktemp("cache")), "NUMBA_BOUNDSCHECK": "1"}
+
+
+@pytest.fixture
+def spare(tmp_path, monkeypatch):
+    """The temporary folder of a user whose cache cannot be made, even by root."""
+    (tmp_path / "file").touch()
+    (tmp_path / "spare").mkdir()
+    monkeypatch.setenv("PRECEDENT_CACHE", str(tmp_path / "file" / "cache"))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "spare"))
+    return tmp_path / "spare"
+
+
+def test_every_start_finds_the_same_stand_in_for_an_unwritable_cache(spare):
+    command = [sys.executable, "-c", "from precedent.cbr.native.cache import cache_folder; print(cache_folder())"]
+    found = {subprocess.check_output(command, env=os.environ | {"TMPDIR": str(spare)}, text=True) for _ in range(2)}
+    assert found == {f"{folder}\n" for folder in spare.glob("*/*")} and len(found) == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there each user has a temporary folder")
+@pytest.mark.parametrize("flaw", ["open to others", "a link", "a file", "another's"])
+def test_a_stand_in_that_others_could_write_to_is_passed_over(spare, flaw):
+    find = cache.cache_root.__wrapped__
+    first = find()
+    if flaw == "open to others":
+        first.chmod(0o777)
+    elif flaw == "another's":
+        if os.geteuid():
+            pytest.skip("only root can give a folder away")
+        os.chown(first, 12345, -1)
+    else:
+        moved = first.rename(spare / "moved")
+        first.symlink_to(moved) if flaw == "a link" else first.touch(0o700)
+    assert find() == find() != first
+    assert find().stat().st_mode & 0o777 == 0o700
+
+
+def test_an_unwritable_folder_in_a_writable_cache_has_a_stand_in_too(spare, tmp_path, monkeypatch):
+    (tmp_path / cache.cache_folder().name).touch()
+    monkeypatch.setattr(cache, "cache_root", lambda: tmp_path)
+    assert cache.cache_folder.__wrapped__().parents[1] == spare
 
 
 def test_a_cold_engine_answers_at_once_and_two_compiles_share_a_cache(cold):
