@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import chess
 
-from .clock import Limits
+from .clock import Clock, Limits
 from .results import Result
 from .searcher import Searcher
 
@@ -43,6 +43,13 @@ class Level:
         ranked = sorted(result.variations, key=lambda line: -line.score - random.gauss(0, self.noise))
         return replace(result, variations=tuple(ranked))
 
+    def search(self, board: chess.Board, searcher: Searcher, clock: Clock, lines: int = 1) -> Result:
+        """A level is rated by what one thread sees of one line with its nodes. So other threads take no share of
+        them, and each further line that is asked for brings its own."""
+        nodes = self.nodes * (1 if self.noise else min(lines, board.legal_moves.count()))
+        clock.limits = replace(clock.limits, nodes=min(nodes, clock.limits.nodes or nodes))
+        return self.choose(searcher.search(board, clock, max(self.width, lines), alone=True))
+
 
 def _usual_level(elo: int) -> Level:
     upper = next((index for index in range(1, len(LADDER)) if elo <= LADDER[index][0]), len(LADDER) - 1)
@@ -63,8 +70,7 @@ def level_for(elo: int, board: chess.Board | None = None) -> Level:
 def search_at(board: chess.Board, searcher: Searcher, limits: Limits, elo: int | None) -> Result:
     if elo is None:
         return searcher.search(board, limits)
-    level = level_for(elo, board)
-    return level.choose(searcher.search(board, replace(limits, nodes=level.nodes), level.width))
+    return level_for(elo, board).search(board, searcher, Clock(replace(limits, nodes=None), overhead=0.0))
 
 
 def reply(board: chess.Board, searcher: Searcher, limits: Limits, elo: int | None) -> chess.Move:

@@ -62,9 +62,16 @@ class Searcher:
         return permille_full(self._table)
 
     def search(
-        self, board: chess.Board, limits: Limits | Clock, width: int = 1, report: Reporter | None = None
+        self,
+        board: chess.Board,
+        limits: Limits | Clock,
+        width: int = 1,
+        report: Reporter | None = None,
+        alone: bool = False,
     ) -> Result:
-        """The `width` best variations. Pass a `Clock` to be able to stop the search from another thread."""
+        """The `width` best variations. Pass a `Clock` to be able to stop the search from another thread.
+        With `alone`, only one of the threads searches."""
+        count = 1 if alone else len(self._threads)
         clock = limits if isinstance(limits, Clock) else Clock(limits, overhead=0.0)
         try:
             root = to_position(board)
@@ -79,12 +86,10 @@ class Searcher:
             for thread in self._threads:
                 thread.begin(root, keys, board.chess960, self._table, clock.signal)
                 thread.worker.contempt = self.contempt
-            with ThreadPoolExecutor(len(self._threads)) as pool:
-                helpers = [
-                    pool.submit(_help, thread, moves, clock.limits, len(self._threads)) for thread in self._threads[1:]
-                ]
+            with ThreadPoolExecutor(count) as pool:
+                helpers = [pool.submit(_help, thread, moves, clock.limits, count) for thread in self._threads[1:count]]
                 try:
-                    lines = self._deepen(moves, clock, width, report)
+                    lines = self._deepen(moves, clock, width, report, count)
                 finally:
                     clock.stop()
                 for helper in helpers:
@@ -99,7 +104,7 @@ class Searcher:
         nodes = sum(thread.worker.nodes for thread in self._threads)
         return Result(tuple(variation for _, variation in lines), nodes, clock.elapsed, self._threads[0].worker.deepest)
 
-    def _deepen(self, moves: list[int], clock: Clock, width: int, report: Reporter | None) -> _Lines:
+    def _deepen(self, moves: list[int], clock: Clock, width: int, report: Reporter | None, threads: int) -> _Lines:
         main, limits = self._threads[0], clock.limits
         lines: _Lines = []
         scores: list[int] = []
@@ -123,7 +128,7 @@ class Searcher:
             if not clock.has_time_for_more(stable_for, share, scores[-3:][0] - variation.score, len(moves) == 1):
                 break
             if limits.nodes is not None:  # only now, so that the first iteration always gives a move
-                main.worker.node_limit = limits.nodes // len(self._threads)
+                main.worker.node_limit = limits.nodes // threads
         return lines
 
 

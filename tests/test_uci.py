@@ -1,10 +1,14 @@
 import random
+import re
 import subprocess
+import threading
 
 import chess
 import chess.engine
 import pytest
 from precedent.tools.processes import OWN_COMMAND
+from precedent.tools.uci import player as players
+from precedent.tools.uci.options import find_option
 from support import ISOLANI, MATE_IN_ONE, MOST_MOVES, Client, case_text, write_base
 
 
@@ -127,6 +131,32 @@ def test_bases_load_by_path_and_a_broken_one_changes_nothing(client, tmp_path):
     assert all(line.startswith("info string") for line in lines[:-1])
     write_base(good, second=case_text(when=["us.queens"]))
     assert "which has 2 cases" in client.ask("ucinewgame")
+
+
+@pytest.mark.parametrize(("edit", "cases"), [(case_text(when=["us.queens"]), 2), ("broken [", 1)])
+def test_an_edit_made_during_the_compile_is_not_missed(tmp_path, monkeypatch, capsys, edit, cases):
+    compiled, base = threading.Event(), write_base(tmp_path / "mine", first=case_text(when=["us.pawns@d4"]))
+    monkeypatch.setattr(players, "is_warm", compiled.is_set)
+    monkeypatch.setattr(players, "compile_elsewhere", compiled.wait)
+    monkeypatch.setattr(players.sys, "setswitchinterval", lambda _: None)
+    player = players.Player()
+    player.set_option(find_option("CaseBase"), str(base))
+    write_base(base, second=edit)
+    compiled.set()
+    assert player.get_ready(60).evaluator.base.case_count == cases
+    assert ("the former base stays in place" in capsys.readouterr().out) == (cases == 1)
+
+
+def test_a_level_is_the_same_whatever_the_threads_and_no_weaker_with_more_lines(client):
+    def last_line(threads, lines=1):
+        client.ask(f"setoption name Threads value {threads}", f"setoption name MultiPV value {lines}", "ucinewgame")
+        return re.sub(r" (nps|time) \d+", "", client.go(f"fen {ISOLANI}", "wtime 600000 btime 600000")[-1 - lines])
+
+    client.send("setoption name UCI_LimitStrength value true", "setoption name UCI_Elo value 2830")
+    four, one, wide = last_line(4), last_line(1), last_line(1, 4)
+    client.send("setoption name UCI_LimitStrength value false")
+    assert four == one
+    assert int(wide.split()[2]) >= int(one.split()[2])
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,9 @@
 import random
 import sys
 import threading
+import time
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -45,16 +46,35 @@ def _repeats(board: chess.Board, move: chess.Move) -> bool:
     return after.can_claim_threefold_repetition()
 
 
+@dataclass(frozen=True)
+class _Reading:
+    """A base as its files stood when they were read."""
+
+    name: str
+    layer: Layer
+    stamp: object
+
+    @classmethod
+    def of(cls, name: str) -> "_Reading":
+        began = time.time_ns()
+        layer = read_layer(find_base(name))
+        files, ended = stamp(layer), time.time_ns()
+        # A file that was written meanwhile may have been read as it was before.
+        return cls(name, layer, None if any(began <= written <= ended for _, written, _ in files) else files)
+
+    def is_current(self, name: str) -> bool:
+        return find_base(name) == self.layer.folder and self.stamp == stamp(self.layer)
+
+
 class Player:
     """One thread calls these methods. Another loads the kernel, and only sets `_loaded` and `_broken`."""
 
     def __init__(self) -> None:
         self.options: dict[str, Any] = {option.name: option.default for option in OPTIONS}
         self._searcher: Searcher | None = None
-        self._waiting: list[tuple[str, Layer]] = []  # bases that have been read, but need the kernel to be checked
+        self._waiting: list[_Reading] = []  # bases that have been read, but need the kernel to be checked
         self._fallbacks = list(dict.fromkeys((FIRST_BASE, DEFAULT_BASE, HANDCRAFTED)))
-        self._layer: Layer | None = None
-        self._stamp: object = None
+        self._in_use: _Reading | None = None
         self._book: chess.polyglot.MemoryMappedReader | None = None
         self._tablebases: Tablebases | None = None
         self._loaded, self._broken = threading.Event(), False
@@ -79,17 +99,18 @@ class Player:
             return self._searcher
         while self._searcher is None and not self._broken and (self._waiting or self._fallbacks):
             try:
-                self._use(*self._waiting.pop() if self._waiting else self._read(self._fallbacks.pop(0)))
+                self._use(self._waiting.pop() if self._waiting else _Reading.of(self._fallbacks.pop(0)))
             except Exception as error:
                 tell(f"error: {error}; the former base stays in place")
         self._waiting.clear()
+        try:
+            self.new_game()  # the base may have been edited while it waited for the kernel
+        except (InputError, OSError) as error:
+            complain(error)
         return self._searcher
 
-    @staticmethod
-    def _read(name: str) -> tuple[str, Layer]:
-        return name, read_layer(find_base(name))
-
-    def _use(self, name: str, layer: Layer) -> None:
+    def _use(self, reading: _Reading) -> None:
+        layer = reading.layer
         evaluator = Evaluator(complete(layer), self.options["Retrieval"])
         if self._searcher:
             self._searcher.set_evaluator(evaluator)
@@ -101,21 +122,22 @@ class Player:
                     self.set_option(option, wanted)
                 except InputError as error:
                     complain(error)
-        self._layer, self._stamp, self.options["CaseBase"] = layer, stamp(layer), name
+        self._in_use, self.options["CaseBase"] = reading, reading.name
         tell(f"loaded the base {layer.name}, which has {evaluator.base.case_count} cases")
         for notice in layer.notices():
             tell(notice)
 
     def _set_base(self, name: str) -> None:
         try:
-            if self._layer and (find_base(name), self._stamp) == (self._layer.folder, stamp(self._layer)):
+            if self._in_use and self._in_use.is_current(name):
                 return
-            name, layer = self._read(name)
+            reading = _Reading.of(name)
             if self._searcher:
-                self._use(name, layer)
+                self._use(reading)
                 return
-            self._waiting.append((name, layer))
+            self._waiting.append(reading)
             if not self.get_ready() and not self._loaded.is_set():
+                layer = reading.layer
                 tell(f"read the base {layer.name}, which has {layer.case_count} cases; it plays once compiling ends")
         except InputError as error:
             raise InputError(f"{error}; the former base stays in place") from None
@@ -216,6 +238,4 @@ class Player:
         searcher.contempt = self.options["Contempt"]
         if not self.options["UCI_LimitStrength"]:
             return searcher.search(board, clock, self.options["MultiPV"], progress)
-        level = level_for(self.options["UCI_Elo"], board)
-        clock.limits = replace(clock.limits, nodes=min(level.nodes, clock.limits.nodes or level.nodes))
-        return level.choose(searcher.search(board, clock, max(level.width, self.options["MultiPV"])))
+        return level_for(self.options["UCI_Elo"], board).search(board, searcher, clock, self.options["MultiPV"])
