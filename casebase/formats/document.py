@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ...cbr.board.legality import lookalike_in
 from ...cbr.errors import InputError, unknown
 from .text import read_text
 
@@ -30,6 +31,19 @@ def plain(key: str) -> str:
 def quoted(text: str) -> str:
     """A TOML string."""
     return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _lookalike_at(text: str, complaint: str) -> str:
+    """tomllib gives the place of a fault only in its words. It may point at the start of the value that holds it."""
+    if not (place := re.search(r"at line (\d+), column (\d+)", complaint)):
+        return lookalike_in(text.rstrip("\n").rpartition("\n")[2])
+    line = text.split("\n")[int(place[1]) - 1]
+    return lookalike_in(line[int(place[2]) - 1 :].partition("#")[0])
+
+
+def _with_lookalike(error: InputError | str, text: str) -> str:
+    """The readers of positions and moves have named the character already."""
+    return f"{error}{'' if '(U+' in str(error) else lookalike_in(text)}"
 
 
 class Table:
@@ -60,7 +74,7 @@ class Table:
         except InputError:
             raise
         except ValueError as error:
-            raise InputError(f"{path}: not valid TOML: {error}") from None
+            raise InputError(f"{path}: not valid TOML: {error}{_lookalike_at(text, str(error))}") from None
 
     def _line_of(self, key: str) -> int:
         """TOML keeps no places, so this is the first line from the table's own that sets or opens the key."""
@@ -70,7 +84,7 @@ class Table:
         return next((n for n in range(first, len(lines)) if pattern.search(lines[n].split("#")[0])), first)
 
     def error(self, key: str, message: str) -> InputError:
-        return InputError(f"{self.path}, line {self._line_of(key) + 1}: {message}")
+        return InputError(f"{self.path}, line {self._line_of(key) + 1}: {_with_lookalike(message, key)}")
 
     @contextmanager
     def located(self, key: str) -> Iterator[None]:
@@ -78,7 +92,9 @@ class Table:
         try:
             yield
         except InputError as error:
-            raise self.error(key, str(error)) from None
+            given = self.values.get(key)
+            texts = [each for each in (given if isinstance(given, list) else [given]) if isinstance(each, str)]
+            raise self.error(key, _with_lookalike(error, " ".join(texts))) from None
 
     def allow(self, keys: Iterable[str]) -> None:
         known = list(keys)
@@ -89,7 +105,9 @@ class Table:
     def get(self, key: str, kind: type[T], default: T) -> T:
         value = self.values.get(key, default)
         if type(value) is not kind:
-            raise self.error(key, f"{key} must be {_KIND_WORDS[kind]}, not {str(value)[:50]!r}")
+            raise self.error(
+                key, f"{key} must be {_KIND_WORDS[kind]}, not {str(value)[:50]!r}{lookalike_in(str(value)[:50])}"
+            )
         return value
 
     def require(self, *keys: str) -> None:
@@ -105,8 +123,13 @@ class Table:
             raise self.error(key, f"{key} must be a list of texts in quotes")
         if len(texts) > most:
             raise self.error(key, f"{key} may hold at most {most:,} entries")
-        with self.located(key):
-            return [parse(text) for text in texts]
+        parsed = []
+        for text in texts:
+            try:
+                parsed.append(parse(text))
+            except InputError as error:
+                raise self.error(key, _with_lookalike(error, text)) from None
+        return parsed
 
     def flattened(self) -> dict[str, Any]:
         """The values, with `a.b = 1` read as `"a.b" = 1`."""

@@ -3,17 +3,35 @@
 import re
 from pathlib import Path
 
-from ...cbr.errors import InputError
+from ...cbr.errors import NOTICES, InputError
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# Other pages must be named. A few names do not tell the Central European, Baltic or Asian ones from the Western one,
+# which is PGN's own, so with those among the choices Western games are misread.
+_CODE_PAGES = ("cp1252", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256")
+_LONG_ASCII = re.compile(rb"[\x01-\x7f]{34,}")
+
+
+def decoded(data: bytes, code_page: str | None = None) -> tuple[str, str]:
+    """The one place where a user's bytes become text: the text, and the encoding in which it was read.
+
+    `code_page` is that of anything that is not Unicode. Without it, that is guessed.
+    """
+    import chardet
+
+    # A game's moves would outweigh its Russian names. An even number of bytes is cut, so that UTF-16 stays in step.
+    sample = _LONG_ASCII.sub(lambda run: run[0][:16] + run[0][-16 - len(run[0]) % 2 :], data)
+    pages = (code_page,) if code_page else _CODE_PAGES
+    found = chardet.detect(
+        sample, include_encodings=_UNICODE + pages, max_bytes=len(sample) + 1, no_match_encoding=pages[0]
+    )
+    encoding = found["encoding"] or pages[0]
+    return data.decode(encoding, "replace"), encoding
 
 
 def decode(data: bytes) -> str:
-    """The one place where a user's bytes become text."""
-    import chardet
-
-    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
-    return data.decode(found["encoding"] or "utf-8", "replace")
+    """For a command's few words, which are too few to guess a code page from."""
+    return decoded(data, _CODE_PAGES[0])[0]
 
 
 def encode(text: str) -> bytes:
@@ -40,4 +58,7 @@ def read_text(path: Path, limit: int) -> str:
         raise InputError(f"{path}: {describe(error)}") from None
     if len(data) > limit:
         raise InputError(f"{path}: larger than the limit of {limit:,} bytes")
-    return decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    text, encoding = decoded(data)
+    if not data.isascii() and not encoding.lower().startswith("utf"):
+        NOTICES.warning(f"{path}: is not Unicode, and was read as {encoding}; if that is wrong, save it as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,6 +1,7 @@
 """The gate before the kernel, which trusts every position that it is given."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 import chess
@@ -8,9 +9,24 @@ import chess
 from ..errors import NOTICES, InputError
 
 _QUOTES = "\"'`\u201c\u201d\u2018\u2019"
-_SYMBOLS = str.maketrans("♔♕♖♗♘♚♛♜♝♞:\u00d7X\u2013\u2014\u2212", "KQRBNKQRBNxxx---", "♙♟")
+PLAIN_DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
+_SYMBOLS = str.maketrans("♔♕♖♗♘♚♛♜♝♞:\u00d7X", "KQRBNKQRBNxxx", "♙♟") | PLAIN_DASHES
+# What a word processor or a web page puts in the place of a space, a hyphen or a quote, and what cannot be seen.
+_LOOKALIKE = re.compile("[\u00a0\u00ad\u2000-\u2015\u2018-\u201f\u2028-\u202f\u2060\u2212\u3000\ufeff]")
+_FOREIGN = re.compile("[^\0-\x7f]")
 _PLAIN_MOVE = re.compile(r"[KQRBN]?[a-h]?x?[a-h][1-8]\+?")
 _COORDINATES = re.compile(r"([a-h][1-8]){2}[qrbn]?")
+
+
+def _named(found: re.Match[str] | None) -> str:
+    if not found:
+        return ""
+    return f"; it holds the character {unicodedata.name(found[0], 'with no name').lower()} (U+{ord(found[0]):04X})"
+
+
+def lookalike_in(text: str) -> str:
+    """Words to add to a complaint about `text`, if it has a character that only looks like the one that was meant."""
+    return _named(_LOOKALIKE.search(text))
 
 
 def _faults(board: chess.Board) -> Iterator[str]:
@@ -36,31 +52,37 @@ def require_playable(board: chess.Board) -> None:
         raise InputError(f"illegal position {board.fen()!r}: {' and '.join(faults)}")
 
 
-def _is_shuffled(board: chess.Board, rights: int) -> bool:
-    """Whether rights written as `KQkq` can only be Chess960's. They must all hold so, for both sides, with the kings
-    on one file; anything less is more often an ordinary position whose rights were never cleared."""
+def _is_shuffled(board: chess.Board, rights: set[str], by_kings: bool) -> bool:
+    """Whether the castling rights, as they are written, can only be Chess960's. Anything less is more often an ordinary
+    position whose rights were never cleared, for which some editors write `H` as others write `K`."""
     held = board.clean_castling_rights()
-    white, black = held & chess.BB_RANK_1, held >> 56
+    white, black, files = held & chess.BB_RANK_1, held >> 56, rights - set("KQkq")
     kings_agree = board.kings & chess.BB_RANK_1 == board.kings >> 56
-    return held.bit_count() == rights and kings_agree and bool(white and black) and (white | black).bit_count() <= 2
+    if held.bit_count() < len(rights):
+        inner = (chess.square("abcdefgh".index(f.lower()), 7 * f.islower()) for f in files - set("AHah"))
+        return any(held & chess.BB_SQUARES[square] for square in inner)
+    if files:
+        return files == rights or kings_agree or not (white and black)
+    return by_kings and kings_agree and bool(white and black) and (white | black).bit_count() <= 2
 
 
 def read_fen(text: str, chess960: bool | None = None) -> chess.Board:
     """A playable board. Counters may be missing. Impossible castling rights are dropped, with a notice.
 
-    Castling rights that name their files, as in `HAha`, mean Chess960. So do `KQkq` if `chess960` is set or, unless it
-    is False, if the kings and rooks show it.
+    Castling rights that name their rooks' files, as in `GBgb`, mean Chess960. So do `KQkq` if `chess960` is set or,
+    unless it is False, if the kings and rooks show it.
     """
-    fields = text.strip().strip(_QUOTES).split()
+    fields = text.strip().strip(_QUOTES).translate(PLAIN_DASHES).split()
     if len(fields) < 2:
         raise InputError(f"invalid FEN {text[:100]!r}: it needs the board and the side to move")
     try:
         board = chess.Board(" ".join(fields), chess960=True)
     except ValueError as error:
-        raise InputError(f"invalid FEN: {str(error)[:200]}") from None
+        raise InputError(f"invalid FEN: {str(error)[:200]}{_named(_FOREIGN.search(' '.join(fields)))}") from None
     board.promoted, rights = chess.BB_EMPTY, set(fields[2] if len(fields) > 2 else "") - {"-"}
-    shown = bool(rights - set("KQkq")) or (chess960 is None and _is_shuffled(board, len(rights)))
-    board.chess960 = bool(chess960) or (shown and board.has_chess960_castling_rights())
+    board.chess960 = bool(chess960) or (
+        _is_shuffled(board, rights, chess960 is None) and board.has_chess960_castling_rights()
+    )
     board.castling_rights = board.clean_castling_rights()
     if board.status() & chess.STATUS_INVALID_EP_SQUARE:
         board.ep_square = None
@@ -101,7 +123,8 @@ def read_move(board: chess.Board, text: str) -> chess.Move:
     except chess.IllegalMoveError:
         raise InputError(f"the move {text[:30]!r} is illegal in {board.fen()}") from None
     except ValueError:
-        raise InputError(f"{text[:30]!r} is not a move in English algebraic notation") from None
+        stray = _named(_FOREIGN.search(text.translate(_SYMBOLS))) or lookalike_in(text)
+        raise InputError(f"{text[:30]!r} is not a move in English algebraic notation{stray}") from None
     if not move:
         raise InputError(f"the null move {text[:30]!r} is not allowed")
     return move
@@ -109,13 +132,13 @@ def read_move(board: chess.Board, text: str) -> chess.Move:
 
 def read_position(text: str, chess960: bool = False) -> chess.Board:
     """A FEN, `startpos`, or moves from the start such as `1. e4 c5`."""
-    if text.count("/") > 1:
+    if text.count("/") > 2:
         return read_fen(text, chess960 or None)
     board = chess.Board(chess960=chess960)
-    words = re.sub(r"\d+\.+", " ", text.strip().strip(_QUOTES)).split()
+    words = re.sub(r"\d+[.\u2026]+", " ", text.strip().strip(_QUOTES)).split()
     if not words:
         raise InputError("the position is empty; give a FEN, startpos, or moves")
     for word in words:
-        if word not in ("startpos", "moves", "*", "1-0", "0-1", "1/2-1/2"):
+        if word.translate(PLAIN_DASHES) not in ("startpos", "moves", "*", "1-0", "0-1", "1/2-1/2"):
             board.push(read_move(board, word))
     return board

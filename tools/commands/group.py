@@ -2,6 +2,7 @@
 
 import importlib
 import logging
+import os
 from typing import Any
 
 import click
@@ -18,6 +19,37 @@ _COMMANDS = (
     *("init", "case", "index", "impact", "pack", "gui-setup", "completion", "perft", "bench", "warm-up"),
     *("match", "tournament", "compare", "suite", "label", "tune", "learn", "prune"),
 )
+# The commands that read files of games or positions.
+_READERS = {
+    *("review", "report", "archive add", "case add", "case edit", "case import", "case suggest", "impact"),
+    *("match", "tournament", "compare", "suite", "label", "learn"),
+}
+
+
+def _use_encoding(context: click.Context, _parameter: click.Parameter, name: str | None) -> None:
+    if name is not None:
+        from ..formats.streams import ENCODING_VARIABLE, checked_encoding
+
+        former = os.environ.get(ENCODING_VARIABLE, "")
+        os.environ[ENCODING_VARIABLE] = checked_encoding(name)
+        context.find_root().call_on_close(lambda: os.environ.update({ENCODING_VARIABLE: former}))
+
+
+_ENCODING = click.Option(
+    ["--encoding"],
+    metavar="NAME",
+    callback=_use_encoding,
+    expose_value=False,
+    help="The code page of any games or positions that are not Unicode, such as cp1250.  [default: guessed]",
+)
+
+
+def _with_encoding(command: click.Command, name: str) -> click.Command:
+    if name in _READERS and _ENCODING not in command.params:
+        command.params.append(_ENCODING)
+    for inner_name, inner in command.commands.items() if isinstance(command, click.Group) else ():
+        _with_encoding(inner, f"{name} {inner_name}")
+    return command
 
 
 class _Notices(logging.Handler):
@@ -42,7 +74,7 @@ class _Commands(click.Group):
         if cmd_name not in _COMMANDS:
             return None
         name = cmd_name.replace("-", "_")
-        return getattr(importlib.import_module(f".{name}", __package__), name)
+        return _with_encoding(getattr(importlib.import_module(f".{name}", __package__), name), cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         NOTICES.handlers = [_Notices()]

@@ -7,21 +7,24 @@ from pathlib import Path
 
 import chess
 
-from ...cbr.board.legality import read_fen, read_move
+from ...cbr.board.legality import PLAIN_DASHES, lookalike_in, read_fen, read_move
 from ...cbr.errors import InputError
 from .skips import Skips
 from .streams import read_lines
 
+SUFFIXES = (".epd", ".fen")
 _POSITION = re.compile(
     r"""["']?(?P<fen>\S+\s+[wb]\s+(?:[A-HKQa-hkq]+|-)\s+(?:[a-h][1-8]|-)(?:\s+\d+(?![\d./-])){0,2})["']?(?P<rest>.*)"""
 )
 # An operation ends at a semicolon or, where that was forgotten, between a quoted operand and the next opcode.
 _OPERATION = re.compile(r"""(?:"[^"]*"(?!\s+[A-Za-z]\w*\s)|[^;"]|"(?![^"]*"))*(?:"[^"]*")?""")
 _RESULTS = {"1-0": 1.0, "0-1": 0.0, "1/2-1/2": 0.5, "1.0": 1.0, "0.0": 0.0, "0.5": 0.5, "1": 1.0, "0": 0.0}
+_RESULTS |= {"1/2": 0.5, "0.5-0.5": 0.5}
+_CURLY_QUOTES = str.maketrans(dict.fromkeys("\u201c\u201d\u201e", '"'))
 
 
 def white_points(result: str) -> float | None:
-    return _RESULTS.get(result.strip().replace("\u00bd", "1/2"))
+    return _RESULTS.get("".join(result.split()).translate(PLAIN_DASHES).replace(":", "-").replace("\u00bd", "1/2"))
 
 
 @dataclass(frozen=True)
@@ -59,13 +62,21 @@ def _operations(text: str) -> dict[str, str]:
     return operations
 
 
+def _as_typed(line: str) -> str:
+    """Without the curly quotes and long dashes of a word processor, except inside quotes."""
+    if line.isascii():
+        return line
+    parts = (line if '"' in line else line.translate(_CURLY_QUOTES)).split('"')
+    return '"'.join(part if n % 2 else part.translate(PLAIN_DASHES) for n, part in enumerate(parts))
+
+
 def parse_record(line: str, number: int) -> Record:
-    line = line.strip()
+    line = _as_typed(line.strip())
     if line == "startpos":
         return Record(chess.Board(), {}, number)
     match = _POSITION.match(line)
     if not match:
-        raise InputError(f"{line[:60]!r} does not begin with a position")
+        raise InputError(f"{line[:60]!r} does not begin with a position{lookalike_in(' '.join(line.split()[:4]))}")
     operations = _operations(match["rest"])
     board = read_fen(match["fen"])
     if re.fullmatch(r"[0-9]{1,4}", operations.get("hmvc", "")):
@@ -74,7 +85,7 @@ def parse_record(line: str, number: int) -> Record:
 
 
 def record_lines(path: Path) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(read_lines(path, SUFFIXES), 1):
         if line.strip() and not line.lstrip().startswith(("#", "//", ";", "%")):
             yield number, line
 

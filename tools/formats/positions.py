@@ -2,7 +2,6 @@
 
 import heapq
 import random
-import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -25,10 +24,10 @@ _BOOK_WALKS_PER_LINE = 20
 def is_pgn(path: Path) -> bool:
     """By the name if that says, or else by whether a tag or a first move comes before any position."""
     suffix = inner_suffix(path)
-    if suffix in (".pgn", ".epd", ".fen"):
-        return suffix == ".pgn"
-    for line in islice(read_lines(path), 100):
-        if re.match(r"\s*(\[\w+\s+\"|1\.)", line):
+    if suffix in pgn.SUFFIXES + epd.SUFFIXES:
+        return suffix in pgn.SUFFIXES
+    for line in islice(read_lines(path, pgn.SUFFIXES + epd.SUFFIXES), 100):
+        if pgn.opens_game(line):
             return True
         if line.count("/") >= 7:
             break

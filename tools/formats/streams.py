@@ -1,6 +1,7 @@
 """Lines of text from a file that may be compressed, in any common encoding, in bounded memory."""
 
 import bz2
+import codecs
 import copy
 import gzip
 import io
@@ -14,21 +15,28 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import islice
+from itertools import groupby, islice, pairwise
 from pathlib import Path
 from typing import IO, Any
 
 import zstandard
 
-from ...casebase.formats.text import decode, describe
-from ...cbr.errors import InputError
+from ...casebase.formats.text import decoded, describe
+from ...cbr.errors import NOTICES, InputError
 
 MAX_LINE = 1_000_000
 MAX_UNPACKED = 200_000_000
+ENCODING_VARIABLE = "PRECEDENT_ENCODING"  # in the environment, so that worker processes have it too
 _DAMAGE = (EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, zstandard.ZstdError, RuntimeError, struct.error)
 _ZSTANDARD_FRAME = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")  # of data, or a skippable one
 _BLOCK = 1 << 17
 _COMPRESSED = (".gz", ".xz", ".bz2", ".zst", ".zip")
+_LONGEST_WINDOW = 1 << 31  # that of `zstd --long=31`
+# What comes before a game or a position. In UTF-16 no such run of bytes occurs, so that is never cut here.
+_BEFORE_RECORD = re.compile(
+    rb"\S\s*+(?=\[Event |\xef\xbb\xbf\[|(?<=[\r\n])(?:[1-8a-rB-R]{1,8}/){3})"
+    rb"|[^\]\s]\s*+(?<=[\r\n])(?=\[[A-Za-z]{3,} |1\. ?[a-hN]\w+ )"
+)
 
 
 def inner_suffix(path: Path) -> str:
@@ -54,7 +62,7 @@ class _Zstandard(io.RawIOBase):
             if not packed:
                 raise EOFError("it ends too soon")
             if self._frame is None or between_frames:
-                self._frame = zstandard.ZstdDecompressor().decompressobj()
+                self._frame = zstandard.ZstdDecompressor(max_window_size=_LONGEST_WINDOW).decompressobj()
             self._ready = memoryview(self._frame.decompress(packed))
         size = min(len(buffer), len(self._ready))
         buffer[:size], self._ready = self._ready[:size], self._ready[size:]
@@ -76,15 +84,23 @@ def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Any:
     return lzma.open(packed, format=lzma.FORMAT_RAW, filters=[settings])
 
 
-def _unpacked(path: Path, stack: ExitStack) -> Iterator[Any]:
+def _wanted(path: Path, archive: zipfile.ZipFile, suffixes: tuple[str, ...]) -> list[zipfile.ZipInfo]:
+    """The files whose names say that they are of the kind, and then any plain text. Failing both, all of them."""
+    files = [each for each in archive.infolist() if not each.is_dir() and not Path(each.filename).name.startswith(".")]
+    wanted = [each for ends in (suffixes, ".txt") for each in files if each.filename.lower().endswith(ends)] or files
+    if others := sorted({each.filename for each in files} - {each.filename for each in wanted}):
+        more = f" and {len(others) - 3:,} more" if len(others) > 3 else ""
+        NOTICES.warning(f"{path}: passed over {', '.join(others[:3])}{more}, by the kind of file")
+    return wanted
+
+
+def _unpacked(path: Path, suffixes: tuple[str, ...], stack: ExitStack) -> Iterator[Any]:
     """The file's content, or each of an archive's files. Compression is told from the bytes, not the name."""
     file = stack.enter_context(path.open("rb"))
     start = file.peek(6)
     if start.startswith(b"PK\x03\x04"):
         archive = stack.enter_context(zipfile.ZipFile(file))
-        for member in archive.infolist():
-            if not member.is_dir() and not Path(member.filename).name.startswith("."):
-                yield _member(archive, member)
+        yield from (_member(archive, member) for member in _wanted(path, archive, suffixes))
     elif _ZSTANDARD_FRAME.match(start):
         yield io.BufferedReader(_Zstandard(file))
     else:
@@ -93,10 +109,10 @@ def _unpacked(path: Path, stack: ExitStack) -> Iterator[Any]:
 
 
 @contextmanager
-def _contents(path: Path) -> Iterator[Iterator[Any]]:
+def _contents(path: Path, suffixes: tuple[str, ...]) -> Iterator[Iterator[Any]]:
     try:
         with ExitStack() as stack:
-            yield _unpacked(path, stack)
+            yield _unpacked(path, suffixes, stack)
     except OSError as error:
         raise InputError(f"{path}: {describe(error)}") from None
     except MemoryError:
@@ -114,19 +130,60 @@ def _blocks(content: IO[bytes]) -> Iterator[bytes]:
         yield block[:-2] + rest
 
 
-def _lines_of(content: IO[bytes]) -> Iterator[str]:
+def _pieces(content: IO[bytes]) -> Iterator[bytes]:
+    """Files are joined from many sources, so each game or position that has more than ASCII is a piece of its own."""
+    last = b""
+    for block in _blocks(content):
+        block = last + block
+        starts = [0] if block.isascii() else [0, *(found.end() for found in _BEFORE_RECORD.finditer(block))]
+        # The last record may go on in the next block, so it waits for that.
+        last = block[starts[-1] :] if len(block) - starts[-1] < _BLOCK // 2 else b""
+        records = (block[start:end] for start, end in pairwise([*starts, len(block) - len(last)]) if start < end)
+        for plain, run in groupby(records, bytes.isascii):
+            pieces = list(run)
+            yield from [b"".join(pieces)] if plain else pieces
+    yield from filter(None, [last])
+
+
+def checked_encoding(name: str) -> str:
+    try:
+        decoded(b"", encoding := codecs.lookup(name).name)
+    except (LookupError, ValueError):
+        raise InputError(f"unknown encoding {name[:50]!r}; give one such as cp1250, cp850 or koi8-r") from None
+    return encoding
+
+
+def _texts(path: Path, content: IO[bytes]) -> Iterator[str]:
+    given, told = os.environ.get(ENCODING_VARIABLE), set[str]()
+    given = given and checked_encoding(given)
+    for piece in _pieces(content):
+        text, encoding = decoded(piece, given)
+        lost = text.count("\ufffd") > piece.count("\ufffd".encode()) and "\0" not in text
+        guessed = not given and not encoding.lower().startswith("utf") and not piece.isascii() and "\0" not in text
+        if (lost or guessed) and encoding not in told:
+            told.add(encoding)
+            sample = next((line for line in text.splitlines() if not line.isascii()), "").strip()
+            NOTICES.warning(
+                f"{path}: what is not Unicode was read as {encoding}{', which lacks some of its bytes' * lost}, "
+                f"as in {sample[:60]!r}; if that is wrong, name the code page with --encoding"
+            )
+        yield text
+
+
+def _lines_of(texts: Iterator[str]) -> Iterator[str]:
     """Without their ends. A line past the limit is given as soon as that is known."""
     newlines, unfinished = io.IncrementalNewlineDecoder(None, translate=True), ""
-    for block in _blocks(content):
-        *lines, unfinished = (unfinished + newlines.decode(decode(block))).split("\n")
+    for text in texts:
+        *lines, unfinished = (unfinished + newlines.decode(text)).split("\n")
         yield from lines + [unfinished] * (len(unfinished) > MAX_LINE)
     yield from filter(None, [unfinished])
 
 
-def read_lines(path: Path) -> Iterator[str]:
-    with _contents(path) as contents:
+def read_lines(path: Path, suffixes: tuple[str, ...] = (".pgn", ".epd", ".fen")) -> Iterator[str]:
+    """`suffixes` say which of a zip's files are wanted."""
+    with _contents(path, suffixes) as contents:
         for content in contents:
-            for number, line in enumerate(_lines_of(content), 1):
+            for number, line in enumerate(_lines_of(_texts(path, content)), 1):
                 if len(line) > MAX_LINE:
                     raise InputError(f"{path}, line {number}: longer than the limit of {MAX_LINE:,} characters")
                 line = line.rstrip("\0")
@@ -138,7 +195,7 @@ def read_lines(path: Path) -> Iterator[str]:
 
 def mapped(path: Path) -> mmap.mmap:
     """A file's content in memory that the system pages. Any unpacked copy has no name, so none is ever left behind."""
-    with _contents(path) as contents, ExitStack() as stack:
+    with _contents(path, (".bin",)) as contents, ExitStack() as stack:
         if not path.is_file() and path.exists():
             raise InputError(f"{path}: not a plain file")
         if path.suffix.lower() in _COMPRESSED:
