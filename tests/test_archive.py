@@ -91,6 +91,19 @@ def test_the_stored_archive_opens_and_a_damaged_one_is_named(tmp_path):
     assert "is not an archive" in refusal("precedents", "1. e4", "--archive", tmp_path)
 
 
+@pytest.mark.parametrize(("start", "end"), [(0, 1), (0, 0.001), (0.02, 0.03), (0.5, 1), (0.999, 1)])
+def test_a_damaged_index_is_made_again(tmp_path, start, end):
+    run("archive", "add", games_file(tmp_path / "a.pgn", range(6)), "--archive", tmp_path / "a")
+    words = ("precedents", finished(4, plies=21).fen(), "--archive", tmp_path / "a", "--json")
+    sound, (path,) = run(*words).stdout, (tmp_path / "a" / "index").iterdir()
+    content = path.read_bytes()
+    first, last = int(start * len(content)), int(end * len(content))
+    path.unlink()
+    path.write_bytes(content[:first] + bytes(last - first) + content[last:])
+    mended = run(*words)
+    assert mended.stdout == sound and "index is damaged" in mended.stderr and path.read_bytes() == content
+
+
 def test_the_index_finds_what_exhaustive_search_does(shipped):
     games = archives.read_part(archives.part_paths(archives.SHIPPED_ARCHIVE)[0])[::250]
     agreed = []

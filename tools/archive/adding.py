@@ -1,7 +1,5 @@
 """Adding games to an archive. Each part is written whole, so a run that is cut short can simply be run again."""
 
-import hashlib
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,11 +9,10 @@ from ...casebase.formats.files import require_new
 from ...casebase.formats.transactions import locked
 from ...cbr.errors import InputError
 from ..formats import pgn
+from ..formats.counting import SeenGames, is_unplayed, tell_left_out
 from ..formats.skips import Skips
 from .index import index_of
 from .records import record_of
-
-_DISTINCTIVE = 60  # plies, after which the same moves are the same game, however the names are spelled
 
 
 @dataclass
@@ -26,20 +23,21 @@ class Added:
     games: int = 0  # in the archive now
 
 
-def _identity(record: Record) -> bytes:
-    surnames = [re.findall(r"\w*", name.casefold())[0] for name in (record.white, record.black)]
-    facts = [] if len(record.moves) // 2 >= _DISTINCTIVE else [*surnames, record.date[:4]]
-    return hashlib.blake2b(repr((record.fen, record.moves, facts)).encode(), digest_size=12).digest()
+def _is_new(seen: SeenGames, record: Record) -> bool:
+    return seen.is_new((record.fen, record.moves), len(record.moves) // 2, record.white, record.black, record.date)
 
 
 def _records(path: Path, tally: Added) -> Iterator[Record]:
-    skips = Skips(path, "games")
+    skips, unplayed = Skips(path, "games"), 0
     for text in pgn.split_games(path):
         record = None
         with skips.item(text.place):
-            record = record_of(pgn.parse_game(text))
+            game = pgn.parse_game(text)
+            record = None if is_unplayed(game) else record_of(game)
+            unplayed += record is None
         yield from filter(None, [record])
     skips.finish()
+    tell_left_out(path, 0, unplayed)
     tally.skipped += skips.skipped
 
 
@@ -52,22 +50,22 @@ def add_games(folder: Path, files: Sequence[Path], advance: Callable[[int], None
         require_new(folder)
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder):
-        tally, seen, last, number = Added(), set[bytes](), list[Record](), 1
+        tally, seen, last, number = Added(), SeenGames(), list[Record](), 1
         for path in part_paths(folder):
             last, number = read_part(path), int(path.stem)
-            seen.update(map(_identity, last))
+            for record in last:
+                _is_new(seen, record)
             tally.games += len(last)
         saved = len(last)
         try:
             for record in (record for path in files for record in _records(path, tally)):
                 advance(1)
-                if (identity := _identity(record)) in seen:
+                if not _is_new(seen, record):
                     tally.duplicates += 1
                     continue
                 if len(last) == GAMES_A_PART:
                     write_part(folder, number, last)
                     last, number, saved = [], number + 1, 0
-                seen.add(identity)
                 last.append(record)
                 tally.added += 1
         finally:

@@ -13,7 +13,8 @@ from ...casebase.formats.archives import SHIPPED_ARCHIVE, Record, part_paths, re
 from ...cbr.analysis.material_words import men_of, surplus, worth
 from ...cbr.errors import InputError
 from ...cbr.model.likeness import BIT_WEIGHTS, board_profiles, distances, slow_bits
-from .index import index_of
+from ..formats.names import surname
+from .index import index_of, new_index
 from .records import board_of
 
 CLOSE = 24  # about one central pawn and several pieces on other squares
@@ -54,7 +55,7 @@ class Precedent:
 
     @property
     def citation(self) -> str:
-        players = " - ".join(name.partition(",")[0] for name in (self.record.white, self.record.black))
+        players = " - ".join(map(surname, (self.record.white, self.record.black)))
         place = " ".join(filter(None, (self.record.event.strip("?"), str(self.year or ""))))
         return f"{players}, {place}".removesuffix(", ")
 
@@ -71,6 +72,9 @@ class Archive:
         if not self._paths:
             raise InputError(f"{folder}: is not an archive; `precedent archive add FILE --archive DIR` makes one")
         self._indexes, self._read = [index_of(path) for path in self._paths], functools.cache(read_part)
+        self._arrange()
+
+    def _arrange(self) -> None:
         leaves = np.concatenate([index.leaves for index in self._indexes])
         self._starts, self._sizes = leaves["start"].astype(np.intp), leaves["size"].astype(np.intp)
         self._parts = np.repeat(np.arange(len(self._paths)), [len(index.leaves) for index in self._indexes])
@@ -86,12 +90,24 @@ class Archive:
         sizes = self._sizes[own]
         return np.arange(sizes.sum()) + np.repeat(self._starts[own] - (np.cumsum(sizes) - sizes), sizes)
 
+    def _mend(self, leaves: np.ndarray) -> bool:
+        """Whether any of those leaves was damaged. The index of its part is then made again."""
+        mended = False
+        for part, index in enumerate(self._indexes):
+            if not index.is_sound((leaves[self._parts[leaves] == part] - np.searchsorted(self._parts, part)).tolist()):
+                self._indexes[part], mended = new_index(self._paths[part]), True
+        if mended:
+            self._arrange()
+        return mended
+
     def find(self, board: chess.Board, count: int, exhaustive: bool = False) -> list[Precedent]:
         """The nearest first, and one for each game."""
         keys, profiles = [], board_profiles([(board, chess.WHITE), (board, chess.BLACK)])
         for turned, (profile, bits) in enumerate(zip(profiles, slow_bits(profiles), strict=True)):
             order = (self._floor + self._surprise @ bits.astype(np.float32)).argsort()
             leaves = order[: 1 + np.searchsorted(np.cumsum(self._sizes[order]), _CANDIDATES * len(self._paths) ** 0.5)]
+            if self._mend(order if exhaustive else leaves):
+                return self.find(board, count, exhaustive)
             for part, index in enumerate(self._indexes):
                 rows = index.positions if exhaustive else index.positions.take(self._rows(leaves, part))
                 # One number that sorts by the distance, then the colour, and that still says which position it is.

@@ -1,11 +1,16 @@
 """The index of one part of an archive: its positions, sorted into the leaves of an induction tree.
 
-It is made from the part alone, so it is a cache: it is named for the part's bytes, and made again if it is missing.
+It is made from the part alone, so it is a cache: it is named for the part's bytes, and made again if it is missing or
+damaged. Its file holds a checksum of the leaves, their number, the leaves and the positions. Each leaf has the checksum
+of its own positions, so a query checks all that it uses without reading the rest.
 """
 
 import contextlib
 import hashlib
-from dataclasses import dataclass
+import struct
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,24 +19,39 @@ from numpy.typing import NDArray
 
 from ...casebase.formats.archives import SHIPPED_ARCHIVE, read_part
 from ...casebase.formats.files import replacing
+from ...cbr.errors import NOTICES
 from ...cbr.model.likeness import BIT_WEIGHTS, WORDS, profiles_of, slow_bits
 from ...cbr.native.cache import cache_root
 from .records import replay
 
-_VERSION = b"1"  # of the likeness and of these arrays
+_VERSION = b"2"  # of the likeness and of these arrays
 _POSITIONS_A_LEAF = 250
 _SAMPLED_A_LEAF = 16
 _AXES = 24
 _BLOCK = 50_000
+_HEADER = struct.Struct("<II")
 
 POSITION = np.dtype([("profile", "<u8", WORDS), ("game", "<u2"), ("ply", "<u2")])
-LEAF = np.dtype([("start", "<u4"), ("size", "<u4"), ("shares", "<f4", len(BIT_WEIGHTS))])
+LEAF = np.dtype([("start", "<u4"), ("size", "<u4"), ("check", "<u4"), ("shares", "<f4", len(BIT_WEIGHTS))])
 
 
 @dataclass(frozen=True)
 class Index:
     positions: NDArray[Any]
     leaves: NDArray[Any]  # `shares` is how many of the leaf's positions have each slow bit
+    _checked: set[int] = field(default_factory=set)
+
+    def is_sound(self, numbers: Iterable[int]) -> bool:
+        """Whether the positions of those leaves are as they were written."""
+        for number in set(numbers) - self._checked:
+            if zlib.crc32(_positions_of(self.leaves[number], self.positions)) != self.leaves[number]["check"]:
+                return False
+            self._checked.add(number)
+        return True
+
+
+def _positions_of(leaf: Any, positions: NDArray[Any]) -> Any:
+    return positions[leaf["start"] :][: leaf["size"]]
 
 
 def _leaf_numbers(profiles: NDArray[np.uint64]) -> NDArray[np.intp]:
@@ -60,30 +80,49 @@ def _build(part: Path) -> Index:
     leaves = np.zeros(len(sizes), LEAF)
     leaves["start"], leaves["size"] = np.cumsum(sizes) - sizes, sizes
     for leaf in leaves:
-        leaf["shares"] = slow_bits(positions["profile"][leaf["start"] :][: leaf["size"]]).mean(axis=0)
+        own = _positions_of(leaf, positions)
+        leaf["shares"], leaf["check"] = slow_bits(own["profile"]).mean(axis=0), zlib.crc32(own)
     return Index(positions, leaves)
 
 
-def _mapped(paths: list[Path]) -> Index:
-    positions, leaves = (np.asarray(np.load(path, mmap_mode="r", allow_pickle=False)) for path in paths)
-    if (positions.dtype, leaves.dtype) != (POSITION, LEAF) or leaves["size"].sum() != len(positions):
+def _check(path: Path, leaves: Any) -> int:
+    """It covers the name too, so that another part's index cannot pass for this one."""
+    return zlib.crc32(leaves, zlib.crc32(path.name.encode()))
+
+
+def _mapped(path: Path) -> Index:
+    content = np.asarray(np.memmap(path, mode="r"))
+    check, count = _HEADER.unpack(content[: _HEADER.size].tobytes())
+    end = _HEADER.size + count * LEAF.itemsize
+    leaves, positions = content[_HEADER.size : end].view(LEAF), content[end:].view(POSITION)
+    if check != _check(path, leaves) or leaves["size"].sum() != len(positions):
         raise ValueError("not an index")
     return Index(positions, leaves)
 
 
-def index_of(part: Path) -> Index:
+def _path_for(part: Path) -> Path:
     folder = cache_root() / "archive" if part.parent == SHIPPED_ARCHIVE else part.parent / "index"
-    digest = hashlib.sha256(_VERSION + part.read_bytes()).hexdigest()[:16]
-    paths = [folder / f"{part.stem}-{digest}-{name}.npy" for name in ("positions", "leaves")]
-    with contextlib.suppress(OSError, ValueError, EOFError):
-        return _mapped(paths)
+    return folder / f"{part.stem}-{hashlib.sha256(_VERSION + part.read_bytes()).hexdigest()[:16]}.index"
+
+
+def new_index(part: Path) -> Index:
+    """For a part whose index is missing or damaged."""
+    if (path := _path_for(part)).exists():
+        NOTICES.warning(f"{path}: this index is damaged, so it is being made again")
     index = _build(part)
     with contextlib.suppress(OSError):  # an archive that cannot be written to is indexed at each use
-        folder.mkdir(parents=True, exist_ok=True)
-        for stale in folder.glob(f"{part.stem}-*.npy"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as file:
+            file.write(_HEADER.pack(_check(path, index.leaves), len(index.leaves)))
+            file.writelines([index.leaves.tobytes(), index.positions.tobytes()])
+        for stale in set(path.parent.glob(f"{part.stem}-*")) - {path}:
             stale.unlink()
-        for path, array in zip(paths, (index.positions, index.leaves), strict=True):
-            with replacing(path) as file:
-                np.save(file, array)
-        return _mapped(paths)
+        return _mapped(path)
     return index
+
+
+def index_of(part: Path) -> Index:
+    path = _path_for(part)
+    with contextlib.suppress(OSError, ValueError, struct.error):
+        return _mapped(path)
+    return new_index(part)

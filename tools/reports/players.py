@@ -21,8 +21,13 @@ _PUZZLE_PLIES = 3
 _TITLES = {"theme": "Mistakes of {}", "structure": "Mistakes in {}", "phase": "Mistakes in the {}"}
 
 
+def _board_of(mistake: Mistake) -> chess.Board:
+    """Castling is written as its game writes it, and the position alone may not show that to be Chess960."""
+    return read_fen(mistake[1].fen, mistake[0].game.board.chess960)
+
+
 def mistake_json(mistake: Mistake) -> dict[str, Any]:
-    (played, decision), board = mistake, read_fen(mistake[1].fen)
+    (played, decision), board = mistake, _board_of(mistake)
     move, better = (board.san(chess.Move.from_uci(text)) for text in (decision.move, decision.line.split()[0]))
     game = " - ".join(played.game.tags.get(side, "?") for side in ("White", "Black"))
     facts = {
@@ -34,14 +39,14 @@ def mistake_json(mistake: Mistake) -> dict[str, Any]:
 def _precedents(pattern: Pattern, archive: Archive) -> Iterator[tuple[chess.Board, Precedent]]:
     """For the costliest mistakes."""
     for played, decision in pattern.mistakes[:10]:
-        board, own = read_fen(decision.fen), played.game.board.move_stack
+        board, own = _board_of((played, decision)), played.game.board.move_stack
         yield from ((board, each) for each in archive.of_other_games(board, own))
 
 
 def _outline(pattern: Pattern, archive: Archive) -> tuple[Outline, list[Diagram], Any]:
     lines, diagrams = [], []
     for mistake in pattern.mistakes[:_EXAMPLES]:
-        board, facts = read_fen(mistake[1].fen), mistake_json(mistake)
+        board, facts = _board_of(mistake), mistake_json(mistake)
         words = "{game}: {move} was played, and {best} was better. {reason}".format(**facts)
         arrows = [(board.parse_san(facts[key]), colour) for key, colour in (("move", "red"), ("best", "green"))]
         lines.append(Outline(words))
@@ -100,7 +105,7 @@ def puzzles_pgn(player: str, games: Sequence[PlayedGame]) -> str:
     """The costliest mistakes, a chapter for each. The main line is the answer."""
     texts = []
     for number, mistake in enumerate(own_mistakes(games)[:_MOST_PUZZLES], 1):
-        board, facts = read_fen(mistake[1].fen), mistake_json(mistake)
+        board, facts = _board_of(mistake), mistake_json(mistake)
         name, side = f"{number}. {facts['game']}, move {board.fullmove_number}", colour_name(board.turn)
         tags = {"Event": f"Puzzles for {player}: {name}", "ChapterName": name, "Orientation": side.lower()}
         for move in mistake[1].line.split()[:_PUZZLE_PLIES]:

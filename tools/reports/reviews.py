@@ -8,6 +8,7 @@ from typing import Any
 import chess
 import chess.pgn
 
+from ...casebase.editing.drafting import position_text
 from ...cbr.analysis.material_words import colour_name
 from ..archive.finding import Archive
 from ..formats.pgn import Game
@@ -104,7 +105,7 @@ def _disagreement_json(moment: Moment) -> dict[str, Any]:
         "add",
         f"move-{board.fullmove_number}",
         "--position",
-        board.fen(),
+        position_text(board),
         "--set",
         f"bonus={gap}",
     ]

@@ -1,8 +1,6 @@
 """A base that prefers one player's moves."""
 
 import random
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +9,7 @@ import chess
 import numpy as np
 
 from ...cbr.board.samples import from_boards
-from ...cbr.errors import InputError, unknown
+from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.learning.examples import Advance
 from ...cbr.learning.preferences import Choices
@@ -20,6 +18,7 @@ from ...engine.clock import Limits
 from ...engine.searcher import Searcher
 from ..authoring.lines import Line, best_line
 from ..formats import pgn
+from ..formats.counting import games_played
 
 _BOOK_PLIES = 12
 _HELD_OUT_EVERY = 5  # games
@@ -35,10 +34,6 @@ class Decision:
     move: chess.Move
 
 
-def _words(name: str) -> set[str]:
-    return set(re.findall(r"\w+", name.casefold()))
-
-
 def _decisions(game: pgn.Game, colour: chess.Color) -> Iterator[Decision]:
     for board, move in zip(pgn.positions_of(game), game.board.move_stack, strict=False):
         if board.turn == colour and board.ply() >= _BOOK_PLIES and not board.is_check():
@@ -46,13 +41,10 @@ def _decisions(game: pgn.Game, colour: chess.Color) -> Iterator[Decision]:
 
 
 def read_decisions(paths: Sequence[Path], player: str, most: int, seed: int) -> tuple[list[Decision], list[Decision]]:
-    """Up to `most` moves to learn from and a fifth as many to test on, from different games. Whole words of the
-    player's name must match, so `Tal` finds `Tal, Mihail` and not `Talbot`."""
-    chance, kept, met, names, games = random.Random(seed), ([], []), [0, 0], Counter[str](), 0
-    for game in (game for path in paths for game in pgn.read_games(path)):
-        sides = {colour: game.tags.get(chess.COLOR_NAMES[colour].capitalize(), "") for colour in chess.COLORS}
-        names.update(name.partition(",")[0] for name in sides.values() if len(names) < 10_000)
-        for colour in (colour for colour, name in sides.items() if _words(player) and _words(player) <= _words(name)):
+    """Up to `most` moves to learn from and a fifth as many to test on, from different games."""
+    chance, kept, met, games = random.Random(seed), ([], []), [0, 0], 0
+    for game, colours in games_played(paths, player)[1]:
+        for colour in colours:
             games += 1
             held = games % _HELD_OUT_EVERY == 0
             room = most // _HELD_OUT_EVERY if held else most
@@ -61,8 +53,6 @@ def read_decisions(paths: Sequence[Path], player: str, most: int, seed: int) -> 
                 place = met[held] if met[held] < room else chance.randint(0, met[held])
                 kept[held][place : place + 1] = [decision] if place < room else []
                 met[held] += 1
-    if not games:
-        raise InputError(f"{paths[0]}: {unknown('player', player, names)}")
     if len(kept[0]) < _LEAST_MOVES or not kept[1]:
         raise InputError(
             f"{paths[0]}: {sum(map(len, kept))} moves of {player} are too few; "
