@@ -1,6 +1,10 @@
 """Writing so that a crash leaves the old file or the new one."""
 
+import contextlib
+import hashlib
+import json
 import os
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +12,8 @@ from typing import BinaryIO
 
 from ...cbr.errors import InputError
 from .text import encode
+
+_UNFINISHED = ".unfinished"
 
 
 @contextmanager
@@ -35,8 +41,28 @@ def write_text(path: Path, text: str) -> None:
     write_bytes(path, encode(text))
 
 
+def _take_back_unfinished(folder: Path) -> None:
+    """Remove what an interrupted `write_folder` had put in place, except any file that has been changed since."""
+    if not (note := folder / _UNFINISHED).is_file():
+        return
+    try:
+        digests = {folder / name: digest for name, digest in json.loads(note.read_bytes()).items()}
+    except (ValueError, AttributeError, RecursionError):
+        return
+    if not all(path.exists() for path in digests):
+        for path, digest in digests.items():
+            with contextlib.suppress(OSError):
+                if folder.resolve() in path.resolve().parents:
+                    if path.exists() and hashlib.sha256(path.read_bytes()).hexdigest() == digest:
+                        path.unlink()
+                    if path.parent != folder:
+                        path.parent.rmdir()
+    note.unlink()
+
+
 def require_new(folder: Path) -> None:
     """Hidden files, such as a checkpoint or a repository, may be there already."""
+    _take_back_unfinished(folder)
     if folder.exists() and (not folder.is_dir() or any(path.name[0] != "." for path in folder.iterdir())):
         raise InputError(f"{folder}: already exists; choose a new folder")
     nearest = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
@@ -45,8 +71,27 @@ def require_new(folder: Path) -> None:
 
 
 def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
-    """A new folder. The file that marks it as whole should come last."""
+    """A new folder, whole or not at all. The file that marks it as whole should come last.
+
+    One that is there already, with only hidden files, may be the current folder and cannot be exchanged for another.
+    Its files are renamed into it one by one, under a note by which they are taken back if the last never arrives.
+    """
     require_new(folder)
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        write_bytes(folder / name, content)
+    place = folder.resolve()
+    draft = (place if place.exists() else place.parent) / f".{os.urandom(4).hex()}.tmp"
+    try:
+        for name, content in files.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            write_bytes(draft / name, content)
+        if draft.parent != place:
+            draft.replace(place)
+            return
+        write_text(place / _UNFINISHED, json.dumps({n: hashlib.sha256(each).hexdigest() for n, each in files.items()}))
+        for name in files:
+            (place / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).replace(place / name)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(folder)) from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+        _take_back_unfinished(place)
