@@ -3,14 +3,15 @@
 import shutil
 
 import chess
-from precedent.casebase.formats import datasets, transactions
+from precedent.casebase.editing.history import take_step
+from precedent.casebase.formats import datasets
 from precedent.casebase.formats.checkpoints import Checkpoint
 from precedent.casebase.loading import load_base
 from precedent.cbr.board.samples import to_board
 from precedent.cbr.evaluator import Evaluator
 from precedent.tools.formats.saved_games import SavedGame
 from precedent.tools.matches.journal import read_game
-from support import ISOLANI, ROOK_ENDING, STORED, names
+from support import ISOLANI, ROOK_ENDING, STORED, names, run
 
 
 def test_an_authored_base_with_its_scopes_and_last_edit(tmp_path):
@@ -29,7 +30,26 @@ def test_an_authored_base_with_its_scopes_and_last_edit(tmp_path):
     assert names(Evaluator(base), chess.Board(ISOLANI)) == {"full", "authored style"}
     (folder / ".edits").mkdir()
     shutil.copy(STORED / "undo.json", folder / ".edits")
-    assert transactions.undo(folder) == "edit ending"
+    assert take_step(folder, "undo") == "edit ending"
+    assert load_base(folder).cases[0].function.bonus == 11
+    assert take_step(folder, "redo") == "edit ending"
+    assert load_base(folder).cases[0].function.bonus == 12
+
+
+def test_a_last_edit_of_format_1_can_still_be_undone_after_a_new_one(tmp_path):
+    folder = shutil.copytree(STORED / "authored", tmp_path / "authored")
+    (folder / ".edits").mkdir()
+    shutil.copy(STORED / "undo.json", folder / ".edits")
+    run("case", "remove", "ending", "--base", folder)
+    assert [take_step(folder, "undo") for _ in range(2)] == ["remove ending", "edit ending"]
+    assert load_base(folder).cases[0].function.bonus == 11
+
+
+def test_a_history_of_edits(tmp_path):
+    folder = shutil.copytree(STORED / "authored", tmp_path / "authored")
+    shutil.copytree(STORED / "history", folder / ".edits")
+    assert take_step(folder, "redo") == "remove ending" and len(load_base(folder).cases) == 2
+    assert [take_step(folder, "undo") for _ in range(2)] == ["remove ending", "edit ending"]
     assert load_base(folder).cases[0].function.bonus == 11
 
 
@@ -70,5 +90,6 @@ def test_a_saved_game_and_a_match_journal():
         "*",
         "g1f3",
     )
+    assert not saved.is_changed and saved.began_at(chess.Board())
     header, line = (STORED / "match.journal").read_bytes().splitlines()[:2]
     assert header.startswith(b'{"format": 1') and read_game(line).final_board().is_checkmate()

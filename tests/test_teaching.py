@@ -1,5 +1,7 @@
 """Lessons, induced scopes, squares as on the board, and cases about one man."""
 
+import re
+
 import chess
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from precedent.casebase.loading import load_base
 from precedent.casebase.ordinary import ordinary_positions
 from precedent.cbr.analysis.explanation import explain
 from precedent.cbr.analysis.man_words import man_phrases, needed_steps
+from precedent.cbr.board.legality import read_position
 from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.model.likeness import board_profiles, distances
@@ -110,21 +113,40 @@ def test_a_position_reaches_the_case_that_is_most_like_it(tmp_path):
     assert np.mean([(name in endings) == (n < 2) for name, n in zip(reached, nearest, strict=True)]) > 0.85
 
 
-def test_squares_can_be_named_as_on_the_board(mine, tmp_path):
+def test_squares_are_named_as_on_the_board(mine, tmp_path):
     flags = ("--position", DUTCH, "--side", "black", "--when")
-    assert "--squares board" in refusal("case", "add", "a", "--base", mine, *flags, "us.pawns@f5")
-    said = run(
-        "case", "add", "a", "--base", mine, *flags, "us.pawns@f5", "--squares", "board", "--set", "us.pawn@f5=25"
-    )
+    assert "'us.pawns@f4' with black as us" in refusal("case", "add", "a", "--base", mine, *flags, "us.pawns@f4")
+    said = run("case", "add", "a", "--base", mine, *flags, "us.pawns@f5", "--set", "us.pawn@f5=25")
     other = write_base(tmp_path / "other", "standard")
-    old = run("case", "add", "a", "--base", other, *flags, "us.pawns@f4", "--set", "us.pawn@f4=25")
-    assert "a pawn on f5" in said.stdout == old.stdout and "is us.pawn@f5=25 on the board" in old.stderr
+    old = run("case", "add", "a", "--base", other, *flags, "us.pawns@f4", "--set", "us.pawn@f4=25", "--squares=white")
+    assert "a pawn on f5" in said.stdout == old.stdout
     assert score(mine, DUTCH) == score(other, DUTCH) == pytest.approx(score("standard", DUTCH) - 25, abs=4)
     assert "f4" not in run("case", "show", "a", "--base", other).stdout
     assert (
         turn_test("us.pawns@d4,5-7@light - them.king_distance@h8 >= 2")
         == "us.pawns@d5,2-4@dark - them.king_distance@h1 >= 2"
     )
+
+
+@pytest.mark.parametrize(("head", "rank"), [("", 4), ('squares = "white"', 4), ('Squares = "Board"', 5)])
+@pytest.mark.parametrize(("flags", "typed"), [((), 5), (("--squares", "board"), 5), (("--squares", "white"), 4)])
+def test_an_edit_names_the_boards_squares_whichever_way_its_file_does(tmp_path, head, rank, flags, typed):
+    places = ", ".join(f'{{ piece = "knight", on = "{file}{rank}", bonus = 9 }}' for file in "ab")
+    text = case_text(DUTCH, [f"us.pawns@f{rank}"], f"[us]\nplace = [{places}]", f'side = "black"\n{head}')
+    edit = ("case", "edit", "a", "--base", write_base(tmp_path, a=text), *flags)
+    changes = (f"--set=us.knight@c{typed}=9", f"--set=them.placement.rook_d{typed}=9", f"--unset=us.knight@b{typed}")
+    assert "a pawn on f5" in run(*edit, *changes).stdout
+    effects = " ".join(run_json("case", "show", "a", "--base", tmp_path)["effects"])
+    assert sorted(re.findall(r"[a-h][1-8]", effects)) == ["a5", "c5", "d5"]
+    assert "a pawn on f5" in run(*edit, "--when", f"us.pawns@f{typed} >= 1").stdout
+
+
+def test_import_and_suggest_name_the_boards_squares(tmp_path):
+    (tmp_path / "p.epd").write_text(f'{read_position("1. e4").epd()} id "a";')
+    base, when = write_base(tmp_path / "b"), ("--when", "them.pawns@e4")
+    run("case", "import", tmp_path / "p.epd", "--base", base, *when, "--set", "us.knight@f5=9")
+    assert "on f5" in run_json("case", "show", "a", "--base", base)["effects"][0]
+    assert "on e4" in run("case", "suggest", "--base", base, "--position", "1. e4", "--side", "black", *when).stdout
 
 
 def test_case_test_says_when_a_lesson_fails_at_depth(tmp_path):

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
+from typing import Literal
 
 import chess
 import chess.engine
@@ -11,6 +12,7 @@ import chess.engine
 from ..casebase import DEFAULT_BASE, loading
 from ..casebase.editing import editor as editing
 from ..casebase.editing.drafting import Draft, position_text
+from ..casebase.editing.history import Direction, take_step
 from ..casebase.formats.locations import shipped_names
 from ..cbr.analysis.explanation import explain
 from ..cbr.errors import InputError
@@ -74,14 +76,32 @@ class CaseBase:
         when: Sequence[str] = (),
         settings: Mapping[str, str | float] | None = None,
         note: str = "",
+        squares: Literal["board", "white"] = "board",
     ) -> None:
-        """Write a case into the base's folder, as `precedent case add` does. It takes effect at once."""
+        """Write a case into the base's folder, as `precedent case add` does. It takes effect at once.
+
+        Squares are those of the positions given, or with `squares="white"` those of a board on which we are White.
+        """
         boards = [positions] if isinstance(positions, chess.Board) else positions
         values = {"note": note, "positions": list(map(position_text, boards)), "side": chess.COLOR_NAMES[side]}
+        values["squares"] = "" if side else squares
         values["when"] = [when] if isinstance(when, str) else list(when)
         draft = Draft({k: v for k, v in values.items() if v}, {k: str(v) for k, v in (settings or {}).items()})
         with editing.editing(self._place) as editor:
             self._searcher.set_evaluator(Evaluator(editor.add({name: editor.text_for(draft)}, f"add {name}")))
+
+    def _take_step(self, direction: Direction) -> str:
+        description = take_step(editing.own_folder(self._place), direction)
+        self._searcher.set_evaluator(Evaluator(loading.load_base(self._place)))
+        return description
+
+    def undo(self) -> str:
+        """Undo the last edit of the base's folder, as `precedent case undo` does, and say which it was."""
+        return self._take_step("undo")
+
+    def redo(self) -> str:
+        """Make again the edit that was last undone, and say which it was."""
+        return self._take_step("redo")
 
 
 def load_base(name: str | PathLike[str] = DEFAULT_BASE) -> CaseBase:

@@ -17,10 +17,12 @@ from ..formats.files import write_folder
 from ..formats.folders import SCOPES_FILE, Drafts, read_layer, toml_files
 from ..formats.locations import SHIPPED, find_base, unpacked_store
 from ..formats.text import encode, read_text
-from ..formats.transactions import commit, locked
+from ..formats.transactions import locked
 from ..induced import Scoped, scope_cases
 from ..loading import complete
 from .drafting import SCHEMA_FILE, Draft, changed_text, new_text, require_name
+from .history import record
+from .squares import in_terms_of, new_values
 
 
 def manifest_text(folder: Path, title: str, extends: str | None, **more: str) -> str:
@@ -63,7 +65,7 @@ class Editor:
         return read_text(self.paths[name], MAX_FILE_BYTES)
 
     def text_for(self, draft: Draft) -> str:
-        return new_text(draft, (self.folder / SCHEMA_FILE).exists())
+        return new_text(replace(draft, values=new_values(draft.values)), (self.folder / SCHEMA_FILE).exists())
 
     def require_free(self, *names: str) -> None:
         # Some systems hold two names that differ only in case to be the same file.
@@ -78,7 +80,7 @@ class Editor:
 
     def change(self, name: str, text: str, draft: Draft) -> Base:
         try:
-            changed = changed_text(text, draft)
+            changed = changed_text(text, in_terms_of(text, draft))
         except InputError as error:
             raise InputError(f"{self.paths.get(name, name)}: {error}") from None
         return self.apply({name: changed}, f"edit {name}")
@@ -113,15 +115,17 @@ class Editor:
         if scoped.text is not None:
             changes[SCOPES_FILE] = encode(scoped.text)
         if changes:
-            commit(self.folder, changes, description)
+            record(self.folder, changes, description)
         return base
 
     def accept_revision(self) -> Base:
-        parent, text = read_layer(self.folder).parent, read_text(self.folder / manifest.FILE, MAX_FILE_BYTES)
-        if parent is None or not parent.is_shipped:
+        layer, text = read_layer(self.folder), read_text(self.folder / manifest.FILE, MAX_FILE_BYTES)
+        if layer.parent is None or not layer.parent.is_shipped:
             raise InputError(f"{self.folder}: does not itself extend a shipped base, so it records no revision")
-        changed = changed_text(text, Draft({"revision": parent.revision}))
-        return self.apply({}, "accept the revision", {manifest.FILE: encode(changed)})
+        layer.built_on = layer.parent.revision
+        base, changed = complete(layer, scope_cases(layer)), changed_text(text, Draft({"revision": layer.built_on}))
+        record(self.folder, {manifest.FILE: encode(changed)}, "accept the revision")
+        return base
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import click
 
 from ...casebase.editing.drafting import SCHEMA_LINE, Draft, changed_text, position_text, require_name
 from ...casebase.editing.editor import Editor, editing, own_folder
-from ...casebase.formats import transactions
+from ...casebase.editing.history import take_step
 from ...casebase.formats.document import MAX_FILE_BYTES
 from ...casebase.formats.document import Table as CaseFile
 from ...casebase.formats.folders import read_layer, toml_files
@@ -45,11 +45,14 @@ def _names(context: click.Context, _parameter: click.Parameter, start: str) -> l
 
 
 case_argument = click.argument("name", shell_complete=_names)
+_overwrite_option = click.option(
+    "--overwrite", is_flag=True, help="Replace even a file changed by hand since. The opposite command brings it back."
+)
 
 
 @click.group(commands=[suggest, test])
 def case() -> None:
-    """Add, change, read and test cases. Every edit is checked and rebuilds the index, and the last can be undone."""
+    """Add, change, read and test cases. Every edit is checked and rebuilds the index, and can be undone."""
 
 
 def _announce(verb: str, base: Base, name: str) -> None:
@@ -134,6 +137,8 @@ def edit(name: str, base: str, more: tuple[str, ...], unset: tuple[str, ...], **
     positions = [position_text(read_position(text)) for text in more]
     draft = replace(case_options.draft_from(flags), more_positions=positions, unset=unset)
     by_hand = not any(vars(draft).values())
+    if not any(vars(replace(draft, values={})).values()) and draft.values.keys() == {"squares"}:
+        raise click.UsageError("--squares says only how this command names squares; say what to change as well")
     if by_hand and not case_options.at_terminal():
         raise click.UsageError("say what to change, as in --set us.mobility=150%")
     with editing(base) as editor:
@@ -197,9 +202,18 @@ def copy(name: str, new_name: str | None, base: str, source: str | None) -> None
 
 @case.command()
 @own_base_option
-def undo(base: str) -> None:
-    """Undo the last edit. Undoing twice does it again."""
-    print(harmless(f"Undid: {transactions.undo(own_folder(base))}"))
+@_overwrite_option
+def undo(base: str, overwrite: bool) -> None:
+    """Undo the last edit, and then the one before it, up to 100."""
+    print(harmless(f"Undid: {take_step(own_folder(base), 'undo', overwrite)}"))
+
+
+@case.command()
+@own_base_option
+@_overwrite_option
+def redo(base: str, overwrite: bool) -> None:
+    """Make again the edit that was last undone, unless another has been made since."""
+    print(harmless(f"Redid: {take_step(own_folder(base), 'redo', overwrite)}"))
 
 
 @case.command("list")

@@ -15,12 +15,11 @@ from ...cbr.board.legality import read_position
 from ...cbr.components import COMPONENTS
 from ...cbr.errors import InputError
 from ...cbr.model.scopes import parse_test
-from ...cbr.model.turning import turn_test
 from ..archive.finding import Archive
 from ..formats import pgn
 from ..matches.players import parse_setting
 from ..reports.pages import board_text
-from .common import COUNT, PATH, archive_option, together, warn
+from .common import COUNT, PATH, archive_option, together
 
 T = TypeVar("T")
 
@@ -37,6 +36,11 @@ position_options = together(
     click.option("--move", help="After which move: 12 for White's twelfth, 12... for Black's. By default the last."),
 )
 side_option = click.option("--side", type=click.Choice(["white", "black"], False), help="Who `us` is in the positions.")
+squares_option = click.option(
+    "--squares",
+    type=click.Choice(["board", "white"], False),
+    help="If `us` is Black: this command names squares as on the board, or as if we were White.  [default: board]",
+)
 when_option = click.option("--when", multiple=True, metavar="TEST", help="A test that must hold; repeatable.")
 effect_options = together(
     side_option,
@@ -49,11 +53,7 @@ effect_options = together(
         shell_complete=_settings,
         help="Such as us.mobility=150%, them.knight@d5,e4=20, us.passed_pawns.rank_6=80, scale=20% or bonus=40.",
     ),
-    click.option(
-        "--squares",
-        type=click.Choice(["board", "white"], False),
-        help="With --side black: name squares as they are on the board, or as if we were White.  [default: white]",
-    ),
+    squares_option,
     click.option("--source", help="The game or the book that it is from."),
     click.option("--mirror/--no-mirror", default=None, help="Serve the other wing too."),
     click.option("--priority", type=int, help="Higher applies later."),
@@ -115,9 +115,6 @@ def draft_from(flags: dict[str, Any]) -> Draft:
         boards, flags = _from_precedent(boards, flags)
     flags = flags | {"positions": [position_text(board) for board in boards], "when": list(flags["when"])}
     keys = ("title", "note", "source", "positions", "side", "squares", "man", "when", "mirror", "priority")
-    named = next((text for text in (*flags["settings"], flags.get("man") or "") if turn_test(text) != text), None)
-    if named and flags["side"] == "black" and not flags["squares"]:
-        warn(f"squares are named as if Black were White, so {named} is {turn_test(named)} on the board; see --squares")
     values = {key: flags[key] for key in keys if flags.get(key) not in (None, [])}
     search = {key: list(flags[key]) for key in HINTS if flags[key]}
     expected = {key: list(flags[key]) for key in ("best", "avoid") if flags.get(key)}
@@ -149,8 +146,6 @@ def interview(draft: Draft, check: Callable[[Draft], object]) -> Draft:
     click.echo(f"\n{board_text(read_position(str(values['positions'][0])))}\n")
     sides = click.Choice(["white", "black"], False)
     values.setdefault("side", click.prompt("Which side is the case about", "white", type=sides))
-    if values["side"] == "black":
-        values.setdefault("squares", "board")
     values["title"], values["note"] = _ask("Title", str) or "", _ask("Note: what should the engine know", str) or ""
 
     def test(text: str) -> str:

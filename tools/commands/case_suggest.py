@@ -24,6 +24,7 @@ from .common import COUNT, json_option, nearby_base_option, print_json, ready_ba
 @case_options.position_options
 @case_options.side_option
 @case_options.when_option
+@case_options.squares_option
 @click.option("--unlike", multiple=True, metavar="POSITION", help="One that the scope should leave out; repeatable.")
 @click.option("--better", metavar="MOVE", help="Propose weights by which this move is the better one.")
 @click.option("--than", "--worse", "worse", metavar="MOVE", help="The worse move. By default, the base's own choice.")
@@ -35,6 +36,7 @@ def suggest(
     base: str,
     side: str | None,
     when: tuple[str, ...],
+    squares: str | None,
     unlike: tuple[str, ...],
     better: str | None,
     worse: str | None,
@@ -60,8 +62,14 @@ def suggest(
     if better and moves[0] == moves[1]:
         raise InputError("--better and --than are the same move")
     loaded = ready_base(base, search=bool(better) or score is not None)
+    scope = tuple(parse_test(squares_for(side != "black" or squares == "white", text)) for text in when)
     case = Case(
-        "the examples", tuple(boards), side != "black", tuple(map(parse_test, when)) or None, source="--position"
+        "the examples",
+        tuple(boards),
+        side != "black",
+        scope or None,
+        source="--position",
+        board_squares=side == "black" and squares != "white",
     )
     goal = suggestions.Goal(moves[0], moves[1], score or 0) if better or score is not None else None
     case, found = suggestions.propose(loaded, case, goal, [nodes], others)
@@ -71,7 +79,6 @@ def suggest(
     settings = found.settings if found else {}
     tests = [test.text for test in case.when or ()]
     words = ["precedent", "case", "add", "NAME", "--base", base, "--side", chess.COLOR_NAMES[case.side]]
-    words += [] if case.side else ["--squares", "board"]
     changes = {squares_for(case.side, key): amount for key, amount in settings.items()}
     for flag, values in (
         ("--position", map(position_text, boards)),

@@ -11,7 +11,7 @@ import chess
 
 from ...casebase.editing.drafting import Draft, position_text, require_name
 from ...casebase.editing.editor import Editor, editing, own_folder
-from ...casebase.formats import transactions
+from ...casebase.editing.history import take_step
 from ...casebase.formats.folders import stamp
 from ...casebase.ordinary import ordinary_positions, ordinary_samples
 from ...cbr.analysis.learned_cases import find_case, learned_case
@@ -141,7 +141,11 @@ def delete(request: Request) -> Answer:
 
 
 def undo(request: Request) -> Answer:
-    return _changed(f"Undid: {transactions.undo(own_folder(request.shared.name))}")
+    return _changed(f"Undid: {take_step(own_folder(request.shared.name), 'undo')}")
+
+
+def redo(request: Request) -> Answer:
+    return _changed(f"Redid: {take_step(own_folder(request.shared.name), 'redo')}")
 
 
 def edit(request: Request) -> Answer:
@@ -209,4 +213,4 @@ def watch(request: Request) -> Answer:
     }
 
 
-ACTIONS = (lesson, draft, preview, save, delete, undo, edit, cases, case, index, watch)
+ACTIONS = (lesson, draft, preview, save, delete, undo, redo, edit, cases, case, index, watch)

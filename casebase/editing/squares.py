@@ -1,0 +1,57 @@
+"""Whoever edits a case names squares as on the board shown, whichever way its file names them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import tomlkit
+import tomlkit.exceptions
+
+from ...cbr.model.turning import turn_test, turn_words
+from ..formats.document import plain
+from .drafting import Draft
+
+
+def new_values(values: Mapping[str, Any]) -> dict[str, Any]:
+    """For a new file, which must say so if it names squares as on the board of a case about Black."""
+    ordered: dict[str, Any] = {}
+    for key, value in values.items():
+        ordered[key] = value
+        if (key, value) == ("side", "black"):
+            ordered["squares"] = values.get("squares", "board")
+    return ordered
+
+
+def _differs(values: Mapping[str, Any], given: str) -> bool:
+    side, squares = (plain(str(values.get(key, "white"))) for key in ("side", "squares"))
+    return side == "black" and squares != given
+
+
+def _turned_key(key: str) -> str:
+    return turn_test(key) if "@" in key else turn_words(".".join(map(plain, key.split("."))))
+
+
+def in_terms_of(text: str, draft: Draft) -> Draft:
+    """A change to the file that holds `text`, with squares named as that file names them.
+
+    The draft's `squares` is about the draft alone. Written to the file, it would move every square already there.
+    """
+    values = dict(draft.values)
+    given = values.pop("squares", "board")
+    try:
+        before = {plain(key): value for key, value in tomlkit.parse(text).items()}
+    except (
+        tomlkit.exceptions.TOMLKitError,
+        ValueError,
+        RecursionError,
+    ):  # changing the text will say what is wrong with it
+        return draft
+    after = {key: value for key, value in before.items() if key not in map(plain, draft.unset)} | values
+    settings, unset = draft.settings, draft.unset
+    if _differs(before, given):
+        unset = list(map(_turned_key, unset))
+    if _differs(after, given):
+        settings = {_turned_key(key): amount for key, amount in settings.items()}
+        values |= {"when": list(map(turn_test, values["when"]))} if "when" in values else {}
+        values |= {"man": turn_test(values["man"])} if "man" in values else {}
+    return replace(draft, values=values, settings=settings, unset=unset)
