@@ -19,10 +19,17 @@ PACK_NOTE = "pack.toml"
 PACK_FORMAT = 1
 _NAME = r"[^/\\:\0.][^/\\:\0]{0,150}"
 _PACKED_FILE = re.compile(rf"[0-9]{{1,2}}/{_NAME}/(?:(?:cases|functions)/)?{_NAME}\.(?i:toml|npz)")
+_OWN_FILE = re.compile(r"(?is)(base|scopes|root)\.toml|learned\.npz|(cases|functions)/.*\.toml(\.txt)?|\.edits/.*")
 
 
 def shipped_names() -> list[str]:
     return sorted(path.parent.name for path in SHIPPED.glob("*/base.toml"))
+
+
+def base_holding(path: Path) -> Path | None:
+    """The base that reads a file at this absolute path, or would if there were one."""
+    bases = (folder for folder in path.parents[:2] if (folder / "base.toml").exists())
+    return next((base for base in bases if _OWN_FILE.fullmatch(path.relative_to(base).as_posix())), None)
 
 
 def digest_of(files: Iterable[tuple[str, bytes]]) -> str:

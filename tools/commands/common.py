@@ -12,17 +12,18 @@ import click
 
 from ...casebase import DEFAULT_BASE
 from ...casebase.formats import manifest
-from ...casebase.formats.files import write_text
 from ...casebase.formats.folders import read_layer
 from ...casebase.formats.locations import find_base, shipped_names
+from ...casebase.formats.text import encode
 from ...casebase.loading import complete
-from ...cbr.errors import InputError
 from ...cbr.evaluator import RETRIEVALS
 from ...cbr.model.cases import Base
 from ...engine.scores import MAX_DEPTH
+from ..formats.outputs import require_writable as require_writable
 from ..reports.pages import Report, print_report, to_html
 from ..text import harmless
 from ..warming import COMPILING, is_warm, warm_up
+from .writing import claimed, html_option, overwrite_option
 
 Decorator = Callable[[Any], Any]
 
@@ -56,9 +57,7 @@ def _bases(_context: click.Context, _parameter: click.Parameter, start: str) -> 
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-report_options = together(
-    click.option("--html", type=PATH, help="Also write the report as one self-contained page."), json_option
-)
+report_options = together(html_option, overwrite_option, json_option)
 base_option = click.option(
     "--base", default=DEFAULT_BASE, help="A shipped base's name, a base's folder, or a pack.", shell_complete=_bases
 )
@@ -102,25 +101,9 @@ def ready_kernel() -> None:
 def ready_base(name: str, search: bool = True) -> Base:
     """The base is read before the kernel is loaded, so that a mistake in it is reported without a wait."""
     layer = read_layer(find_base(name))
-    warn(*layer.notices())
     if search:
         ready_kernel()
     return complete(layer)
-
-
-def require_writable(path: Path | None) -> None:
-    """Before long work whose result is to go there."""
-    if path and (path.is_dir() or not path.absolute().parent.is_dir()):
-        raise InputError(f"{path}: {'is a folder' if path.is_dir() else 'its folder does not exist'}")
-
-
-def require_outputs(games: Path, outputs: dict[str, Path | None]) -> None:
-    """`outputs` are by their options' names."""
-    paths = [path.resolve() for path in (games, *outputs.values()) if path]
-    if len(set(paths)) < len(paths):
-        raise InputError(f"the game, {' and '.join(outputs)} must be different files")
-    for path in outputs.values():
-        require_writable(path)
 
 
 def print_json(value: Any) -> None:
@@ -136,7 +119,7 @@ def publish(report: Report, html: Path | None, as_json: bool) -> None:
             print_report(report)
     finally:
         if html:
-            write_text(html, to_html(report))
+            claimed(html).write(encode(to_html(report)))
 
 
 position_argument = together(

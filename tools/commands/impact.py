@@ -18,7 +18,7 @@ from ..formats.positions import read_sample
 from ..reports.impacts import ChangedMove, impact_report
 from ..reports.pages import Bars
 from .case import case_argument
-from .common import COUNT, PATH, nearby_base_option, publish, ready_base, report_options, require_writable
+from .common import COUNT, PATH, nearby_base_option, publish, ready_base, report_options
 
 _MOST_SEARCHED = 30
 
@@ -50,7 +50,6 @@ def impact(
     name: str, base: str, sample: Path | None, positions: int, nodes: int, html: Path | None, as_json: bool
 ) -> None:
     """Show what the case NAME does, and that it does nothing elsewhere."""
-    require_writable(html)
     boards = read_sample(sample, positions) if sample else ordinary_positions()[:positions]
     loaded = ready_base(base)
     case = find_case(loaded, name)

@@ -5,19 +5,20 @@ from pathlib import Path
 import click
 
 from ...casebase.editing.bundles import pack_bytes
-from ...casebase.formats.files import write_bytes
 from ...casebase.formats.folders import read_layer
 from ...casebase.formats.locations import PACK_SUFFIX, find_base
-from .common import PATH, ready_base, require_writable
+from ..formats.outputs import real_path
+from .common import ready_base
+from .writing import OUTPUT, claim, overwrite_option
 
 
 @click.command()
 @click.argument("base")
-@click.option("--out", type=PATH, help=f"The file to write. By default the base's name, with {PACK_SUFFIX}.")
+@click.option("--out", type=OUTPUT, help=f"The file to write. By default the base's name, with {PACK_SUFFIX}.")
+@overwrite_option
 def pack(base: str, out: Path | None) -> None:
     """Put BASE, and every base beneath it, into one file that can be used wherever a base can."""
-    require_writable(out)
-    name = ready_base(base, search=False).name
+    name, folder = ready_base(base, search=False).name, find_base(base)
     out = out or Path(name + PACK_SUFFIX)
-    write_bytes(out, pack_bytes(read_layer(find_base(base))))
+    claim(out, str(real_path(folder))).write(pack_bytes(read_layer(folder)))
     print(out)

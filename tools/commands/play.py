@@ -1,7 +1,7 @@
 """`play`: a game in the terminal."""
 
-from dataclasses import replace
-from itertools import count
+from dataclasses import dataclass, replace
+from itertools import count, takewhile
 from pathlib import Path
 
 import chess
@@ -9,6 +9,7 @@ import click
 
 from ...casebase import DEFAULT_BASE
 from ...casebase.formats.locations import shipped_names
+from ...casebase.formats.text import encode
 from ...cbr.board.legality import read_move, read_position
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
@@ -17,10 +18,12 @@ from ...engine.clock import Limits
 from ...engine.levels import reply
 from ...engine.searcher import Searcher
 from ..authoring.lines import best_line
+from ..formats.outputs import require_writable
 from ..formats.saved_games import SavedGame
 from ..reports.pages import board_text, print_report
 from ..reports.reasons import WHY_NODES, why_report
-from .common import PATH, limit_options, ready_base, require_writable
+from .common import limit_options, ready_base, warn
+from .writing import OUTPUT, claim, may_overwrite, overwrite_option
 
 _HELP = "Type a move such as e4 or Nf3, or: back, why, why MOVE (why not that instead), hint, resign, quit."
 
@@ -55,39 +58,84 @@ def _obey(saved: SavedGame, searcher: Searcher, text: str, elo: int | None) -> N
         board.push(read_move(board, text))
 
 
-def _saved_game(save: Path | None, new: bool, start: chess.Board, side: str, base: str | None) -> SavedGame:
-    """The unfinished game in the file, or a new one. With no file named, the latest of the numbered ones."""
-    path = save
-    if path is None:
-        free = next(n for n in count(1) if not Path(f"precedent-game-{n}.pgn").exists())
-        latest = Path(f"precedent-game-{free - 1}.pgn")
-        path = (
-            latest
-            if free > 1 and not new and SavedGame.read(latest).result == "*"
-            else Path(f"precedent-game-{free}.pgn")
-        )
+@dataclass(frozen=True)
+class _Wanted:
+    """What the command line says of the game. Whatever it leaves out, any game may have."""
+
+    start: chess.Board | None
+    side: str | None
+    new: bool
+
+    def against(self, saved: SavedGame) -> str:
+        """Why that game is not the one to resume."""
+        if self.new or saved.result != "*":
+            return "holds a game already"
+        if self.start and not saved.began_at(self.start):
+            return "holds a game from another position"
+        colour = chess.COLOR_NAMES[saved.person]
+        return f"holds a game in which you have {colour}" if self.side not in (None, colour) else ""
+
+
+def _numbered(number: int) -> Path:
+    return Path(f"precedent-game-{number}.pgn")
+
+
+def _usual_file(wanted: _Wanted) -> Path:
+    """The latest numbered game that can be resumed, or the next free name. Only a position reaches past the last."""
+    taken = list(takewhile(Path.exists, map(_numbered, count(1))))
+    for path in taken[::-1][: None if wanted.start else 1]:
+        try:
+            if not wanted.against(SavedGame.read(path)):
+                return path
+        except InputError:
+            warn(f"{path} holds no game that can be resumed, and is left as it is")
+    return _numbered(len(taken) + 1)
+
+
+def _to_resume(path: Path, wanted: _Wanted) -> SavedGame | None:
+    """None if a new game is to go there."""
     require_writable(path)
+    if not path.exists() or not path.stat().st_size:
+        return None
+    try:
+        saved = SavedGame.read(path)
+        if reason := wanted.against(saved):
+            raise InputError(f"{path}: {reason}; choose another name, or add --overwrite")
+    except InputError:
+        if may_overwrite():
+            return None
+        raise
+    if saved.is_changed and not may_overwrite():
+        raise InputError(
+            f"{path}: has gained notes, tags or games, which would be overwritten; "
+            "keep a copy, and add --overwrite to play on without them"
+        )
+    return saved
+
+
+def _saved_game(path: Path, wanted: _Wanted, base: str | None) -> SavedGame:
     base = base if base is None or base in shipped_names() else Path(base).expanduser().resolve().as_posix()
-    if not path.exists():
-        return SavedGame(path, start, side == "white", base or DEFAULT_BASE)
-    saved = SavedGame.read(path)
-    if new or saved.result != "*":
-        raise InputError(f"{path}: holds a game already; choose another name")
-    print(f"Resuming {path}. For another game, use --new.")
-    return replace(saved, base=base or saved.base)
+    if saved := _to_resume(path, wanted):
+        print(f"Resuming {path}. For another game, use --new.")
+        return replace(saved, base=base or saved.base)
+    start = wanted.start.fen() if wanted.start else ""
+    return SavedGame(path, wanted.start or chess.Board(), wanted.side != "black", base or DEFAULT_BASE, start=start)
 
 
 @click.command()
 @click.option("--base", help=f"Your opponent.  [default: {DEFAULT_BASE}, or that of the game resumed]")
-@click.option("--side", type=click.Choice(["white", "black"], False), default="white", help="Yours.")
-@click.option("--position", help="Start a new game from here.")
+@click.option(
+    "--side", type=click.Choice(["white", "black"], False), help="Yours.  [default: white, or as in the game resumed]"
+)
+@click.option("--position", help="Start the game from here.")
 @click.option("--elo", type=click.IntRange(MIN_ELO, MAX_ELO), help="Weaken the engine to about this rating.")
 @limit_options
-@click.option("--save", type=PATH, help="The game's file.  [default: precedent-game-N.pgn]")
+@click.option("--save", type=OUTPUT, help="The game's file.  [default: precedent-game-N.pgn]")
 @click.option("--new", is_flag=True, help="Start afresh, leaving any unfinished game as it is.")
+@overwrite_option
 def play(
     base: str | None,
-    side: str,
+    side: str | None,
     position: str | None,
     elo: int | None,
     depth: int | None,
@@ -97,7 +145,10 @@ def play(
     new: bool,
 ) -> None:
     """Play a game. It is saved after every move, and the same command resumes it. By default, a second a move."""
-    saved = _saved_game(save, new or bool(position), read_position(position or "startpos"), side, base)
+    wanted = _Wanted(read_position(position) if position else None, side, new)
+    saved = _saved_game(save or _usual_file(wanted), wanted, base)
+    # A saved game says itself whether it is ours and unchanged, so it can be resumed on another computer.
+    file = claim(saved.path, replaceable=True)
     searcher, board, shown = Searcher(Evaluator(ready_base(saved.base))), saved.board, ""
     limits = Limits(depth, nodes, move_time=seconds or (None if depth or nodes else 1))
     print(_HELP)
@@ -118,7 +169,8 @@ def play(
                 print(f"{error}. `help` lists what you can type.")
             except EOFError:
                 break
-        saved.save()
-    saved.save()
-    ending = "The same command resumes it." if saved.result == "*" else f"The result is {saved.result}."
+        file.write(encode(saved.text()))
+    file.write(encode(saved.text()))
+    resuming = f"The same command{', without --new,' if new else ''} resumes it."
+    ending = resuming if saved.result == "*" else f"The result is {saved.result}."
     print(f"{_picture(board, saved.person)}\nThe game is in {saved.path}. {ending}")

@@ -5,13 +5,15 @@ from pathlib import Path
 
 import click
 
-from ...casebase.formats.files import write_text
+from ...casebase.formats.text import encode
 from ..archive.finding import Archive
+from ..formats.outputs import real_path
 from ..parallel import Pool
 from ..progress import Meter
 from ..reports.players import player_report, puzzles_pgn
 from ..reviewing.players import games_of, go_over
-from .common import COUNT, PATH, archive_option, base_option, publish, ready_base, report_options, require_outputs
+from .common import COUNT, PATH, archive_option, base_option, publish, ready_base, report_options
+from .writing import OUTPUT, claim
 
 
 @click.command()
@@ -21,7 +23,7 @@ from .common import COUNT, PATH, archive_option, base_option, publish, ready_bas
 @base_option
 @click.option("--nodes", type=COUNT, default=30_000, help="Positions to search for each move.")
 @click.option("--jobs", type=click.IntRange(1, 1024), help="Games to go over at once.  [default: one for each core]")
-@click.option("--puzzles", type=PATH, help="Write the mistakes here as PGN, which a Lichess study can import.")
+@click.option("--puzzles", type=OUTPUT, help="Write the mistakes here as PGN, which a Lichess study can import.")
 @archive_option
 @report_options
 def report(
@@ -37,12 +39,14 @@ def report(
     as_json: bool,
 ) -> None:
     """Go over a player's games in FILE, and find the mistakes that recur. Run it again to resume."""
-    require_outputs(file, {"--puzzles": puzzles, "--html": html})
     name, games = games_of(file, player, most)
+    study = puzzles and claim(puzzles, str(real_path(file)), name, most)
     ready_base(base)
     precedents, pool = Archive(archive), Pool(min(jobs or os.cpu_count() or 1, len(games)))
     with Meter() as meter:
         played = go_over(games, base, nodes, pool, meter.stage("Games", len(games)))
-    if puzzles:
-        write_text(puzzles, puzzles_pgn(name, played))
-    publish(player_report(name, played, precedents), html, as_json)
+    try:
+        if study:
+            study.write(encode(puzzles_pgn(name, played)))
+    finally:
+        publish(player_report(name, played, precedents), html, as_json)

@@ -7,11 +7,12 @@ from typing import Any
 
 import click
 
-from ...casebase.formats.files import write_text
+from ...casebase.formats.text import encode
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...engine.searcher import Searcher
 from ..archive.finding import Archive
+from ..formats.outputs import real_path
 from ..formats.pgn import count_games, read_game, read_games
 from ..processes import find_command
 from ..progress import Meter
@@ -20,7 +21,8 @@ from ..reports.reviews import annotated_pgn, review_report
 from ..reviewing.games import review_game
 from ..tablebases import Tablebases
 from ..training.teacher import Teacher, TeacherProcess
-from .common import COUNT, PATH, archive_option, base_option, publish, ready_base, report_options, require_outputs, warn
+from .common import COUNT, PATH, archive_option, base_option, publish, ready_base, report_options, warn
+from .writing import OUTPUT, claim
 
 _MOST_COUNTED = 10_000
 
@@ -48,7 +50,7 @@ def _joined(reports: list[Report]) -> Report:
 @click.option("--teacher", metavar="PROGRAM", help="A UCI engine to set the base against. By default, its own search.")
 @click.option("--teacher-nodes", type=COUNT, default=20_000)
 @click.option("--syzygy", metavar="FOLDER", help="Grade the ending's moves against these tables.")
-@click.option("--pgn", type=PATH, help="Write the annotated game here.")
+@click.option("--pgn", type=OUTPUT, help="Write the annotated game here.")
 @archive_option
 @report_options
 def review(
@@ -65,7 +67,7 @@ def review(
     as_json: bool,
 ) -> None:
     """Go over a game in FILE: its scores, its mistakes, and the case in force at each move."""
-    require_outputs(file, {"--pgn": pgn, "--html": html})
+    annotated = pgn and claim(pgn, str(real_path(file)), number)
     games, tables = (
         [read_game(file, number)] if number else list(read_games(file)),
         Tablebases(syzygy) if syzygy else None,
@@ -87,6 +89,8 @@ def review(
             if total > 1:
                 of = f"more than {_MOST_COUNTED:,}" if total > _MOST_COUNTED else f"{total if number else len(games):,}"
                 report.summary[0] = f"{report.title}, game {place:,} of {of}. {report.summary[0]}"
-    if pgn:
-        write_text(pgn, "".join(texts))
-    publish(reports[0] if number else _joined(reports), html, as_json)
+    try:
+        if annotated:
+            annotated.write(encode("".join(texts)))
+    finally:
+        publish(reports[0] if number else _joined(reports), html, as_json)

@@ -12,7 +12,7 @@ from ..matches.suites import attempt, read_suite
 from ..parallel import Pool
 from ..progress import Meter
 from ..reports.suites import suite_report
-from .common import PATH, limit_options, pool_options, publish, ready_base, report_options, require_writable
+from .common import PATH, limit_options, pool_options, publish, ready_base, report_options
 
 
 @click.command()
@@ -35,7 +35,6 @@ def suite(
     as_json: bool,
 ) -> None:
     """Solve the EPD problems in FILE (bm, am, dm, and STS points). With no limit, 100,000 nodes each."""
-    require_writable(html)
     problems, skipped = read_suite(file)
     allowance = Allowance(None, seconds, nodes or (None if depth or seconds else 100_000), depth)
     players = named_apart([parse_player(text, allowance, ready_base) for text in who])

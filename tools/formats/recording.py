@@ -16,13 +16,17 @@ def comment(text: str) -> str:
     return "{" + harmless(text).replace("{", "(").replace("}", ")").replace("[%", "[ %") + "}"
 
 
-def _tags(start: chess.Board, given: Mapping[str, str]) -> Iterator[str]:
+def all_tags(start: chess.Board, given: Mapping[str, str]) -> dict[str, str]:
     tags, names = _ROSTER | dict(given), {name.lower() for name in given}
     if "fen" not in names and (start.chess960 or start.fen() != chess.STARTING_FEN):
         tags |= {"FEN": start.fen(), "SetUp": "1"}
     if "variant" not in names and start.chess960:
         tags["Variant"] = "Chess960"
-    for name, text in tags.items():
+    return tags
+
+
+def _tags(start: chess.Board, given: Mapping[str, str]) -> Iterator[str]:
+    for name, text in all_tags(start, given).items():
         escaped = printable(text).replace("\\", "\\\\").replace('"', '\\"')
         yield f'[{name} "{escaped}"]\n'
 
