@@ -3,6 +3,7 @@
 import contextlib
 from os import PathLike, fspath
 
+from ..cbr.errors import NOTICES
 from ..cbr.index.induction import require_own_positions
 from ..cbr.index.own_positions import require_own_men
 from ..cbr.model.cases import Base, Case
@@ -42,7 +43,12 @@ def _check(top: Layer, cases: list[Case]) -> None:
 
 
 def complete(top: Layer, scoped: Scoped | None = None) -> Base:
-    """Induce the missing scopes, unless the top layer's are given, and check every case. This needs the kernel."""
+    """Induce the missing scopes, unless the top layer's are given, and check every case. This needs the kernel.
+
+    Every way of loading a base comes through here, so it is here that a changed parent is announced.
+    """
+    for notice in top.notices():
+        NOTICES.warning(notice)
     cases: dict[str, Case] = {}
     for layer in top.lineage():
         for case in (scoped if scoped and layer is top else _scoped_and_written(layer)).cases:

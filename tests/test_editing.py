@@ -61,6 +61,7 @@ def test_any_sequence_of_edits_is_local(tmp_path_factory, extends, seed):
     folder, chance = tmp_path_factory.mktemp("base"), random.Random(seed)
     boards, present, last, before = iter(chance.sample(SAMPLE, 20)), set(), "", None
     run("init", folder, "--extends", extends)
+    undone = ""
     for step in range(9):
         verb = chance.choice(["add", "add", "edit", "move", "remove", "undo"] if len(present) > 1 else ["add"])
         name = f"c{step}" if verb == "add" else last if verb == "undo" else chance.choice(sorted(present))
@@ -68,7 +69,9 @@ def test_any_sequence_of_edits_is_local(tmp_path_factory, extends, seed):
         effect += [f"--set=bonus={chance.randint(5, 90)}", chance.choice(["--mirror", "--no-mirror"])]
         scope = ["--position", next(boards).fen(), *chance.choice([[], [], ["--when", "us.king"]])]
         words = {"add": ["add", name, *scope, *effect], "edit": ["edit", name, *effect], "move": ["edit", name, *scope]}
+        verb = "redo" if verb == undone == "undo" else verb
         run("case", *words.get(verb, [verb, name] if verb == "remove" else [verb]), "--base", folder)
+        undone = verb
         evaluator, last = Evaluator(load_base(folder)), name
         present, after = (
             {case.name for case in evaluator.base.cases},
@@ -300,7 +303,8 @@ def test_a_changed_shipped_base_is_noticed(mine):
     manifest = mine / "base.toml"
     manifest.write_text(manifest.read_text().replace('revision = "', '# kept\nrevision = "old'))
     assert "handcrafted has changed since mine was built" in run("explain", "startpos", "--base", ".").stderr
-    run("index", "--base", ".", "--accept")
+    assert "handcrafted has changed" in run(*ADD).stderr
+    assert run("index", "--base", ".", "--accept").stderr == ""
     assert run("index", "--base", ".").stderr == "" and "# kept" in manifest.read_text()
 
 

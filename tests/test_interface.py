@@ -32,6 +32,27 @@ def test_a_case_takes_effect_at_once_and_stays(tmp_path):
         )
 
 
+def test_a_case_about_black_names_the_boards_squares_and_can_be_undone(tmp_path):
+    base, board = precedent.create_base(tmp_path / "mine", "handcrafted"), chess.Board(ISOLANI).mirror()
+
+    def score():
+        return base.evaluate(board).black().score()
+
+    plain = score()
+    base.add_case("a", board, side=chess.BLACK, when=["us.pawns@d5"], settings={"us.knight@f6": 40})
+    once = score()
+    base.add_case("b", board, side=chess.BLACK, when=["us.pawns@d4"], settings={"us.knight@f3": 40}, squares="white")
+    assert (once, score()) == pytest.approx((plain + 40, plain + 80), abs=5)
+    assert [(base.undo(), score()) for _ in range(2)] == [("add b", once), ("add a", plain)]
+    assert (base.redo(), score()) == ("add a", once)
+
+
+def test_loading_announces_a_shipped_base_that_has_changed(tmp_path, caplog):
+    (tmp_path / "base.toml").write_text('format = 1\nextends = "handcrafted"\nrevision = "old"\n')
+    precedent.load_base(tmp_path)
+    assert ["handcrafted has changed since" in message for message in caplog.messages] == [True]
+
+
 def test_bad_input_raises_one_kind_of_error():
     base = precedent.load_base("handcrafted")
     for call in (

@@ -7,12 +7,14 @@ import os
 import re
 import signal
 import subprocess
+from pathlib import Path
 from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import psutil
 import pytest
 from precedent.tools.processes import OWN_COMMAND
-from support import ISOLANI, case_text, program, run, write_base
+from support import ISOLANI, case_text, program, run, wait_until, write_base
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -21,12 +23,12 @@ BLUNDERS = '[White "Ann"]\n[Black "Bob"]\n\n1. e4 e5 2. Qh5 Nc6 3. Bc4 Nf6 4. Qx
 
 
 @contextlib.contextmanager
-def serving(folder):
+def serving(folder, flags=("--no-browser",)):
     """`.ci/installed` names its own copy of the program, and the cache that it has compiled."""
     own, env = OWN_COMMAND, dict(os.environ)
     if "INSTALLED" in env:
         own, env = [env["INSTALLED"]], env | {"PRECEDENT_CACHE": env["INSTALLED_CACHE"], "NUMBA_CPU_NAME": "generic"}
-    command = [*own, "board", "--base", folder, "--port", "0", "--no-browser"]
+    command = [*own, "board", "--base", folder, "--port", "0", *flags]
     # A shell that starts the tests in the background has them ignore Ctrl-C, and the server would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     process = subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
@@ -174,6 +176,12 @@ def test_a_case_is_made_by_hand_and_two_tabs_cannot_overwrite_each_other(page, a
     press(other, "Undo")
     expect(other.locator("#preview")).to_contain_text("Undid")
     assert "120%" in (folder / "cases/isolani.toml").read_text()
+    press(other, "Undo")
+    expect(other.locator("#preview")).to_contain_text("Undid: edit")
+    assert "150%" in (folder / "cases/isolani.toml").read_text()
+    press(other, "Redo")
+    expect(other.locator("#preview")).to_contain_text("Redid: edit")
+    assert "120%" in (folder / "cases/isolani.toml").read_text()
 
 
 def test_a_lesson_is_shown_before_it_is_saved(page, folder):
@@ -255,6 +263,25 @@ def test_only_its_own_page_can_drive_it(address):
     assert status(Host="elsewhere.test") == 400
     assert status("/do/analyse", {"setup": True, "fen": "8/8/8/8/8/8/8/8 w - - 0 1"}) == 422
     assert status(state={"path": "e4"}) == status("/do/hint", {"opponent": os.fspath(program("chromium"))}) == 422
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the browser here is a shell script")
+def test_the_browser_is_given_a_private_file_and_the_page_tells_of_a_changed_parent(browser, tmp_path, monkeypatch):
+    (tmp_path / "base.toml").write_text('format = 1\nextends = "handcrafted"\nrevision = "old"\n')
+    script, given = tmp_path / "browser", tmp_path / "browser.given"
+    script.write_text('#!/bin/sh\necho "$@" > "$0.given"\n')
+    script.chmod(0o755)
+    monkeypatch.setenv("BROWSER", str(script))
+    with serving(tmp_path, ()) as address, browser.new_context() as context:
+        wait_until(lambda: given.exists() and given.read_text())
+        opened, page = given.read_text().strip(), context.new_page()
+        path = Path(url2pathname(urlsplit(opened).path))
+        assert address.partition("token=")[2] not in opened
+        assert [each.stat().st_mode & 0o077 for each in (path, path.parent)] == [0, 0]
+        page.goto(opened, wait_until="commit")
+        expect(page.locator(".square")).to_have_count(64)
+        expect(page.locator("header")).to_contain_text("handcrafted has changed since")
+    assert not path.exists()
 
 
 def test_during_the_first_compile_the_page_works_and_ctrl_c_ends_the_compile(browser, folder, tmp_path, monkeypatch):

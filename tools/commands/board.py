@@ -1,9 +1,13 @@
 """`board`."""
 
+import contextlib
+import html
 import secrets
 import socket
+import tempfile
 import threading
 import webbrowser
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +27,21 @@ def _free_port(host: str) -> int:
     except OSError:
         return 0
     return _USUAL_PORT
+
+
+@contextlib.contextmanager
+def _opened_in_browser(address: str) -> Iterator[None]:
+    """Other users can read a command line, so the browser is given a file of ours alone, which leads it on."""
+    with tempfile.TemporaryDirectory(prefix="precedent-board-") as folder:
+        page, link = Path(folder).absolute() / "open.html", html.escape(address)
+        page.touch(0o600)
+        page.write_text(
+            f'<!doctype html>\n<meta charset="utf-8">\n<meta http-equiv="refresh" content="0;url={link}">\n'
+            f'<title>Precedent</title>\n<a href="{link}">Open the board</a>\n',
+            encoding="utf-8",
+        )
+        threading.Thread(target=webbrowser.open, args=(page.as_uri(),), daemon=True).start()
+        yield
 
 
 @click.command()
@@ -47,9 +66,8 @@ def board(base: str, archive: Path | None, port: int | None, no_browser: bool) -
     threading.Thread(target=shared.start, daemon=True).start()
     address = f"http://{HOST}:{server.effective_port}/?token={token}"
     print(f"The board is at {address}\nCtrl-C ends it.", flush=True)
-    if not no_browser:
-        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
     try:
-        server.run()
+        with contextlib.nullcontext() if no_browser else _opened_in_browser(address):
+            server.run()
     finally:
         shared.close()

@@ -53,7 +53,9 @@ def make_app(shared: Shared, token: str) -> flask.Flask:
             "sliders": teaching.SLIDERS,
             "elos": (MIN_ELO, MAX_ELO),
         }
-        return render("page.html", base=shared.layer.name, pieces=chess.svg.PIECES, **choices)
+        return render(
+            "page.html", base=shared.layer.name, notices=shared.layer.notices(), pieces=chess.svg.PIECES, **choices
+        )
 
     @app.get("/report.css")
     def report_styles() -> flask.Response:
