@@ -40,6 +40,26 @@ def test_the_likelihood_ratio_agrees_with_direct_maximisation():
     assert Sprt(0, 10).bounds == pytest.approx((-2.944, 2.944), abs=1e-3)
 
 
+@pytest.mark.parametrize(
+    ("counts", "bounds"), [(COUNTS, (0, 2)), (COUNTS, (-1.75, 0.25)), ([9, 3, 1, 2, 6], (-60, 100))]
+)
+def test_the_normalised_ratio_agrees_with_direct_maximisation(counts, bounds):
+    def normalised_elo(chances):
+        per_game = math.sqrt(2 * chances @ (SCORES - chances @ SCORES) ** 2)
+        return (chances @ SCORES - 0.5) / per_game * 800 / math.log(10)
+
+    def likeliest(hypothesis):
+        shares = np.array(counts) / sum(counts)
+        constraint = optimize.NonlinearConstraint(lambda p: [p.sum() - 1, (normalised_elo(p) - hypothesis) / 100], 0, 0)
+        found = optimize.minimize(
+            lambda p: -shares @ np.log(p), shares, bounds=[(1e-6, 1)] * 5, constraints=constraint, tol=1e-14
+        )
+        return -found.fun * sum(counts)
+
+    expected = likeliest(bounds[1]) - likeliest(bounds[0])
+    assert Sprt(*bounds, normalised=True).ratio(counts) == pytest.approx(expected, abs=1e-3)
+
+
 @pytest.mark.parametrize(("truth", "pairs"), [(0, 50), (30, 200), (150, 100)])
 def test_the_interval_covers_the_truth_95_times_in_100(truth, pairs):
     matches = np.random.default_rng(1).multinomial(pairs, pair_chances(truth), 4000)
@@ -63,6 +83,7 @@ def test_the_sprt_keeps_its_error_rates(truth, wrong):
 def test_uniform_results_stay_finite_and_claim_no_certainty(counts):
     found = estimate(counts)
     assert all(map(math.isfinite, (found.elo, Sprt(0, 5).ratio(counts), *ratings(2, {(0, 1): counts}, None)[0])))
+    assert abs(Sprt(0, 5, normalised=True).ratio(counts)) < 2
     assert found.low <= found.elo <= found.high
     assert found.error > 5
 

@@ -1,5 +1,7 @@
 """`match`."""
 
+import itertools
+import re
 from typing import Any
 
 import click
@@ -11,24 +13,44 @@ from .common import limit_options, publish
 from .game_options import GameOptions, game_options
 
 _RISK = click.FloatRange(1e-6, 0.49)
+_USUAL_BOUNDS = "0,10"
+_WIDEST = {"logistic": 1000, "normalised": 100}
 
 
-def _parse_sprt(text: str, alpha: float, beta: float) -> Sprt:
+class _Match(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Where click lets a value be left out, it takes one that starts with a minus for the next option."""
+        words = [
+            f"--sprt={_USUAL_BOUNDS}" if word == "--sprt" and re.match(r"-(?![0-9.])", following) else word
+            for word, following in itertools.pairwise([*args, "--"])
+        ]
+        return super().parse_args(ctx, words)
+
+
+def _parse_sprt(text: str, model: str, alpha: float, beta: float) -> Sprt:
     try:
         elo0, elo1 = map(float, text.replace(",", " ").split())
     except ValueError:
         elo0 = elo1 = 0
-    if not -1000 <= elo0 < elo1 <= 1000:
-        raise InputError(f"--sprt takes two Elo differences, the smaller first, as in 0,10; not {text!r}")
-    return Sprt(elo0, elo1, alpha, beta)
+    if not -_WIDEST[model] <= elo0 < elo1 <= _WIDEST[model]:
+        raise InputError(
+            f"--sprt takes two {model} Elo differences of at most {_WIDEST[model]}, the smaller first, as in 0,10; "
+            f"not {text!r}"
+        )
+    return Sprt(elo0, elo1, alpha, beta, model == "normalised")
 
 
-@click.command()
+@click.command(cls=_Match)
 @click.argument("first", metavar="A")
 @click.argument("second", metavar="B")
 @limit_options
 @click.option(
-    "--sprt", is_flag=False, flag_value="0,10", metavar="[ELO0,ELO1]", help="Stop once one of the two is clear."
+    "--sprt",
+    metavar="[ELO0,ELO1]",
+    help=f"Stop once one of the two is clear. They are logistic Elo, and {_USUAL_BOUNDS} if left out.",
+)
+@click.option(
+    "--normalised", "--normalized", is_flag=True, help="The bounds of --sprt are normalised Elo, as on fishtest."
 )
 @click.option("--alpha", type=_RISK, default=0.05, help="The SPRT's risk of wrongly accepting ELO1.")
 @click.option("--beta", type=_RISK, default=0.05, help="The SPRT's risk of wrongly accepting ELO0.")
@@ -40,6 +62,7 @@ def match(
     nodes: int | None,
     seconds: float | None,
     sprt: str | None,
+    normalised: bool,
     alpha: float,
     beta: float,
     **given: Any,
@@ -49,6 +72,9 @@ def match(
     A player is a base or a UCI program. Its own limits and UCI options follow commas, as in
     `starter,tc=100+1` or `stockfish,nodes=500,Hash=32,name=Weak`.
     """
-    options, test = GameOptions(**given), _parse_sprt(sprt, alpha, beta) if sprt else None
+    if normalised and not sprt:
+        raise click.UsageError("--normalised needs --sprt")
+    test = _parse_sprt(sprt, "normalised" if normalised else "logistic", alpha, beta) if sprt else None
+    options = GameOptions(**given)
     event = options.event(options.players((first, second), depth, nodes, seconds), [(0, 1)], test)
     publish(match_report(event, options.play(event)[0]), options.html, options.as_json)

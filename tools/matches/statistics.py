@@ -6,12 +6,16 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import brentq
 
 Z_95 = NormalDist().inv_cdf(0.975)
 FEW_PAIRS = 20  # below this the normal approximation is not to be trusted
 _PAIR_SCORES = np.linspace(0, 1, 5)
 _ELO_PER_LOGIT = 400 / math.log(10)
+# A pair's mean score is this many of its standard deviations above a half, for each point of normalised Elo.
+_DEVIATIONS_PER_ELO = math.sqrt(2) / (2 * _ELO_PER_LOGIT)
+_MOST_STEPS = 200
 
 Pentanomial = Sequence[int]
 """How many pairs scored 0, 0.5, 1, 1.5 and 2 points."""
@@ -60,30 +64,52 @@ def share_interval(successes: int, trials: int) -> tuple[float, float, float]:
     return centre - margin, successes / trials, centre + margin
 
 
+def _likeliest(seen: NDArray[np.float64], values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The chances of the five results that best explain those seen, among all that give `values` a mean of zero."""
+    ends = (-1 + 1e-12) / values.max(), (-1 + 1e-12) / values.min()
+    tilt = np.float64(brentq(lambda t: seen @ (values / (1 + t * values)), *ends, xtol=1e-15))  # pyright: ignore[reportArgumentType]
+    return seen / seen.sum() / (1 + tilt * values)
+
+
+def _likeliest_normalised(seen: NDArray[np.float64], elo: float) -> NDArray[np.float64]:
+    """The deviation is not linear in the chances, so it is replaced by its tangent until they settle."""
+    chances = np.full(5, 0.2)
+    for _ in range(_MOST_STEPS):
+        squares = (_PAIR_SCORES - chances @ _PAIR_SCORES) ** 2
+        deviation = math.sqrt(chances @ squares)
+        tangent = (deviation + squares / deviation) / 2
+        former, chances = chances, _likeliest(seen, _PAIR_SCORES - 0.5 - elo * _DEVIATIONS_PER_ELO * tangent)
+        if np.abs(chances / former - 1).max() < 1e-7:
+            break
+    return chances
+
+
 @dataclass(frozen=True)
 class Sprt:
-    """The generalised sequential probability ratio test between two logistic Elo differences."""
+    """The generalised sequential probability ratio test between two Elo differences.
+
+    Logistic Elo fixes the mean score. Normalised Elo, which fishtest uses, fixes its distance from a half in standard
+    deviations, so that the length of a test does not depend on how often games are drawn.
+    """
 
     elo0: float
     elo1: float
     alpha: float = 0.05
     beta: float = 0.05
+    normalised: bool = False
 
     @property
     def bounds(self) -> tuple[float, float]:
         return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
 
     def ratio(self, counts: Pentanomial) -> float:
-        """The log of the ratio between the likeliest distributions that have each hypothesis as their mean."""
+        """The log of the ratio between the likeliest distributions that each hypothesis allows."""
         seen = np.maximum(counts, 1e-3)
-
-        def log_likelihood(elo: float) -> float:
-            offsets = _PAIR_SCORES - score_of(elo)
-            ends = (-1 + 1e-12) / offsets[-1], (-1 + 1e-12) / offsets[0]
-            tilt = np.float64(brentq(lambda t: seen @ (offsets / (1 + t * offsets)), *ends))  # pyright: ignore[reportArgumentType]
-            return float(-seen @ np.log1p(tilt * offsets))
-
-        return log_likelihood(self.elo1) - log_likelihood(self.elo0)
+        under_h0, under_h1 = (
+            _likeliest_normalised(seen, elo) if self.normalised else _likeliest(seen, _PAIR_SCORES - score_of(elo))
+            for elo in (self.elo0, self.elo1)
+        )
+        return float(seen @ np.log(under_h1 / under_h0))
 
     def verdict(self, counts: Pentanomial) -> str | None:
         ratio, (lower, upper) = self.ratio(counts), self.bounds

@@ -117,8 +117,8 @@ def _sprt(sprt: Sprt, tally: Tally) -> tuple[str, dict[str, Any]]:
         "H0": f"H0 accepted: nearer {sprt.elo0:+g}",
         None: "undecided",
     }
-    line = f"SPRT of {sprt.elo0:+g} against {sprt.elo1:+g} Elo: LLR {ratio:.2f} ({lower:.2f}, {upper:.2f}), "
-    line += f"{outcome[result]}."
+    line = f"SPRT of {sprt.elo0:+g} against {sprt.elo1:+g} {'normalised' if sprt.normalised else 'logistic'} Elo: "
+    line += f"LLR {ratio:.2f} ({lower:.2f}, {upper:.2f}), {outcome[result]}."
     return line, {**vars(sprt), "llr": ratio, "lower": lower, "upper": upper, "result": result}
 
 
