@@ -15,7 +15,10 @@ for line in sys.stdin:
     if behaviour == "mute":
         break
     if words == ["uci"]:
-        print("id name Mock\nuciok")
+        print("id name", os.environ.get("MOCK_NAME", "Mock"))
+        print("option name Net type string default <empty>\noption name Log File type string default <empty>\nuciok")
+    elif words[:3] == ["setoption", "name", "Net"] and not Path(words[-1]).exists():
+        print(f"info string could not open {words[-1]}")
     elif words == ["isready"]:
         print("readyok")
     elif words[0] == "position":
@@ -24,6 +27,15 @@ for line in sys.stdin:
         for move in words[split + 1 :]:
             board.push_uci(move)
     elif words[0] == "go":
+        if behaviour == "ponderous":
+            for _ in range(13):
+                time.sleep(0.1)
+                print("info nodes 1", flush=True)
+        if behaviour in ("pawns", "partial"):
+            # Its pawn is worth 50. When partial, it gives White's score whoever is to move.
+            values = zip(chess.PIECE_TYPES, (50, 150, 150, 250, 450, 0), strict=True)
+            lead = sum(n * (len(board.pieces(kind, True)) - len(board.pieces(kind, False))) for kind, n in values)
+            print("info depth 1 score cp", lead if board.turn or behaviour == "partial" else -lead)
         trouble = behaviour if board.ply() >= 10 else "none"
         if trouble == "crash":
             sys.exit(3)

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -8,13 +9,20 @@ import chess
 import chess.pgn
 import psutil
 import pytest
+from precedent.cbr.errors import InputError
+from precedent.tools.commands import game_options
 from precedent.tools.matches.games import Game, Opening
-from precedent.tools.matches.players import TimeControl, parse_time_control
+from precedent.tools.matches.journal import Journal, read_game
+from precedent.tools.matches.players import Allowance, Player, TimeControl, parse_time_control
+from precedent.tools.matches.refusals import complaint_in
 from precedent.tools.matches.style import style_of
 from precedent.tools.processes import OWN_COMMAND
 from support import (
     ISOLANI,
+    MATE_IN_ONE,
     ROOK_ENDING,
+    ROOT,
+    STORED,
     case_text,
     mock_engine,
     program,
@@ -117,6 +125,10 @@ def test_adjudication(tmp_path, data):
         (("starter", "no-such-engine"), "neither a base"),
         (("starter", mock_engine("mute")), "crashes"),
         (("starter,Colour=blue", "starter"), "refuses an option"),
+        (("starter,SyzygyPath=/no/such/place", "starter"), "no such folder of Syzygy tables"),
+        (("starter,CaseBase=handcrafted", "starter"), "takes no CaseBase"),
+        ((f"{mock_engine('plain')},Net=/no/such/net", "starter"), "refuses an option (could not open /no/such/net)"),
+        (("starter", "starter", "--sprt", "0,500", "--normalised"), "normalised Elo differences of at most 100"),
         (("starter,nodes=many", "starter"), "nodes must be a number"),
         (("starter", "starter", "--tc", "fast"), "cannot read the time control"),
         (("starter", "starter", "--openings", "no-such.pgn"), "no-such.pgn"),
@@ -128,6 +140,100 @@ def test_adjudication(tmp_path, data):
 def test_what_cannot_work_is_refused_before_the_first_game(tmp_path, arguments, cause):
     assert cause in refusal("match", *arguments, "--pgn", tmp_path / "g.pgn")
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [("EvalFile=/no/such/net", "it said: ERROR"), ("SyzygyPath=/no/such/place", "Found 0"), ("Use NNUE=no", "true or")],
+)
+def test_stockfish_is_not_rated_with_an_option_that_it_did_not_take(option, cause):
+    assert cause in refusal("match", f"{program('stockfish')},{option}", *MOCKS[1:], "--games", 2)
+
+
+def test_every_command_with_players_refuses_an_option_that_was_refused(tmp_path):
+    (tmp_path / "s.epd").write_text(f"{ISOLANI} am Kh1;")
+    player = f"{mock_engine('plain')},Net=/no/such/net"
+    assert "refuses an option" in refusal("tournament", *MOCKS, player)
+    assert "refuses an option" in refusal("suite", tmp_path / "s.epd", "--player", player)
+
+
+def test_an_engine_that_fails_to_start_later_ends_the_match_instead_of_losing_it(tmp_path, monkeypatch):
+    (net := tmp_path / "net").write_text("weights")
+    play = game_options.play_event
+    monkeypatch.setattr(game_options, "play_event", lambda *given: net.unlink() or play(*given))
+    assert "a is not the program that began" in refusal("match", f"{MOCKS[0]},Net={net}", *MOCKS[1:], "--games", 2)
+
+
+def test_harmless_talk_is_no_refusal():
+    options = [("EvalFile", "/data/errors/net 1"), ("Error Rate", "5")]
+    said = ["info string using /data/errors/net 1", "info string Error Rate is 5", "info string book not found"]
+    assert complaint_in(said, options) is None
+    assert complaint_in(["info string Unable to use /data/errors/net 1"], options) == "Unable to use /data/errors/net 1"
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        (("--sprt", "-5,0"), (-5, 0, False)),
+        (("--sprt=-.5,2", "--normalized"), (-0.5, 2, True)),
+        (("--sprt", "--normalised"), (0, 10, True)),
+    ],
+)
+def test_the_bounds_of_an_sprt_may_be_negative_normalised_or_left_out(tmp_path, flags, expected):
+    sprt = run_json("match", *MOCKS, "--games", 2, *opening_file(tmp_path, MATE_IN_ONE), *flags)["sprt"]
+    assert (sprt["elo0"], sprt["elo1"], sprt["normalised"]) == expected
+
+
+def test_a_match_resumes_only_with_the_same_programs(tmp_path, monkeypatch):
+    script, net, log = shutil.copy(ROOT / "tests" / "mock_engine.py", tmp_path), tmp_path / "net", tmp_path / "said"
+    net.write_text("weights")
+    player = f'"{sys.executable}" "{script}" plain,name=dev,Net={net},Log File={log}'
+    command = ("match", player, *MOCKS[1:], *opening_file(tmp_path, ISOLANI), "--games", 2, "--pgn", tmp_path / "g.pgn")
+    run(*command)
+    for path in (tmp_path / "mock_engine.py", net):
+        path.write_text((before := path.read_text()) + "# rebuilt")
+        assert "played by another version of dev;" in refusal(*command)
+        path.write_text(before)
+    log.write_text("what it said")
+    assert "Resuming: 2 of 2" in run(*command).stderr
+    monkeypatch.setenv("MOCK_NAME", "Mock 2")
+    assert "another version of dev and b;" in refusal(*command)
+
+
+def test_a_journal_of_the_first_format_resumes_and_then_knows_its_programs(tmp_path):
+    journal = shutil.copy(STORED / "match.journal", tmp_path / "g.pgn.journal")
+    result = run("match", "handcrafted", "atlas", "--depth", 3, "--games", 2, "--pgn", tmp_path / "g.pgn")
+    assert "Resuming: 1 of 2" in result.stderr and "does not say which builds" in result.stderr
+    header, first, _ = journal.read_bytes().splitlines()
+    assert json.loads(header)["programs"].keys() == {"handcrafted", "atlas"}
+    assert first == (STORED / "match.journal").read_bytes().splitlines()[1]
+
+
+def stored_journal(pgn, **programs):
+    players = [Player(name, (), Allowance()) for name in ("handcrafted", "atlas")]
+    return Journal("frozen", players, {"handcrafted": "one", "atlas": "two"} | programs, pgn)
+
+
+def test_a_journal_of_the_second_format_opens(tmp_path):
+    shutil.copy(STORED / "match-2.journal", tmp_path / "g.pgn.journal")
+    with stored_journal(tmp_path / "g.pgn") as journal:
+        assert journal.games[0].final_board().is_checkmate()
+    with pytest.raises(InputError, match="another version of atlas"), stored_journal(tmp_path / "g.pgn", atlas="new"):
+        pass
+
+
+@pytest.mark.parametrize("other", [b"1. e4 *\n", b'[Event "Mine"]\r\n', b"\xcf\xe0\xf0\xf2\xe8\xff"])
+def test_a_file_saved_over_the_pgn_during_a_match_is_left_alone(tmp_path, other):
+    pgn, game = tmp_path / "g.pgn", read_game((STORED / "match.journal").read_bytes().splitlines()[1])
+    with stored_journal(pgn) as journal:
+        journal.add(game)
+        pgn.write_bytes(other)
+        with pytest.raises(InputError, match="move it away"):
+            journal.add(game)
+    assert pgn.read_bytes() == other
+    pgn.unlink()
+    with stored_journal(pgn):
+        assert len(games_in(pgn)) == 2
 
 
 def test_a_pgn_is_never_overwritten(tmp_path):

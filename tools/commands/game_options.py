@@ -1,6 +1,5 @@
 """The options that `match`, `tournament` and `compare` share."""
 
-import hashlib
 import math
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -9,7 +8,8 @@ from pathlib import Path
 
 import click
 
-from ...cbr.errors import InputError
+from ..formats.outputs import require_writable
+from ..identity import file_digest
 from ..matches import openings as opening_sources
 from ..matches.events import Event, open_journal, play_event
 from ..matches.games import Opening, Rules
@@ -18,7 +18,7 @@ from ..matches.statistics import Sprt
 from ..matches.tally import Tally
 from ..parallel import Pool
 from ..tablebases import open_tablebases
-from .common import PATH, SECONDS, pool_options, ready_base, ready_kernel, report_options, require_writable, together
+from .common import PATH, SECONDS, pool_options, ready_base, ready_kernel, report_options, together
 
 DEFAULT_CLOCK = "2+0.02"
 _SPRT_GAMES = 40_000
@@ -66,9 +66,6 @@ class GameOptions:
 
     def __post_init__(self) -> None:
         require_writable(self.pgn)
-        require_writable(self.html)
-        if self.html and self.pgn and self.html.resolve() == self.pgn.resolve():
-            raise InputError(f"{self.html}: the page and the games cannot go into one file")
         if self.syzygy:
             open_tablebases(self.syzygy)
 
@@ -85,10 +82,8 @@ class GameOptions:
 
     def event(self, players: list[Player], pairings: list[tuple[int, int]], sprt: Sprt | None = None) -> Event:
         rules = Rules(self.resign_score, self.draw_score, self.syzygy, self.time_margin, self.patience)
-        pairs, source = math.ceil((self.games or (_SPRT_GAMES if sprt else 100)) / 2), None
-        if self.openings:
-            with self.openings.open("rb") as file:
-                source = hashlib.file_digest(file, "sha256").hexdigest()
+        pairs = math.ceil((self.games or (_SPRT_GAMES if sprt else 100)) / 2)
+        source = file_digest(self.openings) if self.openings else None
         return Event(players, pairings, pairs, rules, (source, self.seed), sprt)
 
     def opening_stream(self, pairs: int) -> tuple[Iterator[Opening], bool]:

@@ -5,6 +5,7 @@ import contextlib
 import logging
 import subprocess
 import threading
+from collections import deque
 from collections.abc import Coroutine, Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -16,14 +17,17 @@ import psutil
 from ...casebase.editing.bundles import Bundle
 from ...casebase.formats.locations import unpacked_store
 from ...cbr.errors import InputError
+from ..identity import digest, program_digest
 from ..processes import OWN_COMMAND, dies_with_us
 from .players import FAIR_OPTIONS, Allowance, Player
+from .refusals import checked_value, complaint_in, first_error
 
 T = TypeVar("T")
 
 _GREETING_SECONDS = 20
 _READY_SECONDS = 120
 _MOST_KEPT = 8  # engines for each job
+_MOST_LINES = 500  # that are kept of what an engine has said
 _INFO = chess.engine.INFO_BASIC | chess.engine.INFO_SCORE
 
 # An engine's oddities are dealt with here, and would otherwise be logged over the progress bar.
@@ -38,29 +42,70 @@ class Forfeit(Exception):
         self.termination = termination
 
 
+class _Protocol(chess.engine.UciProtocol):
+    def __init__(self) -> None:
+        super().__init__()
+        self.said: deque[str] = deque(maxlen=_MOST_LINES)
+
+    def line_received(self, line: str) -> None:
+        self.said.append(line)
+
+
 class Engine:
+    """One that cannot be set up as the player asks is an `InputError` and no forfeit: it says nothing of strength."""
+
     def __init__(self, player: Player, loop: asyncio.AbstractEventLoop) -> None:
-        self._loop, self.alive = loop, False
-        options: dict[str, Any] = dict(player.options)
-        if isinstance(player.source, Bundle):
-            command = list(OWN_COMMAND)
-            options["CaseBase"] = player.source.unpack(unpacked_store())
-        else:
-            command = list(player.source)
-        starting = chess.engine.UciProtocol.popen(command, setpgrp=True, stderr=subprocess.DEVNULL, **dies_with_us())
+        self._loop, self._name, self.alive = loop, player.name, False
+        command = OWN_COMMAND if isinstance(player.source, Bundle) else player.source
+        starting = _Protocol.popen(list(command), setpgrp=True, stderr=subprocess.DEVNULL, **dies_with_us())
         try:
             self._transport, self._protocol = loop.run_until_complete(starting)
         except OSError as error:
-            raise Forfeit("abandoned", f"cannot be started: {error.strerror}") from None
+            raise InputError(f"{player.name} cannot be started: {command[0]}: {error.strerror}") from None
         self.alive = True
+        with self._no_forfeit():
+            self._set_up(player)
+
+    @contextlib.contextmanager
+    def _no_forfeit(self) -> Iterator[None]:
+        try:
+            yield
+        except Forfeit as forfeit:
+            self.close()
+            cause = first_error(self._protocol.said)
+            words = f"; it said: {cause}" if cause and cause not in str(forfeit) else ""
+            raise InputError(f"{self._name} {forfeit}{words}") from None
+
+    def _set_up(self, player: Player) -> None:
+        source, said = player.source, self._protocol.said
+        if not isinstance(source, Bundle) and player.content != program_digest(source, player.options):
+            raise Forfeit("abandoned", f"is not the program that began: the files of {' '.join(source)} differ")
         self._await(self._protocol.initialize(), _GREETING_SECONDS, "does not answer `uci`")
-        fair = {name: value for name, value in FAIR_OPTIONS.items() if self._accepts(name, value)}
-        for name, value in (fair | options).items():
-            self._await(self._protocol.configure({name: value}), _READY_SECONDS, "hangs", "refuses an option")
-        if isinstance(player.source, Bundle):
+        said.clear()
+        self._await(self._configure(player), _READY_SECONDS, "hangs", "refuses an option")
+        if isinstance(source, Bundle):
             # This waits for the compiled search, however long that takes, so the fallback never plays for a base.
             self._protocol.send_line("eval")
         self.new_game()
+        if complaint := first_error(said) if isinstance(source, Bundle) else complaint_in(said, player.options):
+            raise Forfeit("abandoned", f"refuses {'an option' if player.options else 'its base'} ({complaint})")
+
+    async def _configure(self, player: Player) -> None:
+        options = chess.engine.UciOptionMap[Any](pair for pair in FAIR_OPTIONS.items() if self._accepts(*pair))
+        options.update({name: checked_value(self._protocol.options.get(name), text) for name, text in player.options})
+        if isinstance(player.source, Bundle):
+            options["CaseBase"] = player.source.unpack(unpacked_store())
+        await self._protocol.configure(options)
+
+    def try_a_move(self) -> None:
+        """Some engines read what their options name only when they are asked to search."""
+        with self._no_forfeit():
+            self.play(chess.Board(), chess.engine.Limit(time=0.1, depth=1), _READY_SECONDS)
+
+    @property
+    def title(self) -> str:
+        """What it calls itself."""
+        return self._protocol.id.get("name", "")
 
     @property
     def plays_chess960(self) -> bool:
@@ -161,17 +206,22 @@ def close_engines() -> None:
         closer.join()
 
 
-def require_working(players: list[Player], chess960: bool = False) -> None:
-    """Start each program once, so that one which is no engine, or lacks an option, is refused before any game."""
+def require_working(players: list[Player], chess960: bool = False) -> dict[str, str]:
+    """Start each program once, so that one which is no engine, or refuses an option, is refused before any game.
+
+    Returns each player's identity. It includes what a program calls itself, since a launcher's files say little.
+    """
+    identities = {player.name: player.content for player in players}
     try:
         with engine_pool():
             for player in players:
                 if player.options or not isinstance(player.source, Bundle):
-                    try:
-                        engine = engine_for(player)
-                    except Forfeit as forfeit:
-                        raise InputError(f"{player.name} {forfeit}") from None
+                    engine = engine_for(player)
                     if chess960 and not engine.plays_chess960:
                         raise InputError(f"{player.name} has no UCI_Chess960 option, and some positions are Chess960")
+                    if not isinstance(player.source, Bundle):
+                        engine.try_a_move()
+                        identities[player.name] = digest((player.content, engine.title))
     finally:
         close_engines()
+    return identities

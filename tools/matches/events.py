@@ -78,6 +78,5 @@ def play_event(
 
 def open_journal(event: Event, pgn: Path | None, stack: ExitStack, chess960: bool = False) -> Journal:
     """Everything that can be refused before the first game is refused here."""
-    journal = stack.enter_context(Journal((event.pairings, event.rules, event.openings_name), event.players, pgn))
-    require_working(event.players, chess960)
-    return journal
+    settings, programs = (event.pairings, event.rules, event.openings_name), require_working(event.players, chess960)
+    return stack.enter_context(Journal(settings, event.players, programs, pgn))

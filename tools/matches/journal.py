@@ -10,17 +10,19 @@ import re
 from dataclasses import asdict
 from pathlib import Path
 from types import TracebackType
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from ...casebase.formats.files import write_text
-from ...cbr.errors import InputError
+from ...cbr.errors import NOTICES, InputError
 from ...cbr.native.cache import cache_root
+from ..identity import digest
 from .games import Game, Opening
 from .notation import to_pgn
 from .players import Player
 
-FORMAT = 1
+FORMAT = 2  # format 1 did not say which programs played
 
 
 def _append(path: Path, text: str) -> None:
@@ -36,9 +38,10 @@ def read_game(line: bytes) -> Game:
     return Game(opening=Opening(opening["fen"], tuple(opening["moves"]), opening["chess960"]), **fields)
 
 
-def _in_cache(name: str) -> Path:
-    """Older versions kept it among their compiled code, a folder down."""
-    return next(cache_root().glob(f"*/{name}"), cache_root() / name)
+def _in_cache(match: str, programs: dict[str, str]) -> Path:
+    """Format 1 is named for the match alone, and may lie a folder down, among the compiled code."""
+    older = (path for pattern in (f"{match}.journal", f"*/{match}.journal") for path in cache_root().glob(pattern))
+    return next(older, cache_root() / f"{match}-{digest(programs)}.journal")
 
 
 def _is_ours(pgn: Path, text: str) -> bool:
@@ -50,19 +53,24 @@ def _is_ours(pgn: Path, text: str) -> bool:
 
     if pgn.stat().st_size > 2 * len(text.encode()):
         return False
-    found = pgn.read_bytes().decode(errors="ignore")
-    return set(re.findall(r"(?m)^\[.*\]$", found)) <= set(text.splitlines()) and essence(text).startswith(
-        essence(found)
-    )
+    found = pgn.read_bytes().decode(errors="replace")
+    *whole, last = [line.strip() for line in found.splitlines()] or [""]
+    known = set(text.splitlines())
+    # Only the last line can have been cut short, perhaps inside a letter.
+    tags_known = all(line in known for line in whole if line[:1] == "[")
+    tags_known &= last[:1] != "[" or any(line.startswith(last.rstrip("\ufffd")) for line in known)
+    return tags_known and essence(text).startswith(essence(found))
 
 
 class Journal:
     """It lies beside the PGN. With no PGN it lies in the cache, and is removed when the match is over."""
 
-    def __init__(self, settings: object, players: list[Player], pgn: Path | None) -> None:
-        self._digest = hashlib.sha256(repr((settings, players)).encode()).hexdigest()[:20]
+    def __init__(self, settings: object, players: list[Player], programs: dict[str, str], pgn: Path | None) -> None:
+        """`programs` holds each player's identity, by name."""
+        self._match, self._programs = digest((settings, players)), programs
         self._players, self._pgn = {player.name: player for player in players}, pgn
-        self.path = pgn.with_name(f"{pgn.name}.journal") if pgn else _in_cache(f"{self._digest}.journal")
+        self._left_as: tuple[int, int] | None = None
+        self.path = pgn.with_name(f"{pgn.name}.journal") if pgn else _in_cache(self._match, programs)
         place = hashlib.sha256(os.fsencode(self.path.resolve())).hexdigest()[:20]
         self._lock = FileLock(cache_root() / f"{place}.lock", timeout=0)
         self.games: list[Game] = []
@@ -85,33 +93,55 @@ class Journal:
         self._lock.release()
 
     def _open(self) -> None:
-        lines = self._read() if self.path.exists() else [json.dumps({"format": FORMAT, "match": self._digest}).encode()]
-        if self._pgn:
-            text = "".join(to_pgn(game, self._players) for game in self.games)
-            if self._pgn.exists() and not _is_ours(self._pgn, text):
-                raise InputError(f"{self._pgn}: already exists and would be overwritten; choose another name")
-            if text:
-                write_text(self._pgn, text)
-        write_text(self.path, b"\n".join(lines).decode() + "\n")
+        lines = self._read() if self.path.exists() else []
+        self._write_pgn()
+        header = json.dumps({"format": FORMAT, "match": self._match, "programs": self._programs})
+        write_text(self.path, b"\n".join([header.encode(), *lines]).decode() + "\n")
 
     def _read(self) -> list[bytes]:
-        lines = self.path.read_bytes().split(b"\n")[:-1]  # what follows the last newline was cut short
+        """The games' lines."""
         try:
-            header = json.loads(lines[0])
-            if header["format"] != FORMAT:
-                raise InputError(f"{self.path}: format {header['format']} cannot be read; this reads format {FORMAT}")
-            if header["match"] != self._digest:
-                raise InputError(
-                    f"{self._pgn}: belongs to a match with other players or settings; choose another name, "
-                    f"or delete it and {self.path.name}"
-                )
-            self.games = [read_game(line) for line in lines[1:]]
-        except (json.JSONDecodeError, UnicodeDecodeError, LookupError, TypeError, AttributeError):
-            raise InputError(f"{self.path}: damaged; delete it to start the match again") from None
+            first, *lines = self.path.read_bytes().split(b"\n")[:-1]  # what follows the last newline was cut short
+            self._check(json.loads(first))
+            self.games = [read_game(line) for line in lines]
+        except InputError:
+            raise
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise InputError(f"{self.path}: damaged, or no journal; move it away to start the match again") from None
         return lines
+
+    def _check(self, header: dict[str, Any]) -> None:
+        place = self._pgn or self.path
+        remedy = f"choose another name, or delete it and {self.path.name}" if self._pgn else "delete it to start again"
+        if header["format"] not in (1, FORMAT):
+            raise InputError(f"{self.path}: format {header['format']} cannot be read; this reads up to format {FORMAT}")
+        if header["match"] != self._match:
+            raise InputError(f"{place}: belongs to a match with other players or settings; {remedy}")
+        if header["format"] == 1:
+            NOTICES.warning(f"{self.path} does not say which builds played its games; they are taken to be today's")
+        elif changed := [name for name, identity in self._programs.items() if header["programs"][name] != identity]:
+            raise InputError(f"{place}: its games were played by another version of {' and '.join(changed)}; {remedy}")
+
+    def _pgn_stamp(self) -> tuple[int, int] | None:
+        return (self._pgn.stat().st_size, self._pgn.stat().st_mtime_ns) if self._pgn and self._pgn.exists() else None
+
+    def _write_pgn(self) -> None:
+        if not self._pgn:
+            return
+        text = "".join(to_pgn(game, self._players) for game in self.games)
+        if self._pgn.exists() and not _is_ours(self._pgn, text):
+            remedy = "move it away, and the same command resumes" if self.games else "choose another name"
+            raise InputError(f"{self._pgn}: already exists, and holds something other than this match; {remedy}")
+        if text:
+            write_text(self._pgn.resolve(), text)
+        self._left_as = self._pgn_stamp()
 
     def add(self, game: Game) -> None:
         _append(self.path, json.dumps(asdict(game)) + "\n")
         self.games.append(game)
-        if self._pgn:
+        # Something else may have been saved under that name since the last game.
+        if self._pgn and self._pgn_stamp() == self._left_as:
             _append(self._pgn, to_pgn(game, self._players))
+            self._left_as = self._pgn_stamp()
+        else:
+            self._write_pgn()

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...casebase.editing.bundles import Bundle, bundle
@@ -11,6 +11,7 @@ from ...casebase.formats.folders import read_layer
 from ...casebase.formats.locations import PACK_SUFFIX, find_base, shipped_names
 from ...cbr.errors import InputError
 from ...engine import DEFAULT_HASH
+from ..identity import digest, own_digest, program_digest
 from ..processes import find_command, find_program
 from ..text import harmless
 
@@ -65,6 +66,8 @@ class Player:
     source: Bundle | tuple[str, ...]  # a base, or a program's command line
     allowance: Allowance
     options: tuple[tuple[str, str], ...] = ()
+    # A digest of the files that play. A journal keeps it apart from the rest, so as to say which player has changed.
+    content: str = field(default="", repr=False)
 
 
 def parse_setting(text: str) -> tuple[str, str]:
@@ -98,10 +101,14 @@ def parse_player(text: str, common: Allowance, check_base: Callable[[str], objec
     who, *rest = [text] if _is_base(text) or find_program(text) else re.split(r",(?=[^,=]*=)", text)
     given = dict(map(parse_setting, rest))
     own = {key.lower(): value for key, value in given.items() if key.lower() in (*_LIMIT_KEYS, "name")}
+    options = tuple((key, value) for key, value in given.items() if key.lower() not in own)
     if _is_base(who):
+        if any(key.lower() == "casebase" for key, _ in options):
+            raise InputError(f"{who} is a base already, so it takes no CaseBase")
         check_base(who)
         layer = read_layer(find_base(who))
         name, source = layer.name, bundle(layer)
+        content = digest((own_digest(("cbr", "engine"), without=("cbr/analysis", "cbr/learning")), layer.revision))
     else:
         try:
             source = find_command(who)
@@ -110,9 +117,9 @@ def parse_player(text: str, common: Allowance, check_base: Callable[[str], objec
                 f"{who!r} is neither a base ({', '.join(shipped_names())}, or a folder) nor a program that can be run"
             ) from None
         name = Path(source[-1] if len(source) == 2 else source[0]).stem
+        content = program_digest(source, options)
     allowance = _own_allowance(own) if own.keys() - {"name"} else common
-    options = tuple((key, value) for key, value in given.items() if key.lower() not in own)
-    return Player(harmless(own.get("name") or name), source, allowance, options)
+    return Player(harmless(own.get("name") or name), source, allowance, options, content)
 
 
 def named_apart(players: Sequence[Player]) -> list[Player]:
