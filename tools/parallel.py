@@ -14,12 +14,10 @@ import joblib
 import psutil
 from joblib.externals.loky import get_reusable_executor
 
-from ..cbr.errors import InputError
+from .cluster import open_cluster
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-_CONNECT_SECONDS = 10
 
 
 @functools.cache
@@ -41,25 +39,15 @@ def _follow(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _call(function: Callable[[T], R], task: T, parent: int | None) -> R:
-    if parent not in (None, os.getpid()):
+def _call(function: Callable[[T], R], task: T, parent: int) -> R:
+    if parent != os.getpid():
         _follow(parent)
     return function(task)
 
 
-def _connect(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError(
-            '--cluster needs Dask; install this project with its extra, as in pip install ".[cluster]"'
-        ) from None
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS)
-        client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
-    except (OSError, ValueError) as error:
-        raise InputError(f"no Dask scheduler with a worker answers at {address}: {error}") from None
-    return client
+def _running(jobs: int, calls: Iterable[Any]) -> contextlib.AbstractContextManager[Any]:
+    options: dict[str, Any] = {"return_as": "generator_unordered", "batch_size": 1}
+    return contextlib.closing(cast(Any, joblib.Parallel(jobs, **options)(calls)))
 
 
 @dataclass(frozen=True)
@@ -74,16 +62,16 @@ class Pool:
         """Results as they finish. Tasks are drawn only as they are needed, and `tidy` runs wherever they ran."""
         with contextlib.ExitStack() as stack:
             stack.callback(tidy)
-            if self.cluster:
-                client = stack.enter_context(_connect(self.cluster))
-                stack.callback(client.run, tidy)
-                stack.enter_context(joblib.parallel_config(backend="dask"))
-            elif self.jobs > 1:
-                stack.callback(lambda: cast(Any, get_reusable_executor)(reuse=True).shutdown(kill_workers=True))
             stack.enter_context(warnings.catch_warnings())
             warnings.filterwarnings("ignore", ".*adjusting the input task iterator")  # stopping early is deliberate
-            options: dict[str, Any] = {"return_as": "generator_unordered", "batch_size": 1}
-            parallel = joblib.Parallel(-1 if self.cluster else self.jobs, **options)
-            parent = None if self.cluster else os.getpid()
-            results: Any = parallel(joblib.delayed(_call)(function, task, parent) for task in tasks)
-            yield stack.enter_context(contextlib.closing(results))
+            if self.cluster:
+                cluster = stack.enter_context(open_cluster(self.cluster))
+                stack.callback(cluster.everywhere, tidy)
+                stack.enter_context(joblib.parallel_config(backend="dask"))
+                calls = (joblib.delayed(cluster.sealed(functools.partial(function, task)))() for task in tasks)
+                yield map(cluster.opened, stack.enter_context(_running(-1, calls)))
+                return
+            if self.jobs > 1:
+                stack.callback(lambda: cast(Any, get_reusable_executor)(reuse=True).shutdown(kill_workers=True))
+            calls = (joblib.delayed(_call)(function, task, os.getpid()) for task in tasks)
+            yield stack.enter_context(_running(self.jobs, calls))
