@@ -1,6 +1,10 @@
+import json
 import shutil
+import sys
 from dataclasses import replace
+from pathlib import Path
 
+import chess
 import numpy as np
 import pytest
 from precedent.casebase.formats import datasets
@@ -8,13 +12,29 @@ from precedent.casebase.loading import load_base
 from precedent.cbr.analysis.explanation import explain
 from precedent.cbr.board.samples import NO_LABEL, NO_RESULT, to_board, to_fens
 from precedent.cbr.components import TERM_NUMBERS, TERMS
+from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.index.measuring import count_terms, split_entries
 from precedent.cbr.learning import losses, tuning
 from precedent.cbr.learning.centring import centred
 from precedent.engine.wdl import fit_wdl
+from precedent.tools.processes import find_command
 from precedent.tools.training import pipeline
-from support import mock_engine, program, refusal, run, run_json, white_scores
+from precedent.tools.training import teacher as teachers
+from support import (
+    ISOLANI,
+    ROOK_ENDING,
+    ROOT,
+    STORED,
+    case_text,
+    mock_engine,
+    program,
+    refusal,
+    run,
+    run_json,
+    white_scores,
+    write_base,
+)
 
 
 def test_self_play_gives_quiet_positions_and_resumes(played, tmp_path):
@@ -33,8 +53,8 @@ def test_self_play_gives_quiet_positions_and_resumes(played, tmp_path):
 
 def test_labels_from_results_a_teacher_and_tablebases(tmp_path, data):
     (tmp_path / "g.pgn").write_text("1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. c3 Nf6 5. d3 d6 0-1\n\n1. e5 1-0")
-    assert run_json("label", tmp_path / "g.pgn", "--out", tmp_path / "a") == {"positions": 2, "skipped": 1}
-    assert datasets.read_samples([tmp_path / "a"])[["result", "score"]].tolist() == [(0, NO_LABEL)] * 2
+    assert run_json("label", tmp_path / "g.pgn", "--out", tmp_path / "a") == {"positions": 3, "skipped": 1}
+    assert datasets.read_samples([tmp_path / "a"])[["result", "score"]].tolist() == [(0, NO_LABEL)] * 3
 
     (tmp_path / "p.epd").write_text(
         "8/8/8/4k3/8/8/8/KR6 b - -\n8/8/8/4k3/8/8/8/KN6 w - -\nq3k3/pp6/8/8/8/8/6PP/6K1 b - -"
@@ -60,6 +80,81 @@ def test_a_teacher_that_fails_is_named(tmp_path):
     assert "no program" in refusal(*common, "no-such-engine")
     assert "stopped answering" in refusal(*common, mock_engine("mute"))
     assert "no option 'Hash'" in refusal(*common, mock_engine("plain"), "--option", "Hash=1")
+    assert "refuses an option" in refusal(*common, mock_engine("plain"), "--option", "Net=/no/such/net")
+    assert "from 1 to" in refusal(*common, program("stockfish"), "--option", "Hash=0")
+    assert not (tmp_path / "d").exists()
+
+
+def manifest_in(folder):
+    return json.loads((folder / "dataset.json").read_text())
+
+
+def test_stockfish_15_is_on_our_scale_and_labels_by_lines(tmp_path):
+    run("label", "--self-play", 1, "--play-depth", 1, "--out", tmp_path, "--teacher", program("stockfish"))
+    manifest = manifest_in(tmp_path)
+    assert manifest["programs"]["teacher"].startswith("Stockfish 15.1 ")
+    assert (manifest["recipe"]["scale"], manifest["recipe"]["lines"]) == (1, 16)
+
+
+def test_lines_are_refused_where_their_scores_are_not_static_ones(tmp_path):
+    command = ("label", "--self-play", 1, "--out", tmp_path / "d", "--teacher", program("stockfish"))
+    assert "within 3 centipawns of its static ones" in refusal(*command, "--depth", 4, "--lines", 4)
+
+
+def test_a_teacher_is_brought_to_our_scale_and_only_the_same_one_resumes(tmp_path):
+    script, out = shutil.copy(ROOT / "tests" / "mock_engine.py", tmp_path), tmp_path / "d"
+    (tmp_path / "g.pgn").write_text('[FEN "4k3/8/8/8/8/8/8/R3K3 b - - 0 1"]\n\n1... Ke7 *')
+    command = ("label", tmp_path / "g.pgn", "--out", out, "--teacher", f'"{sys.executable}" "{script}" pawns')
+    assert "its lines cannot be checked" in run(*command).stderr
+    manifest = manifest_in(out)
+    assert 1.5 < manifest["recipe"]["scale"] < 4 and "lines" not in manifest["recipe"]
+    assert set(datasets.read_samples([out])["score"]) == {round(250 * manifest["recipe"]["scale"])}
+
+    manifest["recipe"]["scale"] = 2
+    (out / "dataset.json").write_text(json.dumps(manifest))
+    datasets.shard_path(out, 0).unlink()
+    run(*command)
+    assert set(datasets.read_samples([out])["score"]) == {500}
+    Path(script).write_text(Path(script).read_text() + "# rebuilt")
+    assert "another version of the teacher" in refusal(*command)
+
+
+def test_a_teacher_that_scores_for_white_is_refused(tmp_path):
+    assert "for the side to move" in refusal(
+        "label", "--self-play", 1, "--out", tmp_path, "--teacher", mock_engine("partial")
+    )
+
+
+def test_games_that_label_themselves_resume_only_with_the_same_base(tmp_path):
+    base = write_base(tmp_path / "mine")
+    command = ("label", "--self-play", 1, "--play-depth", 1, "--base", base, "--out", tmp_path / "d")
+    run(*command)
+    write_base(base, more=case_text(when=["us.queens"]))
+    assert "another version of the base" in refusal(*command)
+
+
+def test_data_of_the_first_format_goes_on_as_it_was_begun(tmp_path):
+    (tmp_path / "r.epd").write_text(ROOK_ENDING.ljust(48))
+    out, teacher = shutil.copytree(STORED / "data", tmp_path / "d"), mock_engine("pawns")
+    begun = manifest_in(out)
+    begun["recipe"]["teacher"] = {"program": Path(sys.executable).name, "limit": "depth 1", "options": []}
+    (out / "dataset.json").write_text(json.dumps(begun))
+    assert run_json("label", tmp_path / "r.epd", "--out", out, "--teacher", teacher)["positions"] == 1
+    assert (manifest_in(out)["recipe"]["scale"], *manifest_in(out)["programs"]) == (1, "teacher")
+
+
+def test_data_of_the_second_format_opens():
+    assert len(datasets.read_samples([STORED / "data-2"])) == 1
+    assert datasets.recipe_in(STORED / "data-2")["scale"] == 0.894
+
+
+def test_the_watchdog_spares_a_teacher_that_is_idle_or_talking_and_ends_a_silent_one(monkeypatch):
+    ponderous, hanging = (teachers.Teacher(find_command(mock_engine(how)), "depth 1") for how in ("ponderous", "hang"))
+    with teachers.TeacherProcess(ponderous) as patient, teachers.TeacherProcess(hanging) as silent:
+        monkeypatch.setattr(teachers, "_PATIENCE", 1)
+        with pytest.raises(InputError, match="stopped answering"):
+            silent.score(ISOLANI)
+        assert chess.Move.from_uci(patient.score(ISOLANI)[1]) in chess.Board(ISOLANI).legal_moves
 
 
 def test_the_tuner_sees_the_evaluation_that_plays(played, handcrafted):
@@ -157,8 +252,8 @@ def test_bad_data_is_refused(played, tmp_path):
     assert "impossible position" in cause()
     np.save(shard, np.array([print], object))
     assert "damaged" in cause()
-    (tmp_path / "d" / "dataset.json").write_text('{"format": 2, "recipe": {}}')
-    assert "format 2" in cause()
+    (tmp_path / "d" / "dataset.json").write_text('{"format": 3, "recipe": {}}')
+    assert "format 3" in cause()
 
 
 def test_the_model_of_chances_is_recovered_from_results():

@@ -1,6 +1,7 @@
 """Labelled positions on disk: a folder of shards, each written whole, and a note of how they were made."""
 
 import json
+import math
 from pathlib import Path
 from typing import Any
 
@@ -8,46 +9,65 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...cbr.board.samples import SAMPLE, are_playable
-from ...cbr.errors import InputError
+from ...cbr.errors import NOTICES, InputError
 from .files import replacing, write_text
 from .text import read_text
 
-FORMAT = 1
+FORMAT = 2  # format 1 did not say which programs made the labels, and took a teacher's centipawns as they came
 _MANIFEST = "dataset.json"
 
 
-def _recipe_of(folder: Path) -> Any:
+def _manifest_of(folder: Path) -> tuple[dict[str, Any], dict[str, str] | None]:
+    """The recipe, and the programs' identities if they were recorded."""
     path = folder / _MANIFEST
     if not path.exists():
         raise InputError(f"{folder}: not labelled data, because it holds no {_MANIFEST}; `precedent label` makes some")
+    text = read_text(path, 1_000_000)
     try:
-        manifest = json.loads(read_text(path, 1_000_000))
-        version, recipe = manifest["format"], manifest["recipe"]
-    except (json.JSONDecodeError, KeyError, TypeError, RecursionError):
+        manifest = json.loads(text)
+        version, recipe = manifest["format"], dict(manifest["recipe"])
+        programs = dict(manifest["programs"]) if version == FORMAT else None
+    except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(f"{path}: damaged") from None
-    if version != FORMAT:
-        raise InputError(f"{path}: format {version} cannot be read; this Precedent reads format {FORMAT}")
-    return recipe
+    if version not in (1, FORMAT):
+        raise InputError(f"{path}: format {version} cannot be read; this Precedent reads up to format {FORMAT}")
+    recipe = {"scale": 1.0} | recipe if recipe.get("teacher") else recipe
+    scale, lines = recipe.get("scale", 1.0), recipe.get("lines", 1)
+    if not (isinstance(scale, int | float) and 0 < scale < math.inf and isinstance(lines, int) and lines > 0):
+        raise InputError(f"{path}: damaged, since scale and lines must be numbers above zero")
+    return recipe, programs
 
 
 def recipe_in(folder: Path) -> dict[str, Any]:
     """The settings of the dataset there, or none if it has not been begun."""
-    recipe = _recipe_of(folder) if (folder / _MANIFEST).exists() else {}
-    return recipe if isinstance(recipe, dict) else {}
+    return _manifest_of(folder)[0] if (folder / _MANIFEST).exists() else {}
 
 
 def shard_path(folder: Path, number: int) -> Path:
     return folder / f"{number:06}.npy"
 
 
-def open_dataset(folder: Path, recipe: dict[str, Any]) -> None:
-    """Start a dataset, or make sure that the one there was begun with the same recipe."""
+def open_dataset(folder: Path, recipe: dict[str, Any], programs: dict[str, str] | None = None) -> None:
+    """Start a dataset, or make sure that the one there was begun with the same recipe and the same programs.
+
+    `programs` holds the identity of each that decides the labels, by its role.
+    """
+    programs = programs or {}
     if folder.is_dir() and any(folder.iterdir()):
-        if _recipe_of(folder) != json.loads(json.dumps(recipe)):
+        begun, makers = _manifest_of(folder)
+        if begun != json.loads(json.dumps(recipe)):
             raise InputError(f"{folder}: holds data made with other settings (see {_MANIFEST}); choose another folder")
-    else:
-        folder.mkdir(parents=True, exist_ok=True)
-        write_text(folder / _MANIFEST, json.dumps({"format": FORMAT, "recipe": recipe}, indent=2) + "\n")
+        if makers is not None:
+            if changed := " and ".join(role for role, identity in programs.items() if makers.get(role) != identity):
+                raise InputError(
+                    f"{folder}: holds data made by another version of the {changed}; choose another folder"
+                )
+            return
+        if programs:
+            NOTICES.warning(f"{folder} does not say which {' and '.join(programs)} began it, so today's is assumed")
+    folder.mkdir(parents=True, exist_ok=True)
+    manifest = {"format": FORMAT, "recipe": recipe, "programs": programs}
+    write_text(folder / _MANIFEST, json.dumps(manifest, indent=2) + "\n")
 
 
 def write_shard(folder: Path, number: int, samples: NDArray[Any]) -> None:
@@ -80,7 +100,7 @@ class Dataset:
     def __init__(self, folders: list[Path], most: int | None = None) -> None:
         self._paths, self.sizes, self._checked, total = list[Path](), list[int](), set[int](), 0
         for folder in folders:
-            _recipe_of(folder)
+            _manifest_of(folder)
             for path in _shards(folder):
                 if most is None or total < most:
                     self._paths.append(path)

@@ -4,29 +4,52 @@ import sys
 from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
+from typing import Any
 
 import chess
 import click
 
 from ...casebase.editing.drafting import position_text
 from ...casebase.formats import datasets
-from ...casebase.formats.locations import HANDCRAFTED
+from ...casebase.formats.folders import read_layer
+from ...casebase.formats.locations import HANDCRAFTED, find_base
 from ...cbr.errors import InputError
+from ...cbr.evaluator import Evaluator
+from ...cbr.model.cases import Base
 from ..formats.positions import is_pgn, read_openings
 from ..formats.streams import read_lines
+from ..identity import program_digest
 from ..matches.players import parse_setting
 from ..parallel import Pool
 from ..processes import find_command
 from ..progress import Meter
 from ..tablebases import open_tablebases
 from ..text import plural
+from ..training.calibration import fault_in_lines, scale_of
 from ..training.labelling import Job, label_shard, plan_shards
 from ..training.self_play import MAX_LINES
 from ..training.teacher import Teacher, TeacherProcess
-from .common import COUNT, DEPTH, PATH, json_option, pool_options, print_json, ready_base
+from .common import COUNT, DEPTH, PATH, json_option, pool_options, print_json, ready_base, warn
 
 _MOST_FAULTS_SHOWN = 20
 _LINES = 16
+
+
+def _calibrated(teacher: Teacher, base: Base, lines: int | None, has_games: bool, begun: dict[str, Any]) -> Teacher:
+    """A dataset that is being resumed goes on as it was begun."""
+    usual = begun.get("lines", 1) if begun else _LINES if has_games and teacher.limit == "depth 1" else 1
+    teacher = replace(teacher, lines=lines or usual, scale=begun.get("scale", 1.0) if begun else scale_of(teacher))
+    if teacher.scale != 1:
+        warn(f"the teacher's centipawns are multiplied by {teacher.scale:g}, to match those of Stockfish 15.1")
+    if teacher.lines == 1 or not (fault := fault_in_lines(teacher, Evaluator(base))):
+        return teacher
+    if begun:
+        warn(f"this data was begun with --lines {usual}, which does not suit the teacher: {fault}")
+        return teacher
+    if lines:
+        raise InputError(f"--lines {lines} does not suit this teacher at {teacher.limit}: {fault}")
+    warn(f"the teacher will search each position, which is slower, because {fault}")
+    return replace(teacher, lines=1)
 
 
 @click.command()
@@ -44,7 +67,7 @@ _LINES = 16
 @click.option(
     "--lines",
     type=click.IntRange(1, MAX_LINES),
-    help=f"Label this many lines from each position of a game.  [default: {_LINES} at depth 1, or else 1]",
+    help=f"Label this many lines from each position of a game.  [default: {_LINES} if that suits the teacher, or 1]",
 )
 @click.option("--per-game", type=COUNT, metavar="POSITIONS", help="Take only this many from each game, at random.")
 @click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="A UCI option for the teacher.")
@@ -92,17 +115,20 @@ def label(
     if lines and lines > 1 and not has_games:
         raise click.UsageError("--lines needs games, from PGN or --self-play")
     limit = f"nodes {nodes}" if nodes else f"depth {depth}"
-    tutor = Teacher(find_command(teacher), limit, tuple(map(parse_setting, options))) if teacher else None
-    if tutor:
+    tutor, programs = None, {}
+    if teacher:
+        command, settings = find_command(teacher), tuple(map(parse_setting, options))
+        tutor = Teacher(command, limit, settings, lines or 1, content=program_digest(command, settings))
         with TeacherProcess(tutor) as running:
-            quick = has_games and limit == "depth 1" and running.has_option("MultiPV")
-        # A dataset that is being resumed goes on as it was begun.
-        begun = datasets.recipe_in(out)
-        tutor = replace(tutor, lines=lines or (begun.get("lines", 1) if begun else _LINES if quick else 1))
+            programs["teacher"] = f"{running.title} {tutor.content}".strip()
     if syzygy:
         open_tablebases(syzygy)
     starts = [position_text(board) for board in read_openings(openings, games, seed)] if openings and games else []
-    job = Job(ready_base(base), tutor, syzygy, play_depth, seed, misjudged, per_game)
+    loaded = ready_base(base)
+    if misjudged or (games and not tutor):  # otherwise the base only finds the positions
+        programs["base"] = read_layer(find_base(base)).revision
+    tutor = tutor and _calibrated(tutor, loaded, lines, has_games, datasets.recipe_in(out))
+    job = Job(loaded, tutor, syzygy, play_depth, seed, misjudged, per_game)
     recipe = {
         "sources": [(path.name, path.stat().st_size) for path in sources],
         "self_play": games
@@ -111,9 +137,10 @@ def label(
         "teacher": tutor and {"program": Path(tutor.command[0]).name, "limit": limit, "options": tutor.options},
         "syzygy": bool(syzygy),
     } | ({"misjudged": misjudged} if misjudged else {})
+    recipe |= {"scale": tutor.scale} if tutor else {}
     recipe |= {"lines": tutor.lines} if tutor and tutor.lines > 1 else {}
     recipe |= {"per_game": per_game, "seed": seed} if per_game else {}
-    datasets.open_dataset(out, recipe)
+    datasets.open_dataset(out, recipe, programs)
     total, skipped = datasets.count_samples(out), 0
     shards = plan_shards(job, list(sources), islice(cycle(starts or [chess.STARTING_FEN]), games or 0))
     missing = (shard for shard in shards if not datasets.shard_path(out, shard.number).exists())

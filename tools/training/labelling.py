@@ -168,21 +168,27 @@ def _labelled(game: _Game, job: Job, teacher: TeacherProcess | None, seen: set[s
 _move_text = functools.cache(move_text)
 
 
-def _labelled_by_lines(game: _Game, job: Job, teacher: TeacherProcess, player: LinePlayer) -> NDArray[Any]:
-    (sampled, points), owners, found = game, [], []
-    starts = sampled.positions
+def ask_for_lines(
+    sampled: Sampled, teacher: TeacherProcess, player: LinePlayer
+) -> tuple[NDArray[np.int64], NDArray[Any], NDArray[np.int64]]:
+    """For each of the teacher's lines: the number of the position that it starts from, its end, and White's score."""
+    numbers, found, starts = [], [], sampled.positions
     for number, (fen, moves) in enumerate(zip(to_fens(from_positions(starts)), sampled.moves.tolist(), strict=True)):
         lines = teacher.lines(fen, " ".join([_move_text(move) for move in moves if move]))
-        owners += [number] * len(lines)
+        numbers += [number] * len(lines)
         found += lines
-    if not found:
+    owners, scores = np.array(numbers, int), np.array([score for score, _ in found], int).clip(-MATE_LABEL, MATE_LABEL)
+    ends = player.play(starts[owners], [text for _, text in found])
+    return owners, ends, scores * (1 - 2 * starts["side"][owners].astype(int))
+
+
+def _labelled_by_lines(game: _Game, job: Job, teacher: TeacherProcess, player: LinePlayer) -> NDArray[Any]:
+    sampled, points = game
+    owners, ends, scores = ask_for_lines(sampled, teacher, player)
+    if not len(ends):
         return np.zeros(0, SAMPLE)
-    scores, texts = zip(*found, strict=True)
-    ends = player.play(starts[owners], list(texts))
     samples = from_positions(ends["position"])
-    samples["score"] = np.clip(list(map(int, scores)), -MATE_LABEL, MATE_LABEL) * (
-        1 - 2 * starts["side"][owners].astype(int)
-    )
+    samples["score"] = scores
     played = sampled.on_game_line[owners] & (ends["first_move"] == sampled.moves[owners, 0])
     if points is not None:
         samples["result"][played & (ends["plies"] == 1)] = round(2 * points)
