@@ -124,8 +124,6 @@ class Player:
                     complain(error)
         self._in_use, self.options["CaseBase"] = reading, reading.name
         tell(f"loaded the base {layer.name}, which has {evaluator.base.case_count} cases")
-        for notice in layer.notices():
-            tell(notice)
 
     def _set_base(self, name: str) -> None:
         try:
