@@ -60,6 +60,10 @@ def test_the_closest_match_wins(asked, meant):
     assert spellings_of(asked, NAMES) == meant
 
 
+def test_a_spelling_that_fits_two_people_stands_for_itself():
+    assert spellings_of("Wang Li", NAMES + Counter(["Wang Li"])) == {"Wang Li"}
+
+
 @pytest.mark.parametrize(
     ("asked", "words"),
     [("Wang Li", "could be any of"), ("Ann", "could be any of"), ("Talbott", "did you mean Talbot"), ("", "not among")],

@@ -117,6 +117,7 @@ def test_a_set_position_is_never_lost(read, tags):
         (PLAIN.replace("e5", 'e5 {see\n[Event organisers] [White "x"]}'), ["e4 e5 Nf3 Nc6"], [1]),
         ("1. e4 e5 2. Nf3 Nc6\n\n1. d4 d5 2. c4 Nf6", ["e4 e5 Nf3 Nc6", "d4 d5 c4 Nf6"], [None] * 2),
         ("1.e4 e5 1.d4 d5\n1. c4\n1. Nf3", ["e4 e5", "d4 d5", "c4", "Nf3"], [None] * 4),
+        ("1. e4 1/2 - 1/2\n1. d4 1 \u2013 0", ["e4", "d4"], [0.5, 1]),
         ("e4 e5\n\nd4 d5", ["e4 e5", "d4 d5"], [None] * 2),
         ("1. e4 {x}\n1. ... e5 (\n1... c5) 2. Nf3\n\n2... Nc6", ["e4 e5 Nf3 Nc6"], [None]),
         ('[White "A"]\n[Black "bye"]\n\n[Event "x"]\n[White "B"]\n\n1. e4 *', ["", "e4"], [None] * 2),
@@ -127,7 +128,7 @@ def test_a_set_position_is_never_lost(read, tags):
         ("1. e4 e5 2. Nf3 Nf6 3. Bc4 Bc5 4.0-0 0-0", ["e4 e5 Nf3 Nf6 Bc4 Bc5 O-O O-O"], [None]),
         ("1. e4 e5 1:0\n1. d4 0.5-0.5\n1. c4 0\u20141\n1. f4 0-1/2", ["e4 e5", "d4", "c4", "f4"], [1, 0.5, 0, None]),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_where_games_begin_and_end(read, capsys, text, moves, results):
     games = read(text)

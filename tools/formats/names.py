@@ -98,7 +98,9 @@ def spellings_of(asked: str, names: Counter[str]) -> set[str]:
         chief = near[max(found, key=lambda text: (bool(near[text].surname), len(near[text].keys), text))]
         own = {text for text, name in near.items() if _same_person(chief, name)}
         if found <= own:
-            return own
+            # A spelling without a comma may fit two people, and then stands only for itself.
+            surnames = [name for text, name in near.items() if text in own and name.surname]
+            return own if all(_same_person(surnames[0], name) for name in surnames) else found
     choices = [f"{harmless(name)!r} ({count})" for name, count in names.most_common() if name in found or not found]
     listed = ", ".join(choices[:_MOST_LISTED])
     listed += f", and {len(choices) - _MOST_LISTED:,} more" if len(choices) > _MOST_LISTED else ""

@@ -35,7 +35,10 @@ _TAG_START = re.compile(rf"\s*+(\[)\s*+({_NAME}(?: \w++(?=\s*+[{_QUOTES}]))?)\s*
 _VALUE = re.compile(rf"[{_QUOTES}](.*?)[{_QUOTES}]\s*+\](?=\s*+(?:[\d;{{*\[]|$))")
 _TYPED_VALUE = re.compile(r"([^\]]*+)(\]?)")
 _EVENT = re.compile(rf"\[\s*+Event\s++[{_QUOTES}]")
-_WORD = re.compile(rf"\s*+(\{{[^}}]*\}}?|;.*|[()}}]|(?:[^\s{{}}();\[]|(?<=[18])\([QRBN]\)|(?!{_OPENING})\[)+)")
+_SPACED_RESULT = r"(?:1/2|[01\u00bd]) [-:\u2013] (?:1/2|[01\u00bd])(?!\S)"
+_WORD = re.compile(
+    rf"\s*+(\{{[^}}]*\}}?|;.*|[()}}]|{_SPACED_RESULT}|(?:[^\s{{}}();\[]|(?<=[18])\([QRBN]\)|(?!{_OPENING})\[)+)"
+)
 # A numbered title or a date has no square in it.
 _GAME_START = re.compile(r"\s*+([{;]|\d++\s*+[.\u2026](.*?([a-hA-H][1-8]|[O0]-[O0]\b|--|[{;*])|\W*+$)|[a-hN]\w?\d\b)")
 _NUMBER = re.compile(r"([0-9]{1,9})\.(?!\s*+[.\u2026]|5-)")  # of a move of White's
@@ -181,7 +184,8 @@ def _tag_at(text: str, place: int, among_tags: bool) -> tuple[str, str | None, i
     if not (start := _TAG_START.match(text, place)):
         return None
     name, end = _KNOWN_TAGS.get(start[2].lower(), start[2].replace(" ", "")), len(text)
-    if not (among_tags or name in ("Event", "FEN") or text.startswith(tuple(_ANY_QUOTES), start.end())):
+    may_lack_quotes = (among_tags and name[0].isalpha()) or name in ("Event", "FEN")
+    if not (may_lack_quotes or text.startswith(tuple(_ANY_QUOTES), start.end())):
         return None
     if _NEXT_TAG.match(text, start.start(1)):
         # No value runs on into another tag, so a line of many broken tags is not searched again for each.
@@ -194,7 +198,7 @@ def _tag_at(text: str, place: int, among_tags: bool) -> tuple[str, str | None, i
 
 
 def _end_by_forfeit(game: GameText) -> None:
-    """A last `0-0` is the result if the Result tag says so, or if it is all that there is. Otherwise it castles."""
+    """A last `0-0` is the result if the Result tag says so, or if no move can stand there. Otherwise it castles."""
     if game.ending or game.words[-1:] != [_DOUBLE_FORFEIT]:
         return
     numbered, plies = game.move_number[1] == len(game.words) - 1 and game.move_number[0], len(game.words) - 1
@@ -334,7 +338,7 @@ class _Splitter:
 
     def read_word(self, word: str, number: int | None, line: int) -> None:
         game, self.after_blank = self.current(line), False
-        word = word if word.isascii() else word.translate(PLAIN_DASHES)
+        word = (word if word.isascii() else word.translate(PLAIN_DASHES)).replace(" ", "")
         if number is not None and not self.variations:
             game.move_number = number, len(game.words)
         if word == "}" or (word == ")" and not self.variations):

@@ -31,6 +31,7 @@ _DAMAGE = (EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, zstandard.Z
 _ZSTANDARD_FRAME = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")  # of data, or a skippable one
 _BLOCK = 1 << 17
 _COMPRESSED = (".gz", ".xz", ".bz2", ".zst", ".zip")
+_PLAIN_TEXT = (".txt", "")
 _LONGEST_WINDOW = 1 << 31  # that of `zstd --long=31`
 # What comes before a game or a position. In UTF-16 no such run of bytes occurs, so that is never cut here.
 _BEFORE_RECORD = re.compile(
@@ -87,7 +88,8 @@ def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Any:
 def _wanted(path: Path, archive: zipfile.ZipFile, suffixes: tuple[str, ...]) -> list[zipfile.ZipInfo]:
     """The files whose names say that they are of the kind, and then any plain text. Failing both, all of them."""
     files = [each for each in archive.infolist() if not each.is_dir() and not Path(each.filename).name.startswith(".")]
-    wanted = [each for ends in (suffixes, ".txt") for each in files if each.filename.lower().endswith(ends)] or files
+    wanted = [each for ends in (suffixes, _PLAIN_TEXT) for each in files if Path(each.filename).suffix.lower() in ends]
+    wanted = wanted or files
     if others := sorted({each.filename for each in files} - {each.filename for each in wanted}):
         more = f" and {len(others) - 3:,} more" if len(others) > 3 else ""
         NOTICES.warning(f"{path}: passed over {', '.join(others[:3])}{more}, by the kind of file")
