@@ -15,8 +15,8 @@ SOURCES = [path for folder in FOLDERS for path in (ROOT / folder).rglob("*.py")]
 ORDER = {
     "cbr": "errors native board components model kernel index evaluator analysis learning",
     "casebase": "formats ordinary induced loading editing",
-    "tools": "text processes progress parallel tablebases warming formats archive authoring matches training "
-    "teaching benchmark reviewing reports web uci commands interface main",
+    "tools": "text identity processes progress cluster parallel tablebases warming formats archive authoring "
+    "matches training teaching benchmark reviewing reports web uci commands interface main",
 }
 
 

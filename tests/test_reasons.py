@@ -125,13 +125,18 @@ def test_review_counts_the_games_and_its_commands_can_be_pasted(tmp_path):
     said, written = reviewed(tmp_path, text, "--game", "all")
     assert "game 2 of 2" in said and written.count("[Annotator") == 2
     run("init", tmp_path / "mine")
-    commands = [line for line in reviewed(tmp_path, text, "--game", 2)[0].splitlines() if line.startswith("precedent")]
+    commands = [
+        line
+        for line in reviewed(tmp_path, text, "--game", 2, "--overwrite")[0].splitlines()
+        if line.startswith("precedent")
+    ]
     assert "Added" in run(*shlex.split(commands[0])[1:], "--base", tmp_path / "mine").stdout
 
 
 def test_a_report_finds_its_player_and_writes_puzzles(tmp_path):
     file = tmp_path / "games.pgn"
-    file.write_text(SCHOLAR.format("Ann", "Réti, <b>Bob</b>") * 2 + SCHOLAR.format("Ann", "Réti, Cy"), encoding="utf-8")
+    bob = SCHOLAR.format("Ann", "Réti, <b>Bob</b>")
+    file.write_text(f'{bob}[Date "1999"]\n{bob}' + SCHOLAR.format("Ann", "Réti, Cy"), encoding="utf-8")
     assert "'Réti, Cy' (1)" in refusal("report", file, "--player", "reti")
     assert "'Ann' (3)" in refusal("report", file, "--player", "nobody")
     flags = ("--nodes", 2000, "--jobs", 1, "--puzzles", tmp_path / "p.pgn", "--html", tmp_path / "r.html")

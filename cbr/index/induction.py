@@ -47,10 +47,7 @@ _TELLING = (
     | dict.fromkeys(("phase", *for_both("pawns")), 0.5)
 )
 
-_SQUARES_HINTS = (
-    '. It passes if the squares are those of the board as it stands: add --squares board, or `squares = "board"`',
-    ". It passes if the squares are named as if Black were White: leave out `squares`",
-)
+SQUARES_HINT = ". It passes with the ranks counted from the other side; see `squares`"
 
 _Path = tuple[tuple[Question, bool], ...]
 
@@ -273,7 +270,7 @@ def require_own_positions(cases: Sequence[Case]) -> None:
         if all(failed):
             text = squares_for(not case.board_squares, failed[0][0].text)
             turned = replace(case, when=tuple(parse_test(turn_test(test.text)) for test in case.when or ()))
-            hint = "" if us or all(next(failed_tests([turned], [(board, us)]))) else _SQUARES_HINTS[case.board_squares]
+            hint = "" if us or all(next(failed_tests([turned], [(board, us)]))) else SQUARES_HINT
             raise InputError(
                 f"{case.source}: the case's own position {board.fen()!r} fails the test {text[:100]!r} "
                 f"with {chess.COLOR_NAMES[us]} as us{hint}"

@@ -9,6 +9,7 @@ import numpy as np
 from ..errors import InputError
 from ..model.cases import Case, Man
 from ..model.men import parse_man_question
+from .induction import SQUARES_HINT
 from .measuring import measure_boards
 
 
@@ -25,12 +26,9 @@ def _fits(man: Man, board: chess.Board, us: chess.Color) -> bool:
 def require_own_men(cases: Sequence[Case]) -> None:
     for case, man in ((case, case.man) for case in cases if case.man):
         for board in (board for board in case.positions if not _fits(man, board, case.side)):
-            turned = (
-                not case.side
-                and not case.board_squares
-                and _fits(replace(man, squares=chess.flip_vertical(man.squares)), board, case.side)
-            )
+            flipped = replace(man, squares=chess.flip_vertical(man.squares))
+            turned = not case.side and _fits(flipped, board, case.side)
             raise InputError(
                 f"{case.source}: no {chess.COLOR_NAMES[case.side]} {chess.piece_name(man.kind)} in the case's own "
-                f"position {board.fen()!r} stands there and passes its tests" + "; try --squares board" * turned
+                f"position {board.fen()!r} stands there and passes its tests" + SQUARES_HINT * turned
             )

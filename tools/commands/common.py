@@ -19,7 +19,6 @@ from ...casebase.loading import complete
 from ...cbr.evaluator import RETRIEVALS
 from ...cbr.model.cases import Base
 from ...engine.scores import MAX_DEPTH
-from ..formats.outputs import require_writable as require_writable
 from ..reports.pages import Report, print_report, to_html
 from ..text import harmless
 from ..warming import COMPILING, is_warm, warm_up

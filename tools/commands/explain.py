@@ -23,7 +23,6 @@ from .common import (
     publish,
     ready_base,
     report_options,
-    require_writable,
     retrieval_option,
 )
 
@@ -54,7 +53,6 @@ def explain(
     as_json: bool,
 ) -> None:
     """Say why POSITION has its score: in a few sentences, and then by its cases and components."""
-    require_writable(html)
     board = read_position(" ".join(position), chess960)
     moves = [read_move(board, text) if text else None for text in (move, versus)]
     evaluator = Evaluator(ready_base(base), retrieval)

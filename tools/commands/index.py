@@ -16,13 +16,12 @@ from ...cbr.evaluator import Evaluator
 from ...cbr.model.cases import Base
 from ..reports.bases import index_report
 from ..text import plural
-from .common import nearby_base_option, print_json, publish, ready_base, report_options, require_writable, warn
+from .common import nearby_base_option, print_json, publish, ready_base, report_options
 
 
 def _checked(name: str) -> Base:
     """Nothing is written."""
     layer = read_layer(find_base(name))
-    warn(*layer.notices())
     scopes = [scope_cases(each) for each in layer.lineage()]
     if missing := [case for scoped in scopes for case in scoped.induced]:
         raise InputError(f"{name}: no scope is written down for {', '.join(missing[:5])}; run `precedent index`")
@@ -48,7 +47,6 @@ def _shares(base: Base) -> dict[str, float]:
 @report_options
 def index(base: str, check: bool, reinduce: bool, accept: bool, levels: int, html: Path | None, as_json: bool) -> None:
     """Rebuild a base's index, and show it with each case's share of ordinary positions."""
-    require_writable(html)
     if check and (reinduce or accept):
         raise click.UsageError("--check writes nothing, so it cannot go with --reinduce or --accept")
     if accept or reinduce:

@@ -7,7 +7,7 @@ import click
 from ...cbr.board.legality import read_position
 from ..archive.finding import Archive
 from ..reports.precedents import precedents_report
-from .common import archive_option, position_argument, publish, report_options, require_writable
+from .common import archive_option, position_argument, publish, report_options
 
 
 @click.command()
@@ -19,6 +19,5 @@ def precedents(
     position: tuple[str, ...], chess960: bool, archive: Path | None, count: int, html: Path | None, as_json: bool
 ) -> None:
     """Find the games that reached positions most like POSITION, and the plans that were usual in them."""
-    require_writable(html)
     board = read_position(" ".join(position), chess960)
     publish(precedents_report(Archive(archive), board, count), html, as_json)
