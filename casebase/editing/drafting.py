@@ -14,6 +14,7 @@ import tomlkit.items
 from ...cbr.errors import InputError, unknown
 from ..formats.document import plain, quoted
 from ..formats.functions import SIDES
+from .places import keeping_comments, remainder, spelling, turned_document
 
 SCHEMA_FILE = "case.schema.json"
 SCHEMA_LINE = f"#:schema ../{SCHEMA_FILE}\n"
@@ -51,6 +52,7 @@ class Draft:
     expectations: Sequence[dict[str, Any]] = ()
     more_positions: Sequence[str] = ()
     unset: Sequence[str] = ()
+    turn: bool = False  # first rename every square in the file, as from the other side of the board
 
 
 def _amount(text: str) -> Any:
@@ -107,17 +109,13 @@ def new_text(draft: Draft, schema: bool = False) -> str:
         path = _setting_path(key)
         table = tables.setdefault(path[0], {}) if len(path) > 1 else top
         if place := _place(path):
-            table.setdefault("place", []).append(place | {"bonus": _amount(text)})
+            _take_squares(table.setdefault("place", []), place, _amount(text))
         else:
             table[".".join(path[1:] or path)] = _amount(text)
     sections = [f"\n[{side}]\n{_lines(table)}" for side, table in tables.items()]
     sections += [f"\n[search]\n{_lines(draft.search)}"] if draft.search else []
     sections += [f"\n[[expect]]\n{_lines(expectation)}" for expectation in draft.expectations]
     return (SCHEMA_LINE if schema else "") + _lines(top) + "".join(sections)
-
-
-def _spelling(table: Any, key: str) -> str:
-    return next((written for written in table if plain(written) == key), key)
 
 
 def _item(value: Any) -> Any:
@@ -127,32 +125,45 @@ def _item(value: Any) -> Any:
 def _holder(document: Any, path: list[str]) -> tuple[Any, str]:
     """The table that holds a key, made if need be, and the key as the author spelled it there."""
     if len(path) == 1:
-        return document, _spelling(document, path[0])
-    table = document.setdefault(_spelling(document, path[0]), tomlkit.table())
+        return document, spelling(document, path[0])
+    table = document.setdefault(spelling(document, path[0]), tomlkit.table())
     if not isinstance(table, Mapping):
         raise InputError(f"{path[0]} is not a table")
-    component = table.get(_spelling(table, path[1]))
+    component = table.get(spelling(table, path[1]))
     if len(path) == 3 and isinstance(component, Mapping):
-        return component, _spelling(component, path[2])
-    return table, _spelling(table, ".".join(path[1:]))
+        return component, spelling(component, path[2])
+    return table, spelling(table, ".".join(path[1:]))
 
 
-def _remove_place(document: Any, path: list[str], place: dict[str, str]) -> tuple[Any, bool]:
-    table, key = _holder(document, [path[0], "place"])
-    if isinstance(table.get(key), Mapping):
-        table[key] = _item([table[key].unwrap()])
-    places = table.setdefault(key, tomlkit.array())
-    same = [n for n, each in enumerate(places) if all("".join(str(each.get(k)).split()) == place[k] for k in place)]
-    for number in reversed(same):
-        del places[number]
-    return places, bool(same)
+def _take_squares(places: Any, place: dict[str, str], bonus: Any = None) -> bool:
+    """Takes those squares from every entry, and gives them `bonus` if there is one. Returns whether any had them."""
+    rests = {n: rest for n, each in enumerate(places) if (rest := remainder(each, **place)) is not None}
+    # An entry that is wholly replaced is changed where it stands, beside its comments.
+    reused = next((n for n, rest in rests.items() if not rest and bonus is not None), None)
+    for number, rest in reversed(rests.items()):
+        entry = places[number]
+        if number == reused:
+            entry[spelling(entry, "on")] = place["on"]
+            entry[spelling(entry, "bonus")] = bonus
+        elif rest:
+            entry[spelling(entry, "on")] = rest
+        else:
+            del places[number]
+    if bonus is not None and reused is None:
+        entry = place | {"bonus": bonus}
+        places.append(_item(entry) if isinstance(places, tomlkit.items.Array) else entry)
+    return bool(rests)
+
+
+def _change_place(document: Any, side: str, place: dict[str, str], bonus: Any, orphans: list[str]) -> bool:
+    with keeping_comments(document, orphans):
+        table, key = _holder(document, [side, "place"])
+        if isinstance(table.get(key), Mapping):
+            table[key] = _item([table.pop(key).unwrap()])
+        return _take_squares(table.setdefault(key, tomlkit.array()), place, bonus)
 
 
 def _set(document: Any, path: list[str], value: Any) -> None:
-    if place := _place(path):
-        places, entry = _remove_place(document, path, place)[0], place | {"bonus": value}
-        places.append(_item(entry) if isinstance(places, tomlkit.items.Array) else entry)
-        return
     table, key = _holder(document, path)
     if len(path) == 2 and isinstance(table.get(key), Mapping):
         # The component's terms make way for it, as quoted keys.
@@ -161,10 +172,10 @@ def _set(document: Any, path: list[str], value: Any) -> None:
     table[key] = _item(value)
 
 
-def _unset(document: Any, key: str) -> None:
+def _unset(document: Any, key: str, orphans: list[str]) -> None:
     path = _key_path(key)
     if place := _place(path):
-        found = _remove_place(document, path, place)[1]
+        found = _change_place(document, path[0], place, None, orphans)
     else:
         table, spelled = _holder(document, path)
         found = table.pop(spelled, None) is not None
@@ -174,21 +185,25 @@ def _unset(document: Any, key: str) -> None:
 
 def changed_text(text: str, draft: Draft) -> str:
     try:
-        document: Any = tomlkit.parse(text)
+        document: Any = turned_document(text) if draft.turn else tomlkit.parse(text)
+        orphans: list[str] = []
         for key in draft.unset:
-            _unset(document, key)
+            _unset(document, key, orphans)
         for key, value in draft.values.items():
             _set(document, [key], value)
         for position in draft.more_positions:
-            key = _spelling(document, "positions")
+            key = spelling(document, "positions")
             if not isinstance(document.get(key), list):
                 document[key] = _item([str(document[key])] if key in document else [])
             document[key].append(position)
         for key, amount in draft.settings.items():
-            _set(document, _setting_path(key), _amount(amount))
+            if place := _place(path := _setting_path(key)):
+                _change_place(document, path[0], place, _amount(amount), orphans)
+            else:
+                _set(document, path, _amount(amount))
         for key, names in draft.search.items():
             _set(document, ["search", key], names)
-        changed = tomlkit.dumps(document)
+        changed = tomlkit.dumps(document) + "".join(f"\n{comment}" for comment in orphans) + "\n" * bool(orphans)
     except InputError:
         raise
     except (tomlkit.exceptions.TOMLKitError, ValueError, TypeError, AttributeError, RecursionError) as error:

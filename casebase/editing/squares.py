@@ -22,9 +22,16 @@ def new_values(values: Mapping[str, Any]) -> dict[str, Any]:
     return ordered
 
 
+def _is_black(values: Mapping[str, Any]) -> bool:
+    return plain(str(values.get("side"))) == "black"
+
+
+def _naming(values: Mapping[str, Any]) -> str:
+    return plain(str(values.get("squares", "white")))
+
+
 def _differs(values: Mapping[str, Any], given: str) -> bool:
-    side, squares = (plain(str(values.get(key, "white"))) for key in ("side", "squares"))
-    return side == "black" and squares != given
+    return _is_black(values) and _naming(values) != given
 
 
 def _turned_key(key: str) -> str:
@@ -48,10 +55,15 @@ def in_terms_of(text: str, draft: Draft) -> Draft:
         return draft
     after = {key: value for key, value in before.items() if key not in map(plain, draft.unset)} | values
     settings, unset = draft.settings, draft.unset
-    if _differs(before, given):
+    # When the side changes, the squares stay where they are on the board.
+    turn = _differs(before, "board") and not _is_black(after)
+    if _is_black(after) and not _is_black(before):
+        values["squares"] = after["squares"] = "board"
+    # What is unset is named for the case as it was, but looked for after any turning.
+    if _differs(before, given) != turn:
         unset = list(map(_turned_key, unset))
     if _differs(after, given):
         settings = {_turned_key(key): amount for key, amount in settings.items()}
         values |= {"when": list(map(turn_test, values["when"]))} if "when" in values else {}
         values |= {"man": turn_test(values["man"])} if "man" in values else {}
-    return replace(draft, values=values, settings=settings, unset=unset)
+    return replace(draft, values=values, settings=settings, unset=unset, turn=turn)
