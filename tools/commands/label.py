@@ -26,7 +26,7 @@ from ..progress import Meter
 from ..tablebases import open_tablebases
 from ..text import plural
 from ..training.calibration import fault_in_lines, scale_of
-from ..training.labelling import Job, label_shard, plan_shards
+from ..training.labelling import BOOK_PLIES, Job, label_shard, plan_shards
 from ..training.self_play import MAX_LINES
 from ..training.teacher import Teacher, TeacherProcess
 from .common import COUNT, DEPTH, PATH, json_option, pool_options, print_json, ready_base, warn
@@ -50,6 +50,24 @@ def _calibrated(teacher: Teacher, base: Base, lines: int | None, has_games: bool
         raise InputError(f"--lines {lines} does not suit this teacher at {teacher.limit}: {fault}")
     warn(f"the teacher will search each position, which is slower, because {fault}")
     return replace(teacher, lines=1)
+
+
+def _why_none(job: Job, has_games: bool, has_results: bool, skipped: int) -> str:
+    """Only the causes that can apply to this run."""
+    causes = [f"{skipped:,} of the games or lines could not be read"] * bool(skipped)
+    if not (job.teacher or has_results):
+        tables = "to be in the --syzygy tables" if job.syzygy else "--syzygy tables"
+        causes.append(f"they need a game result, a --teacher, or {tables}")
+    causes.append(
+        "only quiet positions are kept" + ", where the teacher's move is no capture or promotion" * bool(job.teacher)
+    )
+    if has_games:
+        causes.append(f"a game's first {BOOK_PLIES} plies are passed over")
+    if has_games and job.per_game:
+        causes.append(f"--per-game tried only {plural(job.per_game, 'position')} of each game")
+    if job.misjudged:
+        causes.append(f"--misjudged keeps only those where the base is out by {job.misjudged:g}")
+    return "; ".join(causes)
 
 
 @click.command()
@@ -141,7 +159,7 @@ def label(
     recipe |= {"lines": tutor.lines} if tutor and tutor.lines > 1 else {}
     recipe |= {"per_game": per_game, "seed": seed} if per_game else {}
     datasets.open_dataset(out, recipe, programs)
-    total, skipped = datasets.count_samples(out), 0
+    total, skipped, has_results = datasets.count_samples(out), 0, False
     shards = plan_shards(job, list(sources), islice(cycle(starts or [chess.STARTING_FEN]), games or 0))
     missing = (shard for shard in shards if not datasets.shard_path(out, shard.number).exists())
     with Meter() as meter, Pool(jobs, cluster).run(label_shard, missing) as results:
@@ -151,9 +169,11 @@ def label(
             for place, cause in done.faults[: max(_MOST_FAULTS_SHOWN - skipped, 0)]:
                 print(f"{done.path}, {place}: skipped: {cause}", file=sys.stderr)
             total, skipped = total + len(done.samples), skipped + len(done.faults)
+            has_results |= done.has_results
             advance(len(done.samples))
     if not total:
-        raise InputError("no position could be labelled: they need a game result, a --teacher, or --syzygy tables")
+        causes = _why_none(job, has_games, has_results, skipped)
+        raise InputError(f"{out}: no position could be labelled: {causes}. Other settings need another --out")
     if as_json:
         print_json({"positions": total, "skipped": skipped})
     else:

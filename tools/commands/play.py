@@ -113,10 +113,11 @@ def _to_resume(path: Path, wanted: _Wanted) -> SavedGame | None:
     return saved
 
 
-def _saved_game(path: Path, wanted: _Wanted, base: str | None) -> SavedGame:
+def _saved_game(path: Path, wanted: _Wanted, base: str | None, is_named: bool) -> SavedGame:
     base = base if base is None or base in shipped_names() else Path(base).expanduser().resolve().as_posix()
     if saved := _to_resume(path, wanted):
-        print(f"Resuming {path}. For another game, use --new.")
+        advice = "give --save another name, or replace this one with --new --overwrite" if is_named else "use --new"
+        print(f"Resuming {path}. For another game, {advice}.")
         return replace(saved, base=base or saved.base)
     start = wanted.start.fen() if wanted.start else ""
     return SavedGame(path, wanted.start or chess.Board(), wanted.side != "black", base or DEFAULT_BASE, start=start)
@@ -146,7 +147,7 @@ def play(
 ) -> None:
     """Play a game. It is saved after every move, and the same command resumes it. By default, a second a move."""
     wanted = _Wanted(read_position(position) if position else None, side, new)
-    saved = _saved_game(save or _usual_file(wanted), wanted, base)
+    saved = _saved_game(save or _usual_file(wanted), wanted, base, save is not None)
     # A saved game says itself whether it is ours and unchanged, so it can be resumed on another computer.
     file = claim(saved.path, replaceable=True)
     searcher, board, shown = Searcher(Evaluator(ready_base(saved.base))), saved.board, ""

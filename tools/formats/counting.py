@@ -14,6 +14,7 @@ from ..text import harmless, plural
 from . import pgn
 from .names import could_mean, read_name, spellings_of
 from .skips import Skips
+from .streams import encoding_hint
 
 _DISTINCTIVE = 60  # plies, after which the same moves are the same game, however the names are spelled
 
@@ -104,7 +105,7 @@ def games_played(
             texts += [text] if any(could_mean(player, name) for name in _sides(text)) else []
     place = ", ".join(map(str, found))
     if not names:
-        raise InputError(f"{place}: holds no games")
+        raise InputError(f"{place}: holds no games{encoding_hint()}")
     try:
         spellings = spellings_of(player, names)
     except InputError as error:

@@ -17,7 +17,7 @@ from ...cbr.board.legality import PLAIN_DASHES, read_fen, read_move
 from ...cbr.errors import NOTICES, InputError
 from .epd import white_points
 from .skips import Skips
-from .streams import read_lines
+from .streams import encoding_hint, read_lines
 
 SUFFIXES = (".pgn",)
 MAX_WORDS = 20_000
@@ -398,15 +398,20 @@ def parse_game(text: GameText) -> Game:
     return Game(board, text.tags, results.pop() if len(results) == 1 else None, text.notes, text.ending)
 
 
-def read_games(path: Path) -> Iterator[Game]:
+def numbered_games(path: Path) -> Iterator[tuple[int, Game]]:
+    """Those that can be read, each with its number among all the file's games."""
     skips = Skips(path, "games")
     for text in split_games(path):
         game = None
         with skips.item(text.place):
             game = parse_game(text)
         if game:
-            yield game
+            yield text.number, game
     skips.finish()
+
+
+def read_games(path: Path) -> Iterator[Game]:
+    return (game for _, game in numbered_games(path))
 
 
 def count_games(path: Path, most: int) -> int:
@@ -417,7 +422,7 @@ def read_game(path: Path, number: int) -> Game:
     """Counting from one."""
     text = next(islice(split_games(path), number - 1, None), None)
     if text is None:
-        raise InputError(f"{path}: holds no game {number}")
+        raise InputError(f"{path}: holds no game {number}{encoding_hint() * (number == 1)}")
     try:
         return parse_game(text)
     except InputError as error:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ...cbr.errors import InputError
+from .streams import encoding_hint
 
 _MOST_SHOWN = 20
 
@@ -31,6 +32,6 @@ class Skips:
 
     def finish(self) -> None:
         if not self.read:
-            raise InputError(f"{self.path}: holds no readable {self.noun}{self._first}")
+            raise InputError(f"{self.path}: holds no readable {self.noun}{encoding_hint()}{self._first}")
         if self.skipped:
             print(f"{self.path}: skipped {self.skipped} of {self.read + self.skipped} {self.noun}", file=sys.stderr)

@@ -155,13 +155,41 @@ def checked_encoding(name: str) -> str:
     return encoding
 
 
+def given_encoding() -> str | None:
+    given = os.environ.get(ENCODING_VARIABLE)
+    return checked_encoding(given) if given else None
+
+
+def encoding_hint() -> str:
+    """For the error about a file in which nothing was found."""
+    return f" when read with --encoding {given}" if (given := given_encoding()) else ""
+
+
+def _is_code_page(piece: bytes, text: str, encoding: str) -> bool:
+    return not encoding.lower().startswith("utf") and not piece.isascii() and "\0" not in text
+
+
+def is_guessed(path: Path, suffixes: tuple[str, ...]) -> bool:
+    """Whether any of the file is read in a code page that nobody named. A pipe cannot be read again to see."""
+    if given_encoding() or not path.is_file():
+        return not given_encoding()
+    with _contents(path, suffixes) as contents:
+        pieces = (piece for content in contents for piece in _pieces(content) if not piece.isascii())
+        return any(_is_code_page(piece, *decoded(piece)) for piece in pieces)
+
+
 def _texts(path: Path, content: IO[bytes]) -> Iterator[str]:
-    given, told = os.environ.get(ENCODING_VARIABLE), set[str]()
-    given = given and checked_encoding(given)
+    given, told, has_zeros = given_encoding(), set[str](), False
     for piece in _pieces(content):
         text, encoding = decoded(piece, given)
+        # These encodings write every ASCII letter with a zero byte, and would turn other text into nonsense.
+        has_zeros = has_zeros or b"\0" in piece
+        if given and not has_zeros and all(name.lower().startswith(("utf-16", "utf-32")) for name in (given, encoding)):
+            raise InputError(
+                f"{path}: is not in {given}, which --encoding names; leave that out, or name a code page such as cp1250"
+            )
         lost = text.count("\ufffd") > piece.count("\ufffd".encode()) and "\0" not in text
-        guessed = not given and not encoding.lower().startswith("utf") and not piece.isascii() and "\0" not in text
+        guessed = not given and _is_code_page(piece, text, encoding)
         if (lost or guessed) and encoding not in told:
             told.add(encoding)
             sample = next((line for line in text.splitlines() if not line.isascii()), "").strip()

@@ -29,7 +29,7 @@ from .teacher import MATE_LABEL, Teacher, TeacherProcess
 GAMES_A_SHARD = 100
 _LINES_A_SHARD = 10_000
 _LINES_A_GAME = 100  # neighbouring lines often come from one game, so they are held out together
-_BOOK_PLIES = 8
+BOOK_PLIES = 8
 _LOPSIDED = 600  # centipawns; past this, only the line of the move that the game took is kept
 _SQUARES = {name: square for square, name in enumerate(chess.SQUARE_NAMES)}
 
@@ -65,6 +65,7 @@ class Labelled:
     path: Path | None
     samples: NDArray[Any]
     faults: list[tuple[str, str]] = field(default_factory=list)  # the place and the cause of each item skipped
+    has_results: bool = False
 
 
 def _batches(items: Iterable[Any], size: int) -> Iterator[tuple[Any, ...]]:
@@ -97,7 +98,7 @@ def _sample_game(game: pgn.Game, shard: Shard, sampler: Sampler, chance: random.
     board, lines, most = game.board, _lines_of(shard), shard.job.per_game
     moves = list(board.move_stack)
     # Lines start with the move that was played, and the last position has none.
-    plies = range(_BOOK_PLIES if board.root() == chess.Board() else 0, len(moves) + (not lines))
+    plies = range(BOOK_PLIES if board.root() == chess.Board() else 0, len(moves) + (not lines))
     boards = {}
     for ply in sorted(chance.sample(plies, min(most or len(plies), len(plies))), reverse=True):
         while len(board.move_stack) > ply:
@@ -218,4 +219,6 @@ def label_shard(shard: Shard) -> Labelled:
             else:
                 parts.append(_labelled(game, shard.job, teacher, seen))
             parts[-1]["game"] = shard.number * GAMES_A_SHARD + index
-    return Labelled(shard.number, shard.path, np.concatenate(parts), faults)
+    return Labelled(
+        shard.number, shard.path, np.concatenate(parts), faults, any(game[1] is not None for _, game in games)
+    )
