@@ -73,6 +73,7 @@ def test_an_interrupted_addition_keeps_what_it_read(tmp_path):
     assert run_json("archive", "add", file, "--archive", folder) == {
         "added": 3,
         "duplicates": 3,
+        "corrected": 0,
         "skipped": 0,
         "games": 6,
     }

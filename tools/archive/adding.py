@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
 from ...casebase.formats.archives import GAMES_A_PART, SHIPPED_ARCHIVE, Record, part_paths, read_part, write_part
@@ -11,7 +12,9 @@ from ...cbr.errors import InputError
 from ..formats import pgn
 from ..formats.counting import SeenGames, is_unplayed, tell_left_out
 from ..formats.skips import Skips
+from ..formats.streams import is_guessed
 from .index import index_of
+from .misreadings import Misreadings
 from .records import record_of
 
 
@@ -19,6 +22,7 @@ from .records import record_of
 class Added:
     added: int = 0
     duplicates: int = 0
+    corrected: int = 0  # games that were there under misread names
     skipped: int = 0
     games: int = 0  # in the archive now
 
@@ -41,6 +45,11 @@ def _records(path: Path, tally: Added) -> Iterator[Record]:
     tally.skipped += skips.skipped
 
 
+def _is_trusted(path: Path) -> bool:
+    """A guess must not undo a correction."""
+    return not is_guessed(path, pgn.SUFFIXES)
+
+
 def add_games(folder: Path, files: Sequence[Path], advance: Callable[[int], None]) -> Added:
     if folder.resolve() == SHIPPED_ARCHIVE.resolve() and part_paths(folder):
         raise InputError("the shipped archive cannot be changed; name a folder of your own")
@@ -51,27 +60,34 @@ def add_games(folder: Path, files: Sequence[Path], advance: Callable[[int], None
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder):
         tally, seen, last, number = Added(), SeenGames(), list[Record](), 1
+        misreadings, is_trusted = Misreadings(), cache(_is_trusted)
         for path in part_paths(folder):
             last, number = read_part(path), int(path.stem)
-            for record in last:
+            for place, record in enumerate(last):
                 _is_new(seen, record)
+                misreadings.note(number, place, record)
             tally.games += len(last)
         saved = len(last)
         try:
-            for record in (record for path in files for record in _records(path, tally)):
+            for path, record in ((file, each) for file in files for each in _records(file, tally)):
                 advance(1)
-                if not _is_new(seen, record):
-                    tally.duplicates += 1
+                corrected = misreadings.match(record, partial(is_trusted, path))
+                if not _is_new(seen, record) or corrected is not None:
+                    tally.corrected += bool(corrected)
+                    tally.duplicates += not corrected
                     continue
                 if len(last) == GAMES_A_PART:
                     write_part(folder, number, last)
                     last, number, saved = [], number + 1, 0
+                misreadings.note(number, len(last), record)
                 last.append(record)
                 tally.added += 1
         finally:
             if len(last) > saved:
                 write_part(folder, number, last)
         for path in part_paths(folder):
+            if better := misreadings.corrections.get(int(path.stem)):
+                write_part(folder, int(path.stem), [better.get(n, old) for n, old in enumerate(read_part(path))])
             index_of(path)
     tally.games += tally.added
     return tally

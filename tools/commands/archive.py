@@ -26,5 +26,6 @@ def add(files: tuple[Path, ...], folder: Path, as_json: bool) -> None:
     with Meter() as meter:
         tally = add_games(folder, files, meter.stage("Games", None))
     repeats = f", leaving out {plural(tally.duplicates, 'duplicate')}" if tally.duplicates else ""
-    summary = f"Added {plural(tally.added, 'game')}{repeats}. {folder} now holds {tally.games:,}."
+    mended = f" Corrected the names in {plural(tally.corrected, 'game')}." if tally.corrected else ""
+    summary = f"Added {plural(tally.added, 'game')}{repeats}.{mended} {folder} now holds {tally.games:,}."
     publish(Report("", [summary], asdict(tally)), None, as_json)
