@@ -3,10 +3,10 @@
 import re
 import shlex
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import chess
-import chess.pgn
 
 from ...casebase.editing.drafting import position_text
 from ...cbr.analysis.material_words import colour_name
@@ -14,17 +14,17 @@ from ..archive.finding import Archive
 from ..formats.pgn import Game
 from ..formats.recording import comment, game_text, variation
 from ..reviewing.games import Moment, Step
+from .old_verdicts import GLYPHS, LINE_PLIES, receipt, without_review
 from .pages import Curve, Diagram, Report, Table
 from .precedents import citation_words
 
-_MARKS = {"inaccuracy": chess.pgn.NAG_DUBIOUS_MOVE, "mistake": chess.pgn.NAG_MISTAKE, "blunder": chess.pgn.NAG_BLUNDER}
+_SIGNATURE = "Precedent, with"
 _OWN_MARKS = {f"${number}" for number in range(1, 7)}
 _EVAL = re.compile(r"\[%eval\s[^\]]*\]\s?")
 _PRECEDENT_PLIES = 50
 _LEAST_DISAGREEMENT = 0.05
 _MOST_DISAGREEMENTS = 5
 _APART = 4  # plies between two disagreements that are worth listing separately
-_LINE_PLIES = 6
 _GRAPH_LIMIT = 800
 
 
@@ -56,24 +56,39 @@ def _evaluation(moment: Moment) -> list[str]:
     return [] if moment.board.is_checkmate() else [f"{{[%eval {f'#{mate}' if mate else f'{moment.score / 100:.2f}'}]}}"]
 
 
-def _annotated(step: Step, tokens: list[str], news: list[str]) -> list[str]:
-    """The move's own notes stay as they are, but for an old score. Ours follow its comments and its variations."""
+def _annotated(step: Step, tokens: list[str], news: list[str], is_signed: bool) -> list[str]:
+    """The move's notes stay as they are, but for an old score or review. Ours follow its comments and variations."""
+    tokens = without_review(tokens, is_signed, [comment(note)[1:-1] for note in news])
     first = tokens.index("(") if "(" in tokens else len(tokens)
     own = [t for token in tokens[:first] if (t := _EVAL.sub("", token)).strip("{} ")]
-    variations, words = tokens[first:], " ".join(filter(None, [verdict(step), *news]))
+    variations, words, glyphs, line = tokens[first:], " ".join(filter(None, [verdict(step), *news])), [], []
     if step.fault and step.better:
-        own = own if _OWN_MARKS & set(own) else [f"${_MARKS[step.fault]}", *own]
-        line = variation(step.before.board, (step.better,) if step.grade else step.rival.variation.moves[:_LINE_PLIES])
-        variations += [] if " ".join(line) in " ".join(variations) else line
+        glyphs = [] if _OWN_MARKS & set(own) else [GLYPHS[step.fault]]
+        line = variation(step.before.board, (step.better,) if step.grade else step.rival.variation.moves[:LINE_PLIES])
+        line = [] if " ".join(line) in " ".join(variations) else line
     said = [comment(words)] if words else []
-    return [*(token for token in own if token not in said), *_evaluation(step.after), *said, *variations]
+    own = [token for token in own if token not in said]
+    said += [receipt(glyphs, line)] if verdict(step) else []
+    return [*glyphs, *own, *_evaluation(step.after), *said, *variations, *line]
+
+
+def unreviewed(game: Game) -> Game:
+    """Without the scores, verdicts and signature of a review, none of which is a loss."""
+    former = game.tags.get("Annotator", "")
+    notes = {
+        ply: [
+            t for token in without_review(tokens, _SIGNATURE in former, ()) if (t := _EVAL.sub("", token)).strip("{} ")
+        ]
+        for ply, tokens in game.notes.items()
+    }
+    people = "; ".join(name for name in former.split("; ") if not name.startswith(_SIGNATURE))
+    return replace(game, tags=game.tags | {"Annotator": people}, notes=notes)
 
 
 def annotated_pgn(game: Game, steps: list[Step], base: str) -> str:
-    notes = dict(game.notes)
+    notes, former, own = dict(game.notes), game.tags.get("Annotator", ""), f"{_SIGNATURE} {base}"
     for ply, (step, news) in enumerate(zip(steps, _news(steps), strict=True), 1):
-        notes[ply] = _annotated(step, notes.get(ply, []), news)
-    former, own = game.tags.get("Annotator", ""), f"Precedent, with {base}"
+        notes[ply] = _annotated(step, notes.get(ply, []), news, _SIGNATURE in former)
     tags = {"Result": game.ending or "*"} | game.tags
     tags["Annotator"] = former if own in former else f"{former}; {own}".removeprefix("; ")
     return game_text(game.board, tags, notes, game.ending)
@@ -138,7 +153,7 @@ def review_report(game: Game, steps: list[Step], base: str, teacher: str, archiv
     for colour in (chess.WHITE, chess.BLACK):
         own = [step for step in steps if step.before.board.turn == colour]
         faults, grades = Counter(step.fault for step in own), [step.grade for step in own if step.grade]
-        counts = {name: faults[name] for name in _MARKS}
+        counts = {name: faults[name] for name in GLYPHS}
         counts |= {"graded": len(grades), "suboptimal": sum(not grade.optimal for grade in grades)}
         data[chess.COLOR_NAMES[colour]] = counts
         summary.append(
