@@ -7,7 +7,7 @@ import click
 
 from ...casebase.formats.text import encode
 from ..archive.finding import Archive
-from ..formats.outputs import real_path
+from ..formats.outputs import real_path, source_of
 from ..parallel import Pool
 from ..progress import Meter
 from ..reports.players import player_report, puzzles_pgn
@@ -40,7 +40,8 @@ def report(
 ) -> None:
     """Go over a player's games in FILE, and find the mistakes that recur. Run it again to resume."""
     name, games = games_of(file, player, most)
-    study = puzzles and claim(puzzles, str(real_path(file)), name, most)
+    source = puzzles and source_of(file, (game for game, _ in games), with_notes=False)
+    study = puzzles and claim(puzzles, str(real_path(file)), name, most, source=source)
     ready_base(base)
     precedents, pool = Archive(archive), Pool(min(jobs or os.cpu_count() or 1, len(games)))
     with Meter() as meter:

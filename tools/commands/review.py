@@ -12,12 +12,12 @@ from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...engine.searcher import Searcher
 from ..archive.finding import Archive
-from ..formats.outputs import real_path
-from ..formats.pgn import count_games, read_game, read_games
+from ..formats.outputs import real_path, source_of
+from ..formats.pgn import count_games, numbered_games, read_game
 from ..processes import find_command
 from ..progress import Meter
 from ..reports.pages import Outline, Report
-from ..reports.reviews import annotated_pgn, review_report
+from ..reports.reviews import annotated_pgn, review_report, unreviewed
 from ..reviewing.games import review_game
 from ..tablebases import Tablebases
 from ..training.teacher import Teacher, TeacherProcess
@@ -67,11 +67,10 @@ def review(
     as_json: bool,
 ) -> None:
     """Go over a game in FILE: its scores, its mistakes, and the case in force at each move."""
-    annotated = pgn and claim(pgn, str(real_path(file)), number)
-    games, tables = (
-        [read_game(file, number)] if number else list(read_games(file)),
-        Tablebases(syzygy) if syzygy else None,
-    )
+    numbered = {number: read_game(file, number)} if number else dict(numbered_games(file))
+    games, tables = list(numbered.values()), Tablebases(syzygy) if syzygy else None
+    source = pgn and source_of(file, map(unreviewed, games), with_notes=True)
+    annotated = pgn and claim(pgn, str(real_path(file)), number, source=source)
     total = count_games(file, _MOST_COUNTED + 1) if file.is_file() else 0
     if not any(game.board.move_stack for game in games):
         raise InputError(f"{file}: {f'game {number} has no' if number else 'no game has any'} moves")
@@ -82,12 +81,12 @@ def review(
     with Meter() as meter, TeacherProcess(tutor) if tutor else contextlib.nullcontext() as running:
         advance = meter.stage("Positions", sum(len(game.board.move_stack) + 1 for game in games))
         searcher = Searcher(Evaluator(loaded), 4)
-        for place, game in enumerate(games, number or 1):
+        for place, game in numbered.items():
             steps = review_game(game.board, searcher, nodes, running, tables, advance)
             texts.append(annotated_pgn(game, steps, loaded.name))
             reports.append(report := review_report(game, steps, loaded.name, teacher or "its own search", precedents))
             if total > 1:
-                of = f"more than {_MOST_COUNTED:,}" if total > _MOST_COUNTED else f"{total if number else len(games):,}"
+                of = f"more than {_MOST_COUNTED:,}" if total > _MOST_COUNTED else f"{total:,}"
                 report.summary[0] = f"{report.title}, game {place:,} of {of}. {report.summary[0]}"
     try:
         if annotated:

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ...cbr.errors import InputError
-from ..formats.outputs import Output, real_path
+from ..formats.outputs import Output, Source, real_path
 
 OUTPUT = click.Path(path_type=Path)
 """The type of an option that names a file to write. Whatever else the command line names is taken to be read."""
@@ -46,7 +46,7 @@ def _inputs(context: click.Context) -> Iterator[Path]:
                 yield from map(Path, filter(os.path.isfile, names))
 
 
-def claim(path: Path, *job: object, replaceable: bool = False) -> Output:
+def claim(path: Path, *job: object, replaceable: bool = False, source: Source | None = None) -> Output:
     """Refuses a file that may not be written. `job` is as for `Output`, less any part that is None."""
     context = click.get_current_context()
     claimed: dict[Path, Output] = context.meta.setdefault(_CLAIMED, {})
@@ -55,7 +55,7 @@ def claim(path: Path, *job: object, replaceable: bool = False) -> Output:
     if real_path(path) in map(real_path, others):
         raise InputError(f"{path}: is named twice; the inputs and each output must be different files")
     parts = (context.command.name, *(part for part in job if part is not None))
-    claimed[path] = Output(path, parts, replaceable or may_overwrite(), _inputs(context))
+    claimed[path] = Output(path, parts, replaceable or may_overwrite(), _inputs(context), source)
     return claimed[path]
 
 

@@ -7,12 +7,14 @@ import contextlib
 import hashlib
 import os
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 from ...casebase.formats.files import write_bytes
 from ...casebase.formats.locations import base_holding
 from ...cbr.errors import InputError
 from ...cbr.native.cache import cache_root
+from .pgn import Game
 
 _MOST_NOTED = 1000
 
@@ -48,6 +50,36 @@ def require_writable(path: Path | None) -> None:
         raise InputError(f"{path}: is a file of the base {base}, and would be overwritten; choose another name")
 
 
+@dataclass(frozen=True)
+class Source:
+    """The games from which an output is made. It may be the last copy of them, once their file has changed."""
+
+    path: Path
+    digest: str  # of the file's bytes, which are the same games in whichever encoding they are read
+    facts: frozenset[str]
+
+
+def source_of(path: Path, games: Iterable[Game], with_notes: bool) -> Source:
+    """Each move, tag and note is a fact of its own, so a game that has only gained some still has all the old ones."""
+    facts = set[str]()
+    for game in games:
+        lines = [_key(game.board.root().fen(), game.tags.get("White", "?"), game.tags.get("Black", "?"))]
+        for move in game.board.move_stack:
+            lines.append(_key(lines[-1], move.uci()))
+        facts.update(lines)
+        if with_notes:
+            facts.update(_key(lines[0], *tag) for tag in game.tags.items() if tag[1].strip("?.* "))
+            facts.update(_key(lines[ply], token) for ply, tokens in game.notes.items() for token in tokens)
+    # A pipe cannot be read again, so it is known by its games alone.
+    digest = _digest(path) if path.is_file() else _key(sorted(facts))
+    return Source(path, digest, frozenset(fact[:12] for fact in facts))
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 class Output:
     """Made before the work, so that a refusal costs no time.
 
@@ -56,20 +88,26 @@ class Output:
     """
 
     def __init__(
-        self, path: Path, job: tuple[object, ...], overwrite: bool = False, inputs: Iterable[Path] = ()
+        self,
+        path: Path,
+        job: tuple[object, ...],
+        overwrite: bool = False,
+        inputs: Iterable[Path] = (),
+        source: Source | None = None,
     ) -> None:
         require_writable(path)
-        self.path, self._real, self._job = path, real_path(path), job
+        self.path, self._real, self._job, self._source = path, real_path(path), job, source
         self._note = cache_root() / "written" / _key(str(self._real))
         self._replaceable = self._present()
-        is_own = self._is_own(self._replaceable)
-        for source in inputs:
-            inside = not is_own and _same_file(source, self._real.parent)
-            if inside or _same_file(source, path):
+        objection = self._objection(self._replaceable)
+        is_own = not self._replaceable or _key(job) in self._noted().get(self._replaceable, ())
+        for each in inputs:
+            inside = not is_own and _same_file(each, self._real.parent)
+            if inside or _same_file(each, path):
                 raise InputError(f"{path}: is read by this command; its input and its output must be different files")
-        if not (is_own or overwrite):
+        if objection and not overwrite:
             raise InputError(
-                f"{path}: already exists and would be overwritten, but is not as this command left it; "
+                f"{path}: already exists and would be overwritten, but {objection}; "
                 "choose another name, or add --overwrite"
             )
 
@@ -77,19 +115,36 @@ class Output:
         """Empty if there is nothing to lose."""
         if not self._real.exists() or not self._real.stat().st_size:
             return ""
-        with self._real.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return _digest(self._real)
 
-    def _is_own(self, digest: str) -> bool:
-        with contextlib.suppress(OSError):
-            return not digest or _key(self._job, digest).encode() in self._note.read_bytes().split()
-        return False
+    def _noted(self) -> dict[str, list[str]]:
+        """For the digest of each content that was written: the keys of its job, and what its source held."""
+        with contextlib.suppress(OSError, ValueError):
+            return {
+                words[0]: words[1:] for line in self._note.read_text("ascii").splitlines() if (words := line.split())
+            }
+        return {}
 
-    def _take_note(self, digests: Iterable[str]) -> None:
+    def _objection(self, digest: str) -> str:
+        """Why that content may not be replaced, if it may not."""
+        if not digest:
+            return ""
+        if not (noted := self._noted().get(digest)):
+            return "is not as this command left it"
+        if _key(self._job) not in noted:
+            return "came from a different job (another command, input or choice of games)"
+        source, facts = self._source, {word[1:] for word in noted if word[0] == "+"}
+        if source and source.digest not in noted and not facts <= source.facts:
+            return f"came from a different job, with games or notes that {source.path} no longer has"
+        return ""
+
+    def _take_note(self, present: str, digest: str) -> None:
+        words = [_key(self._job[: n + 1]) for n in range(len(self._job))]
+        words += [self._source.digest, *(f"+{fact}" for fact in self._source.facts)] if self._source else []
+        noted = {old: its for old, its in self._noted().items() if old == present} | {digest: words}
         with contextlib.suppress(OSError):
             self._note.parent.mkdir(exist_ok=True)
-            keys = (_key(self._job[: n + 1], digest) for digest in digests for n in range(len(self._job)))
-            write_bytes(self._note, " ".join(keys).encode())
+            write_bytes(self._note, "".join(f"{each} {' '.join(its)}\n" for each, its in noted.items()).encode())
             if len(notes := list(self._note.parent.iterdir())) > 2 * _MOST_NOTED:
                 for old in sorted(notes, key=lambda note: note.stat().st_mtime)[:-_MOST_NOTED]:
                     old.unlink()
@@ -99,6 +154,6 @@ class Output:
         if present not in ("", self._replaceable):
             raise InputError(f"{self.path}: was changed by something else meanwhile, so it is left as it is")
         # The note comes first and covers both, so that the command can be run again whichever a crash leaves.
-        self._take_note([present, digest] if self._is_own(present) else [digest])
+        self._take_note(present, digest)
         write_bytes(self._real, content)
         self._replaceable = digest
