@@ -1,6 +1,7 @@
 """From a name or a path to a base that is ready to play."""
 
 import contextlib
+from dataclasses import replace
 from os import PathLike, fspath
 
 from ..cbr.errors import NOTICES
@@ -42,6 +43,18 @@ def _check(top: Layer, cases: list[Case]) -> None:
     memo.save()
 
 
+def _idle_if_orphaned(case: Case, top: Layer) -> Case:
+    """A copy of a learned case about one piece says again what patterns now say, so on top of them it would count
+    twice."""
+    if not (case.man and case.replaces and top.learned):
+        return case
+    NOTICES.warning(
+        f"{case.source} stands in for a learned case that {top.name} no longer has, so it changes no score. "
+        f"`precedent case edit {case.name} --unset replaces` makes it add to today's cases."
+    )
+    return replace(case, man=replace(case.man, weights=((0.0, 0.0),) * len(case.man.weights)))
+
+
 def complete(top: Layer, scoped: Scoped | None = None) -> Base:
     """Induce the missing scopes, unless the top layer's are given, and check every case. This needs the kernel.
 
@@ -56,7 +69,8 @@ def complete(top: Layer, scoped: Scoped | None = None) -> Base:
             cases[case.name] = case
     _check(top, list(cases.values()))
     styles = (layer.style for layer in top.lineage() if layer.style)
-    return Base(top.name, top.root, (*cases.values(), *styles), top.forest, top.title, top.induction, top.men)
+    kept = (_idle_if_orphaned(case, top) for case in cases.values())
+    return Base(top.name, top.root, (*kept, *styles), top.learned, top.title, top.induction, top.older)
 
 
 def load_base(name: str | PathLike[str] = DEFAULT_BASE) -> Base:

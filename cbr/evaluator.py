@@ -4,32 +4,22 @@ from dataclasses import dataclass
 from typing import Any, Literal, cast
 
 import chess
+import numpy as np
+from numpy.typing import NDArray
 
 from .board.convert import set_position
 from .board.position import Position
-from .components import COMPONENTS
+from .components.pattern_keys import TREES
+from .components.view import FULL_PHASE
 from .index.compile_base import compile_base, wings_of
 from .index.profiles import profile_scales, prototypes_of
-from .kernel.arrays import Block, CompiledBase
-from .kernel.evaluation import GRAIN, evaluate, taper, weigh_components
+from .kernel.arrays import RATIO_UNIT, Block, CompiledBase
+from .kernel.evaluation import GRAIN, evaluate, evaluate_afresh
 from .kernel.man_traces import ManTrace, ManTraces, trace_men
-from .kernel.state import (
-    FUNCTION_SLOTS,
-    PAWN_CASE_BITS,
-    PAWN_HASH_SLOTS,
-    ROW_SUM_SLOTS,
-    SUM_SLOTS,
-    CachedSum,
-    EvalState,
-    Function,
-    PawnCases,
-    PawnEntry,
-    RowSum,
-)
-from .kernel.trees import walk_trees
+from .kernel.state import FUNCTION_SLOTS, PAWN_HASH_SLOTS, WALK_BITS, EvalState, Function, PawnEntry, Walk
 from .model.cases import Base, Case
 from .native import I32, allocate, attach, zeros
-from .native.memory import attach_within, attached
+from .native.memory import as_numpy, attach_within, attached, overwrite
 
 Retrieval = Literal["tree", "nearest"]
 _SET_SLOTS = (4096, 512, 512)  # for the pawns, the material and the kings
@@ -48,13 +38,22 @@ class Match:
 
 @dataclass(frozen=True)
 class ManMatch:
-    """A case retrieved for one man."""
+    """An authored case retrieved for one piece."""
 
-    case: Case | int  # an authored case, or a learned one's place in `Base.men`
+    case: Case
     us: chess.Color
     kind: chess.PieceType
     square: chess.Square  # on the real board
     worth: float  # in centipawns, for his side
+
+
+@dataclass(frozen=True)
+class Weighing:
+    """What an evaluation left behind. Each field but the taper has White's and then Black's."""
+
+    parts: NDArray[np.float64]  # by lane, in centipawns: by the root function and the authored cases
+    taper: float  # the middlegame's share
+    deepest: list[list[int]]  # by tree: the node of the deepest learned case
 
 
 class Evaluator:
@@ -65,19 +64,22 @@ class Evaluator:
         self.retrieval: Retrieval = retrieval
         self._wings = wings_of(base)
         self.compiled = compiled or compile_base(
-            base, profile_scales(base), prototypes_of(base) if retrieval == "nearest" else ()
+            base, profile_scales(base), prototypes_of(base) if retrieval == "nearest" else None
         )
         self._position = allocate(Position)
         self.state = allocate(EvalState)
         attach(self.state, "compiled", self.compiled)
-        attach(self.state, "stack", zeros(I32, 2 * len(self._wings) + 2))
+        attach(self.state, "stack", zeros(I32, 2 * len(attached(self.compiled, "scopes")) + 2))
         self._attach_sets()
         self._about_men = [case for case in base.cases if case.man]
         attach(self.state, "pawn_hash", zeros(PawnEntry, PAWN_HASH_SLOTS))
         attach(self.state, "functions", zeros(Function, FUNCTION_SLOTS if base.cases else 0))
-        attach(self.state, "pawn_case_hash", zeros(PawnCases, 1 << PAWN_CASE_BITS if base.men else 0))
-        attach(self.state, "cached_sums", zeros(CachedSum, 2 * SUM_SLOTS if base.forest else 0))
-        attach(self.state, "row_sums", zeros(RowSum, ROW_SUM_SLOTS if cast(Any, self.compiled.full_rows).length else 0))
+        attach(self.state, "walks", zeros(Walk, TREES << WALK_BITS if base.learned else 0))
+        plain = allocate(Function)
+        plain.scale = RATIO_UNIT
+        for colour in range(2):
+            overwrite(plain.ratios[colour], self.compiled.unchanged)
+        attach(self.state, "plain", plain)
 
     def _attach_sets(self) -> None:
         blocks = 2 * len(attached(self.compiled, "every_scope"))
@@ -98,51 +100,49 @@ class Evaluator:
         self.state.own = not (board.turn if own is None else own)
         return evaluate(self.state, self._position)
 
-    def components(self, board: chess.Board, own: chess.Color | None = None) -> tuple[int, list[list[int]]]:
-        """In grains and without the learned cases: White's total, and each component's share by colour."""
-        self.score(board, own)
-        total, views = weigh_components(self.state, self._position), self.state.views
-        return total, [[taper(views[c].parts[n], views[c].phase) for n in range(len(COMPONENTS))] for c in range(2)]
+    def _afresh(self, board: chess.Board, own: chess.Color | None) -> None:
+        set_position(self._position, board)
+        self.state.own = not (board.turn if own is None else own)
+        evaluate_afresh(self.state, self._position)
+
+    def weighing(self, board: chess.Board, own: chess.Color | None = None) -> Weighing:
+        self._afresh(board, own)
+        state = cast(Any, self.state)
+        function, entry = (
+            cast(Any, Function).from_address(state.function),
+            cast(Any, PawnEntry).from_address(state.pawn_entry),
+        )
+        phase, views = state.views[0].phase, state.views
+        packed = np.array([as_numpy(view.parts) for view in views])
+        endgame = (packed + (1 << 31)) >> 32
+        parts = ((packed - (endgame << 32)) * phase + endgame * (FULL_PHASE - phase)) / GRAIN
+        ratios = np.array([np.frombuffer(each, np.float32) for each in function.ratios])
+        turns = (self.compiled.turn_cases[view.to_move] for view in views)
+        deepest = (
+            [[*cases, turn] for cases, turn in zip(entry.cases, turns, strict=True)] if self.base.learned else [[], []]
+        )
+        return Weighing(parts * ratios, phase / FULL_PHASE, deepest)
 
     def matches(self, board: chess.Board, own: chess.Color | None = None) -> list[Match]:
-        """The authored cases retrieved, in the order they apply, with those about one man last."""
-        self.score(board, own)
-        weigh_components(self.state, self._position)
+        """The authored cases retrieved, in the order they apply, with those about one piece last."""
+        self._afresh(board, own)
         found = []
         for match in attached(self.state, "stack")[: self.state.stack_length].tolist():
-            number, mirrored = self._wings[match >> 1]
-            found.append(Match(self.base.cases[number], not match & 1, mirrored))
-        by_man = (
-            {(m.case.name, m.us): m.case for m in self.men(board) if isinstance(m.case, Case)}
-            if self._about_men
-            else {}
-        )
+            if match >> 1 < len(self._wings):
+                number, mirrored = self._wings[match >> 1]
+                found.append(Match(self.base.cases[number], not match & 1, mirrored))
+        by_man = {(each.case.name, each.us): each.case for each in self.men(board)}
         return found + [Match(case, us, False) for (_, us), case in by_man.items()]
 
     def men(self, board: chess.Board) -> list[ManMatch]:
-        """The cases about one man, learned and authored, White's first."""
+        """The authored cases about one piece, White's first."""
+        if not self._about_men:
+            return []
         self.score(board)
-        traces, found = allocate(ManTraces), zeros(ManTrace, 32 * (1 + len(self._about_men)))
+        traces, found = allocate(ManTraces), zeros(ManTrace, 32 * len(self._about_men))
         attach(traces, "found", found)
         trace_men(self.state, traces)
         return [
-            ManMatch(
-                self._about_men[case] if authored else case,
-                not colour,
-                root >> 6,
-                (root & 63) ^ (56 * colour),
-                worth / GRAIN,
-            )
-            for _, colour, root, authored, case, worth in found[: traces.length].tolist()
+            ManMatch(self._about_men[case], not colour, root >> 6, (root & 63) ^ (56 * colour), worth / GRAIN)
+            for colour, root, case, worth in found[: traces.length].tolist()
         ]
-
-    def learned_matches(self, board: chess.Board) -> list[tuple[int, chess.Color]]:
-        """The number of each learned case retrieved, and the colour that is `us`."""
-        forest = self.base.forest
-        if forest is None:
-            return []
-        self.score(board)
-        if not self.compiled.nearest:
-            walk_trees(self.state)  # the pawn hash may have saved the walk
-        leaves = [(self.state.leaves[not us][tree], us) for us in (True, False) for tree in range(forest.trees)]
-        return [(int(forest.nodes["next"][leaf]), us) for leaf, us in leaves]

@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+from precedent.cbr.components import PARTS
 from precedent.tools.processes import OWN_COMMAND
 
 INTRODUCTION = """\
@@ -18,6 +19,13 @@ in the middlegame much of a piece's worth is in `imbalance`, so a percentage on 
 
 | Component | Meaning | Range |
 |---|---|---|"""
+OF_PARTS = """
+## Parts
+
+A percentage may be set on one part of a component, and learned cases set theirs so.
+
+| Part | What it weighs |
+|---|---|"""
 FEATURES = """
 ## Features
 
@@ -34,4 +42,5 @@ def rows(command: str) -> list[str]:
     return ["| `{name}` | {meaning} | {range[0]} to {range[1]} |".format(**entry) for entry in shown]
 
 
-print("\n".join([INTRODUCTION, *rows("components"), FEATURES, *rows("features")]))
+parts = [f"| `{part.name}` | {part.words[0].upper()}{part.words[1:]} |" for part in PARTS if "." in part.name]
+print("\n".join([INTRODUCTION, *rows("components"), OF_PARTS, *parts, FEATURES, *rows("features")]))

@@ -137,5 +137,5 @@ def test_the_usual_plans_and_citations(tmp_path):
 
 
 def test_similar_knows_a_french_chain():
-    nearest = [each["name"] for each in run_json("similar", FRENCH, "--base", "classics")["cases"]]
-    assert nearest[0].startswith("french") and "french-advance" in nearest
+    nearest = [each["name"] for each in run_json("similar", FRENCH, "--base", "starter")["cases"]]
+    assert nearest[0] == "french-chain"

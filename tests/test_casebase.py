@@ -125,11 +125,11 @@ def test_stacked_extremes_neither_overflow_nor_look_like_a_mate(tmp_path):
 
 def test_damaged_trees_never_reach_the_kernel(handcrafted):
     base = with_synthetic_cases(handcrafted.base, 8)
-    for branch in (0, 7, 99):
-        nodes = base.forest.nodes.copy()
-        nodes["next"][2] = branch
+    for branch in (-1, len(base.learned.nodes) - 1, 99):
+        nodes = base.learned.nodes.copy()
+        nodes["parent"][-1] = branch
         with pytest.raises(InputError, match="damaged"):
-            Evaluator(replace(base, forest=replace(base.forest, nodes=nodes)))
+            Evaluator(replace(base, learned=replace(base.learned, nodes=nodes)))
 
 
 def test_a_bundle_carries_a_base_and_its_parents(tmp_path):

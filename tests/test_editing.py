@@ -221,8 +221,8 @@ def test_copying_and_overriding_inherited_cases(tmp_path, monkeypatch):
     run("case", "edit", "isolated-queens-pawn", "--base", "on-starter", "--set", "bonus=30")
     assert (score("on-starter"), load_base("on-starter").case_count) == (score("starter") + 30, 26)
 
-    retrieved = [each["case"] for each in run_json("explain", ISOLANI, "--base", "compact")["learned"]]
-    learned = next(name for name in retrieved if retrieved.count(name) == 1)  # White's come first
+    retrieved = run_json("explain", ISOLANI, "--base", "compact")["cases"]
+    learned = next(name for name in retrieved if name.startswith("centre"))  # White's, and Black's differs
     for parent in ("compact", "handcrafted"):
         run("init", f"on-{parent}", "--extends", parent)
         run("case", "copy", learned, "copied", "--from", "compact", "--base", f"on-{parent}")

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from precedent.casebase.loading import load_base
 from precedent.casebase.ordinary import ordinary_positions, ordinary_samples
-from precedent.cbr.analysis.learned_cases import LearnedCase
 from precedent.cbr.analysis.wording import formula_words
 from precedent.cbr.board.samples import from_boards
 from precedent.cbr.evaluator import Evaluator
@@ -94,9 +93,8 @@ def test_versus_compares_the_ends_of_two_lines():
     assert sum(found["differences"].values()) == pytest.approx(gap, abs=2)
 
 
-@pytest.mark.parametrize("name", ["starter", "compact"])
-def test_nearest_retrieval_agrees_with_scikit_learn(name):
-    base = load_base(name)
+def test_nearest_retrieval_agrees_with_scikit_learn():
+    base = load_base("starter")
     evaluator = Evaluator(base, "nearest")
     known = [
         (b.transform(chess.flip_horizontal) if wing else b, c.side)
@@ -106,18 +104,13 @@ def test_nearest_retrieval_agrees_with_scikit_learn(name):
     ]
     owners = [case for case in base.cases for _ in range((1 + case.mirror) * len(case.positions))]
     values = measure_boards(known, PROFILE_FEATURES)
-    if base.forest:
-        values = measure_samples(base.forest.cases["position"], PROFILE_FEATURES)[
-            np.arange(base.case_count), base.forest.cases["us"]
-        ]
     reference = NearestNeighbors(n_neighbors=1, metric="manhattan").fit(profiles(base, values).astype(int))
     for board in ordinary_positions()[:4]:
         own = profiles(base, measure_boards([(board, True), (board, False)], PROFILE_FEATURES)).astype(int)
         gaps, rows = reference.kneighbors(own)
-        named = [LearnedCase(base.forest, n) for n in range(base.case_count)] if base.forest else owners
         nearest = abs(profiles(base, values).astype(int) - own[0]).sum(axis=1) == gaps[0, 0]
-        cases = run_json("explain", board.fen(), "--base", name, "--retrieval", "nearest", "--nodes", 1)["cases"]
-        assert nearest[rows[0, 0]] and {named[row].name for row in np.flatnonzero(nearest)} & set(cases)
+        cases = run_json("explain", board.fen(), "--base", "starter", "--retrieval", "nearest", "--nodes", 1)["cases"]
+        assert nearest[rows[0, 0]] and {owners[row].name for row in np.flatnonzero(nearest)} & set(cases)
     assert evaluator.score(board) == evaluator.score(board.mirror())
 
 

@@ -9,26 +9,20 @@ from precedent.casebase.formats import datasets
 from precedent.casebase.formats.checkpoints import Checkpoint
 from precedent.casebase.formats.zips import array_bytes, parse_array, read_zip, zip_bytes
 from precedent.casebase.loading import load_base
-from precedent.cbr.analysis.explanation import explain
-from precedent.cbr.analysis.learned_cases import LearnedCase, learned_case
-from precedent.cbr.board.samples import to_board, unpack_boards
+from precedent.cbr.analysis.learned_cases import learned_case
+from precedent.cbr.board.samples import to_board
+from precedent.cbr.components import COMPONENTS
 from precedent.cbr.evaluator import Evaluator
-from precedent.cbr.index.compile_forest import kinds_of
-from precedent.cbr.index.measuring import measure_samples
-from precedent.cbr.learning import joint, pruning
-from precedent.cbr.learning.examples import Examples
-from precedent.cbr.learning.questions import answer, useful_questions
-from precedent.cbr.learning.scoring import corrections_by, corrections_by_men
-from precedent.cbr.model.features import parse_feature
-from precedent.cbr.model.scopes import parse_questions
-from precedent.cbr.native.memory import attached
+from precedent.cbr.index.compile_patterns import bare_trees
+from precedent.cbr.learning.parameters import model_of, scores_of
 from precedent.engine.clock import Limits
 from precedent.engine.searcher import Searcher
 from precedent.tools.progress import Meter
 from precedent.tools.training import pipeline
 from support import ISOLANI, ROOK_ENDING, STORED, case_text, program, refusal, run, run_json, white_scores, write_base
 
-LEARN = ("--cases", 40, "--rows", 16, "--passes", 2)
+FEW_GAMES = ("--archive", STORED / "archive")
+LEARN = ("--cases", 40, "--passes", 2, *FEW_GAMES)
 
 
 def dataset(folder, samples):
@@ -39,9 +33,11 @@ def dataset(folder, samples):
 
 @pytest.fixture(scope="module")
 def planted(played, tmp_path_factory):
-    """Labels from a base with one case: with no queens on, our mobility counts three times."""
+    """Labels from a base with two cases: one about our king on e1, and one about an ending with a rook each."""
     folder, samples = tmp_path_factory.mktemp("planted"), datasets.read_samples([played])
-    secret = write_base(folder / "secret", case=case_text(ROOK_ENDING, ["queens = 0"], '[us]\nmobility = "300%"'))
+    home = case_text("startpos", ["us.king@e1"], '[us]\nplace = [{ piece = "knight", on = "f3", bonus = 80 }]')
+    ending = case_text(ROOK_ENDING, ["queens = 0", "us.rooks = 1", "them.rooks = 1"], '[us]\nmobility = "300%"')
+    secret = write_base(folder / "secret", home=home, ending=ending)
     samples["score"] = white_scores(Evaluator(load_base(secret)), samples).clip(-3000, 3000)
     return dataset(folder / "data", samples)
 
@@ -51,81 +47,48 @@ def learned(planted):
     return planted.parent / "learned", run_json("learn", planted, "--out", planted.parent / "learned", *LEARN)
 
 
-def test_learning_finds_a_planted_case(learned):
+def test_learning_finds_the_patterns_planted_in_its_data(learned):
     folder, result = learned
     assert result["cases"] == 40 and result["held_out_loss"] < 0.7 * result["root_held_out_loss"]
     assert not list(folder.glob(".*"))
-    forest = load_base(folder).forest
-    assert any(
-        "queens" in forest.questions[question] or "phase" in forest.questions[question]
-        for question in forest.nodes["question"][:2]
-    )
-    queens = measure_samples(forest.cases["position"], [parse_feature("queens")])[:, 0, 0]
-    emphasis = np.array([LearnedCase(forest, number).emphasis.get("mobility", 0) for number in range(len(queens))])
-    assert emphasis[queens == 0].mean() > emphasis[queens > 0].mean() + 10
+    home = run_json("case", "show", "our-king_e1", "--base", folder)["weights"]
+    assert max(home, key=lambda term: home[term][0]) == "placement.knight_f3" and home["placement.knight_f3"][0] > 10
+    ending = run_json("case", "show", "heavy-pieces_r_r", "--base", folder)["emphasis"]
+    assert max(ending, key=ending.get).startswith("mobility.") and ending["mobility.rooks"] > 0
 
 
-@pytest.mark.parametrize("name", [None, "compact", "large", STORED / "learned"])
-def test_the_learner_and_the_kernel_agree_and_each_case_has_its_own_position(played, learned, name):
+@pytest.mark.parametrize("name", [None, "compact"])
+def test_the_learner_and_the_kernel_agree(played, learned, name):
     base, samples = load_base(name or learned[0]), datasets.read_samples([played], 1500)
-    evaluator, examples = Evaluator(base), Examples(samples, base.root, base.forest.questions, 0, lambda _: None)
-    scores = examples.scores + corrections_by(base.forest, examples) + corrections_by_men(base.men, base.root, samples)
-    errors = scores * np.where(scores < 0, *examples.kept.T[::-1]) - white_scores(evaluator, samples)
-    assert abs(errors).max() < 1.1
-    for number in range(0, base.case_count, max(base.case_count // 40, 1)):
-        case = learned_case(base, number)
-        assert case.name in explain(evaluator, case.board).cases and case.support > 0
-
-
-@pytest.mark.parametrize("name", ["compact", "large"])
-def test_kept_sums_and_the_root_in_lanes_change_no_score(played, name, tmp_path):
-    """Neighbouring samples share their pawns or their forces, so one evaluator recalls what a fresh one works out."""
-    base, samples = load_base(name), datasets.read_samples([played], 600)
-    idle = write_base(tmp_path / "idle", extends=name, case=case_text(when=["us.king"], body='[us]\npins = "100%"'))
-    warm, tallying = Evaluator(base), Evaluator(load_base(idle))
-    stops = [attached(warm.compiled, stand).stop for stand in ("on_forces", "on_pawns", "on_anything")]
-    assert warm.compiled.root_in_lanes and stops == [6, 14, 16]
-    scores = white_scores(warm, samples).tolist()
-    assert scores == white_scores(tallying, samples[::-1]).tolist()[::-1]
-    assert scores[::20] == [white_scores(warm.twin(), samples[n : n + 1])[0] for n in range(0, 600, 20)]
-
-
-def test_each_stand_asks_only_what_its_key_settles(played):
-    samples = datasets.read_samples([played], 20_000)
-    texts, boards = useful_questions(samples), unpack_boards(samples)
-    answers = np.unpackbits(answer(samples, texts), axis=1, bitorder="little")[::2, : len(texts)]
-    light = np.array([bool(chess.BB_LIGHT_SQUARES >> square & 1) for square in range(64)])
-    forces = np.sort(boards + 16 * light * (boards & 7 == chess.BISHOP), axis=1)
-    keys = np.c_[forces, boards * (boards & 7 == chess.KING), samples["side"]], boards * (boards & 7 == chess.PAWN)
-    for key, allowed in zip(keys, kinds_of(parse_questions(texts)), strict=False):
-        _, firsts, groups = np.unique(key.astype(np.uint8).view(f"V{key.shape[1]}"), True, True)
-        settled = (answers == answers[firsts[groups.ravel()]]).all(axis=0)
-        assert allowed.sum() > 100 and settled[allowed].all()
+    samples = samples[[not to_board(sample).is_insufficient_material() for sample in samples]]
+    fitted = scores_of(model_of(base.learned, base.root), bare_trees(base.learned), samples)
+    assert abs(fitted - white_scores(Evaluator(base), samples)).max() < 1.5
 
 
 def test_a_learned_case_edited_by_number_keeps_its_name(learned, tmp_path):
     run("init", tmp_path / "mine", "--extends", learned[0])
     for percentage in (150, 120):
-        run("case", "edit", 1, "--base", tmp_path / "mine", "--set", f"us.mobility={percentage}%")
+        run("case", "edit", 1, "--base", tmp_path / "mine", "--set", f"us.pins={percentage}%")
     (case,) = load_base(tmp_path / "mine").cases
-    assert case.name == LearnedCase(load_base(learned[0]).forest, 1).name
-    assert [setting.amounts for setting in case.function.settings] == [(1.2, 1.2)]
+    assert case.name == case.replaces == learned_case(load_base(learned[0]), 1).name
+    assert [each.amounts for each in case.function.settings if each.terms == COMPONENTS["pins"].span] == [(1.2, 1.2)]
 
 
 def test_a_learned_base_is_listed_shown_and_explained(learned):
     cases = run_json("case", "list", "--base", learned[0])
     assert len({case["name"] for case in cases}) == 40
-    shown = run_json("case", "show", cases[0]["name"], "--base", learned[0])
-    assert shown["when"] and shown["weights"] and shown["summary"].startswith("Here ")
-    found = run_json("explain", shown["positions"][0], "--base", learned[0])
-    assert cases[0]["name"] in found["cases"]
+    shown = run_json("case", "show", "our-king_e1", "--base", learned[0])
+    assert shown["when"] == ["us.king@e1"] and shown["title"] == "King in the centre"
+    assert shown["games"] > 0 and shown["origin"] and 'replaces = "our-king_e1"' in shown["file"]
+    found = run_json("explain", shown["positions"][0], "--base", learned[0], "--case", "our-king_e1", "--nodes", 1)
+    assert found["case"]["retrieved"]
     assert sum(line["score"] for line in found["lines"][:-1]) == pytest.approx(found["score"], abs=1.01)
-    assert sum(
-        subtree["share"] for subtree in run_json("index", "--base", learned[0])["learned"][0]["children"]
-    ) == pytest.approx(1)
+    trees = {tree["answer"]: tree for tree in run_json("index", "--base", learned[0])["learned"]}
+    kings = {child["cases"][0]: child["share"] for child in trees["Tree our-king"]["children"]}
+    assert trees["Tree our-king"]["share"] == 1 and 0.05 < kings["our-king_e1"] < 0.4
 
 
-@pytest.mark.parametrize("steps", [1, 3, 4, 6])
+@pytest.mark.parametrize("steps", [1, 2, 3])
 def test_stopped_learning_resumes_to_the_same_base(planted, learned, tmp_path, monkeypatch, steps):
     real, allowed = Checkpoint.write, iter(range(steps - 1))
 
@@ -135,6 +98,7 @@ def test_stopped_learning_resumes_to_the_same_base(planted, learned, tmp_path, m
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
+        patch.setattr(pipeline, "_WORK_A_CHECKPOINT", 0)
         patch.setattr(Checkpoint, "write", write_then_stop)
         refusal("learn", planted, "--out", tmp_path, *LEARN)
     assert "other data or settings" in refusal("learn", planted, "--out", tmp_path, *LEARN, "--seed", 2)
@@ -150,23 +114,15 @@ def test_unfit_data_gets_a_clear_message(planted, tmp_path):
 
     assert "too few for 50,000 cases" in cause("few", samples, 50_000)
     assert "holds no positions" in cause("empty", samples[:0])
-    assert "too alike" in cause("alike", samples[:1].repeat(3000), 50)
+    assert "agree on no case" in cause("alike", samples[:1].repeat(3000), 50)
     assert "not a shard" in cause("other", np.zeros(5000))
     assert not (tmp_path / "out" / "base.toml").exists()
-
-
-def test_the_other_trees_grow_where_the_forces_never_vary(played, tmp_path):
-    samples = datasets.read_samples([played])
-    whole = samples[((unpack_boards(samples) > 0).sum(axis=1) == 32) & (samples["castling"] > 0).all(axis=1)]
-    data = dataset(tmp_path / "data", np.resize(whole, 30_000))
-    assert run_json("learn", data, "--out", tmp_path / "out", "--cases", 200, "--passes", 1)["cases"] == 200
 
 
 def test_a_damaged_or_foreign_learned_file_is_refused(learned, tmp_path):
     path = shutil.copytree(learned[0], tmp_path / "b") / "learned.npz"
     whole, files = path.read_bytes(), read_zip(path)
-    about, nodes = json.loads(files["about.json"]), parse_array(files["nodes.npy"]).copy()
-    nodes["next"][0] = 0
+    about = json.loads(files["about.json"])
 
     def cause(name, content):
         path.write_bytes(zip_bytes(files | {name: content}) if name else content)
@@ -175,14 +131,20 @@ def test_a_damaged_or_foreign_learned_file_is_refused(learned, tmp_path):
     def told(**changes):
         return cause("about.json", json.dumps(about | changes).encode())
 
+    def with_last(name, field, value):
+        array = parse_array(files[name]).copy()
+        array[field][-1] = value
+        return cause(name, array_bytes(array))
+
     assert "truncated or damaged" in cause("", whole[:-200])
-    assert "format 4" in told(format=4)
+    assert "format 5" in told(format=5)
     assert "other components" in told(terms=["magic.wand", *about["terms"][1:]])
-    assert "other families" in told(families=about["families"][::-1])
-    assert "basis has the wrong form" in cause("themes.npy", files["root.npy"])
-    assert "cannot ask" in told(questions=["us.knights@e5 >= 1"] * len(about["questions"]))
-    assert "trees are damaged" in cause("nodes.npy", array_bytes(nodes))
-    assert "not what its header says" in cause("rows.npy", files["rows.npy"][:-2])
+    assert "other components" in told(targets=["magic.wand", *about["targets"][1:]])
+    assert "nodes.npy has the wrong form" in cause("nodes.npy", files["root.npy"])
+    for change in (("nodes.npy", "parent", 9999), ("nodes.npy", "key", -1), ("settings.npy", "amounts", 30_000)):
+        assert "cases are damaged" in with_last(*change)
+    assert "cases are damaged" in with_last("facts.npy", "source", 9999)
+    assert "not what its header says" in cause("settings.npy", files["settings.npy"][:-2])
     with zipfile.ZipFile(path, "w") as archive, archive.open("root.npy", "w") as member:
         np.save(member, np.array([print], object))
     assert "damaged" in refusal("explain", "startpos", "--base", path.parent)
@@ -208,14 +170,28 @@ def test_prune_finds_each_kind_and_can_be_undone(played, handcrafted, tmp_path):
     assert load_base(base).case_count == 4
 
 
-def test_prune_merges_learned_cases_that_the_data_does_not_support(played, learned, handcrafted, tmp_path):
+def test_pruning_keeps_names_and_a_copy_never_counts_twice(played, learned, handcrafted, tmp_path):
     samples, base = datasets.read_samples([played], 20_000), shutil.copytree(learned[0], tmp_path / "base")
     samples["score"] = white_scores(handcrafted, samples).clip(-3000, 3000)
-    removed = len(run_json("prune", dataset(tmp_path / "data", samples), "--base", base)["cases"])
-    before, after = Evaluator(load_base(learned[0])), Evaluator(load_base(base))
-    assert 0 < removed == 40 - after.base.case_count
-    assert after.base.forest.cases["support"].sum() == before.base.forest.cases["support"].sum()
-    assert abs(white_scores(after, samples[:500]) - white_scores(before, samples[:500])).mean() < 10
+    everything = {case["name"] for case in run_json("case", "list", "--base", base)}
+    run("init", tmp_path / "mine", "--extends", base)
+    for name in everything:
+        run("case", "copy", name, "--base", tmp_path / "mine")
+    removed = {each["case"] for each in run_json("prune", dataset(tmp_path / "data", samples), "--base", base)["cases"]}
+    assert removed and {case["name"] for case in run_json("case", "list", "--base", base)} == everything - removed
+    scores = [white_scores(Evaluator(load_base(each)), samples[::40]) for each in (learned[0], tmp_path / "mine", base)]
+    assert abs(scores[0] - scores[1]).max() <= 1 < abs(scores[0] - scores[2]).max()
+
+
+def test_refining_keeps_every_case(learned, planted, tmp_path):
+    flags = ("--refine", *FEW_GAMES, "--base", learned[0])
+    assert "cannot be fewer" in refusal("learn", planted, "--out", tmp_path / "a", *flags, "--cases", 39)
+    assert "older kind" in refusal("learn", planted, "--out", tmp_path / "a", *flags[:-1], STORED / "men")
+    assert (
+        run_json("learn", planted, "--out", tmp_path / "a", *flags, "--cases", 60, "--positions", 9000)["cases"] == 60
+    )
+    before, after = ({c["name"] for c in run_json("case", "list", "--base", b)} for b in (learned[0], tmp_path / "a"))
+    assert before < after
 
 
 def test_imitation_moves_toward_the_player(tmp_path):
@@ -266,22 +242,7 @@ def test_a_base_that_is_no_better_than_its_root_is_said_to_be(played, tmp_path):
     assert "no better than handcrafted's function alone" in said
 
 
-def test_cases_about_one_man_can_be_pruned_and_refined(learned, planted, tmp_path):
-    folder = tmp_path / "refined"
-    flags = ("--refine", "--base", learned[0], "--cases", 450, "--passes", 1)
-    assert run_json("learn", planted, planted, planted, "--out", folder, *flags)["cases"] == 450
-    base = load_base(folder)
-    below_roots = base.men.node_trees[base.men.trees :]
-    assert len(set(below_roots)) > 1 and (np.diff(below_roots) >= 0).all(), "each tree has its nodes together"
-    twins = pruning._twins(base.men)[1]
-    fewer = pruning.merged_men(base.men, twins[:, 0].tolist())
-    fewer.check()
-    assert 0 < len(twins) == len(base.men.cases) - len(fewer.cases)
-    removed = run_json("prune", planted, "--base", folder)["cases"]
-    assert load_base(folder).case_count == 450 - len(removed)
-
-
-def test_progress_never_passes_its_total(learned, planted, tmp_path, monkeypatch):
+def test_progress_never_passes_its_total(planted, tmp_path, monkeypatch):
     stages = []
 
     def stage(_meter, title, total, done=0):
@@ -289,9 +250,5 @@ def test_progress_never_passes_its_total(learned, planted, tmp_path, monkeypatch
         return amounts.append
 
     monkeypatch.setattr(Meter, "stage", stage)
-    monkeypatch.setattr(pipeline, "_BATCH", 256)
-    monkeypatch.setattr(joint, "_DESCRIBED_FROM", 256)
-    flags = ("--refine", "--base", learned[0], "--cases", 450, "--passes", 1)
-    run("learn", planted, planted, planted, "--out", tmp_path / "refined", *flags)
-    assert stages[-1][0] == "Looking for the rarest cases"
-    assert not [title for title, total, amounts in stages if total and sum(amounts) > total]
+    run("learn", planted, "--out", tmp_path, *LEARN)
+    assert len(stages) == 3 and all(0.8 * total < sum(amounts) <= total for _, total, amounts in stages)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-import pytest
 from precedent.cbr.native import (
+    F32,
     I16,
     I32,
     U8,
@@ -19,7 +19,6 @@ from precedent.cbr.native import (
     attach,
     entry,
     lowering,
-    numeric,
     primitives,
     struct,
 )
@@ -27,14 +26,12 @@ from precedent.cbr.native.cache import remove_stale_folders
 from precedent.cbr.native.memory import as_numpy
 from precedent.cbr.native.primitives import (
     MASK_ORDER,
-    add_floats,
-    add_products,
-    add_scaled,
     clear,
+    clear_words,
     copy,
     distance,
     divide,
-    dot,
+    excess,
     flip,
     greatest,
     highest,
@@ -44,12 +41,14 @@ from precedent.cbr.native.primitives import (
     local,
     lowest,
     multiply,
+    multiply_ratios,
     popcount,
     popcounts,
     prefetch,
     prefetch_item,
     prefetch_whole,
     reduce_to,
+    set_ratio,
     shift_down,
     signed,
     subtract,
@@ -87,10 +86,9 @@ def arithmetic(scratch: Scratch, bits: int, small: int) -> None:
 
 
 @entry
-def vectors(scratch: Scratch, times: int) -> None:
-    scratch.results[0] = dot(scratch.shorts[0], scratch.shorts[1])
-    scratch.results[1] = distance(scratch.octets[0], scratch.octets[1])
-    add_scaled(scratch.shorts[0], scratch.shorts[1], times)
+def vectors(scratch: Scratch) -> None:
+    clear_words(scratch.results, 1, 2)
+    scratch.results[0] = distance(scratch.octets[0], scratch.octets[1])
     clear(scratch.shorts[2])
 
 
@@ -105,11 +103,6 @@ def memory(scratch: Scratch) -> int:
     numbers[0] = 5
     copy(scratch.pairs[1], pair)
     return len(words(pair))
-
-
-@numeric
-def add_row(target, source):
-    add_floats(target, 1, source, 2, 3)
 
 
 def test_arithmetic():
@@ -147,15 +140,33 @@ def test_the_greatest_of_up_to_sixteen():
             assert best_score(scratch, first, stop) == scores[first:stop][:16].max()
 
 
-@pytest.mark.parametrize("largest", [100, 32767])
-def test_vectors_wrap_as_documented(largest):
-    scratch, chance = allocate(Scratch), np.random.default_rng(largest)
-    shorts, octets = chance.integers(-largest, largest, (3, 16)), chance.integers(0, 256, (2, 64))
-    as_numpy(scratch.shorts)[:], as_numpy(scratch.octets)[:] = shorts, octets
-    vectors(scratch, -7)
-    assert scratch.results[:2] == [(shorts[0] @ shorts[1]).astype(np.int32), abs(octets[0] - octets[1]).sum()]
-    expected = np.array([shorts[0] - 7 * shorts[1], shorts[1], 0 * shorts[2]]).astype(np.int16)
-    assert np.array_equal(as_numpy(scratch.shorts), expected)
+def test_distance_and_clearing():
+    scratch, octets = allocate(Scratch), np.random.default_rng(0).integers(0, 256, (2, 64))
+    as_numpy(scratch.shorts)[:], as_numpy(scratch.octets)[:], as_numpy(scratch.results)[:] = 7, octets, 9
+    vectors(scratch)
+    assert scratch.results[:4] == [abs(octets[0] - octets[1]).sum(), 0, 0, 9]
+    assert as_numpy(scratch.shorts).sum(axis=1).tolist() == [112, 112, 0]
+
+
+@struct
+class Weighed(Struct):
+    ratios: Annotated[Array[Array[F32]], 2, 16]
+    pairs: Annotated[Array[int], 20]
+
+
+@entry
+def weigh(weighed: Weighed, numerator: int) -> int:
+    set_ratio(weighed.ratios[1], 9, numerator, 4)
+    multiply_ratios(weighed.ratios[0], weighed.ratios[1])
+    return excess(weighed.ratios[0], weighed.pairs, 4, 3, 5)
+
+
+def test_ratios_weigh_both_halves_and_ones_add_nothing():
+    weighed, (low, high) = allocate(Weighed), np.random.default_rng(0).integers(0, 4000, (2, 20)) * 4
+    as_numpy(weighed.pairs)[:], as_numpy(weighed.ratios)[:] = low - (high << 32), 1
+    assert weigh(weighed, 4) == 0
+    weighed.ratios[0][2], worths = 0.5, (3 * low - 5 * high)[4:]
+    assert weigh(weighed, 7) == worths[9] * 0.75 - worths[2] / 2
 
 
 @struct
@@ -169,7 +180,6 @@ class Sets(Struct):
 def on_sets(sets: Sets, mask: int) -> None:
     intersect(sets.shorts[0], sets.boards[0], sets.boards[1])
     popcounts(sets.shorts[1], sets.eight, mask)
-    add_products(sets.shorts[2], sets.shorts[0], sets.shorts[1])
     keep_common(sets.boards[0], sets.boards[1])
 
 
@@ -180,7 +190,7 @@ def test_vectors_of_bitboards():
     on_sets(sets, -256)
     meet = boards[0] & boards[1][np.argsort(MASK_ORDER)] != 0
     counts = np.tile(np.bitwise_count((boards[1, :8] & -256).view(np.uint64)), 2)
-    assert np.array_equal(as_numpy(sets.shorts), [meet, counts, 5 + meet * counts]) and 0 < meet.sum() < 16
+    assert np.array_equal(as_numpy(sets.shorts), [meet, counts, [5] * 16]) and 0 < meet.sum() < 16
     assert np.array_equal(as_numpy(sets.boards)[0], boards[0] & boards[1])
 
 
@@ -191,13 +201,6 @@ def test_memory():
     assert memory(scratch) == 2
     assert [(pair.first, pair.second) for pair in scratch.pairs] == [(7, 8), (7, 38), (0, 0)]
     assert numbers.tolist() == [5, 2, 30]
-
-
-def test_rows_of_floats():
-    target, source = np.arange(96, dtype=np.float32).reshape(2, 3, 16)
-    expected = target + 3 * source[2] * [[0], [1], [0]]
-    add_row(target, source)
-    assert np.array_equal(target, expected)
 
 
 def test_every_primitive_is_tried_here():

@@ -7,11 +7,12 @@ from precedent.casebase.editing.history import take_step
 from precedent.casebase.formats import datasets
 from precedent.casebase.formats.checkpoints import Checkpoint
 from precedent.casebase.loading import load_base
+from precedent.cbr.analysis.learned_cases import find_case
 from precedent.cbr.board.samples import to_board
 from precedent.cbr.evaluator import Evaluator
 from precedent.tools.formats.saved_games import SavedGame
 from precedent.tools.matches.journal import read_game
-from support import ISOLANI, ROOK_ENDING, STORED, names, run
+from support import ISOLANI, ROOK_ENDING, STORED, names, run, run_json
 
 
 def test_an_authored_base_with_its_scopes_and_last_edit(tmp_path):
@@ -68,8 +69,22 @@ def test_a_learned_base_with_themes_scores_as_it_did():
 
 def test_a_learned_base_with_cases_about_one_man_scores_as_it_did():
     evaluator = Evaluator(load_base(STORED / "men"))
-    assert evaluator.men(chess.Board(ISOLANI))
+    assert len(evaluator.base.older.men.cases) > 0
     assert [evaluator.score(chess.Board(fen)) for fen in (ISOLANI, ROOK_ENDING)] == [34, 189]
+
+
+def test_a_base_of_patterns_scores_as_it_did():
+    base = load_base(STORED / "patterns")
+    assert [Evaluator(base).score(chess.Board(fen)) for fen in (ISOLANI, ROOK_ENDING)] == [30, 199]
+    assert find_case(base, "passed-files_none").learned.games == 1
+
+
+def test_the_cases_of_an_older_format_are_still_read():
+    cases = run_json("case", "list", "--base", STORED / "men")
+    assert len(cases) == load_base(STORED / "men").case_count
+    for name in ("3", next(each["name"] for each in cases if each["name"].startswith("knight"))):
+        shown = run_json("case", "show", name, "--base", STORED / "men")
+        assert shown["weights"] and shown["positions"] and shown["support"] > 0
 
 
 def test_labelled_data():

@@ -9,7 +9,7 @@ from precedent.casebase.formats import memos
 from precedent.casebase.loading import load_base
 from precedent.casebase.ordinary import ordinary_positions
 from precedent.cbr.analysis.explanation import explain
-from precedent.cbr.analysis.man_words import man_phrases, needed_steps
+from precedent.cbr.analysis.man_words import man_phrases
 from precedent.cbr.board.legality import read_position
 from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator
@@ -50,8 +50,8 @@ def test_the_search_does_not_overrule_a_case_that_says_drawn(tmp_path):
 
 def test_a_move_is_taught_for_black_in_the_boards_own_squares(mine):
     position = "rn3rk1/pb2qppp/1p6/3Pp3/8/P2P1B2/1PQN1PPP/R3K2R b KQ - 3 14"
-    found = run_json("teach", position, "--best", "Qd7", "--base", mine, "--name", "queen", "--nodes", 50_000)
-    assert found["before"]["move"] != found["after"]["move"] == "Qd7" and int(found["set"]["us.queen@d7"]) > 0
+    found = run_json("teach", position, "--best", "Qd8", "--base", mine, "--name", "queen", "--nodes", 50_000)
+    assert found["before"]["move"] != found["after"]["move"] == "Qd8" and int(found["set"]["us.queen@d8"]) > 0
     assert run_json("explain", position, "--base", mine, "--nodes", 1000)["matches"][0]["us"] == "black"
     assert run_json("index", "--base", mine)["shares"]["queen"] <= 0.005
 
@@ -175,26 +175,15 @@ def test_a_case_about_one_man_is_local_and_serves_both_colours(mine):
     run("case", "add", "post", "--base", mine, "--position", OUTPOST, *flags)
     taught, usual = Evaluator(load_base(mine)), Evaluator(load_base("standard"))
     men = explain(taught, chess.Board(OUTPOST)).men
-    assert [(m.match.square, m.score) for m in men if m.case.name == "post"] == [(chess.D5, 30)]
+    assert [(m.square, m.worth) for m in men if m.case.name == "post"] == [(chess.D5, 30)]
     assert taught.score(chess.Board(OUTPOST)) == taught.score(chess.Board(OUTPOST).mirror())
     assert all(taught.score(b) == usual.score(b) for b in ordinary_positions()[::5] if "post" not in names(taught, b))
 
 
-def test_a_learned_case_about_one_man_is_copied_with_no_change_of_score(tmp_path):
-    mine, men = write_base(tmp_path, "large"), run_json("explain", OUTPOST, "--base", "large", "--nodes", 1)["men"]
-    assert len(men) == 32 and men[0]["square"] in men[0]["squares"] and men[0]["square"] in men[0]["sentence"]
-    for name in {each["case"] for each in men[::5]}:
-        run("case", "copy", name, "--base", mine)
-        assert run_json("case", "show", name, "--base", "large")["support"] > 0
-    copied, learned = Evaluator(load_base(mine)), Evaluator(load_base("large"))
-    assert names(copied, chess.Board(OUTPOST))
-    assert all(copied.score(board) == learned.score(board) for board in [chess.Board(OUTPOST), *ordinary_positions()])
-
-
-def test_redundant_conditions_are_merged():
-    steps = [("them.king@within_three >= 1", True), ("them.king@near >= 1", True), ("us.pawn_attacks@here >= 1", True)]
+def test_the_conditions_of_a_case_about_one_piece_are_put_into_words():
+    steps = [("them.king@near >= 1", True), ("us.pawn_attacks@here >= 1", True)]
     steps += [("us.pawns@(1,1) >= 1", False), ("us.pawns@(0,1) >= 1", False)]
-    phrases = man_phrases(needed_steps(steps, 64 * chess.KNIGHT + chess.F5), chess.F5)
+    phrases = man_phrases(steps, chess.F5)
     assert phrases == ["near their king", "held by a pawn", "we have no pawn on f6 or g6"]
 
 

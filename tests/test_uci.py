@@ -17,7 +17,7 @@ def running():
     client = Client()
     client.send("uci")
     client.until("uciok")
-    assert "loaded the base standard, which has 1000 cases" in client.ask()
+    assert "loaded the base standard, which has 50000 cases" in client.ask()
     yield client
     client.close()
 

@@ -200,7 +200,7 @@ def test_an_edit_made_elsewhere_appears_and_stays_text(page, folder):
     expect(page.locator("#case-list")).to_contain_text("<img src=x> late")
     (folder / "cases/late.toml").unlink()
     press(page, "The index")
-    expect(page.locator("#case")).to_contain_text("Learned tree 1")
+    expect(page.locator("#case")).to_contain_text("Tree material")
 
 
 def test_a_game_survives_a_reload(page):

@@ -10,16 +10,16 @@ import numpy as np
 
 from ..casebase.ordinary import ordinary_positions
 from ..cbr.board.samples import from_boards
-from ..cbr.components import COMPONENTS, TERMS
-from ..cbr.components.view import BASIS_SIZE, FAMILIES
+from ..cbr.components.pattern_keys import CENTRE, LEVEL_MASKS, TREES
 from ..cbr.errors import InputError
 from ..cbr.evaluator import Evaluator, Retrieval
-from ..cbr.index.measuring import measure_samples
-from ..cbr.model.cases import Base, Function
+from ..cbr.index.measuring import count_terms
+from ..cbr.learning.growing import common_keys, linked
+from ..cbr.model.cases import Base
 from ..cbr.model.codes import MULTIPLY
-from ..cbr.model.features import BROAD_FEATURES, FILE_FEATURES, PAWN_FEATURES, parse_feature
-from ..cbr.model.forest import CASE, Forest
-from ..cbr.model.trees import LEAF, NODE
+from ..cbr.model.functions import Function
+from ..cbr.model.learned import FACTS, MAY_SET, NO_SOURCE, PER_MILLE, SCALE, SETTING, LearnedCases
+from ..cbr.model.older import OlderCases
 from ..engine.clock import Limits
 from ..engine.searcher import Searcher
 from .matches.players import FAIR_OPTIONS
@@ -27,7 +27,7 @@ from .processes import dies_with_us
 
 POSITION_COUNT = 40
 DEFAULT_DEPTH = 13
-_SYNTHETIC_TREES = 4
+_SYNTHETIC_ODDS = 12  # against a case having each setting, which gives about as many as a learned one has
 PEERS = ("glaurung", "toga2", "ethereal-chess", "stockfish")
 
 
@@ -99,11 +99,14 @@ def _neutral(base: Base) -> Base:
         settings = tuple(replace(setting, action=MULTIPLY, amounts=(1.0, 1.0)) for setting in case.function.settings)
         man = case.man and replace(case.man, weights=((0, 0),) * len(case.man.weights))
         cases.append(replace(case, function=Function(settings), hints=0, man=man))
-    forest = base.forest and replace(base.forest, cases=base.forest.cases.copy(), rows=np.zeros_like(base.forest.rows))
-    if forest:
-        forest.cases["bonus"] = 0
-    men = base.men and replace(base.men, weights=np.zeros_like(base.men.weights))
-    return replace(base, cases=tuple(cases), forest=forest, men=men)
+    learned = base.learned and replace(base.learned, settings=base.learned.settings[:0])
+    older = base.older and OlderCases(
+        replace(base.older.forest, rows=0 * base.older.forest.rows, cases=base.older.forest.cases.copy()),
+        base.older.men and replace(base.older.men, weights=0 * base.older.men.weights),
+    )
+    if older:
+        older.forest.cases["bonus"] = 0
+    return replace(base, cases=tuple(cases), learned=learned, older=older)
 
 
 def side_by_side(bases: list[Base], retrieval: Retrieval, limits: Limits, repeats: int) -> list[Speed]:
@@ -124,25 +127,17 @@ def retrieval_share(base: Base, retrieval: Retrieval, limits: Limits) -> float:
 
 
 def with_synthetic_cases(base: Base, count: int) -> Base:
-    """Give the base `count` random learned cases, in balanced trees of questions that play answers both ways."""
-    names, chance = (*BROAD_FEATURES, *FILE_FEATURES, *PAWN_FEATURES), np.random.default_rng(0)
-    samples = from_boards(ordinary_positions())
-    values = measure_samples(samples, [parse_feature(name) for name in names])[:, 0]
-    questions = tuple(
-        f"{name} >= {threshold}"
-        for name, column in zip(names, values.T, strict=True)
-        for threshold in range(1, column.max() + 1)
-        if 0.2 < (column >= threshold).mean() < 0.8
-    )
-    trees = min(count, _SYNTHETIC_TREES)
-    inner, rows = count - trees, min(count, 1000)
-    nodes, cases = np.zeros(inner + count, NODE), np.zeros(count, CASE)
-    nodes["question"] = np.append(chance.integers(len(questions), size=inner), np.full(count, LEAF))
-    nodes["next"] = np.append(trees + 2 * np.arange(inner), np.arange(count))
-    cases["row"], cases["bonus"] = np.arange(count) * rows // count, chance.integers(-64, 65, count)
-    cases["position"] = chance.choice(samples, count)
-    coefficients, basis = (
-        chance.integers(-40, 41, n, np.int16) for n in ((rows, FAMILIES, BASIS_SIZE), (len(TERMS), BASIS_SIZE))
-    )
-    emphasis = np.zeros((rows, len(COMPONENTS)), np.int8)
-    return replace(base, forest=Forest(questions, nodes, trees, cases, coefficients, emphasis, basis))
+    """Give the base `count` learned cases with random settings. They are the commonest patterns of ordinary play, and
+    once those run out, random centres."""
+    samples, chance = from_boards(ordinary_positions()), np.random.default_rng(0)
+    keys = next(count_terms(samples, terms=False)).keys
+    made_up = keys[:1].repeat(count, axis=0)
+    made_up[:, CENTRE] = chance.integers(1 << 56, size=count) & LEVEL_MASKS[CENTRE][-1]
+    trees = linked(common_keys(np.concatenate([keys, keys, made_up]), count, 1))[0]
+    allowed = MAY_SET[trees.trees[TREES:]]
+    cases, targets = np.nonzero(allowed & (chance.integers(_SYNTHETIC_ODDS, size=allowed.shape, dtype=np.uint8) == 0))
+    settings, facts = np.zeros(len(cases), SETTING), np.zeros(len(allowed), FACTS)
+    settings["case"], settings["target"] = TREES + cases, targets
+    settings["amounts"] = (chance.integers(-8, 9, len(cases)) + PER_MILLE * (targets <= SCALE))[:, None]
+    facts["source"], facts["position"] = NO_SOURCE, chance.choice(samples, len(facts))
+    return replace(base, learned=LearnedCases(trees.nodes, settings, facts), older=None)

@@ -34,12 +34,12 @@ def warm_up() -> None:
     from ..cbr.board.moves import make_move
     from ..cbr.board.position import refresh
     from ..cbr.kernel.batches import measure_batch
-    from ..cbr.kernel.evaluation import evaluate, weigh_components
+    from ..cbr.kernel.evaluation import evaluate, evaluate_afresh
     from ..cbr.kernel.man_traces import trace_men
     from ..cbr.native.compiler import load
     from ..engine.alphabeta import search
 
-    load(refresh, make_move, list_legal_moves, measure_batch, evaluate, weigh_components, trace_men, search)
+    load(refresh, make_move, list_legal_moves, measure_batch, evaluate, evaluate_afresh, trace_men, search)
     if not is_warm():
         remove_stale_folders(cache_folder())
         _mark().touch()

@@ -99,7 +99,7 @@ class Editor:
         layer = read_layer(self.folder, drafts)
         scoped = scope_cases(layer, afresh)
         base = complete(layer, scoped)
-        compile_base(replace(base, forest=None, men=None), {})
+        compile_base(replace(base, learned=None, older=None), {})
         return base, scoped
 
     def with_draft(self, name: str, draft: Draft) -> Base:

@@ -6,14 +6,15 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from ...cbr.model.cases import Case, Deferred, Function
+from ...cbr.model.cases import Case, Deferred
+from ...cbr.model.functions import Function
 from ...cbr.model.scopes import parse_test
 from .cases import read_case
 from .document import MAX_FILE_BYTES, Table
 from .functions import SIDES
 from .memos import LEAST_CASES, Memo, key_of
 
-_PLAIN = ("side", "title", "note", "mirror", "priority", "hints", "origin", "board_squares")
+_PLAIN = ("side", "title", "note", "mirror", "priority", "hints", "origin", "board_squares", "replaces")
 _OF_FUNCTION = ("function", "scale", "bonus", *SIDES)
 
 

@@ -9,8 +9,9 @@ import chess
 from ...cbr.board.legality import read_move, read_position
 from ...cbr.errors import InputError
 from ...cbr.model import codes
-from ...cbr.model.cases import Case, Expectation, Function
+from ...cbr.model.cases import Case, Expectation
 from ...cbr.model.conditions import contradiction_in
+from ...cbr.model.functions import Function
 from ...cbr.model.scopes import parse_test
 from ...cbr.model.turning import turn_test
 from . import fields
@@ -66,6 +67,7 @@ CASE_FIELDS = (
         "when": fields.texts(most=MAX_TESTS).about("Tests that must all hold, such as `us.pawns@d4 = 1`."),
         "mirror": FLAG.about("Serve the other wing too."),
         "priority": WHOLE.about("Higher applies later."),
+        "replaces": TEXT.about("The learned case that is switched off wherever this one holds."),
         "function": TEXT.about("Start from this file in functions/."),
         "search": fields.subtable(
             {
@@ -120,5 +122,6 @@ def read_case(table: Table, named_function: Callable[[str], Function]) -> Case:
         expectations=tuple(_expectation(inner, own, positions[0]) for inner, own in values.get("expect", ())),
         origin=values.get("source", ""),
         man=man,
+        replaces=values.get("replaces", ""),
         board_squares=turned,
     )

@@ -12,7 +12,7 @@ from .files import write_bytes
 from .zips import array_bytes, parse_array, read_zip, zip_bytes
 
 FORMAT = 1
-_MAX_BYTES = 200_000_000
+_MAX_BYTES = 4_000_000_000
 
 
 def checkpoint_path(folder: Path) -> Path:
@@ -25,9 +25,6 @@ class Checkpoint:
         for array in data:
             digest.update(array.view("u1").data)
         self.path, self._mark = checkpoint_path(folder), f"format {FORMAT} {digest.hexdigest()}".encode()
-
-    def is_of_other_work(self) -> bool:
-        return self.path.exists() and read_zip(self.path, _MAX_BYTES).get("mark") != self._mark
 
     def read(self) -> dict[str, NDArray[Any]] | None:
         if not self.path.exists():

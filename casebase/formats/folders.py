@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 from ...cbr.components import TERMS
 from ...cbr.errors import InputError, unknown
-from ...cbr.model.cases import Case, Function, Induction, changed_root, learned_count
-from ...cbr.model.forest import Forest
-from ...cbr.model.men import ManForest
+from ...cbr.model.cases import Case, Induction
+from ...cbr.model.functions import Function, changed_root
+from ...cbr.model.learned import LearnedCases
+from ...cbr.model.older import OlderCases
 from . import learned, manifest
 from .case_files import read_cases
 from .document import Table
@@ -46,8 +47,8 @@ class Layer:
     parent: "Layer | None"
     root: NDArray[np.float64]
     root_file: Path  # the function that the root already includes
-    forest: Forest | None = None  # its own, or else the nearest beneath
-    men: ManForest | None = None  # of the same folder as `forest`
+    learned: LearnedCases | None = None  # its own, or else the nearest beneath
+    older: OlderCases | None = None  # in their place, if those are of learned format 1 to 3
     induction: Induction = field(default_factory=Induction)
     style: Case | None = None
     built_on: str = ""  # the revision of the shipped parent that the author last saw
@@ -68,7 +69,7 @@ class Layer:
     @property
     def case_count(self) -> int:
         authored = {case.name for layer in self.lineage() for case in layer.cases}
-        return len(authored) + learned_count(self.forest, self.men)
+        return len(authored) + len(self.learned or self.older or ())
 
     def files(self) -> list[Path]:
         """All that this folder's part of the base is read from."""
@@ -147,14 +148,14 @@ def read_layer(folder: Path, drafts: Drafts | None = None, children: tuple[Path,
     table.allow(manifest.KEYS)
     title, parent = table.get("title", str, ""), _read_parent(table, folder, children)
     if parent:
-        layer = Layer(folder, title, parent, parent.root, parent.root_file, parent.forest, parent.men)
+        layer = Layer(folder, title, parent, parent.root, parent.root_file, parent.learned, parent.older)
     else:
         root_file = folder / PINNED_ROOT if (folder / PINNED_ROOT).exists() else HANDCRAFTED_FILE
         layer = Layer(folder, title, None, _root_in(root_file), root_file)
     if (folder / learned.FILE).exists():
         layer.root_file = folder / learned.FILE
         found = learned.read_learned(layer.root_file, layer.root)
-        layer.forest, layer.men, layer.root = found.forest, found.men, found.root
+        layer.learned, layer.older, layer.root = found.cases, found.older, found.root
     layer.induction, layer.style = manifest.read_induction(table), manifest.read_style(table, folder)
     layer.built_on = table.get("revision", str, "")
     _read_contents(layer, table, drafts or {})

@@ -9,11 +9,11 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from ...cbr.components import COMPONENTS, TERM_NUMBERS, TERMS
+from ...cbr.components import COMPONENTS, PART_SPANS, TERM_NUMBERS, TERMS
 from ...cbr.errors import InputError, unknown
-from ...cbr.model.cases import Function, Setting, Whose
 from ...cbr.model.codes import ADD, ASSIGN, MULTIPLY
 from ...cbr.model.features import parse_squares
+from ...cbr.model.functions import Function, Setting, Whose
 from ...cbr.model.turning import turn_words
 from .document import Table
 from .fields import (
@@ -44,12 +44,14 @@ def _term(name: str, whose: Whose) -> range:
     square = re.fullmatch(r"(placement\.[a-z]+_[a-h])([1-8])", name)
     own_name = f"{square[1]}{9 - int(square[2])}" if square and whose == "them" else name
     if own_name not in TERM_NUMBERS:
-        raise InputError(unknown("term", name, TERM_NUMBERS))
+        raise InputError(unknown("term", name, [*TERM_NUMBERS, *PART_SPANS]))
     return range(TERM_NUMBERS[own_name], TERM_NUMBERS[own_name] + 1)
 
 
 def _term_setting(table: Table, key: str, name: str, whose: Whose) -> Setting:
-    """A percentage scales the term, and a number sets it."""
+    """A percentage scales the term, and a number sets it. A part, like a component, takes only a percentage."""
+    if name in PART_SPANS and name not in TERM_NUMBERS:
+        return Setting(whose, MULTIPLY, PART_SPANS[name], PHASED_PERCENTAGE.read(table, key))
     given = table.values[key]
     scales = isinstance(given[0] if isinstance(given, list) and given else given, str)
     with table.located(key):
@@ -69,7 +71,7 @@ def _place(table: Table, place: dict[str, Any], whose: Whose) -> Iterator[Settin
 
 
 def read_settings(table: Table, whose: Whose) -> list[Setting]:
-    """Whole components first, then single terms, then `place`, however the file orders them."""
+    """Whole components first, then parts and single terms, then `place`, however the file orders them."""
     components, terms = [], []
     for key, given in table.values.items():
         if key == "place":
@@ -96,6 +98,8 @@ def side_definitions() -> Schema:
     properties = {"place": _PLACES.schema}
     for name, component in COMPONENTS.items():
         terms = {TERMS[number].name.partition(".")[2]: term for number in component.span}
+        parts = {part.name.partition(".")[2]: PHASED_PERCENTAGE.schema for part in component.parts if "." in part.name}
+        terms = parts | terms
         inner = {"type": "object", "properties": terms, "additionalProperties": False}
         properties[name] = {"description": component.meaning, "anyOf": [PHASED_PERCENTAGE.schema, inner]}
     side = schema_of({}) | {"properties": properties, "patternProperties": {rf"^({'|'.join(COMPONENTS)})\.": term}}

@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from ...cbr.errors import InputError
-from ...cbr.model.cases import Case, Function, Induction
+from ...cbr.model.cases import Case, Induction
 from ...cbr.model.features import parse_feature
+from ...cbr.model.functions import Function
 from ...cbr.model.scopes import Test, parse_test, questions_in
-from ...cbr.model.trees import MAX_DEPTH
 from .document import Table
 from .functions import read_settings
 
+_MAX_DEPTH = 64  # of an induced scope
 FILE = "base.toml"
 KEYS = ("format", "title", "note", "extends", "revision", "function", "induction", "style")
 _MOST_FIRST = 8
@@ -41,9 +42,9 @@ def read_induction(manifest: Table) -> Induction:
     first, weights = table.each("first", _first_question), table.table("weights").flattened()
     if sum(len(list(questions_in(test.formula))) for test in first) > _MOST_FIRST:
         raise table.error("first", f"at most {_MOST_FIRST} questions may be asked first")
-    depth = table.get("depth", int, MAX_DEPTH)
-    if not 1 <= depth <= MAX_DEPTH:
-        raise table.error("depth", f"depth must be from 1 to {MAX_DEPTH}")
+    depth = table.get("depth", int, _MAX_DEPTH)
+    if not 1 <= depth <= _MAX_DEPTH:
+        raise table.error("depth", f"depth must be from 1 to {_MAX_DEPTH}")
     with table.located("weights"):
         for name, weight in weights.items():
             if type(weight) not in (int, float) or not 0 <= weight <= _MAX_FEATURE_WEIGHT:

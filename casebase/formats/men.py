@@ -1,4 +1,4 @@
-"""The keys of a case about one man: `man`, `when`, `bonus`, `[worth]` and `replaces`."""
+"""The keys of a case about one man: `man`, `when`, `bonus` and `[worth]`."""
 
 import re
 from typing import Any
@@ -23,7 +23,6 @@ _ALL_TERMS = dict.fromkeys(PAWN_TERMS + PIECE_TERMS, fields.PHASED_CENTIPAWNS)
 MAN_FIELDS = {
     "man": fields.TEXT.about("Makes it a case about one man of ours, such as `knight@5-8`."),
     "worth": fields.subtable(_ALL_TERMS).about("With `man`: centipawns for each of his own terms."),
-    "replaces": fields.TEXT.about("With `man`: the learned case that this one switches off."),
 }
 
 
@@ -72,4 +71,4 @@ def read_man(table: Table, values: dict[str, Any], turned: bool) -> Man | None:
     if max(abs(weight) for pair in weights for weight in pair) > MAX_WORTH:
         raise table.error("man", f"no term of one man may be worth more than {MAX_WORTH:,} centipawns either way")
     steps = [step for some in table.each("when", lambda text: _steps(turn(text))) for step in some]
-    return Man(kind, squares, tuple(steps), tuple(weights), values.get("replaces", ""))
+    return Man(kind, squares, tuple(steps), tuple(weights))

@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ..components import COMPONENTS, TERMS
-from ..model.cases import Function, Setting
+from ..components import COMPONENTS, PARTS, TERMS
 from ..model.codes import ADD, MULTIPLY
+from ..model.functions import Function, Setting
 
 _WHOSE = {"us": "Our", "them": "Their", "both": "Each side's"}
-_COMPONENT_AT = {component.span: name for name, component in COMPONENTS.items()}
+SPAN_NAMES = {part.span: part.name for part in PARTS} | {component.span: name for name, component in COMPONENTS.items()}
 
 FEATURE_MEANINGS = {
     "pawns": "Pawns",
@@ -63,10 +63,10 @@ def _sentences(function: Function) -> Iterator[str]:
         if setting.action == ADD and square:
             places[whose, square[1], _by_phase(setting)].append(name[-2:])
         elif setting.action == MULTIPLY:
-            name = _COMPONENT_AT.get(setting.terms, name)
+            name = SPAN_NAMES.get(setting.terms, name)
             yield f"{whose} {name} counts at {_by_phase(setting)} of its usual weight, penalties as well as bonuses."
         else:
-            yield f"{whose} {name} is worth {_by_phase(setting)} centipawns."
+            yield f"{whose} {name} is worth {_by_phase(setting)} centipawns{' more' * (setting.action == ADD)}."
     for (whose, piece, amount), squares in places.items():
         yield f"{whose} {piece} on {', '.join(squares)} gets {amount} centipawns more."
 

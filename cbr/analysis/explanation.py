@@ -1,17 +1,21 @@
 """Why a position has its score, read from what the playing evaluation left behind."""
 
-from collections.abc import Iterator, Sequence
+import functools
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import chess
+import numpy as np
+from numpy.typing import NDArray
 
 from ..components import COMPONENTS
+from ..components.pattern_keys import SQUARE_TREES
 from ..evaluator import Evaluator, ManMatch, Match
 from ..kernel.arrays import RATIO_UNIT
-from ..kernel.evaluation import DRAWISHNESS, GRAIN, MAX_SCORE
-from ..model.cases import Base, Case, learned_count
-from ..model.forest import Forest
-from .learned_cases import LearnedCase, LearnedManCase, learned_man
+from ..kernel.evaluation import GRAIN, MAX_SCORE
+from .advice import Advice, advice_from
+from .posts import find_posts
+from .retrieved import Path, paths_of
 
 LEARNED = ", learned"  # after a component's name
 DEAD_DRAW = "too little material to mate"
@@ -27,31 +31,29 @@ class Line:
     black: float | None = None
 
 
-@dataclass(frozen=True)
-class ManLine:
-    match: ManMatch
-    case: Case | LearnedManCase
-
-    @property
-    def score(self) -> float:
-        """From White's view."""
-        return self.match.worth if self.match.us else -self.match.worth
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Explanation:
     score: int  # from White's view; the lines add up to it
-    matches: tuple[Match, ...]
     lines: tuple[Line, ...]
-    # With the colour that is `us`; White's first, by prominence.
-    learned: tuple[tuple[LearnedCase, chess.Color], ...] = ()
-    men: tuple[ManLine, ...] = ()
+    matches: tuple[Match, ...] = ()
+    men: tuple[ManMatch, ...] = ()
+    paths: tuple[Path, ...] = ()  # of learned cases
+    advise: Callable[[], list[Advice]] = list  # which tries many squares, and so waits until it is wanted
+
+    @functools.cached_property
+    def advice(self) -> list[Advice]:
+        return self.advise()
 
     @property
     def cases(self) -> list[str]:
-        """The names retrieved, each once."""
-        names = [match.case.name for match in self.matches] + [case.name for case, _ in self.learned]
-        return list(dict.fromkeys(names + [line.case.name for line in self.men]))
+        """The names of the authored cases, and then of each side's deepest pattern in each tree that places pieces."""
+        learned = [path.pattern.name for path in self.paths if path.pattern.tree < SQUARE_TREES]
+        return list(dict.fromkeys([*(match.case.name for match in self.matches), *learned]))
+
+    def retrieves(self, name: str) -> bool:
+        """Whether a case holds here, however general it is."""
+        learned = (path.learned.pattern(node).name for path in self.paths for node in path.nodes)
+        return name in self.cases or name in learned
 
     @property
     def net(self) -> dict[str, float]:
@@ -63,60 +65,62 @@ class Explanation:
         return net
 
 
-def _learned_lines(
-    forest: Forest, numbers: Sequence[tuple[int, chess.Color]], board: chess.Board, total: float
-) -> Iterator[Line]:
-    """The whole-board cases add weights, so the playing code can weigh each side's sum of them as it does the root."""
-    credits = []
-    for colour in (chess.WHITE, chess.BLACK):
-        rows = forest.cases["row"][[number for number, us in numbers if us == colour]]
-        credits.append(Evaluator(Base("", forest.weights(rows).sum(axis=0))).components(board)[1][not colour])
-    for number, (name, white, black) in enumerate(zip(COMPONENTS, *credits, strict=True)):
-        if number != DRAWISHNESS and (white or black):
-            total -= (white - black) / GRAIN
-            yield Line(name + LEARNED, (white - black) / GRAIN, white / GRAIN, black / GRAIN)
-    yield Line(f"bonuses{LEARNED}", total)
+def _line(name: str, sides: Sequence[float] | NDArray[np.float64]) -> Line:
+    white, black = map(float, sides)
+    return Line(name, white - black, white, black)
 
 
-def _man_lines(men: Sequence[ManLine]) -> Iterator[Line]:
-    for kind in sorted({line.match.kind for line in men}):
-        own = [line.match for line in men if line.match.kind == kind]
-        white, black = (sum(match.worth for match in own if match.us == us) for us in (chess.WHITE, chess.BLACK))
-        yield Line(f"cases about {chess.piece_name(kind)}s", white - black, white, black)
+def by_component(parts: NDArray[np.float64]) -> dict[str, NDArray[np.float64]]:
+    """From sums by colour and lane."""
+    return {name: parts[:, [part.lane for part in each.parts]].sum(axis=1) for name, each in COMPONENTS.items()}
+
+
+def _component_lines(
+    board: chess.Board, parts: NDArray[np.float64], paths: Sequence[Path], damping: float
+) -> tuple[list[Line], NDArray[np.float64]]:
+    """Each component by the root function and the authored cases, and then what the learned cases add to it. Also the
+    parts as the learned cases leave them.
+
+    The kernel switches a case off by applying its opposite with the authored ones. Here neither of the two is shown.
+    """
+    parts, ratios, squares = parts.copy(), np.ones_like(parts), np.zeros((2, 2))
+    for path in paths:
+        parts[int(not path.us)] *= path.replaced_ratios
+        ratios[int(not path.us)] *= path.ratios
+        squares[:, int(not path.us)] += path.squares(board, replaced=True), path.squares(board)
+    own, added = by_component(parts), by_component(parts * (ratios - 1))
+    own["placement"], added["placement"] = own["placement"] + squares[0], squares[1]
+    own["drawishness"] = np.minimum([damping, -damping], 0.0)
+    lines = [_line(name, sides) for name, sides in own.items()]
+    return lines + [_line(name + LEARNED, sides) for name, sides in added.items() if sides.any()], parts * ratios
+
+
+def _man_lines(men: Sequence[ManMatch]) -> Iterator[Line]:
+    for kind in sorted({match.kind for match in men}):
+        worths = [sum(each.worth for each in men if (each.kind, each.us) == (kind, us)) for us in (True, False)]
+        yield _line(f"cases about {chess.piece_name(kind)}s", worths)
 
 
 def explain(evaluator: Evaluator, board: chess.Board, own: chess.Color | None = None) -> Explanation:
-    matches, state, base = evaluator.matches(board, own), evaluator.state, evaluator.base
     if board.is_insufficient_material():
-        return Explanation(
-            0, (), (*(Line(name, 0, 0, 0) for name in COMPONENTS), Line(DEAD_DRAW, 0), Line("rounding", 0))
-        )
-    first = learned_count(base.forest)
-    men = tuple(
-        ManLine(match, match.case if isinstance(match.case, Case) else learned_man(base, first + match.case))
-        for match in evaluator.men(board)
-    )
-    sign = 1 if board.turn == chess.WHITE else -1
-    score = sign * evaluator.score(board, own)
-    total, damping, bonus, scale = state.total, sign * state.damping / GRAIN, state.bonus, state.scale
-    authored, parts = evaluator.components(board, own)
-    lines = []
-    for number, name in enumerate(COMPONENTS):
-        white, black = parts[0][number] / GRAIN, parts[1][number] / GRAIN
-        if number == DRAWISHNESS:
-            white, black = min(damping, 0.0), min(-damping, 0.0)
-        lines.append(Line(name, white - black, white, black))
-    numbers = evaluator.learned_matches(board)
-    if base.forest:
-        lines += _learned_lines(
-            base.forest, numbers, board, (sign * total - authored) / GRAIN - sum(line.score for line in men)
-        )
+        return Explanation(0, (*(Line(name, 0, 0, 0) for name in COMPONENTS), Line(DEAD_DRAW, 0), Line("rounding", 0)))
+    matches, men, weighing = evaluator.matches(board, own), evaluator.men(board), evaluator.weighing(board, own)
+    paths, state, sign = paths_of(evaluator, weighing, matches), evaluator.state, 1 if board.turn else -1
+    score, damping = sign * evaluator.score(board, own), sign * state.damping / GRAIN
+    lines, parts = _component_lines(board, weighing.parts, paths, damping)
     lines += _man_lines(men)
-    if bonus:
-        lines.append(Line("bonus", sign * bonus / GRAIN))
-    if scale != RATIO_UNIT:
-        lines.append(Line("scale", sum(line.score for line in lines) * (scale / RATIO_UNIT - 1)))
+    if evaluator.base.older:
+        lines.append(Line(f"older cases{LEARNED}", sign * state.total / GRAIN + damping - sum(x.score for x in lines)))
+    if learned := sum(path.bonus if path.us else -path.bonus for path in paths):
+        lines.append(Line(f"bonuses{LEARNED}", learned))
+    if bonus := sign * state.bonus / GRAIN - learned:
+        lines.append(Line("bonus", bonus))
+    if state.scale != RATIO_UNIT:
+        lines.append(Line("scale", sum(line.score for line in lines) * (state.scale / RATIO_UNIT - 1)))
     lines.append(Line("limit" if abs(score) == MAX_SCORE else "rounding", score - sum(line.score for line in lines)))
-    learned = [(LearnedCase(base.forest, n), us) for n, us in numbers] if base.forest else []
-    learned.sort(key=lambda each: (not each[1], -each[0].prominence))
-    return Explanation(score, tuple(matches), tuple(lines), tuple(learned), men)
+    board, own = board.copy(stack=False), board.turn if own is None else own
+
+    def advise() -> list[Advice]:
+        return advice_from(paths, find_posts(evaluator, board, paths, own), board, parts)
+
+    return Explanation(score, tuple(lines), tuple(matches), tuple(men), tuple(paths), advise)

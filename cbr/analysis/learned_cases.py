@@ -1,198 +1,98 @@
-"""A learned case as an author sees it: a name, its questions, a position, and what it changes."""
+"""A learned case in the form of any other: a name, tests, a position and a function."""
 
-import functools
 import re
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import Any
 
 import chess
 
 from ..board.samples import to_board
-from ..components import COMPONENTS, TERMS
+from ..components import TERMS
 from ..components.men import MAN_UNIT
-from ..components.view import ROW_UNIT
+from ..components.pattern_keys import TREES
 from ..errors import InputError, unknown
-from ..model.cases import Base, Case, Man, learned_count
-from ..model.conditions import Condition, conditions
-from ..model.forest import Forest
-from ..model.men import ManForest, parse_man_question
-from ..model.scopes import parse_test
-from .man_words import Steps, man_phrases, needed_steps
-from .wording import condition_words
-
-_SHORTER = {"we have": "our", "they have": "their", "at least": "min", "at most": "max", "we are": "", "there is": ""}
-_FILLER = re.compile(r"\b(there are|the|is|a|an|on|in)\b(?!-)")
-_NOTABLE = 10  # per cent
-_MOST_NAMED = 3
+from ..model.cases import Base, Case, Deferred, Evidence, Man
+from ..model.codes import ADD
+from ..model.conditions import conditions
+from ..model.functions import Function, Setting
+from ..model.learned import NO_SOURCE, LearnedCases
+from ..model.older import ROW_UNIT, Forest, ManForest
+from ..model.scopes import parse_questions, parse_test
+from ..model.turning import words_for
+from .titles import title_of
 
 
-@functools.lru_cache(maxsize=8192)
-def _slug(condition: Condition) -> str:
-    words = condition_words(condition, plain=True).replace("we have no", "we lack").replace("they have no", "they lack")
-    for long, short in _SHORTER.items():
-        words = words.replace(long, short)
-    words = re.sub(r"(files?) a\b", r"\1 A", re.sub(r" -(?=\d)", " minus ", words.replace("'s", "")))
-    return "-".join(re.findall(r"\w+", _FILLER.sub("", words))).lower()
+def _with_facts(name: str, facts: Any, evidence: Evidence, **fields: Any) -> Case:
+    return Case(name, Deferred(1, lambda: [to_board(facts["position"])]), not facts["us"], learned=evidence, **fields)
 
 
-@dataclass(frozen=True)
-class LearnedCase:
-    forest: Forest
-    number: int
-
-    @functools.cached_property
-    def conditions(self) -> list[Condition]:
-        return conditions(self.forest.path(self.number))
-
-    @property
-    def name(self) -> str:
-        """Its last two conditions, then its number, which alone identifies it."""
-        return (
-            "_".join([*map(_slug, self.conditions[-2:]), str(self.number)]) if self.conditions else f"all_{self.number}"
-        )
-
-    @property
-    def title(self) -> str:
-        words = "; ".join(map(condition_words, self.conditions)) or "every position"
-        return words[0].upper() + words[1:]
-
-    @property
-    def when(self) -> list[str]:
-        return [test for condition in self.conditions for test in condition.tests] or ["us.king"]
-
-    @property
-    def support(self) -> int:
-        return int(self.forest.cases["support"][self.number])
-
-    @property
-    def board(self) -> chess.Board:
-        return to_board(self.forest.cases["position"][self.number])
-
-    @property
-    def side(self) -> chess.Color:
-        return not self.forest.cases["us"][self.number]
-
-    @property
-    def bonus(self) -> float:
-        return int(self.forest.cases["bonus"][self.number]) / ROW_UNIT
-
-    @property
-    def emphasis(self) -> dict[str, int]:
-        """Roughly the percentage that it adds to each of our components, the greatest first."""
-        percentages = zip(COMPONENTS, self.forest.emphasis[self.forest.cases["row"][self.number]].tolist(), strict=True)
-        return dict(
-            sorted(
-                (each for each in percentages if abs(each[1]) >= _NOTABLE and each[0] != "tempo"),
-                key=lambda each: -abs(each[1]),
-            )
-        )
-
-    @property
-    def prominence(self) -> int:
-        """How much it has to say, for choosing which cases to name."""
-        return sum(map(abs, self.emphasis.values()))
-
-    @property
-    def summary(self) -> str:
-        parts = [
-            f"{name.replace('_', ' ')} {'matter' if name[-1] == 's' else 'matters'} "
-            f"{abs(by)}% {'more' if by > 0 else 'less'}"
-            for name, by in list(self.emphasis.items())[:_MOST_NAMED]
-        ]
-        if abs(self.bonus) >= 2:
-            parts.append(f"we {'gain' if self.bonus > 0 else 'lose'} {abs(self.bonus):.0f} centipawns")
-        return f"Here {', '.join(parts)}." if parts else "Here the weights are much as usual."
-
-    @property
-    def weights(self) -> dict[str, list[float]]:
-        """What it adds to each of our terms, in the middlegame and in the endgame."""
-        row = self.forest.weights(self.forest.cases["row"][[self.number]])[0].astype(float).round(2).tolist()
-        return {term.name: change for term, change in zip(TERMS, row, strict=True) if any(change)}
-
-    def as_case(self) -> Case:
-        """Its scope and its words, without its weights."""
-        when = tuple(map(parse_test, self.when))
-        return Case(self.name, (self.board,), self.side, when, title=self.title, note=self.summary)
+def pattern_case(learned: LearnedCases, node: int) -> Case:
+    pattern, facts = learned.pattern(node), learned.facts[node - TREES]
+    title, us = title_of(pattern), not facts["us"]
+    return _with_facts(
+        pattern.name,
+        facts,
+        Evidence(node - TREES, int(facts["support"]), int(facts["games"])),
+        when=tuple(map(parse_test, pattern.tests)),
+        function=learned.function(node),
+        title=words_for(us, title.text),
+        note=words_for(us, title.note),
+        origin="" if facts["source"] == NO_SOURCE else learned.sources[facts["source"]],
+        board_squares=not us,
+        replaces=pattern.name,
+    )
 
 
-@dataclass(frozen=True)
-class LearnedManCase:
-    men: ManForest
-    place: int  # in `men`
-    number: int  # among all the base's learned cases, of which those about the whole board come first
-
-    @property
-    def kind(self) -> chess.PieceType:
-        return int(self.men.case_roots[self.place]) >> 6
-
-    @property
-    def square(self) -> chess.Square:
-        """On the board where he is White."""
-        return int(self.men.case_roots[self.place]) & 63
-
-    @functools.cached_property
-    def steps(self) -> Steps:
-        steps = [(self.men.questions[question], bool(yes)) for question, yes in self.men.steps(self.place)]
-        return needed_steps(steps, 64 * self.kind + self.square)
-
-    @property
-    def name(self) -> str:
-        return f"{chess.piece_name(self.kind)}-{chess.square_name(self.square)}_{self.number}"
-
-    @property
-    def title(self) -> str:
-        man = f"{chess.piece_name(self.kind).capitalize()} on {chess.square_name(self.square)}"
-        return ", ".join([man, *man_phrases(self.steps, self.square)])
-
-    @property
-    def summary(self) -> str:
-        return f"{self.title}: {int(self.men.cases['worth'][self.place]):+d}."
-
-    @property
-    def support(self) -> int:
-        return int(self.men.cases["support"][self.place])
-
-    @property
-    def board(self) -> chess.Board:
-        return to_board(self.men.cases["position"][self.place])
-
-    @property
-    def side(self) -> chess.Color:
-        return not self.men.cases["us"][self.place]
-
-    def squares(self, us: chess.Color) -> list[str]:
-        """His own and the single squares that are asked about, on the real board."""
-        masks = [int(parse_man_question(text).masks[64 * self.kind + self.square]) for text, _ in self.steps]
-        found = [self.square, *(chess.lsb(mask) for mask in masks if (mask & chess.BB_ALL).bit_count() == 1)]
-        return [chess.square_name(square if us else square ^ 56) for square in dict.fromkeys(found)]
-
-    def as_case(self) -> Case:
-        """One that scores the same, and switches this one off."""
-        weights = tuple(map(tuple, (self.men.weights[self.place] / MAN_UNIT).tolist()))
-        man = Man(self.kind, chess.BB_SQUARES[self.square], tuple(self.steps), weights, self.men.mark(self.place))
-        return Case(self.name, (self.board,), self.side, (), title=self.title, man=man)
+def _older_case(forest: Forest, number: int) -> Case:
+    facts, asked = forest.cases[number], parse_questions(forest.questions)
+    path = conditions((asked[question], answer) for question, answer in forest.steps(number))
+    row = forest.rows[facts["row"]].astype(float).round(2).tolist()
+    settings = (Setting("us", ADD, range(n, n + 1), tuple(row[n])) for n in range(len(TERMS)) if any(row[n]))
+    when = tuple(map(parse_test, [test for condition in path for test in condition.tests] or ["us.king"]))
+    function = Function(tuple(settings), bonus=int(facts["bonus"]) / ROW_UNIT)
+    return _with_facts(
+        f"learned_{number}", facts, Evidence(number, int(facts["support"])), when=when, function=function
+    )
 
 
-AnyCase = Case | LearnedCase | LearnedManCase
+def _older_man_case(men: ManForest, place: int, number: int) -> Case:
+    facts, (kind, square) = men.cases[place], divmod(men.root_of(place), 64)
+    steps = tuple((men.questions[question], bool(yes)) for question, yes in men.steps(place))
+    man = Man(kind, chess.BB_SQUARES[square], steps, tuple(map(tuple, (men.weights[place] / MAN_UNIT).tolist())))
+    name = f"{chess.piece_name(kind)}-{chess.square_name(square)}_{number}"
+    return _with_facts(name, facts, Evidence(number, int(facts["support"])), when=(), man=man, replaces=men.mark(place))
 
 
-def learned_man(base: Base, number: int) -> LearnedManCase:
-    assert base.men
-    return LearnedManCase(base.men, number - learned_count(base.forest), number)
+def learned_case(base: Base, number: int) -> Case:
+    """Its `replaces` names itself, as its copy's will."""
+    if base.learned:
+        return pattern_case(base.learned, TREES + number)
+    assert base.older
+    forest, men = base.older.forest, base.older.men
+    place = number - len(forest.cases)
+    return _older_man_case(men, place, number) if men and place >= 0 else _older_case(forest, number)
 
 
-def learned_case(base: Base, number: int) -> LearnedCase | LearnedManCase:
-    if base.forest and number < learned_count(base.forest):
-        return LearnedCase(base.forest, number)
-    return learned_man(base, number)
+def supports(base: Base) -> list[int]:
+    """By learned case."""
+    if base.older:
+        return [n for trees in (base.older.forest, base.older.men) if trees for n in trees.cases["support"].tolist()]
+    return base.learned.facts["support"].tolist() if base.learned else []
 
 
-def find_case(base: Base, name: str) -> AnyCase:
-    """A learned case goes by its whole name, or by its number alone."""
+def find_case(base: Base, name: str) -> Case:
+    """A learned case goes by its name, or by its number. One of the older formats has its number in its name."""
     authored, number = {case.name: case for case in base.cases}, re.search(r"(?:^|_)([0-9]{1,9})$", name)
     if name in authored:
         return authored[name]
-    if number and int(number[1]) < learned_count(base.forest, base.men):
-        case = learned_case(base, int(number[1]))
-        if name in (case.name, number[1]):
-            return case
+    if base.learned and (node := base.learned.named(name)) is not None:
+        return pattern_case(base.learned, node)
+    if number and (base.older or name == number[1]) and int(number[1]) < len(base.learned or base.older or ()):
+        return learned_case(base, int(number[1]))
     raise InputError(f"{base.name}: {unknown('case', name, authored)}")
+
+
+def switched_off(case: Case) -> Case:
+    """A case that takes a learned one's place, and does nothing."""
+    man = case.man and replace(case.man, weights=((0.0, 0.0),) * len(case.man.weights))
+    return replace(case, function=Function(), man=man, learned=None)

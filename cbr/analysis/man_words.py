@@ -45,30 +45,6 @@ _HERE = {
 }
 
 
-@functools.cache
-def _mask(text: str, root: int) -> int:
-    return int(parse_man_question(text).masks[root])
-
-
-def _implies(one: tuple[str, bool], other: tuple[str, bool], root: int) -> bool:
-    """For two questions about the same set of squares."""
-    (first, yes), (second, also) = ((parse_man_question(text), answer) for text, answer in (one, other))
-    narrow, wide = (_mask(text, root) for text, _ in ((one, other) if yes else (other, one)))
-    if yes and not also:  # a king is in only one place
-        return ".king@" in one[0] and not narrow & wide
-    easier = second.threshold <= first.threshold if yes else second.threshold >= first.threshold
-    return yes == also and easier and not narrow & ~wide
-
-
-def needed_steps(steps: Steps, root: int) -> Steps:
-    """Without those that others imply, for a man of this kind on this square."""
-    sources = {step: parse_man_question(step[0]).feature.source for step in steps}
-    for step, source in list(sources.items()):
-        if any(own == source and other != step and _implies(other, step, root) for other, own in sources.items()):
-            del sources[step]
-    return list(sources)
-
-
 @functools.lru_cache(maxsize=65_536)
 def _phrase(question: ManQuestion, low: int | None, high: int | None, square: chess.Square | None) -> str:
     name, region, some = split_feature(question.feature)[0], question.region, bool(low)

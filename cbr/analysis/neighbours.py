@@ -9,12 +9,12 @@ from ..index.compile_base import wings_of
 from ..model.cases import Base, Case
 from ..model.likeness import board_profiles, distances, sample_profiles
 from .comparison import compare
-from .learned_cases import LearnedCase
+from .learned_cases import learned_case
 
 
 @dataclass(frozen=True)
 class Neighbour:
-    case: Case | LearnedCase
+    case: Case
     us: chess.Color  # in the position asked about
     mirrored: bool
     distance: int
@@ -28,8 +28,9 @@ def nearest_cases(base: Base, board: chess.Board, count: int) -> list[Neighbour]
     authored = [(base.cases[n], wing, own) for n, wing in wings_of(base) for own in base.cases[n].positions]
     boards = [(own.transform(chess.flip_horizontal) if wing else own, case.side) for case, wing, own in authored]
     profiles = board_profiles(boards)
-    if base.forest:
-        profiles = np.vstack([profiles, sample_profiles(base.forest.cases["position"], base.forest.cases["us"] > 0)])
+    facts = base.learned.facts if base.learned else base.older.forest.cases if base.older else None
+    if facts is not None:
+        profiles = np.vstack([profiles, sample_profiles(facts["position"], facts["us"] > 0)])
     gaps = distances(profiles[:, None], board_profiles([(board, chess.WHITE), (board, chess.BLACK)])).ravel()
     found: dict[str, Neighbour] = {}
     for place in np.lexsort((gaps, np.arange(len(gaps)) >= 2 * len(authored))).tolist():
@@ -37,9 +38,8 @@ def nearest_cases(base: Base, board: chess.Board, count: int) -> list[Neighbour]
         if row < len(authored):
             case, wing, own = *authored[row][:2], boards[row][0]
         else:
-            assert base.forest
-            case, wing = LearnedCase(base.forest, row - len(authored)), False
-            own = case.board
+            case, wing = learned_case(base, row - len(authored)), False
+            own = case.positions[0]
         if case.name not in found:
             words = compare(board, own.mirror() if case.side == bool(black) else own)
             found[case.name] = Neighbour(case, not black, wing, int(gaps[place]), *words)

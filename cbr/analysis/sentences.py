@@ -7,14 +7,12 @@ from itertools import islice
 import chess
 
 from ..evaluator import Evaluator
-from ..model.cases import Case
 from .explanation import Explanation, explain
 from .material_words import balance_words, colour_name, worth
 from .observations import observe
 from .tactics import spoils, trade_words
 
 _NOTABLE = 6  # centipawns
-_NOTABLE_MAN = 25
 _DISAGREEMENT = 35
 _PAWN_WON = 50  # the least change of score at which a line's gain of material is believed
 _WINNING = 300
@@ -62,18 +60,11 @@ def _observed(board: chess.Board, scores: Mapping[str, float], only: chess.Color
 
 
 def _about_a_man(found: Explanation) -> Iterator[Reason]:
-    """A man's case, if an author wrote it, or if it makes him worth much more or less."""
-    for line in sorted(found.men, key=lambda line: (not isinstance(line.case, Case), -abs(line.score)))[:1]:
-        match, man = line.match, chess.piece_name(line.match.kind)
-        if isinstance(line.case, Case) and line.score:
-            text = (
-                f"{colour_name(match.us)}'s {man} on {chess.square_name(match.square)} fits the case {line.case.name}"
-            )
-            yield Reason(f"{text} ({in_pawns(line.score)})", (match.square,), f"cases about {man}s")
-        elif not isinstance(line.case, Case) and abs(line.score) >= _NOTABLE_MAN:
-            verdict = f"is {'well' if match.worth > 0 else 'badly'} placed, by the case {line.case.name}"
-            text = f"{colour_name(match.us)}'s {man} on {chess.square_name(match.square)} {verdict}"
-            yield Reason(f"{text} ({in_pawns(line.score)})", (match.square,), f"cases about {man}s")
+    """The authored case about one piece that does most."""
+    for match in sorted((match for match in found.men if match.worth), key=lambda match: -abs(match.worth))[:1]:
+        man, score = chess.piece_name(match.kind), match.worth if match.us else -match.worth
+        text = f"{colour_name(match.us)}'s {man} on {chess.square_name(match.square)} fits the case {match.case.name}"
+        yield Reason(f"{text} ({in_pawns(score)})", (match.square,), f"cases about {man}s")
 
 
 def _static_reasons(board: chess.Board, found: Explanation, score: int) -> Iterator[Reason]:

@@ -2,22 +2,27 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import chess
 import numpy as np
 
+from ..components.pattern_keys import TREES
 from ..evaluator import Evaluator
 from ..index.compile_base import index_of, wings_of
+from ..index.compile_patterns import bare_trees
 from ..index.induction import failed_tests
-from ..index.measuring import measure_boards, measure_samples
+from ..index.measuring import count_terms, measure_boards, measure_samples
 from ..index.scope_tree import Branch
 from ..model.cases import Base, Case
 from ..model.conditions import feature_text
 from ..model.features import Feature
+from ..model.patterns import TREE_NAMES
 from ..model.scopes import Question, Test, conjuncts, features_in, holds, mirrored
-from .learned_cases import LearnedCase
+from .titles import title_of
 from .wording import answer_words
+
+_BRANCHES_SHOWN = 3
 
 
 def _values(board: chess.Board, us: chess.Color, features: Iterable[Feature]) -> dict[Feature, int]:
@@ -114,30 +119,21 @@ def index_tree(base: Base, samples: np.ndarray) -> Subtree:
 
 
 def learned_trees(base: Base, samples: np.ndarray, levels: int) -> list[Subtree]:
-    """The top of each."""
-    forest = base.forest
-    if forest is None:
+    """The top of each tree that play walks, with each case's commonest children."""
+    learned = base.learned
+    if learned is None:
         return []
-    answers = _answers(samples, forest.asked)
-    sizes = np.zeros(len(forest.nodes), int)
-    places = forest.leaves
-    while len(places):
-        np.add.at(sizes, places, 1)
-        places = forest.parents[places[places >= forest.trees]]
+    deepest = np.concatenate([counted.cases for counted in count_terms(samples, bare_trees(learned), terms=False)])
+    shares = learned.summed_up(np.bincount(deepest.ravel(), minlength=len(learned.nodes))) / len(deepest)
+    sizes = learned.summed_up(np.ones(len(learned.nodes), int))
 
-    def subtree(node: int, answer: str, here: np.ndarray, depth: int) -> Subtree:
-        own, link = Subtree(answer, float(here.mean())), int(forest.nodes["next"][node])
-        if sizes[node] == 1:
-            return replace(own, cases=(LearnedCase(forest, link).name,))
-        if depth == levels:
-            return replace(own, hidden=int(sizes[node]))
-        question = forest.question(node)
-        both = (
-            subtree(link + y, answer_words(question, y), here & (answers[question] == y), depth + 1)
-            for y in (True, False)
-        )
-        return replace(own, children=tuple(both))
+    def subtree(node: int, depth: int) -> Subtree:
+        below = sorted(range(*learned.children(node)), key=lambda child: -shares[child])
+        shown = below[: _BRANCHES_SHOWN if depth < levels else 0]
+        children, hidden = tuple(subtree(child, depth + 1) for child in shown), int(sizes[below[len(shown) :]].sum())
+        if node < TREES:
+            return Subtree(f"Tree {TREE_NAMES[node]}", float(shares[node]), (), children, hidden)
+        pattern = learned.pattern(node)
+        return Subtree(title_of(pattern).text, float(shares[node]), (pattern.name,), children, hidden)
 
-    return [
-        subtree(tree, f"Learned tree {tree + 1}", np.ones(2 * len(samples), bool), 0) for tree in range(forest.trees)
-    ]
+    return [subtree(tree, 0) for tree in range(TREES) if sizes[tree] > 1]

@@ -79,15 +79,14 @@ def _comparison(condition: Condition, minus: Feature) -> str:
     return f"we are {_amount(low, high)} up in {noun}"
 
 
-def condition_words(condition: Condition, plain: bool = False) -> str:
-    """The `plain` words are those from which learned cases' names are made, so they never change."""
+def condition_words(condition: Condition) -> str:
     if condition.minus:
         return _comparison(condition, condition.minus)
     name, squares, region = split_feature(condition.feature)
     (whose, bare), where, some = _whose(name), _where(squares, region), bool(condition.low)
-    if not plain and whose and bare == "pawns" and not region and 1 < squares.bit_count() == condition.low:
+    if whose and bare == "pawns" and not region and 1 < squares.bit_count() == condition.low:
         return f"{'we' if whose == 'our' else 'they'} have {bare} on {squares_words(chess.SquareSet(squares))}"
-    if not plain and name == "phase":
+    if name == "phase":
         amount = f"the phase is {_amount(condition.low, condition.high)} of 24"
         return _STAGES.get((condition.low, condition.high), amount)
     if name in _FACTS:

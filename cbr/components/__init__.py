@@ -1,41 +1,44 @@
 """The ready-made components from which every function is assembled.
 
-To add one, declare a `Component`, its terms and its counter in whichever module here suits it. File formats,
-explanations and tuning find it through `COMPONENTS`.
+To add one, declare a `Component`, its parts, its terms and its counter in whichever module here suits it. File
+formats, explanations and tuning find it through `COMPONENTS`.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
 
 from ..native import in_turn, table
 
 from . import material, activity, pieces, pawns, kings, tactics, endings  # isort: skip
-from .accumulator import UNIT, Counter, close_family, close_part, if_changed, keep_part, recall_part
-from .registry import COMPONENTS, TERMS, Component
-from .view import FAMILIES
+from .accumulator import UNIT, Counter, if_changed, settled
+from .registry import COMPONENTS, PARTS, TERMS
 
 TERM_NUMBERS = {term.name: number for number, term in enumerate(TERMS)}
-
-# A family runs to its last component from the one after the previous family's.
-_FAMILY_ENDS = (material.placement, pieces.trapped_pieces, pawns.passed, endings.drawishness)
-assert len(_FAMILY_ENDS) == FAMILIES
-FAMILY_OF_TERM = [sum(number >= last.span.stop for last in _FAMILY_ENDS) for number in range(len(TERMS))]
-
-
-def _counting(steps_for: Callable[[Component], tuple[Counter | None, ...]]) -> Counter:
-    steps = [(*steps_for(c), close_family if c in _FAMILY_ENDS else None) for c in COMPONENTS.values()]
-    return in_turn([step for own in steps for step in own if step])
+PART_SPANS = {part.name: part.span for part in PARTS}
+assert all(len(span) == 1 for name, span in PART_SPANS.items() if name in TERM_NUMBERS), "a name has two meanings"
+LANE_OF_TERM = [part.lane for part in PARTS for _ in part.span]
+PLACEMENT = range(TERM_NUMBERS["placement.knight_a1"], material.placement.span.stop)
+"""The terms for the squares of the pieces and the king, which learned cases add to. The pawns' make no difference."""
+DRAWISHNESS_LANE = endings.drawishness.parts[0].lane
 
 
-count_slow_terms = _counting(lambda c: (c.slow_counter, c.slow_counter and keep_part))
-count_other_terms = _counting(lambda c: (c.slow_counter and recall_part, c.counter, close_part))
+def _counters(slow: bool) -> Iterator[tuple[int, Counter]]:
+    for number, component in enumerate(COMPONENTS.values()):
+        if counter := component.slow_counter if slow else component.counter:
+            yield number, settled(counter, max(part.lane for part in component.parts if part.slow == slow))
 
-count_changed_slow_terms, count_changed_other_terms = (
-    in_turn([if_changed(number, counter) for number, counter in enumerate(counters) if counter])
-    for counters in zip(*((c.slow_counter, c.counter) for c in COMPONENTS.values()), strict=True)
+
+_SLOW, _FAST = list(_counters(slow=True)), list(_counters(slow=False))
+count_slow_terms, count_fast_terms = (in_turn([counter for _, counter in some]) for some in (_SLOW, _FAST))
+count_changed_slow_terms, count_changed_fast_terms = (
+    in_turn([if_changed(*each) for each in some]) for some in (_SLOW, _FAST)
 )
+
 COMPONENT_STARTS = table("component_starts", [*(c.span.start for c in COMPONENTS.values()), len(TERMS)])
+FIRST_PARTS = table("first_parts", [*(PARTS.index(c.parts[0]) for c in COMPONENTS.values()), len(PARTS)])
+PART_STARTS = table("part_starts", [*(part.span.start for part in PARTS), len(TERMS)])
+PART_LANES = table("part_lanes", [part.lane for part in PARTS])
 
 __all__ = [
-    "COMPONENTS", "FAMILY_OF_TERM", "TERMS", "TERM_NUMBERS", "UNIT", "activity", "count_other_terms",
-    "count_slow_terms", "endings", "kings", "material", "pawns", "pieces", "tactics",
+    "COMPONENTS", "PARTS", "TERMS", "TERM_NUMBERS", "UNIT", "activity", "count_fast_terms", "count_slow_terms",
+    "endings", "kings", "material", "pawns", "pieces", "tactics",
 ]  # fmt: skip

@@ -1,10 +1,10 @@
 """The accumulator, to which components add their weighted terms as they count them."""
 
 from collections.abc import Callable
+from typing import Annotated
 
-from ..native import U16, Ref, Span, Struct, inline, kernel, struct
-from ..native.primitives import add_scaled, clear, dot
-from .view import Basis, Coefficients, Lanes, SlowParts, View, Weights
+from ..native import I16, Array, Ref, Struct, inline, kernel, struct
+from .view import View, Weights
 
 UNIT = 100
 """The kernel holds weights in hundredths of a centipawn."""
@@ -12,6 +12,8 @@ UNIT = 100
 # A recorded entry is 16 bits: a term's number, and above it how many times the term counts.
 TERM_BITS = 10
 MOST_TIMES = 31
+MOST_ENTRIES = 512  # for one side, even with nine queens
+Entries = Annotated[Array[I16], MOST_ENTRIES]
 
 
 @struct
@@ -19,21 +21,11 @@ class Accumulator(Struct):
     """The running sums of one view. It is a local of its caller, so that LLVM keeps it in registers."""
 
     weights: Ref[Weights]
-    tally: int  # the weighted terms of the component being counted
-    part_count: int
+    tally: int  # the weighted terms of the part being counted
+    total: int  # those of the parts that have been settled
     changed: int  # a bit for each component, where only some are to be counted
-    kept: Ref[SlowParts]
-    kept_count: int
-    basis: Ref[Basis]
-    coefficients: Ref[Coefficients]
-    lanes: Lanes  # the terms of the family being counted, weighed by each of its basis vectors
-    family: int
-    correction: int  # in `BASIS_UNIT`s
-    # These are constants wherever an accumulator is made, so nothing is paid for one that is off.
-    tallying: int
-    with_basis: int
-    recording: int
-    entries: Ref[Span[U16]]
+    recording: int  # a constant wherever an accumulator is made, so nothing is paid for it in play
+    entries: Ref[Entries]
     entry_count: int
 
 
@@ -57,51 +49,55 @@ def middlegame_of(packed: int) -> int:
 
 
 @kernel
-def _record(acc: Accumulator, term: int, times: int) -> None:
+def _record_many(entries: Entries, place: int, term: int, times: int) -> int:
+    """Returns the next free place."""
     while times:
-        part = max(-MOST_TIMES, min(times, MOST_TIMES))
-        acc.entries[acc.entry_count] = term | (part << TERM_BITS)
-        acc.entry_count += 1
-        times -= part
+        some = max(-MOST_TIMES, min(times, MOST_TIMES))
+        entries[place] = term | (some << TERM_BITS)
+        place, times = place + 1, times - some
+    return place
+
+
+@inline
+def _record(acc: Accumulator, term: int, times: int) -> None:
+    if abs(times) > MOST_TIMES:
+        acc.entry_count = _record_many(acc.entries, acc.entry_count, term, times)
+    else:
+        acc.entries[acc.entry_count] = term | (times << TERM_BITS)
+        acc.entry_count += times != 0
 
 
 @inline
 def count(acc: Accumulator, term: int, times: int) -> None:
     """The one step that play, explanation and tuning share."""
-    if acc.tallying:
-        acc.tally += acc.weights[term] * times
-    if acc.with_basis:
-        add_scaled(acc.lanes, acc.basis[term], times)
+    acc.tally += acc.weights[term] * times
     if acc.recording:
         _record(acc, term, times)
 
 
 @inline
-def keep_part(_view: View, acc: Accumulator) -> None:
-    acc.kept[acc.kept_count] = acc.tally
-    acc.kept_count += 1
+def settle(view: View, acc: Accumulator, lane: int) -> None:
+    """Credit a part with what has been counted since the last one."""
+    view.parts[lane] += acc.tally
+    acc.total += acc.tally
     acc.tally = 0
 
 
 @inline
-def recall_part(_view: View, acc: Accumulator) -> None:
-    acc.tally = acc.kept[acc.kept_count]
-    acc.kept_count += 1
+def start_accumulator(acc: Accumulator, weights: Weights) -> None:
+    acc.weights = weights
+    acc.tally = acc.total = acc.recording = 0
 
 
-@inline
-def close_part(view: View, acc: Accumulator) -> None:
-    view.parts[acc.part_count] = acc.tally
-    acc.part_count += 1
-    acc.tally = 0
+def settled(counter: Counter, lane: int) -> Counter:
+    """A counter that ends by settling its last part."""
 
+    @inline
+    def counted(view: View, acc: Accumulator) -> None:
+        counter(view, acc)
+        settle(view, acc, lane)
 
-@inline
-def close_family(_view: View, acc: Accumulator) -> None:
-    if acc.with_basis:
-        acc.correction += dot(acc.lanes, acc.coefficients[acc.family])
-        acc.family += 1
-        clear(acc.lanes)
+    return counted
 
 
 def if_changed(number: int, counter: Counter) -> Counter:

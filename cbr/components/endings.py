@@ -26,6 +26,7 @@ from .view import View, has_opposite_bishops, king_of, piece_material
 
 # A won position is won whatever these weights are, so labelled positions cannot teach them.
 lone_king = Component("lone_king", "Driving a bare king to the edge, or to the bishop's corner, and closing in.")
+lone_king.part("", "driving a bare king", slow=True)
 _CAN_MATE = lone_king.terms("mating_material", fixed=(300, 300))
 _TO_EDGE = lone_king.terms("toward_edge", fixed=(60, 60))
 _TO_CORNER = lone_king.terms("toward_bishop_corner", fixed=(350, 350))
@@ -52,6 +53,7 @@ def _lone_king(view: View, acc: Accumulator) -> None:
 drawishness = Component(
     "drawishness", "Endings that are hard to win. Its weights are percentages taken off the leading side's score."
 )
+drawishness.part("", "the difficulty of winning", slow=True)
 _CANNOT_MATE = drawishness.terms("cannot_mate", fixed=(100, 100))
 _PAWNS_LEFT = drawishness.terms("pawns_left_{}", range(7))
 _NO_PAWNS_SMALL_LEAD = drawishness.terms("no_pawns_and_{}", ("no_more_pieces", "exchange_up", "minor_up"))

@@ -22,7 +22,7 @@ from ..board.squares import (
 )
 from ..native import inline, table
 from ..native.primitives import lowest, popcount
-from .accumulator import Accumulator, count
+from .accumulator import Accumulator, count, settle
 from .material import PIECE_NAMES
 from .registry import Component
 from .view import Army, View, file_count, king_of
@@ -32,16 +32,23 @@ _DANGER_LEVELS = 20
 _ATTACKER_DANGER = table("attacker_danger", [0, 0, 3, 2, 2, 2])
 
 attack = Component("king_attack", "Pieces bearing on the enemy king. Two attackers are worth more than twice one.")
+_ATTACKERS = attack.part("attackers", "pieces near the enemy king")
 _ATTACKER = attack.terms("{}_attacker", PIECE_NAMES) - KNIGHT
+_DISTANCE = attack.terms("{}_distance", PIECE_NAMES) - KNIGHT
+_BLOWS = attack.part("hits", "attacks on the squares beside the enemy king")
 _HITS = attack.terms("{}_hit_with_{}_attackers", _QUEEN_STATES, range(1, 5)) - 1
+_PAWN_HITS = attack.terms("pawn_hit")
+_SOFT_SPOTS = attack.part("weak_squares", "weak squares round the enemy king")
 _WEAK = attack.terms("{}_weak_square", _QUEEN_STATES)
+_CHECKS = attack.part("checks", "checks")
 _SAFE_CHECK = attack.terms("{}_safe_{}_check", _QUEEN_STATES, PIECE_NAMES) - KNIGHT
 _RISKY_CHECK = attack.terms("{}_risky_check", _QUEEN_STATES)
+_PRESSURE = attack.part("flank", "pressure on the enemy king's wing")
 _FLANK = attack.terms("{}_flank_pressure", _QUEEN_STATES)
+_NET = attack.part("escapes", "the enemy king's lack of flight squares")
 _ESCAPES = attack.terms("{}_escapes_{}", _QUEEN_STATES, range(4))
+attack.part("danger", "a direct attack on the king")
 _DANGER = attack.terms("{}_danger_{}", _QUEEN_STATES, range(_DANGER_LEVELS))
-_PAWN_HITS = attack.terms("pawn_hit")
-_DISTANCE = attack.terms("{}_distance", PIECE_NAMES) - KNIGHT
 
 
 @attack.counts
@@ -57,6 +64,7 @@ def _attack(view: View, acc: Accumulator) -> None:
         danger += attacking * _ATTACKER_DANGER[piece.kind]
         count(acc, _ATTACKER + piece.kind, attacking)
         count(acc, _DISTANCE + piece.kind, DISTANCE[king][piece.square] - 4)
+    settle(view, acc, _ATTACKERS)
 
     weak = us.attacks[ALL] & ~them.attacks_twice & (~them.attacks[ALL] | them.attacks[KING] | them.attacks[QUEEN])
     safe = ~us.men[ALL] & (~them.attacks[ALL] | weak & us.attacks_twice)
@@ -76,15 +84,20 @@ def _attack(view: View, acc: Accumulator) -> None:
     bare_files = file_count((flank >> 32) & ~whole_files(them.men[PAWN] & (them.king_zone | south(them.king_zone))))
 
     count(acc, _HITS + 4 * queen + max(min(attackers, 4), 1), hits)
+    count(acc, _PAWN_HITS, popcount(us.attacks[PAWN] & them.king_zone))
+    settle(view, acc, _BLOWS)
     count(acc, _WEAK + queen, weak_squares)
+    settle(view, acc, _SOFT_SPOTS)
     count(acc, _SAFE_CHECK + 4 * queen + KNIGHT, by_knight)
     count(acc, _SAFE_CHECK + 4 * queen + BISHOP, by_bishop)
     count(acc, _SAFE_CHECK + 4 * queen + ROOK, by_rook)
     count(acc, _SAFE_CHECK + 4 * queen + QUEEN, by_queen)
     count(acc, _RISKY_CHECK + queen, risky)
+    settle(view, acc, _CHECKS)
     count(acc, _FLANK + queen, pressure)
+    settle(view, acc, _PRESSURE)
     count(acc, _ESCAPES + 4 * queen + min(escapes, 3), us.majors != 0)
-    count(acc, _PAWN_HITS, popcount(us.attacks[PAWN] & them.king_zone))
+    settle(view, acc, _NET)
     # One rough sum of everything, bucketed, so that the weights can rise faster than the sum does.
     danger += hits + 3 * weak_squares + 4 * (by_knight + by_rook) + 3 * (by_bishop + by_queen) + risky
     danger += 2 * bare_files + (pressure >> 1) - popcount(them.minors & (them.king_zone | south(them.king_zone)))
@@ -107,9 +120,11 @@ def _first_file(king: int) -> int:
 _PAWN_RANKS = ("none", *(f"rank_{rank}" for rank in range(2, 8)))
 
 shelter = Component("king_shelter", "The pawns in front of our king, and the open lines where they are missing.")
+shelter.part("pawns", "the king's pawn cover", slow=True)
 _COVER = shelter.terms("{}_file_{}_from_edge_pawn_{}", ("next", "king"), range(4), _PAWN_RANKS[:5])
-_OPEN_LINES = shelter.terms("open_line_against_queen")
 _FILE_OPEN = shelter.terms("open_file_per_enemy_heavy_piece")
+shelter.part("open_lines", "open lines to the king")
+_OPEN_LINES = shelter.terms("open_line_against_queen")
 
 
 @shelter.counts_slowly
@@ -130,6 +145,7 @@ def _open_lines(view: View, acc: Accumulator) -> None:
 
 
 storms = Component("pawn_storms", "Enemy pawns marching on our king to break open its shelter.")
+storms.part("", "the enemy's pawn storm", slow=True)
 _STORM = storms.terms("file_{}_from_edge_pawn_{}", range(4), _PAWN_RANKS[:6])
 _STORM_BLOCKED = storms.terms("blocked_pawn_rank_{}", range(3, 7)) - 2
 
@@ -144,9 +160,11 @@ def _storms(view: View, acc: Accumulator) -> None:
 
 
 activity = Component("king_activity", "In an ending, a king that is near the pawns and free to move.")
+activity.part("near_pawns", "the king's nearness to the pawns", slow=True)
 _TO_OWN_PAWN = activity.terms("nearest_own_pawn_{}", range(1, 6)) - 1
 _TO_ENEMY_PAWN = activity.terms("nearest_unguarded_enemy_pawn_{}", range(1, 6)) - 1
 _PAWNLESS_WING = activity.terms("on_pawnless_wing")
+activity.part("opposition", "the opposition")
 _OPPOSITION = activity.terms("opposition")
 _RINGS = table("rings", [[sum(1 << b for b in range(8, 56) if row[b] <= n) for n in range(5)] for row in DISTANCE])
 

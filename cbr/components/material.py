@@ -2,7 +2,7 @@
 
 from ..board.squares import BISHOP, KIND_NAMES, KING, KNIGHT, PAWN, QUEEN, ROOK
 from ..native.primitives import lowest, popcount, without_lowest
-from .accumulator import Accumulator, count
+from .accumulator import Accumulator, count, settle
 from .registry import Component
 from .view import View, king_of
 
@@ -10,16 +10,19 @@ SQUARE_NAMES = [file + rank for rank in "12345678" for file in "abcdefgh"]
 PIECE_NAMES = KIND_NAMES[KNIGHT:KING]
 
 material = Component("material", "What the pawns and pieces are worth in themselves.")
-_MEN = material.terms("{}", KIND_NAMES[PAWN:KING]) - PAWN
+_BY_KIND = [(material.part(name, f"the {name}s", slow=True), material.terms(name)) for name in KIND_NAMES[PAWN:KING]]
+_KIND_LANES, _MEN = (first - PAWN for first in _BY_KIND[0])
 
 
 @material.counts_slowly
 def _material(view: View, acc: Accumulator) -> None:
     for kind in range(PAWN, KING):
         count(acc, _MEN + kind, popcount(view.us.men[kind]))
+        settle(view, acc, _KIND_LANES + kind)
 
 
 imbalance = Component("imbalance", "How a piece's worth depends on its company: knights like pawns, rooks open space.")
+imbalance.part("", "the mix of pieces", slow=True)
 _WITH_PAWNS = imbalance.terms("{}_per_own_pawn", PIECE_NAMES) - KNIGHT
 _AGAINST_PAWNS = imbalance.terms("{}_per_enemy_pawn", PIECE_NAMES) - KNIGHT
 _PAWN_COUNT = imbalance.terms("pawns_{}", range(9))
@@ -57,6 +60,7 @@ def _imbalance(view: View, acc: Accumulator) -> None:
 
 
 bishop_pair = Component("bishop_pair", "Two bishops cover both colours, and gain as the position opens.")
+bishop_pair.part("", "the bishop pair", slow=True)
 _PAIR = bishop_pair.terms("pair")
 _PAIR_LOCKED = bishop_pair.terms("per_locked_pawn")
 _PAIR_UNOPPOSED = bishop_pair.terms("no_enemy_bishop")
@@ -71,8 +75,12 @@ def _bishop_pair(view: View, acc: Accumulator) -> None:
 
 
 placement = Component("placement", "How well each man stands on its square, whatever is around it.")
+_OF_PAWNS = placement.part("pawns", "the pawns' squares", slow=True)
 _PAWN_SQUARES = placement.terms("pawn_{}", SQUARE_NAMES[8:56]) - 8
-_PIECE_SQUARES = placement.terms("{}_{}", KIND_NAMES[KNIGHT:], SQUARE_NAMES) - 64 * KNIGHT
+placement.part("pieces", "the pieces' squares")
+_PIECE_SQUARES = placement.terms("{}_{}", PIECE_NAMES, SQUARE_NAMES) - 64 * KNIGHT
+placement.part("king", "the king's square", slow=True)
+_KING_SQUARES = placement.terms("king_{}", SQUARE_NAMES)
 
 
 @placement.counts_slowly
@@ -81,7 +89,8 @@ def _pawns_and_king(view: View, acc: Accumulator) -> None:
     while pawns:
         count(acc, _PAWN_SQUARES + lowest(pawns), 1)
         pawns = without_lowest(pawns)
-    count(acc, _PIECE_SQUARES + 64 * KING + king_of(view.us), 1)
+    settle(view, acc, _OF_PAWNS)
+    count(acc, _KING_SQUARES + king_of(view.us), 1)
 
 
 @placement.counts

@@ -10,12 +10,14 @@ from typing import Annotated
 import numpy as np
 
 from ..board.squares import ALL, BISHOP, KING, KNIGHT, OUR_HALF, PAWN, QUEEN, QUEENSIDE, ROOK
-from ..native import Array, Struct, in_turn, inline, struct, table
+from ..native import I16, Array, Struct, in_turn, inline, struct, table
 from ..native.primitives import MASK_ORDER, popcounts, words
 from .regions import region_masks
 from .sets import SETS
-from .view import LANES, Lanes, View
+from .view import View
 
+LANES = 16
+Lanes = Annotated[Array[I16], LANES]
 COUNTS = LANES // 2
 MAN_TERMS = LANES + 2 * COUNTS
 BONUS_TERM = LANES + COUNTS

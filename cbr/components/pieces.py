@@ -31,7 +31,7 @@ from ..board.squares import (
     south,
 )
 from ..native.primitives import lowest, popcount, without_lowest
-from .accumulator import Accumulator, count
+from .accumulator import Accumulator, count, settle
 from .material import PIECE_NAMES
 from .registry import Component
 from .view import View, king_of
@@ -39,12 +39,15 @@ from .view import View, king_of
 _RIM = FILE_A | FILE_H
 
 outposts = Component("outposts", "Knights and bishops on advanced squares from which no pawn can drive them.")
+_POSTED = outposts.part("occupied", "outposts")
 _KNIGHT_POSTED = outposts.terms("knight_supported")
 _KNIGHT_ALONE = outposts.terms("knight_unsupported")
 _BISHOP_POSTED = outposts.terms("bishop_supported")
 _BISHOP_ALONE = outposts.terms("bishop_unsupported")
+_PROSPECTS = outposts.part("prospects", "outposts within reach")
 _KNIGHT_REACHES = outposts.terms("knight_can_reach")
 _UNCHALLENGED = outposts.terms("no_minor_can_challenge")
+outposts.part("cover", "minor pieces screened by pawns")
 _BEHIND_PAWN = outposts.terms("minor_behind_own_pawn")
 _SHIELDED = outposts.terms("minor_before_enemy_pawn")
 
@@ -58,17 +61,21 @@ def _outposts(view: View, acc: Accumulator) -> None:
     count(acc, _KNIGHT_ALONE, popcount(us.men[KNIGHT] & (posts ^ supported)))
     count(acc, _BISHOP_POSTED, popcount(us.men[BISHOP] & supported))
     count(acc, _BISHOP_ALONE, popcount(us.men[BISHOP] & (posts ^ supported)))
+    settle(view, acc, _POSTED)
     count(acc, _KNIGHT_REACHES, popcount(us.attacks[KNIGHT] & supported & ~us.men[ALL]))
     count(acc, _UNCHALLENGED, popcount(us.minors & supported & ~them.bishop_colour) * (them.men[KNIGHT] == 0))
+    settle(view, acc, _PROSPECTS)
     count(acc, _BEHIND_PAWN, popcount(us.minors & south(us.men[PAWN])))
     count(acc, _SHIELDED, popcount(us.minors & south(them.men[PAWN])))
 
 
 open_files = Component("open_files", "Rooks and queens on files with no pawn of their own in the way.")
+_ROOKS = open_files.part("rooks", "open files for the rooks")
 _ROOK_OPEN = open_files.terms("rook_open")
 _ROOK_HALF_OPEN = open_files.terms("rook_half_open")
 _ROOK_LOCKED_IN = open_files.terms("rook_behind_locked_pawn")
 _ROOKS_DOUBLED = open_files.terms("rooks_doubled")
+open_files.part("queen", "open files for the queen")
 _QUEEN_OPEN = open_files.terms("queen_open")
 _QUEEN_HALF_OPEN = open_files.terms("queen_half_open")
 
@@ -81,11 +88,13 @@ def _open_files(view: View, acc: Accumulator) -> None:
     count(acc, _ROOK_HALF_OPEN, popcount(rooks & us.half_open_files))
     count(acc, _ROOK_LOCKED_IN, popcount(rooks & fill_south(us.locked)))
     count(acc, _ROOKS_DOUBLED, popcount(rooks & fill_south(south(rooks)) & (view.open_files | us.half_open_files)))
+    settle(view, acc, _ROOKS)
     count(acc, _QUEEN_OPEN, popcount(us.men[QUEEN] & view.open_files))
     count(acc, _QUEEN_HALF_OPEN, popcount(us.men[QUEEN] & us.half_open_files))
 
 
 seventh_rank = Component("seventh_rank", "Rooks and queens on the seventh rank, confining the king or eating pawns.")
+seventh_rank.part("", "the seventh rank")
 _ROOK_CONFINES = seventh_rank.terms("rook_confines_king")
 _ROOK_AMONG_PAWNS = seventh_rank.terms("rook_per_pawn")
 _TWO_ON_SEVENTH = seventh_rank.terms("two_heavy_pieces")
@@ -104,10 +113,13 @@ def _seventh_rank(view: View, acc: Accumulator) -> None:
 
 
 bishops = Component("good_bishops", "A bishop is good when its own pawns keep off its colour, and bad when they don't.")
+_HEMMED = bishops.part("own_pawns", "pawns on the bishop's own colour")
 _OWN_PAWNS = bishops.terms("own_pawns_on_colour_{}", range(7))
 _BLOCKED_CENTRE = bishops.terms("blocked_central_pawn_on_colour")
+_TARGETS = bishops.part("targets", "targets for the bishops")
 _FIXED_TARGETS = bishops.terms("fixed_enemy_pawn_on_colour")
 _ENEMY_PAWNS = bishops.terms("enemy_pawn_on_colour")
+_DIAGONALS = bishops.part("diagonals", "open diagonals")
 _LONG_DIAGONAL = bishops.terms("long_diagonal")
 _BITING_GRANITE = bishops.terms("facing_supported_pawn")
 
@@ -123,13 +135,17 @@ def _bishops(view: View, acc: Accumulator) -> None:
         through_pieces = bishop_attacks(square, us.men[PAWN] | them.men[PAWN])
         count(acc, _OWN_PAWNS + min(popcount(us.men[PAWN] & colour), 6), 1)
         count(acc, _BLOCKED_CENTRE, popcount(us.men[PAWN] & colour & CENTRE_FILES & south(view.occupied)))
+        settle(view, acc, _HEMMED)
         count(acc, _FIXED_TARGETS, popcount(them.locked & colour))
         count(acc, _ENEMY_PAWNS, popcount(them.men[PAWN] & colour))
+        settle(view, acc, _TARGETS)
         count(acc, _LONG_DIAGONAL, popcount(through_pieces & CENTRE) > 1)
         count(acc, _BITING_GRANITE, popcount(through_pieces & them.men[PAWN] & them.attacks[PAWN]))
+        settle(view, acc, _DIAGONALS)
 
 
 weak_squares = Component("weak_squares", "Squares near home that no pawn can ever guard again.")
+weak_squares.part("", "weak squares", slow=True)
 _CENTRAL_HOLES = weak_squares.terms("central_hole")
 _HOLES_HELD = weak_squares.terms("hole_under_enemy_pawn")
 _KING_HOLES = weak_squares.terms("hole_near_king")
@@ -148,6 +164,7 @@ def _weak_squares(view: View, acc: Accumulator) -> None:
 
 
 trapped_pieces = Component("trapped_pieces", "Pieces with no safe square to go to, above all in the enemy's camp.")
+trapped_pieces.part("", "pieces short of squares")
 _NO_ESCAPE = trapped_pieces.terms("{}_in_{}_half_with_{}_safe_squares", PIECE_NAMES, ("own", "enemy"), (0, 1))
 _ROOK_BOXED = trapped_pieces.terms("rook_boxed_in_by_king")
 _BISHOP_SHUT = trapped_pieces.terms("bishop_shut_in_on_rim")

@@ -27,27 +27,16 @@ from ..board.squares import (
     west,
     whole_files,
 )
-from ..native import I16, Array, Ref, Struct, inline, kernel, struct, table
-from ..native.primitives import FLOATS_A_ROW, flip, lowest, popcount, without_lowest, words
+from ..native import Array, Ref, Struct, inline, kernel, struct, table
+from ..native.primitives import flip, lowest, popcount, without_lowest, words
 
 MAX_TERMS = 1024
 MAX_COMPONENTS = 30
-MAX_SLOW_PARTS = 12
-MAX_TREES = 32
-MAX_DERIVED = 64
 FULL_PHASE = 24
-ROW_UNIT = 25  # of these make a centipawn in a learned bonus, or in a row of weights
-FAMILIES = 4  # runs of components, each with basis vectors of its own
-BASIS_SIZE = 14  # basis vectors in each family
-LANES = BASIS_SIZE + 2  # a term's weight in each basis vector, then the root function's middlegame and endgame weights
-BASIS_UNIT = 76_800  # of these make a centipawn, in the product of a basis weight and a coefficient
-assert LANES == FLOATS_A_ROW, "learning holds one family's lanes in one row of floats"
+FAST_LANES, SLOW_LANES = 48, 32  # for the sums of the components' parts, the fast ones first
+LANES = FAST_LANES + SLOW_LANES
 
 Weights = Annotated[Array[int], MAX_TERMS]
-SlowParts = Annotated[Array[int], MAX_SLOW_PARTS]
-Lanes = Annotated[Array[I16], LANES]
-Basis = Annotated[Array[Array[I16]], MAX_TERMS, LANES]
-Coefficients = Annotated[Array[Array[I16]], FAMILIES, LANES]  # how much of each basis vector to add to the weights
 
 
 @struct
@@ -91,13 +80,8 @@ class View(Struct):
     phase_bits: int  # that many bits, so that the phase is counted like any other feature
     own: int  # 1 if the engine is playing our side
     nowhere: int
-    unary: Annotated[
-        Array[int], 4
-    ]  # material and the like, as that many set bits, so that a learned tree can count them
-    derived: Annotated[Array[int], MAX_DERIVED]  # likewise, the words that their questions need beyond those above
     position: Ref[Position]
-    weights: Ref[Weights]  # what the retrieved cases add to the root function's
-    parts: Annotated[Array[int], MAX_COMPONENTS]  # each component's weighted terms
+    parts: Annotated[Array[int], LANES]  # each part's weighted terms
     piece_count: int
     pieces: Annotated[Array[Piece], 16]  # ours other than pawns; the king comes last, and `piece_count` leaves him out
 

@@ -1,29 +1,39 @@
 """Turning a base into the arrays that the kernel reads. Cases are data, so nothing here compiles anything."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..components import COMPONENTS, TERM_NUMBERS, TERMS, UNIT
+from ..components import COMPONENTS, DRAWISHNESS_LANE, PARTS, TERM_NUMBERS, TERMS, UNIT
 from ..kernel import arrays
 from ..kernel.arrays import AS_THEM, AS_US, RATIO_UNIT, CompiledBase
-from ..model.cases import Base, Case, Setting
-from ..model.codes import MULTIPLY, RESTART
+from ..model.cases import Base, Case
+from ..model.codes import DIVIDE, MULTIPLY, RESTART
 from ..model.features import IS_ENGINE, parse_feature
+from ..model.functions import Setting
 from ..model.scopes import AllOf, Formula, mirrored
-from ..native import I16, I32, allocate, attach
+from ..native import I16, allocate, attach
 from ..native.memory import as_numpy, attach_within, filled
-from .compile_forest import attach_forest
-from .compile_men import compile_man_rules, compile_men
+from .compile_men import compile_man_rules
+from .compile_older import attach_older
+from .compile_patterns import attach_learned
 from .compile_scopes import CompiledScopes, as_blocks
 from .measuring import measurements, packed_weights
+from .overrides import cancelling_cases
 from .scope_tree import Branch, bounds_of, grow_index
 
 _SPANS = [component.span for component in COMPONENTS.values()]
 _COMPONENT_OF = [number for number, span in enumerate(_SPANS) for _ in span]
+# The runs of terms that are whole parts, with those parts. Drawishness is not summed with the rest, and has no ratio.
+_WHOLE_PARTS = {part.span: (n, n + 1) for n, part in enumerate(PARTS) if part.lane != DRAWISHNESS_LANE} | {
+    each.span: (PARTS.index(each.parts[0]), PARTS.index(each.parts[-1]) + 1)
+    for each in COMPONENTS.values()
+    if len(each.parts) > 1
+}
 _ROLES = {"us": AS_US, "them": AS_THEM, "both": AS_US | AS_THEM}
 
 
@@ -34,7 +44,7 @@ def _mirrored_term(term: int) -> int:
 
 def _changes(case: Case) -> Iterator[tuple[int, ...]]:
     if case.function.restarts:
-        yield RESTART, -1, 0, 0, 0, 0, 0, 0
+        yield RESTART, -1, 0, 0, 0, 0, 0, 0, 0
     # A setting and its mirror image are one change if they come to the same thing, so that it is made only once.
     roles: dict[tuple[Setting, int], int] = {}
     seen: dict[tuple[Setting, int], int] = {}
@@ -48,10 +58,11 @@ def _changes(case: Case) -> Iterator[tuple[int, ...]]:
             repeat = seen[image, wing] = seen.get((image, wing), 0) + 1
             roles[image, repeat] = roles.get((image, repeat), 0) | (_ROLES[setting.whose] << wing)
     for (setting, _), mask in roles.items():
-        unit = RATIO_UNIT if setting.action == MULTIPLY else UNIT
-        number, amounts = _COMPONENT_OF[setting.terms.start], (round(amount * unit) for amount in setting.amounts)
-        whole = setting.terms == _SPANS[number]
-        yield setting.action, mask, number, whole, setting.terms.start, setting.terms.stop, *amounts
+        is_ratio = setting.action in (MULTIPLY, DIVIDE)
+        early, late = (round(amount * (RATIO_UNIT if is_ratio else UNIT)) for amount in setting.amounts)
+        parts = _WHOLE_PARTS.get(setting.terms, (0, 0)) if is_ratio and early == late else (0, 0)
+        first, stop = setting.terms.start, setting.terms.stop
+        yield setting.action, mask, _COMPONENT_OF[first], *parts, first, stop, early, late
 
 
 def wings_of(base: Base) -> list[tuple[int, bool]]:
@@ -71,15 +82,9 @@ def index_of(base: Base) -> Branch:
     return grow_index([bounds_of(scope_of(base.cases[n], wing)) for n, wing in wings_of(base)], base.induction)
 
 
-def replaced_cases(base: Base) -> list[int]:
-    """The learned cases about one man that authored ones switch off. Once the base beneath has been learned again, a
-    mark finds nothing."""
-    names = {case.man.replaces for case in base.cases if case.man and case.man.replaces}
-    return [number for name in names if base.men and (number := base.men.find(name)) is not None]
-
-
-def compile_base(base: Base, profile: dict[str, int], prototype_sets: Sequence[NDArray[Any]] = ()) -> CompiledBase:
-    """Given sets of prototypes, it retrieves by distance."""
+def compile_base(base: Base, profile: dict[str, int], prototypes: NDArray[Any] | None = None) -> CompiledBase:
+    """Given prototypes, it retrieves by distance. Scopes past those of `wings_of` switch learned cases off."""
+    base = replace(base, cases=(*base.cases, *cancelling_cases(base)))
     wings, changes, effects, spans_of = wings_of(base), [], [], {}
     found = CompiledScopes([(base.cases[number].when or (), wing) for number, wing in wings])
     for case in base.cases:
@@ -100,21 +105,21 @@ def compile_base(base: Base, profile: dict[str, int], prototype_sets: Sequence[N
     for kind, (columns, sets) in enumerate(found.filters):
         attach_within(compiled, compiled.filters[kind], columns=columns, sets=sets)
     compiled.takes_sides = IS_ENGINE in questions.features
-    compiled.nearest = bool(prototype_sets)
-    if base.men:
-        base.men.check()
-    attach(compiled, "men", compile_men(base.men, replaced_cases(base)))
-    if base.forest:
-        attach_forest(compiled, base.forest, base.root)
+    compiled.nearest = prototypes is not None
+    as_numpy(compiled.largest_weights)[: len(_SPANS)] = [abs(base.root[span]).max() * UNIT for span in _SPANS]
+    as_numpy(compiled.unchanged.fast)[:] = as_numpy(compiled.unchanged.slow)[:] = 1
+    if base.learned:
+        attach_learned(compiled, base.learned)
+    if base.older:
+        attach_older(compiled, base.older, questions)
     spans = {
-        "prototype_starts": filled(I32, np.cumsum([0, *map(len, prototype_sets)])),
         "profile_features": filled(I16, [questions.number(parse_feature(name)) for name in profile]),
         "profile_scales": filled(I16, list(profile.values())),
-        "prototypes": filled(arrays.Prototype, np.concatenate(prototype_sets) if prototype_sets else ()),
+        "prototypes": filled(arrays.Prototype, () if prototypes is None else prototypes),
         "measurements": measurements(questions.features),
         "nodes": questions.nodes(),
         "every_scope": as_blocks(np.ones((1, len(scopes)), bool)),
-        **compile_man_rules([case for case in base.cases if case.man]),
+        **compile_man_rules(base.cases, base.older.men if base.older else None),
         "scopes": filled(arrays.Scope, scopes),
         "effects": filled(arrays.Effect, effects),
         "changes": filled(arrays.Change, changes),

@@ -2,22 +2,20 @@
 
 from typing import Annotated
 
-from ..components.view import LANES, MAX_TREES, Basis, Coefficients, Lanes, Weights
-from ..native import I16, I32, U8, Array, Ref, Span, Struct, struct
+from ..components import PLACEMENT
+from ..components.men import LANES as MAN_LANES
+from ..components.men import Lanes
+from ..components.view import FAST_LANES, MAX_COMPONENTS, MAX_TERMS, SLOW_LANES, Weights
+from ..native import F32, I16, I32, U8, Array, Span, Struct, struct
 
 PROFILE_LENGTH = 64
 MAN_ROOTS = 7 * 64
-# Prototypes lie in sets: one for each whole-board tree, one for the authored cases, and one for each root of a man.
-AUTHORED_SET, FIRST_MAN_SET = MAX_TREES, MAX_TREES + 1
+ANY_FUNCTION = -1
 FAILS, HOLDS = ~0, ~1
 RATIO_UNIT = 10_000  # stands for 100%
 
 # The ways in which a case can hold for the side whose weights are being built. The next bit up is the other wing.
 AS_US, AS_THEM = 1, 4
-
-# What a group of learned trees may ask about. The groups lie in this order.
-FORCES, PAWNS, ANYTHING = range(3)
-GROUP_KINDS = 3
 
 # What settles a slow test, if one thing alone does.
 BY_PAWNS, BY_MATERIAL, BY_KINGS = range(3)
@@ -26,6 +24,17 @@ BLOCK_WORDS = 4
 
 Block = Annotated[Array[int], BLOCK_WORDS]  # part of a set of scopes: a bit for each
 Profile = Annotated[Array[U8], PROFILE_LENGTH]
+FastRatios = Annotated[Array[F32], FAST_LANES]
+SlowRatios = Annotated[Array[F32], SLOW_LANES]
+Squares = Annotated[Array[I32], len(PLACEMENT)]  # by kind and square: centipawns, as `middlegame + (endgame << 16)`
+
+
+@struct
+class Ratios(Struct):
+    """What each part's sum is multiplied by."""
+
+    fast: FastRatios
+    slow: SlowRatios
 
 
 @struct
@@ -87,7 +96,8 @@ class Change(Struct):
     action: I16
     roles: I16
     component: I16
-    whole: I16  # 1 if it covers all the component's terms
+    first_part: I16  # a percentage on whole parts gives them here, and need not reach the weights
+    stop_part: I16
     first: I16
     stop: I16
     middlegame: I32
@@ -106,58 +116,45 @@ class Effect(Struct):
 
 
 @struct
-class TreeNode(Struct):
-    """A node of a learned tree. It asks whether `word & mask` has at least `threshold` bits, where `word` numbers a
-    word of a `View`. A leaf leads to itself, and its `mask` is `row + (bonus << 16)`.
+class PatternFunction(Struct):
+    """What a learned case and all those above it in its tree come to."""
+
+    ratios: Ratios
+    squares: Squares
+
+
+@struct
+class PatternNode(Struct):
+    """A learned case, or a tree's root. Its children lie together, in the order of their keys."""
+
+    key: int
+    first_child: I32
+    stop_child: I32
+    bonus: I32  # like its function, this and the next include those of the cases above it
+    scale: I32
+
+
+@struct
+class ManTest(Struct):
+    """Asks whether `word & mask` has at least `threshold` bits, where `word` numbers a word of a `View`.
+
+    In a rule, `next` is the answer needed. In a tree it is the node for no, which that for yes follows; a leaf has
+    a `next` of 0, and its `mask` is the number of its function.
     """
 
     mask: int
     word: I16
     threshold: I16
-    no: I32  # the node for yes is the next
-
-
-@struct
-class Derivation(Struct):
-    """A word of `View.derived`. It is `(source | partner) & region`, or, if there is an offset, as many bits as that
-    has under the mask, less those of `minus`, plus the offset."""
-
-    mask: int
-    source: U8
-    partner: U8
-    region: U8
-    minus: U8
-    offset: I32
-
-
-@struct
-class TreeGroup(Struct):
-    """A run of learned trees whose questions are all of one kind."""
-
-    first: int
-    stop: int
-    reads_unary: int  # 1 if its questions may read `View.unary`
-    stops: Span[U8]  # for each level: the tree from which all have ended
-    derivations: Span[Derivation]
+    next: I32
 
 
 @struct
 class ManFunction(Struct):
     """The weights of a case about one man, in `MAN_UNIT`s. See `components/men.py`."""
 
-    flags: Annotated[Array[Array[I16]], 2, LANES]  # middlegame, endgame
+    flags: Annotated[Array[Array[I16]], 2, MAN_LANES]  # middlegame, endgame
     counts: Lanes  # eight for the middlegame, then eight for the endgame
     context: Lanes  # likewise
-
-
-@struct
-class ManTrees(Struct):
-    """A tree for each kind of man on each square. A leaf's `mask` is the number of its function."""
-
-    nodes: Span[TreeNode]  # the root for a man is number `64 * kind + square`
-    functions: Span[ManFunction]
-    pawn_levels: int
-    piece_levels: int
 
 
 @struct
@@ -167,6 +164,7 @@ class ManRule(Struct):
     first_test: I32
     stop_test: I32
     function: I32  # which is also its place among the authored cases about one man
+    replaces: I32  # the function of the learned case that it stands in for, or `ANY_FUNCTION`, or 0 for none
 
 
 @struct
@@ -174,7 +172,29 @@ class Prototype(Struct):
     """One position of a case, for retrieval by distance."""
 
     profile: Profile
-    case: int  # an authored case's scope, a whole-board case's leaf, or the function of a case about one man
+    scope: int
+
+
+@struct
+class OlderRow(Struct):
+    weights: Annotated[Array[Array[I32]], MAX_TERMS, 2]  # by term and phase; see `older.py` for the unit
+
+
+@struct
+class OlderLeaf(Struct):
+    row: I32
+    bonus: I32  # in grains
+
+
+@struct
+class OlderTrees(Struct):
+    """The cases of learned formats 1 to 3."""
+
+    roots: Span[I32]  # of the trees about the whole board, among the base's `nodes`
+    leaves: Span[OlderLeaf]
+    rows: Span[OlderRow]
+    man_nodes: Span[ManTest]  # the root for a man is number `64 * kind + square`
+    man_functions: Span[ManFunction]
 
 
 @struct
@@ -182,33 +202,25 @@ class CompiledBase(Struct):
     """A whole base. Read-only, so every thread shares one."""
 
     root: Weights
-    basis: Basis
-    basis_and_root: Basis  # the same, with the root function in the last two lanes if `root_in_lanes`
+    largest_weights: Annotated[Array[int], MAX_COMPONENTS]  # of the root, in each component
+    unchanged: Ratios  # all 1
     measurements: Span[Measurement]
     nodes: Span[Node]
     filters: Annotated[Array[Filter], FILTERS]
     every_scope: Span[Block]
     man_rules: Span[ManRule]
     man_rule_starts: Span[I32]  # by root
-    man_tests: Span[TreeNode]  # each leads nowhere, and its `no` is the answer that it needs
+    man_tests: Span[ManTest]
     man_functions: Span[ManFunction]
     scopes: Span[Scope]
     effects: Span[Effect]
     changes: Span[Change]
     takes_sides: int  # 1 if scores depend on which side the engine plays
-    tree_nodes: Span[TreeNode]  # the roots come first
-    on_forces: Ref[TreeGroup]
-    on_pawns: Ref[TreeGroup]
-    on_anything: Ref[TreeGroup]
-    coefficients: Span[Coefficients]  # by row
-    men: Ref[ManTrees]
-    full_rows: Span[Weights]  # only for learned format 1; see `full_rows.py`
-    root_in_lanes: int  # 1 if the last two lanes hold the root function exactly
-    turn_key: (
-        int  # not 0 if a learned tree asks whose move it is, so that a pawn-hash entry serves only one side to move
-    )
+    patterns: Span[PatternNode]  # the roots come first
+    pattern_functions: Span[PatternFunction]
+    turn_cases: Annotated[Array[int], 2]  # for the side that waits, and for the side to move
+    older: OlderTrees
     nearest: int  # 1 to retrieve by distance instead
     profile_features: Span[I16]
     profile_scales: Span[I16]
     prototypes: Span[Prototype]
-    prototype_starts: Span[I32]  # where each set starts: see `AUTHORED_SET`

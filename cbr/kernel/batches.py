@@ -1,16 +1,17 @@
-"""Counting the terms and measuring the features of a batch of positions, with the code that plays."""
+"""The terms, patterns and features of a batch of positions, with the code that plays."""
 
 from typing import Annotated
 
 from ..board.position import NO_SQUARE, Position, refresh
-from ..components import count_other_terms, count_slow_terms
-from ..components.accumulator import Accumulator
-from ..components.view import SlowParts, Weights
-from ..native import I16, U8, U16, Array, Span, Struct, entry, inline, struct
-from ..native.primitives import local
+from ..components.pattern_keys import TREES, fill_keys
+from ..components.view import Weights
+from ..native import I16, I32, U8, Array, Span, Struct, entry, inline, struct
+from ..native.primitives import items
 from .arrays import Measurement
-from .evaluation import DRAWISHNESS, build_views, start_accumulator, taper, total_of
+from .evaluation import build_views
+from .patterns import deepest_case
 from .questions import measure
+from .recording import record_terms
 from .state import EvalState
 
 
@@ -21,24 +22,23 @@ class BatchRow(Struct):
     castling: int
     phase: int
     ends: Annotated[Array[int], 2]
-    totals: Annotated[Array[int], 2]
-    drawishness: Annotated[Array[int], 2]
+    keys: Annotated[Array[Array[int]], 2, TREES]
+    cases: Annotated[Array[Array[I32]], 2, TREES]  # the deepest in each tree
 
 
 @struct
 class Batch(Struct):
     state: EvalState
     position: Position
-    weights: Weights
-    kept: SlowParts
+    zeros: Weights
     rows: Span[BatchRow]
-    entries: Span[U16]
+    entries: Span[I16]
     features: Span[Measurement]
     values: Span[I16]
 
 
 @inline
-def load_row(batch: Batch, row: BatchRow) -> None:
+def _load_row(batch: Batch, row: BatchRow) -> None:
     position = batch.position
     for square in range(64):
         position.board[square] = row.board[square]
@@ -47,29 +47,35 @@ def load_row(batch: Batch, row: BatchRow) -> None:
     build_views(batch.state, position)
 
 
+@inline
+def _find_patterns(state: EvalState, row: BatchRow) -> None:
+    for colour in range(2):
+        fill_keys(state.views[colour], state.views[colour ^ 1], row.keys[colour])
+        for tree in range(TREES if len(state.walks) else 0):
+            row.cases[colour][tree] = deepest_case(state, tree, row.keys[colour][tree])
+
+
 @entry
 def count_batch(batch: Batch, length: int) -> None:
-    acc = local(Accumulator)
-    acc.entries, acc.entry_count = batch.entries, 0
+    """Given no room for entries, it finds only the patterns."""
+    state, place = batch.state, 0
     for index in range(length):
         row = batch.rows[index]
-        load_row(batch, row)
-        for colour in range(2):
-            view = batch.state.views[colour]
-            start_accumulator(acc, batch.weights, batch.kept)
-            acc.recording = 1
-            count_slow_terms(view, acc)
-            acc.kept_count = 0
-            count_other_terms(view, acc)
-            row.phase, row.ends[colour], row.totals[colour] = view.phase, acc.entry_count, total_of(view)
-            row.drawishness[colour] = taper(view.parts[DRAWISHNESS], view.phase)
+        _load_row(batch, row)
+        _find_patterns(state, row)
+        row.phase = state.views[0].phase
+        for colour in range(2 if len(batch.entries) else 0):
+            count, entries = record_terms(state.views[colour], batch.zeros, state.entries), items(batch.entries)
+            for each in range(count):
+                entries[place + each] = state.entries[each]
+            place = row.ends[colour] = place + count
 
 
 @entry
 def measure_batch(batch: Batch, length: int) -> None:
     place = 0
     for index in range(length):
-        load_row(batch, batch.rows[index])
+        _load_row(batch, batch.rows[index])
         for colour in range(2):
             for feature in range(len(batch.features)):
                 batch.values[place] = measure(batch.state.views[colour], batch.features[feature])

@@ -1,23 +1,23 @@
-"""Authored cases about one man. Each that holds for him adds its function of his terms to that of his learned case."""
+"""Cases about one piece. Each that holds for a piece adds its function of that piece's own terms."""
 
 from ..board.squares import PAWN
 from ..components.accumulator import UNIT
-from ..components.men import COUNTS, FLAG_MASKS, MAN_UNIT, Surroundings, gather_surroundings
-from ..components.view import FULL_PHASE, LANES, Lanes, View
+from ..components.men import COUNTS, FLAG_MASKS, LANES, MAN_UNIT, Lanes, Surroundings, gather_surroundings
+from ..components.view import FULL_PHASE, View
 from ..native import Struct, inline, kernel, struct
 from ..native.primitives import copy, intersect, local, lowest, popcount, popcounts, without_lowest, words
-from .arrays import CompiledBase, ManFunction, ManRule
+from .arrays import ANY_FUNCTION, CompiledBase, ManFunction, ManRule, ManTest
 from .state import EvalState
 
 
 @struct
-class ManTerms(Struct):
+class _Terms(Struct):
     flags: Lanes
     counts: Lanes  # eight of his own, then the eight of the context
 
 
-@kernel
-def count_man_terms(around: Surroundings, root: int, attacks: int, terms: ManTerms) -> None:
+@inline
+def _count_terms(around: Surroundings, root: int, attacks: int, terms: _Terms) -> None:
     if root >> 6 == PAWN:
         intersect(terms.flags, around.pawn_sets, FLAG_MASKS[PAWN][root & 63])
         copy(terms.counts, around.pawn_context)
@@ -28,9 +28,9 @@ def count_man_terms(around: Surroundings, root: int, attacks: int, terms: ManTer
         terms.counts[lane] = around.context[lane]
 
 
-@kernel
-def worth_of(function: ManFunction, terms: ManTerms, phase: int) -> int:
-    """In grains. `weigh_men` makes the same sum for many men at once."""
+@inline
+def _weighed(function: ManFunction, terms: _Terms, phase: int) -> int:
+    """In grains."""
     total = 0
     for late in range(2):
         part = 0
@@ -44,35 +44,59 @@ def worth_of(function: ManFunction, terms: ManTerms, phase: int) -> int:
 
 
 @inline
+def _answer(view: View, test: ManTest) -> int:
+    return int(popcount(words(view)[test.word] & test.mask) >= test.threshold)
+
+
+@inline
 def rule_holds(compiled: CompiledBase, view: View, rule: ManRule) -> bool:
     for place in range(rule.first_test, rule.stop_test):
-        test = compiled.man_tests[place]
-        if int(popcount(words(view)[test.word] & test.mask) >= test.threshold) != test.no:
+        if _answer(view, compiled.man_tests[place]) != compiled.man_tests[place].next:
             return False
     return True
 
 
+@inline
+def _older_function(compiled: CompiledBase, view: View, root: int) -> int:
+    """That of the piece's case in learned format 3, or 0."""
+    if len(compiled.older.man_nodes) == 0:
+        return 0
+    node = compiled.older.man_nodes[root]
+    while node.next:
+        node = compiled.older.man_nodes[node.next + _answer(view, node)]
+    return node.mask
+
+
+@kernel
+def worth_of(view: View, function: ManFunction, root: int, attacks: int) -> int:
+    around, terms = local(Surroundings), local(_Terms)
+    gather_surroundings(view, around)
+    _count_terms(around, root, attacks, terms)
+    return _weighed(function, terms, view.phase)
+
+
 @kernel
 def _weigh_man(compiled: CompiledBase, view: View, root: int, attacks: int) -> int:
-    total, around, terms = 0, local(Surroundings), local(ManTerms)
+    total, learned = 0, _older_function(compiled, view, root)
     for place in range(compiled.man_rule_starts[root], compiled.man_rule_starts[root + 1]):
-        if rule_holds(compiled, view, compiled.man_rules[place]):
-            gather_surroundings(view, around)
-            count_man_terms(around, root, attacks, terms)
-            total += worth_of(compiled.man_functions[compiled.man_rules[place].function], terms, view.phase)
-    return total
+        rule = compiled.man_rules[place]
+        if rule_holds(compiled, view, rule):
+            total += worth_of(view, compiled.man_functions[rule.function], root, attacks)
+            learned = 0 if (rule.replaces == learned) | (rule.replaces == ANY_FUNCTION) else learned
+    return total + (worth_of(view, compiled.older.man_functions[learned], root, attacks) if learned else 0)
 
 
 @kernel
-def weigh_man_rules(state: EvalState, colour: int) -> int:
+def weigh_men(state: EvalState, colour: int) -> int:
     """In grains."""
     view, starts, total = state.views[colour], state.compiled.man_rule_starts, 0
-    pawns = view.us.men[PAWN] if starts[64 * PAWN] < starts[64 * (PAWN + 1)] else 0
+    every = len(state.compiled.older.man_nodes) > 0
+    pawns = view.us.men[PAWN] if every or starts[64 * PAWN] < starts[64 * (PAWN + 1)] else 0
     while pawns:
         total += _weigh_man(state.compiled, view, 64 * PAWN + lowest(pawns), 0)
         pawns = without_lowest(pawns)
     for index in range(view.piece_count + 1):
         root = 64 * view.pieces[index].kind + view.pieces[index].square
-        if starts[root] < starts[root + 1]:
+        if every or starts[root] < starts[root + 1]:
             total += _weigh_man(state.compiled, view, root, view.pieces[index].attacks)
     return total

@@ -1,20 +1,17 @@
-"""Each man's cases and what they made him worth, for an explanation."""
+"""The authored cases about one piece that hold, and what they make each piece worth, for an explanation."""
 
 from ..board.squares import PAWN
-from ..components.men import Surroundings, gather_surroundings
-from ..native import Span, Struct, entry, inline, kernel, struct
-from ..native.primitives import copy, local, lowest, without_lowest
-from .man_rules import ManTerms, count_man_terms, rule_holds, worth_of
+from ..native import Span, Struct, entry, kernel, struct
+from ..native.primitives import lowest, without_lowest
+from .man_rules import rule_holds, worth_of
 from .state import EvalState
 
 
 @struct
 class ManTrace(Struct):
-    terms: ManTerms
     colour: int
     root: int
-    authored: int
-    case: int  # its place among the learned cases about one man, or among the authored ones
+    case: int  # its place among the authored cases about one piece
     worth: int  # in grains
 
 
@@ -24,46 +21,28 @@ class ManTraces(Struct):
     length: int
 
 
-@inline
-def _note(out: ManTraces, terms: ManTerms, colour: int, root: int, authored: int, case: int, worth: int) -> None:
-    trace = out.found[out.length]
-    copy(trace.terms, terms)
-    trace.colour, trace.root, trace.authored, trace.case, trace.worth = colour, root, authored, case, worth
-    out.length += 1
-
-
 @kernel
-def _trace_man(state: EvalState, out: ManTraces, colour: int, root: int, attacks: int, function: int) -> None:
-    compiled, view, around, terms = state.compiled, state.views[colour], local(Surroundings), local(ManTerms)
-    gather_surroundings(view, around)
-    count_man_terms(around, root, attacks, terms)
-    if function:
-        _note(out, terms, colour, root, 0, function - 1, worth_of(compiled.men.functions[function], terms, view.phase))
+def _trace_man(state: EvalState, out: ManTraces, colour: int, root: int, attacks: int) -> None:
+    compiled, view = state.compiled, state.views[colour]
     for place in range(compiled.man_rule_starts[root], compiled.man_rule_starts[root + 1]):
         rule = compiled.man_rules[place]
         if rule_holds(compiled, view, rule):
-            _note(
-                out,
-                terms,
-                colour,
-                root,
-                1,
-                rule.function,
-                worth_of(compiled.man_functions[rule.function], terms, view.phase),
-            )
+            trace = out.found[out.length]
+            trace.colour, trace.root, trace.case = colour, root, rule.function
+            trace.worth = worth_of(view, compiled.man_functions[rule.function], root, attacks)
+            out.length += 1
 
 
 @entry
 def trace_men(state: EvalState, out: ManTraces) -> None:
-    """Just after `evaluate`, whose retrieval it reads."""
-    learned, out.length = len(state.pawn_case_hash) > 0, 0
+    """Just after `evaluate`, whose views it reads."""
+    out.length = 0
     for colour in range(2):
-        view, count = state.views[colour], 0
+        view = state.views[colour]
         pawns = view.us.men[PAWN]
         while pawns:
-            function = state.pawn_cases.functions[colour][count] if learned else 0
-            _trace_man(state, out, colour, 64 * PAWN + lowest(pawns), 0, function)
-            pawns, count = without_lowest(pawns), count + 1
+            _trace_man(state, out, colour, 64 * PAWN + lowest(pawns), 0)
+            pawns = without_lowest(pawns)
         for index in range(view.piece_count + 1):
-            piece, function = view.pieces[index], state.piece_functions[colour][index] if learned else 0
-            _trace_man(state, out, colour, 64 * piece.kind + piece.square, piece.attacks, function)
+            piece = view.pieces[index]
+            _trace_man(state, out, colour, 64 * piece.kind + piece.square, piece.attacks)

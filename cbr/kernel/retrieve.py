@@ -3,17 +3,17 @@
 from ..board.position import Position
 from ..native import inline, kernel
 from ..native.primitives import distance, flip, multiply, shift_down
-from .arrays import AUTHORED_SET, HOLDS
+from .arrays import HOLDS, RATIO_UNIT
+from .patterns import retrieve_patterns
 from .questions import measure, walk
 from .scope_sets import find_slow_matches
 from .state import MOST_CACHED_MATCHES, NO_FUNCTION, PAWN_HASH_SLOTS, SCRAMBLE, TOO_MANY, EvalState, PawnEntry
-from .tree_sums import sum_learned_cases, sum_leaves_into, taper_root
 
 
 @inline
 def slow_key(state: EvalState, position: Position) -> int:
     """Positions with the same key give the same answer to every slow question."""
-    sides = state.compiled.turn_key & -position.side ^ state.compiled.takes_sides & state.own
+    sides = state.compiled.takes_sides & state.own
     return position.pawn_key ^ multiply(position.material_key, SCRAMBLE) ^ sides
 
 
@@ -37,8 +37,9 @@ def _passes_fast_tests(state: EvalState, match: int) -> int:
 @kernel
 def _refill(state: EvalState, pawn_entry: PawnEntry) -> None:
     compiled, signature, length = state.compiled, 0, 0
-    if len(compiled.tree_nodes):
-        sum_learned_cases(state, pawn_entry, state.views[0].position)
+    pawn_entry.bonus, pawn_entry.scale = 0, RATIO_UNIT
+    if len(compiled.patterns):
+        retrieve_patterns(state, pawn_entry)
     for index in range(find_slow_matches(state) if len(compiled.scopes) else 0):
         match = state.stack[index]
         if compiled.scopes[match >> 1].fast == HOLDS:
@@ -51,19 +52,19 @@ def _refill(state: EvalState, pawn_entry: PawnEntry) -> None:
 
 
 @kernel
-def nearest_in(state: EvalState, colour: int, group: int) -> int:
-    """The case of the nearest prototype in one set, or -1 if that is empty."""
-    compiled, least, case = state.compiled, 1 << 62, -1
-    for place in range(compiled.prototype_starts[group], compiled.prototype_starts[group + 1]):
-        away = distance(compiled.prototypes[place].profile, state.profiles[colour])
+def _nearest_scope(state: EvalState, colour: int) -> int:
+    """That of the nearest prototype, or -1 if there is none."""
+    prototypes, least, scope = state.compiled.prototypes, 1 << 62, -1
+    for place in range(len(prototypes)):
+        away = distance(prototypes[place].profile, state.profiles[colour])
         if away < least:
-            least, case = away, compiled.prototypes[place].case
-    return case
+            least, scope = away, prototypes[place].scope
+    return scope
 
 
 @kernel
 def _retrieve_by_distance(state: EvalState) -> None:
-    """Put the nearest cases in the place of those that the trees and the index found."""
+    """Put the nearest cases in the place of those that the index found."""
     compiled, kept = state.compiled, 0
     for index in range(state.stack_length):
         state.stack[kept] = state.stack[index]
@@ -72,9 +73,7 @@ def _retrieve_by_distance(state: EvalState) -> None:
         for index in range(len(compiled.profile_features)):
             value = measure(state.views[colour], compiled.measurements[compiled.profile_features[index]])
             state.profiles[colour][index] = min(value * compiled.profile_scales[index], 255)
-        for tree in range(compiled.on_anything.stop if len(compiled.tree_nodes) else 0):
-            state.leaves[colour][tree] = nearest_in(state, colour, tree)
-        scope = nearest_in(state, colour, AUTHORED_SET)
+        scope = _nearest_scope(state, colour)
         if scope >= 0:
             place = kept
             while place and state.stack[place - 1] > (scope << 1) | colour:
@@ -82,9 +81,6 @@ def _retrieve_by_distance(state: EvalState) -> None:
             state.stack[place] = (scope << 1) | colour
             kept += 1
     state.stack_length = kept
-    if len(compiled.tree_nodes):
-        sum_leaves_into(state, state.pawn_entry, 0)
-        taper_root(state, state.pawn_entry)
 
 
 @kernel
@@ -112,18 +108,17 @@ def fill_stack(state: EvalState) -> int:
 
 
 @inline
-def retrieve(state: EvalState, position: Position) -> bool:
-    """Find the pawn-hash entry and the stack's signature. Returns whether the entry's slow terms must be weighed."""
+def retrieve(state: EvalState, position: Position) -> None:
+    """Find the pawn-hash entry and the stack's signature."""
     pawn_entry, key = pawn_entry_for(state, position), slow_key(state, position)
-    state.pawn_entry, missed = pawn_entry, pawn_entry.key != key
-    if missed:
+    state.pawn_entry = pawn_entry
+    if pawn_entry.key != key:
         pawn_entry.key = key
         _refill(state, pawn_entry)
     if pawn_entry.length == TOO_MANY or state.compiled.nearest:
         state.signature = fill_stack(state)
-        return missed or state.compiled.nearest != 0
+        return
     signature = pawn_entry.signature
     for index in range(pawn_entry.length):
         signature += _key_of(state, pawn_entry.matches[index]) * _passes_fast_tests(state, pawn_entry.matches[index])
     state.signature = signature
-    return missed

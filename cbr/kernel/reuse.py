@@ -1,33 +1,34 @@
 """Applying the retrieved cases: each changes the function beneath it.
 
-The result is kept as differences from the root function, and only for the components that some case touches. A search
-meets few different stacks, so each one's differences are built once.
+The result is kept as a ratio for each part, and as differences from the root function in the components where a ratio
+cannot say it. A search meets few different stacks, so each one's result is built once.
 """
 
 from typing import Annotated
 
-from ..components import COMPONENT_STARTS
+from ..components import COMPONENT_STARTS, FIRST_PARTS, PART_LANES, PART_STARTS
 from ..components.accumulator import UNIT, endgame_of, middlegame_of, pack
-from ..components.view import MAX_COMPONENTS, Weights
-from ..model.codes import ADD, EXTENSIONS, MAX_WEIGHT, MULTIPLY, RESTART
+from ..components.view import FAST_LANES, LANES, Weights
+from ..model.codes import ADD, DIVIDE, EXTENSIONS, MAX_WEIGHT, MULTIPLY, RESTART
 from ..native import Array, Struct, inline, kernel, struct
-from ..native.primitives import divide, local, lowest, shift_down, without_lowest
+from ..native.primitives import copy, divide, local, lowest, set_ratio, shift_down, without_lowest
 from .arrays import AS_THEM, AS_US, RATIO_UNIT, Change, CompiledBase
+from .patterns import MAX_SCALE
 from .retrieve import fill_stack
 from .state import FUNCTION_SLOTS, EvalState, Function
 
 _WEIGHT_LIMIT = MAX_WEIGHT * UNIT
-MAX_SCALE = 10 * RATIO_UNIT
 _WHOLE = RATIO_UNIT * RATIO_UNIT  # 100%, as a product of percentages is held
+_MOST_PENDING = 4 * _WHOLE  # past this the limit on a weight may soon bind
 
 
 @struct
 class _Pending(Struct):
-    """One side's percentages on whole components, which are multiplied together before they reach any weight."""
+    """One side's percentages on whole parts, which are multiplied together and seldom reach any weight."""
 
-    components: int  # a bit for each that has one
-    middlegame: Annotated[Array[int], MAX_COMPONENTS]
-    endgame: Annotated[Array[int], MAX_COMPONENTS]
+    components: int  # a bit for each that has any
+    products: Annotated[Array[int], LANES]  # by part
+    taken_back: Annotated[Array[int], LANES]  # likewise, the product of the learned ones that are switched off
 
 
 @struct
@@ -51,20 +52,26 @@ def _change_term(root: Weights, differences: Weights, term: int, action: int, mi
     differences[term] = weight - root[term]
 
 
+@inline
+def _begin(pending: _Pending, component: int) -> None:
+    if pending.components & (1 << component) == 0:
+        pending.components |= 1 << component
+        for part in range(FIRST_PARTS[component], FIRST_PARTS[component + 1]):
+            pending.products[part] = pending.taken_back[part] = _WHOLE
+
+
 @kernel
 def _flush(compiled: CompiledBase, function: Function, colour: int, pending: _Pending, component: int) -> None:
     """Give a component its differences, with any pending percentages applied."""
     differences, bit = function.differences[colour], 1 << component
-    first, stop = COMPONENT_STARTS[component], COMPONENT_STARTS[component + 1]
     if function.changed[colour] & bit == 0:
         function.changed[colour] |= bit
-        for term in range(first, stop):
+        for term in range(COMPONENT_STARTS[component], COMPONENT_STARTS[component + 1]):
             differences[term] = 0
-    if pending.components & bit:
-        pending.components ^= bit
-        middlegame, endgame = pending.middlegame[component], pending.endgame[component]
-        for term in range(first, stop):
-            _change_term(compiled.root, differences, term, MULTIPLY, middlegame, endgame)
+    for part in range(FIRST_PARTS[component], FIRST_PARTS[component + 1]):
+        product, pending.products[part] = pending.products[part], _WHOLE
+        for term in range(PART_STARTS[part], PART_STARTS[part + 1] if product != _WHOLE else 0):
+            _change_term(compiled.root, differences, term, MULTIPLY, product, product)
 
 
 @inline
@@ -72,13 +79,17 @@ def _apply(compiled: CompiledBase, change: Change, function: Function, colour: i
     component = change.component
     if change.action == RESTART:
         function.changed[colour] = pending.components = 0
-    elif change.action == MULTIPLY and change.whole:
-        if pending.components & (1 << component) == 0:
-            pending.components |= 1 << component
-            pending.middlegame[component] = pending.endgame[component] = _WHOLE
-        pending.middlegame[component] = pending.middlegame[component] * change.middlegame // RATIO_UNIT
-        pending.endgame[component] = pending.endgame[component] * change.endgame // RATIO_UNIT
-        if max(pending.middlegame[component], pending.endgame[component]) >= 4 * _WHOLE:  # the limit may soon bind
+        return
+    _begin(pending, component)
+    if change.action == DIVIDE:
+        part = change.first_part
+        pending.taken_back[part] = max(min(pending.taken_back[part] * change.endgame // RATIO_UNIT, _WHOLE << 16), 1)
+    elif change.stop_part:
+        greatest = 0
+        for part in range(change.first_part, change.stop_part):
+            pending.products[part] = pending.products[part] * change.endgame // RATIO_UNIT
+            greatest = max(greatest, pending.products[part])
+        if greatest >= _MOST_PENDING:
             _flush(compiled, function, colour, pending, component)
     else:
         _flush(compiled, function, colour, pending, component)
@@ -89,9 +100,33 @@ def _apply(compiled: CompiledBase, change: Change, function: Function, colour: i
 
 
 @kernel
+def _finish(compiled: CompiledBase, function: Function, colour: int, pending: _Pending) -> None:
+    """Turn what is pending into ratios, except where the limit on a weight might bind."""
+    ratios, components = function.ratios[colour], pending.components
+    copy(ratios, compiled.unchanged)
+    while components:
+        component, components = lowest(components), without_lowest(components)
+        parts, greatest = range(FIRST_PARTS[component], FIRST_PARTS[component + 1]), 0
+        for part in parts:
+            greatest = max(greatest, pending.products[part])
+        recounted = function.changed[colour] & (1 << component)
+        if recounted or greatest * compiled.largest_weights[component] > _WEIGHT_LIMIT * _WHOLE:
+            _flush(compiled, function, colour, pending, component)
+            recounted = 1
+        for part in parts:
+            lane, product, taken_back = PART_LANES[part], pending.products[part], pending.taken_back[part]
+            if lane < FAST_LANES:
+                set_ratio(ratios.fast, lane, product, taken_back)
+            else:
+                set_ratio(ratios.slow, lane - FAST_LANES, product, taken_back)
+                if recounted or product != taken_back:
+                    function.slow_signature = function.signature
+
+
+@kernel
 def _compose(state: EvalState, function: Function) -> None:
     compiled, pending, index = state.compiled, local(_BothPending).sides, 0
-    function.scale, function.bonus = RATIO_UNIT, 0
+    function.scale, function.bonus, function.slow_signature = RATIO_UNIT, 0, 0
     for colour in range(2):
         function.hints[colour] = function.changed[colour] = pending[colour].components = 0
     fill_stack(state)
@@ -113,8 +148,7 @@ def _compose(state: EvalState, function: Function) -> None:
         function.hints[0] |= effect.hints & (-1 if for_white & (3 * AS_US) else EXTENSIONS)
         function.hints[1] |= effect.hints & (-1 if for_black & (3 * AS_US) else EXTENSIONS)
     for colour in range(2):
-        while pending[colour].components:
-            _flush(compiled, function, colour, pending[colour], lowest(pending[colour].components))
+        _finish(compiled, function, colour, pending[colour])
 
 
 @inline
@@ -124,13 +158,3 @@ def function_for_stack(state: EvalState) -> Function:
         function.signature = state.signature
         _compose(state, function)
     return function
-
-
-@kernel
-def add_differences(state: EvalState, colour: int, weights: Weights) -> None:
-    """Add to a table what the authored cases do to one side's weights."""
-    components = state.changed[colour]
-    while components:
-        for term in range(COMPONENT_STARTS[lowest(components)], COMPONENT_STARTS[lowest(components) + 1]):
-            weights[term] += state.views[colour].weights[term]
-        components = without_lowest(components)

@@ -2,22 +2,20 @@
 
 from typing import Annotated
 
-from ..components.view import LANES, MAX_TERMS, MAX_TREES, Coefficients, SlowParts, View, Weights
-from ..native import I16, I32, U8, Array, Ref, Span, Struct, struct
-from .arrays import FILTERS, PROFILE_LENGTH, Block, CompiledBase
+from ..components.accumulator import Entries
+from ..components.pattern_keys import TURN, Keys
+from ..components.view import MAX_TERMS, View
+from ..native import I32, U8, Array, Ref, Span, Struct, struct
+from ..native.memory import CACHE_LINE, size_of
+from .arrays import FILTERS, PROFILE_LENGTH, Block, CompiledBase, Ratios
 
-PAWN_HASH_SLOTS = 8192
+PAWN_HASH_SLOTS = 16384
 FUNCTION_SLOTS = 512
-ROW_SUM_SLOTS = 512
-PAWN_CASE_BITS = 12
-SUM_BITS = 12
-SUM_SLOTS = 1 << SUM_BITS  # for each of two groups of trees
-MOST_CACHED_MATCHES = 17
+WALK_BITS = 11
+MOST_CACHED_MATCHES = 19
 NO_FUNCTION = -1
 TOO_MANY = -1
 SCRAMBLE = 0x2545F4914F6CDD1D  # an odd multiplier, for hashing
-
-Places = Annotated[Array[I32], 16]  # for each of some men: his node in a tree, and in the end his function
 
 
 @struct
@@ -25,49 +23,39 @@ class PawnEntry(Struct):
     """An entry of the pawn hash: all that follows from one arrangement of pawns, kings and material."""
 
     key: int
-    learned_bonus: I32  # for White
-    slow_correction: I32  # what the learned cases add to the slow terms, for White and in grains
     signature: int  # of the authored cases that hold here and have no fast tests
-    weighed_with: int  # the signature of the function behind the next two, which serve no other
-    slow_change: int  # what it adds to the slow terms, for White and in grains
-    drawishness_changes: Annotated[Array[int], 2]
+    weighed_with: int  # the `slow_signature` of the function behind the next two, which serve no other
+    slow_total: int  # of the slow parts, for White and in grains
+    drawishness: Annotated[Array[I32], 2]
+    bonus: I32  # of the learned cases, for White
+    scale: I32  # likewise
     length: I32  # or TOO_MANY
+    cases: Annotated[Array[Array[I32]], 2, TURN]  # by colour: the deepest learned case in each tree
     matches: Annotated[Array[I32], MOST_CACHED_MATCHES]  # those whose fast tests remain to be run
-    slow_parts: Annotated[Array[SlowParts], 2]
-    coefficients: Annotated[Array[Coefficients], 2]  # summed over the learned cases
+
+
+assert size_of(PawnEntry) % CACHE_LINE == 0
 
 
 @struct
-class CachedSum(Struct):
-    """The sum of the cases reached in one group of trees. Its key changes far less often than a pawn-hash entry's."""
+class Walk(Struct):
+    """Where one key led."""
 
-    coefficients: Annotated[Array[Coefficients], 2]
-    key: Annotated[Array[int], 2]
-    bonus: int  # for White
-    filled: int
-    padding: Annotated[Array[int], 4]  # keeps the next on a cache line
-
-
-@struct
-class PawnCases(Struct):
-    """The cases of the pawns, whose trees ask only about pawns. The weights that need no square come summed."""
-
-    counts: Annotated[Array[Array[I16]], 2, LANES]
-    context: Annotated[Array[Array[I16]], 2, LANES]
-    functions: Annotated[Array[Array[I32]], 2, 8]  # by colour, in the order of the pawns' squares in its view
-    key: Annotated[Array[int], 2]  # White's pawns, and the complement of Black's, which no empty entry has
-    padding: Annotated[Array[int], 6]
+    key: int
+    case: int  # plus one, so that an empty slot has none
 
 
 @struct
 class Function(Struct):
     """What a stack of cases does to the root function."""
 
+    ratios: Annotated[Array[Ratios], 2]  # by colour
     signature: int
+    slow_signature: int  # the same, or 0 if no slow part is changed
     scale: int
     bonus: int  # for White
     hints: Annotated[Array[int], 2]  # by the side to move
-    changed: Annotated[Array[int], 2]  # by colour: a bit for each component
+    changed: Annotated[Array[int], 2]  # by colour: a bit for each component whose weights differ
     differences: Annotated[Array[Array[int]], 2, MAX_TERMS]  # from the root's weights, in those components only
 
 
@@ -80,14 +68,6 @@ class SetCache(Struct):
 
 
 @struct
-class RowSum(Struct):
-    """One side's differences with the rows of its cases added, for learned format 1."""
-
-    key: int
-    weights: Weights
-
-
-@struct
 class EvalState(Struct):
     compiled: Ref[CompiledBase]
     own: int  # the colour that the engine is playing
@@ -95,7 +75,8 @@ class EvalState(Struct):
     stack_length: int
     signature: int  # of the stack, which is filled only when it is needed; 0 if no case changes anything
     set_caches: Annotated[Array[SetCache], FILTERS]
-    changed: Annotated[Array[int], 2]  # the components that differ from the root's; the views have the differences
+    function: Ref[Function]  # of the stack
+    plain: Ref[Function]  # of an empty stack
     pawn_entry: Ref[PawnEntry]
     # The rest of the last evaluation, for the mover and before any rounding.
     total: int
@@ -107,12 +88,10 @@ class EvalState(Struct):
     evaluations: int
     governed: int
     profiles: Annotated[Array[Array[U8]], 2, PROFILE_LENGTH]
-    pawn_cases: Ref[PawnCases]
-    piece_functions: Annotated[Array[Places], 2]  # by colour, in the order of `View.pieces`
-    leaves: Annotated[Array[Array[I32]], 2, MAX_TREES]  # of the latest walk down the learned trees
+    ratios: Ratios  # being multiplied up: as a local, the compiler would split the vectors into single floats
+    keys: Keys
+    entries: Entries
     views: Annotated[Array[View], 2]
     functions: Span[Function]
     pawn_hash: Span[PawnEntry]
-    cached_sums: Span[CachedSum]
-    pawn_case_hash: Span[PawnCases]
-    row_sums: Span[RowSum]
+    walks: Span[Walk]  # by tree and slot

@@ -1,157 +1,197 @@
-"""Learning the whole-board cases from positions held in memory, in steps after any of which it can be resumed."""
+"""Learning a base, in steps after any of which it can be resumed.
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+Every setting of every candidate is first fitted twice, to two halves of the games. What both halves agree on, and
+what matters most, is kept. That is then fitted to all the games.
+"""
+
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any
+from itertools import repeat
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..components import COMPONENTS, LANE_OF_TERM, TERMS
+from ..components.pattern_keys import TREES
+from ..components.view import FULL_PHASE
 from ..errors import InputError
-from ..index.compile_forest import kinds_of
-from ..kernel.arrays import ANYTHING, FORCES, PAWNS
-from ..kernel.tree_sums import ROOT_LANE_UNIT
-from ..model.forest import Forest
-from ..model.scopes import parse_questions
-from .arithmetic import Array
-from .basis import BATCH, BasisFit, Gate
-from .distillation import SAMPLES, Distillation
-from .examples import Examples, Progress
-from .export import export_forest
-from .gates import LinearGate, TreeGate
-from .questions import useful_questions
-from .tree_builder import TreeBuilder, first_nodes
+from ..index.compile_patterns import bare_trees
+from ..index.measuring import BATCH, count_terms, split_entries
+from ..model.codes import MAX_WEIGHT
+from ..model.learned import BONUS, FIRST_SQUARE, MAY_SET, SCALE, LearnedCases, PatternTrees
+from .descent import FROZEN, SQUARED, VALUE, WIDTH, Batch, Model, Steps, descend, new_work
+from .growing import grow
+from .losses import Array
+from .parameters import adopt, batches_of, new_model, settings_of
+from .streaming import RUN, Progress, Samples, Stream
 
-POSITIONS_A_CASE = 50
-_POSITIONS_A_ROW = 2000
-_ROWS_A_TREE = 4  # at least
-_LEAST_BATCHES = 60  # in a pass
-_LINEAR_GATE_RATE, _TREE_GATE_RATE = 0.8, 0.4  # each slides to zero
-_QUESTION_SAMPLE = 20_000
+POSITIONS_A_CASE, _LEAST_POSITIONS = 50, 2000
+_SETTINGS_A_CASE = 50  # on average
+_MOST_SETTINGS = 4_000_000  # so that the file stays within the size that can be read
+_SPARE_CANDIDATES, _MOST_SPARE = 4, 15_000  # for each case wanted, and in all
+_GAMES_TOGETHER = 8  # in one half, so that few runs straddle the two
+# Adagrad's steps, in centipawns. They hold for half of a fit, and then slide to nothing.
+_ROOT_STEP, _WIDE_STEP, _SQUARE_STEP = 4.0, 0.6, 4.0
+_PRIOR = 5e5  # squared gradients that a setting starts with, so that a few positions cannot move it far
+_ROOT_PRIOR = 10 * _PRIOR
+_FORGIVEN = 0.7
+_LEAST_SPREAD, _USUAL_SCORE = 15, 100  # centipawns
 
 
 @dataclass(frozen=True)
 class Recipe:
     cases: int
-    trees: int = 16
-    rows: int = 1000
-    passes: int = 3
+    passes: int = 1
     result_share: float = 0.0
     seed: int = 1
 
 
 def require_enough(positions: int, cases: int) -> None:
-    if positions < (needed := max(POSITIONS_A_CASE * cases, _POSITIONS_A_ROW)):
+    if positions < (needed := max(POSITIONS_A_CASE * cases, _LEAST_POSITIONS)):
         raise InputError(
             f"{positions:,} positions are too few for {cases:,} cases, which need {needed:,} "
             "besides those held out; label more, or ask for fewer cases"
         )
 
 
-def _spread(samples: NDArray[Any], count: int) -> NDArray[Any]:
-    return samples[:: max(len(samples) // count, 1)][:count]
+def _units(samples: Samples, root: Array) -> Array:
+    """By target: the centipawns that a change of 1 is typically worth, so that each can take steps of one size."""
+    counted = next(count_terms(samples[:: len(samples) // BATCH + 1]))
+    (terms, times), views = split_entries(counted.entries), np.arange(len(counted.starts) - 1)
+    views = views.repeat(np.diff(counted.starts))
+    early, parts = counted.phases[views >> 1] / FULL_PHASE, np.zeros((len(counted.starts) - 1, WIDTH))
+    np.add.at(
+        parts, (views, np.take(LANE_OF_TERM, terms)), times * (root[terms, 0] * early + root[terms, 1] * (1 - early))
+    )
+    units = np.maximum(np.sqrt(np.square(parts).mean(axis=0)), _LEAST_SPREAD)
+    units[SCALE], units[BONUS] = _USUAL_SCORE, 1
+    return units.astype(np.float32)
 
 
-def _kinds(trees: int) -> list[int]:
-    """What each tree may ask about. Only the last few are free, since those are the ones that a search pays for."""
-    forces, pawns = 3 * trees // 8, trees // 2 if trees > 2 else 0
-    return [FORCES] * forces + [PAWNS] * pawns + [ANYTHING] * (trees - forces - pawns)
+def _may_set(trees: PatternTrees) -> Array:
+    """By node and target. Before an ending, a scale would say nothing that a player could use, and would shrink every
+    author's bonus with it."""
+    allowed = MAY_SET[trees.trees]
+    for node in np.flatnonzero(allowed[:, SCALE] & (trees.depths >= 0)).tolist():
+        allowed[node, SCALE] = trees.pattern(node).is_ending
+    return allowed
+
+
+def _gains(one: Model, other: Model) -> Array:
+    """By node and target: about how much loss a setting saves. The two halves' noise is independent, so the product
+    of their values estimates the true square, and is negative where they disagree."""
+    wide = one.wide[:, VALUE] * other.wide[:, VALUE] * np.minimum(one.wide[:, SQUARED], other.wide[:, SQUARED])
+    squares = np.einsum(
+        "nsp,nsp,nsp->ns", one.squares[:, :, VALUE], other.squares[:, :, VALUE], one.squares[:, :, SQUARED]
+    )
+    return np.hstack([wide[:, :FIRST_SQUARE], squares])
+
+
+def _best(gains: Array, count: int) -> Array:
+    useful = gains[gains > 0]
+    return gains > (np.partition(useful, -count - 1)[-count - 1] if len(useful) > count else 0)
 
 
 class Learner:
-    def __init__(self, samples: NDArray[Any], root: Array, recipe: Recipe, progress: Progress) -> None:
-        self.recipe, self._progress = recipe, progress
-        self.root = np.rint(root * ROOT_LANE_UNIT) / ROOT_LANE_UNIT  # which the kernel weighs most quickly
-        self.questions = useful_questions(_spread(samples, _QUESTION_SAMPLE))
-        advance = progress("Counting", len(samples))
-        self._examples = Examples(samples, self.root, self.questions, recipe.result_share, advance)
-        self._row_count = min(recipe.cases, recipe.rows, len(samples) // _POSITIONS_A_ROW)
-        trees = max(min(recipe.trees, self._row_count // _ROWS_A_TREE), 1)
-        self._kinds = _kinds(trees)
-        self._may_ask = kinds_of(parse_questions(self.questions))[self._kinds]
-        self._builders: list[TreeBuilder] = []
-        self._basis, self._linear_gate = BasisFit(self._examples, recipe.seed), LinearGate(self._examples)
-        self._tree_gate: TreeGate | None = None
-        self._passes = 0  # of the linear gate, and then of the tree gate
+    def __init__(
+        self, stream: Stream, sample: Samples, total: int, root: Array, start: LearnedCases | None, recipe: Recipe
+    ) -> None:
+        """`sample` is a spread of the `total` positions. The cases of `start` are all kept."""
+        self._stream, self._total, self._start, self._recipe = stream, total, start, recipe
+        most = recipe.cases + min(_SPARE_CANDIDATES * max(recipe.cases, 100), _MOST_SPARE)
+        self._candidates, self._units = grow(sample, total / len(sample), most, start), _units(sample, root)
+        self._trees = self._candidates.trees
+        self._may_set = _may_set(self._trees)
+        self._kept = self._chosen = None  # of the candidates and of their settings, once the halves are compared
+        self._models = [new_model(self._trees, root) for _ in range(2)]
+        for model in self._models:
+            self._free(model, self._may_set)
+            if start:
+                adopt(model, start, self._candidates.inherited)
+        self._chunks = 0  # done, in both fits
+
+    def _free(self, model: Model, free: Array) -> None:
+        """Start Adagrad afresh, with only these settings able to move."""
+        model.root[:, SQUARED] = [[_ROOT_PRIOR if term.fixed is None else FROZEN] for term in TERMS]
+        # If it were free, drawishness would come to damp every middlegame, and every author's bonus with it.
+        model.root[COMPONENTS["drawishness"].span, SQUARED] = FROZEN
+        model.wide[:, SQUARED] = FROZEN
+        priors = _PRIOR * self._units[:FIRST_SQUARE] ** 2
+        model.wide[:, SQUARED, :FIRST_SQUARE] = np.where(free[:, :FIRST_SQUARE], priors, np.float32(FROZEN))
+        model.squares[:, :, SQUARED] = np.where(free[:, FIRST_SQUARE:, None], np.float32(_PRIOR), np.float32(FROZEN))
 
     def checkpoint(self) -> dict[str, Array]:
-        """The keys are the stored format's: `themes` is the basis, `sketch` the linear gate, `grove` the tree gate."""
         arrays = {
-            "passes": np.array([self._passes]),
-            "themes": self._basis.weights,
-            "sketch": self._linear_gate.parameters,
+            f"{name}{n}": array for n, model in enumerate(self._models) for name, array in model._asdict().items()
         }
-        if self._tree_gate:
-            arrays |= {"sizes": np.array(self._tree_gate.sizes), "grove": self._tree_gate.parameters}
-            arrays |= {f"nodes{tree}": builder.nodes for tree, builder in enumerate(self._builders)}
-        return arrays
+        choice = {} if self._kept is None or self._chosen is None else {"kept": self._kept, "chosen": self._chosen}
+        return arrays | choice | {"chunks": np.array([self._chunks])}
 
     def resume(self, arrays: Mapping[str, Array]) -> None:
-        self._passes = int(arrays["passes"][0])
-        self._basis.weights[:], self._linear_gate.parameters[:] = arrays["themes"], arrays["sketch"]
-        if "grove" in arrays:
-            sizes = arrays["sizes"].tolist()
-            self._start_builders(
-                self._examples, [first_nodes(arrays[f"nodes{n}"], size) for n, size in enumerate(sizes)]
-            )
-            self._tree_gate = TreeGate(self._builders, sizes)
-            self._tree_gate.parameters[:] = arrays["grove"]
+        self._chunks = int(arrays["chunks"][0])
+        if "kept" in arrays:
+            self._keep(arrays["kept"], arrays["chosen"])
+        self._models = [
+            Model(*(arrays[f"{name}{n}"].copy() for name in Model._fields)) for n in range(2) if f"root{n}" in arrays
+        ]
 
-    def _start_builders(self, examples: Examples, trees: Sequence[Array | None]) -> None:
-        self._builders = [TreeBuilder(examples, *each) for each in zip(self._may_ask, trees, strict=True)]
+    def _keep(self, kept: Array, chosen: Array) -> None:
+        self._kept, self._chosen, self._trees = kept, chosen, PatternTrees(self._candidates.trees.nodes_kept(kept))
 
-    @property
-    def _size(self) -> int:
-        return sum(len(builder.leaves) for builder in self._builders)
+    def _choose(self) -> None:
+        """A case ranks by the best of itself and those beneath it, so none is kept without its parent."""
+        (one, other), trees, cases = self._models, self._trees, self._recipe.cases
+        gains = _gains(one, other) * self._may_set
+        settings = min(_SETTINGS_A_CASE * max(cases, 100), _MOST_SETTINGS)
+        ranks = np.sum(gains, axis=1, where=_best(gains, settings))
+        ranks[self._candidates.inherited] = np.inf
+        ranks, kept = trees.summed_up(ranks, np.maximum), np.zeros(len(ranks), bool)
+        kept[np.argsort(-ranks, kind="stable")[: TREES + cases]] = True
+        kept &= ranks > 0
+        chosen = _best(gains[kept], settings)
+        self._keep(kept, chosen)
+        model = new_model(self._trees, (one.root[:, VALUE] + other.root[:, VALUE]) / 2)
+        self._free(model, chosen)
+        for half in (one, other):
+            model.wide[:, VALUE, :FIRST_SQUARE] += half.wide[kept, VALUE, :FIRST_SQUARE] * chosen[:, :FIRST_SQUARE] / 2
+            model.squares[:, :, VALUE] += half.squares[kept, :, VALUE] * chosen[:, FIRST_SQUARE:, None] / 2
+        self._models = [model]
 
-    def _allowances(self) -> Iterator[tuple[int, int]]:
-        """Each tree, and how many of its leaves it may split this round."""
-        for tree, builder in enumerate(self._builders):
-            fair = math.ceil((self._row_count - self._size) / (len(self._builders) - tree))
-            if fair > 0:
-                yield tree, min(len(builder.leaves), fair)
+    def _batches(self, chunk: int, first: int, count: int) -> Iterator[tuple[Batch, Array, Steps]]:
+        """Each with the model that is to learn from each of its runs."""
+        samples, done = self._stream.chunk(first + chunk), 0
+        for own, batch in batches_of(samples, bare_trees(self._trees), self._recipe.result_share):
+            pace, done = min(1.0, 2 * (1 - (chunk + done / len(samples)) / count)), done + len(own)
+            steps = Steps(_ROOT_STEP * pace, _WIDE_STEP * pace / self._units, _SQUARE_STEP * pace, _FORGIVEN)
+            yield batch, own["game"][::RUN] // _GAMES_TOGETHER % len(self._models), steps
 
-    def _fit(self, title: str, gate: Gate, rate: float, before: int) -> Iterator[None]:
-        """Make what is left of the recipe's passes, `before` having been made in earlier stages."""
-        batches, passes = max(math.ceil(len(self._examples) / BATCH), _LEAST_BATCHES), self.recipe.passes
-        left, rates = range(self._passes - before, passes), np.linspace(rate, 0, passes + 1).tolist()
-        advance = self._progress(title, batches * len(left))
-        for number in left:
-            own = range(batches * number, batches * (number + 1))
-            self._basis.fit(gate, own, (rates[number], rates[number + 1]), advance)
-            self._passes += 1
+    def _fit(self, title: str, first: int, progress: Progress) -> Iterator[None]:
+        """What is left of the chunks from `first` on. The models learn from one batch while the next is counted."""
+        count, works = self._stream.chunks * self._recipe.passes, [new_work(len(self._trees.nodes)) for _ in range(2)]
+        left = range(self._chunks - first, count)
+        advance = progress(title, -(-self._total * len(left) // self._stream.chunks))
+        for chunk in left:
+            with ThreadPoolExecutor(len(self._models)) as pool:
+                running: Iterator[None] = iter(())
+                for batch, halves, steps in self._batches(chunk, first, count):
+                    list(running)
+                    runs = [np.flatnonzero(halves == half) for half in range(len(self._models))]
+                    running = pool.map(descend, self._models, works, repeat(batch), runs, repeat(steps))
+                    advance(len(batch.tapers))
+                list(running)
+            self._chunks += 1
             yield
 
-    def _grow_trees(self) -> TreeGate:
-        advance = self._progress("Growing trees", self._row_count)
-        few = Examples(_spread(self._examples.samples, SAMPLES), self.root, self.questions, 0, lambda _: None)
-        self._start_builders(few, [None] * len(self._kinds))
-        growth = Distillation(
-            few, self._builders, self._linear_gate.sums @ self._linear_gate.parameters, self._basis.weights
-        )
-        before = 0
-        advance(self._size)
-        while before < self._size < self._row_count:
-            before = self._size
-            for tree, count in self._allowances():
-                advance(growth.grow(tree, count))
-        self._start_builders(self._examples, [builder.nodes for builder in self._builders])
-        tree_gate = TreeGate(self._builders, [len(builder.nodes) for builder in self._builders])
-        tree_gate.adopt(growth.coefficients())
-        return tree_gate
-
-    def steps(self) -> Iterator[None]:
+    def steps(self, progress: Progress) -> Iterator[None]:
         """Learn, pausing wherever a checkpoint can be taken."""
-        if not self._tree_gate:
-            yield from self._fit("Fitting the basis", self._linear_gate, _LINEAR_GATE_RATE, 0)
-            self._tree_gate = self._grow_trees()
-            yield
-        yield from self._fit("Fitting", self._tree_gate, _TREE_GATE_RATE, self.recipe.passes)
+        if self._kept is None:
+            yield from self._fit("Fitting to each half of the games", 0, progress)
+            self._choose()
+        yield from self._fit("Fitting what they agree on", self._stream.chunks * self._recipe.passes, progress)
 
-    def forest(self) -> Forest:
-        assert self._tree_gate, "the steps come first"
-        coefficients = np.split(self._tree_gate.sums @ self._tree_gate.parameters, self._tree_gate.offsets[1:])
-        return export_forest(
-            self._examples, self._builders, coefficients, self._basis.weights, self.questions, self.root
-        )
+    def result(self) -> tuple[Array, LearnedCases]:
+        """The root function, and the cases."""
+        assert self._kept is not None and self._chosen is not None, "the steps come first"
+        model, facts = self._models[0], self._candidates.facts[self._kept[TREES:]]
+        root = model.root[:, VALUE].astype(float).round(2).clip(-MAX_WEIGHT, MAX_WEIGHT)
+        return root, LearnedCases(self._trees.nodes, settings_of(model, self._trees, self._chosen), facts)

@@ -18,10 +18,11 @@ from ..components.view import FULL_PHASE
 from ..index.measuring import count_terms, split_entries
 
 CENTIPAWNS_PER_LOGIT = 190.0
-_HUBER_ERROR, _HUBER_FACTOR = 0.05, 1.8
+HUBER_ERROR, _HUBER_FACTOR = 0.05, 1.8
 _CURVATURE_SAMPLES = 50_000
 _DRAWISH = slice(COMPONENTS["drawishness"].span.start, COMPONENTS["drawishness"].span.stop)
 
+Array = NDArray[Any]
 Weights = NDArray[np.float64]
 
 
@@ -32,7 +33,7 @@ def expected_score(centipawns: Any) -> Any:
 def huber_gradient(errors: Any) -> Any:
     """A large error is mostly a tactic that no weight could foresee, so its gradient is no greater than a moderate
     one's. The factor keeps the curvature near that of the squared error."""
-    return _HUBER_FACTOR * errors.clip(-_HUBER_ERROR, _HUBER_ERROR)
+    return _HUBER_FACTOR * errors.clip(-HUBER_ERROR, HUBER_ERROR)
 
 
 def targets(samples: NDArray[Any], result_share: float) -> NDArray[np.float32]:

@@ -7,14 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse
 
-from ..components import TERM_NUMBERS, TERMS
+from ..components import COMPONENTS, TERM_NUMBERS, TERMS
 from ..components.view import FULL_PHASE
 from ..index.measuring import count_terms, split_entries
-from .basis import FREE
 
 _TEMPERATURES = (10.0, 15.0, 22.0, 33.0, 50.0, 75.0)  # centipawns that make one move e times as likely as another
 _USUAL_CHANGES = (1.0, 3.0, 9.0, 27.0)  # centipawns
 _STEPS = 40
+_FREE = np.array([term.fixed is None for term in TERMS])
+_FREE[COMPONENTS["drawishness"].span] = _FREE[TERM_NUMBERS["tempo.to_move"]] = False
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def _tapered_terms(choices: Choices) -> Any:
     for counted in count_terms(choices.ends):
         terms, times = split_entries(counted.entries)
         views = np.repeat(np.arange(len(counted.starts) - 1), np.diff(counted.starts))
-        signed = times * (1 - 2 * (views & 1)) * (FREE[terms] & (terms != TERM_NUMBERS["tempo.to_move"]))
+        signed = times * (1 - 2 * (views & 1)) * _FREE[terms]
         block = sparse.csr_array((signed, terms, counted.starts[::2]), (len(counted.phases), len(TERMS)))
         block.sum_duplicates()
         block.eliminate_zeros()

@@ -10,11 +10,9 @@ from scipy import linalg, optimize
 
 from ..components import TERM_NUMBERS, TERMS
 from ..errors import InputError
-from .arithmetic import Array
 from .centring import centred
-from .examples import Advance, Progress
-from .losses import Block, Weights, blocks_of, curvature, loss_and_gradient, squared_error
-from .streaming import Samples, Shards, held_out
+from .losses import Array, Block, Weights, blocks_of, curvature, loss_and_gradient, squared_error
+from .streaming import Advance, Progress, Samples, Shards, held_out
 
 MIN_SAMPLES = 1000
 _PRIOR_PAWNS = {"pawn": 1, "knight": 3, "bishop": 3, "rook": 5, "queen": 9}

@@ -1,41 +1,20 @@
-"""The case model: settings, functions, cases and bases, as plain values."""
+"""The case model: cases and bases, as plain values."""
 
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from .codes import ADD, ASSIGN, MAX_WEIGHT, MULTIPLY
-from .forest import Forest
-from .men import ManForest
+from .functions import Function
+from .learned import LearnedCases
+from .older import OlderCases
 from .scopes import Test
 
 T = TypeVar("T")
-Whose = Literal["us", "them", "both"]
-
-
-@dataclass(frozen=True)
-class Setting:
-    """One change to a run of terms: by a ratio (MULTIPLY), or in centipawns (ASSIGN, ADD)."""
-
-    whose: Whose
-    action: int
-    terms: range
-    amounts: tuple[float, float]  # middlegame, endgame
-
-
-@dataclass(frozen=True)
-class Function:
-    """What a case does to the function beneath it."""
-
-    settings: tuple[Setting, ...] = ()
-    restarts: bool = False  # from the base's root function, dropping what the cases beneath did to the weights
-    scale: float = 1.0
-    bonus: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -75,7 +54,15 @@ class Man:
     squares: int  # python-chess's bitboard, on the board where we are White
     tests: tuple[tuple[str, bool], ...]  # questions as `parse_man_question` reads them, each with the answer needed
     weights: tuple[tuple[float, float], ...]  # by term and phase, in centipawns
-    replaces: str = ""  # the `ManForest.mark` of a learned case that is switched off
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a case was learned from."""
+
+    number: int  # among the base's learned cases
+    support: int  # about how many times the training positions reached it
+    games: int = 0  # how many of an archive's games did
 
 
 @dataclass(frozen=True)
@@ -84,7 +71,7 @@ class Case:
     positions: Sequence[chess.Board]  # only a style has none
     side: chess.Color = chess.WHITE  # who "us" is in those positions
     when: tuple[Test, ...] | None = None  # None until a scope has been induced
-    function: Function = Function()
+    function: Function = field(default_factory=Function)
     title: str = ""
     note: str = ""
     mirror: bool = False
@@ -95,11 +82,14 @@ class Case:
     expectations: Sequence[Expectation] = ()
     origin: str = ""  # the game or the book that it is from; the file's key is `source`
     man: Man | None = None
+    replaces: str = ""  # a learned case that is switched off wherever this one holds
+    learned: Evidence | None = None
     board_squares: bool = False  # its file names the squares as they are in its positions, and not as if we were White
 
     @property
     def epds(self) -> Sequence[str]:
-        return self.positions.epds if isinstance(self.positions, Deferred) else [b.epd() for b in self.positions]
+        known = self.positions.epds if isinstance(self.positions, Deferred) else ()
+        return known or [board.epd() for board in self.positions]
 
 
 @dataclass(frozen=True)
@@ -124,24 +114,11 @@ class Base:
     name: str
     root: NDArray[np.float64] = field(repr=False)  # a middlegame and an endgame weight for every term
     cases: tuple[Case, ...] = ()  # in the order they apply, those of the bases that this one extends included
-    forest: Forest | None = None
+    learned: LearnedCases | None = None
     title: str = ""
     induction: Induction = Induction()
-    men: ManForest | None = None
+    older: OlderCases | None = None  # in the place of `learned`, from a file of learned format 1 to 3
 
     @property
     def case_count(self) -> int:
-        return sum(bool(case.positions) for case in self.cases) + learned_count(self.forest, self.men)
-
-
-def learned_count(*forests: Forest | ManForest | None) -> int:
-    return sum(len(forest.cases) for forest in forests if forest)
-
-
-def changed_root(root: NDArray[np.float64], settings: tuple[Setting, ...]) -> NDArray[np.float64]:
-    weights = root.copy()
-    for setting in settings:
-        rows = weights[setting.terms.start : setting.terms.stop]
-        amounts = np.array(setting.amounts)
-        rows[:] = {MULTIPLY: rows * amounts, ASSIGN: amounts, ADD: rows + amounts}[setting.action]
-    return weights.clip(-MAX_WEIGHT, MAX_WEIGHT)
+        return sum(bool(case.positions) for case in self.cases) + len(self.learned or self.older or ())

@@ -3,8 +3,8 @@
 # How a feature is measured.
 COUNT, KING_DISTANCE, MATERIAL, OPPOSITE_BISHOPS, KLING_HORWITZ = range(5)
 
-# How a change acts on weights.
-RESTART, MULTIPLY, ASSIGN, ADD = range(4)
+# How a change acts on weights. `DIVIDE` takes back a learned percentage.
+RESTART, MULTIPLY, ASSIGN, ADD, DIVIDE = range(5)
 
 # What a case can ask the search to look at more deeply.
 EXTEND_CHECKS, EXTEND_RECAPTURES, EXTEND_PASSED_PAWNS = 1, 2, 4

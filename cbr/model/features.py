@@ -156,21 +156,14 @@ def is_of_pawns(feature: Feature) -> bool:
     return feature.method == COUNT and {feature.source, feature.region} <= _PAWN_WORDS
 
 
-def is_of_forces(feature: Feature) -> bool:
-    """For a feature that a learned tree may ask: whether the material, the kings and the turn settle it."""
+def _is_of_forces(feature: Feature) -> bool:
+    """For a slow feature: whether the material, the kings and the turn settle it."""
     if feature.method != COUNT or feature.region != _EVERYWHERE:
         return feature in _NUMBERS.values()
     return feature.mask == -1 if feature.source in _PAWN_SETS else feature.source not in _PAWN_WORDS
 
 
-def in_unary(feature: Feature) -> Feature:
-    """The same number as a count of bits, if `View.unary` holds it."""
-    in_view = [_NUMBERS[name] for name in ("us.material", "them.material", "opposite_bishops", "king_distance")]
-    return Feature(COUNT, word_of(View, "unary", in_view.index(feature))) if feature in in_view else feature
-
-
 NOTHING = Feature(COUNT, word_of(View, "nowhere"))
-FIRST_DERIVED = word_of(View, "derived")
 
 
 def for_both(*patterns: str) -> tuple[str, ...]:
@@ -206,7 +199,7 @@ ENDING_PHASE = 8  # a queen each, or two rooks each
 
 def is_of_material(feature: Feature) -> bool:
     """For a slow feature: whether the number of each kind of man settles it."""
-    return not is_of_kings(feature) and is_of_forces(feature)
+    return not is_of_kings(feature) and _is_of_forces(feature)
 
 
 def is_of_kings(feature: Feature) -> bool:

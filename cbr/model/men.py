@@ -1,30 +1,17 @@
-"""Learned cases about one man: a tree for each kind on each square, each leaf a function of his own terms."""
+"""The questions that a case about one piece can ask."""
 
 import functools
 import re
-import zlib
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..board.samples import SAMPLE
-from ..board.squares import KING, PAWN
+from ..board.squares import KING
 from ..components.regions import OFFSET, REGIONS, region_masks
 from ..errors import InputError
 from .codes import COUNT
-from .features import NOTHING, Feature, is_of_pawns, parse_feature
-from .trees import LEAF, Trees
-
-MAN_CASE = np.dtype(
-    [
-        ("worth", "<i2"),  # its mean in the positions that reached it, in centipawns
-        ("support", "<u4"),  # about how many men of the training positions reached it
-        ("us", "u1"),  # in its position
-        ("position", SAMPLE),
-    ]
-)
+from .features import NOTHING, Feature, parse_feature
 
 
 @dataclass(frozen=True)
@@ -52,43 +39,4 @@ def parse_man_question(text: str) -> ManQuestion:
         feature = parse_feature(name)
         if feature.method == COUNT and feature.region == NOTHING.region and not feature.both_sides:
             return ManQuestion(feature, region, int(match[2]))
-    raise InputError(f"a tree about one man cannot ask {text[:100]!r}")
-
-
-@dataclass(frozen=True, eq=False)
-class ManForest(Trees):
-    roots: NDArray[Any]  # by tree: `64 * kind + square`, on the board where he is White
-    weights: NDArray[np.int16]  # by case, term and phase, in `MAN_UNIT`s
-
-    @functools.cached_property
-    def asked(self) -> list[ManQuestion]:
-        return [parse_man_question(text) for text in self.questions]
-
-    @functools.cached_property
-    def case_roots(self) -> NDArray[np.intp]:
-        return self.roots[self.lineage[0]].astype(np.intp)
-
-    def mark(self, case: int) -> str:
-        """What identifies a case for an author: its number, and a hash of its man and conditions."""
-        facts = (
-            int(self.case_roots[case]),
-            [(self.questions[question], bool(yes)) for question, yes in self.steps(case)],
-        )
-        return f"{case}:{zlib.crc32(repr(facts).encode()):08x}"
-
-    def find(self, mark: str) -> int | None:
-        number = re.match(r"[0-9]{1,9}", mark)
-        return (
-            int(number[0])
-            if number and int(number[0]) < len(self.cases) and self.mark(int(number[0])) == mark
-            else None
-        )
-
-    def _fits(self) -> bool:
-        roots = self.roots
-        if len(np.unique(roots)) != self.trees or len(roots) != self.trees or len(self.weights) != len(self.cases):
-            return False
-        # The pawns' cases are cached under a key of the pawns alone.
-        by_pawns = self.nodes["question"][(roots[self.node_trees] >> 6 == PAWN) & (self.nodes["question"] != LEAF)]
-        on_board = roots.min() >= 64 * PAWN and roots.max() < 64 * (KING + 1)
-        return bool(on_board) and all(is_of_pawns(self.asked[number].feature) for number in np.unique(by_pawns))
+    raise InputError(f"a case about one piece cannot ask {text[:100]!r}")

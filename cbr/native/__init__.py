@@ -6,9 +6,9 @@ function nothing is compiled twice. Only `lowering` imports Numba, and only when
 """
 
 from .compiler import entry, in_turn, inline, kernel, numeric
-from .memory import I8, I16, I32, U8, U16, Array, Ref, Span, Struct, allocate, attach, struct, table, zeros
+from .memory import F32, I8, I16, I32, U8, U16, Array, Ref, Span, Struct, allocate, attach, struct, table, zeros
 
 __all__ = [
-    "I8", "I16", "I32", "U8", "U16", "Array", "Ref", "Span", "Struct", "allocate", "attach", "entry", "in_turn",
-    "inline", "kernel", "numeric", "struct", "table", "zeros",
+    "F32", "I8", "I16", "I32", "U8", "U16", "Array", "Ref", "Span", "Struct", "allocate", "attach", "entry",
+    "in_turn", "inline", "kernel", "numeric", "struct", "table", "zeros",
 ]  # fmt: skip

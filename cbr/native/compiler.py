@@ -108,16 +108,27 @@ def entry(function: F) -> F:
     return cast(F, Entry(function))
 
 
-def numeric(function: F) -> F:
-    """Ordinary Numba over NumPy arrays, for arithmetic in bulk. Of our functions it may call only `add_floats`."""
+class _Numeric:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
 
-    @functools.cache
-    def compiled() -> Any:
+    @functools.cached_property
+    def _dispatcher(self) -> Any:
         from .lowering import cached_in
 
-        return cached_in(str(cache_folder()), function, fastmath=True, error_model="numpy")
+        return cached_in(str(cache_folder()), self._function, fastmath=True, nogil=True, error_model="numpy")
 
-    return cast(F, functools.wraps(function)(lambda *arguments: compiled()(*arguments)))
+    @property
+    def _numba_type_(self) -> Any:
+        return self._dispatcher._numba_type_
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._dispatcher(*arguments)
+
+
+def numeric(function: F) -> F:
+    """Ordinary Numba over NumPy arrays, for arithmetic in bulk. It may call others that are in the same file."""
+    return cast(F, _Numeric(function))
 
 
 class _InTurn:

@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import operator
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, get_args, get_origin, get_type_hints
@@ -30,6 +31,7 @@ from .memory import CACHE_LINE, FIELDS, TABLES, Layout, Table, layout_of
 from .vectors import ADDRESS, BIT, BYTE, HALF, WORD
 
 _INT = layout_of(int)
+_CHOOSING_FOLDER = threading.Lock()
 _CHECK_BOUNDS = bool(getattr(config, "BOUNDSCHECK", False))
 
 
@@ -219,34 +221,43 @@ def _local_copy(_context: Any, builder: Any, call: Any, values: Any) -> Any:
 
 
 _define(
-    primitives.add_scaled,
-    (Pointer, Pointer, types.Integer),
-    lambda target, *_: signature(types.none, target, target, types.int64),
-    vectors.add_scaled,
+    primitives.set_ratio,
+    (Pointer, *[types.Integer] * 3),
+    lambda ratios, *_: signature(types.none, ratios, *[types.int64] * 3),
+    vectors.set_ratio,
 )
-for _primitive, _emit in ((primitives.add_products, vectors.add_products), (primitives.intersect, vectors.intersect)):
-    _define(_primitive, (Pointer,) * 3, lambda *arrays: signature(types.none, *arrays), _emit)
+_define(
+    primitives.excess,
+    (Pointer, Pointer, *[types.Integer] * 3),
+    lambda ratios, pairs, *_: signature(types.int64, ratios, pairs, *[types.int64] * 3),
+    vectors.excess,
+)
+_define(
+    primitives.clear_words,
+    (Pointer, types.Integer, types.Integer),
+    lambda target, *_: signature(types.none, target, types.int64, types.int64),
+    lambda _context, builder, _call, values: cgutils.memset(
+        builder, _offset(builder, values[0], builder.mul(values[1], WORD(8))), builder.mul(values[2], WORD(8)), 0
+    ),
+)
+_define(primitives.intersect, (Pointer,) * 3, lambda *arrays: signature(types.none, *arrays), vectors.intersect)
 _define(
     primitives.popcounts,
     (Pointer, Pointer, types.Integer),
     lambda target, sets, _: signature(types.none, target, sets, types.int64),
     vectors.popcounts,
 )
-_define(primitives.keep_common, (Pointer,) * 2, lambda *arrays: signature(types.none, *arrays), vectors.keep_common)
-_ROWS = types.Array(types.float32, 2, "C")
-_define(
-    primitives.add_floats,
-    (types.Array, types.Integer, types.Array, types.Integer, types.Number),
-    lambda *_: signature(types.none, _ROWS, types.int64, _ROWS, types.int64, types.float32),
-    vectors.add_floats,
-)
+for _primitive, _emit in (
+    (primitives.keep_common, vectors.keep_common),
+    (primitives.multiply_ratios, vectors.multiply_ratios),
+):
+    _define(_primitive, (Pointer,) * 2, lambda *arrays: signature(types.none, *arrays), _emit)
 _define(
     primitives.greatest,
     (Pointer, types.Integer, types.Integer),
     lambda array, *_: signature(types.int64, array, types.int64, types.int64),
     vectors.greatest,
 )
-_define(primitives.dot, (Pointer, Pointer), lambda *arrays: signature(types.int64, *arrays), vectors.dot)
 _define(
     primitives.clear,
     (Pointer,),
@@ -363,11 +374,12 @@ def dispatcher_for(function: Callable[..., Any], cache_folder: str | None, alway
 def cached_in(folder: str, function: Callable[..., Any], **options: Any) -> Any:
     # The folder is read once, here, so the setting goes back to whatever the host program chose.
     settings: Any = config
-    former, settings.CACHE_DIR = settings.CACHE_DIR, folder
-    try:
-        return numba.njit(cache=True, **options)(function)
-    finally:
-        settings.CACHE_DIR = former
+    with _CHOOSING_FOLDER:
+        former, settings.CACHE_DIR = settings.CACHE_DIR, folder
+        try:
+            return numba.njit(cache=True, **options)(function)
+        finally:
+            settings.CACHE_DIR = former
 
 
 def _new_function(call: Any, emit: Callable[..., Any]) -> Any:

@@ -20,6 +20,8 @@ U8 = Annotated[int, ctypes.c_uint8]
 I16 = Annotated[int, ctypes.c_int16]
 U16 = Annotated[int, ctypes.c_uint16]
 I32 = Annotated[int, ctypes.c_int32]
+F32 = Annotated[int, ctypes.c_float]
+"""The kernel does no arithmetic on these, except through the primitives for ratios."""
 Ref = Annotated[T, "ref"]
 """A field that points to a struct or an array held elsewhere."""
 

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from .memory import Array
 
 T = TypeVar("T")
-FLOATS_A_ROW = 16
 MASK_ORDER = [4 * (place % 4) + place // 4 for place in range(16)]  # whose mask stands at each place, for `intersect`
 ITEMS_AT_ONCE = 16
 _WORD = (1 << 64) - 1
@@ -76,13 +75,24 @@ def greatest(array: Array[int], first: int, stop: int) -> int:
     return max(array[index] for index in range(first, min(first + ITEMS_AT_ONCE, stop)))
 
 
-def add_scaled(target: Array[int], source: Array[int], times: int) -> None:
-    """Add `times` each item of `source` to that of `target`. Both hold 16-bit numbers, which wrap. Kernel only."""
+def set_ratio(ratios: Array[int], index: int, numerator: int, denominator: int) -> None:
+    """Store a quotient in an array of 32-bit floats, which only these primitives can read. Kernel only."""
     raise NotImplementedError
 
 
-def add_products(target: Array[int], left: Array[int], right: Array[int]) -> None:
-    """Add to each item of `target` the product of the two beside it, in 16 bits that wrap. Kernel only."""
+def multiply_ratios(target: Array[int], source: Array[int]) -> None:
+    """Multiply each float of `target` by the one beside it in `source`. Kernel only."""
+    raise NotImplementedError
+
+
+def excess(ratios: Array[int], pairs: Array[int], first: int, low: int, high: int) -> int:
+    """What the ratios add to the words of `pairs` from `first` on. A word is worth `low` times its low half plus
+    `high` times its high half. Ratios of 1 add exactly nothing. Kernel only."""
+    raise NotImplementedError
+
+
+def clear_words(target: Array[int], first: int, count: int) -> None:
+    """Kernel only."""
     raise NotImplementedError
 
 
@@ -100,16 +110,6 @@ def popcounts(target: Array[int], sets: Array[int], mask: int) -> None:
 def keep_common(target: Array[int], source: Array[int]) -> None:
     """Clear the bits of `target` that `source` lacks. Both are arrays of words. Kernel only."""
     raise NotImplementedError
-
-
-def dot(left: Array[int], right: Array[int]) -> int:
-    """The sum of the products of two arrays of 16-bit numbers. It wraps at 32 bits. Kernel only."""
-    raise NotImplementedError
-
-
-def add_floats(target: Any, target_row: Any, source: Any, source_row: Any, times: Any) -> None:
-    """For `numeric` code, with contiguous arrays of 32-bit floats whose rows have `FLOATS_A_ROW` each."""
-    target[target_row] += source[source_row] * times
 
 
 def clear(target: Any) -> None:

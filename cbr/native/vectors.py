@@ -6,13 +6,14 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils
 
-from .primitives import FLOATS_A_ROW, ITEMS_AT_ONCE
+from .primitives import ITEMS_AT_ONCE
 
 BIT: Any = ir.IntType(1)
 BYTE: Any = ir.IntType(8)
 SHORT: Any = ir.IntType(16)
 HALF: Any = ir.IntType(32)
 WORD: Any = ir.IntType(64)
+FLOAT: Any = ir.FloatType()
 ADDRESS = ir.PointerType(BYTE)
 
 
@@ -41,10 +42,6 @@ def distance(_context: Any, builder: Any, call: Any, values: Any) -> Any:
     return _reduced(builder, builder.call(cgutils.get_or_insert_function(builder.module, shape, name), [apart, BIT(1)]))
 
 
-def dot(_context: Any, builder: Any, call: Any, values: Any) -> Any:
-    return _reduced(builder, builder.mul(*_widened(builder, call, values, SHORT, builder.sext)))
-
-
 def greatest(_context: Any, builder: Any, _call: Any, values: Any) -> Any:
     array, first, stop = values
     found = _load(builder, builder.gep(array, [builder.mul(first, WORD(4))]), HALF, ITEMS_AT_ONCE)
@@ -53,29 +50,8 @@ def greatest(_context: Any, builder: Any, _call: Any, values: Any) -> Any:
     return _reduced(builder, builder.select(wanted, found, found.type([-(2**31)] * ITEMS_AT_ONCE)), "smax")
 
 
-def add_scaled(_context: Any, builder: Any, call: Any, values: Any) -> None:
-    target, source = (_load(builder, address, SHORT, call.args[0].layout.length) for address in values[:2])
-    total = builder.add(target, builder.mul(source, _repeated(builder, builder.trunc(values[2], SHORT), source.type)))
-    _store(builder, total, values[0])
-
-
-def add_floats(context: Any, builder: Any, call: Any, values: Any) -> None:
-    row = ir.VectorType(ir.FloatType(), FLOATS_A_ROW)
-    starts = (context.make_array(call.args[n])(context, builder, values[n]).data for n in (0, 2))
-    target, source = (
-        builder.gep(builder.bitcast(at, row.as_pointer()), [n]) for at, n in zip(starts, values[1::2], strict=True)
-    )
-    added = builder.fmul(builder.load(source, align=4), _repeated(builder, values[4], row), flags=["fast"])
-    builder.store(builder.fadd(builder.load(target, align=4), added, flags=["fast"]), target, align=4)
-
-
 def _store(builder: Any, vector: Any, address: Any) -> None:
     builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=1)
-
-
-def add_products(_context: Any, builder: Any, call: Any, values: Any) -> None:
-    target, left, right = (_load(builder, address, SHORT, call.args[0].layout.length) for address in values)
-    _store(builder, builder.add(target, builder.mul(left, right)), values[0])
 
 
 def _picked(builder: Any, first: Any, second: Any, places: Iterable[int]) -> Any:
@@ -112,3 +88,36 @@ def popcounts(_context: Any, builder: Any, _call: Any, values: Any) -> None:
 
 def keep_common(_context: Any, builder: Any, call: Any, values: Any) -> None:
     _store(builder, builder.and_(*(_load(builder, at, WORD, call.args[0].layout.length) for at in values)), values[0])
+
+
+def set_ratio(_context: Any, builder: Any, _call: Any, values: Any) -> None:
+    ratios, index, *whole = values
+    quotient = builder.fdiv(*(builder.sitofp(number, ir.DoubleType()) for number in whole))
+    builder.store(builder.fptrunc(quotient, FLOAT), builder.gep(builder.bitcast(ratios, FLOAT.as_pointer()), [index]))
+
+
+def multiply_ratios(_context: Any, builder: Any, call: Any, values: Any) -> None:
+    _store(builder, builder.fmul(*(_load(builder, at, FLOAT, call.args[0].layout.length) for at in values)), values[0])
+
+
+def excess(_context: Any, builder: Any, call: Any, values: Any) -> Any:
+    """The order of every addition is fixed here, so that each processor gives the same score."""
+    length, eight = call.args[0].layout.length, ir.VectorType(FLOAT, 8)
+    ratios = _load(builder, values[0], FLOAT, length)
+    halves = _load(builder, builder.gep(values[1], [builder.mul(values[2], WORD(8))]), HALF, 2 * length)
+    total = None
+    for half, factor in enumerate(values[3:]):
+        sums = None
+        for first in range(0, length, 8):
+            numbers = builder.sitofp(
+                _picked(builder, halves, halves, range(2 * first + half, 2 * first + 16, 2)), eight
+            )
+            extra = builder.fsub(_picked(builder, ratios, ratios, range(first, first + 8)), eight([1.0] * 8))
+            product = builder.fmul(numbers, extra)
+            sums = product if sums is None else builder.fadd(sums, product)
+        sums = builder.fmul(sums, _repeated(builder, builder.sitofp(factor, FLOAT), eight))
+        total = sums if total is None else builder.fadd(total, sums)
+    for size in (4, 2, 1):
+        total = builder.fadd(*(_picked(builder, total, total, range(n, n + size)) for n in (0, size)))
+    rounded = cgutils.get_or_insert_function(builder.module, ir.FunctionType(HALF, [FLOAT]), "llvm.fptosi.sat.i32.f32")
+    return builder.sext(builder.call(rounded, [builder.extract_element(total, HALF(0))]), WORD)

@@ -1,7 +1,6 @@
 """The positions in an archive that are most like a given one: the trees' leaves narrow, and the distance ranks."""
 
 import functools
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,9 +12,8 @@ from ...casebase.formats.archives import SHIPPED_ARCHIVE, Record, part_paths, re
 from ...cbr.analysis.material_words import men_of, surplus, worth
 from ...cbr.errors import InputError
 from ...cbr.model.likeness import BIT_WEIGHTS, board_profiles, distances, slow_bits
-from ..formats.names import surname
 from .index import index_of, new_index
-from .records import board_of
+from .records import board_of, citation_of, year_of
 
 CLOSE = 24  # about one central pawn and several pieces on other squares
 _CANDIDATES = 40_000  # positions for each colour, times the square root of the number of parts
@@ -51,13 +49,11 @@ class Precedent:
 
     @property
     def year(self) -> int | None:
-        return int(year[0]) if (year := re.search(r"[0-9]{4}", self.record.date)) else None
+        return year_of(self.record)
 
     @property
     def citation(self) -> str:
-        players = " - ".join(map(surname, (self.record.white, self.record.black)))
-        place = " ".join(filter(None, (self.record.event.strip("?"), str(self.year or ""))))
-        return f"{players}, {place}".removesuffix(", ")
+        return citation_of(self.record)
 
     def is_close_to(self, board: chess.Board) -> bool:
         """A position with another balance of material is no guide, however like it looks."""

@@ -1,7 +1,9 @@
 """Between games and an archive's records of them."""
 
+import re
 import struct
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import chess
 import numpy as np
@@ -9,12 +11,14 @@ from numpy.typing import NDArray
 
 from ...casebase.formats.archives import CASTLING, MOST_LETTERS, MOST_PLIES, Record
 from ...cbr.board.legality import read_fen
-from ...cbr.board.samples import from_boards, unpack_boards
+from ...cbr.board.samples import NO_LABEL, NO_RESULT, SAMPLE, from_boards, unpack_boards
 from ...cbr.errors import InputError
 from ...cbr.model.likeness import Codes
+from ..formats.names import surname
 from ..formats.pgn import Game
 from ..text import harmless
 
+_CASTLERS = [chess.A1, chess.E1, chess.H1, chess.A8, chess.E8, chess.H8]
 _RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
 
 
@@ -41,6 +45,16 @@ def record_of(game: Game) -> Record:
     return Record(facts[0], facts[1], facts[2], facts[3], result, fen, struct.pack(f"<{len(codes)}H", *codes))
 
 
+def year_of(record: Record) -> int | None:
+    return int(year[0]) if (year := re.search(r"[0-9]{4}", record.date)) else None
+
+
+def citation_of(record: Record) -> str:
+    players = " - ".join(map(surname, (record.white, record.black)))
+    place = " ".join(filter(None, (record.event.strip("?"), str(year_of(record) or ""))))
+    return f"{players}, {place}".removesuffix(", ")
+
+
 def board_of(record: Record, plies: int = MOST_PLIES) -> chess.Board:
     """After so many plies, with them on its stack."""
     board = read_fen(record.fen) if record.fen else chess.Board()
@@ -63,6 +77,22 @@ def replay(records: Sequence[Record]) -> Iterator[tuple[int, NDArray[np.intp], C
         if ply:
             _make_moves(boards, games, moves[firsts[games] + ply - 1].astype(np.intp))
         yield ply, games, boards[games], starts["side"][games] ^ np.uint8(ply & 1)
+
+
+def samples_of(records: Sequence[Record], first: int) -> NDArray[Any]:
+    """Every position, game by game, with the games numbered from `first`. Only games from the usual start castle."""
+    lengths = np.array([len(record.moves) // 2 + 1 for record in records])
+    samples, starts = np.zeros(lengths.sum(), SAMPLE), np.cumsum(lengths) - lengths
+    half_points = {text: round(2 * points) for points, text in _RESULTS.items()}
+    samples["result"] = np.repeat([half_points.get(record.result, NO_RESULT) for record in records], lengths)
+    samples["game"], samples["score"] = np.repeat(first + np.arange(len(records)), lengths), NO_LABEL
+    unmoved, home = np.array([[not record.fen] * 6 for record in records]), unpack_boards(from_boards([chess.Board()]))
+    for ply, games, boards, sides in replay(records):
+        unmoved[games] &= boards[:, _CASTLERS] == home[:, _CASTLERS]
+        still, places = unmoved[games].reshape(-1, 2, 3), starts[games] + ply
+        samples["castling"][places] = still[:, :, 1] * (still[:, :, 0] + 128 * still[:, :, 2])
+        samples["board"][places], samples["side"][places] = boards[:, ::2] | (boards[:, 1::2] << 4), sides
+    return samples
 
 
 def _make_moves(boards: Codes, games: NDArray[np.intp], codes: NDArray[np.intp]) -> None:

@@ -7,8 +7,9 @@ import chess
 
 from ...cbr.components import COMPONENTS, TERM_NUMBERS
 from ...cbr.evaluator import Evaluator
-from ...cbr.model.cases import Base, Case, Function, Setting, Whose
+from ...cbr.model.cases import Base, Case
 from ...cbr.model.codes import ADD, MULTIPLY
+from ...cbr.model.functions import Function, Setting, Whose
 
 # A change to the worth of the men would upset every position in the scope, and is no lesson that a player would give.
 _FIXED = ("tempo", "lone_king", "drawishness", "material", "imbalance")

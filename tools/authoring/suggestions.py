@@ -19,8 +19,9 @@ from ...cbr.analysis.structures import phase_of
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.index.induction import NARROW_ENOUGH, require_own_positions, single_out
-from ...cbr.model.cases import Base, Case, Function
+from ...cbr.model.cases import Base, Case
 from ...cbr.model.features import ENDING_PHASE
+from ...cbr.model.functions import Function
 from ...cbr.model.scopes import parse_test
 from ...engine.searcher import Searcher
 from .lines import Line, best_line
@@ -118,8 +119,8 @@ class _Solver:
 
     def __init__(self, base: Base, case: Case, trials: _Trials) -> None:
         self._base, self._case, self._trials = base, case, trials
-        # The learned cases add the same whatever the amounts, and are slow to compile.
-        bare = replace(base, forest=None, men=None)
+        # The learned cases are slow to compile, and change these slopes too little to matter to a first guess.
+        bare = replace(base, learned=None, older=None)
         self._plain = with_amounts(bare, case, {})
         self._probe = functools.cache(lambda parameter: with_amounts(bare, case, {parameter: _PROBE}))
 

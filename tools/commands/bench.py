@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from ...casebase.formats.learned import MAX_CASES
 from ...cbr.evaluator import Retrieval
 from ...engine.clock import Limits
 from .. import benchmark
@@ -20,7 +21,7 @@ from .common import base_option, json_option, limit_options, print_json, ready_b
 @click.option("--peer", "named", multiple=True, metavar="PROGRAM", help="Also time this UCI engine.")
 @click.option("--retrieval-cost", is_flag=True, help="Also measure the share of the time that retrieval takes.")
 @click.option(
-    "--synthetic", type=click.IntRange(2, 1 << 22), metavar="CASES", help="Add this many random learned cases."
+    "--synthetic", type=click.IntRange(2, MAX_CASES), metavar="CASES", help="Add this many random learned cases."
 )
 @json_option
 def bench(

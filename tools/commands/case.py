@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import chess
 import click
 
+from ...casebase.editing.copying import text_of_learned
 from ...casebase.editing.drafting import SCHEMA_LINE, Draft, changed_text, position_text, require_name
 from ...casebase.editing.editor import Editor, editing, own_folder
 from ...casebase.editing.history import take_step
@@ -16,13 +16,11 @@ from ...casebase.formats.document import MAX_FILE_BYTES
 from ...casebase.formats.document import Table as CaseFile
 from ...casebase.formats.folders import read_layer, toml_files
 from ...casebase.formats.locations import find_base
-from ...casebase.formats.men import man_text
 from ...casebase.formats.text import read_text
 from ...casebase.loading import complete
-from ...cbr.analysis.learned_cases import AnyCase, LearnedManCase, find_case, learned_case
+from ...cbr.analysis.learned_cases import find_case, learned_case, supports, switched_off
 from ...cbr.board.legality import read_position
-from ...cbr.components.men import terms_of
-from ...cbr.errors import InputError, unknown
+from ...cbr.errors import InputError
 from ...cbr.model.cases import Base, Case
 from ..authoring.importing import drafts_from
 from ..reports.bases import case_json, case_report
@@ -56,9 +54,7 @@ def case() -> None:
 
 
 def _announce(verb: str, base: Base, name: str) -> None:
-    found = find_case(base, name)
-    assert isinstance(found, Case)
-    print(harmless(f"{verb} {name}. {holds_words(found)}."))
+    print(harmless(f"{verb} {name}. {holds_words(find_case(base, name))}."))
 
 
 @case.command()
@@ -83,43 +79,25 @@ def add(name: str, base: str, **flags: Any) -> None:
         _announce("Added", editor.add({name: editor.text_for(draft)}, f"add {name}"), name)
 
 
-def _man_draft(case: Case) -> Draft:
-    assert case.man
-    board = case.positions[0] if case.side else case.positions[0].mirror()
-    values = {"title": case.title, "positions": [position_text(board)], "man": man_text(case.man)}
-    values |= {"when": tests_for(case, chess.WHITE), "replaces": case.man.replaces}
-    weights = zip(terms_of(case.man.kind), case.man.weights, strict=True)
-    return Draft(values, {f"worth.{term}": "{:.1f},{:.1f}".format(*pair) for term, pair in weights if any(pair)})
-
-
-def _copy_of(found: AnyCase, with_emphasis: bool) -> str:
+def _copy_of(found: Case) -> str:
     """A scope that was induced is written out, so that the copy has the same."""
-    if isinstance(found, Case):
-        if not found.positions:
-            raise InputError(f"{found.name} is a style; copy the [style] tables of {found.source} by hand")
-        text, tests = read_text(Path(found.source), MAX_FILE_BYTES), tests_for(found, not found.board_squares)
-        has_when = CaseFile.parse(Path(found.source), text).values.get("when")
-        draft = Draft() if has_when or found.man else Draft({"when": tests or ["us.king"]})
-        return changed_text(text.removeprefix(SCHEMA_LINE), draft)
-    if isinstance(found, LearnedManCase):
-        return changed_text("", _man_draft(found.as_case()))
-    values = {"title": found.title, "note": found.summary, "positions": [position_text(found.board)]}
-    values |= {"side": chess.COLOR_NAMES[found.side], "when": found.when}
-    emphasis = {f"us.{name}": f"{100 + by}%" for name, by in found.emphasis.items()}
-    return changed_text("", Draft(values, emphasis if with_emphasis else {}))
-
-
-def _name_of_copy(found: AnyCase) -> str:
-    return found.name[-100:].lstrip("-_")
+    if found.learned:
+        return text_of_learned(found)
+    if not found.positions:
+        raise InputError(f"{found.name} is a style; copy the [style] tables of {found.source} by hand")
+    text, tests = read_text(Path(found.source), MAX_FILE_BYTES), tests_for(found, not found.board_squares)
+    has_when = CaseFile.parse(Path(found.source), text).values.get("when")
+    draft = Draft() if has_when or found.man else Draft({"when": tests or ["us.king"]})
+    return changed_text(text.removeprefix(SCHEMA_LINE), draft)
 
 
 def _to_edit(editor: Editor, name: str) -> tuple[str, str]:
     """The name and text of one of the base's own cases, or else of a copy of one beneath."""
     if name not in editor.paths:
         found = find_case(complete(read_layer(editor.folder)), name)
-        name = name if isinstance(found, Case) else _name_of_copy(found)
+        name = found.name
         if name not in editor.paths:
-            return name, _copy_of(found, False)
+            return name, _copy_of(found)
     return name, editor.text_of(name)
 
 
@@ -170,12 +148,17 @@ def _edit_by_hand(base: str, name: str, text: str, former: str | None) -> None:
 @case_argument
 @own_base_option
 def remove(name: str, base: str) -> None:
-    """Remove the case NAME."""
+    """Remove the case NAME. A learned case is switched off, by a case of its name that does nothing."""
     with editing(base) as editor:
-        if name not in editor.paths:
-            raise InputError(f"{base}: {unknown('case', name, editor.paths)} (only a base's own cases can be removed)")
-        editor.apply({name: None}, f"remove {name}")
-    print(harmless(f"Removed {name}. `precedent case undo` brings it back."))
+        if name in editor.paths:
+            editor.apply({name: None}, f"remove {name}")
+            print(harmless(f"Removed {name}. `precedent case undo` brings it back."))
+            return
+        found = find_case(complete(read_layer(editor.folder)), name)
+        if not (found.learned and found.replaces):
+            raise InputError(f"{base}: {name} is in a base beneath (only a base's own cases can be removed)")
+        editor.add({found.name: text_of_learned(switched_off(found))}, f"switch off {found.name}")
+    print(harmless(f"Switched off {found.name}. Removing it again, or `precedent case undo`, switches it on."))
 
 
 @case.command()
@@ -186,15 +169,12 @@ def remove(name: str, base: str) -> None:
 def copy(name: str, new_name: str | None, base: str, source: str | None) -> None:
     """Copy the case NAME into your base, to edit it.
 
-    A learned case gives its scope and position. It gives rough percentages too, unless your base already has it.
-    One about a single man is copied exactly, and the copy takes its place.
+    The copy of a learned case scores the same, and takes the original's place wherever the copy holds.
     """
-    origin = ready_base(source or base, search=False)
+    found = find_case(ready_base(source or base, search=False), name)
     with editing(base) as editor:
-        own, found = read_layer(editor.folder).forest, find_case(origin, name)
-        has_it = own and origin.forest and own.cases.tobytes() == origin.forest.cases.tobytes()
-        new_name = new_name or _name_of_copy(found)
-        result = editor.add({new_name: _copy_of(found, not has_it)}, f"copy {name}")
+        new_name = new_name or found.name
+        result = editor.add({new_name: _copy_of(found)}, f"copy {name}")
     _announce("Copied it as", result, new_name)
     if new_name != name and any(case.name == name for case in result.cases):
         warn(f"{name} is still in force, so both now apply wherever both hold.")
@@ -223,23 +203,19 @@ def redo(base: str, overwrite: bool) -> None:
 def list_cases(base: str, limit: int | None, as_json: bool) -> None:
     """List a base's cases: the authored ones in the order they apply, then the learned. As text, 50 of those."""
     loaded = ready_base(base, search=False)
-    cases: list[AnyCase] = [case for case in loaded.cases if case.positions]
-    supports = [int(each) for trees in (loaded.forest, loaded.men) if trees for each in trees.cases["support"]]
-    numbers = sorted(range(len(supports)), key=lambda number: -supports[number])
+    cases, counts = [case for case in loaded.cases if case.positions], supports(loaded)
+    numbers = sorted(range(len(counts)), key=lambda number: -counts[number])
     cases += [learned_case(loaded, n) for n in numbers[: limit or (None if as_json else _MOST_LEARNED_SHOWN)]]
     if as_json:
         print_json([case_json(each) for each in cases])
         return
-    homes = (
-        Path(c.source).parents[1].resolve().name if isinstance(c, Case) else f"{c.support:,} positions" for c in cases
-    )
     rows = [
         (
             each.name,
-            home,
-            each.title + f" (from {each.origin})" * bool(each.origin) if isinstance(each, Case) else each.summary,
+            f"{each.learned.support:,} positions" if each.learned else Path(each.source).parents[1].resolve().name,
+            each.title + f" (from {each.origin})" * bool(each.origin),
         )
-        for each, home in zip(cases, homes, strict=True)
+        for each in cases
     ]
     print_table(Table("", ("Case", "From", "About"), rows, words=3))
     if len(cases) < loaded.case_count:
@@ -249,10 +225,10 @@ def list_cases(base: str, limit: int | None, as_json: bool) -> None:
 @case.command()
 @case_argument
 @nearby_base_option
-@click.option("--weights", is_flag=True, help="For a learned case, list what it adds to every term.")
+@click.option("--weights", is_flag=True, help="List every weight of a case about one piece, or of an older format.")
 @json_option
 def show(name: str, base: str, weights: bool, as_json: bool) -> None:
-    """Show the case NAME in words. A learned case may be given by its number."""
+    """Show the case NAME in words. A learned case is shown as its file would be, and may be given by its number."""
     publish(case_report(find_case(ready_base(base, search=False), name), weights), None, as_json)
 
 

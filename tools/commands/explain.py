@@ -9,7 +9,6 @@ from ...casebase.loading import load_base
 from ...cbr.analysis.learned_cases import find_case
 from ...cbr.board.legality import read_move, read_position
 from ...cbr.evaluator import Evaluator, Retrieval
-from ...cbr.model.cases import Case
 from ...engine.searcher import Searcher
 from ..archive.finding import Archive
 from ..authoring.lines import best_line
@@ -65,6 +64,5 @@ def explain(
         baseline, line = Evaluator(load_base(HANDCRAFTED)), best_line(searcher, board, nodes)
         report = explanation_report(evaluator, baseline, line, Archive(archive), full)
     if case_name:
-        case = find_case(evaluator.base, case_name)
-        add_verdict_on(report, evaluator, board, case if isinstance(case, Case) else case.as_case())
+        add_verdict_on(report, evaluator, board, find_case(evaluator.base, case_name))
     publish(report, html, as_json)

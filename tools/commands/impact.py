@@ -1,5 +1,6 @@
 """`impact`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import chess
@@ -8,7 +9,7 @@ import click
 from ...casebase.ordinary import ordinary_positions
 from ...cbr.analysis.explanation import explain
 from ...cbr.analysis.impact import Impact, measure_impact, without
-from ...cbr.analysis.learned_cases import find_case
+from ...cbr.analysis.learned_cases import find_case, switched_off
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.model.cases import Base, Case
@@ -53,9 +54,11 @@ def impact(
     boards = read_sample(sample, positions) if sample else ordinary_positions()[:positions]
     loaded = ready_base(base)
     case = find_case(loaded, name)
-    if not isinstance(case, Case):
-        raise InputError(
-            f"{case.name} is learned, and its weights mean nothing apart from its fellows'; `case show` reads it"
-        )
+    if case.learned:
+        if not case.replaces:
+            raise InputError(f"{case.name} is of an older kind, whose weights mean nothing apart from its fellows'")
+        # Its copy beside a case that switches it off: without the copy, the base is as if it had never been learned.
+        case = replace(case, learned=None)
+        loaded = replace(loaded, cases=(replace(switched_off(case), name=""), case, *loaded.cases))
     found = measure_impact(loaded, case, boards)
     publish(impact_report(found, *_changed_moves(loaded, found, nodes), _component_bars(loaded, case)), html, as_json)

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import click
-import numpy as np
 
 from ...casebase import DEFAULT_BASE
 from ...casebase.editing.drafting import new_text
 from ...casebase.editing.editor import manifest_text
 from ...casebase.formats import datasets, learned, manifest
+from ...casebase.formats.archives import SHIPPED_ARCHIVE, part_paths
 from ...casebase.formats.checkpoints import checkpoint_path
 from ...casebase.formats.files import require_new, write_folder
 from ...casebase.formats.folders import read_layer
@@ -18,12 +18,10 @@ from ...casebase.formats.functions import format_weights
 from ...casebase.formats.locations import HANDCRAFTED, find_base
 from ...casebase.formats.text import encode
 from ...casebase.loading import load_base
-from ...cbr.components.view import MAX_TREES
 from ...cbr.errors import InputError
-from ...cbr.kernel.tree_sums import ROOT_LANE_UNIT
 from ...cbr.learning.learner import Recipe
 from ...cbr.learning.preferences import fit_preferences
-from ...cbr.model.cases import Base, learned_count
+from ...cbr.model.cases import Base
 from ...cbr.model.codes import MAX_WEIGHT
 from ..progress import Meter
 from ..reports.pages import Report
@@ -31,9 +29,9 @@ from ..tablebases import Tablebases
 from ..text import harmless, plural
 from ..training import endings, imitation
 from ..training.pipeline import learn_base
-from .common import COUNT, PATH, json_option, publish, ready_base, warn
+from .common import COUNT, PATH, archive_option, json_option, publish, ready_base, warn
 
-_USUAL = Recipe(1000)
+_USUAL_CASES = 1000
 
 
 @dataclass(frozen=True)
@@ -46,21 +44,36 @@ class _Request:
     nodes: int | None
     seed: int
     refine: bool
+    passes: int
+    result_share: float
+    archive: Path | None
 
 
-def _learn_forest(request: _Request, recipe: Recipe, meter: Meter) -> Report:
-    start = read_layer(find_base(request.base or HANDCRAFTED))
-    if request.refine and not (start.forest and start.forest.basis is not None):
-        raise InputError(f"{start.name}: has no whole-board cases that --refine can start from")
-    if start.case_count and not request.refine:
-        warn(f"only the root function of {start.name} is used; the new base will not have its cases")
-    first = Base(start.name, start.root, forest=start.forest if request.refine else None)
-    dataset = datasets.Dataset(list(request.data), request.positions)
-    outcome, total = learn_base(dataset, first, recipe, request.out, meter.stage), sum(dataset.sizes)
-    count = learned_count(outcome.learned.forest, outcome.learned.men)
+def _start_of(request: _Request) -> tuple[Base, int]:
+    """What to learn on top of, and how many cases to ask for."""
+    layer = read_layer(find_base(request.base or HANDCRAFTED))
+    kept = layer.learned if request.refine else None
+    if request.refine and not kept:
+        cause = "its cases are of an older kind, which cannot be refined" if layer.older else "has no cases to refine"
+        raise InputError(f"{layer.name}: {cause}; without --refine, its root function is the start of a new base")
+    if kept and (request.cases or len(kept)) < len(kept):
+        raise InputError(
+            f"{layer.name}: --refine keeps all its {len(kept):,} learned cases, so --cases cannot be fewer"
+        )
+    if left_out := layer.case_count - len(kept or ()):
+        warn(f"the new base will not have {plural(left_out, 'case')} of {layer.name}{', being authored' * bool(kept)}")
+    return Base(layer.name, layer.root, learned=kept), request.cases or len(kept or ()) or _USUAL_CASES
+
+
+def _learn_patterns(request: _Request, meter: Meter) -> Report:
+    (start, cases), dataset = _start_of(request), datasets.Dataset(list(request.data), request.positions)
+    if not (parts := part_paths(request.archive or SHIPPED_ARCHIVE)):
+        raise InputError(f"{request.archive}: holds no games; `precedent archive add` makes an archive")
+    recipe, total = Recipe(cases, request.passes, request.result_share, request.seed), sum(dataset.sizes)
+    outcome = learn_base(dataset, start, recipe, parts, request.out, meter.stage)
+    count, content = len(outcome.cases), learned.learned_bytes(outcome.root, outcome.cases)
     title = f"{plural(count, 'case')} learned from {total:,} positions"
-    text = manifest_text(request.out, title, None)
-    write_folder(request.out, {learned.FILE: learned.learned_bytes(outcome.learned), manifest.FILE: encode(text)})
+    write_folder(request.out, {learned.FILE: content, manifest.FILE: encode(manifest_text(request.out, title, None))})
     checkpoint_path(request.out).unlink(missing_ok=True)
     (loss, root_loss), summary = outcome.losses or (None, None), [f"Wrote {request.out}: {title}."]
     if loss is not None and root_loss is not None:
@@ -78,7 +91,7 @@ def _imitate(request: _Request, player: str, meter: Meter) -> Report:
     training, testing = imitation.read_decisions(request.data, player, request.positions or 10_000, request.seed)
     base = ready_base(parent)
     change = fit_preferences(imitation.choices_of(base, training, meter.stage("Moves", len(training))))
-    root = (np.rint((base.root + change) * ROOT_LANE_UNIT) / ROOT_LANE_UNIT).clip(-MAX_WEIGHT, MAX_WEIGHT)
+    root = (base.root + change).round(1).clip(-MAX_WEIGHT, MAX_WEIGHT)
     comment = harmless(f"Fitted by `precedent learn --imitate` to {len(training):,} moves of {player}.")
     text = manifest_text(request.out, f"After {player}", parent, function="imitation")
     write_folder(
@@ -120,20 +133,11 @@ def _learn_ending(request: _Request, signature: str, syzygy: str, meter: Meter) 
 @click.command()
 @click.argument("data", nargs=-1, type=PATH)
 @click.option("--out", type=PATH, required=True, help="A new folder for the base. Run again to resume.")
-@click.option("--cases", type=click.IntRange(1, learned.MAX_LEARNED_CASES), help="[default: 1000; for an ending, 32]")
+@click.option("--cases", type=click.IntRange(1, learned.MAX_CASES), help="At most.  [default: 1000; for an ending, 32]")
 @click.option("--base", help="What to start from.  [default: handcrafted; to imitate, standard]")
 @click.option("--positions", type=COUNT, help="Use at most this many.")
-@click.option("--refine", is_flag=True, help="Keep the whole-board trees of --base, and fit them again.")
-@click.option("--trees", type=click.IntRange(1, MAX_TREES), default=_USUAL.trees)
-@click.option(
-    "--rows",
-    type=click.IntRange(1, learned.MAX_ROWS),
-    default=_USUAL.rows,
-    help="Cases about the whole board. The rest are each about one man.",
-)
-@click.option(
-    "--passes", type=click.IntRange(1, 100), default=_USUAL.passes, help="Over the data, in each of three fits."
-)
+@click.option("--refine", is_flag=True, help="Keep every learned case of --base, and fit them again.")
+@click.option("--passes", type=click.IntRange(1, 100), default=1, help="Over the data, in each of two fits.")
 @click.option("--result-share", type=click.FloatRange(0, 1), default=0.0, help="The weight of results beside scores.")
 @click.option("--imitate", "player", metavar="PLAYER", help="DATA is PGN: learn to prefer this player's moves.")
 @click.option(
@@ -141,13 +145,10 @@ def _learn_ending(request: _Request, signature: str, syzygy: str, meter: Meter) 
 )
 @click.option("--syzygy", metavar="FOLDER")
 @click.option("--nodes", type=COUNT, help="To test each move with.  [default: 5000 to imitate; for an ending, 1000]")
+@archive_option
 @click.option("--seed", type=click.IntRange(0), default=1)
 @json_option
 def learn(
-    trees: int,
-    rows: int,
-    passes: int,
-    result_share: float,
     player: str | None,
     ending: str | None,
     syzygy: str | None,
@@ -167,8 +168,5 @@ def learn(
         elif player:
             report = _imitate(request, player, meter)
         else:
-            recipe = Recipe(
-                request.cases or _USUAL.cases, trees, rows, passes, result_share=result_share, seed=request.seed
-            )
-            report = _learn_forest(request, recipe, meter)
+            report = _learn_patterns(request, meter)
     publish(report, None, as_json)

@@ -10,19 +10,15 @@ from ...casebase.formats import datasets, learned
 from ...casebase.formats.folders import read_layer
 from ...casebase.formats.locations import find_base
 from ...casebase.ordinary import ORDINARY
-from ...cbr.analysis.learned_cases import learned_case
 from ...cbr.board.samples import from_boards
 from ...cbr.errors import InputError, unknown
 from ...cbr.learning import pruning
-from ...cbr.learning.examples import Examples
-from ...cbr.learning.scoring import corrections_by_men
-from ...cbr.model.cases import Case
 from ...cbr.model.codes import MAX_WEIGHT
 from ..matches.agreement import read_labels
 from ..reports.pages import Report, Table
 from ..text import harmless, plural
 from . import case_options
-from .common import COUNT, PATH, json_option, publish, ready_base
+from .common import COUNT, PATH, json_option, publish, ready_base, warn
 
 _MOST_SHOWN = 100
 
@@ -77,26 +73,20 @@ def prune(data: Path | None, base: str, positions: int, named: tuple[str, ...], 
     loaded, authored = ready_base(base, search=False), []
     if own:
         authored = pruning.prunable_authored(loaded, own, read_labels(data or ORDINARY), bool(data))
-    doubted = {each.case.name: each for each in authored if isinstance(each.case, Case)}
+    doubted = {each.name: each for each in authored}
     names, others = _chosen(doubted, named, dry_run), {}
-    verdicts = [doubted.pop(name) for name in names]
-    removals = dict.fromkeys(names)
+    verdicts, removals = [doubted.pop(name) for name in names], dict.fromkeys(names)
     if (layer.folder / learned.FILE).exists():
         stored = learned.read_learned(layer.folder / learned.FILE, layer.root)
-        forest, men, samples = stored.forest, stored.men, _samples(data or ORDINARY, positions)
-        examples = Examples(samples, loaded.root, forest.questions, 0, lambda _: None)
-        whole = pruning.prunable_learned(forest, examples, corrections_by_men(men, loaded.root, samples))
-        single = pruning.prunable_men(loaded, examples) if men else []
-        verdicts += whole + single
-        numbers, man_numbers = ([v.case for v in some if isinstance(v.case, int)] for some in (whole, single))
-        names += [learned_case(loaded, n).name for n in (*numbers, *(len(forest.cases) + n for n in man_numbers))]
-        if whole or single:
-            left = pruning.merged(forest, numbers), men and pruning.merged_men(men, man_numbers)
-            others[learned.FILE] = learned.learned_bytes(learned.Learned(*left, stored.root))
+        if not stored.cases:
+            warn(f"the learned cases of {layer.name} are of an older kind, which cannot be pruned")
+        elif weak := pruning.prunable_learned(stored.cases, loaded.root, _samples(data or ORDINARY, positions)):
+            verdicts += weak
+            others[learned.FILE] = learned.learned_bytes(stored.root, pruning.pruned(stored.cases, weak))
     if verdicts and not dry_run:
         with editing(base) as editor:
             editor.apply(removals, "prune", others)
-    rows = [(name, each.reason, each.positions) for name, each in zip(names, verdicts, strict=True)]
+    rows = [(each.name, each.reason, each.positions) for each in verdicts]
     summary = [f"{'Would remove' if dry_run else 'Removed'} {plural(len(rows), 'case')}."]
     kept = [(name, each.reason, each.positions) for name, each in doubted.items()]
     if kept:

@@ -18,10 +18,9 @@ from ...casebase.formats.checkpoints import Checkpoint
 from ...casebase.formats.locations import unpacked_store
 from ...casebase.loading import load_base
 from ...casebase.ordinary import ordinary_positions
+from ...cbr.analysis.explanation import by_component
 from ...cbr.components import COMPONENTS
 from ...cbr.evaluator import Evaluator
-from ...cbr.kernel.evaluation import DRAWISHNESS, GRAIN
-from ...cbr.kernel.tree_sums import ROOT_LANE_UNIT
 from ...cbr.model.cases import Base
 from ...engine.margin_values import Parameter
 from ..parallel import Pool
@@ -51,21 +50,20 @@ class Trial:
 def component_parameters(base: Base) -> dict[str, Parameter]:
     """A percentage for each component that matters in ordinary play."""
     evaluator = Evaluator(base)
-    shares = np.array([evaluator.components(board)[1] for board in ordinary_positions()]) / GRAIN
-    spreads = (shares[:, 0] - shares[:, 1]).std(axis=0)[:DRAWISHNESS].tolist()
+    shares = np.array([[*by_component(evaluator.weighing(board).parts).values()] for board in ordinary_positions()])
+    spreads = (shares[:, :, 0] - shares[:, :, 1]).std(axis=0).tolist()
     return {
         name: Parameter(100, min(round(100 * _STEP_CENTIPAWNS / spread), _LARGEST_STEP), 0, 300)
-        for name, spread in zip(COMPONENTS, spreads, strict=False)
-        if spread * _LARGEST_STEP > 100 * _STEP_CENTIPAWNS / 3 and name != "lone_king"
+        for name, spread in zip(COMPONENTS, spreads, strict=True)
+        if spread * _LARGEST_STEP > 100 * _STEP_CENTIPAWNS / 3 and name not in ("lone_king", "drawishness")
     }
 
 
 def scaled_root(base: Base, values: Values) -> NDArray[np.float64]:
-    """Rounded as `learn` rounds, which keeps a learned base on the kernel's quick path."""
     root = base.root.copy()
     for name in values.keys() & COMPONENTS.keys():
         root[COMPONENTS[name].span] *= values[name] / 100
-    return (root * ROOT_LANE_UNIT).round() / ROOT_LANE_UNIT
+    return root
 
 
 @functools.cache

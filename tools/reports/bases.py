@@ -5,15 +5,17 @@ from typing import Any
 
 import chess
 
+from ...casebase.editing.copying import text_of_learned
 from ...casebase.formats.cases import HINTS
 from ...casebase.formats.men import man_text
-from ...cbr.analysis.descriptions import function_words
-from ...cbr.analysis.learned_cases import AnyCase, LearnedCase, LearnedManCase
+from ...cbr.analysis.descriptions import SPAN_NAMES, function_words
 from ...cbr.analysis.material_words import colour_name
 from ...cbr.analysis.neighbours import Neighbour
 from ...cbr.analysis.tracing import Subtree
+from ...cbr.components import TERMS
 from ...cbr.components.men import terms_of
 from ...cbr.model.cases import Base, Case
+from ...cbr.model.codes import ADD
 from ...cbr.model.turning import words_for
 from ..text import plural
 from .explanations import holds_words, tests_for
@@ -23,50 +25,42 @@ _MOST_BOARDS = 9
 _MOST_BARS = 40
 
 
-def case_json(case: AnyCase) -> dict[str, Any]:
-    if not isinstance(case, Case):
-        return {
-            "name": case.name,
-            "learned": True,
-            "title": case.title,
-            "support": case.support,
-            "summary": case.summary,
-        }
-    return {
-        "name": case.name,
-        "learned": False,
-        "title": case.title,
-        "note": case.note,
-        "source": case.source,
-        "origin": case.origin,
-    }
+def case_json(case: Case) -> dict[str, Any]:
+    data = {"name": case.name, "learned": bool(case.learned), "title": case.title, "note": case.note}
+    if case.learned:
+        summary = " ".join(filter(None, (case.title and f"{case.title}.", case.note)))
+        return data | {"origin": case.origin, "summary": summary, **asdict(case.learned)}
+    return data | {"source": case.source, "origin": case.origin}
 
 
-def case_report(found: AnyCase, with_weights: bool = False) -> Report:
-    case = found if isinstance(found, Case) else found.as_case()
+def _evidence_words(case: Case) -> list[str]:
+    if not case.learned:
+        return []
+    games = f"; {plural(case.learned.games, 'game')} of the archive reached it" if case.learned.games else ""
+    return [f"Learned from about {plural(case.learned.support, 'position')}{games}."]
+
+
+def case_report(case: Case, with_weights: bool = False) -> Report:
     tests = tests_for(case, chess.WHITE)
-    data = case_json(found) | {"positions": [board.fen() for board in case.positions], "when": tests}
+    data = case_json(case) | {"positions": [board.fen() for board in case.positions], "when": tests}
     data |= {"side": chess.COLOR_NAMES[case.side], "mirror": case.mirror, "priority": case.priority}
-    tables = []
-    if isinstance(found, LearnedCase):
-        effects = [
-            f"Learned from {plural(found.support, 'position')}. The percentages are a rough reading of its weights."
-        ]
-        data |= {"emphasis": found.emphasis, "bonus": found.bonus, "weights": found.weights}
-        rows = [(name, *change) for name, change in found.weights.items()] if with_weights else []
+    tables, listing = [], ""
+    if case.learned and not case.man:
+        added = {TERMS[each.terms[0]].name: each.amounts for each in case.function.settings if each.action == ADD}
+        data |= {"bonus": case.function.bonus, "weights": added, "file": (listing := text_of_learned(case))}
+        ratios = {SPAN_NAMES[each.terms]: each.amounts[0] for each in case.function.settings if each.action != ADD}
+        data["emphasis"] = {name: round(100 * ratio - 100, 1) for name, ratio in ratios.items()}
+        effects, rows = [], [(name, *change) for name, change in added.items() if with_weights]
         tables.append(Table("Centipawns added to our terms", ("Term", "Middlegame", "Endgame"), rows))
     elif case.man:
         weights = {
             term: pair for term, pair in zip(terms_of(case.man.kind), case.man.weights, strict=True) if any(pair)
         }
-        effects = ["He is worth the sum of his terms, each times its weight."]
-        if isinstance(found, LearnedManCase):
-            effects.append(f"Learned from about {found.support:,} men. {words_for(case.side, found.summary)}")
-            data["squares"] = found.squares(case.side)
+        effects = ["The piece is worth the sum of its terms, each times its weight."]
         data |= {"man": man_text(case.man), "weights": weights, "effects": effects}
         ranked = sorted(weights.items(), key=lambda each: -abs(sum(each[1])))[: None if with_weights else 8]
         tables.append(
-            Table("His terms, in centipawns", ("Term", "Middlegame", "Endgame"), [(t, *w) for t, w in ranked])
+            Table("Its terms, in centipawns", ("Term", "Middlegame", "Endgame"), [(t, *w) for t, w in ranked])
         )
     else:
         hints = {key: [name for name, bit in bits.items() if case.hints & bit] for key, bits in HINTS.items()}
@@ -75,14 +69,18 @@ def case_report(found: AnyCase, with_weights: bool = False) -> Report:
         effects += [f"Our plan's target: {', '.join(hints['target'])}."] if hints["target"] else []
         data |= {"effects": effects, "search": hints, "expectations": len(case.expectations)}
     wing = ", on either wing" if case.mirror else ""
-    outlines = [Outline(f"{holds_words(case)}{wing}.", [Outline(test) for test in tests_for(case, case.side)])]
-    outlines.append(Outline("What it does", [Outline(line) for line in effects]))
+    outlines = [Outline(f"{holds_words(case)}{wing}.", [Outline(t) for t in tests_for(case, case.side) if not listing])]
+    outlines += [Outline("What it does", [Outline(line) for line in effects])] if effects else []
     lead = [
         Diagram(f"{board.fen()}, with {colour_name(case.side)} as us", board) for board in case.positions[:_MOST_BOARDS]
     ]
-    title = case.title if found is case else words_for(case.side, case.title)
-    summary = [f"{case.name}: {title}".rstrip(": "), *filter(None, [case.note, case.origin and f"From {case.origin}."])]
-    return Report(case.name, summary, data, tables, outlines=outlines, lead=lead)
+    summary = [
+        f"{case.name}: {case.title}".rstrip(": "),
+        *filter(None, [case.note, case.origin and f"From {case.origin}."]),
+    ]
+    return Report(
+        case.name, summary + _evidence_words(case), data, tables, outlines=outlines, lead=lead, listing=listing
+    )
 
 
 def neighbours_report(base: Base, neighbours: list[Neighbour]) -> Report:
@@ -91,11 +89,8 @@ def neighbours_report(base: Base, neighbours: list[Neighbour]) -> Report:
         wing = ", on the other wing" if each.mirrored else ""
         reasons = (("In both", each.alike), ("In the case", each.unlike))
         case = each.case
-        title = (
-            case.title + f" (from {case.origin})" * bool(case.origin)
-            if isinstance(case, Case)
-            else words_for(each.us, case.title)
-        )
+        title = words_for(each.us == case.side or not case.learned, case.title)
+        title += f" (from {case.origin})" * bool(case.origin)
         heading = f"{case.name} (for {colour_name(each.us)}{wing}), at a distance of {each.distance}: {title}"
         outlines.append(
             Outline(heading.rstrip(": "), [Outline(f"{where}: {'; '.join(w)}.") for where, w in reasons if w])
@@ -107,23 +102,25 @@ def neighbours_report(base: Base, neighbours: list[Neighbour]) -> Report:
 
 
 def _outline(subtree: Subtree) -> Outline:
-    ending = (
-        f"{plural(subtree.hidden, 'case')} further down" if subtree.hidden else ", ".join(subtree.cases) or "no case"
+    ending = ", ".join([*subtree.cases, *[f"{plural(subtree.hidden, 'more case')} beneath"] * bool(subtree.hidden)])
+    text = f"{subtree.answer} ({subtree.share:.1%})" + (
+        f": {ending or 'no case'}" if ending or not subtree.children else ""
     )
-    text = f"{subtree.answer} ({subtree.share:.1%})" + ("" if subtree.children else f": {ending}")
     return Outline(text, [_outline(child) for child in subtree.children])
 
 
 def index_report(base: Base, index: Subtree, learned: list[Subtree], shares: dict[str, float]) -> Report:
     summary = [f"{base.name} has {plural(len(shares), 'authored case')}, under an index of depth {index.depth}."]
     data: dict[str, Any] = {"base": base.name, "cases": base.case_count, "depth": index.depth, "shares": shares}
-    if base.forest:
-        depths = base.forest.lineage[1]
-        sizes = f"{plural(len(depths), 'learned case')} lie in {plural(base.forest.trees, 'tree')}"
+    if base.learned:
+        depths = base.learned.depths[base.learned.depths >= 0] + 1
+        sizes = f"{plural(len(depths), 'learned case')} lie in {plural(len(learned), 'tree')} of patterns"
         summary.append(f"Its {sizes}, at a depth of {depths.mean():.1f} on average and {depths.max()} at most.")
         data["learned_depth"] = int(depths.max())
-    if base.men:
-        summary.append(f"{len(base.men.cases):,} more, each about one man, lie in a tree for each kind on each square.")
+    if base.older:
+        summary.append(
+            f"Its {plural(len(base.older), 'learned case')} are of an older kind, whose trees are not drawn."
+        )
     summary.append(
         "Percentages are of ordinary positions. The cases at a leaf of the index still have their tests run."
     )

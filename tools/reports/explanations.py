@@ -7,17 +7,19 @@ from typing import Any
 import chess
 
 from ...casebase.formats.men import step_text
-from ...cbr.analysis.explanation import LEARNED, Explanation, ManLine
+from ...cbr.analysis.advice import Advice
+from ...cbr.analysis.explanation import LEARNED, Explanation
 from ...cbr.analysis.man_words import man_phrases
 from ...cbr.analysis.material_words import colour_name
+from ...cbr.analysis.titles import title_of
 from ...cbr.analysis.wording import formula_words, places_words
-from ...cbr.evaluator import Match
+from ...cbr.evaluator import ManMatch, Match
 from ...cbr.index.compile_base import scope_of
 from ...cbr.model.cases import Case
 from ...cbr.model.turning import squares_for, words_for
 from ..text import harmless
 
-_MOST_LEARNED_NAMED = 4
+_MOST_LEARNED_NAMED = 2  # patterns
 
 
 def describe_match(match: Match) -> str:
@@ -27,12 +29,13 @@ def describe_match(match: Match) -> str:
     return harmless(f"{match.case.name} (for {colour_name(match.us)}{wing}){title}{source}")
 
 
+def advice_names(advice: Advice) -> str:
+    return ", ".join(f"{path.pattern.name} (for {colour_name(path.us)})" for path in advice.paths)
+
+
 def describe_cases(explanation: Explanation) -> list[str]:
     """All the authored ones, and the learned ones that have most to say."""
-    ranked = sorted(explanation.learned, key=lambda each: -each[0].prominence)
-    learned = [f"{case.name} (for {colour_name(us)})" for case, us in ranked[:_MOST_LEARNED_NAMED]]
-    if len(ranked) > len(learned):
-        learned[-1] += f", and {len(ranked) - len(learned)} more that `explain --full` lists"
+    learned = [advice_names(each) for each in explanation.advice[:_MOST_LEARNED_NAMED]]
     return [*map(describe_match, explanation.matches), *learned]
 
 
@@ -60,16 +63,14 @@ def tests_for(case: Case, us: chess.Color) -> list[str]:
     return [squares_for(us, text) for text in texts]
 
 
-def man_words(line: ManLine) -> str:
-    """As in `Knight on f5, held by a pawn, near their king: +34`."""
-    match, case = line.match, line.case
+def man_words(match: ManMatch) -> str:
+    """As in `Knight on f5, by outpost: +34`."""
     man = f"{chess.piece_name(match.kind).capitalize()} on {chess.square_name(match.square)}"
-    about = f"{man}, by {case.name}" if isinstance(case, Case) else words_for(match.us, case.title)
-    return f"{about}: {round(match.worth):+d}"
+    return f"{man}, by {match.case.name}: {round(match.worth):+d}"
 
 
 def net_statements(explanation: Explanation) -> list[dict[str, Any]]:
-    """What all the whole-board cases together do to each component, the greatest first."""
+    """What all the learned cases together do to each component, the greatest first."""
     statements = []
     for line in sorted(explanation.lines, key=lambda line: -abs(line.score)):
         if line.name.endswith(LEARNED):
@@ -95,9 +96,11 @@ def explanation_text(explanation: Explanation) -> str:
         lines.extend(textwrap.wrap(harmless(match.case.note), 100, initial_indent="  ", subsequent_indent="  "))
         if match.case.when:
             lines.append(f"  When: {harmless('; '.join(tests_for(match.case, match.us)))}")
-    lines += [f"Case {case.name} (for {colour_name(us)}): {case.summary}" for case, us in explanation.learned]
-    lines += [f"Case {m.case.name} (for {colour_name(m.match.us)}): {man_words(m)}" for m in explanation.men]
-    if not lines:
+    for advice in explanation.advice:
+        lines.append(f"Case {advice_names(advice)}")
+        lines.extend(textwrap.wrap(advice.text, 100, initial_indent="  ", subsequent_indent="  "))
+    lines += [harmless(f"Case {m.case.name} (for {colour_name(m.us)}): {man_words(m)}") for m in explanation.men]
+    if not (lines or explanation.paths):
         lines.append("No case applies, so the base's own function judges.")
     lines += ["", f"{'Component':<28}{'White':>9}{'Black':>9}{'Score':>9}"]
     for line, score in zip(explanation.lines, rounded(explanation), strict=True):
@@ -111,12 +114,11 @@ def explanation_text(explanation: Explanation) -> str:
     return "\n".join([*lines, f"{'Score for White, in centipawns':<46}{explanation.score:+7d}"])
 
 
-def _man_json(line: ManLine) -> dict[str, Any]:
-    match, case, square = line.match, line.case, chess.square_name(line.match.square)
+def _man_json(match: ManMatch) -> dict[str, Any]:
+    square = chess.square_name(match.square)
     return {
         **{"square": square, "piece": chess.piece_name(match.kind), "us": chess.COLOR_NAMES[match.us]},
-        **{"case": case.name, "worth": match.worth, "sentence": man_words(line)},
-        "squares": [square] if isinstance(case, Case) else case.squares(match.us),
+        **{"case": match.case.name, "worth": match.worth, "sentence": man_words(match), "squares": [square]},
     }
 
 
@@ -134,8 +136,10 @@ def explanation_json(explanation: Explanation) -> dict[str, Any]:
     ]
     lines = [asdict(line) for line in explanation.lines]
     learned = [
-        {"case": case.name, "us": chess.COLOR_NAMES[us], "when": case.when, "summary": case.summary}
-        for case, us in explanation.learned
+        {"case": path.pattern.name, "us": chess.COLOR_NAMES[path.us], "when": path.pattern.tests}
+        | {"title": advice.title, "summary": advice.text, "note": words_for(path.us, title_of(path.pattern).note)}
+        for advice in explanation.advice
+        for path in advice.paths
     ]
     return {
         "score": explanation.score,

@@ -5,7 +5,7 @@ import numpy as np
 
 from ...cbr.analysis.impact import CLIFF, Governed, Impact
 from ...cbr.analysis.material_words import colour_name
-from ...cbr.model.cases import Function
+from ...cbr.model.functions import Function
 from ..text import plural
 from .pages import Bars, Diagram, Report, Table
 

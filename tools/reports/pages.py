@@ -75,6 +75,7 @@ class Report:
     outlines: list[Outline] = field(default_factory=list)
     bars: list[Bars] = field(default_factory=list)
     lead: list[Diagram] = field(default_factory=list)  # the boards that it is about, shown first
+    listing: str = ""  # a file's text, shown as it is after the outlines
     commands: list[str] = field(default_factory=list)  # last, each whole on a line of its own, to be pasted
 
 
@@ -117,6 +118,8 @@ def print_report(report: Report) -> None:
     for outline in report.outlines:
         if not outline.page_only:
             print("", *_outline_lines(outline, ""), sep="\n")
+    if report.listing:
+        print("", *map(printable, report.listing.splitlines()), sep="\n")
     for table in report.tables:
         if table.rows and not table.page_only:
             print_table(table)

@@ -8,6 +8,7 @@ import chess
 from ...cbr.analysis.explanation import Explanation, explain
 from ...cbr.analysis.material_words import colour_name, men_of
 from ...cbr.analysis.sentences import in_pawns, move_reason, position_reasons
+from ...cbr.analysis.titles import title_of
 from ...cbr.analysis.tracing import index_answers, misses
 from ...cbr.analysis.wording import answer_words
 from ...cbr.board.legality import read_move
@@ -18,18 +19,26 @@ from ...cbr.model.turning import squares_for, words_for
 from ...engine.searcher import Searcher
 from ..archive.finding import Archive
 from ..authoring.lines import Line, best_line
-from .explanations import describe_match, explanation_json, holds_words, man_words, rounded, scope_words, tests_for
+from .explanations import (
+    advice_names,
+    describe_match,
+    explanation_json,
+    holds_words,
+    man_words,
+    rounded,
+    scope_words,
+    tests_for,
+)
 from .pages import Bars, Diagram, Outline, Report, Table
 from .precedents import citation_words, precedent_json
 
-_MOST_SPELLED_OUT = 3  # of each colour's learned cases, in a terminal
-_MOST_IN_BRIEF, _MOST_ROWS = 3, 7  # authored cases, and components
+_MOST_IN_BRIEF, _MOST_ROWS = 3, 7  # authored cases or patterns, and components
 WHY_NODES = 200_000
 _LEAST_GAP = 10  # centipawns between two moves, for a reason to be sought
 
 
 def case_outlines(explanation: Explanation, full: bool = True) -> list[Outline]:
-    """Unless `full`, a terminal shows only the last few authored cases, each with its note."""
+    """Unless `full`, a terminal shows only the last few authored cases, each with its note, and the chief patterns."""
     outlines = []
     for number, match in enumerate(explanation.matches, -len(explanation.matches)):
         details = (
@@ -41,19 +50,21 @@ def case_outlines(explanation: Explanation, full: bool = True) -> list[Outline]:
         outlines.append(
             Outline(f"Case {describe_match(match)}", lines, page_only=not full and number < -_MOST_IN_BRIEF)
         )
-    for colour in (chess.WHITE, chess.BLACK):
-        ranked, name = [case for case, us in explanation.learned if us == colour], colour_name(colour)
-        own = [
-            Outline(
-                f"{case.name}: {case.summary}",
-                [Outline(f"{words_for(colour, case.title)}.", page_only=rank >= _MOST_SPELLED_OUT)],
-            )
-            for rank, case in enumerate(ranked)
+    for rank, advice in enumerate(explanation.advice):
+        notes = {colour_name(path.us): words_for(path.us, title_of(path.pattern).note) for path in advice.paths}
+        notes = {"both": notes["White"]} if notes.get("White") == notes.get("Black") else notes
+        lines = [
+            Outline(f"For {name}: {note}", page_only=not full)
+            for name, note in notes.items()
+            if note not in advice.text
         ]
-        men = [Outline(f"{man_words(line)} ({line.case.name})") for line in explanation.men if line.match.us == colour]
-        for title, lines in ((f"Learned cases, with {name} as us", own), (f"{name}'s men", men)):
-            outlines += [Outline(title, lines, folded=True, page_only=not full)] if lines else []
-    return outlines or [Outline("No case applies, so the base's own function judges.", page_only=not full)]
+        lines.append(Outline(f"Cases: {advice_names(advice)}", page_only=not full))
+        outlines.append(Outline(advice.text, lines, folded=True, page_only=not full and rank >= _MOST_IN_BRIEF))
+    if men := [Outline(f"{colour_name(match.us)}: {man_words(match)}") for match in explanation.men]:
+        outlines.append(Outline("Cases about one piece", men, folded=True, page_only=not full))
+    if outlines or explanation.paths:
+        return outlines
+    return [Outline("No case applies, so the base's own function judges.", page_only=not full)]
 
 
 def brief_table(board: chess.Board, found: Explanation) -> Table:
@@ -210,7 +221,7 @@ def why_report(searcher: Searcher, game: chess.Board, instead: str, elo: int | N
 
 def add_verdict_on(report: Report, evaluator: Evaluator, board: chess.Board, case: Case) -> None:
     """Say why a case was not retrieved, or that it was."""
-    retrieved, failures = case.name in explain(evaluator, board).cases, misses(case, board)
+    retrieved, failures = explain(evaluator, board).retrieves(case.name), misses(case, board)
     outlines = [
         Outline(
             f"With {colour_name(miss.us)} as us{', on the other wing' if miss.mirrored else ''}",
@@ -223,6 +234,7 @@ def add_verdict_on(report: Report, evaluator: Evaluator, board: chess.Board, cas
         )
         for miss in failures
     ]
+    retrieved |= bool(case.learned and evaluator.base.older and not case.man and not failures[0].failed)
     if retrieved:
         verdict, outlines = "is retrieved here", []
     elif case.man:

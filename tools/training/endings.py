@@ -19,7 +19,7 @@ from ...cbr.analysis.wording import condition_words
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.index.measuring import measure_boards
-from ...cbr.learning.examples import Advance
+from ...cbr.learning.streaming import Advance
 from ...cbr.model.cases import Base
 from ...cbr.model.conditions import conditions
 from ...cbr.model.features import for_both, parse_feature

@@ -11,8 +11,8 @@ import numpy as np
 from ...cbr.board.samples import from_boards
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
-from ...cbr.learning.examples import Advance
 from ...cbr.learning.preferences import Choices
+from ...cbr.learning.streaming import Advance
 from ...cbr.model.cases import Base
 from ...engine.clock import Limits
 from ...engine.searcher import Searcher

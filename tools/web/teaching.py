@@ -21,7 +21,7 @@ from ...cbr.board.legality import read_move
 from ...cbr.components import COMPONENTS
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
-from ...cbr.model.cases import Base, Case, learned_count
+from ...cbr.model.cases import Base
 from ...engine.searcher import Searcher
 from ..authoring.lines import best_line
 from ..authoring.suggestions import Goal
@@ -158,7 +158,7 @@ def edit(request: Request) -> Answer:
 @functools.lru_cache(maxsize=1)
 def _catalogue(base: Base) -> tuple[list[tuple[str, str]], Iterator[tuple[str, str]]]:
     """The entries made so far, and the rest. Putting 50,000 cases into words takes seconds, so it is done as needed."""
-    learned = (learned_case(base, number) for number in range(learned_count(base.forest, base.men)))
+    learned = (learned_case(base, number) for number in range(len(base.learned or base.older or ())))
     authored = [
         (case.name, " ".join(filter(None, (case.title, case.note, case.origin))))
         for case in base.cases
@@ -191,7 +191,7 @@ def cases(request: Request) -> Answer:
 def case(request: Request) -> Answer:
     found = find_case(request.shared.base, request.text("name"))
     own, report = (
-        isinstance(found, Case) and found.name in {c.name for c in request.shared.layer.cases},
+        not found.learned and found.name in {c.name for c in request.shared.layer.cases},
         case_report(found),
     )
     fen = next(iter(report.data["positions"]), "")

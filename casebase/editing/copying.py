@@ -1,0 +1,46 @@
+"""A learned case as the file that an author would write. The file scores the same, and switches the original off."""
+
+from collections import defaultdict
+
+import chess
+
+from ...cbr.analysis.descriptions import SPAN_NAMES
+from ...cbr.components import TERMS
+from ...cbr.components.men import terms_of
+from ...cbr.model.cases import Case
+from ...cbr.model.codes import MULTIPLY
+from ...cbr.model.functions import Function
+from ...cbr.model.turning import squares_for, turn_places
+from ..formats.men import man_text, step_text
+from .drafting import Draft, new_text, position_text
+
+
+def _settings(function: Function, turned: bool) -> dict[str, str]:
+    settings = {"bonus": f"{function.bonus:g}"} if function.bonus else {}
+    settings |= {"scale": f"{function.scale * 100:g}%"} if function.scale != 1 else {}
+    places = defaultdict[tuple[str, float, float], list[str]](list)
+    for setting in function.settings:
+        if setting.action == MULTIPLY:
+            settings[f"us.{SPAN_NAMES[setting.terms]}"] = f"{setting.amounts[0] * 100:g}%"
+        else:
+            piece, square = TERMS[setting.terms[0]].name.removeprefix("placement.").split("_")
+            places[piece, *setting.amounts].append(turn_places(square) if turned else square)
+    for piece, early, late in sorted(places, key=lambda key: (chess.PIECE_NAMES.index(key[0]), -key[1] - key[2])):
+        settings[f"us.{piece}@{','.join(places[piece, early, late])}"] = f"{early:g}" + f",{late:g}" * (early != late)
+    return settings
+
+
+def text_of_learned(case: Case) -> str:
+    """A whole-board case of learned format 1 to 3 has no `replaces`. Its weights mean nothing apart from its fellows',
+    so its file has only its scope and position."""
+    texts = {"title": case.title, "note": case.note, "source": case.origin, "replaces": case.replaces}
+    values: dict[str, str | list[str]] = {key: text for key, text in texts.items() if text}
+    values["positions"] = [position_text(case.positions[0])]
+    values |= {} if case.side else {"side": "black", "squares": "board"}
+    tests = [step_text(*step) for step in case.man.tests] if case.man else [test.text for test in case.when or ()]
+    values["when"] = [squares_for(case.side, test) for test in tests]
+    if case.man:
+        weights = zip(terms_of(case.man.kind), case.man.weights, strict=True)
+        worths = {f"worth.{term}": "{:.1f},{:.1f}".format(*pair) for term, pair in weights if any(pair)}
+        return new_text(Draft(values | {"man": squares_for(case.side, man_text(case.man))}, worths))
+    return new_text(Draft(values, _settings(case.function, not case.side) if case.replaces else {}))

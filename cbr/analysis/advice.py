@@ -1,0 +1,125 @@
+"""What the learned cases say of a position, a pattern at a time: where the pieces belong, and what matters."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import chess
+import numpy as np
+from numpy.typing import NDArray
+
+from ..components import PARTS
+from ..components import pattern_keys as trees
+from ..model.features import ENDING_PHASE
+from ..model.turning import words_for
+from .material_words import colour_name, squares_words
+from .posts import Post
+from .retrieved import Path
+from .structures import phase_of
+from .titles import title_of
+
+_MOST_KINDS = 2  # of piece, for each side
+_RAISED, _LEAST_EFFECT = 1.25, 4  # for a percentage to be named: its ratio, and its centipawns here
+_DRAWISH = 0.8
+_NAMED = {trees.CENTRE: 40, trees.MATERIAL: 25, trees.PASSERS: 20}  # what a usual title adds to a pattern's weight
+# The sums of the other parts hold large constants, so a percentage on one of them is not what it seems to be.
+_TELLING = (
+    *("bishop_pair", "mobility.knights", "mobility.bishops", "mobility.queens", "space", "outposts.occupied"),
+    *("open_files.rooks", "seventh_rank", "weak_squares", "pawn_structure.weak_pawns", "pawn_structure.majorities"),
+    *("passed_pawns.advance", "passed_pawns.own_king", "passed_pawns.path", "king_attack.checks"),
+    *("king_attack.weak_squares", "king_shelter.open_lines", "king_activity.near_pawns", "development.pieces"),
+)
+_TELLING_PARTS = [part for part in PARTS if part.name in _TELLING]
+assert len(_TELLING_PARTS) == len(_TELLING)
+
+
+@dataclass(frozen=True)
+class Advice:
+    """Both sides' cases about one thing, such as the centre or White's king."""
+
+    title: str
+    sentences: tuple[str, ...]
+    paths: tuple[Path, ...]
+    squares: tuple[chess.Square, ...]  # those that it has found for the pieces
+    weight: float
+
+    @property
+    def text(self) -> str:
+        return " ".join([f"{self.title}.", *self.sentences])
+
+
+def _belonging(posts: Sequence[Post]) -> Iterator[str]:
+    """As in `White's bishops belong on f4 and d3, and Black's knight on c4`."""
+    phrases = []
+    for us in (chess.WHITE, chess.BLACK):
+        own = sorted((post for post in posts if post.path.us == us), key=lambda post: -post.worth)
+        for kind in list(dict.fromkeys(post.kind for post in own))[:_MOST_KINDS]:
+            squares = [post.square for post in own if post.kind == kind]
+            many, whose = len(squares) > 1, f"{colour_name(us)}'s"
+            verb = "" if phrases else "belong " if many else "belongs "
+            phrases.append(f"{whose} {chess.piece_name(kind)}{'s' * many} {verb}on {squares_words(squares)}")
+    if phrases:
+        yield f"{', '.join(phrases[:-1])}{', and ' * (len(phrases) > 1)}{phrases[-1]}."
+
+
+def _emphasis(paths: Sequence[Path], parts: NDArray[np.float64], ratios: NDArray[np.float64]) -> tuple[str, float]:
+    """The one raised percentage that does most here, with its effect. The other trees must not undo it."""
+    found = [("", 0.0)]
+    for path, part in ((path, part) for path in paths for part in _TELLING_PARTS):
+        ratio, place = path.ratios[part.lane], (int(not path.us), part.lane)
+        effect = abs(parts[place] * (1 - 1 / ratio))
+        if min(ratio, ratios[place]) >= _RAISED and effect >= _LEAST_EFFECT:
+            amount = round((ratio - 1) * 20) * 5
+            found.append((f"For {colour_name(path.us)}, it puts {amount}% more weight on {part.words}.", float(effect)))
+    return max(found, key=lambda each: each[1])
+
+
+def _advice(paths: Sequence[Path], posts: Sequence[Post], emphasis: tuple[str, float], board: chess.Board) -> Advice:
+    first, pattern = paths[0], paths[0].pattern
+    title, owner = max(
+        ((title_of(path.pattern), path) for path in paths),
+        key=lambda each: (bool(each[0].note), each[0].ours is not False, len(each[1].nodes)),
+    )
+    text, (remark, effect) = words_for(owner.us, title.text), emphasis
+    if pattern.tree in (trees.OUR_KING, trees.THEIR_KING, trees.PASSERS):
+        text = f"{colour_name(first.us != (pattern.tree == trees.THEIR_KING))}'s {text[0].lower()}{text[1:]}"
+    if worst := min((post for post in posts if post.worth < 0), key=lambda post: post.worth, default=None):
+        piece = f"{chess.piece_name(worst.kind)} on {chess.square_name(worst.square)}"
+        remark = f"{colour_name(worst.path.us)}'s {piece} is poorly placed."
+    if (scale := min(path.scale for path in paths)) <= _DRAWISH and phase_of(board) <= ENDING_PHASE:
+        remark, effect = "An advantage is hard to turn into a win here.", 100 * (1 - scale)
+    sentences = (*_belonging([post for post in posts if post.worth > 0]), *filter(None, [remark]))
+    if title.note and not sentences:
+        whose = "" if title.ours is None else f"For {colour_name(owner.us)}: "
+        sentences = (whose + words_for(owner.us, title.note),)
+    weight = sum(abs(post.worth) for post in posts) + effect + _NAMED.get(pattern.tree, 5) * bool(title.note)
+    return Advice(text, sentences, tuple(paths), tuple(post.square for post in posts), weight)
+
+
+def _subject(path: Path) -> tuple[int, bool] | None:
+    """What both sides' cases may be about."""
+    pattern = path.pattern
+    if pattern.tree in (trees.OUR_KING, trees.THEIR_KING):
+        return trees.OUR_KING, path.us == (pattern.tree == trees.OUR_KING)
+    if pattern.tree == trees.PASSERS:
+        return (pattern.tree, path.us) if pattern.passed_files[0] else None
+    return (pattern.tree, True) if pattern.tree < trees.SQUARE_TREES else None
+
+
+def advice_from(
+    paths: Sequence[Path], posts: Sequence[Post], board: chess.Board, parts: NDArray[np.float64]
+) -> list[Advice]:
+    """The chief first. A pattern that has nothing to say is left out.
+
+    `parts` is by colour and lane, with every percentage applied.
+    """
+    subjects, ratios = defaultdict[tuple[int, bool] | None, list[Path]](list), np.ones_like(parts)
+    for path in paths:
+        subjects[_subject(path)].append(path)
+        ratios[int(not path.us)] *= path.ratios
+    found = (
+        _advice(own, [post for post in posts if post.path in own], _emphasis(own, parts, ratios), board)
+        for subject, own in subjects.items()
+        if subject
+    )
+    return sorted((each for each in found if each.weight), key=lambda each: -each.weight)

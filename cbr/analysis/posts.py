@@ -1,0 +1,116 @@
+"""Where the learned cases say that each piece belongs.
+
+The trees overlap, so one tree may praise a square that another condemns. A square is therefore named only if real games
+use it, if it bears on the pattern that praises it, and if the whole evaluation agrees once the piece is put there.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import chess
+import numpy as np
+
+from ..components import COMPONENTS
+from ..components import pattern_keys as trees
+from ..evaluator import Evaluator
+from ..model.features import ENDING_PHASE
+from .retrieved import Path
+from .structures import phase_of
+
+_PRAISED, _CONDEMNED = 4, -8  # centipawns, by one pattern and against the piece's other usual squares
+_AS_GOOD, _MUCH_BETTER = 10, 20  # centipawns, by the whole evaluation
+_FOR_STRUCTURE = 6  # centipawns by which the centre is preferred, since that is where a player looks first
+# A threat lasts a move, and is no reason for a piece to live on a square.
+_FLEETING = [part.lane for name in ("piece_attacks", "pins", "tempo") for part in COMPONENTS[name].parts]
+_CORNERS_AND_STABLES = {chess.KNIGHT: chess.BB_BACKRANKS, chess.ROOK: chess.BB_CORNERS}
+_WINGS = {trees.QUEENSIDE: 0x0F * chess.BB_FILE_A, trees.KINGSIDE: 0xF0 * chess.BB_FILE_A}
+
+
+@dataclass(frozen=True)
+class Post:
+    path: Path  # which says so
+    kind: chess.PieceType
+    square: chess.Square
+    worth: float  # by that path; negative for a square on which the piece now stands badly
+
+
+def _reach(board: chess.Board, piece: chess.Piece, square: chess.Square) -> int:
+    """The square, and those that the piece would attack from it if only the pawns were on the board."""
+    bare = chess.BaseBoard(None)
+    bare.set_piece_map(board.piece_map(mask=board.pawns) | {square: piece})
+    return bare.attacks_mask(square) | chess.BB_SQUARES[square]
+
+
+def _bears_on(path: Path, board: chess.Board, kind: chess.PieceType, square: chess.Square) -> bool:
+    pattern, spot = path.pattern, chess.BB_SQUARES[square]
+    if pattern.tree == trees.PASSERS:
+        files = pattern.passed_files[0] * chess.BB_FILE_A
+        return bool(files & (spot if kind == chess.ROOK else _reach(board, chess.Piece(kind, path.us), square)))
+    if pattern.tree == trees.MATERIAL:
+        return phase_of(board) <= ENDING_PHASE
+    if kind == chess.KING or spot & _CORNERS_AND_STABLES.get(kind, 0):
+        return False
+    if pattern.king is not None:
+        zone = chess.BB_KING_ATTACKS[pattern.king if path.us else pattern.king ^ 56]
+        if pattern.tree == trees.OUR_KING:
+            return kind <= chess.BISHOP and bool(spot & zone) and pattern.king != chess.E1
+        return bool(zone & _reach(board, chess.Piece(kind, path.us), square))
+    return pattern.tree == trees.CENTRE or bool(spot & _WINGS.get(pattern.tree, 0))
+
+
+def _opinions(paths: Sequence[Path], board: chess.Board, kind: chess.PieceType, open_to: int) -> Iterator[Post]:
+    for path in paths:
+        usual = list(path.usual(kind) & open_to)
+        worths = np.array([path.worth(kind, square) for square in usual])
+        for square, worth in zip(usual, worths - worths.mean() if usual else (), strict=True):
+            if not _CONDEMNED < worth < _PRAISED and _bears_on(path, board, kind, square):
+                yield Post(path, kind, square, float(worth))
+
+
+def _moved(board: chess.Board, origin: chess.Square, target: chess.Square) -> chess.Board:
+    moved = board.copy(stack=False)
+    moved.set_piece_at(target, moved.remove_piece_at(origin))
+    moved.castling_rights, moved.ep_square = moved.clean_castling_rights(), None
+    moved.turn ^= moved.was_into_check()
+    return moved
+
+
+def _posts_of(
+    paths: Sequence[Path], board: chess.Board, kind: chess.PieceType, colour: int, judge: Callable[[chess.Board], float]
+) -> Iterator[Post]:
+    """For our pieces of one kind that can reach the squares `colour`: their best square, and a bad one held."""
+    us, own = paths[0].us, board.pieces(kind, paths[0].us) & colour
+    enemy_pawns = board.pieces(chess.PAWN, not us)
+    guarded = chess.SquareSet(each for pawn in enemy_pawns for each in board.attacks(pawn))
+    open_to = int((chess.SquareSet(colour & ~board.occupied) - guarded) | own)
+    opinions = list(_opinions(paths, board, kind, open_to)) if own else []
+    if not any(post.worth > 0 for post in opinions):
+        return
+    now, gains = judge(board), {square: (0.0, square) for square in own}
+    for target in {square for path in paths for square in path.usual(kind) & open_to} - set(own):
+        trials = ((origin, _moved(board, origin, target)) for origin in own)
+        if tried := [(judge(moved) - now, origin) for origin, moved in trials if moved.is_valid()]:
+            gains[target] = max(tried)
+    enough = max(gain for gain, _ in gains.values()) - _AS_GOOD
+    if praised := [post for post in opinions if post.worth > 0 and gains.get(post.square, (-np.inf,))[0] >= enough]:
+        best = max(praised, key=lambda post: post.worth + _FOR_STRUCTURE * (post.path.pattern.tree == trees.CENTRE))
+        yield best
+        gain, origin = gains[best.square]
+        if gain >= _MUCH_BETTER and kind <= chess.BISHOP:
+            yield from (post for post in opinions if (post.path, post.square) == (best.path, origin) and post.worth < 0)
+
+
+def find_posts(evaluator: Evaluator, board: chess.Board, paths: Sequence[Path], own: chess.Color) -> list[Post]:
+    """At most one good square for each kind of piece of each side. The two bishops count as different kinds."""
+    posts = []
+    for us in (chess.WHITE, chess.BLACK):
+
+        def judge(each: chess.Board, us: chess.Color = us) -> float:
+            ours, theirs = evaluator.weighing(each, own).parts[:: 1 if us else -1, _FLEETING].sum(axis=1)
+            return evaluator.score(each, own) * (1 if each.turn == us else -1) - ours + theirs
+
+        ours = [path for path in paths if path.us == us and path.pattern.tree < trees.SQUARE_TREES]
+        for kind in range(chess.KNIGHT, chess.KING + (not board.queens)) if ours else ():
+            for colour in (chess.BB_LIGHT_SQUARES, chess.BB_DARK_SQUARES) if kind == chess.BISHOP else (chess.BB_ALL,):
+                posts += _posts_of(ours, board, kind, colour, judge)
+    return posts

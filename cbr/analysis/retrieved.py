@@ -1,0 +1,94 @@
+"""The learned cases that one position retrieves, a tree and a side at a time."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import chess
+import numpy as np
+from numpy.typing import NDArray
+
+from ..components.pattern_keys import TREES
+from ..components.view import LANES
+from ..evaluator import Evaluator, Match, Weighing
+from ..model.learned import BONUS, FIRST_SQUARE, PER_MILLE, SCALE, TARGETS, LearnedCases
+from ..model.patterns import Pattern
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    """The cases of one tree that hold for one side, from the most general down, and what they come to here."""
+
+    learned: LearnedCases
+    us: chess.Color
+    nodes: tuple[int, ...]
+    replaced: frozenset[int]  # those that an authored case has switched off
+    taper: float
+
+    @functools.cached_property
+    def pattern(self) -> Pattern:
+        return self.learned.pattern(self.nodes[-1])
+
+    def _values(self, nodes: Sequence[int]) -> NDArray[np.float64]:
+        """By target: a product of ratios, or a sum of centipawns."""
+        values = (np.arange(TARGETS) <= SCALE).astype(float)
+        for settings in map(self.learned.settings_of, nodes):
+            targets, amounts = settings["target"], settings["amounts"] @ (self.taper, 1 - self.taper)
+            amounts = np.where(targets < FIRST_SQUARE, settings["amounts"][:, 0], amounts)
+            values[targets] = np.where(
+                targets <= SCALE, values[targets] * amounts / PER_MILLE, values[targets] + amounts
+            )
+        return values
+
+    @functools.cached_property
+    def _in_force(self) -> NDArray[np.float64]:
+        return self._values([node for node in self.nodes if node not in self.replaced])
+
+    @property
+    def ratios(self) -> NDArray[np.float64]:
+        """By lane."""
+        return self._in_force[:LANES]
+
+    @property
+    def replaced_ratios(self) -> NDArray[np.float64]:
+        return self._values(list(self.replaced))[:LANES]
+
+    @property
+    def scale(self) -> float:
+        return float(self._in_force[SCALE])
+
+    @property
+    def bonus(self) -> float:
+        return float(self._in_force[BONUS])
+
+    def _target(self, kind: chess.PieceType, square: chess.Square) -> int:
+        return FIRST_SQUARE + 64 * (kind - chess.KNIGHT) + (square if self.us else square ^ 56)
+
+    def worth(self, kind: chess.PieceType, square: chess.Square) -> float:
+        """Of one of our pieces on a square of the real board."""
+        return float(self._in_force[self._target(kind, square)])
+
+    def squares(self, board: chess.Board, replaced: bool = False) -> float:
+        """What our pieces gain where they stand, by the cases in force or else by those switched off."""
+        values = self._values(list(self.replaced)) if replaced else self._in_force
+        men = board.piece_map(mask=board.occupied_co[self.us] & ~board.pawns)
+        return float(sum(values[self._target(piece.piece_type, square)] for square, piece in men.items()))
+
+    def usual(self, kind: chess.PieceType) -> chess.SquareSet:
+        """Where the real games that reach the deepest case put such a piece of ours."""
+        usual = self.learned.facts["usual"][self.nodes[-1] - TREES]
+        squares = chess.SquareSet(int(usual[kind - chess.KNIGHT]) & chess.BB_ALL)
+        return squares if self.us else squares.mirror()
+
+
+def paths_of(evaluator: Evaluator, weighing: Weighing, matches: Sequence[Match]) -> list[Path]:
+    """White's first. A tree in which no case holds has none."""
+    learned, paths = evaluator.base.learned, []
+    for us, deepest in zip((chess.WHITE, chess.BLACK), weighing.deepest, strict=True):
+        names = {match.case.replaces for match in matches if match.us == us and not match.case.man} - {""}
+        for node in (node for node in deepest if node >= TREES):
+            assert learned
+            nodes = tuple(learned.path(node))
+            replaced = frozenset(each for each in nodes if names and learned.pattern(each).name in names)
+            paths.append(Path(learned, us, nodes, replaced, weighing.taper))
+    return paths

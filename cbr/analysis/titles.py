@@ -1,0 +1,217 @@
+"""What a player calls a pattern: its usual title where it has one, and otherwise plain words."""
+
+import functools
+import tomllib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import chess
+
+from ..components import pattern_keys as trees
+from ..components.pattern_keys import MOST_LEAD, MOST_PAWNS_AHEAD
+from ..model.patterns import Army, Pattern, Pawns
+from ..model.turning import turn_words
+from .material_words import NUMBERS, listed
+
+_OUTSIDE = 0b11000011  # files
+
+
+@dataclass(frozen=True)
+class Title:
+    text: str
+    note: str = ""  # advice for us
+    ours: bool | None = None  # whether we are the side that has it, if only one side does
+
+
+@dataclass(frozen=True)
+class _Structure:
+    title: str
+    note: str
+    against: str = ""
+    ours: str = ""
+    theirs: str = ""
+    king: str = ""
+
+
+@functools.cache
+def _structures() -> list[_Structure]:
+    entries = tomllib.loads(Path(__file__).with_name("structures.toml").read_text("utf-8"))["structure"]
+    return [_Structure(**entry) for entry in entries]
+
+
+@functools.cache
+def _demands(words: str) -> list[tuple[int, bool]]:
+    """Squares, and whether a pawn must stand on one of them."""
+    places = ((word.lstrip("+-!"), word[0] not in "-!") for word in words.split())
+    return [
+        (chess.BB_SQUARES[chess.parse_square(place)] if place[1:] else chess.BB_FILES[ord(place) - ord("a")], wanted)
+        for place, wanted in places
+    ]
+
+
+def _shows(pawns: Pawns | None, has_b_pawn: bool | None, words: str) -> bool:
+    """Whether the pattern leaves no doubt of it."""
+    region, held = (pawns.region, pawns.squares) if pawns else (0, 0)
+    for squares, wanted in _demands(words):
+        if squares == chess.BB_FILE_B and has_b_pawn is not None:
+            if has_b_pawn != wanted:
+                return False
+        elif not squares & region or bool(squares & held) != wanted:
+            return False
+    return True
+
+
+@functools.cache
+def _with_king_on(king: chess.Square | None) -> list[_Structure]:
+    square = "" if king is None else chess.square_name(king)
+    return [each for each in _structures() if square in (each.king.split() or [""])]
+
+
+def _named_structure(pattern: Pattern) -> Title | None:
+    pawns, b_pawns, king = pattern.pawns, pattern.b_pawns or (None, None), pattern.king
+    views = [(pawns, b_pawns, True), ([each and each.turned() for each in pawns[::-1]], b_pawns[::-1], False)]
+    if king is not None:
+        theirs = pattern.tree == trees.THEIR_KING
+        views, king = [views[theirs]], king ^ (56 * theirs)
+    for structure in _with_king_on(king):
+        for (own, other), (own_b, other_b), is_ours in views:
+            if _shows(own, own_b, structure.ours) and _shows(other, other_b, structure.theirs):
+                if not structure.against:
+                    return Title(structure.title, structure.note)
+                return Title(structure.title, structure.note if is_ours else turn_words(structure.against), is_ours)
+    return None
+
+
+def _on(squares: int) -> str:
+    return listed(sorted(map(chess.square_name, chess.scan_forward(squares))))
+
+
+def _file_words(files: int, noun: str = "file") -> str:
+    names = [chess.FILE_NAMES[file] for file in chess.scan_forward(files & 255)]
+    return f"{listed(f'{name}-' for name in names)}{noun}{'s' * (len(names) > 1)}"
+
+
+def _pawn_words(pattern: Pattern) -> str:
+    ours, theirs = pattern.pawns
+    assert ours and theirs
+    if not ours.squares | theirs.squares:
+        return f"No pawns on the {_file_words(ours.files)}"
+    where = {trees.CENTRE: "Centre", trees.QUEENSIDE: "Queenside", trees.KINGSIDE: "Kingside"}[pattern.tree]
+    more, fewer = sorted((ours.squares, theirs.squares), key=lambda squares: not squares)
+    against = f" against {_on(fewer)}" if fewer else ", unopposed"
+    return f"{where} pawn{'s' * (more.bit_count() > 1)} on {_on(more)}{against}"
+
+
+def _king_words(pattern: Pattern, king: chess.Square) -> str:
+    own, enemy = pattern.pawns[:: 1 if pattern.tree == trees.OUR_KING else -1]
+    words = f"King on {chess.square_name(king)}"
+    words += "" if not own else f" with {_on(own.squares)}" if own.squares else " with no pawn cover"
+    return words + (f", facing {_on(enemy.squares)}" if enemy and enemy.squares else "")
+
+
+def _army_words(army: Army) -> str:
+    kinds = {"queen": army.queens, "rook": army.rooks}
+    if army.bishops is None:
+        kinds["minor piece"] = army.minors or 0
+    else:
+        kinds |= {"bishop": army.bishops, "knight": (army.minors or 0) - army.bishops}
+    words = listed(name if n == 1 else f"{NUMBERS[n]} {name}s" for name, n in kinds.items() if n)
+    return words or ("no heavy piece" if army.minors is None else "pawns" if army.pawns != 0 else "a bare king")
+
+
+def _material_title(ours: Army, theirs: Army, opposite: bool) -> Title | None:
+    """For armies whose minor pieces are counted."""
+    pair = sorted(army.letters.rstrip("012345678p") for army in (ours, theirs))
+    heavy = [(army.queens, army.rooks) for army in (ours, theirs)]
+    if title := _ENDINGS.get(" ".join(each.replace("none", "") or "k" for each in pair)):
+        return _OPPOSITE if opposite else title
+    if heavy[0] == heavy[1] and ours.minors == theirs.minors:
+        if opposite:
+            return _OPPOSITE_WITH_PIECES
+        if (ours.bishops == 2) != (theirs.bishops == 2):
+            return Title("The bishop pair", _PAIR_NOTES[theirs.bishops == 2], ours.bishops == 2)
+        if ours.minors == 1 and ours.bishops != theirs.bishops:
+            return Title("Bishop against knight", "The bishop likes play on both wings, and the knight a fixed pawn.")
+        if not ours.minors:
+            return Title("Heavy pieces", "The safer king matters more than a pawn.")
+        if not ours.queens and ours.rooks + (ours.minors or 0) >= 4:
+            return Title("Queenless middlegame", "The king may stay in the centre, but is not yet safe there.")
+        return None
+    gaps = (ours.queens - theirs.queens, ours.rooks - theirs.rooks, (ours.minors or 0) - (theirs.minors or 0))
+    return _IMBALANCES.get(max(gaps, (-gaps[0], -gaps[1], -gaps[2])))
+
+
+_OPPOSITE = Title("Opposite bishops", "The defender holds one colour completely, so a pawn or two is seldom enough.")
+_OPPOSITE_WITH_PIECES = Title(
+    "Opposite bishops with other pieces",
+    "The attacker plays as if a piece up, because the defender's bishop guards the wrong squares.",
+)
+_PAIR_NOTES = ("Open the position, and take squares from the knight.", "Keep the position shut, and find a post.")
+_ENDINGS = {
+    "k k": Title("Pawn ending", "The more active king, or a spare tempo, usually decides."),
+    "r r": Title("Rook ending", "An active rook is worth a pawn, and belongs behind a passed one."),
+    "rr rr": Title("Double rook ending", "Two rooks on the seventh rank outweigh a pawn or two."),
+    "q q": Title("Queen ending", "How far a passed pawn has got matters more than how many pawns there are."),
+    "m m": Title("Minor-piece ending", "The king is as strong as the piece, so bring it out."),
+    "n n": Title("Knight ending", "It plays like a pawn ending, and an outside passed pawn counts double."),
+    "b b": Title("Bishop ending", "Keep the pawns off the bishop's colour, and fix theirs on it."),
+    "b n": Title("Bishop against knight ending", "The bishop works on both wings at once, and the knight must choose."),
+}
+_IMBALANCES = {  # by one side's lead in queens, rooks and minor pieces
+    (0, 1, -1): Title("The exchange", "The rook needs an open file, and the minor piece a safe post."),
+    (0, 1, -2): Title("Rook against two minor pieces", "The pieces are better in attack, and the rook in an ending."),
+    (1, -2, 0): Title("Queen against two rooks", "The rooks are better when they are joined and their king is safe."),
+    (1, -1, -1): Title("Queen against rook and minor piece", "The queen needs two targets."),
+    (1, 0, -3): Title("Queen against three minor pieces", "The pieces are better when they guard one another."),
+    (0, 0, 1): Title("An extra minor piece", "The side that has it should exchange pieces, and the other pawns."),
+}
+
+
+def _lead_words(lead: int, most: int) -> str:
+    return f"{'a pawn' if abs(lead) == 1 else f'{NUMBERS[abs(lead)]} pawns'}{' or more' * (abs(lead) == most)}"
+
+
+def _of_material(pattern: Pattern) -> Title:
+    (ours, theirs), lead = pattern.armies, pattern.lead
+    words = [_army_words(army) for army in (ours, theirs)]
+    plain = f"{words[0]} each" if words[0] == words[1] else " against ".join(words)
+    title = None if ours.minors is None else _material_title(ours, theirs, pattern.opposite_bishops)
+    title = title or Title(plain[0].upper() + plain[1:])
+    if ours.pawns is not None and theirs.pawns is not None:
+        more, fewer = (NUMBERS[count] for count in sorted((ours.pawns, theirs.pawns), reverse=True))
+        noun = "pawn" if more == "one" else "pawns"
+        pawns = f"{more} {noun} {'each' if more == fewer else 'against ' + fewer.replace('no', 'none')}"
+        return replace(title, text=f"{title.text}, {pawns.replace('no pawns each', 'no pawns')}")
+    return replace(title, text=f"{title.text}, {_lead_words(lead, MOST_PAWNS_AHEAD)} apart") if lead else title
+
+
+def _of_passers(pattern: Pattern) -> Title:
+    files, theirs = pattern.passed_files
+    where = _on(pattern.passed_pawns) if pattern.level else f"the {_file_words(files)}"
+    against = f", against one{' or more' * (theirs.bit_count() > 1)} on the {_file_words(theirs)}" if theirs else ""
+    if not files:
+        return Title(f"Against a passed pawn on the {_file_words(theirs)}" if theirs else "No passed pawn")
+    if files & (files << 1):
+        title = Title("Connected passed pawns", "They guard each other as they go, so advance them together.")
+    elif files.bit_count() > 1:
+        title = Title("Split passed pawns", "The further apart they are, the harder it is to stop both.")
+    elif files & _OUTSIDE:
+        title = Title("Outside passed pawn", "It is a decoy: while they stop it, we take something else.")
+    else:
+        title = Title("Central passed pawn", "Push it with support. If it is blockaded, open a second front.")
+    return Title(f"{title.text} on {where}{against}", title.note, True)
+
+
+def title_of(pattern: Pattern) -> Title:
+    """Its squares are those of the board on which we are White."""
+    if pattern.tree == trees.MATERIAL:
+        return _of_material(pattern)
+    if pattern.tree == trees.PASSERS:
+        return _of_passers(pattern)
+    if pattern.tree == trees.TURN:
+        return Title("Our move" if pattern.key else "Their move")
+    if (lead := pattern.lead) is not None:
+        words = f"{_lead_words(lead, MOST_LEAD)} {'up' if lead > 0 else 'down'}".capitalize()
+        return Title(words if lead else "Level material")
+    king = pattern.king
+    return _named_structure(pattern) or Title(_pawn_words(pattern) if king is None else _king_words(pattern, king))

@@ -1,0 +1,54 @@
+"""Compiling learned cases into the kernel's arrays."""
+
+import numpy as np
+
+from ..components import UNIT
+from ..components.pattern_keys import TURN
+from ..components.view import LANES
+from ..kernel.arrays import RATIO_UNIT, CompiledBase, PatternFunction, PatternNode
+from ..model.learned import BONUS, FIRST_SQUARE, PER_MILLE, SCALE, LearnedCases, PatternTrees
+from ..model.patterns import are_symmetrical
+from ..native import allocate, attach, zeros
+from ..native.memory import attached
+
+
+def attach_trees(compiled: CompiledBase, trees: PatternTrees) -> None:
+    nodes = zeros(PatternNode, len(trees.nodes))
+    nodes["key"], nodes["scale"] = trees.nodes["key"], RATIO_UNIT
+    nodes["first_child"], nodes["stop_child"] = trees.children(np.arange(len(nodes)))
+    attach(compiled, "patterns", nodes)
+
+
+def bare_trees(trees: PatternTrees) -> CompiledBase:
+    """Enough to find cases with, but not to score."""
+    compiled = allocate(CompiledBase)
+    attach_trees(compiled, trees)
+    return compiled
+
+
+def attach_learned(compiled: CompiledBase, learned: LearnedCases) -> None:
+    learned.check()
+    attach_trees(compiled, learned)
+    nodes, functions = attached(compiled, "patterns"), zeros(PatternFunction, len(learned.nodes))
+    rows = functions.view(np.int32).reshape(len(nodes), -1)
+    ratios, squares, scales = rows[:, :LANES].view(np.float32), rows[:, LANES:], np.ones(len(nodes))
+    cases, targets, amounts = (learned.settings[name].astype(np.int32) for name in ("case", "target", "amounts"))
+    ratios[:] = 1
+    own = targets < LANES
+    ratios[cases[own], targets[own]] = amounts[own, 0] / PER_MILLE
+    own = targets >= FIRST_SQUARE
+    squares[cases[own], targets[own] - FIRST_SQUARE] = amounts[own, 0] + (amounts[own, 1] << 16)
+    nodes["bonus"][cases[targets == BONUS]] = amounts[targets == BONUS, 0] * UNIT
+    scales[cases[targets == SCALE]] = amounts[targets == SCALE, 0] / PER_MILLE
+    # A case's scale counts once, but both sides reach a symmetrical case.
+    scales **= np.where(are_symmetrical(learned.nodes["key"], learned.depths), 0.5, 1)
+    for level in learned.levels:
+        above = learned.nodes["parent"][level]
+        ratios[level] *= ratios[above]
+        squares[level] += squares[above]
+        scales[level] *= scales[above]
+        nodes["bonus"][level] += nodes["bonus"][above]
+    nodes["scale"] = np.rint(scales * RATIO_UNIT)
+    attach(compiled, "pattern_functions", functions)
+    for to_move in range(2):
+        compiled.turn_cases[to_move] = learned.find(TURN, 0, to_move) or TURN
