@@ -71,6 +71,7 @@ class Evaluator:
         attach(self.state, "compiled", self.compiled)
         attach(self.state, "stack", zeros(I32, 2 * len(attached(self.compiled, "scopes")) + 2))
         self._attach_sets()
+        self._has_preferences = any(case.prefers for case in base.cases)
         self._about_men = [case for case in base.cases if case.man]
         attach(self.state, "pawn_hash", zeros(PawnEntry, PAWN_HASH_SLOTS))
         attach(self.state, "functions", zeros(Function, FUNCTION_SLOTS if base.cases else 0))
@@ -133,6 +134,16 @@ class Evaluator:
                 found.append(Match(self.base.cases[number], not match & 1, mirrored))
         by_man = {(each.case.name, each.us): each.case for each in self.men(board)}
         return found + [Match(case, us, False) for (_, us), case in by_man.items()]
+
+    def preferred(self, board: chess.Board) -> dict[chess.Move, Case]:
+        """The legal moves that the mover's cases prefer, each with the case that allows it to cost most."""
+        found: dict[chess.Move, tuple[int, Case]] = {}
+        for match in self.matches(board) if self._has_preferences else ():
+            if match.us == board.turn and (prefers := match.case.prefers):
+                for move in prefers.legal_in(board, match.mirrored):
+                    if move not in found or found[move][0] <= prefers.margin:
+                        found[move] = prefers.margin, match.case
+        return {move: case for move, (_, case) in found.items()}
 
     def men(self, board: chess.Board) -> list[ManMatch]:
         """The authored cases about one piece, White's first."""

@@ -5,6 +5,7 @@ Every step that searches again stands in this one function, because Numba cannot
 
 from ..cbr.board.exchange import see_at_least
 from ..cbr.board.moves import NO_MOVE, is_legal, is_noisy
+from ..cbr.model.codes import DRAWISH
 from ..cbr.native import entry, inline, kernel
 from ..cbr.native.primitives import divide
 from . import depths, pruning
@@ -37,6 +38,7 @@ from .quiescence import quiesce
 from .scores import INFINITE, MATE, MATE_BOUND, MAX_PLY, NO_SCORE, is_mate
 from .state import MAX_TRIED, Frame, Worker
 from .threats import find_threats
+from .verdicts import decisive_score
 
 
 @kernel
@@ -102,6 +104,13 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
         tt.on_pv |= on_pv
         tt.move = tt.move if ply else worker.root_best
     guess = evaluate_node(worker, frame)
+    if tt.hints & DRAWISH and ply and guess != NO_SCORE and not excluded:
+        bar = decisive_score(worker, frame)
+        if bar and alpha < bar - 1:
+            score = search(worker, frame, bar - 1, bar, depth, cut)
+            frame.line_length = 0
+            if score < bar:
+                return min(score, frame.evaluation)
     if guess != NO_SCORE and not excluded:
         update_by_evaluation(worker, frame)
         depth += depths.hindsight(worker, frame, depth)

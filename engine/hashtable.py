@@ -119,5 +119,5 @@ def store(
             victim, least = index, worth
     data = move | ((_shift_mate(score, ply) & 0xFFFF) << 16) | ((tt.evaluation & 0xFFFF) << 32)
     data |= (min(depth, 127) << 48) | (bound << 55) | (tt.on_pv << 57) | (age << 58)
-    bucket.slots[victim].check = (key ^ data) & ~_HINT_BITS | tt.hints
+    bucket.slots[victim].check = (key ^ data) & ~_HINT_BITS | tt.hints & _HINT_BITS
     bucket.slots[victim].data = data

@@ -40,8 +40,9 @@ class Level:
         return _EVERY_MOVE if self.noise else 1
 
     def choose(self, result: Result) -> Result:
+        """A case's preferred move is played at any level."""
         ranked = sorted(result.variations, key=lambda line: -line.score - random.gauss(0, self.noise))
-        return replace(result, variations=tuple(ranked))
+        return result if result.choice else replace(result, variations=tuple(ranked))
 
     def search(self, board: chess.Board, searcher: Searcher, clock: Clock, lines: int = 1) -> Result:
         """A level is rated by what one thread sees of one line with its nodes. So other threads take no share of

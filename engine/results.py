@@ -23,12 +23,26 @@ class Variation:
         return (MATE - self.score + 1) // 2 if self.score > 0 else -((MATE + self.score) // 2)
 
 
+Lines = list[tuple[int, Variation]]
+"""Variations, each with the kernel's code for its first move."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A case's preferred move has taken the place of the search's own."""
+
+    case: str
+    instead_of: Variation
+    price: int  # in centipawns
+
+
 @dataclass(frozen=True)
 class Result:
-    variations: tuple[Variation, ...]  # the best first; with no legal move, one that holds no moves
+    variations: tuple[Variation, ...]  # the one to play first; with no legal move, one that holds no moves
     nodes: int = 0
     seconds: float = 0.0
     deepest: int = 0
+    choice: Choice | None = None
 
     @property
     def best(self) -> Variation:

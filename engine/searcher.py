@@ -12,18 +12,18 @@ from ..cbr.native.memory import overwrite
 from . import DEFAULT_HASH
 from .clock import Clock, Limits
 from .hashtable import new_table, permille_full, wipe
+from .lessons import Lessons
 from .margin_values import margins_with
-from .results import Reporter, Result, Variation, game_over
+from .results import Lines, Reporter, Result, Variation, game_over
 from .scores import MAX_DEPTH
 from .thread import SearchThread, past_keys
-
-_Lines = list[tuple[int, Variation]]
 
 
 class Searcher:
     def __init__(self, evaluator: Evaluator, hash_megabytes: float = DEFAULT_HASH, threads: int = 1) -> None:
         self.evaluator = evaluator
         self.contempt = 0  # centipawns that the side to move would give up to avoid a draw
+        self.follows_lessons = True  # without this, the move is the best found, whatever the cases prefer
         self._table, self._megabytes = new_table(hash_megabytes), hash_megabytes
         self._threads = [SearchThread(evaluator)]
         self._used = False
@@ -81,6 +81,7 @@ class Searcher:
             wanted = {from_move(board, move) for move in clock.limits.root_moves if board.is_legal(move)}
             moves = [move for move in legal if move in wanted] or legal
             keys = past_keys(board)
+            lessons = Lessons(self._threads[0], board, moves if self.follows_lessons else [])
             self._table.age += 1
             self._used = True
             for thread in self._threads:
@@ -89,37 +90,42 @@ class Searcher:
             with ThreadPoolExecutor(count) as pool:
                 helpers = [pool.submit(_help, thread, moves, clock.limits, count) for thread in self._threads[1:count]]
                 try:
-                    lines = self._deepen(moves, clock, width, report, count)
+                    lines = self._deepen(moves, lessons, clock, width, report, count)
                 finally:
                     clock.stop()
                 for helper in helpers:
-                    lines = _better(lines, helper.result()) if width == 1 else lines
+                    lines = _better(lines, helper.result()) if width == 1 and not lessons else lines
             if not lines:
                 lines = [(moves[0], Variation((to_move(moves[0], board.chess960),), self.evaluator.score(board), 0))]
-            return self._result(lines, clock)
+            return self._result(lines, lessons, clock)
         finally:
             clock.stop()
 
-    def _result(self, lines: _Lines, clock: Clock) -> Result:
-        nodes = sum(thread.worker.nodes for thread in self._threads)
-        return Result(tuple(variation for _, variation in lines), nodes, clock.elapsed, self._threads[0].worker.deepest)
+    def _result(self, lines: Lines, lessons: Lessons, clock: Clock) -> Result:
+        nodes, (lines, choice) = sum(thread.worker.nodes for thread in self._threads), lessons.choose(lines)
+        variations = tuple(variation for _, variation in lines)
+        return Result(variations, nodes, clock.elapsed, self._threads[0].worker.deepest, choice)
 
-    def _deepen(self, moves: list[int], clock: Clock, width: int, report: Reporter | None, threads: int) -> _Lines:
+    def _deepen(
+        self, moves: list[int], lessons: Lessons, clock: Clock, width: int, report: Reporter | None, threads: int
+    ) -> Lines:
         main, limits = self._threads[0], clock.limits
-        lines: _Lines = []
+        lines: Lines = []
         scores: list[int] = []
         stable_for = 0
         for depth in range(1, min(max(limits.depth, 1), MAX_DEPTH) + 1 if limits.depth is not None else MAX_DEPTH + 1):
+            lessons.deepen(depth, lines)
             mates = main.find_mate(depth, moves, limits.mate) if limits.mate else []
             found = mates or main.iterate(depth, moves, width, lines)
             stable_for = stable_for + 1 if found and lines and found[0][0] == lines[0][0] else 0
             # A stopped iteration has searched the former best move first, so whatever it found is at least as good.
+            found = [(move, _with_sequel(line, dict(lines).get(move))) for move, line in found]
             renewed = {move for move, _ in found}
             lines = _in_order(found + [line for line in lines if line[0] not in renewed])[:width]
             if main.worker.stopped:
                 break
             if report:
-                report(self._result(lines, clock))
+                report(self._result(lines, lessons, clock))
             best, variation = lines[0]
             scores.append(variation.score)
             if limits.mate and variation.mate is not None and abs(variation.mate) <= limits.mate:
@@ -132,24 +138,30 @@ class Searcher:
         return lines
 
 
-def _in_order(lines: _Lines) -> _Lines:
+def _with_sequel(line: Variation, former: Variation | None) -> Variation:
+    """A search that is stopped on a fail-high knows little more than the move, so the line goes on as it did."""
+    goes_on = former and line.at_least and former.moves[: len(line.moves)] == line.moves
+    return replace(line, moves=former.moves) if former and goes_on else line
+
+
+def _in_order(lines: Lines) -> Lines:
     """The first is the move to play, so a line left from the iteration before cannot be said to score more."""
     rest = [(move, replace(line, score=min(line.score, lines[0][1].score))) for move, line in lines[1:]]
     return lines[:1] + sorted(rest, key=lambda each: -each[1].score)
 
 
-def _better(lines: _Lines, helper: _Lines) -> _Lines:
+def _better(lines: Lines, helper: Lines) -> Lines:
     """A helper's line is taken only if it is both deeper and better."""
     if lines and helper and helper[0][1].depth > lines[0][1].depth and helper[0][1].score > lines[0][1].score:
         return helper
     return lines
 
 
-def _help(thread: SearchThread, moves: list[int], limits: Limits, threads: int) -> _Lines:
+def _help(thread: SearchThread, moves: list[int], limits: Limits, threads: int) -> Lines:
     """A helper searches the same tree, and is mostly useful through what it leaves in the hash table."""
     if limits.nodes is not None:
         thread.worker.node_limit = limits.nodes // threads
-    lines: _Lines = []
+    lines: Lines = []
     for depth in range(1, MAX_DEPTH + 1):
         found = thread.iterate(depth, moves, 1, lines)
         if thread.worker.stopped:

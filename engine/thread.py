@@ -11,7 +11,7 @@ from ..cbr.native.memory import as_numpy, clear, overwrite
 from .alphabeta import search
 from .hashtable import HashTable
 from .margin_values import margins_with
-from .results import Variation
+from .results import Lines, Variation
 from .scores import INFINITE, MATE, MATE_BOUND, NO_SCORE
 from .signal import Signal
 from .state import PAST_KEYS, ROOT, Worker
@@ -84,7 +84,7 @@ class SearchThread:
         played = tuple(to_move(move, self._chess960) for move in line)
         return Variation(played, worker.root_score, worker.root_depth, worker.root_score >= beta) if played else None
 
-    def find_mate(self, depth: int, moves: list[int], within: int) -> list[tuple[int, Variation]]:
+    def find_mate(self, depth: int, moves: list[int], within: int) -> Lines:
         """A mate in at most so many moves. With alpha so high the defender may not pass, so zugzwang hides nothing."""
         self._start(depth, moves, 0)
         search(self.worker, self.root, max(MATE - 2 * within, MATE_BOUND), INFINITE, depth, False)
@@ -111,11 +111,9 @@ class SearchThread:
                 beta, failures_high = min(score + window, INFINITE), min(failures_high + (score < MATE_BOUND), 3)
             window += window // 2
 
-    def iterate(
-        self, depth: int, moves: list[int], width: int, former: list[tuple[int, Variation]]
-    ) -> list[tuple[int, Variation]]:
+    def iterate(self, depth: int, moves: list[int], width: int, former: Lines) -> Lines:
         """The `width` best first moves with their variations, or as many as were found before the search stopped."""
-        found: list[tuple[int, Variation]] = []
+        found: Lines = []
         remaining = list(moves)
         while remaining and len(found) < width and not self.worker.stopped:
             guide = next((line for line in former if line[0] in remaining), None)

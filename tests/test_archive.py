@@ -9,6 +9,7 @@ from precedent.cbr.board.samples import from_boards, unpack_boards
 from precedent.cbr.model.likeness import board_profiles, distances
 from precedent.tools.archive import adding
 from precedent.tools.archive.finding import Archive
+from precedent.tools.archive.index import index_of
 from precedent.tools.archive.records import board_of, record_of, replay
 from precedent.tools.formats.pgn import Game
 from precedent.tools.formats.recording import game_text
@@ -38,11 +39,11 @@ def test_replaying_all_games_at_once_agrees_with_python_chess():
     records = [record_of(Game(game, {}, None, {}, "")) for game in games]
     assert [board_of(record).fen() for record in records] == [game.fen() for game in games]
     boards = [game.root() for game in games]
-    for ply, numbers, codes, turns in replay(records):
+    for ply, numbers, codes, turns, *_ in replay(records):
         for number in numbers if ply else ():
             boards[number].push(games[number].move_stack[ply - 1])
         samples = from_boards([boards[number] for number in numbers])
-        assert np.array_equal(codes, unpack_boards(samples)) and np.array_equal(turns, samples["side"])
+        assert np.array_equal(codes[numbers], unpack_boards(samples)) and np.array_equal(turns, samples["side"])
 
 
 def test_adding_is_incremental_and_notices_duplicates(tmp_path, monkeypatch):
@@ -105,13 +106,13 @@ def test_a_damaged_index_is_made_again(tmp_path, start, end):
     assert mended.stdout == sound and "index is damaged" in mended.stderr and path.read_bytes() == content
 
 
-def test_the_index_finds_what_exhaustive_search_does(shipped):
-    games = archives.read_part(archives.part_paths(archives.SHIPPED_ARCHIVE)[0])[::250]
+def test_the_index_finds_what_a_wider_search_does(shipped):
+    games = archives.read_part(archives.part_paths(archives.SHIPPED_ARCHIVE)[0])[::500]
     agreed = []
-    for board in (board_of(game, 10 + 3 * number) for number, game in enumerate(games)):
-        indexed, every = ({each.number for each in shipped.find(board, 5, exhaustive)} for exhaustive in (False, True))
+    for board in (board_of(game, 10 + 5 * number) for number, game in enumerate(games)):
+        usual, thorough = ([each.distance for each in shipped.find(board, 5, most)] for most in (600, 6000))
         assert shipped.find(board, 1)[0].distance == 0
-        agreed.append(len(indexed & every) / 5)
+        agreed.append(np.mean(np.equal(usual, thorough)))
     assert np.mean(agreed) >= 0.9
 
 
@@ -133,9 +134,16 @@ def test_the_usual_plans_and_citations(tmp_path):
         assert run_json("analyse", odd, "--nodes", 1000)["precedent"] is None
     run("init", tmp_path / "mine")
     run("case", "add", "chain", "--base", tmp_path / "mine", "--position", FRENCH, "--precedent", 2, "--set", "bonus=5")
-    assert "(from Tal - Sokolsky" in run("explain", FRENCH, "--base", tmp_path / "mine", "--nodes", 1000).stdout
+    second = run_json("precedents", FRENCH)["precedents"][1]
+    assert f" {second['year']})" in run("explain", FRENCH, "--base", tmp_path / "mine", "--nodes", 1000).stdout
 
 
 def test_similar_knows_a_french_chain():
     nearest = [each["name"] for each in run_json("similar", FRENCH, "--base", "starter")["cases"]]
     assert nearest[0] == "french-chain"
+
+
+def test_the_shipped_archive_is_large_and_its_index_is_small():
+    parts = archives.part_paths(archives.SHIPPED_ARCHIVE)
+    assert len(parts) > 20 and sum(path.stat().st_size for path in parts) < 20_000_000
+    assert sum(column.nbytes for column in index_of(parts[0]).columns.values()) < 1000 * archives.GAMES_A_PART

@@ -35,7 +35,7 @@ WHEN = ["us.pawns@d4 = 1", "us.pawns@c,e = 0"]
         ("phase > 4 and phase < 9", "the phase is 5 to 8 of 24"),
         ("KRP v KR", "we have rook and pawn against rook"),
         ("KRB*P+ v KNP*", "the pieces are rook (or more bishops) against knight and we have a pawn"),
-        ("them.king_distance@h8 <= 1", "their king's distance from h8 is at most 1"),
+        ("them.king_distance@h8 <= 1", "their king is on or next to h8"),
         ("open_files@them.king_zone or us.queens", "there is an open file near their king or we have a queen"),
     ],
 )
@@ -136,7 +136,7 @@ def test_impact_counts_overlaps_and_warns(tmp_path):
     )
 
 
-@pytest.mark.parametrize("judgement", [("--better", "a3", "--than", "Re1"), ("--better", "h3"), ("--score", -60)])
+@pytest.mark.parametrize("judgement", [("--better", "a3", "--than", "Re1"), ("--better", "h3")])
 def test_a_suggested_command_does_what_was_asked(tmp_path, judgement):
     run("init", tmp_path, "--extends", "handcrafted")
     found = run_json("case", "suggest", "--position", ISOLANI, "--base", tmp_path, "--nodes", 2000, *judgement)

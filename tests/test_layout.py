@@ -14,7 +14,7 @@ SOURCES = [path for folder in FOLDERS for path in (ROOT / folder).rglob("*.py")]
 # Within each folder, a part imports only from those before it.
 ORDER = {
     "cbr": "errors native board components model kernel index evaluator analysis learning",
-    "casebase": "formats ordinary induced loading editing",
+    "casebase": "formats ordinary openings induced loading editing",
     "tools": "text identity processes progress cluster parallel tablebases warming formats archive authoring "
     "matches training teaching benchmark reviewing reports web uci commands interface main",
 }

@@ -1,4 +1,4 @@
-"""Lessons, induced scopes, squares as on the board, and cases about one man."""
+"""Induced scopes, squares as on the board, and cases about one piece."""
 
 import re
 
@@ -9,7 +9,6 @@ from precedent.casebase.formats import memos
 from precedent.casebase.loading import load_base
 from precedent.casebase.ordinary import ordinary_positions
 from precedent.cbr.analysis.explanation import explain
-from precedent.cbr.analysis.man_words import man_phrases
 from precedent.cbr.board.legality import read_position
 from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator
@@ -17,7 +16,6 @@ from precedent.cbr.model.likeness import board_profiles, distances
 from precedent.cbr.model.turning import turn_test
 from precedent.engine.searcher import Searcher
 from precedent.tools.authoring.lines import best_line
-from precedent.tools.authoring.parameters import place_parameters
 from support import ISOLANI, ROOK_ENDING, case_text, evaluator_for, names, refusal, run, run_json, write_base
 
 VANCURA = "R7/6k1/P4r2/8/2K5/8/8/8 w"
@@ -34,53 +32,10 @@ def score(base, fen):
     return Evaluator(load_base(base)).score(chess.Board(fen))
 
 
-def test_a_drawn_ending_is_taught_by_a_scale_within_its_material(mine):
-    found = run_json("teach", VANCURA, "--level", "--base", mine, "--name", "vancura", "--nodes", 200_000)
-    assert found["when"][0] == "KRP v KR" and list(found["set"]) == ["scale"] and abs(found["after"]["score"]) <= 15
-    won = "R7/6k1/P4r2/8/2K5/8/5PP1/8 w"
-    assert score(mine, won) == score("standard", won)
-    assert run_json("case", "test", "--base", mine)["passed"] == 1
-
-
 def test_the_search_does_not_overrule_a_case_that_says_drawn(tmp_path):
     drawn = case_text(VANCURA, ["KRP v KR", "us.pawns@a", "us.pawns@5-7", "them.king@f-h"], 'scale = "0%"')
     searcher = Searcher(Evaluator(load_base(write_base(tmp_path, "standard", vancura=drawn))), 4)
     assert abs(best_line(searcher, chess.Board(VANCURA), 10_000).for_white) <= 5
-
-
-def test_a_move_is_taught_for_black_in_the_boards_own_squares(mine):
-    position = "rn3rk1/pb2qppp/1p6/3Pp3/8/P2P1B2/1PQN1PPP/R3K2R b KQ - 3 14"
-    found = run_json("teach", position, "--best", "Qd8", "--base", mine, "--name", "queen", "--nodes", 50_000)
-    assert found["before"]["move"] != found["after"]["move"] == "Qd8" and int(found["set"]["us.queen@d8"]) > 0
-    assert run_json("explain", position, "--base", mine, "--nodes", 1000)["matches"][0]["us"] == "black"
-    assert run_json("index", "--base", mine)["shares"]["queen"] <= 0.005
-
-
-@pytest.mark.parametrize(
-    ("fen", "move", "signs"),
-    [
-        ("4k3/8/8/8/8/8/8/4K2R w K", "O-O", {"us.king@g1": 1, "us.king@e1": -1, "us.rook@h1": -1}),
-        ("4k3/8/8/3pP3/8/8/8/4K3 w - d6", "exd6", {"us.pawn@d6": 1, "us.pawn@e5": -1, "them.pawn@d5": 1}),
-        ("4k3/8/8/8/8/7K/p7/1R6 b", "axb1=N", {"them.knight@b1": 1, "them.pawn@a2": -1, "us.rook@b1": 1}),
-    ],
-)
-def test_a_move_is_favoured_through_the_men_that_it_moves_and_takes(fen, move, signs):
-    board = chess.Board(fen)
-    found = place_parameters(board, chess.WHITE, board.parse_san(move))
-    assert [(parameter.key, sign) for parameter, sign in found] == list(signs.items())
-
-
-def test_a_quiet_move_is_taught_by_a_few_modest_bonuses_for_squares(mine):
-    position = "2r3k1/1nrbpp1p/1q1p2p1/1p1P4/1P3P2/N5PP/1Q1RP1BK/5R2 b"
-    found = run_json("case", "suggest", "--position", position, "--side", "black", "--better", "Nd8", "--base", mine)
-    assert found["achieved"] and 1 <= len(found["set"]) <= 4
-    assert all("@" in key and abs(int(amount)) <= 60 for key, amount in found["set"].items())
-
-
-@pytest.mark.parametrize(("move", "words"), [("Qxh7", "much worse"), ("Qxe5+", "already agrees")])
-def test_nothing_is_written_without_a_sound_lesson(mine, move, words):
-    said = refusal("teach", "1. e4 e5 2. Qh5 g6", "--best", move, "--base", mine, "--name", "x", "--nodes", 10_000)
-    assert "nothing was written" in said and words in said and not list((mine / "cases").iterdir())
 
 
 def test_scopes_start_with_material_in_endings_and_with_the_centre_before(mine):
@@ -180,11 +135,22 @@ def test_a_case_about_one_man_is_local_and_serves_both_colours(mine):
     assert all(taught.score(b) == usual.score(b) for b in ordinary_positions()[::5] if "post" not in names(taught, b))
 
 
-def test_the_conditions_of_a_case_about_one_piece_are_put_into_words():
-    steps = [("them.king@near >= 1", True), ("us.pawn_attacks@here >= 1", True)]
-    steps += [("us.pawns@(1,1) >= 1", False), ("us.pawns@(0,1) >= 1", False)]
-    phrases = man_phrases(steps, chess.F5)
-    assert phrases == ["near their king", "held by a pawn", "we have no pawn on f6 or g6"]
+def test_the_conditions_of_a_case_about_one_piece_are_put_into_words(mine):
+    tests = ("them.king@within_three", "us.pawn_attacks@here", "not us.pawns@(1,1)", "not us.pawns@(0,1)")
+    flags = ("--position", OUTPOST, "--man", "knight@d5", *(f"--when={test}" for test in tests), "--set", "bonus=9")
+    said = run("case", "add", "post", "--base", mine, *flags).stdout
+    assert all(words in said for words in ("their king", "held by a pawn", "we have no pawn on d6 or e6"))
+
+
+def test_a_case_about_one_piece_takes_any_test(mine):
+    tests = ("KRP v KR", "pieces = 2", "us.passed_pawns@front or them.rooks@file")
+    flags = ("--man", "rook", *(f"--when={test}" for test in tests), "--set", "bonus=40")
+    run("case", "add", "behind", "--base", mine, "--position", "6k1/1r6/8/P7/8/8/8/R3K3 w", *flags)
+    changes = {"6k1/1r6/8/P7/8/8/8/R3K3 w": 40, "6k1/1r6/8/P7/8/8/8/2R1K3 w": 0, "6k1/1r6/8/P7/8/8/7P/R3K3 w": 0}
+    for fen, worth in changes.items():
+        assert sum(each.worth for each in Evaluator(load_base(mine)).men(chess.Board(fen))) == worth
+    assert "next_files" in refusal("case", "edit", "behind", "--base", mine, "--when", "us.pawns@nowhere")
+    assert "needs `man`" in refusal("case", "add", "a", "--base", mine, "--position", ISOLANI, "--when", "pawns@front")
 
 
 def test_a_remembered_base_is_the_same_and_an_edit_is_still_noticed(tmp_path):

@@ -11,7 +11,7 @@ from ...cbr.model.cases import Case
 from ...cbr.model.codes import MULTIPLY
 from ...cbr.model.functions import Function
 from ...cbr.model.turning import squares_for, turn_places
-from ..formats.men import man_text, step_text
+from ..formats.men import man_text
 from .drafting import Draft, new_text, position_text
 
 
@@ -37,8 +37,7 @@ def text_of_learned(case: Case) -> str:
     values: dict[str, str | list[str]] = {key: text for key, text in texts.items() if text}
     values["positions"] = [position_text(case.positions[0])]
     values |= {} if case.side else {"side": "black", "squares": "board"}
-    tests = [step_text(*step) for step in case.man.tests] if case.man else [test.text for test in case.when or ()]
-    values["when"] = [squares_for(case.side, test) for test in tests]
+    values["when"] = [squares_for(case.side, test.text) for test in case.tests]
     if case.man:
         weights = zip(terms_of(case.man.kind), case.man.weights, strict=True)
         worths = {f"worth.{term}": "{:.1f},{:.1f}".format(*pair) for term, pair in weights if any(pair)}

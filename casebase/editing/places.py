@@ -11,6 +11,7 @@ import tomlkit
 
 from ...cbr.errors import InputError
 from ...cbr.model.features import parse_squares
+from ...cbr.model.preferences import turn_move
 from ...cbr.model.turning import turn_places, turn_test
 from ..formats.document import plain
 from ..formats.functions import SIDES
@@ -19,6 +20,7 @@ from ..formats.functions import SIDES
 _TOKEN = re.compile(
     r'''(?s)("""(?:\\.|[^\\])*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^\\"])*"|'[^']*'|#[^\n]*|[\w-]+)([ \t]*=)?'''
 )
+TURNED_KEYS = {"when": turn_test, "man": turn_test, "prefer": turn_move}
 _TERM_SQUARE = re.compile(r"(?i)((?:pawn|knight|bishop|rook|queen|king)[\s_-]+)([a-h][1-8])\b")
 
 
@@ -69,11 +71,11 @@ def turned_document(text: str) -> Any:
     """The case with each of its squares named from the other side of the board."""
     document: Any = tomlkit.parse(_TOKEN.sub(_turned_term, text))
     for key, value in list(document.items()):
-        if plain(key) in ("when", "man") and isinstance(value, str):
-            document[key] = turn_test(value)
-        elif plain(key) == "when":
-            for number, test in enumerate(list(value)):
-                value[number] = turn_test(test)
+        if (turn := TURNED_KEYS.get(plain(key))) and isinstance(value, str):
+            document[key] = turn(value)
+        elif turn:
+            for number, text in enumerate(list(value)):
+                value[number] = turn(text)
         elif plain(key) in SIDES:
             places: Any = value.get(spelling(value, "place"), [])
             entries: list[Any] = [places] if isinstance(places, Mapping) else places

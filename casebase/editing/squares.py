@@ -10,6 +10,7 @@ import tomlkit.exceptions
 from ...cbr.model.turning import turn_test, turn_words
 from ..formats.document import plain
 from .drafting import Draft
+from .places import TURNED_KEYS
 
 
 def new_values(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -64,6 +65,7 @@ def in_terms_of(text: str, draft: Draft) -> Draft:
         unset = list(map(_turned_key, unset))
     if _differs(after, given):
         settings = {_turned_key(key): amount for key, amount in settings.items()}
-        values |= {"when": list(map(turn_test, values["when"]))} if "when" in values else {}
-        values |= {"man": turn_test(values["man"])} if "man" in values else {}
+        for key in TURNED_KEYS.keys() & values.keys():
+            text, turned = values[key], TURNED_KEYS[key]
+            values[key] = turned(text) if isinstance(text, str) else list(map(turned, text))
     return replace(draft, values=values, settings=settings, unset=unset, turn=turn)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -42,21 +43,36 @@ def write_part(folder: Path, number: int, records: Sequence[Record]) -> Path:
     return path
 
 
+class Part(Sequence[Record]):
+    """A part's games. A record is made only when it is wanted, since a query wants few."""
+
+    def __init__(self, path: Path) -> None:
+        files = read_zip(path)
+        try:
+            about, self._moves = json.loads(files[_FACTS]), files[_MOVES]
+            if about["format"] != FORMAT:
+                raise InputError(
+                    f"{path}: format {about['format']!r:.20} cannot be read; this Precedent reads format {FORMAT}"
+                )
+            self._games = games = about["games"]
+            *facts, lengths = zip(*games, strict=True)
+            sound = [{*map(type, column)} for column in (*facts, lengths)] == [{str}] * 6 + [{int}]
+            if not sound or not 0 <= min(lengths) <= max(lengths) <= MOST_PLIES or len(games) > GAMES_A_PART:
+                raise ValueError
+            self._ends = (2 * np.cumsum([0, *lengths])).tolist()
+            if self._ends[-1] != len(self._moves):
+                raise ValueError
+        except InputError:
+            raise
+        except (KeyError, ValueError, TypeError, IndexError, RecursionError):
+            raise InputError(f"{path}: is damaged; delete it, and add its games again") from None
+
+    def __len__(self) -> int:
+        return len(self._games)
+
+    def __getitem__(self, number: Any) -> Any:
+        return Record(*[*self._games[number][:6], self._moves[self._ends[number] : self._ends[number + 1]]])
+
+
 def read_part(path: Path) -> list[Record]:
-    files = read_zip(path)
-    try:
-        about, moves = json.loads(files[_FACTS]), files[_MOVES]
-        if about["format"] != FORMAT:
-            raise InputError(
-                f"{path}: format {about['format']!r:.20} cannot be read; this Precedent reads format {FORMAT}"
-            )
-        games = about["games"]
-        sound = all([*map(type, game)] == [str] * 6 + [int] and 0 <= game[6] <= MOST_PLIES for game in games)
-        ends = (2 * np.cumsum([0, *(game[6] for game in games)])).tolist()
-        if not sound or not 0 < len(games) <= GAMES_A_PART or ends[-1] != len(moves):
-            raise ValueError
-    except InputError:
-        raise
-    except (KeyError, ValueError, TypeError, IndexError, RecursionError):
-        raise InputError(f"{path}: is damaged; delete it, and add its games again") from None
-    return [Record(*[*game[:6], moves[start:end]]) for game, start, end in zip(games, ends, ends[1:], strict=False)]
+    return list(Part(path))

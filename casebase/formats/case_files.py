@@ -3,11 +3,13 @@
 import contextlib
 import stat
 from collections.abc import Callable, Sequence
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
 from ...cbr.model.cases import Case, Deferred
 from ...cbr.model.functions import Function
+from ...cbr.model.preferences import Preference
 from ...cbr.model.scopes import parse_test
 from .cases import read_case
 from .document import MAX_FILE_BYTES, Table
@@ -29,7 +31,8 @@ def _key(path: Path) -> str:
 
 def _entry(case: Case, effect: str) -> list[Any]:
     when = case.when and [test.text for test in case.when]
-    return [effect, case.epds, when, len(case.expectations), [getattr(case, name) for name in _PLAIN]]
+    prefers = case.prefers and astuple(case.prefers)
+    return [effect, case.epds, when, len(case.expectations), prefers, [getattr(case, name) for name in _PLAIN]]
 
 
 def read_cases(
@@ -52,7 +55,7 @@ def read_cases(
         entry = memo.get(key)
         if entry is None or entry[0] not in functions:
             return parsed(path, text, key)
-        effect, epds, when, expectations, plain = entry
+        effect, epds, when, expectations, prefers, plain = entry
         return Case(
             name=path.stem,
             positions=Deferred(len(epds), lambda: parsed(path, None, "").positions, epds),
@@ -60,6 +63,7 @@ def read_cases(
             function=functions[effect],
             source=str(path),
             expectations=Deferred(expectations, lambda: parsed(path, None, "").expectations) if expectations else (),
+            prefers=prefers and Preference(tuple(prefers[0]), prefers[1]),
             **dict(zip(_PLAIN, plain, strict=True)),
         )
 

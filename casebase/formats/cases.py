@@ -12,6 +12,7 @@ from ...cbr.model import codes
 from ...cbr.model.cases import Case, Expectation
 from ...cbr.model.conditions import contradiction_in
 from ...cbr.model.functions import Function
+from ...cbr.model.preferences import DEFAULT_MARGIN, MAX_MARGIN, Preference, parse_steps, turn_move
 from ...cbr.model.scopes import parse_test
 from ...cbr.model.turning import turn_test
 from . import fields
@@ -23,6 +24,7 @@ from .men import MAN_FIELDS, read_man
 MAX_TESTS = 200
 MAX_POSITIONS = 1000
 MAX_NODES = 10**9
+_MAX_PREFERRED = 20
 HINTS = {
     "extend": {
         "checks": codes.EXTEND_CHECKS,
@@ -44,6 +46,11 @@ def _score_range(ends: Any, _key: str) -> tuple[float, float]:
         raise InputError("score must be the least and the most centipawns for White, as in [-30, 30]")
     low, high = (end if abs(end) < 10**9 else math.inf if end > 0 else -math.inf for end in ends)
     return low, high
+
+
+def _checked_move(text: str) -> str:
+    parse_steps(text)
+    return text.strip()
 
 
 _EXPECT_FIELDS = {
@@ -68,6 +75,9 @@ CASE_FIELDS = (
         "mirror": FLAG.about("Serve the other wing too."),
         "priority": WHOLE.about("Higher applies later."),
         "replaces": TEXT.about("The learned case that is switched off wherever this one holds."),
+        "drawn": FLAG.about("We cannot win, so the search believes only a decisive gain from here."),
+        "prefer": fields.texts(_checked_move, _MAX_PREFERRED).about("Moves or routes to play, as `f4` or `Nf3-d2-c4`."),
+        "margin": fields.whole_between(0, MAX_MARGIN).about("The most centipawns that a preferred move may cost."),
         "function": TEXT.about("Start from this file in functions/."),
         "search": fields.subtable(
             {
@@ -95,6 +105,14 @@ def _expectation(table: Table, values: dict[str, Any], first: chess.Board) -> Ex
     return Expectation(board, best, avoid, values.get("score"), values.get("case", ""), values.get("nodes"))
 
 
+def _preference(table: Table, values: dict[str, Any], turned: bool) -> Preference | None:
+    if not values.get("prefer"):
+        if "margin" in values:
+            raise table.error("margin", "margin is the most that a move in `prefer` may cost, and there is none")
+        return None
+    return Preference(tuple(map(turn_move if turned else str, values["prefer"])), values.get("margin", DEFAULT_MARGIN))
+
+
 def read_case(table: Table, named_function: Callable[[str], Function]) -> Case:
     values = fields.read_fields(table, CASE_FIELDS)
     positions, name, side = values["positions"], values.get("function"), values.get("side") != "black"
@@ -117,11 +135,13 @@ def read_case(table: Table, named_function: Callable[[str], Function]) -> Case:
         note=values.get("note", ""),
         mirror=values.get("mirror", False),
         priority=values.get("priority", 0),
-        hints=sum({HINTS[key][hint] for key, hints in values.get("search", {}).items() for hint in hints}),
+        hints=sum({HINTS[key][hint] for key, hints in values.get("search", {}).items() for hint in hints})
+        + (codes.DRAWN | codes.DRAWISH) * values.get("drawn", False),
         source=str(table.path),
         expectations=tuple(_expectation(inner, own, positions[0]) for inner, own in values.get("expect", ())),
         origin=values.get("source", ""),
         man=man,
         replaces=values.get("replaces", ""),
+        prefers=_preference(table, values, turned),
         board_squares=turned,
     )

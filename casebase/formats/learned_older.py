@@ -6,8 +6,7 @@ from numpy.typing import NDArray
 from ...cbr.components import TERMS
 from ...cbr.components.men import MAN_TERMS, PAWN_TERMS, PIECE_TERMS
 from ...cbr.errors import InputError
-from ...cbr.model.men import parse_man_question
-from ...cbr.model.older import CASE, MAN_CASE, NODE, ROW_UNIT, Forest, ManForest, OlderCases
+from ...cbr.model.older import CASE, MAN_CASE, NODE, ROW_UNIT, Forest, ManForest, OlderCases, parse_man_question
 from ...cbr.model.scopes import Question, parse_test
 from .learned_members import Members
 

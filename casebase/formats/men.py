@@ -1,6 +1,5 @@
-"""The keys of a case about one man: `man`, `when`, `bonus` and `[worth]`."""
+"""The keys of a case about one piece: `man`, `when`, `bonus` and `[worth]`."""
 
-import re
 from typing import Any
 
 import chess
@@ -10,38 +9,19 @@ from ...cbr.errors import InputError, unknown
 from ...cbr.model.cases import Man
 from ...cbr.model.conditions import places_text
 from ...cbr.model.features import parse_squares
-from ...cbr.model.men import parse_man_question
+from ...cbr.model.scopes import parse_test
 from ...cbr.model.turning import turn_test
 from . import fields
 from .document import Table
 
 MAX_WORTH = 32_000 // MAN_UNIT
-_TEST = re.compile(r"\s*(not\s+)?(.{1,100}?)\s*(?:(<=|>=|==?|<|>)\s*([0-9]{1,2})\s*)?")
-_OF_WHOLE_BOARD = ("us", "them", "both", "scale", "function", "search", "mirror", "priority")
+_OF_WHOLE_BOARD = ("us", "them", "both", "scale", "function", "search", "mirror", "priority", "prefer", "margin")
 _ALL_TERMS = dict.fromkeys(PAWN_TERMS + PIECE_TERMS, fields.PHASED_CENTIPAWNS)
 
 MAN_FIELDS = {
-    "man": fields.TEXT.about("Makes it a case about one man of ours, such as `knight@5-8`."),
-    "worth": fields.subtable(_ALL_TERMS).about("With `man`: centipawns for each of his own terms."),
+    "man": fields.TEXT.about("Makes it a case about one piece of ours, such as `knight@5-8`."),
+    "worth": fields.subtable(_ALL_TERMS).about("With `man`: centipawns for each of its own terms."),
 }
-
-
-def _steps(text: str) -> list[tuple[str, bool]]:
-    match = _TEST.fullmatch(text.lower())
-    if not match or (match[1] and match[3]):
-        raise InputError(f"{text[:100]!r} is not a test such as `not them.pawn_reach@here` or `us.pawns@near >= 2`")
-    name, number = "".join(match[2].split()), int(match[4] or 1)
-    low, high = (f"{name} >= {number}", f"{name} >= {number + 1}")
-    steps = {">=": [(low, True)], ">": [(high, True)], "<": [(low, False)], "<=": [(high, False)]}
-    found = steps.get(match[3], [(low, True), (high, False)]) if match[3] else [(low, not match[1])]
-    for question, _ in found:
-        parse_man_question(question)
-    return found
-
-
-def step_text(question: str, answer: bool) -> str:
-    name, _, number = question.partition(" >= ")
-    return f"{'' if answer else 'not '}{name}" if number == "1" else question if answer else f"{name} < {number}"
 
 
 def man_text(man: Man) -> str:
@@ -51,10 +31,10 @@ def man_text(man: Man) -> str:
 def read_man(table: Table, values: dict[str, Any], turned: bool) -> Man | None:
     if "man" not in values:
         if stray := next((key for key in MAN_FIELDS if key in values), None):
-            raise table.error(stray, f"{stray} is only for a case about one man, which needs `man`")
+            raise table.error(stray, f"{stray} is only for a case about one piece, which needs `man`")
         return None
     if stray := next((key for key in _OF_WHOLE_BOARD if key in values), None):
-        raise table.error(stray, f"a case about one man cannot have {stray}; give him a `bonus` or a [worth] table")
+        raise table.error(stray, f"a case about one piece cannot have {stray}; give it a `bonus` or a [worth] table")
     turn = turn_test if turned else str
     name, _, places = turn(values["man"].lower()).partition("@")
     with table.located("man"):
@@ -69,6 +49,6 @@ def read_man(table: Table, values: dict[str, Any], turned: bool) -> Man | None:
     middlegame, endgame = weights[terms.index("bonus")]
     weights[terms.index("bonus")] = middlegame + values.get("bonus", 0), endgame + values.get("bonus", 0)
     if max(abs(weight) for pair in weights for weight in pair) > MAX_WORTH:
-        raise table.error("man", f"no term of one man may be worth more than {MAX_WORTH:,} centipawns either way")
-    steps = [step for some in table.each("when", lambda text: _steps(turn(text))) for step in some]
-    return Man(kind, squares, tuple(steps), tuple(weights))
+        raise table.error("man", f"no term of one piece may be worth more than {MAX_WORTH:,} centipawns either way")
+    tests = table.each("when", lambda text: parse_test(turn(text), about_piece=True))
+    return Man(kind, squares, tuple(tests), tuple(weights))

@@ -40,7 +40,7 @@ class Advice:
     title: str
     sentences: tuple[str, ...]
     paths: tuple[Path, ...]
-    squares: tuple[chess.Square, ...]  # those that it has found for the pieces
+    posts: tuple[Post, ...]
     weight: float
 
     @property
@@ -93,7 +93,7 @@ def _advice(paths: Sequence[Path], posts: Sequence[Post], emphasis: tuple[str, f
         whose = "" if title.ours is None else f"For {colour_name(owner.us)}: "
         sentences = (whose + words_for(owner.us, title.note),)
     weight = sum(abs(post.worth) for post in posts) + effect + _NAMED.get(pattern.tree, 5) * bool(title.note)
-    return Advice(text, sentences, tuple(paths), tuple(post.square for post in posts), weight)
+    return Advice(text, sentences, tuple(paths), tuple(posts), weight)
 
 
 def _subject(path: Path) -> tuple[int, bool] | None:

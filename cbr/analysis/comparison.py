@@ -7,6 +7,7 @@ import chess
 from .material_words import army_words, colour_name, men_of, men_words, squares_words
 
 _PIECES = (chess.QUEEN, chess.ROOK, chess.BISHOP, chess.KNIGHT)
+_RIGHTS = {"short": chess.Board.has_kingside_castling_rights, "long": chess.Board.has_queenside_castling_rights}
 _ADVANCED = 0x0000FFFFFFFF0000
 
 
@@ -41,6 +42,11 @@ def _unlike(ours: chess.Board, theirs: chess.Board) -> Iterator[str]:
             if moved and former and len(parts) < 3:
                 parts.append(f"has the {men_words(theirs, moved)}, not {squares_words(former)}")
         yield from (f"{name} {part}" for part in parts)
+        for way, has in _RIGHTS.items():
+            if has(ours, colour) != has(theirs, colour) and ours.king(colour) == theirs.king(colour):
+                yield f"{name} {'can still' if has(theirs, colour) else 'can no longer'} castle {way}"
+    if ours.has_legal_en_passant() != theirs.has_legal_en_passant():
+        yield f"{'a' if theirs.has_legal_en_passant() else 'no'} pawn can be taken en passant"
     if ours.turn != theirs.turn:
         yield f"{colour_name(theirs.turn)} is to move"
 

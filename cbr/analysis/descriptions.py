@@ -20,8 +20,8 @@ FEATURE_MEANINGS = {
     "king": "The king; useful with squares, as in us.king@g1",
     "minors": "Knights and bishops",
     "majors": "Rooks and queens",
-    "pieces": "Men other than pawns and the king",
-    "men": "All the men, the king included",
+    "pieces": "Knights, bishops, rooks and queens",
+    "men": "All the pieces and pawns, the king included",
     "passed_pawns": "Pawns that no enemy pawn can stop",
     "isolated_pawns": "Pawns with no fellow on either next file",
     "doubled_pawns": "Pawns with a fellow behind them",
@@ -36,6 +36,19 @@ FEATURE_MEANINGS = {
     "double_attacks": "Squares attacked at least twice",
     "king_zone": "The nine squares round the king; useful after @",
     "bishop_colour": "The squares that the bishops could ever reach; useful after @",
+    "behind_passed_pawns": "The squares behind the passed pawns, as in them.rooks@us.behind_passed_pawns",
+    "ahead_of_passed_pawns": "The squares that the passed pawns have yet to cross",
+    "beside_passed_pawns": "The squares from which a rook would attack a passed pawn from the side",
+    "queening_squares": "Those of the passed pawns; us.queening_squares@us.bishop_colour = 0 is the wrong bishop",
+    "square_of_passed_pawns": "Where the other king catches each passed pawn, given whose move it is",
+    "majority_pawns": "Pawns on a wing (files a-d or e-h) where they outnumber the enemy's",
+    "pawns_on_one_wing": "1 if there are pawns, and all are on files a-d or all on e-h",
+    "king_cut_off": "Files from an enemy passed pawn to an enemy rook or queen that stands between it and the king",
+    "opposition": "1 if the kings are on one line, an odd number of squares apart, and the other side must move",
+    **{
+        f"{kind}_distance": f"King steps from the nearest {kind} to the nearest square after @ (8 if none)"
+        for kind in ("pawn", "knight", "bishop", "rook", "queen")
+    },
     "phase": "24 with all the pieces on, down to 0 with none",
     "to_move": "1 if it is our move",
     "is_engine": "1 if the engine is playing our side",
@@ -77,4 +90,4 @@ def function_words(function: Function) -> list[str]:
     verb = "gain" if function.bonus > 0 else "lose"
     words += [f"We {verb} {abs(function.bonus):g} centipawns."] if function.bonus else []
     words += [f"The whole score is scaled to {function.scale:.0%}."] if function.scale != 1 else []
-    return words or ["It changes no weight."]
+    return words

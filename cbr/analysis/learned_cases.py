@@ -16,7 +16,7 @@ from ..model.codes import ADD
 from ..model.conditions import conditions
 from ..model.functions import Function, Setting
 from ..model.learned import NO_SOURCE, LearnedCases
-from ..model.older import ROW_UNIT, Forest, ManForest
+from ..model.older import ROW_UNIT, Forest, ManForest, parse_man_question
 from ..model.scopes import parse_questions, parse_test
 from ..model.turning import words_for
 from .titles import title_of
@@ -57,8 +57,9 @@ def _older_case(forest: Forest, number: int) -> Case:
 
 def _older_man_case(men: ManForest, place: int, number: int) -> Case:
     facts, (kind, square) = men.cases[place], divmod(men.root_of(place), 64)
-    steps = tuple((men.questions[question], bool(yes)) for question, yes in men.steps(place))
-    man = Man(kind, chess.BB_SQUARES[square], steps, tuple(map(tuple, (men.weights[place] / MAN_UNIT).tolist())))
+    path = conditions((parse_man_question(men.questions[question]), yes) for question, yes in men.steps(place))
+    tests = tuple(parse_test(test, about_piece=True) for condition in path for test in condition.tests)
+    man = Man(kind, chess.BB_SQUARES[square], tests, tuple(map(tuple, (men.weights[place] / MAN_UNIT).tolist())))
     name = f"{chess.piece_name(kind)}-{chess.square_name(square)}_{number}"
     return _with_facts(name, facts, Evidence(number, int(facts["support"])), when=(), man=man, replaces=men.mark(place))
 

@@ -1,20 +1,18 @@
-"""The conditions of a case about one man, in a chess player's words."""
+"""The conditions of a case about one piece, in a chess player's words."""
 
-import functools
 import re
-from collections.abc import Sequence
+from dataclasses import replace
 
 import chess
 
 from ..components.regions import OFFSET
-from ..model.conditions import Condition
+from ..model.cases import Man
+from ..model.codes import STEPS
+from ..model.conditions import Condition, plain_conditions
 from ..model.features import split_feature
-from ..model.men import ManQuestion, parse_man_question
+from ..model.scopes import formula_of
 from .material_words import listed
-from .wording import condition_words
-
-Steps = Sequence[tuple[str, bool]]
-"""Questions, each with its answer."""
+from .wording import condition_words, ending_of, formula_words
 
 _WHERE = {
     "ahead": "just ahead",
@@ -32,7 +30,7 @@ _WHERE = {
     "here": "here",
 }
 _KING = {"near": "near", "within_three": "within three squares of", "wing": "on the wing of", "lines": "in line with"}
-# For a set that holds his square, and for one that does not.
+# For a set that holds its square, and for one that does not.
 _HERE = {
     "us.attacks": ("defended", "undefended"),
     "them.attacks": ("attacked", "not attacked"),
@@ -41,21 +39,31 @@ _HERE = {
     "us.pawn_attacks": ("held by a pawn", "not held by a pawn"),
     "us.pawn_reach": ("with a pawn able to support it", "with no pawn able to support it"),
     "them.pawn_reach": ("where a pawn can attack it", "where no pawn can attack it"),
+    "open_files": ("on an open file", "not on an open file"),
+    "us.half_open_files": ("on a half-open file", "not on a half-open file"),
+    **{
+        f"{side}.{relation}_passed_pawns": (where := f"{words} a passed pawn of {whose}", f"not {where}")
+        for side, whose in (("us", "ours"), ("them", "theirs"))
+        for relation, words in (("behind", "behind"), ("ahead_of", "in front of"), ("beside", "beside"))
+    },
     **{f"us.{s}_pawns": (s, f"not {s}") for s in ("passed", "isolated", "backward", "doubled", "locked")},
 }
 
 
-@functools.lru_cache(maxsize=65_536)
-def _phrase(question: ManQuestion, low: int | None, high: int | None, square: chess.Square | None) -> str:
-    name, region, some = split_feature(question.feature)[0], question.region, bool(low)
-    whose, plain = "our" if name.startswith("us.") else "their", (low or 1) == 1 and not high
+def _phrase(condition: Condition, man: Man) -> str:
+    feature, low, high = condition.feature, condition.low, condition.high
+    if not feature.around or condition.minus or feature.method == STEPS:
+        return condition_words(condition)
+    anywhere = replace(condition, feature=feature._replace(around=""))
+    name, region, some = split_feature(feature)[0], feature.around, bool(low)
+    whose, plain = "our" if name.startswith("us.") else "their", (low or 1) == 1 and not (high and high < feature.most)
+    plain |= region == "here" and low == high
     if offset := OFFSET.fullmatch(region):
-        if square is not None:
-            mask = int(question.masks[square])
-            return condition_words(Condition(question.feature._replace(mask=mask), None, low, high))
+        if man.squares.bit_count() == 1:
+            return condition_words(replace(condition, feature=feature.placed(man.kind, chess.lsb(man.squares))))
         where = f"{int(offset[1]):+d} files and {int(offset[2]):+d} ranks from it"
     else:
-        where = _WHERE.get(region, "")
+        where = _WHERE[region]
     if region == "here" and plain and name in _HERE:
         return _HERE[name][not some]
     if region == "here" and plain and name.endswith("_attacks"):
@@ -64,11 +72,11 @@ def _phrase(question: ManQuestion, low: int | None, high: int | None, square: ch
     if name == "them.pawn_attacks" and region == "ahead" and plain:
         return f"{'a' if some else 'no'} pawn of theirs guards the square ahead"
     if name.endswith(".attacks") and region == "adjacent":
-        words = condition_words(Condition(question.feature, None, low, high))
+        words = condition_words(anywhere)
         return re.sub(r"have (.*) attack(s?)", r"attack \1 square\2 beside it", words).replace(" an ", " a ")
     if name.endswith(".king") and region in _KING:
         return f"{'' if some else 'not '}{_KING[region]} {whose} king"
-    return f"{condition_words(Condition(question.feature, None, low, high))} {where}".rstrip()
+    return f"{condition_words(anywhere)} {where}"
 
 
 def _joined(phrases: list[str]) -> list[str]:
@@ -84,12 +92,9 @@ def _joined(phrases: list[str]) -> list[str]:
     return joined
 
 
-def man_phrases(steps: Steps, square: chess.Square | None = None) -> list[str]:
-    """One for each thing asked about. Given his square, the squares round him are named."""
-    bounds: dict[ManQuestion, list[int | None]] = {}
-    for text, answer in steps:
-        asked = parse_man_question(text)
-        ends = bounds.setdefault(ManQuestion(asked.feature, asked.region, 1), [None, None])
-        edge, former = asked.threshold - (not answer), ends[not answer]
-        ends[not answer] = edge if former is None else (max if answer else min)(edge, former)
-    return _joined([_phrase(question, low, high, square) for question, (low, high) in bounds.items()])
+def man_phrases(man: Man) -> list[str]:
+    """One for each thing asked about. If the piece has one square, those round it are named."""
+    plain, others = plain_conditions(formula_of(man.tests))
+    ending, plain = ending_of(plain)
+    asked = (each for each in plain if each.minus or each.low or each.high is not None)
+    return [*_joined([_phrase(each, man) for each in asked]), *ending, *map(formula_words, others)]

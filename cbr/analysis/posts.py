@@ -5,7 +5,7 @@ use it, if it bears on the pattern that praises it, and if the whole evaluation 
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import chess
 import numpy as np
@@ -32,6 +32,8 @@ class Post:
     kind: chess.PieceType
     square: chess.Square
     worth: float  # by that path; negative for a square on which the piece now stands badly
+    origin: chess.Square = 0  # of the piece that should go there
+    gain: float = 0  # by the whole evaluation, if it did
 
 
 def _reach(board: chess.Board, piece: chess.Piece, square: chess.Square) -> int:
@@ -94,8 +96,8 @@ def _posts_of(
     enough = max(gain for gain, _ in gains.values()) - _AS_GOOD
     if praised := [post for post in opinions if post.worth > 0 and gains.get(post.square, (-np.inf,))[0] >= enough]:
         best = max(praised, key=lambda post: post.worth + _FOR_STRUCTURE * (post.path.pattern.tree == trees.CENTRE))
-        yield best
         gain, origin = gains[best.square]
+        yield replace(best, origin=origin, gain=gain)
         if gain >= _MUCH_BETTER and kind <= chess.BISHOP:
             yield from (post for post in opinions if (post.path, post.square) == (best.path, origin) and post.worth < 0)
 

@@ -1,5 +1,6 @@
-"""Why a position has its score, or one move is better than another, in a few sentences."""
+"""Why a position has its score, in a few sentences."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -7,25 +8,33 @@ from itertools import islice
 import chess
 
 from ..evaluator import Evaluator
+from ..model.turning import words_for
+from .exchanges import after, is_quiet, spoils
 from .explanation import Explanation, explain
-from .material_words import balance_words, colour_name, worth
+from .material_words import balance_words, colour_name
+from .motifs import Motif, motifs_in
 from .observations import observe
-from .tactics import spoils, trade_words
+from .sides import Side
+from .structures import structure_of
 
-_NOTABLE = 6  # centipawns
+_NOTABLE = 10  # centipawns
+_CENTRAL_FILES = chess.BB_FILE_C | chess.BB_FILE_D | chess.BB_FILE_E | chess.BB_FILE_F
 _DISAGREEMENT = 35
-_PAWN_WON = 50  # the least change of score at which a line's gain of material is believed
+PAWN_WON = 50  # the least change of score at which a line's gain of material is believed
 _WINNING = 300
 _VERDICTS = ((_WINNING, "is winning"), (100, "is clearly better"), (35, "is a little better"))
-_PLIES_QUOTED = 4
-TACTICS = ("allowing mate", "missing mate", "losing material", "missing a tactic")
+_MOST_MOTIFS, _MATE_PLIES = 2, 9
+_PAWN_MOVE = re.compile(r"\b(?:prepare|with|pawn to|push to|supports) ([a-h][1-8])\b")
+_MISPLACED = 15  # centipawns that a piece would gain on the square where it belongs
 
 
 @dataclass(frozen=True)
 class Reason:
     text: str
     squares: tuple[chess.Square, ...] = ()
-    line: str = ""  # of the explanation, which backs it
+    line: str = ""  # of the explanation, which backs it; for a mistake, its theme
+    moves: tuple[chess.Move, ...] = ()  # those that it quotes
+    motifs: tuple[Motif, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -45,11 +54,21 @@ def _sentence(text: str) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
-def _after(board: chess.Board, moves: Sequence[chess.Move]) -> chess.Board:
-    board = board.copy(stack=False)
-    for move in moves:
-        board.push(move)
-    return board
+def chief_motifs(board: chess.Board, moves: Sequence[chess.Move]) -> tuple[Motif, ...]:
+    return tuple(motifs_in(board, moves)[:_MOST_MOTIFS])
+
+
+def motif_words(motifs: Sequence[Motif]) -> str:
+    """To follow the line in which they are, as in `; the knight on f6 is pinned to the king (pin)`."""
+    phrases = (f"{motif.text} ({motif.label})" for motif in motifs)
+    return f"; {', and '.join(phrases)}" if motifs else ""
+
+
+def mating_line(board: chess.Board, moves: Sequence[chess.Move]) -> tuple[str, tuple[Motif, ...]]:
+    """In words, with its motifs if it is short enough to be given whole."""
+    shown = moves[:_MATE_PLIES]
+    motifs = chief_motifs(board, shown) if after(board, shown).is_checkmate() else ()
+    return board.variation_san(shown) + motif_words(motifs), motifs
 
 
 def _observed(board: chess.Board, scores: Mapping[str, float], only: chess.Color | None = None) -> Iterator[Reason]:
@@ -82,45 +101,60 @@ def _static_reasons(board: chess.Board, found: Explanation, score: int) -> Itera
         yield replace(reason, text=f"against that, {reason.text}") if against else reason
 
 
-def _gain(board: chess.Board, line: Searched) -> tuple[int, str, int]:
-    """The pawns' worth that the side to move wins along the line, the words for it, and the plies it takes."""
-    won, lost, plies = spoils(board, line.moves)
-    gain = worth(won) - worth(lost)
-    if gain > 0 and (promotes := next((m.promotion for m in line.moves[:plies:2] if m.promotion), None)):
-        return gain, f"a new {chess.piece_name(promotes)}", plies
-    return gain, trade_words(won, lost) if gain > 0 else trade_words(lost, won), plies
-
-
-def _ahead(evaluator: Evaluator, board: chess.Board, found: Explanation, line: Searched) -> Reason | None:
-    """What the search sees that the position does not show as it stands."""
-    score = line.score if board.turn else -line.score
+def _ahead(board: chess.Board, found: Explanation, line: Searched) -> Reason | None:
+    """What the search sees that the position does not show as it stands, if it can be named."""
+    score, first = line.score if board.turn else -line.score, line.moves[0]
     if line.mate:
         winner = colour_name(board.turn == (line.mate > 0))
-        return Reason(f"{winner} mates in {abs(line.mate)}: {board.variation_san(line.moves[:7])}")
+        words = mating_line(board, line.moves)[0] if line.mate > 0 else board.variation_san(line.moves[:_MATE_PLIES])
+        return Reason(f"{winner} mates in {abs(line.mate)}: {words}")
     if abs(score - found.score) < max(_DISAGREEMENT, abs(score) // 3):
         return None
-    (gain, words, plies), favoured, first = _gain(board, line), score > found.score, line.moves[0]
+    won, favoured = spoils(board, line.moves), score > found.score
     start = f"as it stands the score is {in_pawns(found.score)}, but"
-    if gain and (gain > 0) == (favoured == board.turn) and abs(score - found.score) >= _PAWN_WON:
-        text = f"{start} {colour_name(favoured)} wins {words} after {board.variation_san(line.moves[:plies])}"
-        return Reason(text, (first.from_square, first.to_square), "material")
-    if min(abs(score), abs(found.score)) >= _WINNING and score * found.score > 0:
-        return None
-    end = _after(board, line.moves)
-    if abs(line.score) <= 1 and (end.is_stalemate() or end.is_insufficient_material() or len(line.moves) < 8):
+    if won.gain and (won.gain > 0) == (favoured == board.turn) and abs(score - found.score) >= PAWN_WON:
+        motifs = chief_motifs(board, won.moves) if won.gain > 0 else chief_motifs(after(board, [first]), won.moves[1:])
+        text = f"{start} {colour_name(favoured)} wins {won.words} after {board.variation_san(won.moves)}"
+        return Reason(text + motif_words(motifs), (first.from_square, first.to_square), "material", won.moves, motifs)
+    end = after(board, line.moves)
+    if not line.score and (end.is_stalemate() or end.is_insufficient_material() or end.is_repetition(2)):
         return Reason(f"{start} the search finds only a draw: {board.variation_san(line.moves[:6])}")
-    for plies in (min(len(line.moves), count) for count in (2, _PLIES_QUOTED, 8, 12)):
-        later = _after(board, line.moves[:plies])
-        changes = {name: s - found.net.get(name, 0) for name, s in explain(evaluator, later, board.turn).net.items()}
-        best = next(_observed(later, changes, favoured), None)
-        if best and abs(changes[best.line]) >= abs(score - found.score) / 4:
-            return Reason(f"{start} after {board.variation_san(line.moves[:plies])}, {best.text}", (), best.line)
-    first_moves = board.variation_san(line.moves[:_PLIES_QUOTED])
-    return Reason(f"{start} looking ahead from {first_moves} moves it toward {colour_name(favoured)}")
+    return None
+
+
+def _is_possible(side: Side, note: str) -> bool:
+    """A note speaks of a structure, and in this position its pawn moves may be past making."""
+    return all(side.can_advance_to(chess.parse_square(square)) for square in _PAWN_MOVE.findall(note))
+
+
+def _structure(board: chess.Board) -> Iterator[Reason]:
+    if found := structure_of(board):
+        structure, owner = found
+        notes = {owner: words_for(owner, structure.note), not owner: words_for(owner, structure.against)}
+        advice = [f"For {colour_name(c)}: {notes[c]}" for c in chess.COLORS if _is_possible(Side(board, c), notes[c])]
+        title = f"{structure.title}, {colour_name(owner)}'s." if structure.against else f"{structure.title}."
+        text = " ".join([title, *(advice if structure.against else [notes[owner]])])
+        yield Reason(text, tuple(chess.scan_forward(board.pawns & _CENTRAL_FILES)), "structure")
+
+
+def _misplaced(board: chess.Board, found: Explanation) -> Iterator[Reason]:
+    """The one piece that would gain most on a square within its reach, where its cases say that it belongs."""
+    posts = [
+        post
+        for advice in found.advice
+        for post in advice.posts
+        if post.gain >= _MISPLACED
+        and Side(board, post.path.us).is_within_two_moves(post.origin, post.square)
+        and not board.clean_castling_rights() & chess.BB_SQUARES[post.origin]
+    ]
+    for post in sorted(posts, key=lambda post: (post.kind > chess.BISHOP, -post.gain))[:1]:
+        piece = f"{colour_name(post.path.us)}'s {chess.piece_name(post.kind)} on {chess.square_name(post.origin)}"
+        text = f"{piece} would stand better on {chess.square_name(post.square)}."
+        yield Reason(text, (post.origin, post.square), "placement")
 
 
 def position_reasons(evaluator: Evaluator, board: chess.Board, line: Searched | None = None) -> list[Reason]:
-    """The verdict, then what the search adds if it disagrees, then the weightiest features of the position."""
+    """A tactic stands alone. Otherwise: the structure, the verdict, its chief grounds and a misplaced piece."""
     if board.is_checkmate() or board.is_stalemate() or board.is_insufficient_material():
         draw = (
             "it is stalemate" if board.is_stalemate() else "neither side has enough material to mate, so it is a draw"
@@ -128,56 +162,19 @@ def position_reasons(evaluator: Evaluator, board: chess.Board, line: Searched | 
         return [Reason(_sentence(f"{colour_name(board.turn)} is checkmated" if board.is_checkmate() else draw))]
     found = explain(evaluator, board)
     score = found.score if line is None else line.score if board.turn else -line.score
-    ahead = _ahead(evaluator, board, found, line) if line else None
+    ahead = _ahead(board, found, line) if line else None
     verdict = next(
         (f"{colour_name(score > 0)} {w}" for least, w in _VERDICTS if abs(score) >= least), "it is about level"
     )
-    reasons = [
-        Reason(
-            f"{verdict} ({in_pawns(score)})" + (f"; {words}" if (words := balance_words(board)) else ""), (), "material"
-        )
-    ]
+    balance = balance_words(board) if not ahead and is_quiet(board) else ""
+    reasons = [Reason(f"{verdict} ({in_pawns(score)})" + f"; {balance}" * bool(balance), (), "material")]
     reasons = [ahead] if ahead and line and line.mate else [*reasons, *filter(None, [ahead])]
-    others = (each for each in _static_reasons(board, found, score) if not ahead or each.line != ahead.line)
-    reasons += islice(others, 3 - len(reasons) - bool(line and line.mate))
-    return [Reason(_sentence(reason.text), reason.squares, reason.line) for reason in reasons]
-
-
-def move_reason(evaluator: Evaluator, board: chess.Board, better: Searched, worse: Searched) -> Reason:
-    """What is wrong with the first move of `worse`. The reason's `line` is a component, or one of `TACTICS`."""
-    good, bad, gap = (
-        board.variation_san(better.moves[:1]),
-        board.variation_san(worse.moves[:1]),
-        better.score - worse.score,
+    # What the board shows is worth telling only if the next few moves will not sweep it away.
+    is_calm = (
+        not ahead and not board.is_check() and not (line and board.is_capture(line.moves[0]) and not is_quiet(board))
     )
-    reply = _after(board, worse.moves[:1]).variation_san(worse.moves[1:2])
-    squares = tuple(square for move in worse.moves[1:2] for square in (move.from_square, move.to_square))
-    if (worse.mate or 0) < 0 <= (better.mate or 0):
-        return Reason(
-            f"{bad} allows mate in {-(worse.mate or 0)}{f', by {reply}' if reply else ''}.", squares, TACTICS[0]
-        )
-    if (better.mate or 0) > 0 >= (worse.mate or 0):
-        return Reason(f"{bad} misses mate in {better.mate}, by {good}.", (better.moves[0].to_square,), TACTICS[1])
-    if _after(board, worse.moves[:1]).is_stalemate():
-        return Reason(f"{bad} gives stalemate.", (), TACTICS[3])
-    (gain, won, plies), (loss, lost, their_plies) = _gain(board, better), _gain(board, worse)
-    if gain > loss and gap >= _PAWN_WON:
-        if loss < 0:
-            rest = _after(board, worse.moves[:1]).variation_san(worse.moves[1:their_plies])
-            return Reason(f"{bad} loses {lost} to {rest or reply}.", squares, TACTICS[2])
-        text = f"{bad} misses {board.variation_san(better.moves[:plies])}, which wins {won}."
-        return Reason(text, (better.moves[0].to_square,), TACTICS[3])
-    for plies in (2, _PLIES_QUOTED, 8):
-        ends = [_after(board, line.moves[:plies]) for line in (better, worse)]
-        nets = [explain(evaluator, end, board.turn).net for end in ends]
-        gaps = {name: nets[0][name] - nets[1][name] for name in nets[0] if name in nets[1]}
-        found = [
-            (abs(gaps[reason.line]), f"after {board.variation_san(line.moves[:plies])}, {reason.text}", reason.line)
-            for line, end, sign in zip((better, worse), ends, (1, -1), strict=True)
-            for reason in _observed(end, {name: sign * each for name, each in gaps.items()}, board.turn == (sign > 0))
-        ]
-        if found and max(found)[0] >= min(gap / 4, _PAWN_WON):
-            return Reason(_sentence(max(found)[1]), (), max(found)[2])
-    return Reason(
-        f"No one feature decides it; {bad} is met by {reply}." if reply else "No one feature decides it.", squares
-    )
+    reasons += islice(_static_reasons(board, found, score), 2 * is_calm)
+    sentences = [replace(reason, text=_sentence(reason.text)) for reason in reasons]
+    if ahead or abs(score) >= _WINNING:
+        return sentences
+    return [*_structure(board), *sentences, *(_misplaced(board, found) if is_calm else ())]

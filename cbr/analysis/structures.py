@@ -1,5 +1,11 @@
 """The names that players have for phases and pawn structures."""
 
+import functools
+import tomllib
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+
 import chess
 
 from ..model.features import ENDING_PHASE
@@ -7,22 +13,33 @@ from .material_words import men_of
 
 _PHASE_POINTS = {chess.KNIGHT: 1, chess.BISHOP: 1, chess.ROOK: 2, chess.QUEEN: 4}
 _OPENING_MOVES = 12
-# One side's pawns and the other's, as if the first were White: squares that have one, and after `-` files with none.
-_STRUCTURES = (
-    ("a French pawn chain", "d4 e5", "d5 e6"),
-    ("a King's Indian centre", "d5 e4", "d6 e5"),
-    ("a Benoni centre", "d5", "c5 d6 -e"),
-    ("an isolated queen's pawn", "d4 -c -e", "-d"),
-    ("hanging pawns", "c4 d4 -b -e", "-d"),
-    ("a Carlsbad structure", "d4 -c", "d5 c6 -e"),
-    ("a Stonewall", "d4 e3 f4", ""),
-    ("a Maroczy bind", "c4 e4 -d", "-c"),
-    ("an open Sicilian", "e4 -d", "d6 -c"),
-    ("a Caro-Kann or Slav centre", "d4 -e", "e6 -d"),
-    ("a symmetrical e-pawn centre", "e4", "e5"),
-    ("a symmetrical d-pawn centre", "d4", "d5"),
-    ("an open centre", "-d -e", ""),
-)
+NO_STRUCTURE = "another structure"
+
+
+@dataclass(frozen=True)
+class Structure:
+    title: str
+    note: str
+    against: str = ""
+    ours: str = ""
+    theirs: str = ""
+    king: str = ""
+
+
+@functools.cache
+def structures() -> list[Structure]:
+    entries = tomllib.loads(Path(__file__).with_name("structures.toml").read_text("utf-8"))["structure"]
+    return [Structure(**entry) for entry in entries]
+
+
+@functools.cache
+def demands(words: str) -> list[tuple[int, bool]]:
+    """Squares, and whether a pawn must stand on one of them."""
+    places = ((word.lstrip("+-!"), word[0] not in "-!") for word in words.split())
+    return [
+        (chess.BB_SQUARES[chess.parse_square(place)] if place[1:] else chess.BB_FILES[ord(place) - ord("a")], wanted)
+        for place, wanted in places
+    ]
 
 
 def phase_of(board: chess.Board) -> int:
@@ -41,22 +58,19 @@ def phase_name(board: chess.Board) -> str:
     )
 
 
-def _has(pawns: int, pattern: str) -> bool:
-    return all(
-        not pawns & chess.BB_FILES[chess.FILE_NAMES.index(word[1])]
-        if word[0] == "-"
-        else (pawns >> chess.parse_square(word)) & 1
-        for word in pattern.split()
-    )
+def structure_of(board: chess.Board) -> tuple[Structure, chess.Color] | None:
+    """The first in the catalogue that the pawns fit, and the side that has it. An ending is known by its pieces."""
+    views = ((chess.WHITE, board), (chess.BLACK, board.mirror())) if phase_of(board) > ENDING_PHASE else ()
+    for structure, (owner, view) in product(structures(), views):
+        sides = zip((structure.ours, structure.theirs), chess.COLORS, strict=True)
+        held = ((view.pieces_mask(chess.PAWN, colour), demands(words)) for words, colour in sides)
+        if not structure.king and all(bool(pawns & at) == wanted for pawns, asked in held for at, wanted in asked):
+            return structure, owner
+    return None
 
 
 def structure_name(board: chess.Board) -> str:
-    """In an ending, the pieces name it."""
     if phase_of(board) <= ENDING_PHASE:
         kinds = {"queen": board.queens, "rook": board.rooks, "minor-piece": board.knights | board.bishops}
-        return f"a {' and '.join(name for name, men in kinds.items() if men) or 'pawn'} ending"
-    views = [[each.pieces_mask(chess.PAWN, colour) for colour in chess.COLORS] for each in (board, board.mirror())]
-    found = (
-        name for name, one, other in _STRUCTURES for white, black in views if _has(white, one) and _has(black, other)
-    )
-    return next(found, "another structure")
+        return f"{' and '.join(name for name, men in kinds.items() if men) or 'pawn'} ending".capitalize()
+    return found[0].title if (found := structure_of(board)) else NO_STRUCTURE

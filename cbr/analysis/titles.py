@@ -1,9 +1,7 @@
 """What a player calls a pattern: its usual title where it has one, and otherwise plain words."""
 
 import functools
-import tomllib
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import chess
 
@@ -12,6 +10,7 @@ from ..components.pattern_keys import MOST_LEAD, MOST_PAWNS_AHEAD
 from ..model.patterns import Army, Pattern, Pawns
 from ..model.turning import turn_words
 from .material_words import NUMBERS, listed
+from .structures import Structure, demands, structures
 
 _OUTSIDE = 0b11000011  # files
 
@@ -23,36 +22,10 @@ class Title:
     ours: bool | None = None  # whether we are the side that has it, if only one side does
 
 
-@dataclass(frozen=True)
-class _Structure:
-    title: str
-    note: str
-    against: str = ""
-    ours: str = ""
-    theirs: str = ""
-    king: str = ""
-
-
-@functools.cache
-def _structures() -> list[_Structure]:
-    entries = tomllib.loads(Path(__file__).with_name("structures.toml").read_text("utf-8"))["structure"]
-    return [_Structure(**entry) for entry in entries]
-
-
-@functools.cache
-def _demands(words: str) -> list[tuple[int, bool]]:
-    """Squares, and whether a pawn must stand on one of them."""
-    places = ((word.lstrip("+-!"), word[0] not in "-!") for word in words.split())
-    return [
-        (chess.BB_SQUARES[chess.parse_square(place)] if place[1:] else chess.BB_FILES[ord(place) - ord("a")], wanted)
-        for place, wanted in places
-    ]
-
-
 def _shows(pawns: Pawns | None, has_b_pawn: bool | None, words: str) -> bool:
     """Whether the pattern leaves no doubt of it."""
     region, held = (pawns.region, pawns.squares) if pawns else (0, 0)
-    for squares, wanted in _demands(words):
+    for squares, wanted in demands(words):
         if squares == chess.BB_FILE_B and has_b_pawn is not None:
             if has_b_pawn != wanted:
                 return False
@@ -62,9 +35,9 @@ def _shows(pawns: Pawns | None, has_b_pawn: bool | None, words: str) -> bool:
 
 
 @functools.cache
-def _with_king_on(king: chess.Square | None) -> list[_Structure]:
+def _with_king_on(king: chess.Square | None) -> list[Structure]:
     square = "" if king is None else chess.square_name(king)
-    return [each for each in _structures() if square in (each.king.split() or [""])]
+    return [each for each in structures() if square in (each.king.split() or [""])]
 
 
 def _named_structure(pattern: Pattern) -> Title | None:

@@ -4,16 +4,31 @@ import re
 
 import chess
 
+from ..model.codes import STEPS
 from ..model.conditions import Condition, conditions, feature_text, places_text, plain_conditions
 from ..model.features import REGIONS, Feature, split_feature
-from ..model.scopes import AllOf, Formula, Not, Question
+from ..model.scopes import Formula, Question, alternatives
 from .material_words import NUMBERS, VALUES, Men, army_words, ending_words, squares_words
 
 _REGION_WORDS = {"light": "on light squares", "dark": "on dark squares", "centre": "in the centre"}
-_SET_WORDS = {"king_zone": "near {} king", "bishop_colour": "on {} bishop's colour"}
+_SET_WORDS = {
+    "king_zone": "near {} king",
+    "bishop_colour": "on {} bishop's colour",
+    "behind_passed_pawns": "behind {} passed pawn",
+    "ahead_of_passed_pawns": "in front of {} passed pawn",
+    "beside_passed_pawns": "on the open rank of {} passed pawn",
+    "square_of_passed_pawns": "in the square of {} passed pawn",
+    "queening_squares": "on {} queening square",
+    "attacks": "under {} attack",
+    **{f"{kind}_attacks": f"covered by {{}} {kind}" for kind in ("pawn", "knight", "bishop", "rook", "queen")},
+}
+_TARGETS = {"king": "king", "queening_squares": "queening square", "ahead_of_passed_pawns": "passed pawn's path"}
 _NOUNS = {"minors": "minor pieces", "majors": "heavy pieces", "attacks": "attacks", "men": "men"}
 _FACTS = {
     "opposite_bishops": ("no opposite bishops", "opposite bishops"),
+    "pawns_on_one_wing": ("the pawns are not all on one wing", "all the pawns are on one wing"),
+    "us.opposition": ("we lack the opposition", "we have the opposition"),
+    "them.opposition": ("they lack the opposition", "they have the opposition"),
     "us.to_move": ("they are to move", "we are to move"),
     "us.is_engine": ("the engine plays them", "the engine plays us"),
 }
@@ -27,7 +42,6 @@ _MEASURES = {
     "phase": "the phase is",
     "king_distance": "the kings' distance is",
     "material": "{} material is",
-    "king_distance@": "{} king's distance from {} is",
     "kling_horwitz_distance": "{} distance from the Kling and Horwitz set-up is",
 }
 
@@ -39,7 +53,11 @@ def places_words(squares: int) -> str:
     if text in REGIONS:
         return _REGION_WORDS.get(text, f"on the {text}")
     noun = "file" if re.fullmatch("[-a-h,]+", text) else "rank" if re.fullmatch("[-1-8,]+", text) else ""
-    return f"on {noun}{'s' if len(text) > 1 else ''} {text}" if noun else f"on {text}"
+    return (
+        f"on {noun}{'s' if len(text) > 1 else ''} {text}"
+        if noun
+        else f"on {text.replace(',', ' or ', text.count(',') == 1)}"
+    )
 
 
 def _whose(name: str) -> tuple[str, str]:
@@ -79,6 +97,30 @@ def _comparison(condition: Condition, minus: Feature) -> str:
     return f"we are {_amount(low, high)} up in {noun}"
 
 
+def _distance_words(condition: Condition) -> str:
+    (name, squares, region), low, high = split_feature(condition.feature), condition.low or None, condition.high
+    (whose, bare), (owner, men) = _whose(name), _whose(region)
+    target = places_words(squares).removeprefix("on ").removeprefix("in ") or "it"
+    if region:
+        noun = _TARGETS.get(men, men.replace("_", " ").removesuffix("s"))
+        target = f"{owner or 'the'} {noun} {places_words(squares)}".rstrip()
+    piece = f"{whose} {bare.removesuffix('_distance')}"
+    if not low and high in (0, 1):
+        beside = "next to" if region.endswith(("pawns", "king")) else "on or next to"
+        return f"{piece} is {beside if high else 'on'} {target}"
+    if not low:
+        return f"{piece} is within {_amount(high, high, spelled=True)} squares of {target}"
+    return f"{piece} is {_amount(low, high, spelled=True)} square{'s' * ((high or low) > 1)} from {target}"
+
+
+def _cut_off_words(whose: str, low: int | None, high: int | None) -> str:
+    if not low:
+        return f"{whose} king is not cut off" + (
+            f" by more than {NUMBERS[min(high, 10)]} file{'s' * (high > 1)}" if high else ""
+        )
+    return f"{whose} king is cut off by {_amount(low, high, spelled=True)} file{'s' * ((high or low) > 1)}"
+
+
 def condition_words(condition: Condition) -> str:
     if condition.minus:
         return _comparison(condition, condition.minus)
@@ -91,8 +133,19 @@ def condition_words(condition: Condition) -> str:
         return _STAGES.get((condition.low, condition.high), amount)
     if name in _FACTS:
         return _FACTS[name][some]
-    if pattern := _MEASURES.get(f"{bare}@" if where else bare):
-        return f"{pattern.format(whose, where.removeprefix('on '))} {_amount(condition.low, condition.high)}"
+    if whose and condition.feature.method == STEPS:
+        return _distance_words(condition)
+    if pattern := _MEASURES.get(bare):
+        return f"{pattern.format(whose)} {_amount(condition.low, condition.high)}"
+    if bare == "king_cut_off":
+        return _cut_off_words(whose, condition.low, condition.high)
+    if bare == "majority_pawns" and (condition.low, condition.high) in ((1, None), (None, 0), (0, 0)):
+        return f"{'we' if whose == 'our' else 'they'} have {'a' if some else 'no'} majority {where}".rstrip()
+    if condition.feature.around:
+        where = f"{where} in the region `{condition.feature.around}`".lstrip()
+    if bare == "ahead_of_passed_pawns" and region.endswith("_attacks") and (condition.low, condition.high) == (1, None):
+        guard, kind = _whose(region)
+        return f"{guard} {kind.removesuffix('_attacks')} guards the path of {whose} passed pawn"
     if bare == "king":
         return f"{whose} king is {'' if some else 'not '}{where or 'on the board'}"
     low, noun = 0 if condition.high == 0 else condition.low or None, _NOUNS.get(bare, bare.replace("_", " "))
@@ -107,7 +160,7 @@ def condition_words(condition: Condition) -> str:
     return f"{verb} {'an' if amount == 'a' and noun[0] in 'aio' else amount} {noun} {where}".rstrip()
 
 
-def _ending(plain: list[Condition]) -> tuple[list[str], list[Condition]]:
+def ending_of(plain: list[Condition]) -> tuple[list[str], list[Condition]]:
     """If the conditions speak of every kind of piece: those in one phrase, and the other conditions."""
     totals = {feature_text(each.feature): each for each in plain if not each.minus}
     sides = [{kind: totals.get(f"{side}.{chess.piece_name(kind)}s") for kind in VALUES} for side in ("us", "them")]
@@ -132,17 +185,18 @@ def _ending(plain: list[Condition]) -> tuple[list[str], list[Condition]]:
 
 
 def formula_words(formula: Formula) -> str:
-    if isinstance(formula, Not) and isinstance(formula.part, AllOf):
-        options = [formula_words(Not(part)) for part in formula.part.parts]
-        return " or ".join(f"({option})" if " and " in option else option for option in options)
+    if len(options := alternatives(formula)) > 1:
+        return " or ".join(f"({words})" if " and " in words else words for words in map(formula_words, options))
     plain, others = plain_conditions(formula)
-    ending, plain = _ending(plain)
-    words = [
-        *ending,
-        *(condition_words(c) for c in plain if c.minus or c.low or c.high is not None),
-        *map(formula_words, others),
+    ending, plain = ending_of(plain)
+    words = [*ending, *(condition_words(c) for c in plain if c.minus or c.low or c.high is not None)]
+    words += [
+        f"({part})" if " or " in part and len(words + others) > 1 else part for part in map(formula_words, others)
     ]
-    return " and ".join(f"({part})" if " or " in part and len(words) > 1 else part for part in words) or "always"
+    for ours in (phrase for phrase in list(words) if re.fullmatch(r"we have \w+ \w+", phrase)):
+        if (theirs := ours.replace("we", "they", 1)) in words:
+            words = [ours.replace("we have", "each side has") if w == ours else w for w in words if w != theirs]
+    return f"{'; '.join(words[:-1])}; and {words[-1]}" if len(words) > 2 else " and ".join(words) or "always"
 
 
 def answer_words(question: Question, answer: bool) -> str:

@@ -15,7 +15,7 @@ from ..model.cases import Base, Case
 from ..model.codes import DIVIDE, MULTIPLY, RESTART
 from ..model.features import IS_ENGINE, parse_feature
 from ..model.functions import Setting
-from ..model.scopes import AllOf, Formula, mirrored
+from ..model.scopes import Formula, formula_of, mirrored
 from ..native import I16, allocate, attach
 from ..native.memory import as_numpy, attach_within, filled
 from .compile_men import compile_man_rules
@@ -73,7 +73,7 @@ def wings_of(base: Base) -> list[tuple[int, bool]]:
 
 def scope_of(case: Case, other_wing: bool) -> Formula:
     assert case.when is not None, "scopes are induced before a base is used"
-    formula = AllOf(tuple(test.formula for test in case.when))
+    formula = formula_of(case.when)
     return mirrored(formula) if other_wing else formula
 
 
@@ -100,6 +100,7 @@ def compile_base(base: Base, profile: dict[str, int], prototypes: NDArray[Any] |
         idle = first == stop and rest == [RATIO_UNIT, 0, 0] and not case.exclusive
         scopes.append((0 if idle else key, slow, fast, number, wing, case.exclusive, not case.positions))
     questions = found.questions
+    man_rules = compile_man_rules(base.cases, base.older.men if base.older else None, questions)
     compiled = allocate(CompiledBase)
     as_numpy(compiled.root)[:] = packed_weights(base.root)
     for kind, (columns, sets) in enumerate(found.filters):
@@ -113,13 +114,13 @@ def compile_base(base: Base, profile: dict[str, int], prototypes: NDArray[Any] |
     if base.older:
         attach_older(compiled, base.older, questions)
     spans = {
+        **man_rules,
         "profile_features": filled(I16, [questions.number(parse_feature(name)) for name in profile]),
         "profile_scales": filled(I16, list(profile.values())),
         "prototypes": filled(arrays.Prototype, () if prototypes is None else prototypes),
         "measurements": measurements(questions.features),
         "nodes": questions.nodes(),
         "every_scope": as_blocks(np.ones((1, len(scopes)), bool)),
-        **compile_man_rules(base.cases, base.older.men if base.older else None),
         "scopes": filled(arrays.Scope, scopes),
         "effects": filled(arrays.Effect, effects),
         "changes": filled(arrays.Change, changes),

@@ -1,5 +1,6 @@
 """Compiling the cases about one piece into the kernel's arrays."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..components.men import BONUS_TERM, COUNTS, LANES, MAN_TERMS, MAN_UNIT
-from ..kernel.arrays import ANY_FUNCTION, MAN_ROOTS, ManFunction, ManRule, ManTest
+from ..kernel.arrays import ANY_FUNCTION, MAN_ROOTS, ManFunction, ManRule
 from ..model.cases import Case
-from ..model.men import parse_man_question
 from ..model.older import ManForest
 from ..native import I32, zeros
 from ..native.memory import filled
+from .compile_scopes import Questions
 
 
 def man_functions(weights: NDArray[np.int16]) -> NDArray[Any]:
@@ -33,22 +34,17 @@ def _replaced(case: Case, older: ManForest | None) -> int:
     return ANY_FUNCTION if number is None else number + 1
 
 
-def compile_man_rules(cases: Sequence[Case], older: ManForest | None) -> dict[str, NDArray[Any]]:
+def compile_man_rules(cases: Sequence[Case], older: ManForest | None, questions: Questions) -> dict[str, NDArray[Any]]:
     """The `CompiledBase`'s arrays for authored cases about one piece."""
-    men, rules, tests = [(case.man, _replaced(case, older)) for case in cases if case.man], [], []
+    men, rules = [(case.man, _replaced(case, older)) for case in cases if case.man], []
+    first_node = functools.cache(questions.add)
     for number, (man, replaced) in enumerate(men):
-        asked = [(parse_man_question(text), answer) for text, answer in man.tests]
-        columns = [
-            (question.masks.tolist(), question.feature.source, question.threshold, answer) for question, answer in asked
-        ]
-        for root in (64 * man.kind + square for square in chess.scan_forward(man.squares)):
-            rules.append((root, len(tests), len(tests) + len(asked), number, replaced))
-            tests += [(masks[root], *rest) for masks, *rest in columns]
+        for square in chess.scan_forward(man.squares):
+            rules.append((64 * man.kind + square, number, first_node(man.scope_on(square)), replaced))
     rules.sort()
     weights = np.rint(np.array([man.weights for man, _ in men]).reshape(-1, MAN_TERMS, 2) * MAN_UNIT).astype(np.int16)
     return {
-        "man_rules": filled(ManRule, [rule[1:] for rule in rules]),
+        "man_rules": filled(ManRule, [(tests, number, replaced) for _, number, tests, replaced in rules]),
         "man_rule_starts": filled(I32, np.searchsorted([rule[0] for rule in rules], np.arange(MAN_ROOTS + 1))),
-        "man_tests": filled(ManTest, tests),
         "man_functions": man_functions(weights),
     }

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..components import TERMS
+from ..components.regions import region_masks
 from ..kernel.arrays import MAN_ROOTS, CompiledBase, ManTest, OlderLeaf, OlderRow
 from ..kernel.evaluation import GRAIN
 from ..kernel.older import OLDER_UNIT
-from ..model.men import parse_man_question
-from ..model.older import LEAF, ROW_UNIT, Forest, ManForest, OlderCases
+from ..model.older import LEAF, ROW_UNIT, Forest, ManForest, OlderCases, parse_man_question
 from ..model.scopes import parse_questions
 from ..native import I32, zeros
 from ..native.memory import attach_within, filled
@@ -32,7 +32,9 @@ def _man_nodes(men: ManForest) -> NDArray[Any]:
     own = nodes[MAN_ROOTS:]
     for number, question in enumerate(map(parse_man_question, men.questions)):
         here = np.flatnonzero(asks == number)
-        own["mask"][here], own["word"][here] = question.masks[roots[here]], question.feature.source
+        feature = question.feature
+        regions = region_masks(feature.around).ravel()[roots[here]] if feature.around else -1
+        own["mask"][here], own["word"][here] = regions & feature.mask, feature.source
         own["threshold"][here], own["next"][here] = question.threshold, MAN_ROOTS + men.nodes["next"][here]
     own["mask"][men.leaves] = 1 + np.arange(len(men.leaves))
     nodes[men.roots] = own[: men.trees]

@@ -22,6 +22,7 @@ from ..model.features import (
     FILE_FEATURES,
     FINE_FEATURES,
     PAWN_FEATURES,
+    RELATED_FEATURES,
     Feature,
     for_both,
     parse_feature,
@@ -41,7 +42,7 @@ _CASES_AT_ONCE = 500
 _LEAST_GUIDES = 20  # ordinary positions at a node, for them to choose its question
 # A player knows a position by its central pawns. The phase and the count of pawns change with the first exchange.
 _TELLING = (
-    dict.fromkeys(FILE_FEATURES + PAWN_FEATURES, 0.8)
+    dict.fromkeys(FILE_FEATURES + PAWN_FEATURES + RELATED_FEATURES, 0.8)
     | dict.fromkeys(for_both(*(f"pawns@{file}{rank}" for file in "cdef" for rank in "3456")), 1.1)
     | dict.fromkeys(FINE_FEATURES, 0.01)
     | dict.fromkeys(("phase", *for_both("pawns")), 0.5)
@@ -213,9 +214,9 @@ def single_out(
     unlike: Sequence[chess.Board] = (),
     share: float = NARROW_ENOUGH,
 ) -> list[list[str]]:
-    """For each case, a few slow tests that all its positions pass, that few ordinary samples do, and if it can be
+    """For each case, a few tests that all its positions pass, that few ordinary samples do, and if it can be
     managed, that none of the boards `unlike` does."""
-    table = _FeatureTable(cases, _SLOW_NAMES, controls)
+    table = _FeatureTable(cases, _SLOW_NAMES + RELATED_FEATURES, controls)
     usual = np.asfortranarray(measure_samples(ordinary, table.features).reshape(-1, len(table.features)))
     backgrounds = [(_Background(usual), share)]
     if len(cases) > _CROWD:

@@ -18,6 +18,7 @@ from ..kernel.arrays import CompiledBase
 from ..kernel.batches import Batch, BatchRow, count_batch, measure_batch
 from ..kernel.state import WALK_BITS, Walk
 from ..model.features import Feature
+from ..model.scopes import Formula, Not, Question, features_in
 from ..native import allocate, attach, zeros
 from ..native.memory import attach_within, filled
 
@@ -80,6 +81,26 @@ def measure_samples(samples: NDArray[Any], features: Sequence[Feature]) -> NDArr
         measure_batch(batch, len(rows))
         done += len(rows)
     return values
+
+
+def passing(formula: Formula, samples: NDArray[Any]) -> NDArray[np.bool_]:
+    """By sample and by the colour that is `us`: whether the formula holds."""
+    features = list(dict.fromkeys(features_in(formula)))
+    values = measure_samples(samples, features)
+    columns = {feature: values[:, :, column] for column, feature in enumerate(features)}
+
+    def answers(part: Formula) -> NDArray[np.bool_]:
+        if isinstance(part, Question):
+            return columns[part.feature] - (columns[part.minus] if part.minus else 0) >= part.threshold
+        if isinstance(part, Not):
+            return ~answers(part.part)
+        return np.logical_and.reduce([np.ones(values.shape[:2], bool), *map(answers, part.parts)])
+
+    return answers(formula)
+
+
+def holds_in(formula: Formula, board: chess.Board, us: chess.Color) -> bool:
+    return bool(passing(formula, from_boards([board]))[0, int(not us)])
 
 
 def measurements(features: Sequence[Feature]) -> NDArray[Any]:

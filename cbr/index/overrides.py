@@ -10,7 +10,7 @@ from dataclasses import replace
 from ..model.cases import Base, Case
 from ..model.codes import ADD, DIVIDE
 from ..model.functions import Function
-from ..model.scopes import AllOf, Test, any_of, mirrored, parse_test
+from ..model.scopes import Test, any_of, formula_of, mirrored, parse_test
 
 
 def _opposite(function: Function) -> Function:
@@ -38,7 +38,7 @@ def cancelling_cases(base: Base) -> list[Case]:
         assert base.learned
         pattern, scopes = base.learned.pattern(node), []
         for copy in copies:
-            scope = AllOf(tuple(test.formula for test in copy.when or ()))
+            scope = formula_of(copy.when or ())
             scopes += [scope, mirrored(scope)] if copy.mirror else [scope]
         when = (*map(parse_test, pattern.tests), Test(f"a case replaces {pattern.name}", any_of(scopes)))
         cases.append(Case(pattern.name, (), when=when, function=_opposite(base.learned.function(node))))

@@ -1,26 +1,19 @@
-"""Checking that a case about one man fits a man of each of its own positions."""
+"""Checking that a case about one piece fits a piece of each of its own positions."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import chess
-import numpy as np
 
 from ..errors import InputError
 from ..model.cases import Case, Man
-from ..model.men import parse_man_question
 from .induction import SQUARES_HINT
-from .measuring import measure_boards
+from .measuring import holds_in
 
 
 def _fits(man: Man, board: chess.Board, us: chess.Color) -> bool:
-    asked, answers = [parse_man_question(text) for text, _ in man.tests], [answer for _, answer in man.tests]
-    for square in (square if us else square ^ 56 for square in board.pieces(man.kind, us)):
-        features = [each.feature._replace(mask=int(each.masks[64 * man.kind + square])) for each in asked]
-        found = measure_boards([(board, us)], features)[0] >= np.array([each.threshold for each in asked])
-        if (man.squares >> square) & 1 and found.tolist() == answers:
-            return True
-    return False
+    squares = (square if us else square ^ 56 for square in board.pieces(man.kind, us))
+    return any(holds_in(man.scope_on(square), board, us) for square in squares if (man.squares >> square) & 1)
 
 
 def require_own_men(cases: Sequence[Case]) -> None:

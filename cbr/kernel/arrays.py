@@ -39,7 +39,7 @@ class Ratios(Struct):
 
 @struct
 class Measurement(Struct):
-    """A feature. Most count `(source | partner) & region & mask`; the first three number words of a `View`."""
+    """A feature. Most count `(source | partner) & region & mask`; the first three number sets, for `squares_of`."""
 
     mask: int
     method: I16
@@ -138,8 +138,8 @@ class PatternNode(Struct):
 class ManTest(Struct):
     """Asks whether `word & mask` has at least `threshold` bits, where `word` numbers a word of a `View`.
 
-    In a rule, `next` is the answer needed. In a tree it is the node for no, which that for yes follows; a leaf has
-    a `next` of 0, and its `mask` is the number of its function.
+    `next` is the node for no, which that for yes follows. A leaf has a `next` of 0, and its `mask` is the number of
+    its function.
     """
 
     mask: int
@@ -161,8 +161,7 @@ class ManFunction(Struct):
 class ManRule(Struct):
     """An authored case about one man, for one square."""
 
-    first_test: I32
-    stop_test: I32
+    tests: I32  # their first node
     function: I32  # which is also its place among the authored cases about one man
     replaces: I32  # the function of the learned case that it stands in for, or `ANY_FUNCTION`, or 0 for none
 
@@ -210,7 +209,6 @@ class CompiledBase(Struct):
     every_scope: Span[Block]
     man_rules: Span[ManRule]
     man_rule_starts: Span[I32]  # by root
-    man_tests: Span[ManTest]
     man_functions: Span[ManFunction]
     scopes: Span[Scope]
     effects: Span[Effect]

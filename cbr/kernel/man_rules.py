@@ -6,7 +6,8 @@ from ..components.men import COUNTS, FLAG_MASKS, LANES, MAN_UNIT, Lanes, Surroun
 from ..components.view import FULL_PHASE, View
 from ..native import Struct, inline, kernel, struct
 from ..native.primitives import copy, intersect, local, lowest, popcount, popcounts, without_lowest, words
-from .arrays import ANY_FUNCTION, CompiledBase, ManFunction, ManRule, ManTest
+from .arrays import ANY_FUNCTION, CompiledBase, ManFunction, ManTest
+from .questions import walk
 from .state import EvalState
 
 
@@ -49,14 +50,6 @@ def _answer(view: View, test: ManTest) -> int:
 
 
 @inline
-def rule_holds(compiled: CompiledBase, view: View, rule: ManRule) -> bool:
-    for place in range(rule.first_test, rule.stop_test):
-        if _answer(view, compiled.man_tests[place]) != compiled.man_tests[place].next:
-            return False
-    return True
-
-
-@inline
 def _older_function(compiled: CompiledBase, view: View, root: int) -> int:
     """That of the piece's case in learned format 3, or 0."""
     if len(compiled.older.man_nodes) == 0:
@@ -80,7 +73,7 @@ def _weigh_man(compiled: CompiledBase, view: View, root: int, attacks: int) -> i
     total, learned = 0, _older_function(compiled, view, root)
     for place in range(compiled.man_rule_starts[root], compiled.man_rule_starts[root + 1]):
         rule = compiled.man_rules[place]
-        if rule_holds(compiled, view, rule):
+        if walk(compiled, view, rule.tests):
             total += worth_of(view, compiled.man_functions[rule.function], root, attacks)
             learned = 0 if (rule.replaces == learned) | (rule.replaces == ANY_FUNCTION) else learned
     return total + (worth_of(view, compiled.older.man_functions[learned], root, attacks) if learned else 0)

@@ -3,7 +3,8 @@
 from ..board.squares import PAWN
 from ..native import Span, Struct, entry, kernel, struct
 from ..native.primitives import lowest, without_lowest
-from .man_rules import rule_holds, worth_of
+from .man_rules import worth_of
+from .questions import walk
 from .state import EvalState
 
 
@@ -26,7 +27,7 @@ def _trace_man(state: EvalState, out: ManTraces, colour: int, root: int, attacks
     compiled, view = state.compiled, state.views[colour]
     for place in range(compiled.man_rule_starts[root], compiled.man_rule_starts[root + 1]):
         rule = compiled.man_rules[place]
-        if rule_holds(compiled, view, rule):
+        if walk(compiled, view, rule.tests):
             trace = out.found[out.length]
             trace.colour, trace.root, trace.case = colour, root, rule.function
             trace.worth = worth_of(view, compiled.man_functions[rule.function], root, attacks)

@@ -1,11 +1,12 @@
 """Measuring features and following the answers down a tree."""
 
 from ..board.squares import DISTANCE, KING, KNIGHT, PAWN
+from ..components.relations import files_cut_off, kings_are_opposed, pawns_are_on_one_wing, squares_of, steps_between
 from ..components.view import Army, View, has_opposite_bishops, piece_material
-from ..model.codes import COUNT, KLING_HORWITZ, MATERIAL, OPPOSITE_BISHOPS
+from ..model.codes import COUNT, CUT_OFF, KLING_HORWITZ, MATERIAL, ONE_WING, OPPOSITE_BISHOPS, OPPOSITION, RELATED_COUNT
 from ..native import inline, kernel, table
 from ..native.memory import size_of
-from ..native.primitives import lowest, popcount, without_lowest, words
+from ..native.primitives import lowest, popcount, words
 from .arrays import CompiledBase, Measurement
 
 ARMY_WORDS = size_of(Army) // 8
@@ -32,19 +33,23 @@ def _steps_from_kling_horwitz(army: Army) -> int:
 
 @kernel
 def _measure_rare(view: View, feature: Measurement) -> int:
-    sets = words(view)
-    squares, army = sets[feature.region] & feature.mask, view.them if feature.source >= ARMY_WORDS else view.us
+    theirs = feature.source >= ARMY_WORDS
+    army, enemy = view.them if theirs else view.us, view.us if theirs else view.them
     if feature.method == MATERIAL:
         return piece_material(army) + popcount(army.men[PAWN])
     if feature.method == OPPOSITE_BISHOPS:
         return has_opposite_bishops(view)
     if feature.method == KLING_HORWITZ:
         return _steps_from_kling_horwitz(army)
-    distance = 8
-    while squares:
-        distance = min(distance, DISTANCE[lowest(army.men[KING])][lowest(squares)])
-        squares = without_lowest(squares)
-    return distance
+    if feature.method == CUT_OFF:
+        return files_cut_off(army, enemy)
+    if feature.method == OPPOSITION:
+        return kings_are_opposed(view) & (view.to_move == theirs)
+    if feature.method == ONE_WING:
+        return pawns_are_on_one_wing(view)
+    sources = squares_of(view, feature.source) | squares_of(view, feature.partner)
+    squares = squares_of(view, feature.region) & feature.mask
+    return popcount(sources & squares) if feature.method == RELATED_COUNT else steps_between(sources, squares)
 
 
 @inline

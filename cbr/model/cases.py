@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from .functions import Function
 from .learned import LearnedCases
 from .older import OlderCases
-from .scopes import Test
+from .preferences import Preference
+from .scopes import Formula, Test, formula_of, mapped
 
 T = TypeVar("T")
 
@@ -48,12 +49,16 @@ class Deferred(Sequence[T]):
 
 @dataclass(frozen=True)
 class Man:
-    """What makes a case one about a single man of ours."""
+    """What makes a case one about a single piece of ours."""
 
     kind: int
     squares: int  # python-chess's bitboard, on the board where we are White
-    tests: tuple[tuple[str, bool], ...]  # questions as `parse_man_question` reads them, each with the answer needed
+    tests: tuple[Test, ...]
     weights: tuple[tuple[float, float], ...]  # by term and phase, in centipawns
+
+    def scope_on(self, square: int) -> Formula:
+        """What must hold for the piece on that square."""
+        return mapped(formula_of(self.tests), lambda feature: feature.placed(self.kind, square))
 
 
 @dataclass(frozen=True)
@@ -83,8 +88,13 @@ class Case:
     origin: str = ""  # the game or the book that it is from; the file's key is `source`
     man: Man | None = None
     replaces: str = ""  # a learned case that is switched off wherever this one holds
+    prefers: Preference | None = None
     learned: Evidence | None = None
     board_squares: bool = False  # its file names the squares as they are in its positions, and not as if we were White
+
+    @property
+    def tests(self) -> tuple[Test, ...]:
+        return self.man.tests if self.man else self.when or ()
 
     @property
     def epds(self) -> Sequence[str]:

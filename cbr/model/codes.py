@@ -1,7 +1,7 @@
 """The numbers by which the model and the kernel both know kinds of feature, change and hint."""
 
 # How a feature is measured.
-COUNT, KING_DISTANCE, MATERIAL, OPPOSITE_BISHOPS, KLING_HORWITZ = range(5)
+COUNT, STEPS, MATERIAL, OPPOSITE_BISHOPS, KLING_HORWITZ, RELATED_COUNT, CUT_OFF, OPPOSITION, ONE_WING = range(9)
 
 # How a change acts on weights. `DIVIDE` takes back a learned percentage.
 RESTART, MULTIPLY, ASSIGN, ADD, DIVIDE = range(5)
@@ -14,6 +14,8 @@ TARGET_KING, TARGET_TRAPPED_PIECE, TARGET_PINNED_PIECE, TARGET_PASSED_PAWN = 8, 
 TARGETS = TARGET_KING | TARGET_TRAPPED_PIECE | TARGET_PINNED_PIECE | TARGET_PASSED_PAWN
 # And that its scale is a half or less, which says that the position is drawish.
 DRAWISH = 128
+# And that we cannot win. The hash table has no room for this bit, so it goes with the one before.
+DRAWN = 256
 
 
 MAX_WEIGHT = 5000

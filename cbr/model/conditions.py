@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import chess
 
 from .features import REGIONS, Feature, split_feature
-from .scopes import AllOf, Formula, Not, Question, Test, conjuncts
+from .scopes import Formula, Not, Question, Test, conjuncts, formula_of
 
 
 def _runs(names: list[str], lines: list[int], squares: int) -> list[str] | None:
@@ -33,7 +33,9 @@ def places_text(squares: int) -> str:
 @functools.lru_cache(maxsize=8192)
 def feature_text(feature: Feature) -> str:
     name, squares, region = split_feature(feature)
-    return "@".join(filter(None, (name, places_text(squares) if squares != chess.BB_ALL else "", region)))
+    return "@".join(
+        filter(None, (name, places_text(squares) if squares != chess.BB_ALL else "", region, feature.around))
+    )
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ def plain_conditions(formula: Formula) -> tuple[list[Condition], list[Formula]]:
 
 def contradiction_in(tests: Iterable[Test]) -> str:
     """Words for a demand that no position can meet, if the tests plainly make one."""
-    for each in plain_conditions(AllOf(tuple(test.formula for test in tests)))[0]:
+    for each in plain_conditions(formula_of(tests))[0]:
         low = each.low if each.low is not None or each.minus else 0
         high = each.high if each.high is not None else each.feature.most
         if low is not None and low > high:

@@ -13,21 +13,11 @@ from numpy.typing import NDArray
 from ..board.samples import from_boards, unpack_boards
 
 WORDS = 8
-SLOW_WORDS = 4  # the pawns, the material and the kings
 _BLACK = 8  # in a square's code
 _CENTRAL = (chess.BB_FILE_C | chess.BB_FILE_D | chess.BB_FILE_E | chess.BB_FILE_F) & 0x0000FFFFFFFF0000
 _LIGHT = np.array([bool((chess.BB_LIGHT_SQUARES >> square) & 1) for square in chess.SQUARES])
 # Each side's pawns, the material with the pawns' files, the kings with the turn, and then the pieces.
 _WEIGHTS, _CENTRAL_WEIGHT = (2, 2, 3, 1), 4
-BIT_WEIGHTS = np.array(
-    [
-        weight + _CENTRAL_WEIGHT * (word < 2 and (_CENTRAL >> bit) & 1)
-        for word, weight in enumerate(_WEIGHTS)
-        for bit in range(64)
-    ],
-    np.float32,
-)
-"""For the slow words."""
 
 Codes = NDArray[np.uint8]
 """By position and square: 0, or python-chess's kind of man, with 8 added for Black's."""
@@ -101,8 +91,3 @@ def distances(profiles: Profiles, others: Profiles) -> NDArray[np.uint16]:
     for word in range(2):
         total += _CENTRAL_WEIGHT * np.bitwise_count(differ[word] & np.uint64(_CENTRAL))
     return total
-
-
-def slow_bits(profiles: Profiles) -> NDArray[np.uint8]:
-    """In the order of `BIT_WEIGHTS`."""
-    return np.unpackbits(np.ascontiguousarray(profiles[:, :SLOW_WORDS]).view(np.uint8), axis=1, bitorder="little")

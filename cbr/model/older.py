@@ -16,6 +16,9 @@ from numpy.typing import NDArray
 from ..board.samples import SAMPLE, are_playable
 from ..board.squares import KING, PAWN
 from ..errors import InputError
+from .codes import COUNT
+from .features import NOTHING
+from .scopes import Question, parse_test
 
 ROW_UNIT = 25  # of these make a centipawn in a bonus, or in a row of format 1
 _ORIGIN = [("support", "<u4"), ("us", "u1"), ("position", SAMPLE)]
@@ -108,6 +111,16 @@ class Forest(Trees):
 
     def _fits(self) -> bool:
         return bool((self.cases["row"] < len(self.rows)).all())
+
+
+def parse_man_question(text: str) -> Question:
+    """The trees about one piece ask only how many of one side's squares lie in a region."""
+    question = parse_test(text, about_piece=True).formula
+    if isinstance(question, Question) and not question.minus:
+        feature = question.feature
+        if feature.method == COUNT and feature.region == NOTHING.region and not feature.both_sides:
+            return question
+    raise InputError(f"a learned tree cannot ask {text[:100]!r}")
 
 
 @dataclass(frozen=True, eq=False)

@@ -46,6 +46,13 @@ def any_of(parts: list[Formula]) -> Formula:
     return parts[0] if len(parts) == 1 else Not(AllOf(tuple(map(Not, parts))))
 
 
+def alternatives(formula: Formula) -> list[Formula]:
+    """The parts of which one must hold."""
+    if isinstance(formula, Not) and isinstance(formula.part, AllOf):
+        return [part.part if isinstance(part, Not) else Not(part) for part in formula.part.parts]
+    return [formula]
+
+
 def conjuncts(formula: Formula) -> Iterator[Formula]:
     """The parts that must each hold."""
     if isinstance(formula, AllOf):
@@ -69,10 +76,20 @@ def features_in(formula: Formula) -> Iterator[Feature]:
     return (feature for asked in questions_in(formula) for feature in (asked.feature, asked.minus) if feature)
 
 
-def mirrored(formula: Formula) -> Formula:
+def mapped(formula: Formula, change: Callable[[Feature], Feature]) -> Formula:
     if isinstance(formula, Question):
-        return Question(formula.feature.mirrored(), formula.threshold, formula.minus and formula.minus.mirrored())
-    return Not(mirrored(formula.part)) if isinstance(formula, Not) else AllOf(tuple(map(mirrored, formula.parts)))
+        return Question(change(formula.feature), formula.threshold, formula.minus and change(formula.minus))
+    if isinstance(formula, Not):
+        return Not(mapped(formula.part, change))
+    return AllOf(tuple(mapped(part, change) for part in formula.parts))
+
+
+def mirrored(formula: Formula) -> Formula:
+    return mapped(formula, Feature.mirrored)
+
+
+def formula_of(tests: Iterable[Test]) -> Formula:
+    return AllOf(tuple(test.formula for test in tests))
 
 
 def holds(formula: Formula, value_of: Callable[[Feature], int]) -> bool:
@@ -92,7 +109,8 @@ def _compare(feature: Feature, operator: str, number: int, minus: Feature | None
 _ARMY = r"K(?:[QRBNP][+*]?)*"
 _TOKEN = re.compile(
     rf"\s*(?:(?P<signature>{_ARMY}\s*vs?\s*{_ARMY}(?![A-Za-z]))|(?P<number>[0-9]+(?![\w.]))|(?P<operator>[<>!=]=|[<>=])"
-    r"|(?P<word>[A-Za-z][\w.]*(?:\s*@\s*[\w.-]+(?:\s*,\s*[\w.-]+)*)*)|(?P<mark>[-+()]))"
+    r"|(?P<word>[A-Za-z][\w.]*(?:\s*@\s*(?:\([-+,\s0-9]{1,12}\)|[\w.-]+(?:\s*,\s*[\w.-]+)*))*)"
+    r"|(?P<mark>[-+()]))"
 )
 _SPELLINGS = str.maketrans({"\u2265": ">=", "\u2264": "<=", "\u2260": "!=", "\u2212": "-"})
 _KINDS = {"Q": "queens", "R": "rooks", "B": "bishops", "N": "knights", "P": "pawns"}
@@ -190,7 +208,8 @@ class _Parser:
 
 
 @functools.lru_cache(maxsize=32_768)
-def parse_test(text: str) -> Test:
+def parse_test(text: str, about_piece: bool = False) -> Test:
+    """Only a test about one piece may name a region round it."""
     if len(text) > MAX_TEST_LENGTH:
         raise InputError(f"a test is longer than {MAX_TEST_LENGTH} characters")
     try:
@@ -198,6 +217,8 @@ def parse_test(text: str) -> Test:
         formula = parser.alternatives(0)
         if len(parser.tokens) > 1:
             raise parser.expected("`and`, `or` or the end")
+        if not about_piece and (region := next((f.around for f in features_in(formula) if f.around), "")):
+            raise InputError(f"`{region}` is a region round one piece, so the case needs `man`")
     except InputError as error:
         raise InputError(f"in the test {text[:100]!r}: {error}") from None
     return Test(text, formula)

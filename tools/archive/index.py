@@ -1,128 +1,129 @@
-"""The index of one part of an archive: its positions, sorted into the leaves of an induction tree.
+"""The index of one part of an archive: the patterns of pawns and material through which each game passes.
 
-It is made from the part alone, so it is a cache: it is named for the part's bytes, and made again if it is missing or
-damaged. Its file holds a checksum of the leaves, their number, the leaves and the positions. Each leaf has the checksum
-of its own positions, so a query checks all that it uses without reading the rest.
+A game keeps one pattern for a stretch of plies, until a pawn moves, something is taken or a king castles. So the index
+has a row for each stretch, and not for each position. It is made from the part alone, so it is a cache: it is named
+for the part's bytes, and made again if it is missing or damaged. Its file holds a checksum and then the columns.
 """
 
 import contextlib
 import hashlib
-import struct
 import zlib
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import chess
 import numpy as np
 from numpy.typing import NDArray
 
 from ...casebase.formats.archives import SHIPPED_ARCHIVE, read_part
 from ...casebase.formats.files import replacing
 from ...cbr.errors import NOTICES
-from ...cbr.model.likeness import BIT_WEIGHTS, WORDS, profiles_of, slow_bits
+from ...cbr.model.likeness import Codes
 from ...cbr.native.cache import cache_root
 from .records import replay
 
-_VERSION = b"2"  # of the likeness and of these arrays
-_POSITIONS_A_LEAF = 250
-_SAMPLED_A_LEAF = 16
-_AXES = 24
-_BLOCK = 50_000
-_HEADER = struct.Struct("<II")
+_VERSION = b"3"  # of these columns
+_COLUMNS = {"wings": "<u8", "visited": "<u8", "centre": "<u4", "material": "<u4", "ply": "<u2"}
+_CHECK_BYTES = 8
+_WEIGHTS = {"centre": 6, "wings": 3, "material": 3}  # near those of the likeness, for which they stand in
+_CENTRE, _FLANKS = 0x00003C3C3C3C0000, 0x00C3C3C3C3C3C300
 
-POSITION = np.dtype([("profile", "<u8", WORDS), ("game", "<u2"), ("ply", "<u2")])
-LEAF = np.dtype([("start", "<u4"), ("size", "<u4"), ("check", "<u4"), ("shares", "<f4", len(BIT_WEIGHTS))])
+Columns = dict[str, NDArray[Any]]
+
+
+def _unary(squares: NDArray[np.uint64], most: int, bits_each: int = 1) -> NDArray[np.uint64]:
+    """So that two counts differ in more bits, the more the difference is worth."""
+    return (1 << (np.minimum(np.bitwise_count(squares), most) * bits_each).astype(np.uint64)) - 1
+
+
+def patterns_of(codes: Codes) -> Columns:
+    """Every column but `ply`. `visited` is the squares of the pieces, to which a stretch adds as they move."""
+    ones, twos, fours, black = (np.packbits(codes & bit, bitorder="little").view("<u8") for bit in (1, 2, 4, 8))
+    pawns, minors, bishops, rooks, queens = (
+        ones & ~twos & ~fours,
+        twos & ~fours,
+        ones & twos,
+        fours & ~ones & ~twos,
+        fours & ones,
+    )
+    centre = wings = material = np.zeros(len(codes), np.uint64)
+    for own in (~black, black):
+        middle, flanks, home = (pawns & own & mask for mask in (_CENTRE, _FLANKS, 0x003C000000003C00))
+        # Four files of four ranks fold into 16 bits. The other pawns take the low half of each byte, for Black too.
+        centre = (centre << 16) | (((middle >> 18) | (middle >> 30)) & 0xFFFF)
+        rest = (flanks & (3 * chess.BB_FILE_A)) | ((flanks >> 4) & (12 * chess.BB_FILE_A))
+        wings = (wings << 4) | rest | ((home & 0x3C00) >> 10) | ((home & (0x3C << 48)) << 6)
+        army = _unary(queens & own, 1, 4) | (_unary(rooks & own, 2, 2) << 4) | (_unary(minors & own, 4) << 8)
+        army |= (_unary(minors & ~bishops & own, 2) << 12) | (_unary(bishops & own & chess.BB_LIGHT_SQUARES, 1) << 14)
+        material = (material << 16) | army | (_unary(bishops & own & chess.BB_DARK_SQUARES, 1) << 15)
+    columns = {"wings": wings, "visited": twos | fours, "centre": centre, "material": material}
+    return {name: column.astype(_COLUMNS[name]) for name, column in columns.items()}
 
 
 @dataclass(frozen=True)
 class Index:
-    positions: NDArray[Any]
-    leaves: NDArray[Any]  # `shares` is how many of the leaf's positions have each slow bit
-    _checked: set[int] = field(default_factory=set)
+    columns: Columns  # game by game, so that a row at ply 0 begins the next
 
-    def is_sound(self, numbers: Iterable[int]) -> bool:
-        """Whether the positions of those leaves are as they were written."""
-        for number in set(numbers) - self._checked:
-            if zlib.crc32(_positions_of(self.leaves[number], self.positions)) != self.leaves[number]["check"]:
-                return False
-            self._checked.add(number)
-        return True
+    def gaps(self, asked: Columns) -> NDArray[np.uint16]:
+        """For each stretch: about how far its nearest position is from the one whose patterns are given."""
+        gaps = np.bitwise_count(~self.columns["visited"] & asked["visited"]).astype(np.uint16)
+        for name, weight in _WEIGHTS.items():
+            gaps += np.bitwise_count(self.columns[name] ^ asked[name]) * np.uint8(weight)
+        return gaps
 
-
-def _positions_of(leaf: Any, positions: NDArray[Any]) -> Any:
-    return positions[leaf["start"] :][: leaf["size"]]
-
-
-def _leaf_numbers(profiles: NDArray[np.uint64]) -> NDArray[np.intp]:
-    """A regression tree that predicts a position's principal components keeps like positions together."""
-    from sklearn.tree import DecisionTreeRegressor
-
-    count = len(profiles) // _POSITIONS_A_LEAF
-    if count < 2:
-        return np.zeros(len(profiles), np.intp)
-    bits = slow_bits(profiles[np.random.default_rng(0).choice(len(profiles), count * _SAMPLED_A_LEAF, False)])
-    scaled = (bits - bits.mean(axis=0, dtype=np.float32)) * np.sqrt(BIT_WEIGHTS)
-    axes = np.linalg.eigh(scaled.T @ scaled)[1][:, -_AXES:]
-    tree = DecisionTreeRegressor(max_leaf_nodes=count, min_samples_leaf=4, max_features=0.3, random_state=0)
-    tree.fit(bits, scaled @ axes)
-    return np.concatenate([tree.apply(slow_bits(profiles[n : n + _BLOCK])) for n in range(0, len(profiles), _BLOCK)])
+    def stretches(self, rows: NDArray[np.intp]) -> list[tuple[int, int, int]]:
+        """For each row: its game, its first ply, and the next stretch's, which is 0 at the end of the game."""
+        plies = self.columns["ply"]
+        games = np.searchsorted(np.flatnonzero(plies == 0), rows, "right") - 1
+        return list(zip(games.tolist(), plies[rows].tolist(), plies[(rows + 1) % len(plies)].tolist(), strict=True))
 
 
 def _build(part: Path) -> Index:
-    plies = []
-    for ply, games, boards, turns in replay(read_part(part)):
-        plies.append(rows := np.zeros(len(games), POSITION))
-        rows["profile"], rows["game"], rows["ply"] = profiles_of(boards, turns), games, ply
-    positions = np.concatenate(plies)
-    numbers = _leaf_numbers(positions["profile"])
-    positions, sizes = positions[numbers.argsort(kind="stable")], np.unique(numbers, return_counts=True)[1]
-    leaves = np.zeros(len(sizes), LEAF)
-    leaves["start"], leaves["size"] = np.cumsum(sizes) - sizes, sizes
-    for leaf in leaves:
-        own = _positions_of(leaf, positions)
-        leaf["shares"], leaf["check"] = slow_bits(own["profile"]).mean(axis=0), zlib.crc32(own)
-    return Index(positions, leaves)
+    records, boards, owners, plies, visits = read_part(part), [], [], [], []
+    current, count = np.zeros(len(records), np.intp), 0  # each game's latest stretch, and their number
+    for ply in replay(records):
+        fresh, same = ply.games[ply.is_new_pattern], ~ply.is_new_pattern
+        current[fresh], count = count + np.arange(len(fresh)), count + len(fresh)
+        boards.append(ply.boards[fresh])
+        owners.append(fresh)
+        plies.append(np.full(len(fresh), ply.number, _COLUMNS["ply"]))
+        visits.append((current[ply.games[same]], ply.targets[same]))
+    columns = patterns_of(np.concatenate(boards)) | {"ply": np.concatenate(plies)}
+    for rows, targets in visits:
+        columns["visited"][rows] |= 1 << targets.astype(np.uint64)
+    order = np.concatenate(owners).astype(np.uint16).argsort(kind="stable")
+    return Index({name: column[order] for name, column in columns.items()})
 
 
-def _check(path: Path, leaves: Any) -> int:
+def _check(path: Path, content: Any) -> bytes:
     """It covers the name too, so that another part's index cannot pass for this one."""
-    return zlib.crc32(leaves, zlib.crc32(path.name.encode()))
+    return zlib.crc32(content, zlib.crc32(path.name.encode())).to_bytes(_CHECK_BYTES, "little")
 
 
 def _mapped(path: Path) -> Index:
     content = np.asarray(np.memmap(path, mode="r"))
-    check, count = _HEADER.unpack(content[: _HEADER.size].tobytes())
-    end = _HEADER.size + count * LEAF.itemsize
-    leaves, positions = content[_HEADER.size : end].view(LEAF), content[end:].view(POSITION)
-    if check != _check(path, leaves) or leaves["size"].sum() != len(positions):
+    if content[:_CHECK_BYTES].tobytes() != _check(path, content := content[_CHECK_BYTES:]):
         raise ValueError("not an index")
-    return Index(positions, leaves)
-
-
-def _path_for(part: Path) -> Path:
-    folder = cache_root() / "archive" if part.parent == SHIPPED_ARCHIVE else part.parent / "index"
-    return folder / f"{part.stem}-{hashlib.sha256(_VERSION + part.read_bytes()).hexdigest()[:16]}.index"
-
-
-def new_index(part: Path) -> Index:
-    """For a part whose index is missing or damaged."""
-    if (path := _path_for(part)).exists():
-        NOTICES.warning(f"{path}: this index is damaged, so it is being made again")
-    index = _build(part)
-    with contextlib.suppress(OSError):  # an archive that cannot be written to is indexed at each use
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as file:
-            file.write(_HEADER.pack(_check(path, index.leaves), len(index.leaves)))
-            file.writelines([index.leaves.tobytes(), index.positions.tobytes()])
-        for stale in set(path.parent.glob(f"{part.stem}-*")) - {path}:
-            stale.unlink()
-        return _mapped(path)
-    return index
+    widths = np.array([np.dtype(kind).itemsize for kind in _COLUMNS.values()])
+    pieces = np.split(content, np.cumsum(widths)[:-1] * (len(content) // widths.sum()))
+    return Index({name: piece.view(kind) for (name, kind), piece in zip(_COLUMNS.items(), pieces, strict=True)})
 
 
 def index_of(part: Path) -> Index:
-    path = _path_for(part)
-    with contextlib.suppress(OSError, ValueError, struct.error):
-        return _mapped(path)
-    return new_index(part)
+    folder = cache_root() / "archive" if part.parent == SHIPPED_ARCHIVE else part.parent / "index"
+    path = folder / f"{part.stem}-{hashlib.sha256(_VERSION + part.read_bytes()).hexdigest()[:16]}.index"
+    with contextlib.suppress(OSError):
+        try:
+            return _mapped(path)
+        except ValueError:
+            NOTICES.warning(f"{path}: this index is damaged, so it is being made again")
+    index = _build(part)
+    with contextlib.suppress(OSError):  # an archive that cannot be written to is indexed at each use
+        folder.mkdir(parents=True, exist_ok=True)
+        content = b"".join(index.columns[name].tobytes() for name in _COLUMNS)
+        with replacing(path) as file:
+            file.writelines([_check(path, content), content])
+        for stale in set(folder.glob(f"{part.stem}-*.index")) - {path}:
+            stale.unlink()
+    return index

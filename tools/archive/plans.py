@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import chess
 
+from ...cbr.analysis.sides import Side
 from ..formats.epd import white_points
-from .finding import Precedent
+from .finding import CLOSE, GAMES_FOR_PLANS, Precedent
 
-_PLIES = 20
+_PLIES = 24
 _LEAST_GAMES = 3
 _MOST_A_SIDE = 4
 
@@ -23,34 +24,45 @@ class Plan:
 
 
 def _plans_in(precedent: Precedent, asked: chess.Board) -> Iterator[tuple[chess.Color, str]]:
-    """A route counts only if its piece starts where it stands in the position asked about."""
-    board, flip, routes = precedent.board.copy(stack=False), 56 * precedent.turned, dict[int, str]()
-    for move in filter(None, precedent.following[:_PLIES]):
-        side, kind = board.turn != precedent.turned, board.piece_type_at(move.from_square) or chess.PAWN
-        origin, target = (chess.square_name(square ^ flip) for square in (move.from_square, move.to_square))
+    """Only what can still be done in the position asked about. A route starts where its piece stands there."""
+    board, routes = precedent.aligned.copy(stack=False), dict[int, str]()
+    for move in precedent.sequel(_PLIES):
+        side, kind = board.turn, board.piece_type_at(move.from_square) or chess.PAWN
+        origin, target = map(chess.square_name, (move.from_square, move.to_square))
         route, is_quiet = routes.pop(move.from_square, ""), not board.is_capture(move)
         routes.pop(move.to_square, None)
         if board.is_castling(move):
-            yield side, f"castling {'short' if board.is_kingside_castling(move) else 'long'}"
-        elif kind == chess.PAWN and is_quiet:
-            if chess.BB_PAWN_ATTACKS[board.turn][move.to_square] & board.pieces_mask(chess.PAWN, not board.turn):
-                yield side, f"the pawn break {target}"
-        elif kind != chess.PAWN and is_quiet:
-            if not route and asked.piece_at(move.from_square ^ flip) == chess.Piece(kind, side):
+            short = board.is_kingside_castling(move)
+            if (asked.has_kingside_castling_rights if short else asked.has_queenside_castling_rights)(side):
+                yield side, f"castling {'short' if short else 'long'}"
+        elif kind == chess.PAWN:
+            levers = chess.BB_PAWN_ATTACKS[side][move.to_square] & board.pieces_mask(chess.PAWN, not side)
+            if is_quiet and Side(asked, side).can_advance_to(move.to_square):
+                if levers & asked.pieces_mask(chess.PAWN, not side):
+                    yield side, f"the pawn break {target}"
+                elif (move.to_square if side else move.to_square ^ 56) >= chess.A4:
+                    yield side, f"the advance {target}"
+        elif is_quiet and not asked.pieces_mask(chess.PAWN, side) & chess.BB_SQUARES[move.to_square]:
+            if not route and asked.piece_at(move.from_square) == chess.Piece(kind, side):
                 route = chess.piece_symbol(kind).upper() + origin
-            if route:
+            if route and target not in route:
                 routes[move.to_square] = f"{route}-{target}"
                 yield side, routes[move.to_square]
         board.push(move)
+
+
+def alike_enough(precedents: Sequence[Precedent]) -> list[Precedent]:
+    """Those whose plans are worth counting."""
+    return [each for each in precedents[:GAMES_FOR_PLANS] if each.distance <= 2 * CLOSE]
 
 
 def usual_plans(precedents: Sequence[Precedent], asked: chess.Board) -> list[Plan]:
     """White's and then Black's, the commonest first."""
     points: dict[tuple[chess.Color, str], list[float | None]] = defaultdict(list)
     for precedent in precedents:
-        result = white_points(precedent.record.result)
+        result = white_points(precedent.aligned_result)
         for side, text in dict.fromkeys(_plans_in(precedent, asked)):
-            points[side, text].append(result if result is None or side != precedent.turned else 1 - result)
+            points[side, text].append(result if result is None or side else 1 - result)
     plans = []
     for (side, text), own in points.items():
         known = [each for each in own if each is not None]
@@ -61,5 +73,5 @@ def usual_plans(precedents: Sequence[Precedent], asked: chess.Board) -> list[Pla
         )
         if len(own) >= _LEAST_GAMES and not goes_on:
             plans.append(Plan(side, text, len(own), sum(known) / len(known) if known else None))
-    plans.sort(key=lambda plan: -plan.games * (1.5 if "break" in plan.text else 1))
+    plans.sort(key=lambda plan: -plan.games * (2 if "break" in plan.text else 1.3 if plan.text.count("-") > 1 else 1))
     return [plan for side in chess.COLORS for plan in [p for p in plans if p.side == side][:_MOST_A_SIDE]]

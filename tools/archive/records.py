@@ -2,8 +2,9 @@
 
 import re
 import struct
+from collections import deque
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import chess
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from ...casebase.formats.archives import CASTLING, MOST_LETTERS, MOST_PLIES, Record
 from ...cbr.board.legality import read_fen
-from ...cbr.board.samples import NO_LABEL, NO_RESULT, SAMPLE, from_boards, unpack_boards
+from ...cbr.board.samples import NO_LABEL, NO_RESULT, SAMPLE
 from ...cbr.errors import InputError
 from ...cbr.model.likeness import Codes
 from ..formats.names import surname
@@ -39,6 +40,8 @@ def record_of(game: Game) -> Record:
             if abs(target - origin) == 2:
                 target, special = origin & 56 | (7 * (target > origin)), CASTLING
         codes.append(origin | (target << 6) | (special << 12))
+    if not tags.get("event", "").strip("?") and "://" not in tags.get("site", "://"):
+        tags["event"] = tags["site"]  # older collections give only the town
     facts = [harmless(tags.get(name, "?"))[:MOST_LETTERS] for name in ("white", "black", "event", "date")]
     fen = root.shredder_fen() if root.chess960 else "" if root.fen() == chess.STARTING_FEN else root.fen()
     result = "*" if game.result is None else _RESULTS[game.result]
@@ -55,28 +58,52 @@ def citation_of(record: Record) -> str:
     return f"{players}, {place}".removesuffix(", ")
 
 
-def board_of(record: Record, plies: int = MOST_PLIES) -> chess.Board:
-    """After so many plies, with them on its stack."""
-    board = read_fen(record.fen) if record.fen else chess.Board()
-    for (code,) in struct.iter_unpack("<H", record.moves[: 2 * plies]):
+def moves_of(record: Record, board: chess.Board, start: int, end: int) -> Iterator[chess.Move]:
+    """Plays those plies on the board, and gives each."""
+    for (code,) in struct.iter_unpack("<H", record.moves[2 * start : 2 * end]):
         move = chess.Move(code & 63, (code >> 6) & 63, None if code >> 12 == CASTLING else code >> 12 or None)
         if move and not board.is_legal(move):
             raise InputError(f"the archive's game {record.white} - {record.black} is damaged: {move} is illegal")
         board.push(move)
+        yield board.peek()
+
+
+def board_of(record: Record, plies: int = MOST_PLIES) -> chess.Board:
+    """After so many plies, with them on its stack."""
+    board = read_fen(record.fen) if record.fen else chess.Board()
+    deque(moves_of(record, board, 0, plies), 0)
     return board
 
 
-def replay(records: Sequence[Record]) -> Iterator[tuple[int, NDArray[np.intp], Codes, NDArray[np.uint8]]]:
-    """All the games at once, a ply at a time: the ply, the games that last so long, their boards, and the turn."""
+class Ply(NamedTuple):
+    number: int
+    games: NDArray[np.intp]  # those that last so long. All but `boards` have one entry for each
+    boards: Codes  # of every game; the next ply changes them
+    black_to_move: NDArray[np.bool_]
+    is_new_pattern: NDArray[np.bool_]  # the move was a pawn's, a capture or castling
+    targets: NDArray[np.intp]
+
+
+def codes_of(board: chess.Board) -> Codes:
+    """This needs no compiled code, so that an archive can be searched before there is any."""
+    pieces = map(board.piece_at, chess.SQUARES)
+    return np.array([piece.piece_type + 8 * (not piece.color) if piece else 0 for piece in pieces], np.uint8)
+
+
+def replay(records: Sequence[Record]) -> Iterator[Ply]:
+    """All the games at once, a ply at a time."""
     fens = {fen: number for number, fen in enumerate(dict.fromkeys(record.fen for record in records))}
-    starts = from_boards([read_fen(fen or chess.STARTING_FEN) for fen in fens])[[fens[r.fen] for r in records]]
-    lengths, boards = np.array([len(record.moves) // 2 for record in records]), unpack_boards(starts)
+    starts, roots = [fens[record.fen] for record in records], [read_fen(fen or chess.STARTING_FEN) for fen in fens]
+    boards, turns = np.array([codes_of(root) for root in roots])[starts], np.array([not r.turn for r in roots])[starts]
+    lengths = np.array([len(record.moves) // 2 for record in records])
     moves, firsts = np.frombuffer(b"".join(record.moves for record in records), "<u2"), np.cumsum(lengths) - lengths
-    for ply in range(lengths.max() + 1):
+    yield Ply(0, np.arange(len(records)), boards, turns, np.ones(len(records), bool), np.zeros(len(records), np.intp))
+    for ply in range(1, lengths.max() + 1):
         games = np.flatnonzero(lengths >= ply)
-        if ply:
-            _make_moves(boards, games, moves[firsts[games] + ply - 1].astype(np.intp))
-        yield ply, games, boards[games], starts["side"][games] ^ np.uint8(ply & 1)
+        codes = moves[firsts[games] + ply - 1].astype(np.intp)
+        yield Ply(
+            ply, games, boards, turns[games] ^ bool(ply & 1), _make_moves(boards, games, codes), (codes >> 6) & 63
+        )
 
 
 def samples_of(records: Sequence[Record], first: int) -> NDArray[Any]:
@@ -86,16 +113,18 @@ def samples_of(records: Sequence[Record], first: int) -> NDArray[Any]:
     half_points = {text: round(2 * points) for points, text in _RESULTS.items()}
     samples["result"] = np.repeat([half_points.get(record.result, NO_RESULT) for record in records], lengths)
     samples["game"], samples["score"] = np.repeat(first + np.arange(len(records)), lengths), NO_LABEL
-    unmoved, home = np.array([[not record.fen] * 6 for record in records]), unpack_boards(from_boards([chess.Board()]))
-    for ply, games, boards, sides in replay(records):
-        unmoved[games] &= boards[:, _CASTLERS] == home[:, _CASTLERS]
+    unmoved, home = np.array([[not record.fen] * 6 for record in records]), codes_of(chess.Board())
+    for ply, games, every_board, sides, *_ in replay(records):
+        boards = every_board[games]
+        unmoved[games] &= boards[:, _CASTLERS] == home[_CASTLERS]
         still, places = unmoved[games].reshape(-1, 2, 3), starts[games] + ply
         samples["castling"][places] = still[:, :, 1] * (still[:, :, 0] + 128 * still[:, :, 2])
         samples["board"][places], samples["side"][places] = boards[:, ::2] | (boards[:, 1::2] << 4), sides
     return samples
 
 
-def _make_moves(boards: Codes, games: NDArray[np.intp], codes: NDArray[np.intp]) -> None:
+def _make_moves(boards: Codes, games: NDArray[np.intp], codes: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Returns which of them change the pawns or the material, or castle."""
     origins, targets, specials = codes & 63, (codes >> 6) & 63, (codes >> 12) & 7
     men, victims, castles = boards[games, origins], boards[games, targets], specials == CASTLING
     passing = (men & 7 == chess.PAWN) & ((origins ^ targets) & 7 > 0) & (victims == 0)
@@ -105,3 +134,4 @@ def _make_moves(boards: Codes, games: NDArray[np.intp], codes: NDArray[np.intp])
     boards[games[castles], (origins & 56 | np.where(short, 5, 3))[castles]] = victims[castles]
     targets = np.where(castles, origins & 56 | np.where(short, 6, 2), targets)
     boards[games, targets] = np.where((specials > 0) & ~castles, men & 8 | specials, men)
+    return (men & 7 == chess.PAWN) | (victims > 0)

@@ -1,19 +1,22 @@
 """Searching from chosen first moves, to see the position at the end of the line."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import chess
 
 from ...cbr.analysis.sentences import Searched
 from ...engine.clock import Limits
-from ...engine.results import Variation
+from ...engine.results import Choice, Variation
 from ...engine.searcher import Searcher
+
+_LEAST_PLIES = 10
 
 
 @dataclass(frozen=True)
 class Line:
     start: chess.Board
     variation: Variation
+    choice: Choice | None = None  # if a case chose its first move
 
     @property
     def end(self) -> chess.Board:
@@ -42,4 +45,13 @@ class Line:
 def best_line(searcher: Searcher, board: chess.Board, nodes: int, *first: chess.Move | None) -> Line:
     """The best that starts with any of `first`. The slate is clean, so the answer is always the same."""
     searcher.new_game()
-    return Line(board, searcher.search(board, Limits(nodes=nodes, root_moves=tuple(filter(None, first)))).best)
+    result = searcher.search(board, Limits(nodes=nodes, root_moves=tuple(filter(None, first))))
+    return Line(board, result.best, result.choice)
+
+
+def lengthened(searcher: Searcher, line: Line, nodes: int) -> Line:
+    """A search that is stopped, or that meets a stored score, gives a short line. This searches on from its end."""
+    while 0 < len(line.variation.moves) < _LEAST_PLIES and not line.end.is_game_over():
+        more = best_line(searcher, line.end, nodes).variation.moves
+        line = replace(line, variation=replace(line.variation, moves=line.variation.moves + more))
+    return line

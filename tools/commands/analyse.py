@@ -80,7 +80,7 @@ def analyse(
 
     limits = Limits(depth, nodes, move_time=seconds or (None if depth or nodes else 2))
     result = Searcher(evaluator, 64, threads).search(board, limits, lines, progress)
-    line = Line(board, result.best)
+    line = Line(board, result.best, result.choice)
     words, more = account(evaluator, line, games)
     here, there = (explanation.explain(evaluator, each, board.turn) for each in (board, line.end))
     if as_json:

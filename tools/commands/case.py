@@ -247,7 +247,7 @@ def import_cases(file: Path, base: str, as_json: bool, **flags: Any) -> None:
     with editing(base) as editor:
         found, repeats = drafts_from(file, read_layer(editor.folder), common, side)
         editor.add({name: editor.text_for(draft) for name, draft in found.items()}, f"import {file.name}")
-    if found and not (common.settings or common.search):
+    if found and not (common.settings or common.search or "prefer" in common.values):
         warn("these cases change no score as yet. `case edit --set` gives one an effect, and so does `teach`")
     if as_json:
         print_json({"imported": len(found), "repeats": repeats, "cases": list(found)})

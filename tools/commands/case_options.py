@@ -14,6 +14,7 @@ from ...casebase.formats.cases import HINTS
 from ...cbr.board.legality import read_position
 from ...cbr.components import COMPONENTS
 from ...cbr.errors import InputError
+from ...cbr.model.preferences import MAX_MARGIN
 from ...cbr.model.scopes import parse_test
 from ..archive.finding import Archive
 from ..formats import pgn
@@ -22,6 +23,10 @@ from ..reports.pages import board_text
 from .common import COUNT, PATH, archive_option, together
 
 T = TypeVar("T")
+_KEYS = (
+    *("title", "note", "source", "positions", "side", "squares", "man", "when", "mirror", "priority"),
+    *("drawn", "prefer", "margin"),
+)
 
 
 def _settings(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
@@ -42,6 +47,9 @@ squares_option = click.option(
     help="If `us` is Black: this command names squares as on the board, or as if we were White.  [default: board]",
 )
 when_option = click.option("--when", multiple=True, metavar="TEST", help="A test that must hold; repeatable.")
+margin_option = click.option(
+    "--margin", type=click.IntRange(0, MAX_MARGIN), help="The most centipawns that a preferred move may cost."
+)
 effect_options = together(
     side_option,
     when_option,
@@ -53,6 +61,9 @@ effect_options = together(
         shell_complete=_settings,
         help="Such as us.mobility=150%, them.knight@d5,e4=20, us.passed_pawns.rank_6=80, scale=20% or bonus=40.",
     ),
+    click.option("--drawn/--no-drawn", default=None, help="We cannot win: only a decisive gain from here counts."),
+    click.option("--prefer", multiple=True, metavar="MOVE", help="A move or route to play, as f4 or Nf3-d2-c4."),
+    margin_option,
     squares_option,
     click.option("--source", help="The game or the book that it is from."),
     click.option("--mirror/--no-mirror", default=None, help="Serve the other wing too."),
@@ -67,7 +78,7 @@ all_options = together(
     effect_options,
     click.option("--precedent", type=COUNT, metavar="N", help="Start from the Nth precedent of that position instead."),
     archive_option,
-    click.option("--man", metavar="KIND@SQUARES", help="Make it a case about one man, such as knight@5-8."),
+    click.option("--man", metavar="KIND@SQUARES", help="Make it a case about one piece, such as knight@5-8."),
     click.option("--title"),
     click.option("--note", help="Why the case is as it is."),
     click.option("--best", multiple=True, metavar="MOVE", help="Expect this move in the first position."),
@@ -113,9 +124,9 @@ def draft_from(flags: dict[str, Any]) -> Draft:
     boards = boards_from(flags)
     if flags.get("precedent"):
         boards, flags = _from_precedent(boards, flags)
-    flags = flags | {"positions": [position_text(board) for board in boards], "when": list(flags["when"])}
-    keys = ("title", "note", "source", "positions", "side", "squares", "man", "when", "mirror", "priority")
-    values = {key: flags[key] for key in keys if flags.get(key) not in (None, [])}
+    flags = flags | {key: list(flags[key]) for key in ("when", "prefer")}
+    flags["positions"] = [position_text(board) for board in boards]
+    values = {key: flags[key] for key in _KEYS if flags.get(key) not in (None, [])}
     search = {key: list(flags[key]) for key in HINTS if flags[key]}
     expected = {key: list(flags[key]) for key in ("best", "avoid") if flags.get(key)}
     return Draft(values, dict(map(parse_setting, flags["settings"])), search, [expected] if expected else [])

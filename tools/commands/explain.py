@@ -11,7 +11,7 @@ from ...cbr.board.legality import read_move, read_position
 from ...cbr.evaluator import Evaluator, Retrieval
 from ...engine.searcher import Searcher
 from ..archive.finding import Archive
-from ..authoring.lines import best_line
+from ..authoring.lines import best_line, lengthened
 from ..reports.reasons import add_verdict_on, explanation_report, versus_report
 from .common import (
     COUNT,
@@ -57,9 +57,8 @@ def explain(
     evaluator = Evaluator(ready_base(base), retrieval)
     searcher = Searcher(evaluator)
     if any(moves):
-        report = versus_report(
-            evaluator, best_line(searcher, board, nodes, moves[0]), best_line(searcher, board, nodes, moves[1]), full
-        )
+        one, other = (lengthened(searcher, best_line(searcher, board, nodes, move), nodes // 10 + 1) for move in moves)
+        report = versus_report(evaluator, one, other, full)
     else:
         baseline, line = Evaluator(load_base(HANDCRAFTED)), best_line(searcher, board, nodes)
         report = explanation_report(evaluator, baseline, line, Archive(archive), full)

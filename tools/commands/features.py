@@ -5,7 +5,7 @@ import click
 from ...casebase.ordinary import ordinary_positions, ordinary_samples
 from ...cbr.analysis.descriptions import FEATURE_MEANINGS
 from ...cbr.index.measuring import measure_samples
-from ...cbr.model.features import FEATURE_NAMES, parse_feature
+from ...cbr.model.features import DISTANCES, FEATURE_NAMES, parse_feature
 from .catalogue import print_entries, usual_range
 from .common import json_option
 
@@ -16,7 +16,7 @@ from .common import json_option
 def features(names: tuple[str, ...], as_json: bool) -> None:
     """List the features that a `when` can test, with their range in nine ordinary positions out of ten."""
     boards = ordinary_positions()
-    measured = [parse_feature(f"{name}@centre" if name.endswith(".king_distance") else name) for name in FEATURE_NAMES]
+    measured = [parse_feature(f"{name}@centre" if name in DISTANCES else name) for name in FEATURE_NAMES]
     values = measure_samples(ordinary_samples(), measured)[:, 0]
     entries = [
         {

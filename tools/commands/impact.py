@@ -16,8 +16,9 @@ from ...cbr.model.cases import Base, Case
 from ...engine.searcher import Searcher
 from ..authoring.lines import best_line
 from ..formats.positions import read_sample
-from ..reports.impacts import ChangedMove, impact_report
+from ..reports.impacts import ChangedMove, add_habits, impact_report
 from ..reports.pages import Bars
+from ..teaching.habits import habits_of
 from .case import case_argument
 from .common import COUNT, PATH, nearby_base_option, publish, ready_base, report_options
 
@@ -50,7 +51,7 @@ def _component_bars(base: Base, case: Case) -> Bars:
 def impact(
     name: str, base: str, sample: Path | None, positions: int, nodes: int, html: Path | None, as_json: bool
 ) -> None:
-    """Show what the case NAME does, and that it does nothing elsewhere."""
+    """Show whether the player does what the case NAME means, and that it does nothing elsewhere."""
     boards = read_sample(sample, positions) if sample else ordinary_positions()[:positions]
     loaded = ready_base(base)
     case = find_case(loaded, name)
@@ -61,4 +62,6 @@ def impact(
         case = replace(case, learned=None)
         loaded = replace(loaded, cases=(replace(switched_off(case), name=""), case, *loaded.cases))
     found = measure_impact(loaded, case, boards)
-    publish(impact_report(found, *_changed_moves(loaded, found, nodes), _component_bars(loaded, case)), html, as_json)
+    report = impact_report(found, *_changed_moves(loaded, found, nodes), _component_bars(loaded, case))
+    add_habits(report, *habits_of(loaded, found, max(nodes // 2, 1)))
+    publish(report, html, as_json)

@@ -6,12 +6,16 @@ from pathlib import Path
 import click
 
 from ...casebase.formats.text import encode
+from ...cbr.evaluator import Evaluator
+from ...engine.searcher import Searcher
 from ..archive.finding import Archive
 from ..formats.outputs import real_path, source_of
 from ..parallel import Pool
 from ..progress import Meter
 from ..reports.players import player_report, puzzles_pgn
+from ..reviewing.patterns import own_mistakes
 from ..reviewing.players import games_of, go_over
+from ..reviewing.puzzles import puzzles_from
 from .common import COUNT, PATH, archive_option, base_option, publish, ready_base, report_options
 from .writing import OUTPUT, claim
 
@@ -23,7 +27,7 @@ from .writing import OUTPUT, claim
 @base_option
 @click.option("--nodes", type=COUNT, default=30_000, help="Positions to search for each move.")
 @click.option("--jobs", type=click.IntRange(1, 1024), help="Games to go over at once.  [default: one for each core]")
-@click.option("--puzzles", type=OUTPUT, help="Write the mistakes here as PGN, which a Lichess study can import.")
+@click.option("--puzzles", type=OUTPUT, help="Write puzzles from the mistakes here, as PGN for a Lichess study.")
 @archive_option
 @report_options
 def report(
@@ -42,12 +46,13 @@ def report(
     name, games = games_of(file, player, most)
     source = puzzles and source_of(file, (game for game, _ in games), with_notes=False)
     study = puzzles and claim(puzzles, str(real_path(file)), name, most, source=source)
-    ready_base(base)
+    loaded = ready_base(base)
     precedents, pool = Archive(archive), Pool(min(jobs or os.cpu_count() or 1, len(games)))
     with Meter() as meter:
         played = go_over(games, base, nodes, pool, meter.stage("Games", len(games)))
     try:
         if study:
-            study.write(encode(puzzles_pgn(name, played)))
+            found = puzzles_from(own_mistakes(played), Searcher(Evaluator(loaded), 8), nodes)
+            study.write(encode(puzzles_pgn(name, found)))
     finally:
         publish(player_report(name, played, precedents), html, as_json)

@@ -8,7 +8,7 @@ import chess
 from ...casebase.editing.copying import text_of_learned
 from ...casebase.formats.cases import HINTS
 from ...casebase.formats.men import man_text
-from ...cbr.analysis.descriptions import SPAN_NAMES, function_words
+from ...cbr.analysis.descriptions import SPAN_NAMES
 from ...cbr.analysis.material_words import colour_name
 from ...cbr.analysis.neighbours import Neighbour
 from ...cbr.analysis.tracing import Subtree
@@ -18,7 +18,7 @@ from ...cbr.model.cases import Base, Case
 from ...cbr.model.codes import ADD
 from ...cbr.model.turning import words_for
 from ..text import plural
-from .explanations import holds_words, tests_for
+from .explanations import effect_words, scope_lines, tests_for
 from .pages import Bars, Diagram, Outline, Report, Table
 
 _MOST_BOARDS = 9
@@ -64,12 +64,10 @@ def case_report(case: Case, with_weights: bool = False) -> Report:
         )
     else:
         hints = {key: [name for name, bit in bits.items() if case.hints & bit] for key, bits in HINTS.items()}
-        effects = [words_for(case.side, line) for line in function_words(case.function)]
-        effects += [f"The search follows {', '.join(hints['extend'])} more deeply."] if hints["extend"] else []
-        effects += [f"Our plan's target: {', '.join(hints['target'])}."] if hints["target"] else []
+        effects = effect_words(case)
         data |= {"effects": effects, "search": hints, "expectations": len(case.expectations)}
-    wing = ", on either wing" if case.mirror else ""
-    outlines = [Outline(f"{holds_words(case)}{wing}.", [Outline(t) for t in tests_for(case, case.side) if not listing])]
+    scope = " ".join(scope_lines(case))
+    outlines = [Outline(scope, [Outline(test) for test in tests_for(case, case.side) if not listing])]
     outlines += [Outline("What it does", [Outline(line) for line in effects])] if effects else []
     lead = [
         Diagram(f"{board.fen()}, with {colour_name(case.side)} as us", board) for board in case.positions[:_MOST_BOARDS]

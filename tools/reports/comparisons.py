@@ -22,17 +22,27 @@ from .pages import Report, Table
 
 @dataclass(frozen=True)
 class Comparison:
-    tallies: dict[str, Tally]  # `equal_time`, `equal_nodes`, and `parent` if the base extends one
+    tallies: dict[str, Tally]  # `equal_time`, `equal_nodes`; with a parent, `parent`, `parent_nodes` and `scopes`
     limits: dict[str, str]
     rates: dict[str, int]  # nodes a second, for the base and then for the baseline
     agreements: dict[str, Agreement]
     styles: dict[str, Style]
+    parent_styles: dict[str, Style]  # in the games against the parent, from the edited scopes if there are any
     cases: dict[str, Counter[float]]
+
+
+def _style_table(title: str, styles: dict[str, Style]) -> Table:
+    headings = ("Player", "Attacks on the king", "Pawns given up", "Exchanges begun", "Moves in wins", "Moves")
+    cells = {name: ("-" if x is None else f"{x:.1f}" for x in asdict(style).values()) for name, style in styles.items()}
+    return Table(title, headings, [(name, *row) for name, row in cells.items()])
 
 
 def comparison_report(comparison: Comparison, suggest_cases: bool) -> Report:
     tallies, limits = comparison.tallies, comparison.limits
-    main, different = tallies["equal_time"], list({id(tally): tally for tally in tallies.values()}.values())
+    # A base that extends handcrafted has one set of games under two keys.
+    keys = sorted({id(tally): key for key, tally in reversed(tallies.items())}.values(), key=list(tallies).index)
+    main, different = tallies["equal_time"], [tallies[key] for key in keys]
+    settings = {key: limits[key] + ", in its scopes" * (key == "scopes") for key in keys}
     own_rate, baseline_rate = comparison.rates.values()
     summary = [
         f"{verdict(main)[:-1]}, at equal time.",
@@ -40,6 +50,9 @@ def comparison_report(comparison: Comparison, suggest_cases: bool) -> Report:
     ]
     if "parent" in tallies:
         summary.append(f"Your own edits: {verdict(tallies['parent'])}")
+        summary.append(f"At equal nodes, which leaves out their cost in speed: {verdict(tallies['parent_nodes'])}")
+    if "scopes" in tallies:
+        summary.append(f"From positions in their scopes: {verdict(tallies['scopes'])}")
     if standing(main) == "unknown":
         summary.append(
             "Four times the games would halve the interval." + " For a rare case, try --from-cases." * suggest_cases
@@ -49,18 +62,10 @@ def comparison_report(comparison: Comparison, suggest_cases: bool) -> Report:
     case_rows = [
         (name, n.total(), n[1.0], n[0.5], n[0.0], f"{(n[1.0] + n[0.5] / 2) / n.total():.0%}") for name, n in cases
     ]
-    strength = [
-        (tally.second, limits[key], *score_cells(tally))
-        for key, tally in tallies.items()
-        if key != "parent" or tally is not main
-    ]
+    strength = [(tallies[key].second, settings[key], *score_cells(tallies[key])) for key in keys]
     judgement = [
         (name, f"{comparison.rates[name]:,}", f"{a.mean_difference:.1f}", f"{a.same_verdict:.1%}")
         for name, a in comparison.agreements.items()
-    ]
-    styles = [
-        (name, *("-" if value is None else f"{value:.1f}" for value in asdict(style).values()))
-        for name, style in comparison.styles.items()
     ]
     labelled = next(iter(comparison.agreements.values())).positions
     return Report(
@@ -73,6 +78,7 @@ def comparison_report(comparison: Comparison, suggest_cases: bool) -> Report:
             "speed": {"nps": comparison.rates, "ratio": own_rate / baseline_rate},
             "agreement": {name: asdict(found) for name, found in comparison.agreements.items()},
             "style": {name: asdict(style) for name, style in comparison.styles.items()},
+            "parent_style": {name: asdict(style) for name, style in comparison.parent_styles.items()},
             "cases": [{"name": name, "wins": n[1.0], "draws": n[0.5], "losses": n[0.0]} for name, n in cases],
         },
         [
@@ -82,20 +88,13 @@ def comparison_report(comparison: Comparison, suggest_cases: bool) -> Report:
                 ("Player", "Nodes a second", "Mean difference (cp)", "Same verdict"),
                 judgement,
             ),
-            Table(
-                "Style, for each game",
-                ("Player", "Attacks on the king", "Pawns given up", "Exchanges begun", "Moves in wins", "Moves"),
-                styles,
-            ),
+            _style_table("Style against handcrafted, for each game", comparison.styles),
+            _style_table("Style against its parent, where its own cases apply", comparison.parent_styles),
             Table(
                 "Games in which each case was in force", ("Case", "Games", "Won", "Drawn", "Lost", "Score"), case_rows
             ),
             *game_tables(games),
         ],
-        [
-            elo_curve(t, f"Elo against {t.second} at {limits[key]}")
-            for key, t in tallies.items()
-            if key != "parent" or t is not main
-        ],
+        [elo_curve(tallies[key], f"Elo against {tallies[key].second} at {settings[key]}") for key in keys],
         final_positions(games),
     )

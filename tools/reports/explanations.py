@@ -1,13 +1,14 @@
 """An explanation in plain words and as JSON. The UCI loop uses this, so it imports nothing for pages."""
 
 import textwrap
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import chess
 
-from ...casebase.formats.men import step_text
+from ...casebase.formats.cases import HINTS
 from ...cbr.analysis.advice import Advice
+from ...cbr.analysis.descriptions import function_words
 from ...cbr.analysis.explanation import LEARNED, Explanation
 from ...cbr.analysis.man_words import man_phrases
 from ...cbr.analysis.material_words import colour_name
@@ -16,8 +17,12 @@ from ...cbr.analysis.wording import formula_words, places_words
 from ...cbr.evaluator import ManMatch, Match
 from ...cbr.index.compile_base import scope_of
 from ...cbr.model.cases import Case
+from ...cbr.model.codes import DRAWN
+from ...cbr.model.preferences import turn_move
+from ...cbr.model.scopes import alternatives
 from ...cbr.model.turning import squares_for, words_for
-from ..text import harmless
+from ...engine.results import Choice
+from ..text import harmless, plural
 
 _MOST_LEARNED_NAMED = 2  # patterns
 
@@ -42,11 +47,7 @@ def describe_cases(explanation: Explanation) -> list[str]:
 def scope_words(case: Case, us: chess.Color | None = None, other_wing: bool = False) -> str:
     """With the squares of a board on which we are `us`, by default that of the case's own positions."""
     if man := case.man:
-        square = chess.lsb(man.squares) if man.squares.bit_count() == 1 else None
-        phrases = [
-            f"{chess.piece_name(man.kind)} {places_words(man.squares)}".rstrip(),
-            *man_phrases(man.tests, square),
-        ]
+        phrases = [f"{chess.piece_name(man.kind)} {places_words(man.squares)}".rstrip(), *man_phrases(man)]
         words = f"we have a {', '.join(phrases)}"
     else:
         words = formula_words(scope_of(case, other_wing))
@@ -58,9 +59,43 @@ def holds_words(case: Case, us: chess.Color | None = None, other_wing: bool = Fa
     return "It holds everywhere" if words in ("always", "our king is on the board") else f"It holds when {words}"
 
 
+def scope_lines(case: Case) -> list[str]:
+    """A sentence, and if the scope ends in a choice of patterns, a line for each."""
+    wing = ", on either wing" * case.mirror
+    options = alternatives(case.when[-1].formula) if case.when and len(case.when) > 1 else []
+    if len(options) < 2 or not case.when:
+        return [f"{holds_words(case)}{wing}."]
+    shared = holds_words(replace(case, when=case.when[:-1]))
+    return [f"{shared}{wing}, and one of these:", *(f"- {words_for(case.side, formula_words(o))}." for o in options)]
+
+
+def effect_words(case: Case) -> list[str]:
+    """What a case about a whole position does, with the squares of its own positions."""
+    hints = {key: [name for name, bit in bits.items() if case.hints & bit] for key, bits in HINTS.items()}
+    words = [words_for(case.side, line) for line in function_words(case.function)]
+    if prefers := case.prefers:
+        moves = " or ".join(move if case.side else turn_move(move) for move in prefers.moves)
+        words.append(f"We play {moves} if that costs at most {prefers.margin} centipawns.")
+    words += ["We cannot win, so the search believes only a decisive gain from here."] * bool(case.hints & DRAWN)
+    words += [f"The search follows {', '.join(hints['extend'])} more deeply."] if hints["extend"] else []
+    words += [f"Our plan's target: {', '.join(hints['target'])}."] if hints["target"] else []
+    return words or ["It changes no weight."]
+
+
+def choice_words(board: chess.Board, move: chess.Move, choice: Choice) -> str:
+    own = board.san(choice.instead_of.moves[0])
+    price = f"{plural(choice.price, 'centipawn')} better" if choice.price else "no better"
+    return harmless(
+        f"The case {choice.case} chose {board.san(move)}. The search's own move is {own}, which it rates {price}."
+    )
+
+
+def choice_json(choice: Choice | None) -> dict[str, Any] | None:
+    return choice and {"case": choice.case, "instead_of": choice.instead_of.moves[0].uci(), "price": choice.price}
+
+
 def tests_for(case: Case, us: chess.Color) -> list[str]:
-    texts = [step_text(*step) for step in case.man.tests] if case.man else [test.text for test in case.when or ()]
-    return [squares_for(us, text) for text in texts]
+    return [squares_for(us, test.text) for test in case.tests]
 
 
 def man_words(match: ManMatch) -> str:

@@ -1,15 +1,18 @@
 """What one case does, as a report."""
 
+from dataclasses import asdict
+
 import chess
 import numpy as np
 
 from ...cbr.analysis.impact import CLIFF, Governed, Impact
 from ...cbr.analysis.material_words import colour_name
 from ...cbr.model.functions import Function
+from ..teaching.habits import PLIES, Habit
 from ..text import plural
 from .pages import Bars, Diagram, Report, Table
 
-_MOST_BOARDS = 9
+_MOST_BOARDS, _MOST_HABITS = 9, 5
 _UPSET = 300  # centipawns
 
 ChangedMove = tuple[Governed, chess.Move, chess.Move]
@@ -26,7 +29,7 @@ def _warnings(impact: Impact) -> list[str]:
         if overlap.overrides:
             where = f"{overlap.positions} of its {plural(len(impact.governed), 'position')}"
             warnings.append(f"It is overridden by {overlap.case.name} in {where}; a higher priority would put it last.")
-    if impact.governed and all(each.before == each.after for each in impact.governed):
+    if impact.governed and not case.prefers and all(each.before == each.after for each in impact.governed):
         idle = (
             "sets no weight"
             if case.function == Function() and not case.man
@@ -80,3 +83,22 @@ def impact_report(impact: Impact, changed: list[ChangedMove], searched: int, com
     ]
     lead = [Diagram(f"With {colour_name(impact.case.side)} as us", board) for board in impact.case.positions[:1]]
     return Report(f"The impact of {name}", summary, data, tables, diagrams=diagrams, bars=[components], lead=lead)
+
+
+def add_habits(report: Report, habits: list[Habit], games: int) -> None:
+    """The chief ones go into the summary, since they answer the author's first question."""
+
+    def amount(habit: Habit, value: float) -> str:
+        return f"{value:.0f} of {games}" if habit.is_count else f"{value:+.0f}"
+
+    chief = [habit for habit in habits if habit.sign][:_MOST_HABITS] or habits
+    lines = [f"{h.what}: {amount(h, h.with_it)} with the case, and {amount(h, h.without_it)} without." for h in chief]
+    if lines:
+        report.summary[1:1] = [f"In {plural(games, 'game')} of {PLIES // 2} moves from positions in its scope:"]
+        report.summary[2:2] = [f"- {line}" for line in lines]
+    if unmoved := [habit.what for habit in chief if habit.is_unmoved]:
+        warning = f"The player does not do more of what the case asks: {'; '.join(unmoved)}."
+        warning += " To have a move played, name it with --prefer." * any("goes to" in what for what in unmoved)
+        report.summary.append(f"Warning: {warning}")
+        report.data["warnings"].append(warning)
+    report.data |= {"games": games, "habits": [asdict(habit) for habit in habits]}

@@ -6,32 +6,57 @@ from ...cbr.analysis.material_words import listed
 from ...cbr.analysis.sentences import in_pawns
 from ..teaching.harm import Harm
 from ..teaching.lessons import Lesson
+from ..teaching.patterns import signature
 from ..text import plural
-from .explanations import holds_words
+from .explanations import effect_words, scope_lines
 from .pages import Report
 
 
 def harm_words(harm: Harm) -> str:
     if not harm.positions:
         return "No other position was found in its scope."
-    words = f"In {plural(len(harm.positions), 'other position')} in its scope, the best move changes in {harm.changed}"
+    words = f"In {plural(len(harm.positions), 'other position')} in its scope, the move changes in {harm.changed}"
     words += f"; by {harm.judge}, it is much worse in {len(harm.worse)}." if harm.changed else "."
-    words += "".join(f" One such is {fen}." for fen in harm.worse[:1])
-    if harm.score_loss is not None:
-        way = "nearer to" if harm.score_loss <= 0 else "a little further from"
-        words += f" The scores come {way} those of {harm.judge}."
+    return words + "".join(f" One such is {fen}." for fen in harm.worse[:1])
+
+
+def _outcome_words(lesson: Lesson) -> list[str]:
+    before, after, held = lesson.before, lesson.lines[-1], lesson.holds_at
+    depths = f" That holds at {listed(f'{nodes:,}' for nodes in held)} nodes." * bool(held)
+    if lesson.goal.move:
+        price = f", at a price of {after.choice.price} centipawns by its own count" if after.choice else ""
+        return [f"The engine played {before.san}, and now plays {after.san}{price}.{depths}"]
+    words = [
+        f"The engine scored it {in_pawns(before.for_white)}, and now scores it {in_pawns(after.for_white)}.{depths}"
+    ]
+    if not lesson.goal.is_met_by(after):
+        end, line = after.end, after.start.variation_san(after.variation.moves[:8])
+        kind = "that position" if signature(end) == signature(after.start) else "that ending"
+        words.append(
+            f"That is not yet what you asked. At {lesson.goal.nodes:,} nodes it finds a way out of the scope, "
+            f'by {line} and on to "{end.fen()}". If it misjudges {kind}, teach it too.'
+            + " A --teacher often allows a wider scope."
+            * (bool(lesson.judged) and "own" in lesson.harm.judge)
+        )
     return words
 
 
+def _survey_words(lesson: Lesson) -> str:
+    found, judge = lesson.counterexamples, lesson.harm.judge
+    example = "".join(f', such as "{board.fen()}"' for board in found[:1])
+    if not lesson.judged:
+        left = f" The scope was narrowed to leave out {plural(len(found), 'position')} where it did harm{example}."
+        return harm_words(lesson.harm) + left * bool(found)
+    left = f" It was narrowed to leave out {plural(len(found), 'win')}{example}."
+    return f"By {judge}, none of {plural(lesson.judged, 'other position')} in its scope is won." + left * bool(found)
+
+
 def lesson_report(lesson: Lesson) -> Report:
-    settings, before, after = lesson.draft.settings, lesson.before, lesson.after
-    summary = [
-        f"{holds_words(lesson.case)}.",
-        f"It sets {', '.join(map(' = '.join, settings.items()))}.",
-        f"The engine played {before.san} ({in_pawns(before.for_white)}), and now plays {after.san} "
-        f"({in_pawns(after.for_white)}). That holds at {listed(f'{nodes:,}' for nodes in lesson.budgets)} nodes.",
-        harm_words(lesson.harm),
-    ]
-    data = {"case": lesson.case.name, "when": lesson.draft.values["when"], "set": settings, "nodes": lesson.budgets}
-    data |= {key: {"move": line.san, "score": line.for_white} for key, line in (("before", before), ("after", after))}
-    return Report("A lesson", summary, data | {"harm": asdict(lesson.harm)})
+    draft, case = lesson.draft, lesson.case
+    summary = [*scope_lines(case), " ".join(effect_words(case)), *_outcome_words(lesson), _survey_words(lesson)]
+    data = {"case": case.name, "when": draft.values["when"], "set": draft.settings, "nodes": lesson.holds_at}
+    data |= {"prefer": draft.values.get("prefer", []), "margin": draft.values.get("margin")}
+    lines = (("before", lesson.before), ("after", lesson.lines[-1]))
+    data |= {key: {"move": line.san, "score": line.for_white} for key, line in lines}
+    data |= {"harm": asdict(lesson.harm), "counterexamples": [board.fen() for board in lesson.counterexamples]}
+    return Report("A lesson", summary, data)

@@ -15,7 +15,8 @@ _MOVE = r"(?:[KQRBN]?[a-h]?[1-8]?x?[a-h][1-8](?:=[QRBN])?|O-O(?:-O)?)[+#]?"
 _NUMBER = r"\b\d+\.(?:\.\.)? ?"
 # A reason is one sentence, in which only move numbers and figures have full stops.
 _REASON = (
-    rf"(?:{_NUMBER}{_MOVE} (?:allows mate|misses|gives stalemate|loses)|After (?={_NUMBER})|No one feature decides it)"
+    rf"(?:(?:(?:{_NUMBER})?{_MOVE} ){{1,3}}(?:allows mate|misses|gives|loses|leaves)|After (?={_NUMBER})"
+    r"|The better line is|No one feature decides it)"
     rf"(?:{_NUMBER}(?={_MOVE})|\.(?=\d)|[^.])*+\."
 )
 _VERDICT = re.compile(

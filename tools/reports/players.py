@@ -1,29 +1,36 @@
 """A player's mistakes, as a report and as puzzles."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import chess
 
 from ...cbr.analysis.material_words import colour_name
-from ...cbr.board.legality import read_fen
+from ...cbr.analysis.structures import NO_STRUCTURE
 from ..archive.finding import Archive, Precedent
-from ..formats.recording import comment, game_text
+from ..formats.recording import comment, game_text, variation
 from ..reviewing.patterns import Mistake, Pattern, find_patterns, own_mistakes
-from ..reviewing.players import PlayedGame
+from ..reviewing.players import NO_OPENING, PlayedGame
+from ..reviewing.puzzles import Puzzle
 from ..text import plural
 from .pages import Diagram, Outline, Report, Table
 from .precedents import citation_words, precedent_json
 
 _MOST_SPELLED_OUT, _EXAMPLES = 4, 2
 _MOST_PUZZLES = 64  # the chapters that a Lichess study holds
-_PUZZLE_PLIES = 3
-_TITLES = {"theme": "Mistakes of {}", "structure": "Mistakes in {}", "phase": "Mistakes in the {}"}
+_POOR_SCORE, _LEAST_GAMES = 0.25, 2  # for an opening to be named in the summary
+_UNNAMED = ("other", NO_STRUCTURE, NO_OPENING)
+_TITLES = {
+    "theme": "Mistakes of {}",
+    "opening": "Mistakes in the opening {}",
+    "structure": "Mistakes in the structure {}",
+    "phase": "Mistakes in the {}",
+}
 
 
 def _board_of(mistake: Mistake) -> chess.Board:
-    """Castling is written as its game writes it, and the position alone may not show that to be Chess960."""
-    return read_fen(mistake[1].fen, mistake[0].game.board.chess960)
+    return mistake[1].board(mistake[0].game.board.chess960)
 
 
 def mistake_json(mistake: Mistake) -> dict[str, Any]:
@@ -31,14 +38,15 @@ def mistake_json(mistake: Mistake) -> dict[str, Any]:
     move, better = (board.san(chess.Move.from_uci(text)) for text in (decision.move, decision.line.split()[0]))
     game = " - ".join(played.game.tags.get(side, "?") for side in ("White", "Black"))
     facts = {
-        name: getattr(decision, name) for name in ("fen", "fault", "cost", "theme", "structure", "phase", "reason")
+        name: getattr(decision, name)
+        for name in ("fen", "fault", "cost", "theme", "opening", "structure", "phase", "reason")
     }
     return facts | {"game": game, "move": move, "best": better}
 
 
 def _precedents(pattern: Pattern, archive: Archive) -> Iterator[tuple[chess.Board, Precedent]]:
     """For the costliest mistakes."""
-    for played, decision in pattern.mistakes[:10]:
+    for played, decision in pattern.mistakes[:4]:
         board, own = _board_of((played, decision)), played.game.board.move_stack
         yield from ((board, each) for each in archive.of_other_games(board, own))
 
@@ -53,8 +61,10 @@ def _outline(pattern: Pattern, archive: Archive) -> tuple[Outline, list[Diagram]
         diagrams.append(Diagram(words, board, arrows))
     board, precedent = min(_precedents(pattern, archive), key=lambda each: each[1].distance, default=(None, None))
     if board and precedent:
-        words = citation_words(precedent) + ("" if precedent.is_close_to(board) else " It is only loosely alike.")
-        lines.append(Outline(words, [Outline(precedent.board.fen())], board=precedent.board))
+        words = citation_words(precedent, board) + (
+            "" if precedent.is_close_to(board) else " It is only loosely alike."
+        )
+        lines.append(Outline(words, [Outline(precedent.aligned.fen())], board=precedent.aligned))
     verdict = "it recurs by more than chance" if pattern.recurs else "that may be chance"
     rate = "the opponents' rate" if pattern.kind == "theme" else "the rate elsewhere"
     title = _TITLES[pattern.kind].format(pattern.name)
@@ -64,6 +74,22 @@ def _outline(pattern: Pattern, archive: Archive) -> tuple[Outline, list[Diagram]
         diagrams,
         precedent and board and precedent_json(precedent, board),
     )
+
+
+def _add_openings(report: Report, games: Sequence[PlayedGame]) -> None:
+    groups: dict[tuple[str, str], list[PlayedGame]] = {}
+    for game in (game for game in games if game.decisions):
+        groups.setdefault((game.decisions[0].opening, colour_name(game.colour)), []).append(game)
+    rows = []
+    for (name, side), own in sorted(groups.items(), key=lambda each: -len(each[1])):
+        points = [game.points for game in own if game.points is not None]
+        rows.append((name, side, len(own), f"{sum(points):g} of {len(points)}", len(own_mistakes(own))))
+        report.data.setdefault("openings", []).append(
+            {"name": name, "side": side.lower(), "games": len(own), "points": sum(points), "mistakes": rows[-1][-1]}
+        )
+        if name != NO_OPENING and len(points) >= _LEAST_GAMES and sum(points) <= _POOR_SCORE * len(points):
+            report.summary.append(f"{name}, as {side}: a score of only {rows[-1][3]}.")
+    report.tables.insert(0, Table("Openings", ("Opening", "As", "Games", "Score", "Mistakes"), rows, 2))
 
 
 def player_report(player: str, games: Sequence[PlayedGame], archive: Archive) -> Report:
@@ -93,7 +119,10 @@ def player_report(player: str, games: Sequence[PlayedGame], archive: Archive) ->
     rows = [(p.kind, p.name, "yes" * p.recurs, len(p.mistakes), f"{p.expected:.1f}", p.moves) for p in patterns]
     table = Table("Every group", ("By", "Group", "Recurs", "Mistakes", "Expected", "Moves"), rows, 3)
     report = Report(f"The mistakes of {player}", summary, data | {"mistakes": [*map(mistake_json, mistakes)]}, [table])
-    named = [each for each in zip(patterns, entries, strict=True) if each[0].name not in ("other", "another structure")]
+    _add_openings(report, games)
+    # That mistakes come in the middlegame teaches nothing, so a phase is spelled out only if it stands out.
+    named = [(p, entry) for p, entry in zip(patterns, entries, strict=True) if p.name not in _UNNAMED]
+    named.sort(key=lambda each: (not each[0].recurs, each[0].kind == "phase", each[0].expected - len(each[0].mistakes)))
     for pattern, entry in named[: max(recurring, _MOST_SPELLED_OUT)]:
         outline, diagrams, entry["precedent"] = _outline(pattern, archive)
         report.outlines.append(outline)
@@ -101,18 +130,28 @@ def player_report(player: str, games: Sequence[PlayedGame], archive: Archive) ->
     return report
 
 
-def puzzles_pgn(player: str, games: Sequence[PlayedGame]) -> str:
-    """The costliest mistakes, a chapter for each. The main line is the answer."""
+def puzzle_words(puzzle: Puzzle) -> str:
+    """What was played in the game, and what was wrong with it."""
+    facts = mistake_json(puzzle.mistake)
+    return f"In the game, {facts['move']} was played. {facts['reason']}"
+
+
+def puzzles_pgn(player: str, puzzles: Iterable[Puzzle]) -> str:
+    """A chapter for each. The main line is the answer, and a side line is a move that is as good."""
     texts = []
-    for number, mistake in enumerate(own_mistakes(games)[:_MOST_PUZZLES], 1):
-        board, facts = _board_of(mistake), mistake_json(mistake)
+    for number, puzzle in enumerate(islice(puzzles, _MOST_PUZZLES), 1):
+        board, facts, source = puzzle.board.copy(), mistake_json(puzzle.mistake), puzzle.mistake[0].game.tags
         name, side = f"{number}. {facts['game']}, move {board.fullmove_number}", colour_name(board.turn)
         tags = {"Event": f"Puzzles for {player}: {name}", "ChapterName": name, "Orientation": side.lower()}
-        for move in mistake[1].line.split()[:_PUZZLE_PLIES]:
-            board.push_uci(move)
+        tags |= {"Date": source.get("Date") or source.get("UTCDate", "????.??.??")}
+        tags |= {"Site": source.get("Link") or source.get("Site", "?")}
         notes = {
             0: [comment(f"{side} to move. Find better than {facts['move']}.")],
-            1: ["$1", comment(facts["reason"])],
+            1: ["$1", comment(puzzle_words(puzzle))],
         }
+        for ply, move in enumerate(puzzle.moves):
+            for other in puzzle.also.get(ply, ()):
+                notes.setdefault(ply + 1, []).extend([*variation(board, (other,))[:-1], "$1", comment("As good."), ")"])
+            board.push(move)
         texts.append(game_text(board, tags, notes))
     return "".join(texts)

@@ -6,26 +6,35 @@ from typing import Any
 import chess
 
 from ...cbr.analysis.comparison import compare
-from ...cbr.analysis.material_words import colour_name
-from ..archive.finding import CLOSE, Archive, Precedent
-from ..archive.plans import usual_plans
+from ...cbr.analysis.material_words import colour_name, listed
+from ..archive.finding import GAMES_FOR_PLANS, Archive, Precedent
+from ..archive.plans import alike_enough, usual_plans
 from .pages import Diagram, Outline, Report, Table
 
 _PLIES_SHOWN = 6
-_GAMES_FOR_PLANS = 40
+_PLANS_NAMED, _USUAL = 3, 0.15  # for each side, and the least share of the games
 _ENDINGS = {"1-0": "White won", "0-1": "Black won", "1/2-1/2": "it was drawn"}
 
 
 def _sequel(precedent: Precedent, plies: int) -> str:
-    moves = precedent.following[:plies]
-    played = f"went {precedent.board.variation_san(moves)}" if moves and all(moves) else "ended there"
-    return f"{played}, and {_ENDINGS.get(precedent.record.result, 'its result is not known')}"
+    moves = precedent.sequel(plies)
+    played = f"went {precedent.aligned.variation_san(moves)}" if moves else "ended there"
+    return f"{played}, and {_ENDINGS.get(precedent.aligned_result, 'its result is not known')}"
 
 
-def citation_words(precedent: Precedent) -> str:
-    likeness = "reached this position" if precedent.distance == 0 else "had a like position"
-    turned = " with the colours reversed" if precedent.turned else ""
-    return f"Precedent: {precedent.citation} {likeness}{turned}. It {_sequel(precedent, 4)}."
+def citation_words(precedent: Precedent, board: chess.Board) -> str:
+    likeness = "reached this position" if precedent.is_same_as(board) else "had a like position"
+    told = " with the colours reversed. Told with your colours, it" if precedent.turned else ". It"
+    return f"Precedent: {precedent.citation} {likeness}{told} {_sequel(precedent, 4)}."
+
+
+def plan_words(guides: list[Precedent], board: chess.Board) -> str:
+    """Nothing, if no plan recurs."""
+    alike = alike_enough(guides)
+    plans = [plan for plan in usual_plans(alike, board) if plan.games >= _USUAL * len(alike)]
+    sides = {side: [f"{p.text} ({p.games})" for p in plans if p.side == side][:_PLANS_NAMED] for side in chess.COLORS}
+    chosen = "; ".join(f"{colour_name(side)} chose {listed(texts)}" for side, texts in sides.items() if texts)
+    return chosen and f"In the {len(alike)} most like games, {chosen}."
 
 
 def precedent_json(precedent: Precedent, board: chess.Board) -> dict[str, Any]:
@@ -36,29 +45,28 @@ def precedent_json(precedent: Precedent, board: chess.Board) -> dict[str, Any]:
         "played": precedent.board.san(following[0]) if following else None,
         "result": record.result,
         **{"distance": precedent.distance, "close": precedent.is_close_to(board), "reversed": precedent.turned},
+        "same": precedent.is_same_as(board),
         **{"alike": alike, "unlike": unlike},
     }
 
 
 def _outline(number: int, precedent: Precedent, entry: dict[str, Any]) -> Outline:
-    lines = ["The colours are reversed; what is alike and unlike is told as on your board."] if precedent.turned else []
-    if precedent.distance:
+    lines = ["The colours are reversed. All is told with yours."] if precedent.turned else []
+    if not entry["same"]:
         lines += [
             f"{title}: {'; '.join(entry[key])}."
             for title, key in (("Alike", "alike"), ("There", "unlike"))
             if entry[key]
         ]
-    lines += ["It is the same position."] * (not precedent.distance) + ["It is only loosely alike."] * (
-        not entry["close"]
-    )
+    lines += ["It is the same position."] * entry["same"] + ["It is only loosely alike."] * (not entry["close"])
     lines.append(f"The game {_sequel(precedent, _PLIES_SHOWN)}.")
     heading = f"{number}. {precedent.citation}, at move {precedent.board.fullmove_number}"
-    return Outline(heading, [Outline(line) for line in lines], board=precedent.board)
+    return Outline(heading, [Outline(line) for line in lines], board=precedent.aligned)
 
 
 def precedents_report(archive: Archive, board: chess.Board, count: int) -> Report:
-    found = archive.find(board, max(count, _GAMES_FOR_PLANS))
-    alike = [each for each in found[:_GAMES_FOR_PLANS] if each.distance <= 2 * CLOSE]
+    found = archive.find(board, max(count, GAMES_FOR_PLANS))
+    alike = alike_enough(found)
     plans, entries = usual_plans(alike, board), [precedent_json(each, board) for each in found[:count]]
     rows = [(colour_name(p.side), p.text, p.games, "" if p.score is None else f"{p.score:.0%}") for p in plans]
     table = Table(f"Usual plans, in the {len(alike)} most like games", ("Side", "Plan", "Games", "Its score"), rows, 2)

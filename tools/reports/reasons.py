@@ -7,7 +7,8 @@ import chess
 
 from ...cbr.analysis.explanation import Explanation, explain
 from ...cbr.analysis.material_words import colour_name, men_of
-from ...cbr.analysis.sentences import in_pawns, move_reason, position_reasons
+from ...cbr.analysis.mistakes import move_reason
+from ...cbr.analysis.sentences import Reason, in_pawns, position_reasons
 from ...cbr.analysis.titles import title_of
 from ...cbr.analysis.tracing import index_answers, misses
 from ...cbr.analysis.wording import answer_words
@@ -16,11 +17,14 @@ from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.model.cases import Case
 from ...cbr.model.turning import squares_for, words_for
+from ...engine.results import Choice
 from ...engine.searcher import Searcher
-from ..archive.finding import Archive
-from ..authoring.lines import Line, best_line
+from ..archive.finding import Archive, Precedent
+from ..authoring.lines import Line, best_line, lengthened
 from .explanations import (
     advice_names,
+    choice_json,
+    choice_words,
     describe_match,
     explanation_json,
     holds_words,
@@ -30,7 +34,7 @@ from .explanations import (
     tests_for,
 )
 from .pages import Bars, Diagram, Outline, Report, Table
-from .precedents import citation_words, precedent_json
+from .precedents import citation_words, plan_words, precedent_json
 
 _MOST_IN_BRIEF, _MOST_ROWS = 3, 7  # authored cases or patterns, and components
 WHY_NODES = 200_000
@@ -97,13 +101,26 @@ def _component_table(found: Explanation, baseline: Explanation, full: bool) -> T
     return Table("", headings, shown, page_only=not full)
 
 
+def coaching(evaluator: Evaluator, line: Line, archive: Archive | None) -> tuple[list[Reason], Precedent | None]:
+    """What a coach would say of a position. Unless a tactic decides it, that ends with the usual plans and a game."""
+    board = line.start
+    reasons = position_reasons(evaluator, board, line.searched if line.move else None)
+    if line.move and line.choice:
+        reasons.insert(0, Reason(choice_words(board, line.move, line.choice), (), "lesson"))
+    guides = archive.guides(board) if archive else []
+    precedent = next((each for each in guides[:3] if each.is_close_to(board)), None)
+    if any(reason.line == "structure" for reason in reasons) and (plans := plan_words(guides, board)):
+        reasons.append(Reason(plans, (), "plans"))
+    return reasons, precedent
+
+
 def account(evaluator: Evaluator, line: Line, archive: Archive | None) -> tuple[list[str], dict[str, Any]]:
-    """A position in a few sentences, with a precedent if there is a close one; and the same for JSON."""
-    reasons = position_reasons(evaluator, line.start, line.searched if line.move else None)
-    precedent = archive and archive.cite(line.start)
-    words = [reason.text for reason in reasons] + ([citation_words(precedent)] if precedent else [])
+    """The coaching as sentences, and for JSON."""
+    reasons, precedent = coaching(evaluator, line, archive)
+    words = [reason.text for reason in reasons] + ([citation_words(precedent, line.start)] if precedent else [])
     data = [{"text": r.text, "line": r.line, "squares": list(map(chess.square_name, r.squares))} for r in reasons]
-    return words, {"reasons": data, "precedent": precedent and precedent_json(precedent, line.start)}
+    cited = precedent and precedent_json(precedent, line.start)
+    return words, {"reasons": data, "precedent": cited, "choice": choice_json(line.choice)}
 
 
 def _bars(title: str, names: tuple[str, str], one: Explanation, other: Explanation) -> Bars:
@@ -209,9 +226,13 @@ def why_report(searcher: Searcher, game: chess.Board, instead: str, elo: int | N
     rivals = [read_move(board, instead)] if instead else [move for move in board.legal_moves if move != played]
     if not rivals:
         raise InputError(f"{board.san(played)} was the only move")
-    own, rival = (best_line(searcher, board, WHY_NODES, *moves) for moves in ([played], rivals))
+    lines = [best_line(searcher, board, WHY_NODES, *moves) for moves in ([played], rivals)]
+    own, rival = (lengthened(searcher, line, WHY_NODES // 10) for line in lines)
     report = versus_report(searcher.evaluator, own, rival)
-    if rival.variation.score > own.variation.score:
+    case, price = searcher.evaluator.preferred(board).get(played), rival.variation.score - own.variation.score
+    if case and case.prefers and 0 < price <= case.prefers.margin:
+        report.summary[0] = choice_words(board, played, Choice(case.name, rival.variation, price))
+    elif price > 0:
         cause = f"is weakened to about {elo} Elo" if elo else "had less time then"
         report.summary[0] = f"The engine {cause}, and played {own.san}. Looking deeper, it finds {rival.san} better."
     elif elo:

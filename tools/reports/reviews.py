@@ -9,11 +9,12 @@ from typing import Any
 import chess
 
 from ...casebase.editing.drafting import position_text
+from ...casebase.openings import opening_of
 from ...cbr.analysis.material_words import colour_name
 from ..archive.finding import Archive
 from ..formats.pgn import Game
 from ..formats.recording import comment, game_text, variation
-from ..reviewing.games import Moment, Step
+from ..reviewing.games import Moment, Step, accuracy
 from .old_verdicts import GLYPHS, LINE_PLIES, receipt, without_review
 from .pages import Curve, Diagram, Report, Table
 from .precedents import citation_words
@@ -21,7 +22,7 @@ from .precedents import citation_words
 _SIGNATURE = "Precedent, with"
 _OWN_MARKS = {f"${number}" for number in range(1, 7)}
 _EVAL = re.compile(r"\[%eval\s[^\]]*\]\s?")
-_PRECEDENT_PLIES = 50
+_PRECEDENT_PLIES = 40
 _LEAST_DISAGREEMENT = 0.05
 _MOST_DISAGREEMENTS = 5
 _APART = 4  # plies between two disagreements that are worth listing separately
@@ -98,7 +99,7 @@ def _last_precedent(steps: list[Step], archive: Archive) -> list[str]:
     """For the latest position that has a close one. They are rare after the opening, so only some are tried."""
     for step in steps[:_PRECEDENT_PLIES][::-2]:
         if precedent := archive.cite(step.after.board, [each.move for each in steps]):
-            return [f"After {step.text}. {citation_words(precedent)}"]
+            return [f"After {step.text}. {citation_words(precedent, step.after.board)}"]
     return []
 
 
@@ -140,6 +141,7 @@ def _step_json(step: Step) -> dict[str, Any]:
         "best": step.better and step.before.board.san(step.better),
         "fault": step.fault or None,
         "reason": step.reason.text if step.fault else None,
+        "motifs": [motif.name for motif in step.reason.motifs] if step.fault else [],
         "optimal": step.grade and step.grade.optimal,
         "cases": step.after.explanation.cases,
     }
@@ -150,16 +152,17 @@ def review_report(game: Game, steps: list[Step], base: str, teacher: str, archiv
         colour: game.tags.get(colour_name(colour), "").strip("? ") or colour_name(colour) for colour in chess.COLORS
     }
     summary, data = [f"Reviewed by {base}."], dict[str, Any](base=base, moves=[_step_json(step) for step in steps])
+    if opening := opening_of(game.board):
+        summary.append(f"Opening: {opening}.")
     for colour in (chess.WHITE, chess.BLACK):
         own = [step for step in steps if step.before.board.turn == colour]
         faults, grades = Counter(step.fault for step in own), [step.grade for step in own if step.grade]
         counts = {name: faults[name] for name in GLYPHS}
         counts |= {"graded": len(grades), "suboptimal": sum(not grade.optimal for grade in grades)}
-        data[chess.COLOR_NAMES[colour]] = counts
+        data[chess.COLOR_NAMES[colour]] = counts | {"accuracy": (rated := accuracy(own))}
         summary.append(
-            "{name}: inaccuracies {inaccuracy}, mistakes {mistake}, blunders {blunder}.".format(
-                name=names[colour], **counts
-            )
+            f"{names[colour]}: {f'accuracy {rated:.0f}%, ' if rated else ''}"
+            + "inaccuracies {inaccuracy}, mistakes {mistake}, blunders {blunder}.".format(**counts)
         )
         summary[-1] += (
             " By the tables, {suboptimal} of {graded} moves were not optimal.".format(**counts) if grades else ""

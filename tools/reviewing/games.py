@@ -1,25 +1,33 @@
 """Going over a game: each position's score and cases, each move's cost, and where the base and a teacher differ."""
 
 import functools
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+import math
+import statistics
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 
 import chess
 
 from ...cbr.analysis.explanation import Explanation, explain
-from ...cbr.analysis.sentences import Reason, Searched, move_reason
-from ...cbr.analysis.tactics import mate_within_two
+from ...cbr.analysis.mates import mate_within_two
+from ...cbr.analysis.mistakes import move_reason
+from ...cbr.analysis.sentences import Reason
 from ...cbr.evaluator import Evaluator
 from ...cbr.learning.losses import expected_score
 from ...engine.results import Variation
-from ...engine.scores import MATE
+from ...engine.scores import MATE, MATE_BOUND
 from ...engine.searcher import Searcher
-from ..authoring.lines import Line, best_line
+from ..authoring.lines import Line, best_line, lengthened
 from ..tablebases import Tablebases
 from ..training.teacher import TeacherProcess
 
 # What a move may cost, as a share of the point, before it earns each name.
-_FAULTS = ((0.3, "blunder"), (0.2, "mistake"), (0.1, "inaccuracy"))
+_FAULTS = ((0.15, "blunder"), (0.1, "mistake"), (0.05, "inaccuracy"))
+_SUSPECT, _PLAIN = 0.04, 0.2  # the cost at which a move is searched again, and that which needs no third search
+_DEEPER = 3  # times the nodes, for that
+_HOPELESS = -500  # centipawns, below which being mated sooner is no fault
+_SHORT_MATE = 5  # moves
 _DECISIVE = 2000
 
 
@@ -86,6 +94,7 @@ class Step:
     move: chess.Move
     after: Moment
     grade: Grade | None
+    played: Line  # the move, and what follows it
     rival: Line  # the best that could have been played, which may be this move
 
     @property
@@ -94,27 +103,23 @@ class Step:
 
     @property
     def cost(self) -> float:
-        change = float(expected_score(self.after.score) - expected_score(_capped(self.rival)))
+        change = float(expected_score(_capped(self.played)) - expected_score(_capped(self.rival)))
         return 0.0 if self.move == self.rival.move else max(-change if self.before.board.turn else change, 0.0)
-
-    @property
-    def played(self) -> Searched:
-        """The move, followed by what the search of the next position found."""
-        reply = self.after.line.variation
-        mate = 1 if self.after.board.is_checkmate() else reply.mate and -reply.mate + (reply.mate < 0)
-        return Searched((self.move, *reply.moves), -reply.score, mate)
 
     @functools.cached_property
     def reason(self) -> Reason:
-        return move_reason(self.before.evaluator, self.before.board, self.rival.searched, self.played)
+        return move_reason(self.before.evaluator, self.before.board, self.rival.searched, self.played.searched)
 
     @property
     def fault(self) -> str:
-        if self.after.mates_at_once and self.move != self.rival.move and not -2 <= (self.rival.variation.mate or 1) < 0:
-            return "blunder"
+        rival = self.rival.variation
         if self.grade:
             return "blunder" if self.grade.spoils else ""
-        return next((name for least, name in _FAULTS if self.cost >= least), "")
+        if self.after.mates_at_once and self.move != self.rival.move and rival.score > _HOPELESS:
+            return "blunder"
+        own = self.played.variation.mate or 0
+        misses_mate = 0 < (rival.mate or 0) <= _SHORT_MATE and (own <= 0 or rival.mate == 1 < own)
+        return next((name for least, name in _FAULTS if self.cost >= least), "inaccuracy" * misses_mate)
 
     @property
     def better(self) -> chess.Move | None:
@@ -153,19 +158,59 @@ def _is_safe(board: chess.Board, move: chess.Move) -> bool:
     return not mate_within_two(after)
 
 
-def _rival(searcher: Searcher, nodes: int, before: Moment, move: chess.Move, after: Moment) -> Line:
-    """The search may have liked a move whose fault it sees only one ply later. Then it is asked for another."""
-    board, first = before.board, before.line.move
-    surprise = expected_score(before.line.variation.score) - expected_score(-after.line.variation.score)
-    if after.mates_at_once and first and not _is_safe(board, first):
-        others = [each for each in board.legal_moves if _is_safe(board, each)]
-        if not others:
-            return replace(before.line, variation=Variation((move,), -after.line.variation.score, 0))
-    else:
-        others = (
-            [each for each in board.legal_moves if each != move] if move == first and surprise >= _FAULTS[-1][0] else []
+def _through(board: chess.Board, move: chess.Move, reply: Line) -> Line:
+    """The move, followed by what the search of the next position found."""
+    later = reply.variation
+    score = 0 if reply.start.is_insufficient_material() else -later.score
+    return Line(
+        board, Variation((move, *later.moves), score - (score > MATE_BOUND) + (score < -MATE_BOUND), later.depth)
+    )
+
+
+def _judged(searcher: Searcher, board: chess.Board, move: chess.Move, nodes: int) -> Line:
+    following = board.copy()
+    following.push(move)
+    return _through(board, move, _searched(searcher, following, nodes))
+
+
+def _confirmed(searcher: Searcher, nodes: int, before: Moment, move: chess.Move) -> tuple[Line, Line]:
+    """The move and its best rival, each judged by a deeper search of the position after it. A search may like a move
+    whose fault it sees only a ply later, so a rival that disappoints gives way to the next."""
+    board, deeper = before.board, _DEEPER * nodes
+    played, others = _judged(searcher, board, move, deeper), [each for each in board.legal_moves if each != move]
+    if played.variation.score < -MATE_BOUND:
+        others = [each for each in others if _is_safe(board, each)]
+    best, hoped = played, before.line if before.line.move in others else None
+    for _ in range(2 if others else 0):
+        hoped = hoped or best_line(searcher, board, deeper, *others)
+        best = max(
+            best, line := _judged(searcher, board, hoped.move or move, deeper), key=lambda each: each.variation.score
         )
-    return best_line(searcher, board, nodes, *others) if others else before.line
+        others.remove(hoped.move or move)
+        if not others or expected_score(hoped.variation.score) - expected_score(line.variation.score) < _SUSPECT:
+            break
+        hoped = None
+    return played, best
+
+
+def _step(searcher: Searcher, nodes: int, before: Moment, move: chess.Move, after: Moment, grade: Grade | None) -> Step:
+    step = Step(before, move, after, grade, _through(before.board, move, after.line), before.line)
+    surprise = expected_score(before.line.variation.score) - expected_score(step.played.variation.score)
+    if step.fault or after.mates_at_once or surprise >= _SUSPECT:
+        step = Step(before, move, after, grade, *_confirmed(searcher, nodes, before, move))
+    # A small difference between two searches may be noise, so it must be found once more, deeper still.
+    if step.fault and step.cost < _PLAIN and step.rival.move:
+        again = (_judged(searcher, before.board, each, _DEEPER**2 * nodes) for each in (move, step.rival.move))
+        step = min(step, Step(before, move, after, grade, *again), key=lambda each: each.cost)
+    if step.fault:
+        step = Step(before, move, after, grade, *(lengthened(searcher, x, nodes) for x in (step.played, step.rival)))
+    return step
+
+
+def accuracy(steps: Sequence[Step]) -> float | None:
+    """Of one side's moves, from 0 to 100. Lichess's curve rates each, and their two means are averaged."""
+    rated = [min(max(103.17 * math.exp(-4.354 * step.cost) - 3.17, 1), 100) for step in steps]
+    return round((statistics.fmean(rated) + statistics.harmonic_mean(rated)) / 2, 1) if rated else None
 
 
 def review_game(
@@ -176,11 +221,10 @@ def review_game(
     tables: Tablebases | None,
     advance: Callable[[int], None],
 ) -> list[Step]:
-    moments = []
-    for moment in _moments(game, searcher, nodes, teacher):
-        moments.append(moment)
+    searcher.follows_lessons = False  # a move is judged against the best, and not against the base's favourite
+    steps = []
+    advance(1)
+    for move, (before, after) in zip(game.move_stack, pairwise(_moments(game, searcher, nodes, teacher)), strict=True):
+        steps.append(_step(searcher, nodes, before, move, after, _grade(tables, before, move, after)))
         advance(1)
-    return [
-        Step(before, move, after, _grade(tables, before, move, after), _rival(searcher, nodes, before, move, after))
-        for before, move, after in zip(moments, game.move_stack, moments[1:], strict=False)
-    ]
+    return steps

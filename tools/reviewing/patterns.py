@@ -11,7 +11,7 @@ from .players import Decision, PlayedGame
 FALSE_DISCOVERIES = 0.1
 _LEAST_GAMES = 3
 _RESAMPLES = 4000
-KINDS = ("theme", "structure", "phase")
+KINDS = ("theme", "opening", "structure", "phase")
 
 Mistake = tuple[PlayedGame, Decision]
 
@@ -58,7 +58,7 @@ def find_patterns(games: Sequence[PlayedGame]) -> list[Pattern]:
     """The surest first. Many groups are tested, so the Benjamini-Hochberg rule says which recur."""
     mistakes, groups = own_mistakes(games), []
     for kind in KINDS:
-        for name in sorted({getattr(decision, kind) for _, decision in mistakes}):
+        for name in sorted({getattr(decision, kind) for _, decision in mistakes} - {""}):
             counts = np.array([_counts(game, kind, name) for game in games])
             _, moves, other_faults, other_moves = counts.sum(axis=0).tolist()
             own = [mistake for mistake in mistakes if getattr(mistake[1], kind) == name]

@@ -15,7 +15,9 @@ from ...casebase.formats.files import write_text
 from ...casebase.formats.folders import read_layer
 from ...casebase.formats.locations import find_base
 from ...casebase.loading import load_base
+from ...casebase.openings import opening_of
 from ...cbr.analysis.structures import phase_name, structure_name
+from ...cbr.board.legality import read_fen
 from ...cbr.evaluator import Evaluator
 from ...cbr.native.cache import cache_folder
 from ...engine.searcher import Searcher
@@ -24,12 +26,13 @@ from ..formats.counting import games_played
 from ..parallel import Pool
 from .games import Step, review_game
 
-_FORMAT = 2  # of the cached findings
+_FORMAT = 3  # of the cached findings
+NO_OPENING = "another opening"
 
 
 @dataclass(frozen=True)
 class Decision:
-    """One move of a game, by either side. Only a mistake has the fields after `fault`."""
+    """One move of a game, by either side. Only a mistake has the fields from `fault` to `reason`."""
 
     white: bool
     phase: str
@@ -41,6 +44,11 @@ class Decision:
     cost: float = 0
     theme: str = ""
     reason: str = ""
+    opening: str = ""  # of its game
+
+    def board(self, chess960: bool) -> chess.Board:
+        """Castling is written as its game writes it, and the position alone may not show that to be Chess960."""
+        return read_fen(self.fen, chess960)
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,10 @@ class PlayedGame:
     colour: chess.Color
     decisions: list[Decision]
 
+    @property
+    def points(self) -> float | None:
+        return self.game.result if self.colour or self.game.result is None else 1 - self.game.result
+
 
 def games_of(path: Path, player: str, most: int | None) -> tuple[str, list[tuple[pgn.Game, chess.Color]]]:
     """The player's name as the file has it, and the games, each with the player's colour."""
@@ -56,15 +68,14 @@ def games_of(path: Path, player: str, most: int | None) -> tuple[str, list[tuple
     return name, [(game, colours[0]) for game, colours in games]
 
 
-def _decision(step: Step) -> Decision:
+def _decision(step: Step, opening: str) -> Decision:
     board = step.before.board
     setting = board.turn, phase_name(board), structure_name(board)
     if not step.fault:
-        return Decision(*setting)
-    line, theme = " ".join(move.uci() for move in step.rival.variation.moves), step.reason.line.replace("_", " ")
-    return Decision(
-        *setting, step.fault, position_text(board), step.move.uci(), line, step.cost, theme or "other", step.reason.text
-    )
+        return Decision(*setting, opening=opening)
+    line, theme = " ".join(move.uci() for move in step.rival.variation.moves), step.reason.line or "other"
+    facts = step.fault, position_text(board), step.move.uci(), line, step.cost, theme, step.reason.text
+    return Decision(*setting, *facts, opening)
 
 
 @functools.lru_cache(maxsize=1)
@@ -80,9 +91,8 @@ def _go_over(task: tuple[int, chess.Board, str, str, int]) -> tuple[int, list[De
     path = cache_folder() / "reviews" / f"{key[:32]}.json"
     with contextlib.suppress(OSError, ValueError, TypeError):
         return number, [Decision(**each) for each in json.loads(path.read_bytes())]
-    decisions = [
-        _decision(step) for step in review_game(game, _searcher(base, revision), nodes, None, None, lambda _: None)
-    ]
+    steps, opening = review_game(game, _searcher(base, revision), nodes, None, None, lambda _: None), opening_of(game)
+    decisions = [_decision(step, opening.name if opening else NO_OPENING) for step in steps]
     with contextlib.suppress(OSError):  # which costs only the chance to resume
         path.parent.mkdir(exist_ok=True)
         write_text(path, json.dumps([asdict(each) for each in decisions]))

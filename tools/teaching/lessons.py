@@ -1,131 +1,145 @@
-"""Finding a lesson: a scope, the smallest change that holds as the search deepens, and a measure of its harm."""
+"""What an author asks to be taught, what comes of it, and the steps that every kind of lesson shares."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import chess
 
 from ...casebase.editing.drafting import Draft, position_text
-from ...casebase.ordinary import ordinary_positions
-from ...cbr.analysis.tracing import shares_governed
+from ...casebase.ordinary import ordinary_samples
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
-from ...cbr.model.cases import Base, Case
-from ...cbr.model.conditions import places_text
+from ...cbr.index.induction import require_own_positions, single_out
+from ...cbr.model.cases import Case
+from ...cbr.model.codes import DRAWN
+from ...cbr.model.preferences import turn_move
 from ...cbr.model.scopes import parse_test
 from ...cbr.model.turning import squares_for
 from ...engine.searcher import Searcher
 from ..authoring.lines import Line, best_line
-from ..authoring.suggestions import LEVEL, MOST_SETTINGS, Goal, Suggestion, propose
-from .harm import Harm, Judge, measure_harm
+from .harm import Harm, Trial, harm_of, try_nearby
+from .judges import Judge
+from .narrowing import narrowed
+from .patterns import material_tests
 
 CONFIRMING_NODES = 1_000_000
+LEVEL = 15  # centipawns either side of the score wanted
+_NARROW = 0.002  # of ordinary positions. Small errors add up over a wide scope, and cost games
 _LEAST_NODES = 10_000
-# Shares of ordinary positions. Small errors that thirty positions cannot show add up over a wide scope, and cost games.
-_NARROW, _WIDEST = 0.002, 0.005
-_BLUNDER = 0.25  # of a point
+_ROUNDS, _MOST_ADDED = 2, 6
 
 
 class NoLessonError(InputError):
     """The input was sound, but no case was found that is."""
 
 
+class AgreesError(NoLessonError):
+    """There is nothing to teach."""
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A move to play, or failing one, a score for White."""
+
+    board: chess.Board
+    move: chess.Move | None = None
+    score: int = 0
+    margin: int | None = None  # the most that the move may cost, if the author says
+    nodes: int = CONFIRMING_NODES
+    example: Case | None = None  # the author's own scope and side, to start from
+
+    @property
+    def budgets(self) -> list[int]:
+        return sorted({min(max(self.nodes // part, _LEAST_NODES), self.nodes) for part in (100, 10, 1)})
+
+    def is_met_by(self, line: Line) -> bool:
+        return line.move == self.move if self.move else abs(line.for_white - self.score) <= LEVEL
+
+
 @dataclass(frozen=True)
 class Lesson:
-    draft: Draft
+    goal: Goal
     case: Case
     before: Line
-    after: Line
-    budgets: list[int]
+    lines: list[Line]  # with the case, at each of the goal's budgets
     harm: Harm
+    counterexamples: list[chess.Board] = field(default_factory=list)  # that the scope was narrowed to leave out
+    judged: int = 0  # positions in the scope of a drawn ending, none of which was found to be won
 
+    @property
+    def holds_at(self) -> list[int]:
+        return [nodes for nodes, line in zip(self.goal.budgets, self.lines, strict=True) if self.goal.is_met_by(line)]
 
-def _narrower(board: chess.Board, us: chess.Color, favoured: chess.Color) -> Iterator[list[str]]:
-    """More tests, for a scope that took in too much: the king stays near its square, and then the heavy pieces on
-    their lines. They are about the side that the lesson favours, since the other would simply step out of them."""
-    seen, colour, side = board if us else board.mirror(), favoured == us, "us" if favoured == us else "them"
-    yield (tests := [f"{side}.king_distance@{chess.square_name(seen.king(colour) or 0)} <= 1"])
-    for kind in (chess.QUEEN, chess.ROOK):
-        for square in seen.pieces(kind, colour):
-            # A rook holds the line that it shares with a pawn.
-            file, rank = chess.BB_FILES[square & 7], chess.BB_RANKS[square >> 3]
-            tests.append(f"{side}.{chess.piece_name(kind)}s@{places_text(file if file & seen.pawns else rank)} >= 1")
-    yield tests
-
-
-def _draft(case: Case, goal: Goal, found: Suggestion, nodes: int) -> Draft:
-    board, us = case.positions[0], case.side
-    aim = (
-        f"{board.san(goal.better)} is best"
-        if goal.better
-        else f"it is {goal.score:+d} for White"
-        if goal.score
-        else "it is level"
-    )
-    values = {"note": f"Taught that {aim} here.", "positions": [position_text(board)], "side": chess.COLOR_NAMES[us]}
-    values |= {"squares": "board", "when": [squares_for(us, test.text) for test in case.when or ()]}
-    wanted = {"best": [board.san(goal.better)]} if goal.better else {"score": [goal.score - LEVEL, goal.score + LEVEL]}
-    settings = {squares_for(us, key): amount for key, amount in found.settings.items()}
-    return Draft(values, settings, {}, [wanted | {"nodes": nodes}])
-
-
-def _holds(line: Line, goal: Goal) -> bool:
-    return line.move == goal.better if goal.better else abs(line.for_white - goal.score) <= LEVEL
-
-
-def _require_teachable(board: chess.Board, goal: Goal, lines: list[Line], judge: Judge) -> None:
-    if not lines[-1].move:
-        raise InputError("the game is over in that position")
-    if all(_holds(line, goal) for line in lines):
-        raise NoLessonError(f"the base already agrees: it plays {lines[-1].san}, at {lines[-1].for_white:+d} for White")
-    if goal.better and judge.after(board, lines[-1].move) - judge.after(board, goal.better) >= _BLUNDER:
-        refutation = best_line(judge.searcher, board, CONFIRMING_NODES // 5, goal.better).variation.moves[:6]
-        raise NoLessonError(
-            f"{judge.name(board)} finds that move much worse than {lines[-1].san}: {board.variation_san(refutation)}"
+    @property
+    def draft(self) -> Draft:
+        goal, case, function = self.goal, self.case, self.case.function
+        verdict = f"it is {goal.score:+d} for White" if goal.score else "it is level"
+        values = {
+            "note": f"Taught that {f'{goal.board.san(goal.move)} is the move' if goal.move else verdict} here.",
+            "positions": [position_text(board) for board in case.positions],
+            "side": chess.COLOR_NAMES[case.side],
+            "squares": "board",
+            "when": [squares_for(case.side, test.text) for test in case.tests],
+        }
+        values |= {"mirror": True} if case.mirror else {}
+        values |= {"drawn": True} if case.hints & DRAWN else {}
+        if case.prefers:
+            moves = [move if case.side else turn_move(move) for move in case.prefers.moves]
+            values |= {"prefer": moves, "margin": case.prefers.margin}
+        settings = {"scale": f"{function.scale:.0%}"} if function.scale != 1 else {}
+        settings |= {"bonus": f"{function.bonus:.0f}"} if function.bonus else {}
+        wanted = (
+            {"best": [goal.board.san(goal.move)]} if goal.move else {"score": [goal.score - LEVEL, goal.score + LEVEL]}
+        )
+        held = self.holds_at
+        return Draft(
+            values, settings, {}, [wanted | {"nodes": held[(len(held) - 1) // 2]} if held else {"case": case.name}]
         )
 
 
-def _harm_of(taught: Base, case: Case, goal: Goal, judge: Judge) -> Harm:
-    """Raises if it is too much to accept."""
-    if (share := shares_governed(taught, ordinary_positions())[case.name]) > _WIDEST:
-        raise NoLessonError(f"it holds only with a scope that takes in {share:.1%} of all positions, which is too wide")
-    # An author who corrects a score says that the engine misjudges such positions, so its old search is no judge
-    # alone. A move then counts as worse only so far as a deeper search with the lesson agrees.
-    judges = [judge] if goal.better else [judge, replace(judge, searcher=Searcher(Evaluator(taught), 4))]
-    harm = measure_harm(taught, case.name, case.positions[0], judges)
-    if not harm.is_tolerable:
-        example = "".join(f", as in {fen}" for fen in harm.worse[:1])
-        raise NoLessonError(f"every lesson found does harm in other positions, by {harm.judge}{example}")
-    return harm
+def as_white(board: chess.Board, us: chess.Color) -> chess.Board:
+    """The board on which a case's tests name their squares. Turning it twice gives the original."""
+    return board.copy(stack=False) if us else board.mirror()
 
 
-def find_lesson(
-    board: chess.Board, goal: Goal, name: str, nodes: int, judge: Judge, tried: Callable[[Draft], Base]
-) -> Lesson:
-    """`tried` gives the base with a draft saved as `name`, so that what is checked is what is written."""
+def with_tests(case: Case, tests: Sequence[str]) -> Case:
+    return replace(case, when=tuple(map(parse_test, dict.fromkeys(tests))))
+
+
+def lines_of(searcher: Searcher, goal: Goal) -> list[Line]:
+    return [best_line(searcher, goal.board, nodes) for nodes in goal.budgets]
+
+
+def taught_with(judge: Judge, case: Case) -> Searcher:
+    require_own_positions([case])
     base = judge.searcher.evaluator.base
-    budgets = sorted({min(max(nodes // part, _LEAST_NODES), nodes) for part in (100, 10, 1)})
-    usual = [best_line(judge.searcher, board, each) for each in budgets]
-    _require_teachable(board, goal, usual, judge)
-    before = next(line for line in usual[::-1] if not _holds(line, goal))
-    widest, found = propose(base, Case(name, (board,), board.turn, source=name), goal, budgets, share=_NARROW)
-    narrower = _narrower(board, board.turn, board.turn if goal.better else goal.score > before.for_white)
-    case, trouble = widest, NoLessonError("no change of weights gets there: the lines may be tactical")
-    while found and found.achieved:
-        if (count := len(found.settings)) > MOST_SETTINGS:
-            raise NoLessonError(f"it would take {count} changes of weight, which is no lesson that a player would know")
-        draft = _draft(case, goal, found, budgets[len(budgets) // 2])
-        taught = tried(draft)
-        searcher = Searcher(Evaluator(taught), 4)
-        lines = [best_line(searcher, board, each) for each in budgets]
-        if not all(_holds(line, goal) for line in lines):
-            raise NoLessonError("another case of the base undoes it")
-        try:
-            return Lesson(draft, case, before, lines[-1], budgets, _harm_of(taught, case, goal, judge))
-        except NoLessonError as error:
-            trouble = error
-        if not (more := next(narrower, None)):
+    return Searcher(Evaluator(replace(base, cases=(*base.cases, case))), 4)
+
+
+def induced_scope(judge: Judge, case: Case, share: float = _NARROW) -> Case:
+    """The material, and then what singles out the case's position until only that share of ordinary ones is left."""
+    rest = single_out([case], ordinary_samples(), judge.searcher.evaluator.base.induction, share=share)[0]
+    unsaid = (test for test in rest if " v " not in test and not test.split()[0].endswith(".queens"))
+    return with_tests(case, [*material_tests(as_white(case.positions[0], case.side)), *unsaid])
+
+
+def made_harmless(judge: Judge, case: Case) -> tuple[Case, Harm, list[chess.Board]]:
+    """Narrows the scope to leave out each position where the case brings a much worse move, and gives those too."""
+    trials, us = list[Trial](), case.side
+    for _ in range(_ROUNDS):
+        fresh = try_nearby(taught_with(judge, case), case, judge, [trial.board.epd() for trial in trials])
+        trials += fresh
+        if not any(trial.is_worse for trial in fresh):
             break
-        when = (*(widest.when or ()), *map(parse_test, more))
-        case, found = propose(base, replace(widest, positions=(board,), when=when), goal, budgets)
-    raise trouble
+        # A position of the archive may have the colours reversed, so each is looked at from both sides.
+        sound, unsound = (
+            [as_white(t.board, side) for t in trials if t.is_worse == worse for side in chess.COLORS]
+            for worse in (False, True)
+        )
+        own = [as_white(board, us) for board in case.positions]
+        tests = [test.text for test in case.tests]
+        case = with_tests(case, narrowed(tests, own, sound, unsound, _MOST_ADDED) or tests)
+    evaluator = taught_with(judge, case).evaluator
+    still = [t for t in trials if any(match.case.name == case.name for match in evaluator.matches(t.board))]
+    left_out = [trial.board for trial in trials if trial.is_worse and trial not in still]
+    return case, harm_of(still, judge.name(case.positions[0])), left_out

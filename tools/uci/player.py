@@ -27,7 +27,7 @@ from ...engine.levels import level_for
 from ...engine.results import Result, Variation
 from ...engine.searcher import Searcher
 from ..formats.positions import open_book
-from ..reports.explanations import explanation_text
+from ..reports.explanations import choice_words, explanation_text
 from ..tablebases import Tablebases
 from ..warming import compile_elsewhere, is_warm, warm_up
 from .options import FIRST_BASE, OPTIONS, Option, Value, find_option
@@ -235,5 +235,9 @@ class Player:
                 return result
         searcher.contempt = self.options["Contempt"]
         if not self.options["UCI_LimitStrength"]:
-            return searcher.search(board, clock, self.options["MultiPV"], progress)
-        return level_for(self.options["UCI_Elo"], board).search(board, searcher, clock, self.options["MultiPV"])
+            result = searcher.search(board, clock, self.options["MultiPV"], progress)
+        else:
+            result = level_for(self.options["UCI_Elo"], board).search(board, searcher, clock, self.options["MultiPV"])
+        if result.move and result.choice:
+            tell(choice_words(board, result.move, result.choice))
+        return result

@@ -52,7 +52,7 @@ def _why(request: Request, line: Line) -> dict[str, str]:
         for m in found.matches
     ]
     worths = [(*_point(request.state, square), round(worth)) for square, worth in _worths(evaluator, board).items()]
-    cases += [(each.title, " ".join(each.sentences), _names(each.squares)) for each in found.advice]
+    cases += [(each.title, " ".join(each.sentences), _names(p.square for p in each.posts)) for each in found.advice]
     men = [(man_words(each), chess.square_name(each.square)) for each in sorted(found.men, key=lambda m: -abs(m.worth))]
     sentences = [(reason.text, _names(reason.squares)) for reason in reasons]
     return {

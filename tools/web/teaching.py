@@ -24,13 +24,14 @@ from ...cbr.evaluator import Evaluator
 from ...cbr.model.cases import Base
 from ...engine.searcher import Searcher
 from ..authoring.lines import best_line
-from ..authoring.suggestions import Goal
 from ..reports.bases import case_report, index_report
 from ..reports.explanations import holds_words
 from ..reports.lessons import harm_words, lesson_report
 from ..reports.pages import to_html
-from ..teaching.harm import Judge, measure_harm
-from ..teaching.lessons import find_lesson
+from ..teaching.finding import find_lesson
+from ..teaching.harm import harm_of, try_nearby
+from ..teaching.judges import Judge
+from ..teaching.lessons import Goal
 from .requests import Answer, Request, fragment, then
 
 SLIDERS = [name for name in COMPONENTS if name not in ("tempo", "lone_king", "drawishness", "imbalance")]
@@ -65,10 +66,10 @@ def lesson(request: Request) -> Answer:
         if request.text("goal") == "last":
             if not board.move_stack:
                 raise InputError("play the better move on the board first")
-            goal = Goal(board.pop())
+            move = board.pop()
         else:
-            goal = Goal() if request.text("goal") == "level" else Goal(read_move(board, best))
-        found = find_lesson(board, goal, name, _NODES, judge, functools.partial(editor.with_draft, name))
+            move = None if request.text("goal") == "level" else read_move(board, best)
+        found = find_lesson(Goal(board, move, nodes=_NODES), name, judge)
     return _drafted(name, editor.text_for(found.draft), "", lesson_report(found).summary, found.harm.positions)
 
 
@@ -86,7 +87,8 @@ def _tried(request: Request, editor: Editor, name: str, text: str, version: str)
     case = next(case for case in new.cases if case.name == name)
     searchers, board = [Searcher(Evaluator(base), 4) for base in (old, new)], case.positions[0]
     before, after = (best_line(searcher, board, _NODES) for searcher in searchers)
-    harm = measure_harm(new, name, board, [Judge(searchers[0])])
+    judge = Judge(searchers[0])
+    harm = harm_of(try_nearby(searchers[1], case, judge), judge.name(board))
     was, now = (f"{line.san} ({in_pawns(line.for_white)})" for line in (before, after))
     change = f"The engine played {was}, and would play {now}."
     return _drafted(name, text, version, [f"{holds_words(case)}.", change, harm_words(harm)], harm.positions)

@@ -1,0 +1,29 @@
+"""Choosing the kind of lesson that a goal calls for."""
+
+from ...cbr.analysis.sentences import in_pawns
+from ...cbr.errors import InputError
+from .draws import teach_draw
+from .judges import Judge
+from .lessons import AgreesError, Goal, Lesson, NoLessonError, lines_of
+from .moves import teach_move
+from .patterns import is_ending
+from .scores import teach_score
+
+
+def find_lesson(goal: Goal, name: str, judge: Judge) -> Lesson:
+    usual = lines_of(judge.searcher, goal)
+    deepest = usual[-1]
+    if not deepest.move:
+        raise InputError("the game is over in that position")
+    if goal.move:
+        return teach_move(goal, goal.move, name, judge, usual)
+    if goal.is_met_by(deepest):
+        raise AgreesError(
+            f"the base already agrees: it plays {deepest.san}, at {in_pawns(deepest.for_white)} for White"
+        )
+    if deepest.variation.mate:
+        raise NoLessonError(f"the engine finds a forced mate: {goal.board.variation_san(deepest.variation.moves)}")
+    # An advantage in an ending that is less than it looks is a matter of scale.
+    if is_ending(goal.board) and deepest.for_white * goal.score >= 0 and abs(deepest.for_white) > abs(goal.score):
+        return teach_draw(goal, name, judge, usual)
+    return teach_score(goal, name, judge, usual)

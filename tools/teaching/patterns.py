@@ -1,0 +1,145 @@
+"""The scope from which a lesson starts, and the features by which it may be narrowed. On every board, we are White."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import chess
+
+from ...cbr.analysis.structures import phase_of
+from ...cbr.board.squares import QUEENSIDE
+from ...cbr.index.measuring import measure_boards
+from ...cbr.model.conditions import places_text
+from ...cbr.model.features import BROAD_FEATURES, ENDING_PHASE, RELATED_FEATURES, for_both, parse_feature
+from .sampling import inside
+
+_SIDES = {"us": chess.WHITE, "them": chess.BLACK}
+_PIECES = (chess.QUEEN, chess.ROOK, chess.BISHOP, chess.KNIGHT)
+_FEW_PAWNS = 2
+
+
+def is_ending(board: chess.Board) -> bool:
+    return phase_of(board) <= ENDING_PHASE
+
+
+def _set_name(side: str, kind: chess.PieceType) -> str:
+    return f"{side}.{chess.piece_name(kind)}{'s' * (kind != chess.KING)}"
+
+
+def _pieces(board: chess.Board) -> Iterator[tuple[str, chess.PieceType, chess.Square]]:
+    for side, colour in _SIDES.items():
+        yield from ((side, kind, square) for kind in (chess.KING, *_PIECES) for square in board.pieces(kind, colour))
+
+
+def signature(board: chess.Board) -> str:
+    """As in `KRP v KR`."""
+    kinds = (chess.KING, *_PIECES, chess.PAWN)
+    armies = ("".join(chess.piece_symbol(k) * len(board.pieces(k, colour)) for k in kinds) for colour in chess.COLORS)
+    return " v ".join(army.upper() for army in armies)
+
+
+def material_tests(board: chess.Board) -> list[str]:
+    """In an ending, exactly what is left. Before one, an even exchange of minor pieces, rooks or pawns is allowed."""
+    if is_ending(board):
+        return [signature(board)]
+    names = ("us.material", "them.material", "us.queens", "them.queens")
+    ours, theirs, *queens = measure_boards([(board, chess.WHITE)], [parse_feature(name) for name in names])[0].tolist()
+    counts = [f"{name} = {count}" for name, count in zip(names[2:], queens, strict=True)]
+    return [f"us.material - them.material = {ours - theirs}", *counts]
+
+
+def _pawn_tests(board: chess.Board) -> Iterator[str]:
+    """The defender's pawns stay where they are. Ours may be a step further back, or if they are many, on their wing."""
+    ours, theirs = (board.pieces_mask(chess.PAWN, colour) for colour in chess.COLORS)
+    one_wing = not board.pawns & QUEENSIDE or not board.pawns & ~QUEENSIDE
+    if ours.bit_count() > _FEW_PAWNS and one_wing:
+        yield from ("pawns_on_one_wing", *(_passed(["not us.passed_pawns"], board) or [_on("us", ours, ours)]))
+    elif ours.bit_count() > _FEW_PAWNS:
+        yield _on("us", ours, ours)
+    else:
+        for file in chess.BB_FILES:
+            if pawns := ours & file:
+                yield _on("us", pawns, pawns | (chess.shift_down(pawns) & ~chess.BB_RANK_1))
+    if theirs:
+        yield _on("them", theirs, theirs)
+
+
+def _on(side: str, pawns: int, squares: int) -> str:
+    return f"{side}.pawns@{places_text(squares)} = {pawns.bit_count()}"
+
+
+def _passed(tests: Sequence[str], board: chess.Board) -> list[str]:
+    """Those of the tests that the board passes."""
+    return [test for test in tests if inside([test], [board])]
+
+
+def _post_tests(board: chess.Board) -> Iterator[str]:
+    """For each piece, the first relation that a book would name. The defender's keep at least their neighbourhood."""
+    for side, kind, square in _pieces(board):
+        name, near = _set_name(side, kind), f"{side}.{chess.piece_name(kind)}_distance@{chess.square_name(square)} <= 1"
+        if kind == chess.BISHOP:
+            colour = "light" if chess.BB_SQUARES[square] & chess.BB_LIGHT_SQUARES else "dark"
+            yield f"{name}@{colour}"
+        if kind == chess.KING:
+            yield from [near] * (side == "them")
+        elif side == "us":
+            yield from _passed([f"{name}@us.ahead_of_passed_pawns"] * (kind == chess.ROOK), board)
+        else:
+            lines = [f"{name}@us.{way}_passed_pawns" for way in ("beside", "behind") if kind >= chess.ROOK]
+            guards = [f"us.ahead_of_passed_pawns@them.{chess.piece_name(kind)}_attacks"]
+            blocks = [f"{name}@us.ahead_of_passed_pawns", f"{name}@them.pawn_attacks"]
+            yield _passed([*lines, *blocks, *guards, near], board)[0]
+
+
+def drawing_pattern(board: chess.Board) -> list[str]:
+    """The material, the pawns, and how the defender has set up. We are the side that is trying to win."""
+    return list(dict.fromkeys([signature(board), *_pawn_tests(board), *_post_tests(board)]))
+
+
+def set_up(board: chess.Board) -> list[str]:
+    """The drawing pattern, with the pawns and the defending king just where they are."""
+    pawns = {side: board.pieces_mask(chess.PAWN, colour) for side, colour in _SIDES.items()}
+    posts = [test for test in _post_tests(board) if not test.startswith("them.king")]
+    king = f"them.king@{chess.square_name(board.king(chess.BLACK) or 0)}"
+    return list(dict.fromkeys([signature(board), *(_on(s, p, p) for s, p in pawns.items() if p), king, *posts]))
+
+
+def neighbourhood(board: chess.Board) -> list[str]:
+    """The set-up, with every other piece within a step of where it is."""
+    near = [f"{side}.{chess.piece_name(k)}_distance@{chess.square_name(s)} <= 1" for side, k, s in _pieces(board)]
+    return list(dict.fromkeys([*set_up(board), *(test for test in near if not test.startswith("them.king"))]))
+
+
+def exactly(board: chess.Board) -> list[str]:
+    pieces = [f"{_set_name(side, kind)}@{chess.square_name(square)}" for side, kind, square in _pieces(board)]
+    pawns = [test for test in set_up(board) if re.match(r"\w+\.pawns@", test)]
+    return [signature(board), *pawns, *pieces, "us.to_move" if board.turn else "not us.to_move"]
+
+
+def telling_features(board: chess.Board) -> dict[str, float]:
+    """Each with how gladly a player would read it. Relations come first, and single squares last."""
+    found = dict.fromkeys(BROAD_FEATURES, 0.8) | dict.fromkeys(RELATED_FEATURES, 1.0) | {"us.to_move": 0.5}
+    for side, kind, square in _pieces(board):
+        name, steps, place = (
+            _set_name(side, kind),
+            f"{side}.{chess.piece_name(kind)}_distance",
+            chess.square_name(square),
+        )
+        found |= {f"{name}@{place}": 0.7, f"{name}@{place[0]}": 0.8, f"{name}@{place[1]}": 0.8, f"{steps}@{place}": 0.7}
+        if kind == chess.KING:
+            steps_away = chess.scan_forward(chess.BB_KING_ATTACKS[square])
+            found |= {f"{name}@{place},{chess.square_name(step)}": 0.9 for step in steps_away}
+        if is_ending(board):
+            targets = for_both("passed_pawns", "queening_squares", "pawns", "king")
+            found |= {
+                f"{steps}@{target}": 0.95 if kind in (chess.KING, chess.KNIGHT) else 0.7
+                for target in targets
+                if target != name
+            }
+            places = for_both(*(f"{way}_passed_pawns" for way in ("behind", "ahead_of", "beside")), "pawn_attacks")
+            found |= {f"{name}@{each}": 1.0 for each in places}
+            found |= {f"{name}@{span}": 0.9 for n in range(2, 8) for span in (f"{n}-8", f"a-{chess.FILE_NAMES[n - 1]}")}
+    if is_ending(board):
+        found |= dict.fromkeys(for_both("opposition"), 1.0) | {"them.king@us.square_of_passed_pawns": 1.0}
+    for side, colour in _SIDES.items():
+        found |= {f"{side}.pawns@{chess.square_name(square)}": 0.9 for square in board.pieces(chess.PAWN, colour)}
+    return found
