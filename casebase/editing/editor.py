@@ -102,6 +102,10 @@ class Editor:
         compile_base(replace(base, learned=None, older=None), {})
         return base, scoped
 
+    def with_draft(self, name: str, draft: Draft) -> Base:
+        """The base as it would be with this case added."""
+        return self.check({name: self.text_for(draft)})[0]
+
     def apply(
         self, drafts: Drafts, description: str, others: Mapping[str, bytes] | None = None, afresh: bool = False
     ) -> Base:

@@ -6,6 +6,7 @@ use it, if it bears on the pattern that praises it, and if the whole evaluation 
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import chess
 import numpy as np
@@ -69,12 +70,18 @@ def _opinions(paths: Sequence[Path], board: chess.Board, kind: chess.PieceType, 
                 yield Post(path, kind, square, float(worth))
 
 
-def _moved(board: chess.Board, origin: chess.Square, target: chess.Square) -> chess.Board:
+def moved_to(board: chess.Board, origin: chess.Square, target: chess.Square) -> chess.Board:
     moved = board.copy(stack=False)
     moved.set_piece_at(target, moved.remove_piece_at(origin))
     moved.castling_rights, moved.ep_square = moved.clean_castling_rights(), None
     moved.turn ^= moved.was_into_check()
     return moved
+
+
+def lasting_score(evaluator: Evaluator, us: chess.Color, own: chess.Color, board: chess.Board) -> float:
+    """For `us`, without the threats of the moment."""
+    ours, theirs = evaluator.weighing(board, own).parts[:: 1 if us else -1, _FLEETING].sum(axis=1)
+    return evaluator.score(board, own) * (1 if board.turn == us else -1) - ours + theirs
 
 
 def _posts_of(
@@ -90,7 +97,7 @@ def _posts_of(
         return
     now, gains = judge(board), {square: (0.0, square) for square in own}
     for target in {square for path in paths for square in path.usual(kind) & open_to} - set(own):
-        trials = ((origin, _moved(board, origin, target)) for origin in own)
+        trials = ((origin, moved_to(board, origin, target)) for origin in own)
         if tried := [(judge(moved) - now, origin) for origin, moved in trials if moved.is_valid()]:
             gains[target] = max(tried)
     enough = max(gain for gain, _ in gains.values()) - _AS_GOOD
@@ -106,11 +113,7 @@ def find_posts(evaluator: Evaluator, board: chess.Board, paths: Sequence[Path], 
     """At most one good square for each kind of piece of each side. The two bishops count as different kinds."""
     posts = []
     for us in (chess.WHITE, chess.BLACK):
-
-        def judge(each: chess.Board, us: chess.Color = us) -> float:
-            ours, theirs = evaluator.weighing(each, own).parts[:: 1 if us else -1, _FLEETING].sum(axis=1)
-            return evaluator.score(each, own) * (1 if each.turn == us else -1) - ours + theirs
-
+        judge = partial(lasting_score, evaluator, us, own)
         ours = [path for path in paths if path.us == us and path.pattern.tree < trees.SQUARE_TREES]
         for kind in range(chess.KNIGHT, chess.KING + (not board.queens)) if ours else ():
             for colour in (chess.BB_LIGHT_SQUARES, chess.BB_DARK_SQUARES) if kind == chess.BISHOP else (chess.BB_ALL,):

@@ -32,7 +32,7 @@ _CENTRE, _FLANKS = 0x00003C3C3C3C0000, 0x00C3C3C3C3C3C300
 Columns = dict[str, NDArray[Any]]
 
 
-def _unary(squares: NDArray[np.uint64], most: int, bits_each: int = 1) -> NDArray[np.uint64]:
+def _unary(squares: NDArray[Any], most: int, bits_each: int = 1) -> NDArray[Any]:
     """So that two counts differ in more bits, the more the difference is worth."""
     return (1 << (np.minimum(np.bitwise_count(squares), most) * bits_each).astype(np.uint64)) - 1
 

@@ -12,16 +12,17 @@ from pathlib import Path
 from typing import Any
 
 import click
+import platformdirs
 
 from ...cbr.errors import InputError
-from .common import archive_option, nearby_base_option
+from .common import PATH, archive_option, nearby_base_option
 
 _THREADS = 8
 _USUAL_PORT = 8064
 
 
 def _free_port(host: str) -> int:
-    """The usual one if it can be had, since a browser keeps a game only for the port on which it was played."""
+    """The usual one if it can be had, since a browser remembers the open game for each port."""
     try:
         socket.create_server((host, _USUAL_PORT)).close()
     except OSError:
@@ -47,9 +48,15 @@ def _opened_in_browser(address: str) -> Iterator[None]:
 @click.command()
 @nearby_base_option
 @archive_option
+@click.option(
+    "--games",
+    type=PATH,
+    envvar="PRECEDENT_GAMES",
+    help="The folder for your games and puzzles.  [default: `Precedent` in your documents]",
+)
 @click.option("--port", type=click.IntRange(0, 65535), help="[default: 8064, or any that is free]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-def board(base: str, archive: Path | None, port: int | None, no_browser: bool) -> None:
+def board(base: str, archive: Path | None, games: Path | None, port: int | None, no_browser: bool) -> None:
     """Explore, teach, play and review on a board in your browser. Ctrl-C ends it."""
     from waitress.server import create_server
 
@@ -57,7 +64,10 @@ def board(base: str, archive: Path | None, port: int | None, no_browser: bool) -
     from ..web.server import HOST, MAX_REQUEST, make_app
     from ..web.shared import Shared
 
-    shared, token = Shared(base, lambda: Archive(archive)), secrets.token_urlsafe(16)
+    folder = (games or platformdirs.user_documents_path() / "Precedent").absolute()
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder}: is not a folder; name another with --games")
+    shared, token = Shared(base, lambda: Archive(archive), folder), secrets.token_urlsafe(16)
     options = {"host": HOST, "threads": _THREADS, "max_request_body_size": MAX_REQUEST}
     try:
         server: Any = create_server(make_app(shared, token), port=_free_port(HOST) if port is None else port, **options)
@@ -65,7 +75,7 @@ def board(base: str, archive: Path | None, port: int | None, no_browser: bool) -
         raise InputError(f"cannot listen on port {port}: {error.strerror}") from None
     threading.Thread(target=shared.start, daemon=True).start()
     address = f"http://{HOST}:{server.effective_port}/?token={token}"
-    print(f"The board is at {address}\nCtrl-C ends it.", flush=True)
+    print(f"The board is at {address}\nYour games are kept in {folder}\nCtrl-C ends it.", flush=True)
     try:
         with contextlib.nullcontext() if no_browser else _opened_in_browser(address):
             server.run()

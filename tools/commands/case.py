@@ -9,22 +9,20 @@ from typing import Any
 import click
 
 from ...casebase.editing.copying import text_of_learned
-from ...casebase.editing.drafting import SCHEMA_LINE, Draft, changed_text, position_text, require_name
+from ...casebase.editing.drafting import position_text, require_name
 from ...casebase.editing.editor import Editor, editing, own_folder
 from ...casebase.editing.history import take_step
-from ...casebase.formats.document import MAX_FILE_BYTES
-from ...casebase.formats.document import Table as CaseFile
 from ...casebase.formats.folders import read_layer, toml_files
 from ...casebase.formats.locations import find_base
-from ...casebase.formats.text import read_text
 from ...casebase.loading import complete
 from ...cbr.analysis.learned_cases import find_case, learned_case, supports, switched_off
 from ...cbr.board.legality import read_position
 from ...cbr.errors import InputError
-from ...cbr.model.cases import Base, Case
+from ...cbr.model.cases import Base
+from ..authoring.copies import copy_of
 from ..authoring.importing import drafts_from
 from ..reports.bases import case_json, case_report
-from ..reports.explanations import holds_words, tests_for
+from ..reports.explanations import holds_words
 from ..reports.pages import Table, print_table
 from ..text import harmless, plural
 from . import case_options
@@ -79,25 +77,13 @@ def add(name: str, base: str, **flags: Any) -> None:
         _announce("Added", editor.add({name: editor.text_for(draft)}, f"add {name}"), name)
 
 
-def _copy_of(found: Case) -> str:
-    """A scope that was induced is written out, so that the copy has the same."""
-    if found.learned:
-        return text_of_learned(found)
-    if not found.positions:
-        raise InputError(f"{found.name} is a style; copy the [style] tables of {found.source} by hand")
-    text, tests = read_text(Path(found.source), MAX_FILE_BYTES), tests_for(found, not found.board_squares)
-    has_when = CaseFile.parse(Path(found.source), text).values.get("when")
-    draft = Draft() if has_when or found.man else Draft({"when": tests or ["us.king"]})
-    return changed_text(text.removeprefix(SCHEMA_LINE), draft)
-
-
 def _to_edit(editor: Editor, name: str) -> tuple[str, str]:
     """The name and text of one of the base's own cases, or else of a copy of one beneath."""
     if name not in editor.paths:
         found = find_case(complete(read_layer(editor.folder)), name)
         name = found.name
         if name not in editor.paths:
-            return name, _copy_of(found)
+            return name, copy_of(found)
     return name, editor.text_of(name)
 
 
@@ -174,7 +160,7 @@ def copy(name: str, new_name: str | None, base: str, source: str | None) -> None
     found = find_case(ready_base(source or base, search=False), name)
     with editing(base) as editor:
         new_name = new_name or found.name
-        result = editor.add({new_name: _copy_of(found)}, f"copy {name}")
+        result = editor.add({new_name: copy_of(found)}, f"copy {name}")
     _announce("Copied it as", result, new_name)
     if new_name != name and any(case.name == name for case in result.cases):
         warn(f"{name} is still in force, so both now apply wherever both hold.")

@@ -148,7 +148,8 @@ def _glyph_tokens(glyphs: str) -> Iterator[str]:
         yield glyph if glyph[0] == "$" else f"${_GLYPHS[glyph]}" if glyph in _GLYPHS else f"{{{glyph}}}"
 
 
-def _parts(word: str) -> tuple[str, list[str]]:
+def word_parts(word: str) -> tuple[str, list[str]]:
+    """The move, if the word holds one, and its glyphs."""
     _, move, glyphs = cast(re.Match[str], _PARTS.fullmatch(word[:_LONGEST_WORD])).groups()
     return move, list(_glyph_tokens(glyphs))
 
@@ -156,7 +157,7 @@ def _parts(word: str) -> tuple[str, list[str]]:
 def first_move(variation: list[str]) -> tuple[str, list[str]]:
     """As it is written, with its glyphs."""
     first, marks = "", []
-    for move, glyphs in (_parts(token) for token in split_notes(variation)[0] if token[0] != "{"):
+    for move, glyphs in (word_parts(token) for token in split_notes(variation)[0] if token[0] != "{"):
         if first and move:
             break
         first, marks = first or move, marks + glyphs
@@ -168,7 +169,7 @@ def moves_in(variation: list[str]) -> list[tuple[str, list[list[str]]]]:
     moves, depth = list[tuple[str, list[str]]](), 0
     for token in variation:
         depth += (token == "(") - (token == ")")
-        if not depth and token[0] not in "{)" and (move := _parts(token)[0]):
+        if not depth and token[0] not in "{)" and (move := word_parts(token)[0]):
             moves.append((move, []))
         elif moves:
             moves[-1][1].append(token)
@@ -357,7 +358,7 @@ class _Splitter:
         elif len(game.words) >= MAX_WORDS:
             game.fault = f"it is longer than the limit of {MAX_WORDS:,} plies"
         elif word not in ("e.p.", "ep"):
-            move, glyphs = _parts(word)
+            move, glyphs = word_parts(word)
             game.words += filter(None, [move])
             for glyph in glyphs:
                 game.note(glyph)

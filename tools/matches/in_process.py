@@ -15,8 +15,10 @@ QUICK_RULES = Rules(resign_score=400, draw_score=15)
 
 
 class InProcess:
-    def __init__(self, evaluator: Evaluator, margins: Mapping[str, int] | None = None, elo: int | None = None) -> None:
-        self._searcher, self._elo = Searcher(evaluator, 1), elo
+    def __init__(
+        self, player: Evaluator | Searcher, margins: Mapping[str, int] | None = None, elo: int | None = None
+    ) -> None:
+        self._searcher, self._elo = player if isinstance(player, Searcher) else Searcher(player, 1), elo
         self._searcher.set_margins(margins or {})
 
     def new_game(self) -> "InProcess":

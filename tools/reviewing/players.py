@@ -83,20 +83,25 @@ def _searcher(base: str, _revision: str) -> Searcher:
     return Searcher(Evaluator(load_base(base)), 2)
 
 
-def _go_over(task: tuple[int, chess.Board, str, str, int]) -> tuple[int, list[Decision]]:
-    number, game, base, revision, nodes = task
+def decisions_in(game: chess.Board, searcher: Searcher, revision: str, nodes: int) -> list[Decision]:
+    """`revision` is that of the searcher's base."""
     key = hashlib.sha256(
         repr((_FORMAT, revision, nodes, position_text(game.root()), game.move_stack)).encode()
     ).hexdigest()
     path = cache_folder() / "reviews" / f"{key[:32]}.json"
     with contextlib.suppress(OSError, ValueError, TypeError):
-        return number, [Decision(**each) for each in json.loads(path.read_bytes())]
-    steps, opening = review_game(game, _searcher(base, revision), nodes, None, None, lambda _: None), opening_of(game)
+        return [Decision(**each) for each in json.loads(path.read_bytes())]
+    steps, opening = review_game(game, searcher, nodes, None, None, lambda _: None), opening_of(game)
     decisions = [_decision(step, opening.name if opening else NO_OPENING) for step in steps]
     with contextlib.suppress(OSError):  # which costs only the chance to resume
         path.parent.mkdir(exist_ok=True)
         write_text(path, json.dumps([asdict(each) for each in decisions]))
-    return number, decisions
+    return decisions
+
+
+def _go_over(task: tuple[int, chess.Board, str, str, int]) -> tuple[int, list[Decision]]:
+    number, game, base, revision, nodes = task
+    return number, decisions_in(game, _searcher(base, revision), revision, nodes)
 
 
 def go_over(

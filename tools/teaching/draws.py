@@ -7,7 +7,6 @@ the wins, and that is repeated until a fresh sample has none. Here the stronger 
 import random
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 
 import chess
@@ -26,9 +25,9 @@ from .narrowing import narrowed
 from .patterns import drawing_pattern, exactly, neighbourhood, set_up, signature
 from .sampling import inside, rearrangements
 
-_SAMPLE, _ROUNDS = 40, 7
+_SAMPLE, _ROUNDS, _MOST_JUDGED = 40, 7, 400
 _MOST_PATTERNS, _MOST_TRIES, _ESCAPES = 3, 4, 8
-_GLANCE_NODES, _GLANCE_PLIES = 5000, 5
+_GLANCED, _GLANCE_NODES = 250, 10_000
 _WORTHWHILE = 0.85  # what another pattern must bring the searched scores down to
 
 
@@ -56,29 +55,36 @@ class _Survey:
         self.drawn: list[chess.Board] = []
         self.won: list[chess.Board] = []
 
+    @property
+    def is_spent(self) -> bool:
+        """Whether so much has been judged that only the narrowest scope is still worth the author's wait."""
+        return len(self._seen) >= _MOST_JUDGED
+
     def taught(self, *more: list[str]) -> Searcher:
         return taught_with(self._judge, with_tests(self._case, _any_of([*self.patterns, *more])))
 
-    def _is_quiet(self, board: chess.Board) -> bool:
-        """A search sees a capture or a quick win whatever the case says, so such a position counts for neither side."""
-        line = best_line(self._judge.searcher, board, _GLANCE_NODES)
-        end = Line(board, replace(line.variation, moves=line.variation.moves[:_GLANCE_PLIES])).end
-        return line.for_white < max(self._looks + DECISIVE_GAIN, DECISIVE) and signature(end) == signature(board)
-
-    def _sample(self, tests: list[str], start: chess.Board) -> Iterator[chess.Board]:
-        """Half of it is at random, and half is what looks most like a win."""
-        boards, evaluator = rearrangements(tests, start, self._chance), self._judge.searcher.evaluator
-        self._chance.shuffle(boards)
-        likeliest = sorted(boards, key=lambda board: evaluator.score(board) * (-1 if board.turn else 1))
-        for board in (board for pair in zip(boards, likeliest, strict=True) for board in pair):
-            if board.epd() not in self._seen and self._is_quiet(board):
-                self._seen.add(board.epd())
-                yield board
+    def _glance(self, searcher: Searcher, board: chess.Board) -> int:
+        return best_line(searcher, board, _GLANCE_NODES).for_white
 
     def _is_clean(self, tests: list[str], start: chess.Board) -> bool:
-        defender, before = self.taught(tests), len(self.won)
-        for board in islice(self._sample(tests, start), _SAMPLE):
-            won = self._finder.win_from(board, defender, self._case.name)
+        """A wide sample is glanced at, for quick wins that the lesson would hide. If it has none, a part is judged in
+        earnest: half at random, and half what looks most like a win. A win that the pupil sees too does no harm."""
+        pupil, usual, before = self.taught(tests), self._judge.searcher, len(self.won)
+        boards = [board for board in rearrangements(tests, start, self._chance) if board.epd() not in self._seen]
+        scores, decisive = dict[int, int](), max(self._looks + DECISIVE_GAIN, DECISIVE)
+        self._chance.shuffle(boards)
+        for number, board in enumerate(boards[:_GLANCED]):
+            if 0 <= (score := self._glance(usual, board)) < decisive:
+                scores[number] = score
+            elif score >= decisive > self._glance(pupil, board):
+                self.won.append(board)
+        likeliest = sorted(scores, key=lambda number: -scores[number])
+        chosen = dict.fromkeys(number for pair in zip(scores, likeliest, strict=True) for number in pair)
+        for board in (
+            boards[number] for number in islice(chosen, _SAMPLE if len(self.won) == before else _SAMPLE // 4)
+        ):
+            self._seen.add(board.epd())
+            won = self._finder.win_from(board, pupil, self._case.name)
             (self.won if won else self.drawn).append(won or board)
         return len(self.won) == before
 
@@ -91,7 +97,7 @@ class _Survey:
     def pattern(self, start: chess.Board, *firsts: list[str]) -> list[str] | None:
         """The first of those scopes that can be narrowed until a fresh sample holds no win."""
         for first in firsts:
-            for _ in range(_ROUNDS):
+            for _ in range(_ROUNDS if first is firsts[-1] or not self.is_spent else 0):
                 if not (tests := self.hoped(start, first)):
                     break
                 if self._is_clean(tests, start):
@@ -122,7 +128,7 @@ class _Survey:
             scopes = ((self.hoped(b, drawing_pattern(b)) or self.hoped(b, set_up(b)), b) for b in escapes)
             hopes = [(searched(tests)[0], board) for tests, board in scopes if tests]
             least, best = min(hopes, key=lambda hope: hope[0], default=(excess, start))
-            if len(self.patterns) == _MOST_PATTERNS or least >= _WORTHWHILE * excess:
+            if self.is_spent or len(self.patterns) == _MOST_PATTERNS or least >= _WORTHWHILE * excess:
                 return
             tried.add(best.epd())
             if self._finder.win_from(best, self.taught(set_up(best)), self._case.name) != best:

@@ -1,19 +1,19 @@
 """Whether a player does what its case is meant to make it do, counted in short games with the case and without."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 
 import chess
 
+from ...cbr.analysis.belonging import placements
 from ...cbr.analysis.descriptions import SPAN_NAMES
 from ...cbr.analysis.explanation import explain
 from ...cbr.analysis.impact import Impact, without
-from ...cbr.components import COMPONENTS, TERMS
+from ...cbr.components import COMPONENTS
 from ...cbr.evaluator import Evaluator
 from ...cbr.model.cases import Base, Case
-from ...cbr.model.codes import ADD, MULTIPLY
+from ...cbr.model.codes import MULTIPLY
 from ...cbr.model.preferences import turn_move
 from ...engine.clock import Limits
 from ...engine.searcher import Searcher
@@ -46,22 +46,18 @@ _Measure = tuple[str, int, bool, Callable[[Game], float]]
 
 
 def _landings(case: Case) -> Iterator[_Measure]:
-    squares: dict[tuple[bool, str, int], list[chess.Square]] = {}
-    for setting in case.function.settings:
-        named = re.fullmatch(r"placement\.([a-z]+)_([a-h][1-8])", TERMS[setting.terms[0]].name)
-        if named and setting.action == ADD and (amount := sum(setting.amounts)):
-            ours = setting.whose != "them"
-            place = chess.parse_square(named[2]) ^ (0 if ours else 56)
-            squares.setdefault((ours, named[1], 1 if (amount > 0) == ours else -1), []).append(place)
+    squares: dict[tuple[bool, chess.PieceType, int], list[chess.Square]] = {}
+    for ours, kind, square, amount in placements(case):
+        squares.setdefault((ours, kind, 1 if (amount > 0) == ours else -1), []).append(square)
     for (ours, kind, sign), places in squares.items():
 
-        def lands(game: Game, ours: bool = ours, kind: str = kind, places: list[int] = places) -> bool:
+        def lands(game: Game, ours: bool = ours, kind: chess.PieceType = kind, places: list[int] = places) -> bool:
             turn = (0 if game.us else 56) ^ (7 if game.mirrored else 0)
-            there = [board.pieces(chess.PIECE_NAMES.index(kind), game.us == ours) for board in game.boards]
+            there = [board.pieces(kind, game.us == ours) for board in game.boards]
             return any(square ^ turn in places for old, new in pairwise(there) for square in new - old)
 
         names = " or ".join(chess.square_name(place ^ (0 if case.side else 56)) for place in places)
-        yield f"{'Our' if ours else 'Their'} {kind} goes to {names}", sign, True, lands
+        yield f"{'Our' if ours else 'Their'} {chess.piece_name(kind)} goes to {names}", sign, True, lands
 
 
 def _measures(case: Case, taught: Evaluator, usual: Evaluator) -> Iterator[_Measure]:

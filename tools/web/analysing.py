@@ -1,99 +1,134 @@
-"""Live analysis, and the reasons for a score."""
+"""Live analysis: the lines, the reasons, the precedents, and where the cases say that a piece belongs."""
+
+from collections.abc import Iterable
+from typing import Any
 
 import chess
 
+from ...cbr.analysis.belonging import belonging
 from ...cbr.analysis.explanation import explain
-from ...cbr.analysis.sentences import in_pawns, position_reasons
-from ...cbr.evaluator import Evaluator
+from ...cbr.analysis.material_words import listed
+from ...cbr.analysis.sentences import in_pawns
+from ...cbr.errors import InputError
 from ...cbr.learning.losses import expected_score
-from ...cbr.model.cases import Case
 from ...cbr.model.features import split_feature
-from ...cbr.model.scopes import features_in
+from ...cbr.model.scopes import Test, features_in, parse_test
+from ..archive.finding import Precedent
+from ..archive.records import board_of, citation_of
 from ..authoring.lines import Line
-from ..reports.explanations import describe_match, holds_words, man_words
+from ..reports.explanations import advice_names, describe_match, holds_words, man_words
 from ..reports.precedents import precedent_json
-from ..reports.reasons import brief_table
-from .requests import Answer, Request, fragment, then
-from .state import State
+from ..reports.reasons import brief_table, coaching
+from .documents import opened
+from .requests import Answer, Request, fragment, joined, then, words
+from .state import BadRequestError
 
 # Each is asked for when the one before has been shown, so a tab that is closed leaves at most one running.
-_SECONDS = (0.05, 0.3, 1.0, 2.0, 2.0)
-_PLIES_SHOWN, _PRECEDENTS = 10, 3
+_SECONDS = (0.05, 0.3, 1.0, 2.0, 5.0, 10.0, 20.0, 40.0)
+_UNASKED = 4  # of those rounds; the others are for `Go deeper`
+_PLIES_SHOWN, _PRECEDENTS, _SQUARES_NAMED = 10, 3, 3
 _WAIT = 1000  # milliseconds
 
 
-def _point(state: State, square: chess.Square) -> tuple[float, float]:
-    square = 63 - square if state.flipped else square
-    return (square & 7) + 0.5, 7.5 - (square >> 3)
+def _names(squares: Iterable[chess.Square]) -> str:
+    return " ".join(map(chess.square_name, squares))
 
 
-def _names(squares: chess.IntoSquareSet) -> str:
-    return " ".join(map(chess.square_name, chess.SquareSet(squares)))
+def pattern_squares(tests: Iterable[Test], board: chess.Board, us: chess.Color, mirrored: bool = False) -> str:
+    """The pieces and pawns that stand where a case's tests ask about a part of the board."""
+    seen, named = board if us else board.mirror(), 0
+    for feature in (feature for test in tests for feature in features_in(test.formula)):
+        name, squares, _ = split_feature(feature.mirrored() if mirrored else feature)
+        side, _, kind = name.rpartition(".")
+        held = {
+            chess.piece_name(k) + "s" * (k < chess.KING): seen.pieces_mask(k, side == "us") for k in chess.PIECE_TYPES
+        }
+        named |= squares & held.get(kind, 0) if side and (squares != chess.BB_ALL or kind != "pawns") else 0
+    return _names(chess.scan_forward(named if us else chess.flip_vertical(named)))
 
 
-def _squares_of(case: Case, us: chess.Color, mirrored: bool) -> int:
-    """The single squares that its tests name."""
-    masks = (
-        split_feature(f.mirrored() if mirrored else f)[1] for test in case.when or () for f in features_in(test.formula)
-    )
-    named = sum({1 << square for mask in masks if mask.bit_count() < 8 for square in chess.scan_forward(mask)})
-    return named if us else chess.flip_vertical(named)
-
-
-def _why(request: Request, line: Line) -> dict[str, str]:
-    evaluator, board = Evaluator(request.shared.base), line.start
-    reasons, found = position_reasons(evaluator, board, line.searched if line.move else None), explain(evaluator, board)
+def _why(request: Request, line: Line) -> str:
+    evaluator, board = request.shared.evaluator(), line.start
+    reasons, found = coaching(evaluator, line, request.shared.archive)[0], explain(evaluator, board)
     cases = [
         (
-            describe_match(m),
-            m.case.note or holds_words(m.case, m.us, m.mirrored),
-            _names(_squares_of(m.case, m.us, m.mirrored)),
+            *(m.case.name, describe_match(m), m.case.note or holds_words(m.case, m.us, m.mirrored)),
+            pattern_squares(m.case.tests, board, m.us, m.mirrored),
         )
         for m in found.matches
     ]
-    worths = [(*_point(request.state, square), round(worth)) for square, worth in _worths(evaluator, board).items()]
-    cases += [(each.title, " ".join(each.sentences), _names(p.square for p in each.posts)) for each in found.advice]
+    for each in found.advice:
+        path = each.paths[0]
+        lit = pattern_squares(map(parse_test, path.pattern.tests), board, path.us)
+        cases.append((path.pattern.name, each.title, " ".join(each.sentences) or advice_names(each), lit))
     men = [(man_words(each), chess.square_name(each.square)) for each in sorted(found.men, key=lambda m: -abs(m.worth))]
-    sentences = [(reason.text, _names(reason.squares)) for reason in reasons]
-    return {
-        "why": fragment("why", sentences, cases, men, brief_table(board, found)),
-        "worths": fragment("worths", worths),
-    }
+    return fragment("why", [(r.text, _names(r.squares)) for r in reasons], cases, men, brief_table(board, found))
 
 
-def _worths(evaluator: Evaluator, board: chess.Board) -> dict[chess.Square, int]:
-    """What each side would lose, as the position stands, if one of its men were taken off."""
-    worths, score = {}, evaluator.score(board)
-    for square in chess.scan_forward(board.occupied & ~board.kings):
-        without = board.copy(stack=False)
-        without.remove_piece_at(square)
-        without.castling_rights, without.ep_square = without.clean_castling_rights(), None
-        if without.is_valid():
-            worths[square] = (score - evaluator.score(without)) * (1 if board.color_at(square) == board.turn else -1)
-    return worths
+def precedent_cards(found: Iterable[Precedent], board: chess.Board) -> str:
+    return fragment("precedents", [(each, precedent_json(each, board)) for each in found])
+
+
+def _row(line: Line) -> tuple[str, str, str]:
+    board, mate = line.start, (line.variation.mate or 0) * (1 if line.start.turn else -1)
+    moves = line.variation.moves[:_PLIES_SHOWN]
+    return f"#{mate}" if mate else in_pawns(line.for_white), board.variation_san(moves), moves[0].uci()
 
 
 def analyse(request: Request) -> Answer:
-    if request.shared.waiting_for:
-        return {"html": {"lines": fragment("words", [request.shared.waiting_for])}} | then("analyse", _WAIT)
-    board, number = request.state.board, request.number("round", 0, len(_SECONDS) - 1, 0)
-    lines = [Line(board, variation) for variation in request.shared.analyse(board, _SECONDS[number]).variations]
-    rows, arrows = [], []
-    for line in (line for line in lines if line.move):
-        first, mate = line.variation.moves[0], (line.variation.mate or 0) * (1 if board.turn else -1)
-        score = f"#{mate}" if mate else in_pawns(line.for_white)
-        rows.append(
-            (score, board.variation_san(line.variation.moves[:_PLIES_SHOWN]), first.uci(), line.variation.depth)
-        )
-        arrows.append((*_point(request.state, first.from_square), *_point(request.state, first.to_square)))
-    html = {"lines": fragment("lines", rows), "arrows": fragment("arrows", arrows)}
+    shared = request.shared
+    if request.text("engine") == "off":
+        shared.stop_analysing()
+        return {"html": dict.fromkeys(("lines", "depth", "gauge", "why", "precedents"), ""), "arrows": []}
+    if shared.waiting_for:
+        return joined(words(lines=shared.waiting_for), then("analyse", _WAIT))
+    board, number = opened(request).board, request.number("round", 0, len(_SECONDS) - 1, 0)
+    result = shared.analyse(board, _SECONDS[number])
+    lines = [Line(board, variation) for variation in result.variations]
+    rows, is_last = [_row(line) for line in lines if line.move], number + 1 >= _UNASKED or not result.move
+    deeper = is_last and bool(result.move) and min(number + 1, len(_SECONDS) - 1)
+    html = {"lines": fragment("lines", rows), "depth": fragment("depth", result.best.depth, deeper)}
     html["gauge"] = fragment("gauge", round(100 * float(expected_score(lines[0].for_white))), request.state.flipped)
-    if number:
-        html |= _why(request, lines[0])
-    if number == 1:
-        found = request.shared.archive.find(board, _PRECEDENTS)
-        html["precedents"] = fragment("precedents", [(each, precedent_json(each, board)) for each in found])
-    return {"html": html} | (then("analyse", round=number + 1) if number + 1 < len(_SECONDS) else {})
+    if number or is_last:
+        html["why"] = _why(request, Line(board, result.best, result.choice))
+    if number == 1 or not result.move:
+        html["precedents"] = precedent_cards(shared.archive.find(board, _PRECEDENTS), board)
+    answer = {"html": html, "arrows": [move for *_, move in rows]}
+    return joined(answer, {} if is_last else then("analyse", round=number + 1))
 
 
-ACTIONS = (analyse,)
+def belongs(request: Request) -> Answer:
+    """For the piece that was selected."""
+    if request.text("square") not in chess.SQUARE_NAMES:
+        raise BadRequestError
+    board, square = opened(request).board, chess.parse_square(request.text("square"))
+    is_silent = request.shared.waiting_for or not request.text("analysing")
+    worths = {} if is_silent else belonging(request.shared.evaluator(), board, square)
+    best = [
+        f"{chess.square_name(s)} ({worths[s]:+d})" for s in sorted(worths, key=lambda s: -worths[s]) if worths[s] > 0
+    ]
+    piece = chess.piece_name(board.piece_type_at(square) or chess.PAWN)
+    said = f"By its cases, this {piece} belongs on {listed(best[:_SQUARES_NAMED])}." * bool(best)
+    return joined(words(belonging=said), {"worths": {chess.square_name(s): worth for s, worth in worths.items()}})
+
+
+def beside(request: Request) -> Answer:
+    """A game of the archive, for the small board. The user's own game is not touched."""
+    number = request.number("game", 0, 1 << 40, 0)
+    try:
+        record = request.shared.archive.record(number)
+    except IndexError:
+        raise InputError("that game is not in this archive") from None
+    game = board_of(record)
+    board, steps = game.root(), list[dict[str, Any]]()
+    steps.append({"fen": board.fen(), "text": "The start", "last": []})
+    for move in game.move_stack:
+        text = board.variation_san([move]) if move else "--"
+        board.push(move)
+        steps.append({"fen": board.fen(), "text": text, "last": [move.uci()[:2], move.uci()[2:4]] * bool(move)})
+    about = {"title": f"{citation_of(record)}, {record.result}", "game": f"archive:{number}", "steps": steps}
+    turned = bool(request.text("turned")) != request.state.flipped
+    return {"beside": about | {"ply": request.number("ply", 0, len(steps) - 1, 0), "flipped": turned}}
+
+
+ACTIONS = (analyse, belongs, beside)

@@ -1,141 +1,148 @@
-"""The board, its move list, and the ways of changing them."""
+"""Moving about in the open game, and changing it."""
 
-from collections.abc import Iterator
-from dataclasses import asdict, replace
-from typing import Any
+import re
+from dataclasses import replace
 
 import chess
 
-from ...cbr.analysis.material_words import colour_name
-from ...cbr.board.legality import read_fen, read_move
+from ...cbr.board.legality import read_move
 from ...cbr.errors import InputError
-from ..archive.records import board_of
-from .requests import Answer, Request, fragment, then
-from .state import State, is_over, pasted, state_of
+from ..text import harmless
+from . import contests, markup, puzzles
+from .documents import Document, changing, opened, take_step
+from .requests import Answer, Request, joined, then
+from .state import BadRequestError
+from .views import TAGS, exercise_of, shown
 
-
-def _squares(state: State, board: chess.Board) -> Iterator[dict[str, Any]]:
-    moves, last = [] if state.setup else list(board.legal_moves), board.peek() if board.move_stack else None
-    for square in (square ^ (7 if state.flipped else 56) for square in chess.SQUARES):
-        man, own = board.piece_at(square), [move for move in moves if move.from_square == square]
-        yield {
-            "name": chess.square_name(square),
-            "dark": bool((chess.BB_DARK_SQUARES >> square) & 1),
-            "man": man and f"{chess.COLOR_NAMES[man.color]}-{chess.piece_name(man.piece_type)}",
-            "targets": " ".join({chess.square_name(move.to_square) for move in own}),
-            "promotes": any(move.promotion for move in own),
-            "moved": bool(last) and square in (last.from_square, last.to_square),
-            "checked": man == chess.Piece(chess.KING, board.turn) and board.is_check(),
-        }
-
-
-def _tokens(state: State) -> Iterator[dict[str, Any] | str]:
-    """The moves as PGN orders them, each with the line and the ply that lead to it, and brackets round side lines."""
-    waiting: list[Any] = [(read_fen(state.fen), list(range(len(state.lines))), True)] if state.lines else []
-    while waiting:
-        if isinstance(item := waiting.pop(), str):
-            yield item
-            continue
-        board, numbers, numbered = item
-        ply, branches = len(board.move_stack), dict[str, list[int]]()
-        for number in (number for number in numbers if len(state.lines[number]) > ply):
-            branches.setdefault(state.lines[number][ply], []).append(number)
-        if not branches:
-            continue
-        (move, main), *others = branches.items()
-        asides = [part for _, own in others for part in ("(", (board.copy(), own, True), ")")]
-        label = f"{board.fullmove_number}{'.' if board.turn else '...'} " if board.turn or numbered else ""
-        label += board.san_and_push(read_move(board, move))
-        yield {
-            "label": label,
-            "line": main[0],
-            "ply": ply + 1,
-            "here": ply + 1 == len(state.path) and state.lines[main[0]][: ply + 1] == state.path,
-        }
-        waiting += [(board, main, bool(others)), *asides[::-1]]
-
-
-def _status(state: State, board: chess.Board) -> str:
-    if state.setup:
-        return "Choose a man, and click squares to place it."
-    if is_over(board):
-        return f"Checkmate: {colour_name(not board.turn)} wins." if board.is_checkmate() else "It is a draw."
-    return f"{colour_name(board.turn)} to move" + (": find the better move." if state.answer else ".")
-
-
-def shown(state: State, message: str = "") -> Answer:
-    """The engine is silent while a person is playing it or solving a puzzle."""
-    board, quiet = state.drawn, state.setup or state.answer or (state.opponent and not is_over(state.board))
-    html = {"squares": fragment("squares", _squares(state, board)), "moves": fragment("moves", _tokens(state))}
-    html |= {"status": fragment("words", [message or _status(state, board)]), "arrows": "", "worths": ""}
-    html |= dict.fromkeys(("lines", "gauge", "why", "precedents"), "") if quiet else {}
-    following = then("reply") if state.engine_to_move else {} if quiet else then("analyse")
-    return {"state": asdict(state), "html": html, "values": {"fen": board.fen(), "typed": ""}} | following
+_MOST_LETTERS = 10_000  # of a comment
 
 
 def view(request: Request) -> Answer:
-    return shown(request.state)
+    """A game that cannot be opened gives way to an empty board, and its file is left as it is."""
+    try:
+        return shown(request)
+    except InputError as error:
+        request.state.game, request.state.path = "", []
+        return shown(request, f"The game cannot be shown: {error}.")
+
+
+def _read(board: chess.Board, text: str) -> chess.Move:
+    try:
+        return read_move(board, text)
+    except InputError as error:
+        raise InputError(str(error).replace(f"in {board.fen()}", "here")) from None
 
 
 def move(request: Request) -> Answer:
-    state = request.state
     with request.field("move") as text:
-        if state.engine_to_move:
-            raise InputError("it is the engine's move")
-        made = read_move(state.board, text)
-    if state.answer and state.board.san(made) != state.answer:
-        return shown(state, f"{state.board.san(made)} is not it. Try again.")
-    message, state.answer = "Right." if state.answer else "", ""
-    state.lines = [] if state.opponent else state.lines
-    state.push(made)
-    return shown(state, message)
+        if exercise := exercise_of(request):
+            return joined(
+                puzzles.attempt(request, exercise, _read(opened(request).board, text)), {"values": {"typed": ""}}
+            )
+        with changing(request, "a move") as document:
+            contest, board = contests.going_on(document.tree), document.board
+            if contest and document.is_at_end and board.turn != contest.person:
+                raise InputError("it is the engine's move")
+            document.push(_read(board, text))
+            contests.conclude(document.tree)
+    return joined(shown(request), {"values": {"typed": ""}})
+
+
+def _at(request: Request, document: Document) -> Answer:
+    # A puzzle holds only the moves made so far, so going back in it would lose them.
+    request.state.path = request.state.path if exercise_of(request) else document.path
+    return shown(request)
 
 
 def step(request: Request) -> Answer:
-    request.state.step(request.text("where"))
-    return shown(request.state)
+    document = opened(request)
+    line, here = [*document.nodes, *document.node.main_line()], len(document.nodes)
+    plies = {"start": 0, "back": max(here - 1, 0), "forward": here + 1, "end": len(line)}
+    return _at(request, replace(document, nodes=line[: plies.get(request.text("where"), here)]))
 
 
 def go(request: Request) -> Answer:
-    line = request.state.lines[request.number("line", 0, len(request.state.lines) - 1, 0)]
-    return shown(replace(request.state, path=line[: request.number("ply", 0, len(line), 0)]))
+    document, turns = opened(request), dict(re.findall(r"(\d+):(\d+)", request.text("turns")))
+    document.nodes.clear()
+    for ply in range(request.number("ply", 0, 10**6, 0)):
+        choices = {str(place): child for place, child in enumerate(document.node.children)}
+        if not (node := choices.get(turns.get(str(ply), "0"))):
+            break
+        document.nodes.append(node)
+    return _at(request, document)
 
 
 def flip(request: Request) -> Answer:
-    return shown(replace(request.state, flipped=not request.state.flipped))
+    request.state.flipped = not request.state.flipped
+    return shown(request)
 
 
-def load(request: Request) -> Answer:
-    with request.field("text") as text:
-        state = pasted(text or "startpos")
-    state.path = state.path[: request.number("ply", 0, len(state.path), len(state.path))]
-    state.answer = request.text("answer")
-    return shown(replace(state, flipped=not state.board.turn if state.answer else request.state.flipped))
+def delete_move(request: Request) -> Answer:
+    with changing(request, "deleting a move") as document:
+        document.parent.children.remove(document.node)
+        document.nodes.pop()
+    return shown(request, "Deleted, with the moves after it. Undo brings them back.")
 
 
-def precedent(request: Request) -> Answer:
-    game = board_of(request.shared.archive.record(request.number("game", 0, 1 << 40, 0)))
-    return shown(state_of(game, request.number("ply", 0, len(game.move_stack), 0)))
+def promote(request: Request) -> Answer:
+    """The nearest side line takes the place of the line that it left."""
+    with changing(request, "promoting a line") as document:
+        pairs = list(zip([document.tree.root, *document.nodes], document.nodes, strict=False))
+        if not (
+            turn := next(((above, node) for above, node in reversed(pairs) if above.children[0] is not node), None)
+        ):
+            raise InputError("this is the main line already")
+        if contests.going_on(document.tree):
+            raise InputError("the main line is your game; take a move back, or end the game first")
+        turn[0].children.sort(key=lambda each: each is not turn[1])
+    return shown(request)
 
 
-def put(request: Request) -> Answer:
-    """Set up: place a man, or with none named, clear a square. With no square, clear the board or begin."""
-    board, man = request.state.drawn, request.text("man")
-    if square := request.text("square"):
-        piece = chess.Piece.from_symbol(man) if man else None
-        board.set_piece_at(
-            chess.parse_square(square), None if board.piece_at(chess.parse_square(square)) == piece else piece
-        )
-    elif request.text("clear"):
-        board.clear()
-    return shown(State(board.fen(), flipped=request.state.flipped, setup=True))
+def comment(request: Request) -> Answer:
+    with request.field("comment") as text, changing(request, "a comment") as document:
+        if len(text) > _MOST_LETTERS:
+            raise InputError(f"a comment may have {_MOST_LETTERS:,} characters")
+        # Another tab may have written one meanwhile. Both are then kept.
+        theirs = now if (now := markup.prose(document.node.comments)) not in (request.text("former"), text) else ""
+        markup.set_prose(document.node, f"{theirs} {text}")
+    return shown(request)
 
 
-def finish_setup(request: Request) -> Answer:
-    board = request.state.drawn
-    board.turn, board.ep_square, board.castling_rights = request.text("turn") != "black", None, chess.BB_CORNERS
-    with request.field("turn"):
-        return shown(replace(state_of(read_fen(board.fen())), flipped=request.state.flipped))
+def glyph(request: Request) -> Answer:
+    if (chosen := request.text("glyph")) not in ("", *markup.MARKS):
+        raise BadRequestError
+    with changing(request, "a mark") as document:
+        if document.parent:
+            document.node.glyphs = [chosen] * bool(chosen) + [g for g in document.node.glyphs if g not in markup.MARKS]
+    return shown(request)
 
 
-ACTIONS = (view, move, step, go, flip, load, precedent, put, finish_setup)
+def shapes(request: Request) -> Answer:
+    """Nothing that is drawn while solving a puzzle is kept."""
+    if exercise_of(request):
+        return {}
+    drawn = [found[0] for found in markup.SHAPE.finditer(request.text("shapes"))]
+    with changing(request, "a drawing") as document:
+        for name, length in (("csl", 3), ("cal", 5)):
+            markup.set_command(document.node, name, ",".join(each for each in drawn if len(each) == length))
+    return shown(request)
+
+
+def tags(request: Request) -> Answer:
+    with changing(request, "the game's details") as document:
+        for name in (name for name in TAGS if name in request.fields):
+            document.tree.tags[name] = harmless(request.text(name))[:200] or ("????.??.??" if name == "Date" else "?")
+    return shown(request)
+
+
+def undo(request: Request) -> Answer:
+    undone = take_step(request, request.tab.undo, request.tab.redo)
+    return joined(shown(request, f"Undid {undone}."), then("games"))
+
+
+def redo(request: Request) -> Answer:
+    redone = take_step(request, request.tab.redo, request.tab.undo)
+    return joined(shown(request, f"Redid {redone}."), then("games"))
+
+
+ACTIONS = (view, move, step, go, flip, delete_move, promote, comment, glyph, shapes, tags, undo, redo)

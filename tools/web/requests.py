@@ -1,18 +1,20 @@
 """What every action is given, and how it answers."""
 
+import contextlib
+import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from ...cbr.errors import InputError
 from .shared import Shared
-from .state import State
+from .state import State, Tab
 
 Answer = dict[str, Any]
-"""Any of: `html` by element's id, `values` for fields by id, the new `state`, and an action to ask for `then`."""
+"""Any of: `html` by element's id, `values` for fields by id, the new `state` and `board`, and actions to ask `then`."""
 
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__ or ""), autoescape=True, trim_blocks=True)
 
@@ -26,13 +28,14 @@ class FieldError(InputError):
 @dataclass(frozen=True)
 class Request:
     shared: Shared
+    tab: Tab
     state: State
     fields: Mapping[str, str]
 
     def text(self, name: str) -> str:
         return self.fields.get(name, "").strip()
 
-    @contextmanager
+    @contextlib.contextmanager
     def field(self, name: str) -> Iterator[str]:
         """A complaint raised inside is shown beside that field."""
         try:
@@ -42,7 +45,7 @@ class Request:
 
     def number(self, name: str, least: int, most: int, usual: int) -> int:
         text = self.text(name) or str(usual)
-        if len(text) > 12 or not text.removeprefix("-").isdecimal() or not least <= int(text) <= most:
+        if len(text) > 15 or not text.removeprefix("-").isdecimal() or not least <= int(text) <= most:
             raise FieldError(name, f"give a whole number from {least:,} to {most:,}")
         return int(text)
 
@@ -58,5 +61,34 @@ def fragment(macro: str, *arguments: Any) -> str:
     return str(getattr(_TEMPLATES.get_template("fragments.html").module, macro)(*arguments))
 
 
+def words(**lines: str) -> Answer:
+    """A sentence for each of those elements."""
+    return {"html": {key.replace("_", "-"): fragment("words", [line] * bool(line)) for key, line in lines.items()}}
+
+
 def then(action: str, after: int = 0, **fields: object) -> Answer:
-    return {"then": {"action": action, "after": after, "fields": {name: str(value) for name, value in fields.items()}}}
+    return {"then": [{"action": action, "after": after, "fields": {name: str(each) for name, each in fields.items()}}]}
+
+
+def joined(*answers: Answer) -> Answer:
+    """Later ones take precedence."""
+    whole: Answer = {}
+    for key, part in (item for answer in answers for item in answer.items()):
+        if key in ("html", "values", "then") and key in whole:
+            part = whole[key] + part if key == "then" else whole[key] | part
+        whole[key] = part
+    return whole
+
+
+@contextlib.contextmanager
+def as_file(content: bytes, name: str = "") -> Iterator[Path]:
+    """For the commands' readers, whose errors then do not speak of a temporary file. `name` says how it is packed."""
+    packing = next((suffix for suffix in (".zip", ".gz", ".bz2", ".xz", ".zst") if name.lower().endswith(suffix)), "")
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder) / f"games.pgn{packing}").write_bytes(content)
+        try:
+            yield path
+        except InputError as error:
+            raise InputError(
+                str(error).replace(f"{path}: ", "").replace(f"{path}, ", "").replace(str(path), "it")
+            ) from None

@@ -3,23 +3,26 @@
 import secrets
 from typing import Any
 
-import chess.svg
 import flask
 
 from ...casebase.formats.locations import shipped_names
 from ...cbr.errors import InputError
+from ...cbr.model.preferences import MAX_MARGIN
 from ...engine import MAX_ELO, MIN_ELO
 from ..reports.pages import TEMPLATES
-from . import analysing, exploring, jobs, playing, teaching
-from .requests import Action, FieldError, Request, render
+from . import analysing, cases, comparing, exploring, games, jobs, playing, puzzles, reviewing, teaching
+from .contests import OWN
+from .controls import SLIDERS
+from .markup import MARKS
+from .requests import Action, Answer, FieldError, Request, render
 from .shared import Shared
-from .state import State
+from .state import BadRequestError, State
+from .views import TAGS
 
 HOST = "127.0.0.1"
-MAX_REQUEST = 5_000_000  # bytes
-_ACTIONS: dict[str, Action] = {
-    action.__name__: action for module in (exploring, analysing, playing, teaching, jobs) for action in module.ACTIONS
-}
+MAX_REQUEST = 7_000_000  # bytes, which is a file of 5 MB in base 64
+_MODULES = (exploring, games, analysing, playing, puzzles, reviewing, comparing, teaching, cases, jobs)
+_ACTIONS: dict[str, Action] = {action.__name__: action for module in _MODULES for action in module.ACTIONS}
 _POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 _HEADERS = {
     "Content-Security-Policy": _POLICY,
@@ -27,6 +30,31 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+
+
+def _complaint(error: InputError | OSError) -> Answer:
+    text = (
+        f"{error.filename or 'A file'} cannot be used: {error.strerror}" if isinstance(error, OSError) else str(error)
+    )
+    sentence = text[:1].upper() + text[1:] if text.split(" ", 1)[0].isalpha() else text
+    return {
+        "error": sentence + "." * (text[-1:] not in ".?"),
+        "field": error.field if isinstance(error, FieldError) else "",
+    }
+
+
+def _answer(shared: Shared, action: Action, body: Any) -> Answer:
+    """A request with a serial number changes something. If the page sends it again, it is given the same answer."""
+    if not isinstance(body, dict) or not isinstance(fields := body.get("fields"), dict):
+        raise BadRequestError
+    tab, serial = shared.tab(str(body.get("tab"))), str(body.get("serial") or "")
+    request = Request(shared, tab, State.of(body.get("state")), {key: str(value) for key, value in fields.items()})
+    if not serial:
+        return action(request)
+    with tab.turn:
+        if tab.answered[0] != serial:
+            tab.answered = serial, action(request)
+        return tab.answered[1]
 
 
 def make_app(shared: Shared, token: str) -> flask.Flask:
@@ -48,14 +76,9 @@ def make_app(shared: Shared, token: str) -> flask.Flask:
     @app.get("/")
     def page() -> str:
         require_token(flask.request.args.get("token", ""))
-        choices = {
-            "opponents": [playing.OWN, *shipped_names()],
-            "sliders": teaching.SLIDERS,
-            "elos": (MIN_ELO, MAX_ELO),
-        }
-        return render(
-            "page.html", base=shared.layer.name, notices=shared.layer.notices(), pieces=chess.svg.PIECES, **choices
-        )
+        choices = {"opponents": [OWN, *shipped_names()], "sliders": SLIDERS, "marks": MARKS, "tags": TAGS}
+        limits = {"levels": range(MAX_ELO, MIN_ELO - 1, -100)[::-1], "most_margin": MAX_MARGIN}
+        return render("page.html", base=shared.layer.name, notices=shared.layer.notices(), **choices, **limits)
 
     @app.get("/report.css")
     def report_styles() -> flask.Response:
@@ -66,13 +89,16 @@ def make_app(shared: Shared, token: str) -> flask.Flask:
         require_token(flask.request.headers.get("X-Token", ""))
         action = _ACTIONS.get(name) or flask.abort(404)
         try:
-            body = flask.request.get_json()
-            fields = {str(key): str(value) for key, value in body["fields"].items()}
-            return action(Request(shared, State.of(body["state"]), fields))
+            return _answer(shared, action, flask.request.get_json(silent=True))
         except (InputError, OSError) as error:
-            return {"error": str(error), "field": error.field if isinstance(error, FieldError) else ""}, 422
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            app.logger.info("a request that the page would not send", exc_info=True)
-            return {"error": "that request cannot be understood", "field": ""}, 400
+            return _complaint(error), 422
+        except BadRequestError:
+            return {"error": "That request cannot be understood. Reload the page.", "field": ""}, 400
+        except Exception:
+            app.logger.exception(f"the action {name} failed")
+            return {
+                "error": "That failed through a fault in Precedent. The terminal has the details.",
+                "field": "",
+            }, 500
 
     return app

@@ -1,15 +1,14 @@
-"""What all the tabs share: the base as it now is, one analysing search, the archive, and the long jobs."""
+"""What all the tabs share: the base as it now is, one analysing search, the archive, the games and the long jobs."""
 
 import functools
-import logging
-import secrets
+import tempfile
 import threading
-import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from pathlib import Path
 
 import chess
 
+from ...casebase.editing.editor import create_base, own_folder
 from ...casebase.formats.folders import Layer, read_layer, stamp
 from ...casebase.formats.locations import find_base
 from ...casebase.loading import complete
@@ -21,54 +20,30 @@ from ...engine.results import Result
 from ...engine.searcher import Searcher
 from ..archive.finding import Archive
 from ..warming import COMPILING, compile_elsewhere, is_warm, warm_up
+from .library import Library
+from .running import Jobs
+from .state import Tab
 
-_MOST_JOBS = 20
 _LINES = 3
-_PATIENCE = 90  # seconds; a browser lets a hidden tab ask only once a minute
-
-
-class StoppedError(Exception):
-    """Raised inside a job that nobody wants any more."""
-
-
-@dataclass
-class Job:
-    """Work that outlasts a request. The page asks after it, and it ends soon after the page stops asking."""
-
-    html: str = ""  # its findings so far
-    done: int = 0
-    total: int = 0
-    running: bool = True
-    error: str = ""
-    asked_at: float = field(default_factory=time.monotonic)
-    stopped: bool = False
-
-    def stop(self) -> None:
-        self.stopped = True
-
-    def advance(self, amount: int) -> None:
-        self.done += amount
-        if self.stopped or time.monotonic() - self.asked_at > _PATIENCE:
-            raise StoppedError
+_MOST_TABS = 50
 
 
 class Shared:
-    def __init__(self, name: str, archive: Callable[[], Archive]) -> None:
-        self.name, self.waiting_for, self.jobs = (
-            name,
-            "Loading the engine." if is_warm() else COMPILING,
-            dict[str, Job](),
-        )
-        self.layer: Layer = read_layer(find_base(name))
+    def __init__(self, name: str, archive: Callable[[], Archive], games: Path) -> None:
+        self.name, self.layer = name, read_layer(find_base(name))
+        self.waiting_for = "Loading the engine." if is_warm() else COMPILING
+        self.library, self.jobs = Library(games), Jobs()
+        self.tab: Callable[[str], Tab] = functools.lru_cache(_MOST_TABS)(lambda _key: Tab())
         self._open_archive, self._lock, self._stamp = archive, threading.RLock(), None
         self._searching, self._clock, self._searcher = threading.Lock(), Clock(Limits()), None
+        self._scratch = tempfile.TemporaryDirectory(prefix="precedent-draft-")
 
     def start(self) -> None:
         try:
             if not is_warm():
                 compile_elsewhere(outlive=False)
             warm_up()
-            self.waiting_for = "Indexing the archive's games. This happens once."
+            self.waiting_for = "Reading the archive's games."
             self.archive.find(chess.Board(), 1)
             self.waiting_for = ""
         except (InputError, OSError) as error:
@@ -78,52 +53,59 @@ class Shared:
     def archive(self) -> Archive:
         return self._open_archive()
 
-    def _load(self) -> Base:
+    @property
+    def is_editable(self) -> bool:
+        try:
+            return bool(own_folder(self.name))
+        except InputError:
+            return False
+
+    @property
+    def drafting_folder(self) -> Path:
+        """Where a case is tried: the base's own folder, or if it cannot be edited, an empty base on top of it."""
+        if self.is_editable:
+            return own_folder(self.name)
+        with self._lock:
+            if not (folder := Path(self._scratch.name) / "draft").exists():
+                create_base(folder, self.name)
+        return folder
+
+    def use(self, folder: Path) -> None:
+        with self._lock:
+            self.name, self.layer, self._stamp = str(folder), read_layer(folder), None
+
+    def _load(self) -> tuple[Base, Evaluator]:
+        if self.waiting_for:
+            raise InputError(self.waiting_for)
         with self._lock:
             if (now := stamp(self.layer)) != self._stamp:
-                self.layer = read_layer(find_base(self.name))
-                self._base, self._stamp = complete(self.layer), now
-            return self._base
+                self.layer: Layer = read_layer(find_base(self.name))
+                self._evaluator, self._stamp = Evaluator(complete(self.layer)), now
+            return self._evaluator.base, self._evaluator
 
     @property
     def base(self) -> Base:
         """Read again whenever one of its files has changed."""
-        if self.waiting_for:
-            raise InputError(self.waiting_for)
-        return self._load()
+        return self._load()[0]
+
+    def evaluator(self) -> Evaluator:
+        """For one thread's use."""
+        return self._load()[1].twin()
 
     def analyse(self, board: chess.Board, seconds: float) -> Result:
         """A new request stops the search before it. The hash table carries each on from the last."""
         base = self.base
-        self._clock.stop()
+        self.stop_analysing()
         with self._searching:
             if self._searcher is None or self._searcher.evaluator.base is not base:
-                self._searcher = Searcher(Evaluator(base), 32)
+                self._searcher = Searcher(self.evaluator(), 64)
             self._clock = Clock(Limits(move_time=seconds), overhead=0)
             return self._searcher.search(board, self._clock, _LINES)
 
-    def begin(self, work: Callable[[Job], None]) -> str:
-        key, job = secrets.token_hex(8), Job()
-
-        def run() -> None:
-            try:
-                work(job)
-            except StoppedError:
-                pass
-            except (InputError, OSError) as error:
-                job.error = str(error)
-            except Exception:
-                logging.getLogger(__name__).exception("a job failed")
-                job.error = "It failed; the terminal has the details."
-            job.running = False
-
-        for old in list(self.jobs)[:-_MOST_JOBS]:
-            self.jobs.pop(old).stop()
-        self.jobs[key] = job
-        threading.Thread(target=run, daemon=True).start()
-        return key
+    def stop_analysing(self) -> None:
+        self._clock.stop()
 
     def close(self) -> None:
-        self._clock.stop()
-        for job in self.jobs.values():
-            job.stop()
+        self.stop_analysing()
+        self.jobs.stop_all()
+        self._scratch.cleanup()

@@ -1,218 +1,227 @@
-"""Making, changing and browsing cases. A case is drafted as the text of its file."""
+"""Making and changing a case. There is one draft, its text, and what is saved is exactly that."""
 
-import contextlib
-import functools
 import hashlib
-import threading
-from collections.abc import Iterator
-from itertools import islice
+import tomllib
+from dataclasses import replace
+from pathlib import Path
 
 import chess
 
-from ...casebase.editing.drafting import Draft, position_text, require_name
-from ...casebase.editing.editor import Editor, editing, own_folder
-from ...casebase.editing.history import take_step
-from ...casebase.formats.folders import stamp
-from ...casebase.ordinary import ordinary_positions, ordinary_samples
-from ...cbr.analysis.learned_cases import find_case, learned_case
+from ...casebase.editing.drafting import Draft, changed_text, position_text, require_name
+from ...casebase.editing.editor import Editor, create_base, editing
+from ...casebase.editing.history import Direction, take_step
+from ...casebase.editing.squares import in_terms_of
+from ...casebase.formats.document import plain
+from ...casebase.formats.folders import read_layer, stamp
+from ...cbr.analysis.learned_cases import find_case
 from ...cbr.analysis.sentences import in_pawns
-from ...cbr.analysis.tracing import index_tree, learned_trees, shares_governed
 from ...cbr.board.legality import read_move
-from ...cbr.components import COMPONENTS
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
-from ...cbr.model.cases import Base
-from ...engine.searcher import Searcher
+from ...cbr.model.cases import Base, Case
+from ..authoring.copies import copy_of
 from ..authoring.lines import best_line
-from ..reports.bases import case_report, index_report
-from ..reports.explanations import holds_words
+from ..reports.explanations import effect_words, scope_lines
 from ..reports.lessons import harm_words, lesson_report
-from ..reports.pages import to_html
 from ..teaching.finding import find_lesson
 from ..teaching.harm import harm_of, try_nearby
 from ..teaching.judges import Judge
 from ..teaching.lessons import Goal
-from .requests import Answer, Request, fragment, then
+from . import jobs
+from .controls import change_for, control_values, picked_squares
+from .documents import opened
+from .requests import Answer, Request, fragment, joined, then, words
+from .running import Job, JobSearcher
 
-SLIDERS = [name for name in COMPONENTS if name not in ("tempo", "lone_king", "drawishness", "imbalance")]
 _NODES = 200_000
-_PAGE = 50
-_LISTING = threading.Lock()
+_BOTH = "It serves both colours: “we” are whichever side stands so."
+_UNSAVED = {"values": dict.fromkeys(("draft-opened", "draft-version", "draft-saved"), "")}
+BASES = "bases"  # the folder, beside the games, for a base that the board makes
 
 
 def _version(editor: Editor, name: str) -> str:
     return hashlib.sha256(editor.text_of(name).encode(errors="replace")).hexdigest() if name in editor.paths else ""
 
 
-def _editor(request: Request) -> tuple[Editor, str]:
-    editor = Editor(own_folder(request.shared.name))
+def _editor(request: Request) -> Editor:
+    request.shared.evaluator()  # a case cannot be checked until the engine is ready
+    return Editor(request.shared.drafting_folder)
+
+
+def _checked(editor: Editor, name: str, text: str) -> tuple[Base, Case]:
+    try:
+        base = editor.check({name: text})[0]
+    except InputError as error:
+        raise InputError(str(error).replace(f"{editor.folder / 'cases' / name}.toml", "the draft")) from None
+    return base, next(case for case in base.cases if case.name == name)
+
+
+def _given(request: Request) -> tuple[Editor, str, str]:
     with request.field("name") as name:
-        return editor, require_name(name)
+        return _editor(request), require_name(name), request.text("text") + "\n"
 
 
-def _drafted(name: str, text: str, version: str, words: list[str], fens: list[str]) -> Answer:
+def _drafted(editor: Editor, name: str, text: str) -> Answer:
+    """The draft in its three forms."""
+    case = _checked(editor, name, text)[1]
+    does = "The piece is worth the sum of its terms." if case.man else " ".join(effect_words(case))
+    example = case.positions[0]
     return {
-        "html": {"preview": fragment("preview", words, fens)},
-        "values": {"case-name": name, "case-text": text, "case-version": version},
+        "html": {"sentence": fragment("words", [*scope_lines(case), does, _BOTH]), "trial": "", "draft-note": ""},
+        "values": {"draft-text": text} | {f"control-{key}": value for key, value in control_values(case).items()},
+        "draft": {"fen": example.fen(), "picked": picked_squares(case)},
     }
+
+
+def _begun(editor: Editor, name: str, text: str) -> Answer:
+    """A new draft, of a case that is in the base already if it has that name."""
+    version = _version(editor, name)
+    values = {"draft-name": name, "draft-opened": name * bool(version), "draft-version": version}
+    saved = {"draft-saved": text if version else ""}
+    return joined(_drafted(editor, name, text), {"values": values | saved, "tab": "teach"})
+
+
+def _free_name(editor: Editor, stem: str) -> str:
+    taken = {name.casefold() for name in editor.paths}
+    return next(name for n in range(1, 10**6) if (name := stem + f"-{n}" * (n > 1)).casefold() not in taken)
+
+
+def new_draft(request: Request) -> Answer:
+    editor, board = _editor(request), opened(request).board
+    values = {"positions": [position_text(board)], "side": chess.COLOR_NAMES[board.turn]}
+    return _begun(editor, _free_name(editor, "my-case"), editor.text_for(Draft(values)))
+
+
+def open_draft(request: Request) -> Answer:
+    """A case that is not the base's own is copied. Under the same name, the copy takes the original's place."""
+    editor, found = _editor(request), find_case(request.shared.base, request.text("name"))
+    text = editor.text_of(found.name) if found.name in editor.paths else copy_of(found)
+    return _begun(editor, _free_name(editor, f"{found.name[:90]}-copy") if request.text("copy") else found.name, text)
 
 
 def lesson(request: Request) -> Answer:
-    (editor, name), board = _editor(request), request.state.board
-    with request.field("name"):
-        editor.require_free(name)
-    judge = Judge(Searcher(Evaluator(request.shared.base), 4))
+    editor, board, evaluator = _editor(request), opened(request).board, request.shared.evaluator()
     with request.field("best") as best:
-        if request.text("goal") == "last":
-            if not board.move_stack:
-                raise InputError("play the better move on the board first")
-            move = board.pop()
-        else:
-            move = None if request.text("goal") == "level" else read_move(board, best)
-        found = find_lesson(Goal(board, move, nodes=_NODES), name, judge)
-    return _drafted(name, editor.text_for(found.draft), "", lesson_report(found).summary, found.harm.positions)
+        if request.text("goal") == "last" and not (board.move_stack and board.peek()):
+            raise InputError("play the better move on the board first")
+        if request.text("goal") == "best" and not best:
+            raise InputError("type the move that the engine should play")
+        move = {"last": board.pop, "best": lambda: read_move(board, best)}.get(request.text("goal"), lambda: None)()
+    name = _free_name(editor, "my-lesson")
 
+    def work(job: Job) -> None:
+        found = find_lesson(Goal(board, move, nodes=_NODES), name, Judge(JobSearcher(job, evaluator)))
+        told = lesson_report(found).summary[len(scope_lines(found.case)) + 1 :]
+        job.found = joined(
+            _begun(editor, name, editor.text_for(found.draft)), {"html": {"trial": fragment("words", told)}}
+        )
 
-def _tests(board: chess.Board, us: chess.Color, squares: list[str]) -> Iterator[str]:
-    for name in squares:
-        if man := board.piece_at(chess.parse_square(name)):
-            kind = chess.piece_name(man.piece_type) + "s" * (man.piece_type != chess.KING)
-            yield f"{'us' if man.color == us else 'them'}.{kind}@{name} = 1"
-        else:
-            yield f"men@{name} = 0"
-
-
-def _tried(request: Request, editor: Editor, name: str, text: str, version: str) -> Answer:
-    old, new = request.shared.base, editor.check({name: text})[0]
-    case = next(case for case in new.cases if case.name == name)
-    searchers, board = [Searcher(Evaluator(base), 4) for base in (old, new)], case.positions[0]
-    before, after = (best_line(searcher, board, _NODES) for searcher in searchers)
-    judge = Judge(searchers[0])
-    harm = harm_of(try_nearby(searchers[1], case, judge), judge.name(board))
-    was, now = (f"{line.san} ({in_pawns(line.for_white)})" for line in (before, after))
-    change = f"The engine played {was}, and would play {now}."
-    return _drafted(name, text, version, [f"{holds_words(case)}.", change, harm_words(harm)], harm.positions)
+    return joined({"draft": None}, jobs.start(request, "lesson", work))
 
 
 def draft(request: Request) -> Answer:
-    (editor, name), board, us = _editor(request), request.state.board, request.text("side") != "black"
-    with request.field("name"):
-        editor.require_free(name)
-    values = {"positions": [position_text(board)], "side": chess.COLOR_NAMES[us], "squares": "board"}
-    values |= {"when": tests} if (tests := list(_tests(board, us, request.text("picked").split()))) else {}
-    shares = {f"us.{slider}": request.number(slider, 0, 300, 100) for slider in SLIDERS}
-    settings = {key: f"{share}%" for key, share in shares.items() if share != 100}
-    settings |= {"bonus": str(bonus)} if (bonus := request.number("bonus", -300, 300, 0)) else {}
-    return _tried(request, editor, name, editor.text_for(Draft(values, settings)), "")
+    """After the text or one control has changed."""
+    editor, name, text = _given(request)
+    with request.field(control := request.text("control") or "text"):
+        if control not in ("text", "name"):
+            case, keys = _checked(editor, name, text)[1], set(map(plain, tomllib.loads(text)))
+            text = changed_text(text, in_terms_of(text, change_for(case, keys, control, request.text("value"))))
+        answer = _drafted(editor, name, text)
+    if control in ("text", "name"):
+        del answer["values"]["draft-text"]  # the author may have typed more meanwhile
+    return answer
 
 
-def preview(request: Request) -> Answer:
-    editor, name = _editor(request)
-    with request.field("text") as text:
-        return _tried(request, editor, name, text + "\n", request.text("version"))
+def try_draft(request: Request) -> Answer:
+    (editor, name, text), usual = _given(request), request.shared.evaluator()
+    with request.field("text"):
+        base, case = _checked(editor, name, text)
+
+    def work(job: Job) -> None:
+        judge, taught, board = Judge(JobSearcher(job, usual)), JobSearcher(job, Evaluator(base)), case.positions[0]
+        lines = [best_line(searcher, board, _NODES) for searcher in (judge.searcher, taught)]
+        change = "The engine plays {}, and would play {}.".format(
+            *(f"{x.san} ({in_pawns(x.for_white)})" for x in lines)
+        )
+        harm = harm_of(try_nearby(taught, case, judge), judge.name(board))
+        job.found = {"html": {"trial": fragment("trial", [change, harm_words(harm)], harm.positions)}}
+
+    return jobs.start(request, "lesson", work)
 
 
-@contextlib.contextmanager
-def _unchanged(request: Request, name: str) -> Iterator[Editor]:
+def _mark(folder: Path) -> str:
+    return repr(stamp(read_layer(folder)))
+
+
+def _apply(request: Request, changes: dict[str, str | None], description: str) -> Editor:
+    """The case must be as it was when the draft was opened, and a new name must be free."""
+    former, tab = request.text("opened"), request.tab
     with editing(request.shared.name) as editor:
-        if not request.text("version"):
-            editor.require_free(name)
-        elif _version(editor, name) != request.text("version"):
-            raise InputError(f"{name} has been changed elsewhere since you opened it; open it again from the cases")
-        yield editor
+        if former and _version(editor, former) != request.text("version"):
+            raise InputError(f"{former} has been changed elsewhere since you opened it. Give your draft another name")
+        editor.require_free(*(name for name in changes if name != former))
+        own_edits = tab.base_steps["undo"] if tab.base_mark == _mark(editor.folder) else 0
+        editor.apply(changes, description)
+        tab.base_mark, tab.base_steps = _mark(editor.folder), {"undo": own_edits + 1, "redo": 0}
+        return Editor(editor.folder)
 
 
-def _changed(words: str, version: str = "") -> Answer:
-    return {"html": {"preview": fragment("words", [words])}, "values": {"case-version": version}} | then("view")
+def _own_base(request: Request) -> str:
+    """Makes one on top of the shipped base, and goes over to it."""
+    with request.field("base") as name:
+        folder = request.shared.library.folder / BASES / require_name(name)
+        create_base(folder, request.shared.name)
+    request.shared.use(folder)
+    return f" Your base is {folder}; next time, start the board with --base and that folder."
 
 
 def save(request: Request) -> Answer:
-    name = _editor(request)[1]
-    with request.field("text") as text, _unchanged(request, name) as editor:
-        editor.apply({name: text + "\n"}, f"{'edit' if name in editor.paths else 'add'} {name}")
-        return _changed(f"Saved {name}.", _version(Editor(editor.folder), name))
+    editor, name, text = _given(request)
+    with request.field("text"):
+        _checked(editor, name, text)
+    if not request.shared.is_editable and not request.text("base"):
+        return {"html": {"draft-note": fragment("offer", request.shared.layer.name)}}
+    where = "" if request.shared.is_editable else _own_base(request)
+    # Under another name it is a new case, and the one that was opened stays.
+    fields = dict(request.fields) | ({} if name == request.text("opened") else {"opened": ""})
+    with request.field("name"):
+        description = f"{'edit' if fields.get('opened') else 'add'} {name}"
+        editor = _apply(replace(request, fields=fields), {name: text}, description)
+    return joined(_begun(editor, name, text), words(draft_note=f"Saved {name}.{where}"), then("view"))
 
 
-def delete(request: Request) -> Answer:
-    name = _editor(request)[1]
-    with request.field("name"), _unchanged(request, name) as editor:
-        if name not in editor.paths:
-            raise InputError(f"{name} is not one of this base's own cases")
-        editor.apply({name: None}, f"remove {name}")
-    return _changed(f"Deleted {name}.")
+def delete_case(request: Request) -> Answer:
+    if not (name := request.text("opened")):
+        raise InputError("this draft has not been saved, so there is nothing to delete")
+    _apply(request, {name: None}, f"remove {name}")
+    return joined(_UNSAVED, words(draft_note=f"Deleted {name} from the base. It is still your draft."), then("view"))
 
 
-def undo(request: Request) -> Answer:
-    return _changed(f"Undid: {take_step(own_folder(request.shared.name), 'undo')}")
-
-
-def redo(request: Request) -> Answer:
-    return _changed(f"Redid: {take_step(own_folder(request.shared.name), 'redo')}")
-
-
-def edit(request: Request) -> Answer:
-    editor, name = _editor(request)
-    if name not in editor.paths:
-        raise InputError(f"{name} is not one of this base's own cases")
-    return _drafted(name, editor.text_of(name), _version(editor, name), [], []) | {"tab": "teach"}
-
-
-@functools.lru_cache(maxsize=1)
-def _catalogue(base: Base) -> tuple[list[tuple[str, str]], Iterator[tuple[str, str]]]:
-    """The entries made so far, and the rest. Putting 50,000 cases into words takes seconds, so it is done as needed."""
-    learned = (learned_case(base, number) for number in range(len(base.learned or base.older or ())))
-    authored = [
-        (case.name, " ".join(filter(None, (case.title, case.note, case.origin))))
-        for case in base.cases
-        if case.positions
-    ]
-    return authored, ((case.name, case.title) for case in learned)
-
-
-def _entries(base: Base) -> Iterator[tuple[str, str]]:
-    made, rest = _catalogue(base)
-    yield from made
-    for entry in rest:
-        made.append(entry)
-        yield entry
-
-
-def cases(request: Request) -> Answer:
-    base, words, first = (
-        request.shared.base,
-        request.text("search").lower().split(),
-        request.number("first", 0, 10**9, 0),
+def _stepped(request: Request, direction: Direction, back: Direction) -> Answer:
+    """A tab takes back only its own edits."""
+    tab, folder = request.tab, request.shared.drafting_folder
+    if not tab.base_steps[direction]:
+        raise InputError(f"this tab has made no edit of the base to {direction}")
+    if tab.base_mark != _mark(folder):
+        raise InputError(
+            f"the base has since been edited elsewhere; `precedent case {direction}` would {direction} that"
+        )
+    description = take_step(folder, direction)
+    tab.base_mark, tab.base_steps = (
+        _mark(folder),
+        {direction: tab.base_steps[direction] - 1, back: tab.base_steps[back] + 1},
     )
-    with _LISTING:
-        found = (entry for entry in _entries(base) if all(word in " ".join(entry).lower() for word in words))
-        rows = list(islice(found, first, first + _PAGE + 1))
-    more = first + _PAGE if len(rows) > _PAGE else 0
-    return {"html": {"case-list": fragment("cases", rows[:_PAGE], base.case_count, request.text("search"), more)}}
+    editor, name = Editor(folder), description.partition(" ")[2]
+    reopened = _begun(editor, name, editor.text_of(name)) if name in editor.paths else {}
+    return joined(reopened or _UNSAVED, words(draft_note=f"{direction[:2].title()}did: {description}."), then("view"))
 
 
-def case(request: Request) -> Answer:
-    found = find_case(request.shared.base, request.text("name"))
-    own, report = (
-        not found.learned and found.name in {c.name for c in request.shared.layer.cases},
-        case_report(found),
-    )
-    fen = next(iter(report.data["positions"]), "")
-    return {"html": {"case": fragment("case", found.name, own, fen) + to_html(report, "report_body.html")}}
+def undo_edit(request: Request) -> Answer:
+    return _stepped(request, "undo", "redo")
 
 
-def index(request: Request) -> Answer:
-    base, samples = request.shared.base, ordinary_samples()
-    report = index_report(
-        base, index_tree(base, samples), learned_trees(base, samples, 3), shares_governed(base, ordinary_positions())
-    )
-    return {"html": {"case": to_html(report, "report_body.html")}}
+def redo_edit(request: Request) -> Answer:
+    return _stepped(request, "redo", "undo")
 
 
-def watch(request: Request) -> Answer:
-    """Lets the page notice an edit made elsewhere."""
-    return {
-        "stamp": hashlib.sha256(repr((stamp(request.shared.layer), request.shared.waiting_for)).encode()).hexdigest()
-    }
-
-
-ACTIONS = (lesson, draft, preview, save, delete, undo, redo, edit, cases, case, index, watch)
+ACTIONS = (new_draft, open_draft, lesson, draft, try_draft, save, delete_case, undo_edit, redo_edit)

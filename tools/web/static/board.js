@@ -1,91 +1,158 @@
-// Clicking and dragging. Each square says where its man may go, so no rule of chess is here.
+// The board: chessground, with promotion, the keyboard, and the colours that cases put on squares.
 
-import { act, state } from "./server.js";
+import { all, closest, element, field } from "./dom.js";
+import { act, onAnswer, state } from "./server.js";
+import { Chessground } from "./vendor/chessground.min.js";
 
-const squares = document.getElementById("squares");
-const picked = document.getElementById("picked");
-const promotion = document.getElementById("promotion");
-let chosen = null;
-let drag = null;
-let focused = null;
+/** @typedef {import("@lichess-org/chessground/types").Key} Key */
 
-export function mark(name, list) {
-  const names = list.split(" ");
-  for (const square of squares.children) square.classList.toggle(name, names.includes(square.dataset.square));
+const FILES = "abcdefgh";
+const STRONG = 20; // centipawns
+/** @type {Record<string, any>} */
+let picture = {};
+/** @type {Record<string, Map<Key, string>>} */
+const layers = {};
+/** @type {{ current: ((square: Key) => boolean)[] }} Each may take a click on a square for itself. */
+export const takers = { current: [] };
+export const modes = { editing: false };
+
+export const ground = Chessground(element("ground"), {
+  animation: { duration: 180 },
+  premovable: { enabled: false },
+  movable: { free: false, events: { after: moved } },
+  events: { select: selected },
+  drawable: {
+    eraseOnMovablePieceClick: false,
+    onChange(shapes) {
+      const drawn = shapes.map((shape) => `${shape.brush?.[0].toUpperCase()}${shape.orig}${shape.dest ?? ""}`);
+      // A plain click clears the drawing, which must not delete what a game was annotated with.
+      if (!isDrawing) ground.setShapes(picture.shapes ?? []);
+      else if (!modes.editing) act("shapes", { shapes: drawn.join(" ") });
+    },
+  },
+});
+let isDrawing = false;
+element("ground").addEventListener("pointerdown", (event) => {
+  isDrawing = event.button === 2 || event.shiftKey;
+  ground.state.dom.bounds.clear();
+}, true);
+
+/** @param {string} layer @param {[string, string][]} squares Each with its class. */
+export function paint(layer, squares) {
+  layers[layer] = new Map(/** @type {[Key, string][]} */ (squares));
+  ground.set({ highlight: { custom: new Map(Object.values(layers).flatMap((each) => [...each])) } });
 }
 
-function choose(square) {
-  chosen = square;
-  mark("chosen", square?.dataset.square ?? "");
-  mark("target", square?.dataset.targets ?? "");
+/** @param {string} names */
+export const light = (names) => paint("lit", names.split(" ").filter(Boolean).map((name) => [name, "lit"]));
+
+/** @param {Key} square */
+function selected(square) {
+  if (takers.current.some((take) => take(square))) return;
+  paint("worths", []);
+  const isMoveMade = picture.fen && ground.getFen() !== picture.fen.split(" ")[0];
+  const isTarget = picture.targets?.[ground.state.selected ?? ""]?.includes(square);
+  if (!isMoveMade && !isTarget) act("belongs", { square, analysing: element("lines").textContent ? "yes" : "" });
 }
 
-function moveTo(target) {
-  const origin = chosen;
-  const move = origin.dataset.square + target.dataset.square;
-  choose(null);
-  if ("promotes" in origin.dataset) {
-    promotion.returnValue = "";
-    promotion.onclose = () => promotion.returnValue && act("move", { move: move + promotion.returnValue });
-    promotion.showModal();
-    return;
+/** @param {Key} square */
+function placeOf(square) {
+  const [file, rank] = [FILES.indexOf(square[0]), Number(square[1]) - 1];
+  return state.flipped ? [7 - file, rank] : [file, 7 - rank];
+}
+
+/** @param {Key} square @returns {Promise<string>} The piece's letter, or none if the choice is given up. */
+function promotionOn(square) {
+  const [column, row] = placeOf(square);
+  const choice = element("promotion");
+  choice.style.setProperty("--column", String(column));
+  choice.classList.toggle("upward", row > 0);
+  for (const piece of all("#promotion piece")) piece.className = `${picture.turn} ${piece.dataset.role}`;
+  choice.hidden = false;
+  all("#promotion button")[0].focus();
+  return new Promise((resolve) => {
+    /** @param {string} letter */
+    const end = (letter) => {
+      choice.hidden = true;
+      resolve(letter);
+    };
+    choice.onclick = (event) => end(closest(event, "button")?.dataset.letter ?? "");
+    choice.onkeydown = (event) => void (event.key === "Escape" && end(""));
+  });
+}
+
+/** @param {Key} origin @param {Key} target */
+async function moved(origin, target) {
+  if (modes.editing) return;
+  const promotes = ground.state.pieces.get(target)?.role === "pawn" && "18".includes(target[1]);
+  const letter = promotes ? await promotionOn(target) : "";
+  const answer = promotes && !letter ? {} : await act("move", { move: origin + target + letter });
+  if (!answer.board) redraw();
+}
+
+export function redraw() {
+  ground.set({
+    fen: picture.fen,
+    orientation: state.flipped ? "black" : "white",
+    turnColor: picture.turn,
+    check: picture.check,
+    lastMove: picture.last,
+    movable: { free: false, color: picture.turn, dests: /** @type {Map<Key, Key[]>} */ (new Map(Object.entries(picture.targets ?? {}))) },
+    draggable: { deleteOnDropOff: false },
+    drawable: { shapes: picture.shapes },
+  });
+  label();
+}
+
+/** The squares are also buttons, for the keyboard and for screen readers. */
+export function label() {
+  for (const [n, button] of all("#squares button").entries()) {
+    const place = state.flipped ? 63 - n : n;
+    const square = /** @type {Key} */ (`${FILES[place % 8]}${8 - Math.floor(place / 8)}`);
+    const piece = ground.state.pieces.get(square);
+    button.dataset.square = square;
+    button.ariaLabel = piece ? `${square} ${piece.color} ${piece.role}` : square;
   }
-  target.querySelector("svg")?.remove();
-  target.append(origin.querySelector("svg"));
-  act("move", { move });
 }
 
-function press(square) {
-  const name = square.dataset.square;
-  if (state.setup) {
-    act("put", { square: name, man: document.getElementById("setup").elements.man.value });
-  } else if (document.getElementById("by-hand").open && picked.checkVisibility()) {
-    const names = new Set(picked.value.split(" ").filter(Boolean));
-    if (!names.delete(name)) names.add(name);
-    picked.value = [...names].join(" ");
-    mark("picked", picked.value);
-  } else if (square.classList.contains("target")) {
-    moveTo(square);
-  } else {
-    choose(square.dataset.targets ? square : null);
-  }
-}
-
-squares.addEventListener("pointerdown", (event) => {
-  const square = event.target.closest(".square");
-  if (!square || event.button) return;
-  press(square);
-  if (chosen) drag = { man: chosen.querySelector("svg"), x: event.clientX, y: event.clientY };
+element("squares").addEventListener("click", (event) => {
+  const square = closest(event, "button")?.dataset.square;
+  if (square) ground.selectSquare(/** @type {Key} */ (square));
 });
-document.addEventListener("pointermove", (event) => {
-  if (drag) drag.man.style.translate = `${event.clientX - drag.x}px ${event.clientY - drag.y}px`;
-});
-document.addEventListener("pointerup", (event) => {
-  if (!drag) return;
-  drag.man.style.translate = "";
-  drag = null;
-  const square = document.elementFromPoint(event.clientX, event.clientY)?.closest(".target");
-  if (square && chosen) moveTo(square);
-});
-
-// With the keyboard's focus on the board, the arrows move between squares and Enter presses one.
-squares.addEventListener("keydown", (event) => {
+element("squares").addEventListener("keydown", (event) => {
   const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -8, ArrowDown: 8 }[event.key];
-  if (event.key === "Enter" || event.key === " ") press(event.target);
-  else if (step) squares.children[[...squares.children].indexOf(event.target) + step]?.focus();
-  else return;
-  focused = document.activeElement.dataset.square;
-  event.preventDefault();
-  event.stopPropagation();
-});
-squares.addEventListener("mousedown", (event) => {
-  focused = null;
-  document.activeElement.blur();
+  if (!step || !event.shiftKey) return;
+  const buttons = all("#squares button");
+  buttons[buttons.indexOf(/** @type {HTMLElement} */ (event.target)) + step]?.focus();
   event.preventDefault();
 });
-document.addEventListener("answer", ({ detail }) => {
-  if (!detail.state) return;
-  choose(null);
-  mark("picked", picked.value);
-  if (focused && document.activeElement === document.body) squares.querySelector(`[data-square=${focused}]`).focus();
+
+onAnswer((answer) => {
+  if (answer.board) {
+    const isSame = picture.fen === answer.board.fen;
+    picture = answer.board;
+    if (!modes.editing) redraw();
+    if (!isSame) {
+      for (const layer of ["lit", "worths"]) paint(layer, []);
+      ground.setAutoShapes([]);
+      ground.cancelMove();
+      element("promotion").hidden = true;
+    }
+    // Only the list scrolls, since on a phone the page would jump away from the board.
+    const [list, here] = [element("moves"), all("#moves [aria-current]")[0]];
+    list.scrollTop = here ? here.offsetTop - list.clientHeight / 2 : 0;
+    if (!element("lines").textContent) ground.setAutoShapes([]);
+  }
+  if (answer.arrows && !modes.editing) {
+    const shown = field("engine").checked ? answer.arrows : [];
+    const arrows = shown.map((/** @type {string} */ move, /** @type {number} */ n) => {
+      return { orig: move.slice(0, 2), dest: move.slice(2, 4), brush: n ? "paleGrey" : "paleBlue", modifiers: { lineWidth: n ? 6 : 12 } };
+    });
+    ground.setAutoShapes(arrows);
+  }
+  if (answer.worths) {
+    const worths = Object.entries(/** @type {Record<string, number>} */ (answer.worths));
+    paint("worths", worths.map(([name, worth]) => [name, `${worth > 0 ? "good" : "bad"}${Math.abs(worth) >= STRONG ? " strong" : ""}`]));
+  }
+  if (answer.lit !== undefined) light(answer.lit);
 });

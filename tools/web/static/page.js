@@ -1,58 +1,116 @@
-// Forms, buttons, tabs and keys. An element's `data-do` names the action, and its other data are the fields.
+// The page's buttons, forms and keys. Each names its action with `data-do`.
 
-import { mark } from "./board.js";
-import { act, state } from "./server.js";
+import "./beside.js";
+import "./editor.js";
+import { light, modes } from "./board.js";
+import { all, closest, element, field, isShown, showTab } from "./dom.js";
+import { draftFields, mayReplaceDraft } from "./draft.js";
+import { fileFields } from "./files.js";
+import { act } from "./server.js";
 
-const keys = { ArrowLeft: "back", ArrowRight: "forward", ArrowUp: "start", ArrowDown: "end" };
-let stamp = null;
+const REPLACE_DRAFT = new Set(["lesson", "new_draft", "open_draft", "undo_edit", "redo_edit"]);
+const KEYS = { ArrowLeft: "back", ArrowRight: "forward", ArrowUp: "start", ArrowDown: "end", Home: "start", End: "end" };
+const WATCH = 1500; // milliseconds
 
-function openTab(name) {
-  document.querySelector(`[name=tab][value=${name}]`).checked = true;
-  for (const section of document.querySelectorAll("[data-tab]")) section.hidden = section.dataset.tab !== name;
-  if (name === "cases") document.querySelector("form[data-do=cases]").requestSubmit();
+/** @param {HTMLElement} source @param {HTMLFormElement | null} form */
+async function submit(source, form) {
+  const { do: action = form?.dataset.do ?? "", ...own } = /** @type {Record<string, string>} */ ({ ...source.dataset });
+  const busy = form ?? source;
+  // A second click must not start a second job, nor play a second move. Stepping may be as quick as one likes.
+  if ((busy.ariaBusy && !["step", "go", "undo", "redo"].includes(action)) || (REPLACE_DRAFT.has(action) && !mayReplaceDraft())) return;
+  busy.ariaBusy = "true";
+  /** @type {Record<string, string>} */
+  const fields = {};
+  for (const [name, value] of form ? new FormData(form) : []) {
+    if (typeof value === "string") fields[name] = value;
+    else if (value.name) Object.assign(fields, await fileFields(value));
+  }
+  const ofDraft = source.closest("#draft") ? draftFields : () => ({});
+  await act(action, () => ({ ...fields, ...ofDraft(), ...own }), source);
+  busy.ariaBusy = null;
 }
 
-document.addEventListener("submit", async (event) => {
-  const form = event.target;
-  if (!form.dataset.do) return;
+document.addEventListener("submit", (event) => {
   event.preventDefault();
-  form.ariaBusy = "true";
-  const fields = Object.fromEntries(new FormData(form, event.submitter));
-  await act(event.submitter?.dataset.do ?? form.dataset.do, fields, event.submitter ?? form);
-  form.ariaBusy = null;
+  const form = /** @type {HTMLFormElement} */ (event.target);
+  submit(event.submitter ?? form, form);
 });
 document.addEventListener("click", (event) => {
-  const source = event.target.closest("[type=button][data-do], rect[data-do]");
-  if (source) act(source.dataset.do, { ...source.closest("[data-text]")?.dataset, ...source.dataset }, source);
+  const source = closest(event, "[data-do]:not(form, input, select, textarea)");
+  if (source && !source.matches("form [type=submit]")) submit(source, null);
+  const name = closest(event, "[data-shows]")?.dataset.shows;
+  if (name) openTab(name);
 });
-document.addEventListener("input", ({ target }) => {
-  if (target.name === "tab") openTab(target.value);
-  if (target.type === "range") target.nextElementSibling.value = target.value;
-  if (target.name === "picked") mark("picked", target.value);
-  // Under a new name it is a new case, and no longer a change to the one that was opened.
-  if (target.id === "case-name") document.getElementById("case-version").value = "";
+// A comment or a name is saved as soon as its field is left, and before whatever the click that left it does.
+document.addEventListener("input", (event) => {
+  const input = closest(event, "#notes [data-do]:not(select)");
+  if (input) input.dataset.typing = "yes";
 });
-document.addEventListener("keydown", (event) => {
-  if (!keys[event.key] || event.altKey || event.target.closest("input, textarea, select")) return;
-  event.preventDefault();
-  act("step", { where: keys[event.key] });
+document.addEventListener("change", (event) => {
+  const input = /** @type {HTMLInputElement | null} */ (closest(event, "#notes [data-do]"));
+  if (!input) return;
+  const fields = { [input.name]: input.value, former: field("former").value };
+  act(input.dataset.do ?? "", fields, input).then((answer) => {
+    if (answer.board) delete input.dataset.typing;
+    if (answer.board && input.id === "comment") input.value = answer.values.comment;
+  });
 });
-for (const type of ["pointerover", "focusin"]) {
-  document.addEventListener(type, ({ target }) => mark("lit", target.closest("[data-lights]")?.dataset.lights ?? ""));
+addEventListener("beforeunload", (event) => all("[data-typing]").length && event.preventDefault());
+field("open-file").onchange = async () => {
+  const input = field("open-file");
+  for (const file of input.files ?? []) await act("load", await fileFields(file), input);
+  input.value = "";
+};
+field("game-search").oninput = () => act("games", { search: field("game-search").value });
+field("engine").checked = localStorage.getItem("engine") !== "off";
+field("engine").onchange = () => {
+  localStorage.setItem("engine", field("engine").checked ? "on" : "off");
+  act("view");
+};
+
+for (const name of ["pointerover", "focusin"]) {
+  element("panels").addEventListener(name, (event) => {
+    if (isShown("why")) light(closest(event, "[data-lights]")?.dataset.lights ?? "");
+  });
 }
-document.addEventListener("answer", ({ detail }) => {
-  document.body.classList.toggle("setup", Boolean(state.setup));
-  if (detail.tab) openTab(detail.tab);
-  const here = detail.state && document.querySelector("#moves [aria-current]");
-  const list = document.getElementById("moves");
-  if (here) list.scrollTop = here.offsetTop - list.offsetTop - 40;
-  if (detail.stamp && stamp && stamp !== detail.stamp) {
-    if (!state.opponent && !state.answer && !state.setup) act("analyse");
-    if (document.querySelector("[name=tab]:checked").value === "cases") openTab("cases");
-  }
-  stamp = detail.stamp ?? stamp;
+element("panels").addEventListener("pointerleave", () => isShown("why") && light(""));
+
+document.addEventListener("keydown", (event) => {
+  const input = /** @type {HTMLInputElement | null} */ (closest(event, "textarea, select, input:not([type=checkbox], [type=file])"));
+  const isFree = !input || (input.id === "typed" && !input.value);
+  if (!isFree || modes.editing || event.altKey) return;
+  const where = KEYS[/** @type {keyof typeof KEYS} */ (event.key)];
+  if (event.ctrlKey || event.metaKey) {
+    if (!"zy".includes(event.key.toLowerCase())) return;
+    act(event.key === "z" && !event.shiftKey ? "undo" : "redo");
+  } else if (where && !event.shiftKey) act("step", { where });
+  else if (event.key === "f" && !input) act("flip");
+  else return;
+  event.preventDefault();
 });
 
+/** @param {string} name */
+function openTab(name) {
+  showTab(name);
+  light("");
+  if (name === "games") act("games", { search: field("game-search").value });
+  if (name === "cases") act("cases", { search: field("case-search").value });
+}
+
+/** @param {Record<string, string> | null} before */
+async function watch(before) {
+  const { stamps = before } = await act("watch");
+  const isTyping = all("[data-typing]").length > 0;
+  if (before && stamps && !isTyping && (stamps.base !== before.base || stamps.game !== before.game)) {
+    const isOwn = stamps.base === before.base && stamps.game === field("game-stamp").value;
+    if (!isOwn) act("view");
+    if (isShown("games") || (isShown("cases") && stamps.base !== before.base)) openTab(isShown("games") ? "games" : "cases");
+  }
+  setTimeout(watch, WATCH, isTyping ? before : stamps);
+}
+
+openTab(sessionStorage.getItem("tab") ?? "why");
 act("view");
-act("watch");
-setInterval(() => document.hidden || act("watch"), 1500);
+for (const action of ["reported", "puzzles"]) act(action);
+for (const panel of ["lesson", "review", "report", "compare"]) act("job", { panel });
+watch(null);

@@ -1,79 +1,125 @@
 // Asking the server to act, and showing its answer.
 
-const token = new URLSearchParams(location.search).get("token");
-const saved = sessionStorage.getItem("precedent") ?? localStorage.getItem("precedent");
-export let state = JSON.parse(saved ?? "{}");
-let changes = 0;
+import { all, element, field, showTab } from "./dom.js";
+
+/** @typedef {Record<string, string>} Fields */
+/** @typedef {Record<string, any>} Answer */
+
+const token = new URLSearchParams(location.search).get("token") ?? "";
+const unique = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+// A reload is the same tab. A copy of a tab inherits its storage, but must not share its history.
+const wasReloaded = performance.getEntriesByType("navigation").some((entry) => "type" in entry && entry.type === "reload");
+const tab = (wasReloaded && sessionStorage.getItem("id")) || unique();
+sessionStorage.setItem("id", tab);
+
+/** @type {{game?: string, path?: string[], flipped?: boolean}} */
+export let state = JSON.parse(sessionStorage.getItem("game") ?? localStorage.getItem("game") ?? "{}");
+// These only look, and may be slow. All others take turns, each starting from what the one before it left.
+const OF_POSITION = new Set(["analyse", "think", "hint", "why", "belongs", "reviewed"]);
+const LOOKING = new Set([...OF_POSITION, "job", "watch", "cases", "index", "games", "puzzles", "reported"]);
+const RETRIES = [200, 800, 2000];
+let views = 0;
+/** @type {Promise<unknown>} */
 let queue = Promise.resolve();
-// These change the board, so each must start from the state that the one before it left.
-const inTurn = new Set(["view", "move", "step", "go", "flip", "load", "precedent", "put", "finish_setup", "play", "take_back"]);
+/** @type {Map<string, number>} */
+const waiting = new Map();
+/** @type {WeakMap<Element, string>} */
+const shown = new WeakMap();
+/** @type {((answer: Answer) => void)[]} */
+const listeners = [];
+
+/** @param {(answer: Answer) => void} listener */
+export const onAnswer = (listener) => listeners.push(listener);
 
 function clearComplaints() {
-  for (const note of document.querySelectorAll(".error[role=alert]")) note.remove();
+  for (const note of all(".error[role=alert]")) note.remove();
 }
 
-function complain(message, field, source) {
+/** @param {string} message @param {string} name @param {HTMLElement | null} source */
+function complain(message, name, source) {
+  clearComplaints();
   const note = Object.assign(document.createElement("p"), { className: "error", role: "alert", textContent: message });
-  const form = source?.closest("form");
-  const place = form?.elements[field] ?? source ?? document.getElementById("status");
+  const named = source?.closest("form, section")?.querySelector(`[name="${CSS.escape(name)}"]`);
+  const place = [named, source].find((each) => each?.checkVisibility()) ?? element("status");
   (place.closest(".row, label") ?? place).after(note);
+  note.scrollIntoView({ block: "nearest" });
 }
 
+/** @param {HTMLElement} place @param {string} html */
+function fill(place, html) {
+  if (shown.get(place) === html) return;
+  // Each round of analysis writes its panel afresh, and must not fold what the reader has opened.
+  const open = place.id === "why" ? [...place.querySelectorAll("details")].map((details) => details.open) : [];
+  place.innerHTML = html;
+  shown.set(place, html);
+  for (const [n, details] of [...place.querySelectorAll("details")].entries()) details.open = open[n] ?? details.open;
+}
+
+/** @param {Answer} answer */
 function show(answer) {
   if (answer.state) {
     state = answer.state;
-    changes += 1;
-    for (const storage of [sessionStorage, localStorage]) storage.setItem("precedent", JSON.stringify(state));
+    views += 1;
+    for (const storage of [sessionStorage, localStorage]) storage.setItem("game", JSON.stringify(state));
   }
-  for (const [id, html] of Object.entries(answer.html ?? {})) {
-    const element = document.getElementById(id);
-    if (element.shown === html && id !== "squares") continue;
-    const open = [...element.querySelectorAll("details")].map((details) => details.open);
-    element.innerHTML = html;
-    element.shown = html;
-    if (id !== "why") continue;
-    // Each round of analysis writes this afresh, and must not fold what the reader has opened.
-    for (const [n, details] of element.querySelectorAll("details").entries()) details.open = open[n];
+  for (const [id, html] of Object.entries(answer.html ?? {})) fill(element(id), html);
+  for (const [id, value] of Object.entries(answer.values ?? {})) {
+    const input = field(id);
+    if (typeof value === "boolean") input.checked = value;
+    // What a person is in the middle of typing is theirs.
+    else if (!input.dataset.typing) input.value = value;
   }
-  for (const [id, value] of Object.entries(answer.values ?? {})) document.getElementById(id).value = value;
-  document.dispatchEvent(new CustomEvent("answer", { detail: answer }));
+  if (answer.tab) showTab(answer.tab);
+  for (const listener of listeners) listener(answer);
 }
 
+/** @param {string} action @param {Fields} fields @returns {Promise<Answer>} */
 async function post(action, fields) {
-  const headers = { "Content-Type": "application/json", "X-Token": token };
-  try {
-    const response = await fetch(`/do/${action}`, { method: "POST", headers, body: JSON.stringify({ state, fields }) });
-    if (response.status === 413) return { error: "That is more than the page takes; use the command line." };
-    return await response.json();
-  } catch {
-    return { error: "The server does not answer. Open the address that `precedent board` last printed." };
+  const body = JSON.stringify({ tab, state, fields, serial: LOOKING.has(action) ? "" : unique() });
+  for (const pause of [...RETRIES, 0]) {
+    try {
+      const headers = { "Content-Type": "application/json", "X-Token": token };
+      const response = await fetch(`/do/${action}`, { method: "POST", headers, body });
+      if (response.status === 413) return { error: "That is more than the 5 MB that the board takes." };
+      if (response.status === 403) return { lost: "The board has been restarted. Open the address that it printed; your games are safe." };
+      return await response.json();
+    } catch {
+      await new Promise((resolve) => setTimeout(resolve, pause));
+    }
   }
+  return { lost: "The board does not answer, so that was not done. If you have stopped it, start it again; your games are safe." };
 }
 
+/** @param {string} action @param {Fields} fields @param {HTMLElement | null} source */
 async function run(action, fields, source) {
-  const before = changes;
-  const answer = await post(action, fields);
-  // Analysis of a position that is no longer shown is of no use.
-  if (before !== changes && ["analyse", "reply", "hint", "why"].includes(action)) return answer;
-  if (answer.error && action === "view" && Object.keys(state).length && answer.field !== undefined) {
-    state = {};
-    return run(action, fields, source);
-  }
-  if (answer.error && action !== "watch") {
-    clearComplaints();
-    complain(answer.error, answer.field, source);
-    if (action === "move" && !source) act("view");
-  }
+  const before = views;
+  const answer = await post(action, action === "analyse" && !field("engine").checked ? { engine: "off" } : fields);
+  element("lost").textContent = answer.lost ?? "";
+  // What is said of a position that is no longer shown is of no use.
+  if (before !== views && OF_POSITION.has(action)) return answer;
+  if (answer.error && action !== "watch") complain(answer.error, answer.field ?? "", source);
+  else if (answer.state && JSON.stringify(answer.state) !== JSON.stringify(state)) clearComplaints();
   show(answer);
-  const next = answer.then;
-  const now = changes;
-  if (next) setTimeout(() => (next.action === "job" || now === changes) && act(next.action, next.fields), next.after);
+  const now = views;
+  for (const next of answer.then ?? []) {
+    const key = next.action + (next.fields.panel ?? "");
+    const isStale = () => OF_POSITION.has(next.action) && now !== views;
+    clearTimeout(waiting.get(key));
+    waiting.set(key, setTimeout(() => isStale() || act(next.action, next.fields), next.after));
+  }
   return answer;
 }
 
+/**
+ * Fields that are given as a function are read when the action's turn comes.
+ * @param {string} action @param {Fields | (() => Fields)} fields @param {HTMLElement | null} source
+ * @returns {Promise<Answer>}
+ */
 export function act(action, fields = {}, source = null) {
   if (source) clearComplaints();
-  if (!inTurn.has(action)) return run(action, fields, source);
-  queue = queue.then(() => run(action, fields, source));
-  return queue;
+  const start = () => run(action, typeof fields === "function" ? fields() : fields, source);
+  if (LOOKING.has(action)) return start();
+  const done = queue.then(start);
+  queue = done.catch(console.error);
+  return done;
 }

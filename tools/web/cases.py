@@ -1,0 +1,87 @@
+"""Browsing the base's cases."""
+
+import functools
+import hashlib
+import threading
+from collections.abc import Iterator
+from itertools import islice
+
+from ...casebase.formats.folders import stamp
+from ...casebase.ordinary import ordinary_positions, ordinary_samples
+from ...cbr.analysis.learned_cases import find_case, learned_case
+from ...cbr.analysis.tracing import index_tree, learned_trees, shares_governed
+from ...cbr.index.measuring import holds_in
+from ...cbr.model.cases import Base
+from ...cbr.model.scopes import formula_of
+from ..reports.bases import case_report, index_report
+from ..reports.pages import to_html
+from .analysing import pattern_squares, precedent_cards
+from .documents import opened, stamp_of
+from .requests import Answer, Request, fragment
+
+_PAGE, _GAMES = 50, 5
+_LISTING = threading.Lock()
+
+
+@functools.lru_cache(maxsize=1)
+def _catalogue(base: Base) -> tuple[list[tuple[str, str]], Iterator[tuple[str, str]]]:
+    """The entries made so far, and the rest. Putting 50,000 cases into words takes seconds, so it is done as needed."""
+    learned = (learned_case(base, number) for number in range(len(base.learned or base.older or ())))
+    authored = [
+        (case.name, " ".join(filter(None, (case.title, case.note, case.origin))))
+        for case in base.cases
+        if case.positions
+    ]
+    return authored, ((case.name, case.title) for case in learned)
+
+
+def _entries(base: Base) -> Iterator[tuple[str, str]]:
+    made, rest = _catalogue(base)
+    yield from made
+    for entry in rest:
+        made.append(entry)
+        yield entry
+
+
+def cases(request: Request) -> Answer:
+    base, wanted = request.shared.base, request.text("search").lower().split()
+    first = request.number("first", 0, 10**9, 0)
+    with _LISTING:
+        found = (entry for entry in _entries(base) if all(word in " ".join(entry).lower() for word in wanted))
+        rows = list(islice(found, first, first + _PAGE + 1))
+    more = first + _PAGE if len(rows) > _PAGE else 0
+    return {"html": {"case-list": fragment("cases", rows[:_PAGE], base.case_count, request.text("search"), more)}}
+
+
+def case(request: Request) -> Answer:
+    """If it holds on the user's board, its pattern is lit there."""
+    shared, board = request.shared, opened(request).board
+    found = find_case(shared.base, request.text("name"))
+    example, page = next(iter(found.positions), None), to_html(case_report(found), "report_body.html")
+    games = precedent_cards(shared.archive.find(example, _GAMES), example) if example else ""
+    held = [us for us in (True, False) if not found.man and holds_in(formula_of(found.tests), board, us)]
+    lit = " ".join(pattern_squares(found.tests, board, us) for us in held)
+    return {
+        "html": {"case": fragment("case", found.name, example and example.fen()) + games + page},
+        "lit": lit,
+        "tab": "cases",
+    }
+
+
+def index(request: Request) -> Answer:
+    base, samples = request.shared.base, ordinary_samples()
+    report = index_report(
+        base, index_tree(base, samples), learned_trees(base, samples, 3), shares_governed(base, ordinary_positions())
+    )
+    return {"html": {"case": to_html(report, "report_body.html")}}
+
+
+def watch(request: Request) -> Answer:
+    """Lets the page notice an edit made elsewhere."""
+    shared = request.shared
+    base = hashlib.sha256(repr((stamp(shared.layer), shared.waiting_for)).encode()).hexdigest()
+    answer = {"stamps": {"base": base, "game": stamp_of(request)}, "ready": not shared.waiting_for}
+    return answer | {"html": {"base-name": fragment("words", [shared.layer.name])}}
+
+
+ACTIONS = (cases, case, index, watch)

@@ -1,0 +1,147 @@
+"""The game that a tab has open. Every change is made to the game as it is on disk, and can be undone."""
+
+import contextlib
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import dataclass
+
+import chess
+
+from ...casebase.formats.text import encode
+from ...cbr.board.legality import read_fen
+from ...cbr.errors import InputError
+from ..archive.records import board_of
+from ..formats.trees import Node, Tree, tree_along
+from .practice import Practice
+from .requests import Request
+from .state import Change, State
+
+_MOST_CHANGES = 500
+
+
+@dataclass
+class Document:
+    tree: Tree
+    nodes: list[Node]  # the moves to the position shown
+
+    @property
+    def node(self) -> Node:
+        return self.nodes[-1] if self.nodes else self.tree.root
+
+    @property
+    def parent(self) -> Node:
+        if not self.nodes:
+            raise InputError("choose a move first")
+        return [self.tree.root, *self.nodes][-2]
+
+    @property
+    def board(self) -> chess.Board:
+        return self.tree.board_after(self.nodes)
+
+    @property
+    def path(self) -> list[str]:
+        return [node.move.uci() for node in self.nodes]
+
+    @property
+    def is_at_end(self) -> bool:
+        """Of the main line."""
+        return self.nodes == list(self.tree.root.main_line())
+
+    def push(self, move: chess.Move) -> None:
+        self.nodes.append(self.node.child(move))
+
+
+def _tree(request: Request) -> Tree:
+    kind, _, which = request.state.game.partition(":")
+    if request.state.is_saved:
+        return request.shared.library.read(kind)
+    if kind == "archive" and which.isdecimal():
+        try:
+            record = request.shared.archive.record(int(which))
+        except IndexError:
+            raise InputError("that game is not in this archive") from None
+        facts = {"White": record.white, "Black": record.black, "Event": record.event, "Date": record.date}
+        return tree_along(board_of(record), facts | {"Result": record.result})
+    if kind == "puzzle":
+        return Practice(request.shared.library).get(which).tree(request.state.path)
+    return Tree(read_fen(which) if which else chess.Board())
+
+
+def opened(request: Request) -> Document:
+    """If another tab has deleted the move shown, the last that is left is shown instead."""
+    document = Document(_tree(request), [])
+    for text in request.state.path:
+        if not (node := next((each for each in document.node.children if each.move.uci() == text), None)):
+            break
+        document.nodes.append(node)
+    return document
+
+
+def _carry_out(request: Request, change: Change) -> None:
+    for name, (_, after) in change.files.items():
+        request.shared.library.write(name, after)
+    vars(request.state).update(vars(deepcopy(change.after)), flipped=request.state.flipped)
+
+
+def record(request: Request, change: Change, is_sequel: bool = False) -> None:
+    """The caller holds the library's lock. A sequel, such as the engine's reply, is undone with what it followed."""
+    _carry_out(request, change)
+    undo = request.tab.undo
+    if (
+        is_sequel
+        and undo
+        and all(undo[-1].files.get(name, (0, 0))[1] == old for name, (old, _) in change.files.items())
+    ):
+        undo[-1].files |= {name: (undo[-1].files[name][0], new) for name, (_, new) in change.files.items()}
+        undo[-1].after = change.after
+    else:
+        undo.append(change)
+    del undo[:-_MOST_CHANGES], request.tab.redo[:]
+
+
+def save_new(request: Request, description: str, document: Document) -> None:
+    library = request.shared.library
+    with library.locked():
+        files = {(name := library.new_name()): (None, encode(document.tree.text))}
+        record(request, Change(description, dict(files), deepcopy(request.state), State(name, document.path)))
+
+
+@contextlib.contextmanager
+def changing(request: Request, description: str, is_sequel: bool = False) -> Iterator[Document]:
+    """A game that was not yet the user's own, such as a precedent, is saved as a new one."""
+    library, state = request.shared.library, request.state
+    with library.locked():
+        document = opened(request)
+        if document.path != state.path:
+            raise InputError("the move that you were at has been deleted in another tab")
+        former = document.tree.text
+        yield document
+        document.tree.require_within_limits()
+        if (text := document.tree.text) == former:
+            state.path = document.path
+            return
+        name = state.game if state.is_saved else library.new_name()
+        change = Change(
+            description, {name: (library.content(name), encode(text))}, deepcopy(state), State(name, document.path)
+        )
+        record(request, change, is_sequel)
+
+
+def take_step(request: Request, source: list[Change], target: list[Change]) -> str:
+    """Undoes the last change of `source`, and leaves the way back on `target`."""
+    library = request.shared.library
+    with library.locked():
+        if not source:
+            raise InputError("there is nothing to take back in this tab")
+        if any(library.content(name) != after for name, (_, after) in source[-1].files.items()):
+            raise InputError("the game has since been changed in another tab, so that would lose its work")
+        _carry_out(request, change := source[-1].reversed())
+        target.append(change)
+        return source.pop().description
+
+
+def stamp_of(request: Request) -> str:
+    """It changes whenever the open game's file does."""
+    with contextlib.suppress(InputError, OSError):
+        return str(request.state.is_saved and request.shared.library.path(request.state.game).stat().st_mtime_ns)
+    return ""

@@ -1,0 +1,107 @@
+"""The list of the user's games, and bringing games in and taking them out."""
+
+import base64
+import binascii
+from copy import deepcopy
+from itertools import islice
+
+from ...casebase.editing.drafting import position_text
+from ...casebase.formats.text import encode
+from ...cbr.board.legality import read_position
+from ...cbr.errors import InputError
+from ..formats import pgn
+from ..formats.trees import Tree, tree_of
+from ..text import plural
+from .documents import opened, record
+from .library import DELETED, title_of
+from .requests import Answer, Request, as_file, fragment, joined, then, words
+from .state import BadRequestError, Change, State
+from .views import shown
+
+_MOST_AT_ONCE, _PAGE, _MOST_FAULTS = 500, 100, 3
+
+
+def games(request: Request) -> Answer:
+    wanted, library = request.text("search").casefold().split(), request.shared.library
+    found = [e for e in library.entries() if all(word in f"{e.title} {e.about}".casefold() for word in wanted)]
+    return {"html": {"game-list": fragment("games", found[:_PAGE], len(found), request.state.game, library.folder)}}
+
+
+def open_game(request: Request) -> Answer:
+    """The game that was open is on disk already, so nothing is lost."""
+    state = request.state
+    state.game, state.path = request.text("game"), []
+    line = list(opened(request).tree.root.main_line())
+    state.path = [node.move.uci() for node in line[: request.number("ply", 0, 10**6, len(line))]]
+    return joined(shown(request), then("games"))
+
+
+def given_file(request: Request, field: str) -> tuple[bytes, str]:
+    """The bytes and name of the file that was chosen, or else of the text that was pasted into that field."""
+    try:
+        chosen = base64.b64decode(request.text("file"), validate=True)
+    except binascii.Error:
+        raise BadRequestError from None
+    return (chosen, request.text("file-name")) if chosen else (encode(request.text(field)), "")
+
+
+def _read(content: bytes, name: str) -> tuple[list[Tree], list[str]]:
+    """The games, and what is wrong with each that cannot be read."""
+    trees, faults = list[Tree](), list[str]()
+    with as_file(content, name) as path:
+        texts = list(islice(pgn.split_games(path), _MOST_AT_ONCE + 1))
+    if len(texts) > _MOST_AT_ONCE:
+        raise InputError(f"the board takes {_MOST_AT_ONCE} games at a time; for more, use `precedent archive add`")
+    for text in texts:
+        try:
+            trees.append(tree_of(pgn.parse_game(text)))
+        except InputError as error:
+            faults.append(f"in {text.place}, {error}" if len(texts) > 1 else str(error))
+    if not trees:
+        raise InputError(faults[0] if faults else "no game was found there; give a FEN, some moves, or PGN")
+    return trees, faults
+
+
+def _position(text: str) -> str | None:
+    """The name of a board at that position, if the text is a FEN."""
+    is_fen = text.count("/") == 7 and not any(mark in text for mark in "[{(")
+    return f"fen:{position_text(read_position(text))}" if is_fen else None
+
+
+def load(request: Request) -> Answer:
+    library, state = request.shared.library, request.state
+    with request.field("text") as text:
+        content, name = given_file(request, "text")
+        if not name and (position := _position(text)):
+            state.game, state.path = position, []
+            return joined(shown(request), {"values": {"pasted": ""}}, words(load_note=""), then("games"))
+        trees, faults = _read(content if name or text[:1] in "[{1" else b"1. " + content, name)
+    with library.locked():
+        known = {library.content(entry.name): entry.name for entry in library.entries()}
+        batch, contents = library.new_name(), [encode(tree.text) for tree in trees]
+        fresh = {each: f"{batch}-{n:03}" for n, each in reversed(list(enumerate(contents, 1))) if each not in known}
+        first = State((known | fresh)[contents[0]], [node.move.uci() for node in trees[0].root.main_line()])
+        files = {name: (None, content) for content, name in fresh.items()}
+        record(request, Change(f"adding {plural(len(files), 'game')}", dict(files), deepcopy(state), first))
+    note = f"Added {plural(len(fresh), 'game')}."
+    note += f" {len(trees) - len(fresh)} of them you had already." * (len(fresh) < len(trees))
+    note += f" {plural(len(faults), 'game')} could not be read: {'; '.join(faults[:_MOST_FAULTS])}." * bool(faults)
+    cleared = {} if faults else {"values": {"pasted": ""}}
+    return joined(shown(request), cleared, words(load_note=note), then("games"))
+
+
+def delete_game(request: Request) -> Answer:
+    library, state, name = request.shared.library, request.state, request.text("game")
+    with library.locked():
+        if (content := library.content(name)) is not None:
+            after = State() if name == state.game else deepcopy(state)
+            record(request, Change("deleting a game", {name: (content, None)}, deepcopy(state), after))
+    return joined(shown(request, f"The game was moved to the folder `{DELETED}`. Undo brings it back."), then("games"))
+
+
+def export(request: Request) -> Answer:
+    tree = opened(request).tree
+    return {"pgn": {"text": tree.text, "name": f"{title_of(tree.tags)}.pgn"}}
+
+
+ACTIONS = (games, open_game, load, delete_game, export)

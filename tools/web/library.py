@@ -1,0 +1,95 @@
+"""The user's games: a folder of plain PGN files, one game in each, which outlives any tab or server."""
+
+import contextlib
+import functools
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+import filelock
+
+from ...casebase.formats.files import write_bytes
+from ...cbr.errors import InputError
+from ..formats import pgn
+from ..formats.trees import Tree, tree_of
+
+DELETED = "deleted"
+_PATIENCE = 10  # seconds
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    title: str
+    about: str
+    changed: float
+
+
+def title_of(tags: Mapping[str, str]) -> str:
+    players = [tags.get(side, "").strip("? ") for side in ("White", "Black")]
+    if any(players):
+        return " - ".join(player or "?" for player in players)
+    return tags.get("ChapterName") or tags.get("Event", "").strip("? ") or "Analysis"
+
+
+@functools.lru_cache(maxsize=20_000)
+def _entry(path: Path, changed: float, _size: int) -> Entry:
+    with contextlib.suppress(InputError, OSError):
+        for text in pgn.split_games(path):
+            facts = [text.tags.get(name, "").strip("?.* ") for name in ("Event", "Date", "Result")]
+            return Entry(
+                path.stem, title_of(text.tags), ", ".join(filter(None, [*facts, " ".join(text.words[:6])])), changed
+            )
+    return Entry(path.stem, path.name, "This file cannot be read", changed)
+
+
+class Library:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def path(self, name: str) -> Path:
+        if not name or name[0] == "." or re.search(r"[/\\:\0]", name):
+            raise InputError("there is no such game")
+        return self.folder / f"{name}.pgn"
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Two tabs, or two servers, take turns."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with filelock.FileLock(self.folder / ".lock", _PATIENCE):
+                yield
+        except filelock.Timeout:
+            raise InputError("another board is busy with your games; try again") from None
+
+    def new_name(self) -> str:
+        return f"{datetime.now():%Y-%m-%d-%H%M}-{os.urandom(3).hex()}"
+
+    def content(self, name: str) -> bytes | None:
+        return path.read_bytes() if (path := self.path(name)).exists() else None
+
+    def read(self, name: str) -> Tree:
+        if not (path := self.path(name)).exists():
+            raise InputError("that game has been deleted")
+        if pgn.count_games(path, 2) > 1:
+            raise InputError(f"{path.name} holds several games; bring them in with Open a file")
+        return tree_of(pgn.read_game(path, 1))
+
+    def write(self, name: str, content: bytes | None) -> None:
+        """With no content, the game is moved to the folder of deleted ones."""
+        if content is None:
+            (self.folder / DELETED).mkdir(exist_ok=True)
+            self.path(name).replace(self.folder / DELETED / self.path(name).name)
+        else:
+            write_bytes(self.path(name), content)
+
+    def entries(self) -> list[Entry]:
+        """The last changed first."""
+        found = []
+        for path in self.folder.glob("[!.]*.pgn"):
+            with contextlib.suppress(OSError):
+                found.append(_entry(path, (facts := path.stat()).st_mtime, facts.st_size))
+        return sorted(found, key=lambda entry: (-entry.changed, entry.name))

@@ -1,0 +1,124 @@
+"""Reviewing the open game, and reporting on a player. What they find is kept in the cache, and so outlives a reload."""
+
+import contextlib
+import hashlib
+import json
+import os
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from pathlib import Path
+
+import chess
+
+from ...casebase.editing.drafting import position_text
+from ...casebase.formats.files import write_text
+from ...cbr.analysis.material_words import colour_name
+from ...cbr.errors import InputError
+from ...cbr.learning.losses import expected_score
+from ...cbr.native.cache import cache_root
+from ..formats import pgn
+from ..reports.pages import to_html
+from ..reports.players import mistake_json, player_report
+from ..reports.reviews import verdict
+from ..reviewing.games import accuracy, review_game
+from ..reviewing.patterns import own_mistakes
+from ..reviewing.players import PlayedGame, decisions_in, games_of
+from ..reviewing.puzzles import Puzzle, puzzles_from
+from . import contests, jobs
+from .documents import opened
+from .games import given_file
+from .practice import Exercise, Practice
+from .requests import Answer, Request, as_file, fragment, joined, then
+from .running import Job, JobSearcher
+
+_NODES = 30_000
+_MOST_GAMES, _MOST_PUZZLES = 200, 20
+_VERSION = 1  # of what is cached
+
+
+def _kept(*key: object) -> Path:
+    return cache_root() / "board" / f"{hashlib.sha256(repr((_VERSION, key)).encode()).hexdigest()[:32]}.json"
+
+
+def _keep(path: Path, found: object) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_text(path, json.dumps(found))
+
+
+def _review_path(game: chess.Board) -> Path:
+    return _kept(position_text(game.root()), game.move_stack)
+
+
+def review(request: Request) -> Answer:
+    tree, evaluator, name = opened(request).tree, request.shared.evaluator(), request.shared.layer.name
+    game = tree.main_board
+    if not game.move_stack or not all(game.move_stack):
+        raise InputError("there are no moves to review" if not game.move_stack else "the main line has a null move")
+    if contests.going_on(tree):
+        raise InputError("finish the game first, or leave it unfinished from the Play tab")
+
+    def work(job: Job) -> None:
+        job.total = len(game.move_stack) + 1
+        steps = review_game(game, JobSearcher(job, evaluator), _NODES, None, None, job.advance)
+        rows = [(s.text, round(100 * float(expected_score(s.after.score)), 1), s.fault, verdict(s)) for s in steps]
+        rated = {
+            colour_name(side): accuracy([s for s in steps if s.before.board.turn == side]) for side in chess.COLORS
+        }
+        _keep(_review_path(game), {"rows": rows, "accuracy": rated, "base": name})
+        job.found = then("reviewed")
+
+    return jobs.start(request, "review", work)
+
+
+def reviewed(request: Request) -> Answer:
+    """The review of the open game's main line, if there is one, with what it says of the move shown."""
+    document = opened(request)
+    ply = len(document.nodes) * (document.nodes == list(document.tree.root.main_line())[: len(document.nodes)])
+    with contextlib.suppress(OSError, ValueError):
+        found = json.loads(_review_path(document.tree.main_board).read_bytes())
+        return {"html": {"review-result": fragment("review", found["rows"], found["accuracy"], found["base"], ply)}}
+    return {"html": {"review-result": ""}}
+
+
+def _exercise(puzzle: Puzzle) -> Exercise:
+    facts, tags = mistake_json(puzzle.mistake), puzzle.mistake[0].game.tags
+    also = [[move.uci() for move in puzzle.also[ply]] for ply in sorted(puzzle.also)]
+    source = ", ".join(filter(None, (facts["game"], tags.get("Date", "").strip("?."))))
+    return Exercise(facts["fen"], [move.uci() for move in puzzle.moves], also, facts["move"], facts["reason"], source)
+
+
+def report(request: Request) -> Answer:
+    shared, evaluator = request.shared, request.shared.evaluator()
+    with request.field("games"):
+        content, file_name = given_file(request, "games")
+        if not content:
+            raise InputError("paste the player's games, or choose their file")
+    with request.field("player") as player, as_file(content, file_name) as path:
+        name, games = games_of(path, player, _MOST_GAMES)
+    revision = shared.layer.revision
+
+    def work(job: Job) -> None:
+        def gone_over(each: tuple[pgn.Game, chess.Color]) -> PlayedGame:
+            decisions = decisions_in(each[0].board, JobSearcher(job, evaluator.twin()), revision, _NODES)
+            job.advance(1)
+            return PlayedGame(*each, decisions)
+
+        job.total = len(games) + 1
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            played = list(threads.map(gone_over, games))
+        found = islice(puzzles_from(own_mistakes(played), JobSearcher(job, evaluator), _NODES), _MOST_PUZZLES)
+        Practice(shared.library).add(list(map(_exercise, found)))
+        _keep(_kept(shared.library.folder), to_html(player_report(name, played, shared.archive), "report_body.html"))
+        job.found, job.done = joined(then("reported"), then("puzzles")), job.total
+
+    return jobs.start(request, "report", work)
+
+
+def reported(request: Request) -> Answer:
+    """The last report."""
+    with contextlib.suppress(OSError, ValueError):
+        return {"html": {"report-result": json.loads(_kept(request.shared.library.folder).read_bytes())}}
+    return {}
+
+
+ACTIONS = (review, reviewed, report, reported)

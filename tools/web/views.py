@@ -1,0 +1,108 @@
+"""A game as the page shows it: the board, the moves, and the controls of the move shown."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import chess
+
+from ...casebase.editing.drafting import position_text
+from ...casebase.openings import opening_of
+from ...cbr.analysis.material_words import colour_name
+from ..formats.trees import Node
+from . import contests, markup
+from .documents import Document, opened, stamp_of
+from .library import title_of
+from .practice import Exercise, Practice
+from .requests import Answer, Request, fragment, joined, then, words
+
+TAGS = ("White", "Black", "Event", "Date")
+
+
+def _tokens(document: Document, board: chess.Board, line: list[Node], above: Node, path: str) -> Iterator[Any]:
+    """As PGN orders them. Each move has the choices that lead to it, as `ply:child` wherever it is not the first."""
+    is_numbered = True
+    for node in line:
+        ply, said = len(board.move_stack), markup.prose(node.comments)
+        number = f"{board.fullmove_number}{'.' if board.turn else '...'} " if board.turn or is_numbered else ""
+        glyphs = "".join(markup.SYMBOLS.get(glyph, f" {glyph}") for glyph in node.glyphs)
+        yield {
+            **{
+                "label": number + board.san(node.move) + glyphs,
+                "turns": path,
+                "ply": ply + 1,
+                "here": node is document.node,
+            },
+            **{"before": markup.prose(node.preface), "after": said, "clock": markup.command(node, "clk")},
+        }
+        others = above.children[1:] if above.children[:1] == [node] else []
+        for place, first in enumerate(others, 1):
+            yield "("
+            yield from _tokens(document, board.copy(), [first, *first.main_line()], above, f"{path} {ply}:{place}")
+            yield ")"
+        board.push(node.move)
+        above, is_numbered = node, bool(others or said)
+
+
+def _targets(board: chess.Board) -> dict[str, list[str]]:
+    """A king may castle by going to its square, or onto the rook."""
+    found: dict[str, list[str]] = {}
+    for move in board.legal_moves:
+        found.setdefault(chess.square_name(move.from_square), []).append(chess.square_name(move.to_square))
+        if board.is_castling(move) and not board.chess960:
+            found[move.uci()[:2]].append(f"{'h' if board.is_kingside_castling(move) else 'a'}{move.uci()[1]}")
+    return found
+
+
+def exercise_of(request: Request) -> Exercise | None:
+    """The puzzle that is being solved, if one is."""
+    kind, _, key = request.state.game.partition(":")
+    exercise = Practice(request.shared.library).get(key) if kind == "puzzle" else None
+    return exercise if exercise and not exercise.is_solved_by(request.state.path) else None
+
+
+def _status(request: Request, document: Document, board: chess.Board) -> str:
+    tags, contest = document.tree.tags, contests.going_on(document.tree)
+    if exercise := exercise_of(request):
+        task = "keep going" if document.nodes else f"find better than {exercise.played}"
+        return f"{colour_name(board.turn)} to move: {task}."
+    if found := contests.ending(board):
+        return f"{found[1]}."
+    if document.is_at_end and contests.Contest.of(document.tree) and "Termination" in tags:
+        return f"{tags['Termination']}."
+    if contest and document.is_at_end:
+        return "Your move." if board.turn == contest.person else "The engine is thinking."
+    return f"{colour_name(board.turn)} to move." + " A move here starts a side line; your game is safe." * bool(contest)
+
+
+def shown(request: Request, message: str = "") -> Answer:
+    """The engine is silent while a person is playing it or solving a puzzle."""
+    document, state = opened(request), request.state
+    tree, board, node, state.path = document.tree, document.board, document.node, document.path
+    contest, is_puzzle = contests.going_on(tree), bool(exercise_of(request))
+    is_engines_turn = bool(contest and document.is_at_end and board.turn != contest.person and any(board.legal_moves))
+    tokens = _tokens(document, tree.start.copy(), list(tree.root.main_line()), tree.root, "")
+    html = {
+        "moves": fragment("moves", markup.prose(tree.root.comments), tokens, tree.tags.get("Result", "*")),
+        "heading": fragment("heading", title_of(tree.tags), opening_of(board), state.is_saved),
+        "contest": fragment("contest", contest or contests.Contest.of(tree), bool(contest)),
+        **dict.fromkeys(("advice", "belonging"), ""),
+        **dict.fromkeys(("lines", "depth", "gauge", "why", "precedents") * bool(contest or is_puzzle), ""),
+    }
+    values = {
+        "fen": position_text(board),
+        "comment": markup.prose(node.comments),
+        "former": markup.prose(node.comments),
+    }
+    values |= {f"tag-{name}": tree.tags.get(name, "").replace("????.??.??", "").strip("?") for name in TAGS}
+    values["game-stamp"] = stamp_of(request)
+    values["glyph"] = next((glyph for glyph in node.glyphs if glyph in markup.MARKS), "")
+    picture = {
+        **{"fen": board.fen(), "turn": chess.COLOR_NAMES[board.turn], "check": board.is_check()},
+        **{"targets": {} if is_engines_turn else _targets(board), "shapes": markup.shapes_of(node)},
+        "last": [node.move.uci()[:2], node.move.uci()[2:4]] if node.move else [],
+    }
+    following = then("think") if is_engines_turn else {} if contest or is_puzzle else then("analyse")
+    answer = {"state": asdict(state), "html": html, "values": values, "board": picture}
+    status = words(status=message or _status(request, document, board))
+    return joined(answer, status, following, then("reviewed"))
