@@ -23,7 +23,7 @@ def ordinary_positions() -> list[chess.Board]:
 
 
 def ordinary_samples() -> NDArray[Any]:
-    """Their men and the side to move, which are all that a feature sees. This is fifty times as quick as boards."""
+    """Their pieces and the side to move, which are all that a feature sees. This is fifty times as quick as boards."""
     fields = [record.split() for record in _records()]
     codes = "".join(placement for placement, *_ in fields).translate(_SQUARES).encode()
     boards = np.frombuffer(codes, np.uint8).reshape(-1, 8, 8)[:, ::-1].reshape(-1, 64)

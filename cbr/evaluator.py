@@ -44,7 +44,7 @@ class ManMatch:
     us: chess.Color
     kind: chess.PieceType
     square: chess.Square  # on the real board
-    worth: float  # in centipawns, for his side
+    worth: float  # in centipawns, for its side
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ def _passed_pawns(position: Position) -> int:
 
 @kernel
 def serves_plan(frame: Frame, move: int) -> bool:
-    """A quiet move serves if it lands on a target, or brings its man to bear on more of them."""
+    """A quiet move serves if it lands on a target, or brings its piece to bear on more of them."""
     position, origin, target = frame.position, origin_of(move), target_of(move)
     kind = position.board[origin] & 7
     if kind == PAWN:

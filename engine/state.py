@@ -34,7 +34,7 @@ class Frame(Struct):
     reversible: int  # plies since a null move, across which no repetition reaches
     threats: Threats
     move: int  # being searched from here; NO_MOVE for a pass
-    man_square: int  # that move's man and target
+    man_square: int  # that move's piece and target
     was_quiet: int
     reduction: int  # of that move, in plies, until the child has read it
     excluded: int  # the move left out by a singular search
@@ -60,7 +60,7 @@ class History(Struct):
     """What this game's searches have taught."""
 
     quiet: Annotated[Array[Array[I16]], 8, 4096]  # by side and whether the two squares are attacked, then by move
-    capture: Annotated[Array[Array[I16]], MAN_SQUARES, 16]  # then by victim, and whether he is defended
+    capture: Annotated[Array[Array[I16]], MAN_SQUARES, 16]  # then by victim, and whether it is defended
     continuation: Annotated[Array[Array[I16]], MAN_SQUARES, MAN_SQUARES]
     correction: Annotated[Array[Array[Array[I16]]], 2, CORRECTION_KEYS, 1 << CORRECTION_BITS]
 

@@ -13,9 +13,9 @@ from ..cbr.native.primitives import lowest, without_lowest
 
 @struct
 class Threats(Struct):
-    # By our man's kind: where a cheaper man attacks, which is nowhere for a pawn or the king. `ALL` is every attack.
+    # By our kind: where a cheaper piece attacks, which is nowhere for a pawn or the king. `ALL` is every attack.
     to: Annotated[Array[int], 7]
-    checks: Annotated[Array[int], 7]  # by our man's kind
+    checks: Annotated[Array[int], 7]  # by our piece's kind
 
 
 @kernel
@@ -51,20 +51,20 @@ def find_threats(position: Position, threats: Threats) -> None:
 
 @inline
 def relief(position: Position, threats: Threats, move: int) -> int:
-    """1 if the move takes a piece out of a cheaper man's attack, -1 if it puts one there, and otherwise 0."""
+    """1 if the move takes a piece out of a cheaper piece's attack, -1 if it puts one there, and otherwise 0."""
     danger = threats.to[position.board[origin_of(move)] & 7]
     return holds(danger, origin_of(move)) - holds(danger, target_of(move))
 
 
 @inline
 def checks_directly(position: Position, threats: Threats, move: int) -> int:
-    """1 if the man that moves attacks the enemy king from his new square."""
+    """1 if the piece that moves attacks the enemy king from its new square."""
     return holds(threats.checks[position.board[origin_of(move)] & 7], target_of(move))
 
 
 @inline
 def gains_at_least(position: Position, threats: Threats, move: int, threshold: int) -> bool:
-    """Static exchange. Nothing can take back if neither square is attacked, not even through the man that moves."""
+    """Static exchange. Nothing can take back if neither square is attacked, not even through the piece that moves."""
     if holds(threats.to[ALL], origin_of(move)) | holds(threats.to[ALL], target_of(move)) | special_of(move):
         return see_at_least(position, move, threshold)
     return EXCHANGE_VALUES[victim_of(position, move)] >= threshold

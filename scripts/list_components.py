@@ -30,7 +30,7 @@ FEATURES = """
 ## Features
 
 A `when` [tests](cases.md#tests) these. Each with `us.` has a twin with `them.`, except
-`us.to_move` and `us.is_engine`. One with no side counts both sides' men together.
+`us.to_move` and `us.is_engine`. One with no side counts both sides' pieces together.
 
 | Feature | Meaning | Range |
 |---|---|---|"""

@@ -30,12 +30,6 @@ from precedent.tools.teaching.sampling import inside, rearrangements, shifted
 from precedent.tools.training.teacher import Teacher, TeacherProcess
 
 DRAWS = {
-    "rooks-pawn-on-the-seventh": "R7/P5k1/8/8/8/8/r7/4K3 w",
-    "queen-against-rook-and-centre-pawn": "4k3/4p3/3r4/8/4K3/8/8/Q7 w",
-    "second-rank-defence": "8/3k2r1/8/3B4/3K4/8/8/R7 w",
-    "queen-against-two-knights": "8/3nk3/4n3/8/4K3/8/8/Q7 w",
-    "useless-knights-pawn": "R7/P5k1/8/8/6P1/8/r7/4K3 w",
-    "queen-against-rook-and-knights-pawn": "8/8/1k6/1p6/2r5/4K3/8/3Q4 w",
     "short-side": "R7/6k1/4K3/4P3/8/8/8/4r3 w",
     "king-before-the-pawn": "4k3/8/3KP3/4B3/8/8/8/4b3 w",
     "bishop-against-rook-and-pawn": "6k1/8/4K1p1/R6p/3b3P/8/8/8 w",
@@ -47,6 +41,12 @@ DRAWS = {
     "queen-against-rook-and-bishop": "6k1/6b1/5r2/8/4K3/8/8/Q7 w",
     "bishop-and-pawn-hold-the-rook": "6k1/8/6p1/5b2/8/4K3/R7/8 w",
     "opposite-bishops-blockade": "8/3k4/2b1p3/4P3/3B1P2/4K1P1/8/8 w",
+    "rooks-pawn-on-the-seventh": "R7/P5k1/8/8/8/8/r7/4K3 w",
+    "queen-against-rook-and-centre-pawn": "4k3/4p3/3r4/8/4K3/8/8/Q7 w",
+    "second-rank-defence": "8/3k2r1/8/3B4/3K4/8/8/R7 w",
+    "queen-against-two-knights": "8/3nk3/4n3/8/4K3/8/8/Q7 w",
+    "useless-knights-pawn": "R7/P5k1/8/8/6P1/8/r7/4K3 w",
+    "queen-against-rook-and-knights-pawn": "8/8/1k6/1p6/2r5/4K3/8/3Q4 w",
 }
 LEVEL, NODES, POSITIONS, LONGEST = 50, 20_000, 200, 60
 

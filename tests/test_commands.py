@@ -1,8 +1,14 @@
 import re
+import shlex
+import subprocess
 
+import click
 import pytest
 from precedent.cbr.components import COMPONENTS
 from precedent.tools import benchmark
+from precedent.tools.commands.contents import EXAMPLES
+from precedent.tools.commands.group import precedent
+from precedent.tools.processes import OWN_COMMAND
 from support import ISOLANI, MATE_IN_ONE, program, refusal, run, run_json
 
 
@@ -40,7 +46,9 @@ def test_perft_and_the_catalogues():
 
 def test_bench_is_repeatable_and_counts_the_leaves_that_cases_govern():
     result = run_json("bench", "--depth", 6)
-    assert re.fullmatch(rf"{result['nodes']} nodes \d+ nps", run("bench", "--depth", 6).stdout.splitlines()[-1])
+    elsewhere = subprocess.check_output([*OWN_COMMAND, "bench", "--depth", "6"], text=True)
+    assert re.fullmatch(rf"{result['nodes']} nodes \d+ nps", elsewhere.splitlines()[-1])
+    assert run_json("bench", "--depth", 5)["nodes"] < result["nodes"]
     shares = [run_json("bench", "--depth", 6, "--base", name)["governed"] for name in ("handcrafted", "starter")]
     assert shares[0] == 0 and 0.5 < shares[1] < 0.95
     large = run_json("bench", "--depth", 3, "--base", "handcrafted", "--synthetic", 65536, "--retrieval-cost")
@@ -70,3 +78,16 @@ def test_peers_are_timed_in_turn_with_us(monkeypatch):
 )
 def test_bad_input_is_named(arguments, cause):
     assert cause in refusal(*arguments)
+
+
+def test_help_has_whole_summaries_and_examples_that_parse():
+    assert (
+        "..."
+        not in run("--help").stdout.partition("Options:")[2] + run("case", "--help").stdout.partition("Options:")[2]
+    )
+    for name, example in EXAMPLES.items():
+        assert f"precedent {name} {example}".rstrip() in run(*name.split(), "--help").stdout
+        command, words = precedent, [*name.split(), *shlex.split(example)]
+        while isinstance(command, click.Group):
+            command = command.get_command(None, words.pop(0))
+        command.make_parser(click.Context(command)).parse_args(words)

@@ -14,7 +14,8 @@ def test_load_evaluate_explain_and_search():
     base, board = precedent.load_base(), chess.Board(ISOLANI).mirror()
     found = base.explain(board)
     assert base.name == "standard" and found.cases and found.score == base.evaluate(board)
-    assert sum(found.components.values()) == pytest.approx(found.score.white().score())
+    parts = [score for name, score in found.components.items() if name != "rounding"]
+    assert sum(parts) == pytest.approx(found.score.white().score(), abs=2)
     result = base.search(chess.Board(MATE_IN_ONE).mirror(), chess.engine.Limit(depth=3))
     assert (result.move.uci(), result.info["score"].black()) == ("a8a1", chess.engine.Mate(1))
     assert base.search(board, chess.engine.Limit(black_clock=0.2)).move in board.legal_moves

@@ -72,7 +72,7 @@ class Tablebases:
         if (outcome := self.outcome(board)) is None:
             return None
         distance = self.distance(board) if board.halfmove_clock else 0
-        # The loser would claim a draw, even one that needs a move of his own. A loser cannot count on one.
+        # The loser would claim a draw, even one that needs a move of its own. A loser cannot count on one.
         drawn = board.is_repetition(3) or board.is_fifty_moves() or (outcome < 0 and board.can_claim_draw())
         return _Merit(0 if drawn else -outcome, distance and abs(distance), board.halfmove_clock)
 

@@ -58,7 +58,7 @@ def _reading(path: Path) -> Iterator[None]:
 
 
 class _History:
-    """Hold the lock. Nothing is written until `commit`."""
+    """The two stacks of steps. The caller holds the base's lock, and nothing is written until `commit`."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._changed = folder, dict[str, _Step | None]()
@@ -120,7 +120,7 @@ class _History:
 
 
 def record(folder: Path, changes: Changes, description: str) -> None:
-    """Make an edit that can be undone. Hold the lock."""
+    """Make an edit that can be undone. The caller holds the base's lock."""
     history = _History(folder)
     history.forget("redo", 0)
     history.forget("undo", LENGTH - 1)

@@ -52,7 +52,10 @@ def finish_edit(folder: Path) -> None:
 
 
 def _carry_out(folder: Path) -> None:
-    """Hold the lock. It can be repeated, because a draft that has been renamed is no longer there."""
+    """Puts the planned files in place. The caller holds the base's lock.
+
+    It can be repeated, because a draft that has been renamed is no longer there.
+    """
     path = folder / _PLAN
     if not path.exists():
         return
@@ -80,7 +83,7 @@ def _write_fully(path: Path, content: bytes) -> None:
 
 
 def commit(folder: Path, changes: Changes) -> None:
-    """Hold the lock."""
+    """Makes all the changes or, after a crash, none. The caller holds the base's lock."""
     steps = {_IGNORE: b"*\n", **changes}
     plan = {"format": FORMAT, "files": {name: content is not None for name, content in steps.items()}}
     drafts = folder / _DRAFTS

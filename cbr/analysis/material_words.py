@@ -1,4 +1,4 @@
-"""Men, squares and material, as a player says them."""
+"""Pieces, squares and material, as a player says them."""
 
 from collections import Counter
 from collections.abc import Iterable

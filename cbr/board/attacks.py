@@ -1,4 +1,4 @@
-"""The squares that each kind of man attacks.
+"""The squares that each kind of piece attacks.
 
 Sliders use subtraction (hyperbola quintessence). Magic tables take fewer steps, but do not stay in the cache.
 """
@@ -42,7 +42,7 @@ def _lines() -> tuple[NDArray[np.int64], NDArray[np.int64]]:
 
 
 def _along_rank(inner: int, file: int) -> int:
-    """A rook's attacks on the first rank, where `inner` has a bit for each man on b1 to g1."""
+    """A rook's attacks on the first rank, where `inner` has a bit for each piece on b1 to g1."""
     return _bits([to for to in range(8) if to != file and not int(_BETWEEN[file, to]) & (inner << 1)])
 
 
@@ -79,7 +79,7 @@ def rook_attacks(square: int, occupied: int) -> int:
 
 @inline
 def piece_attacks(kind: int, square: int, occupied: int) -> int:
-    """The attacks of any man but a pawn."""
+    """The attacks of any piece but a pawn."""
     if kind == KNIGHT:
         return KNIGHT_ATTACKS[square]
     if kind == BISHOP:

@@ -38,7 +38,7 @@ def _faults(board: chess.Board) -> Iterator[str]:
         if (men & board.pawns).bit_count() > 8:
             yield f"{name} has more than 8 pawns"
         if men.bit_count() > 16:
-            yield f"{name} has more than 16 men"
+            yield f"{name} has more than 16 pieces and pawns"
     if board.pawns & chess.BB_BACKRANKS:
         yield "a pawn stands on the first or last rank"
     if board.was_into_check():

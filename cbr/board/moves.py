@@ -50,7 +50,7 @@ def special_of(move: int) -> int:
 
 @inline
 def victim_of(position: Position, move: int) -> int:
-    """The kind of man captured, or 0."""
+    """The kind of piece captured, or 0."""
     special = special_of(move)
     return PAWN if special == EN_PASSANT else 0 if special == CASTLING else position.board[target_of(move)] & 7
 
@@ -126,7 +126,7 @@ def can_castle(position: Position, king: int, rook: int) -> bool:
 
 @inline
 def evasion_targets(position: Position) -> int:
-    """Where a man other than the king may land, as far as checks go."""
+    """Where a piece other than the king may land, as far as checks go."""
     checkers = position.checkers
     if checkers == 0:
         return -1

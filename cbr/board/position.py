@@ -30,11 +30,11 @@ class Position(Struct):
     board: Annotated[Array[U8], 64]  # on each square, `man(colour, kind)` or 0
     key: int
     pawn_key: int  # pawns and kings
-    piece_keys: Annotated[Array[int], 2]  # each colour's men other than pawns
-    material_key: int  # how many of each man, light and dark bishops apart
+    piece_keys: Annotated[Array[int], 2]  # each colour's pieces other than pawns
+    material_key: int  # how many of each piece, light and dark bishops apart
     castling: int  # the rooks that may still castle
     checkers: int
-    pinned: int  # the mover's men that shield their own king
+    pinned: int  # the mover's pieces that shield their own king
     side: U8
     en_passant: U8  # set only when the capture is legal
     fifty: U8  # plies since a capture or a pawn move
@@ -102,7 +102,7 @@ def lift(position: Position, square: int) -> None:
 
 @inline
 def attackers(position: Position, square: int, occupied: int) -> int:
-    """The men of both colours that attack a square, if `occupied` were the occupied squares."""
+    """The pieces of both colours that attack a square, if `occupied` were the occupied squares."""
     men = position.men
     pawns = PAWN_ATTACKS[1][square] & position.colours[0] | PAWN_ATTACKS[0][square] & position.colours[1]
     return (

@@ -77,7 +77,7 @@ def to_board(sample: Any) -> chess.Board:
 
 
 def _tally(code: int) -> int:
-    """A byte each for: a code that is no man's, and each colour's kings, pawns and men."""
+    """A byte each for: a code that is no piece's, and each colour's kings, pawns and pieces."""
     kind, first = code & 7, 8 + 24 * (code >> 3)
     if code == 0 or kind in (0, 7):
         return int(code > 0)

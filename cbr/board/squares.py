@@ -1,4 +1,4 @@
-"""Colours, kinds of men, and sets of squares. Square 0 is a1 and 63 is h8, as in python-chess."""
+"""Colours, kinds of pieces, and sets of squares. Square 0 is a1 and 63 is h8, as in python-chess."""
 
 from ..native import inline, table
 from ..native.primitives import shift_down, signed

@@ -1,4 +1,4 @@
-"""How freely a side's men move, and how much of the board they hold."""
+"""How freely a side's pieces move, and how much of the board they hold."""
 
 from ..board.squares import (
     ALL,

@@ -74,7 +74,7 @@ def _bishop_pair(view: View, acc: Accumulator) -> None:
     count(acc, _PAIR_UNOPPOSED, pair & (view.them.men[BISHOP] == 0))
 
 
-placement = Component("placement", "How well each man stands on its square, whatever is around it.")
+placement = Component("placement", "How well each piece stands on its square, whatever is around it.")
 _OF_PAWNS = placement.part("pawns", "the pawns' squares", slow=True)
 _PAWN_SQUARES = placement.terms("pawn_{}", SQUARE_NAMES[8:56]) - 8
 placement.part("pieces", "the pieces' squares")

@@ -1,7 +1,8 @@
-"""One man's own terms, which the function of a case about him weighs.
+"""One piece's own terms, which the function of a case about it weighs.
 
-He has 32: sixteen *flags*, each 1 if some set of squares meets a region round him, and two groups of eight *counts*.
-A piece's first eight count squares that he attacks; the rest describe the whole position. Each group is one vector.
+It has 32: sixteen *flags*, each 1 if some set of squares meets a region round it, and two groups of eight *counts*.
+Except for a pawn, the first eight count squares that it attacks. The rest describe the whole position.
+Each group is one vector.
 """
 
 from collections.abc import Callable
@@ -21,7 +22,7 @@ Lanes = Annotated[Array[I16], LANES]
 COUNTS = LANES // 2
 MAN_TERMS = LANES + 2 * COUNTS
 BONUS_TERM = LANES + COUNTS
-MAN_UNIT = 10  # of these make a centipawn in the weights of a case about one man
+MAN_UNIT = 10  # of these make a centipawn in the weights of a case about one piece
 
 # Each flag's permanent name, its set and its region.
 _PAWN_FLAGS = {
@@ -98,7 +99,7 @@ def terms_of(kind: int) -> tuple[str, ...]:
 
 @struct
 class Surroundings(Struct):
-    """What the terms of all one side's men have in common."""
+    """What the terms of all one side's pieces have in common."""
 
     pawn_sets: Annotated[Array[int], LANES]
     piece_sets: Annotated[Array[int], LANES]

@@ -1,4 +1,4 @@
-"""Men under attack, men defended, and pins."""
+"""Pieces under attack, pieces defended, and pins."""
 
 from ..board.attacks import BETWEEN, DIAGONALS, KNIGHT_ATTACKS, STRAIGHTS, bishop_attacks, rook_attacks
 from ..board.squares import (
@@ -22,7 +22,9 @@ from .accumulator import Accumulator, count, settle
 from .registry import Component
 from .view import View, kind_on, king_of
 
-attacks = Component("piece_attacks", "Enemy men that we attack, or can attack next move, and how well they are held.")
+attacks = Component(
+    "piece_attacks", "Enemy pieces that we attack, or can attack next move, and how well they are held."
+)
 _THREATS = attacks.part("threats", "attacks on pieces and pawns")
 _THREAT = attacks.terms(
     "{}_on_{}_{}", KIND_NAMES[PAWN:], ("held", "loose"), KIND_NAMES[PAWN:KING]
@@ -77,7 +79,7 @@ def _attacks(view: View, acc: Accumulator) -> None:
         count(acc, _FORK_NEXT, jumps & KNIGHT_ATTACKS[king_of(them)] != 0)
 
 
-defence = Component("piece_defence", "Our men guarding one another, and minor pieces staying near the king.")
+defence = Component("piece_defence", "Our pieces guarding one another, and minor pieces staying near the king.")
 _GUARDED = defence.part("guards", "pieces that guard one another")
 _LOOSE_PAWN = defence.terms("loose_pawn")
 _LOOSE_MINOR = defence.terms("loose_minor")
@@ -103,7 +105,7 @@ def _defence(view: View, acc: Accumulator) -> None:
         count(acc, _MINOR_DISTANCE + piece.kind, DISTANCE[king_of(us)][piece.square] - 3)
 
 
-pins = Component("pins", "Pins, discovered attacks, and veiled attacks through two men, on the king or the queen.")
+pins = Component("pins", "Pins, discovered attacks, and veiled attacks through two pieces, on the king or the queen.")
 _TARGETS = ("king", "queen")
 pins.part("", "pins")
 _SCREEN = pins.terms("{}_behind_{}_{}", _TARGETS, ("enemy", "own"), ("pawn", "minor", "heavy_piece"))

@@ -83,7 +83,7 @@ class View(Struct):
     position: Ref[Position]
     parts: Annotated[Array[int], LANES]  # each part's weighted terms
     piece_count: int
-    pieces: Annotated[Array[Piece], 16]  # ours other than pawns; the king comes last, and `piece_count` leaves him out
+    pieces: Annotated[Array[Piece], 16]  # ours other than pawns; the king comes last, and `piece_count` leaves it out
 
 
 def _zone(square: int) -> int:

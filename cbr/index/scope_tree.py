@@ -43,7 +43,7 @@ def bounds_of(formula: Formula) -> Bounds:
 
 @functools.lru_cache(maxsize=8192)
 def _chance_of_yes(feature: Feature, threshold: int) -> float:
-    """A rough guess: a man is seldom on one of a few given squares."""
+    """A rough guess: a piece is seldom on one of a few given squares."""
     return 0.25**threshold if feature.most <= 4 else 0.5
 
 

@@ -150,7 +150,7 @@ class ManTest(Struct):
 
 @struct
 class ManFunction(Struct):
-    """The weights of a case about one man, in `MAN_UNIT`s. See `components/men.py`."""
+    """The weights of a case about one piece, in `MAN_UNIT`s. See `components/men.py`."""
 
     flags: Annotated[Array[Array[I16]], 2, MAN_LANES]  # middlegame, endgame
     counts: Lanes  # eight for the middlegame, then eight for the endgame
@@ -159,10 +159,10 @@ class ManFunction(Struct):
 
 @struct
 class ManRule(Struct):
-    """An authored case about one man, for one square."""
+    """An authored case about one piece, for one square."""
 
     tests: I32  # their first node
-    function: I32  # which is also its place among the authored cases about one man
+    function: I32  # which is also its place among the authored cases about one piece
     replaces: I32  # the function of the learned case that it stands in for, or `ANY_FUNCTION`, or 0 for none
 
 
@@ -192,7 +192,7 @@ class OlderTrees(Struct):
     roots: Span[I32]  # of the trees about the whole board, among the base's `nodes`
     leaves: Span[OlderLeaf]
     rows: Span[OlderRow]
-    man_nodes: Span[ManTest]  # the root for a man is number `64 * kind + square`
+    man_nodes: Span[ManTest]  # the root for a piece is number `64 * kind + square`
     man_functions: Span[ManFunction]
 
 

@@ -14,7 +14,7 @@ from .state import EvalState
 @struct
 class _Terms(Struct):
     flags: Lanes
-    counts: Lanes  # eight of his own, then the eight of the context
+    counts: Lanes  # eight of its own, then the eight of the context
 
 
 @inline

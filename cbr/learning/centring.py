@@ -16,7 +16,7 @@ from ..index.measuring import BATCH, count_terms, split_entries
 
 _PIECES = ("knight", "bishop", "rook", "queen")
 
-# By component: terms that between them count once for each man, or for each side, and the term that counts the same
+# By component: terms that between them count once for each piece, or for each side, and the term that counts the same
 # thing. There is none where both sides always count alike.
 _TERM_SETS: dict[str, dict[str, str | None]] = {
     "placement": {f"{kind}_..": f"material.{kind}" for kind in ("pawn", *_PIECES)} | {"king_..": None},

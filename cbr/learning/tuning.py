@@ -114,7 +114,7 @@ class Tuner:
         return weights, curvature(blocks, weights).astype(np.float32)
 
     def _streamed(self, state: dict[str, Array], steps: int, save: Callable[[dict[str, Array]], None]) -> Weights:
-        """Each loss is a pass over the disk. The optimiser is deterministic, so it resumes by hearing them again."""
+        """Each loss takes a pass over the data. The optimiser is deterministic, so replaying saved ones resumes it."""
         passes = 0
 
         def loss_of(weights: Weights) -> tuple[float, Weights]:

@@ -241,7 +241,7 @@ ENDING_PHASE = 8  # a queen each, or two rooks each
 
 
 def is_of_material(feature: Feature) -> bool:
-    """For a slow feature: whether the number of each kind of man settles it."""
+    """For a slow feature: whether the number of each kind of piece settles it."""
     return not is_of_kings(feature) and _is_of_forces(feature)
 
 

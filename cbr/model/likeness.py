@@ -20,7 +20,7 @@ _LIGHT = np.array([bool((chess.BB_LIGHT_SQUARES >> square) & 1) for square in ch
 _WEIGHTS, _CENTRAL_WEIGHT = (2, 2, 3, 1), 4
 
 Codes = NDArray[np.uint8]
-"""By position and square: 0, or python-chess's kind of man, with 8 added for Black's."""
+"""By position and square: 0, or python-chess's kind of piece, with 8 added for Black's."""
 Profiles = NDArray[np.uint64]
 
 

@@ -117,7 +117,7 @@ _KINDS = {"Q": "queens", "R": "rooks", "B": "bishops", "N": "knights", "P": "paw
 
 
 def _signature(text: str) -> Formula:
-    """`KBP+ v K`: a letter for each man, `+` for that many or more, `*` for any number."""
+    """`KBP+ v K`: a letter for each piece, `+` for that many or more, `*` for any number."""
     parts = []
     for side, army in zip(("us", "them"), re.split(r"\s*vs?\s*", text), strict=True):
         for letter, kind in _KINDS.items():

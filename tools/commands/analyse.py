@@ -1,11 +1,13 @@
 """`analyse`."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
 import chess
 import click
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
 
 from ...cbr.analysis import explanation
 from ...cbr.board.legality import read_position
@@ -73,13 +75,14 @@ def analyse(
     """Search POSITION (a FEN, startpos, or moves) and say why it has its score. With no limit, for two seconds."""
     board = read_position(" ".join(position), chess960)
     evaluator, games = Evaluator(ready_base(base), retrieval), Archive(archive)
+    status = Live(console=Console(stderr=True), transient=True)  # one line, which the answer replaces
 
     def progress(result: Result) -> None:
-        if result.seconds > 0.2 and not as_json:
-            print(f"depth {result.best.depth}  {_line_text(board, result.best)}", file=sys.stderr)
+        status.update(Text(f"depth {result.best.depth}  {_line_text(board, result.best)}", no_wrap=True))
 
     limits = Limits(depth, nodes, move_time=seconds or (None if depth or nodes else 2))
-    result = Searcher(evaluator, 64, threads).search(board, limits, lines, progress)
+    with status:
+        result = Searcher(evaluator, 64, threads).search(board, limits, lines, progress)
     line = Line(board, result.best, result.choice)
     words, more = account(evaluator, line, games)
     here, there = (explanation.explain(evaluator, each, board.turn) for each in (board, line.end))

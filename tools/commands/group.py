@@ -10,15 +10,9 @@ import click
 from ...cbr.errors import NOTICES, InputError
 from .. import VERSION
 from ..text import printable
+from .contents import COMMANDS, CONTENTS, EXAMPLES
 
 _MOST_NOTICES = 20
-# Each is in the module of its name, which is imported only when the command is used.
-_COMMANDS = (
-    *("analyse", "explain", "precedents", "similar", "play", "review", "report", "board", "archive"),
-    *("teach", "bases", "components", "features", "schema"),
-    *("init", "case", "index", "impact", "pack", "gui-setup", "completion", "perft", "bench", "warm-up"),
-    *("match", "tournament", "compare", "suite", "label", "tune", "learn", "prune"),
-)
 # The commands that read files of games or positions.
 _READERS = {
     *("review", "report", "archive add", "case add", "case edit", "case import", "case suggest", "impact"),
@@ -44,11 +38,14 @@ _ENCODING = click.Option(
 )
 
 
-def _with_encoding(command: click.Command, name: str) -> click.Command:
+def _completed(command: click.Command, name: str) -> click.Command:
+    """With its example, and `--encoding` if it reads games."""
+    command.epilog = f"\b\nExample:\n  precedent {name} {EXAMPLES[name]}".rstrip()
+    command.short_help = " ".join((command.help or "").split()).partition(". ")[0].removesuffix(".") + "."
     if name in _READERS and _ENCODING not in command.params:
         command.params.append(_ENCODING)
     for inner_name, inner in command.commands.items() if isinstance(command, click.Group) else ():
-        _with_encoding(inner, f"{name} {inner_name}")
+        _completed(inner, f"{name} {inner_name}")
     return command
 
 
@@ -68,13 +65,20 @@ class _Notices(logging.Handler):
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        return list(COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for title, section in CONTENTS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), entry.summary) for name, entry in section.items()])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
+        """Each is in the module of its name, which is imported only when the command is used."""
+        if cmd_name not in COMMANDS:
             return None
         name = cmd_name.replace("-", "_")
-        return _with_encoding(getattr(importlib.import_module(f".{name}", __package__), name), cmd_name)
+        return _completed(getattr(importlib.import_module(f".{name}", __package__), name), cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         NOTICES.handlers = [_Notices()]

@@ -73,7 +73,7 @@ def case_outlines(explanation: Explanation, full: bool = True) -> list[Outline]:
 
 def brief_table(board: chess.Board, found: Explanation) -> Table:
     net = {name: score for name, score in found.net.items() if name not in ("rounding", "bonuses")}
-    # With the same men on each side, what learned cases add for them is a verdict on the kind of position.
+    # With the same pieces on each side, what learned cases add for them is a verdict on the kind of position.
     same_men = men_of(board, chess.WHITE) == men_of(board, chess.BLACK)
     for_men = sum(net.pop(name, 0) for name in ("material", "imbalance") if same_men)
     net["this kind of position"] = found.net.get("bonuses", 0) + for_men
@@ -260,7 +260,7 @@ def add_verdict_on(report: Report, evaluator: Evaluator, board: chess.Board, cas
         verdict, outlines = "is retrieved here", []
     elif case.man:
         verdict, outlines = (
-            f"is not retrieved, since no man fits. With White as us: {scope_words(case, chess.WHITE)}",
+            f"is not retrieved, since no piece fits. With White as us: {scope_words(case, chess.WHITE)}",
             [],
         )
     elif evaluator.retrieval == "nearest":

@@ -60,6 +60,9 @@ class _Survey:
         """Whether so much has been judged that only the narrowest scope is still worth the author's wait."""
         return len(self._seen) >= _MOST_JUDGED
 
+    def widest(self, board: chess.Board) -> list[str]:
+        return drawing_pattern(board, step_back=self._judge.outside(board) is not None)
+
     def taught(self, *more: list[str]) -> Searcher:
         return taught_with(self._judge, with_tests(self._case, _any_of([*self.patterns, *more])))
 
@@ -125,14 +128,14 @@ class _Survey:
         for _ in range(_MOST_TRIES):
             excess, lines = searched()
             escapes = islice((board for board in self._escapes(lines) if board.epd() not in tried), _ESCAPES)
-            scopes = ((self.hoped(b, drawing_pattern(b)) or self.hoped(b, set_up(b)), b) for b in escapes)
+            scopes = ((self.hoped(b, self.widest(b)) or self.hoped(b, set_up(b)), b) for b in escapes)
             hopes = [(searched(tests)[0], board) for tests, board in scopes if tests]
             least, best = min(hopes, key=lambda hope: hope[0], default=(excess, start))
             if self.is_spent or len(self.patterns) == _MOST_PATTERNS or least >= _WORTHWHILE * excess:
                 return
             tried.add(best.epd())
             if self._finder.win_from(best, self.taught(set_up(best)), self._case.name) != best:
-                found = self.pattern(best, drawing_pattern(best), set_up(best))
+                found = self.pattern(best, self.widest(best), set_up(best))
                 self.patterns += [found] if found and searched(found)[0] < _WORTHWHILE * excess else []
 
 
@@ -152,7 +155,7 @@ def teach_draw(goal: Goal, name: str, judge: Judge, usual: list[Line]) -> Lesson
     case = Case(name, (board,), us, function=Function(scale=scale), mirror=True, hints=hints, source=name)
     survey, given = _Survey(judge, finder, case, looks), goal.example
     firsts = [[signature(start), *(test.text for test in given.tests)]] if given and given.side == us else []
-    firsts += [drawing_pattern(start), set_up(start), neighbourhood(start)]
+    firsts += [survey.widest(start), set_up(start), neighbourhood(start)]
     survey.patterns.append(survey.pattern(start, *firsts) or exactly(start))
     if not goal.score:
         survey.widen(start)

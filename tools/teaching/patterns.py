@@ -47,13 +47,13 @@ def material_tests(board: chess.Board) -> list[str]:
     return [f"us.material - them.material = {ours - theirs}", *counts]
 
 
-def _pawn_tests(board: chess.Board) -> Iterator[str]:
-    """The defender's pawns stay where they are. Ours may be a step further back, or if they are many, on their wing."""
+def _pawn_tests(board: chess.Board, step_back: bool) -> Iterator[str]:
+    """The defender's pawns stay where they are. If ours are many and on one wing, they may be anywhere on it."""
     ours, theirs = (board.pieces_mask(chess.PAWN, colour) for colour in chess.COLORS)
     one_wing = not board.pawns & QUEENSIDE or not board.pawns & ~QUEENSIDE
     if ours.bit_count() > _FEW_PAWNS and one_wing:
         yield from ("pawns_on_one_wing", *(_passed(["not us.passed_pawns"], board) or [_on("us", ours, ours)]))
-    elif ours.bit_count() > _FEW_PAWNS:
+    elif ours and (ours.bit_count() > _FEW_PAWNS or not step_back):
         yield _on("us", ours, ours)
     else:
         for file in chess.BB_FILES:
@@ -90,9 +90,13 @@ def _post_tests(board: chess.Board) -> Iterator[str]:
             yield _passed([*lines, *blocks, *guards, near], board)[0]
 
 
-def drawing_pattern(board: chess.Board) -> list[str]:
-    """The material, the pawns, and how the defender has set up. We are the side that is trying to win."""
-    return list(dict.fromkeys([signature(board), *_pawn_tests(board), *_post_tests(board)]))
+def drawing_pattern(board: chess.Board, step_back: bool = False) -> list[str]:
+    """The material, the pawns, and how the defender has set up. We are the side that is trying to win.
+
+    With `step_back`, a pawn of ours may be a square further back. That often wins where the advanced pawn draws, and
+    slowly, so it needs a better judge than the engine.
+    """
+    return list(dict.fromkeys([signature(board), *_pawn_tests(board, step_back), *_post_tests(board)]))
 
 
 def set_up(board: chess.Board) -> list[str]:
