@@ -15,7 +15,7 @@ from .hashtable import new_table, permille_full, wipe
 from .lessons import Lessons
 from .margin_values import margins_with
 from .results import Lines, Reporter, Result, Variation, game_over
-from .scores import MAX_DEPTH
+from .scores import MATE, MAX_DEPTH
 from .thread import SearchThread, past_keys
 
 
@@ -120,8 +120,7 @@ class Searcher:
             stable_for = stable_for + 1 if found and lines and found[0][0] == lines[0][0] else 0
             # A stopped iteration has searched the former best move first, so whatever it found is at least as good.
             found = [(move, _with_sequel(line, dict(lines).get(move))) for move, line in found]
-            renewed = {move for move, _ in found}
-            lines = _in_order(found + [line for line in lines if line[0] not in renewed])[:width]
+            lines = _merged(found, lines)[:width]
             if main.worker.stopped:
                 break
             if report:
@@ -144,10 +143,11 @@ def _with_sequel(line: Variation, former: Variation | None) -> Variation:
     return replace(line, moves=former.moves) if former and goes_on else line
 
 
-def _in_order(lines: Lines) -> Lines:
-    """The first is the move to play, so a line left from the iteration before cannot be said to score more."""
-    rest = [(move, replace(line, score=min(line.score, lines[0][1].score))) for move, line in lines[1:]]
-    return lines[:1] + sorted(rest, key=lambda each: -each[1].score)
+def _merged(found: Lines, former: Lines) -> Lines:
+    """Lines from the iteration before only fill the places that this one had no time for. They cannot be said to score
+    more than those that have just beaten them."""
+    renewed, least = dict(found), min((line.score for _, line in found), default=MATE)
+    return found + [(move, replace(line, score=min(line.score, least))) for move, line in former if move not in renewed]
 
 
 def _better(lines: Lines, helper: Lines) -> Lines:

@@ -124,7 +124,7 @@ def false_claims(step: Step) -> Iterator[str]:
     elif "by a promotion" in text:
         if not any(move.promotion for move in step.reason.moves):
             yield "no promotion"
-    elif trade := re.search(r" (loses|wins) (.*?)(?: to \d|;|\.$)", text):
+    elif trade := re.search(r" (loses|wins) (?:back )?(.*?)(?: to \d|;|\.$)", text):
         gain = claimed_gain(trade[2]) * (1 if trade[1] == "wins" else -1)
         if lead(end, side) - lead(board, side) != gain:
             yield "the line does not show that material"

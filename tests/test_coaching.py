@@ -81,7 +81,15 @@ def test_a_middlegame_leads_with_its_structure_and_gives_the_masters_plans():
     assert found["reasons"][0]["text"].startswith("Carlsbad structure") and found["precedent"]["same"]
     assert "b4" in said["plans"].partition("Black chose")[0] or "b5" in said["plans"].partition("Black chose")[0]
     isolani = "r1bq1rk1/pp2bppp/2n1pn2/8/2BP4/2N2N2/PP3PPP/R1BQ1RK1 w - - 0 10"
-    assert "Isolated queen's pawn, White's" in run("explain", isolani, "--nodes", 20_000).stdout
+    assert "Isolated queen's pawn. For White: The pawn buys" in run("explain", isolani, "--nodes", 20_000).stdout
+
+
+def test_a_recapture_is_no_tactic_and_a_tactic_or_a_bare_ending_gets_no_general_advice():
+    said = run("analyse", "e4 e5 Nf3 Nc6 Bb5 a6 Bxc6", "--nodes", 5000).stdout
+    assert "Black recaptures" in said and "wins" not in said.partition("Precedent")[0]
+    for fen in ("r6k/6pp/7N/8/8/1Q6/6PP/7K w", "7k/8/8/7P/8/3B4/8/6K1 w", "8/8/4k3/8/4K3/4P3/8/8 w"):
+        said = run("explain", fen, "--nodes", 5000).stdout
+        assert not any(words in said for words in ("belong", "decoy", "exchange pieces", "more weight", "second front"))
 
 
 def test_a_plan_must_be_possible():

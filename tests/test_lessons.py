@@ -36,6 +36,8 @@ def searched(base, fen, nodes=20_000):
     [
         ("6k1/8/8/P7/8/8/r7/4K3 w", "them.rooks@us.behind_passed_pawns", 1),
         (VANCURA, "them.rooks@us.behind_passed_pawns", 0),
+        ("6k1/P7/8/8/r7/8/8/R5K1 w", "us.rooks@us.behind_passed_pawns", 0),
+        ("r5k1/8/8/8/8/8/p7/6K1 w", "them.rooks@them.behind_passed_pawns", 1),
         (VANCURA, "us.rooks@us.ahead_of_passed_pawns", 1),
         (VANCURA, "them.rooks@us.beside_passed_pawns", 1),
         ("R7/6k1/P1K2r2/8/8/8/8/8 w", "them.rooks@us.beside_passed_pawns", 0),
@@ -156,10 +158,20 @@ def test_an_authors_own_margin_buys_a_gambit(mine):
     assert run_json("teach", "1. e4 e5 2. Nf3 Nc6", *flags)["after"]["move"] == "b4"
 
 
-def test_a_score_is_taught_by_a_bonus_of_just_the_difference(mine):
-    found = run_json("teach", ISOLANI, "--score", -60, "--base", mine, "--name", "weak", "--nodes", 10_000)
-    assert int(found["set"]["bonus"]) == -60 - found["before"]["score"] < 0 and "us.pawns@d4 = 1" in found["when"]
-    assert found["after"]["score"] < found["before"]["score"]
+def test_a_score_is_taught_by_a_bonus_of_just_the_difference_and_only_once(mine):
+    words = ("teach", KINGS_INDIAN, "--score", -20, "--base", mine, "--nodes", 10_000)
+    found = run_json(*words, "--name", "dark-squares")
+    assert int(found["set"]["bonus"]) == found["before"]["score"] + 20 > 0
+    assert "made for this very position" in refusal(*words[:3], -120, *words[4:], "--name", "again")
+
+
+def test_an_opening_move_is_taught_for_its_moment_and_is_not_silently_overruled(mine):
+    flags = ("--base", mine, "--nodes", 20_000)
+    run("teach", "1. e4 e5", "--best", "f4", "--name", "gambit", *flags)
+    assert run_json("analyse", "1. e4 e5 2. Nc3", *flags)["choice"] is None
+    assert "the case gambit" in refusal("teach", "1. e4 e5", "--best", "Nc3", "--name", "vienna", *flags)
+    found = run_json("teach", "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6", "--best", "Bxc6", "--name", "exchange", *flags)
+    assert {"us.bishops@b5", "them.knights@c6", "them.pawns@a6"} <= set(found["when"])
 
 
 def test_impact_counts_whether_the_player_does_the_thing(tmp_path):

@@ -1,6 +1,8 @@
 import chess
 import pytest
+from precedent.casebase.loading import load_base
 from precedent.cbr.board.convert import to_position
+from precedent.cbr.evaluator import Evaluator
 from precedent.engine import MAX_ELO, MIN_ELO
 from precedent.engine.alphabeta import search
 from precedent.engine.clock import Clock, Limits
@@ -157,3 +159,9 @@ def test_levels_rise_with_the_rating():
     assert [(level.nodes, -level.noise) for level in levels] == sorted({(x.nodes, -x.noise) for x in levels})
     assert LADDER[0][0] <= MIN_ELO and LADDER[-1][0] >= MAX_ELO
     assert all(level_for(elo) == Level(nodes, noise) for elo, nodes, noise in LADDER)
+
+
+def test_a_line_that_has_been_refuted_does_not_stay_among_the_best():
+    board = chess.Board("rnbqkbnr/ppp1p2p/6p1/4Np1Q/2B1p3/8/PPPP1PPP/RNB1K2R b KQkq - 1 5")
+    lines = Searcher(Evaluator(load_base("standard")), 1).search(board, Limits(depth=8), 4).variations
+    assert {line.depth for line in lines} == {8} and "gxh5" not in [board.san(line.moves[0]) for line in lines]

@@ -224,6 +224,19 @@ def test_every_change_of_a_game_can_be_undone(page):
     expect(page.locator("#moves")).to_contain_text("Why (not)?")
 
 
+def test_a_comment_stays_with_its_move_when_play_goes_on(page):
+    load(page, "1. g3 g6 2. Bg2 { Kept } Bg7")
+    page.locator("#moves").get_by_text("g6").click()
+    at(page, "RNBQKBNR w")
+    page.get_by_label("Comment").press_sequentially("Why g6")
+    drag(page, "f1", "g2")
+    expect(page.get_by_label("Comment")).to_have_value("Kept")
+    page.get_by_label("Comment").press_sequentially(" too")
+    wait_until(lambda: "too" in page.locator("#moves").inner_text())
+    page.reload()
+    assert re.search(r"g6 \{ Why g6 \} 2\. Bg2 \{ (Kept too|tooKept) \}", downloaded(page))
+
+
 def test_two_tabs_add_to_one_game_and_neither_undoes_the_other(page, address):
     load(page, "1. h4 h5")
     moves(page, "1. h4 h5")
@@ -345,6 +358,9 @@ def test_a_lesson_is_tried_on_a_shipped_base_and_saved_in_a_new_one(browser, tmp
         expect(page.locator("#lesson-progress")).to_contain_text("already plays")
         expect(page.locator("#draft")).to_be_hidden()
         assert "not been saved" in asked[-1]
+    with serving("standard", tmp_path) as address, browser.new_context() as context:
+        press(page := opened(context, address), "Use my-player")
+        expect(page.locator("#base-name")).to_have_text("my-player")
 
 
 def test_an_edit_made_elsewhere_appears_and_a_learned_case_can_be_copied(page, folder):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import chess
 import numpy as np
@@ -21,6 +21,7 @@ from .titles import title_of
 _MOST_KINDS = 2  # of piece, for each side
 _RAISED, _LEAST_EFFECT = 1.25, 4  # for a percentage to be named: its ratio, and its centipawns here
 _DRAWISH = 0.8
+_TECHNICAL = 6  # pieces and pawns. So small an ending is a matter of exact play, where general advice misleads
 _NAMED = {trees.CENTRE: 40, trees.MATERIAL: 25, trees.PASSERS: 20}  # what a usual title adds to a pattern's weight
 # The sums of the other parts hold large constants, so a percentage on one of them is not what it seems to be.
 _TELLING = (
@@ -86,6 +87,14 @@ def _advice(paths: Sequence[Path], posts: Sequence[Post], emphasis: tuple[str, f
     if worst := min((post for post in posts if post.worth < 0), key=lambda post: post.worth, default=None):
         piece = f"{chess.piece_name(worst.kind)} on {chess.square_name(worst.square)}"
         remark = f"{colour_name(worst.path.us)}'s {piece} is poorly placed."
+    if board.occupied.bit_count() <= _TECHNICAL:
+        posts, remark, effect, title = (), "", 0.0, replace(title, note="")
+    elif phase_of(board) <= ENDING_PHASE:
+        remark, effect = remark * bool(worst), 0.0
+        # The notes on centres and wings are about the middlegame.
+        title = (
+            title if pattern.tree not in (trees.CENTRE, trees.QUEENSIDE, trees.KINGSIDE) else replace(title, note="")
+        )
     if (scale := min(path.scale for path in paths)) <= _DRAWISH and phase_of(board) <= ENDING_PHASE:
         remark, effect = "An advantage is hard to turn into a win here.", 100 * (1 - scale)
     sentences = (*_belonging([post for post in posts if post.worth > 0]), *filter(None, [remark]))

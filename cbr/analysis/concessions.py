@@ -51,7 +51,7 @@ def _king(old: Side, new: Side) -> Iterator[Concession]:
     elif (
         new.king == old.king and new.king & 7 not in (3, 4) and (bare := set(new.bare_files()) - set(old.bare_files()))
     ):
-        text = f"leaves {new}'s king with no pawn to shelter it on the {chess.FILE_NAMES[min(bare)]}-file"
+        text = f"leaves {new}'s king with no pawn close in front of it on the {chess.FILE_NAMES[min(bare)]}-file"
         yield Concession("king_shelter", text, (new.king,))
 
 

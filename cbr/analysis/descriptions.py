@@ -36,7 +36,7 @@ FEATURE_MEANINGS = {
     "double_attacks": "Squares attacked at least twice",
     "king_zone": "The nine squares round the king; useful after @",
     "bishop_colour": "The squares that the bishops could ever reach; useful after @",
-    "behind_passed_pawns": "The squares behind the passed pawns, as in them.rooks@us.behind_passed_pawns",
+    "behind_passed_pawns": "The open file behind a passed pawn, as in them.rooks@us.behind_passed_pawns",
     "ahead_of_passed_pawns": "The squares that the passed pawns have yet to cross",
     "beside_passed_pawns": "The squares from which a rook would attack a passed pawn from the side",
     "queening_squares": "Those of the passed pawns; us.queening_squares@us.bishop_colour = 0 is the wrong bishop",
@@ -88,6 +88,8 @@ def function_words(function: Function) -> list[str]:
     words = ["It starts afresh from a named function."] if function.restarts else []
     words += _sentences(function)
     verb = "gain" if function.bonus > 0 else "lose"
-    words += [f"We {verb} {abs(function.bonus):g} centipawns."] if function.bonus else []
+    words += (
+        [f"We {verb} {abs(function.bonus):g} centipawn{'s' * (abs(function.bonus) != 1)}."] if function.bonus else []
+    )
     words += [f"The whole score is scaled to {function.scale:.0%}."] if function.scale != 1 else []
     return words

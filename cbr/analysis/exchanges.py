@@ -108,3 +108,16 @@ def spoils(board: chess.Board, line: Sequence[chess.Move]) -> Spoils:
             found = found if abs(found.gain) >= _PIECE and abs(here.gain - found.gain) <= 1 and is_late else here
     sign, later = (1 if found.gain > 0 else -1), [p.gain for p in points if len(p.moves) > len(found.moves)]
     return found if all(2 * sign * gain >= abs(found.gain) for gain in later) else Spoils(Men(), Men())
+
+
+def is_recapture(board: chess.Board, move: chess.Move) -> bool:
+    before = board.copy(stack=1)
+    last = before.pop() if before.move_stack else None
+    return bool(last and last.to_square == move.to_square and before.is_capture(last))
+
+
+def winning_words(board: chess.Board, found: Spoils) -> str:
+    """As in `wins a pawn`, or `wins back a pawn` if that side was as far behind."""
+    gainer = board.turn == (found.gain > 0)
+    is_regained = worth(men_of(board, not gainer)) - worth(men_of(board, gainer)) >= abs(found.gain)
+    return f"wins {'back ' * (is_regained and not found.promotes)}{found.words}"

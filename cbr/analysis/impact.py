@@ -31,6 +31,7 @@ class Overlap:
     positions: int
     together: list[str]  # what the two come to, wherever they set the same thing
     overrides: bool  # it comes later, and undoes all of the case's weights
+    turned: bool  # its `us` is the case's `them`
 
 
 @dataclass(frozen=True)
@@ -131,6 +132,6 @@ def measure_impact(base: Base, case: Case, sample: Sequence[chess.Board]) -> Imp
     for (number, turned), positions in met.most_common():
         other = base.cases[number]
         overrides = number > numbers[id(case)] and _undoes(other, case, turned)
-        impact.overlaps.append(Overlap(other, positions, _together(case, other, turned), overrides))
+        impact.overlaps.append(Overlap(other, positions, _together(case, other, turned), overrides, turned))
     impact.cliff = next(_cliffs(with_it, case, impact.governed), None)
     return impact

@@ -6,7 +6,7 @@ import chess
 
 from ..evaluator import Evaluator
 from .concessions import concessions, settled
-from .exchanges import Spoils, after, spoils
+from .exchanges import Spoils, after, is_recapture, spoils, winning_words
 from .explanation import explain
 from .motifs import Motif
 from .sentences import PAWN_WON, Reason, Searched, chief_motifs, mating_line, motif_words
@@ -47,12 +47,10 @@ def _mate(board: chess.Board, bad: str, better: Searched, worse: Searched) -> Re
 
 def _missed(board: chess.Board, bad: str, won: Spoils) -> Reason:
     line, first = board.variation_san(won.moves), won.moves[0]
-    before = board.copy(stack=1)
-    last = before.pop() if before.move_stack else None
-    if last and last.to_square == first.to_square and before.is_capture(last):
+    if is_recapture(board, first):
         return Reason(f"{bad} misses the recapture {line}.", (first.to_square,), MISSING, won.moves)
     motifs = chief_motifs(board, won.moves)
-    text = f"{bad} misses {line}, which wins {won.words}{motif_words(motifs)}."
+    text = f"{bad} misses {line}, which {winning_words(board, won)}{motif_words(motifs)}."
     return Reason(text, _squares(won.moves, motifs), _theme(motifs, MISSING, "missing"), won.moves, motifs)
 
 

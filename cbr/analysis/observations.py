@@ -107,7 +107,11 @@ def _shelter(us: Side) -> Observation | None:
         is_safe = us.king & 7 in (3, 4) or us.board.has_castling_rights(them.colour)
         return None if is_safe else them.says([king], "is in the centre, and cannot castle")
     files = listed(f"{chess.FILE_NAMES[file]}-" for file in bare)
-    return them.says([king], f"has no pawn to shelter it on the {files}file{'s' * (len(bare) > 1)}") if bare else None
+    return (
+        them.says([king], f"has no pawn close in front of it on the {files}file{'s' * (len(bare) > 1)}")
+        if bare
+        else None
+    )
 
 
 def _storm(us: Side) -> Observation | None:

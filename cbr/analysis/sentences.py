@@ -9,7 +9,7 @@ import chess
 
 from ..evaluator import Evaluator
 from ..model.turning import words_for
-from .exchanges import after, is_quiet, spoils
+from .exchanges import after, is_quiet, is_recapture, spoils, winning_words
 from .explanation import Explanation, explain
 from .material_words import balance_words, colour_name
 from .motifs import Motif, motifs_in
@@ -35,6 +35,7 @@ class Reason:
     line: str = ""  # of the explanation, which backs it; for a mistake, its theme
     moves: tuple[chess.Move, ...] = ()  # those that it quotes
     motifs: tuple[Motif, ...] = ()
+    is_tactic: bool = False  # it decides the position, so that advice on plans would be out of place
 
 
 @dataclass(frozen=True)
@@ -112,9 +113,11 @@ def _ahead(board: chess.Board, found: Explanation, line: Searched) -> Reason | N
         return None
     won, favoured = spoils(board, line.moves), score > found.score
     start = f"as it stands the score is {in_pawns(found.score)}, but"
+    if is_recapture(board, first):
+        return Reason(f"{colour_name(board.turn)} recaptures, by {board.variation_san([first])}", (first.to_square,))
     if won.gain and (won.gain > 0) == (favoured == board.turn) and abs(score - found.score) >= PAWN_WON:
         motifs = chief_motifs(board, won.moves) if won.gain > 0 else chief_motifs(after(board, [first]), won.moves[1:])
-        text = f"{start} {colour_name(favoured)} wins {won.words} after {board.variation_san(won.moves)}"
+        text = f"{start} {colour_name(favoured)} {winning_words(board, won)} after {board.variation_san(won.moves)}"
         return Reason(text + motif_words(motifs), (first.from_square, first.to_square), "material", won.moves, motifs)
     end = after(board, line.moves)
     if not line.score and (end.is_stalemate() or end.is_insufficient_material() or end.is_repetition(2)):
@@ -132,8 +135,7 @@ def _structure(board: chess.Board) -> Iterator[Reason]:
         structure, owner = found
         notes = {owner: words_for(owner, structure.note), not owner: words_for(owner, structure.against)}
         advice = [f"For {colour_name(c)}: {notes[c]}" for c in chess.COLORS if _is_possible(Side(board, c), notes[c])]
-        title = f"{structure.title}, {colour_name(owner)}'s." if structure.against else f"{structure.title}."
-        text = " ".join([title, *(advice if structure.against else [notes[owner]])])
+        text = " ".join([f"{structure.title}.", *(advice if structure.against else [notes[owner]])])
         yield Reason(text, tuple(chess.scan_forward(board.pawns & _CENTRAL_FILES)), "structure")
 
 
@@ -145,6 +147,8 @@ def _misplaced(board: chess.Board, found: Explanation) -> Iterator[Reason]:
         for post in advice.posts
         if post.gain >= _MISPLACED
         and Side(board, post.path.us).is_within_two_moves(post.origin, post.square)
+        and len(board.attackers(not post.path.us, post.square))
+        <= len(board.attackers(post.path.us, post.square) - [post.origin])
         and not board.clean_castling_rights() & chess.BB_SQUARES[post.origin]
     ]
     for post in sorted(posts, key=lambda post: (post.kind > chess.BISHOP, -post.gain))[:1]:
@@ -174,7 +178,7 @@ def position_reasons(evaluator: Evaluator, board: chess.Board, line: Searched | 
         not ahead and not board.is_check() and not (line and board.is_capture(line.moves[0]) and not is_quiet(board))
     )
     reasons += islice(_static_reasons(board, found, score), 2 * is_calm)
-    sentences = [replace(reason, text=_sentence(reason.text)) for reason in reasons]
+    sentences = [replace(reason, text=_sentence(reason.text), is_tactic=reason is ahead) for reason in reasons]
     if ahead or abs(score) >= _WINNING:
         return sentences
     return [*_structure(board), *sentences, *(_misplaced(board, found) if is_calm else ())]

@@ -24,6 +24,7 @@ class Structure:
     ours: str = ""
     theirs: str = ""
     king: str = ""
+    is_minor: bool = False
 
 
 @functools.cache
@@ -64,7 +65,9 @@ def structure_of(board: chess.Board) -> tuple[Structure, chess.Color] | None:
     for structure, (owner, view) in product(structures(), views):
         sides = zip((structure.ours, structure.theirs), chess.COLORS, strict=True)
         held = ((view.pieces_mask(chess.PAWN, colour), demands(words)) for words, colour in sides)
-        if not structure.king and all(bool(pawns & at) == wanted for pawns, asked in held for at, wanted in asked):
+        if not (structure.king or structure.is_minor) and all(
+            bool(pawns & at) == wanted for pawns, asked in held for at, wanted in asked
+        ):
             return structure, owner
     return None
 

@@ -25,7 +25,7 @@ _SET_WORDS = {
 _TARGETS = {"king": "king", "queening_squares": "queening square", "ahead_of_passed_pawns": "passed pawn's path"}
 _NOUNS = {"minors": "minor pieces", "majors": "heavy pieces", "attacks": "attacks", "men": "men"}
 _FACTS = {
-    "opposite_bishops": ("no opposite bishops", "opposite bishops"),
+    "opposite_bishops": ("there are no opposite bishops", "there are opposite bishops"),
     "pawns_on_one_wing": ("the pawns are not all on one wing", "all the pawns are on one wing"),
     "us.opposition": ("we lack the opposition", "we have the opposition"),
     "them.opposition": ("they lack the opposition", "they have the opposition"),

@@ -12,7 +12,6 @@ from ..board.squares import (
     fill_north,
     fill_south,
     north,
-    south,
 )
 from ..native import inline, kernel, table
 from ..native.primitives import flip, lowest, popcount, signed, without_lowest, words
@@ -36,10 +35,12 @@ _WITHIN = table(
 
 
 @inline
-def _ranks_open_to(pawns: int, occupied: int) -> int:
+def _lines_open_to(pawns: int, occupied: int, from_behind: bool) -> int:
+    """Where a rook would attack one of the pawns, from behind or else from the side."""
     squares = 0
     while pawns:
-        squares |= rook_attacks(lowest(pawns), occupied) & (RANK_1 << (lowest(pawns) & 56))
+        line = fill_south(1 << lowest(pawns)) if from_behind else RANK_1 << (lowest(pawns) & 56)
+        squares |= rook_attacks(lowest(pawns), occupied) & line
         pawns = without_lowest(pawns)
     return squares
 
@@ -70,13 +71,11 @@ def squares_of(view: View, word: int) -> int:
     army, enemy = view.them if theirs else view.us, view.us if theirs else view.them
     if relation == _MAJORITY:
         return _majority(army.men[PAWN], enemy.men[PAWN])
-    if relation == _BESIDE:
-        return _ranks_open_to(army.passed, view.occupied)
     passed = flip(army.passed) if theirs else army.passed
     if relation == _SQUARE:
         squares = _square_of(passed, int(view.to_move == theirs))
-    elif relation == _BEHIND:
-        squares = fill_south(south(passed))
+    elif (relation == _BEHIND) | (relation == _BESIDE):
+        squares = _lines_open_to(passed, flip(view.occupied) if theirs else view.occupied, relation == _BEHIND)
     else:
         squares = fill_north(north(passed)) & (RANK_8 if relation == _QUEENING else -1)
     return flip(squares) if theirs else squares

@@ -21,7 +21,7 @@ _SLOW, _SLOW_IN_TOTAL, _SLOW_BY_COLOUR, _FAST = range(4)
 _PACES = {
     **dict.fromkeys(("knights", "rooks", "queens", "minors", "majors", "pieces", "men"), _SLOW_IN_TOTAL),
     "bishops": _SLOW_BY_COLOUR,
-    **dict.fromkeys(("beside_passed_pawns", "square_of_passed_pawns"), _FAST),
+    **dict.fromkeys(("behind_passed_pawns", "beside_passed_pawns", "square_of_passed_pawns"), _FAST),
     **{name: _FAST for name in ARMY_SETS if name.endswith("attacks") and name != "pawn_attacks"},
 }
 _ARMY_SETS = {name: (word, _PACES.get(name, _SLOW)) for name, word in ARMY_SETS.items()}

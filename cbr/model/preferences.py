@@ -21,7 +21,7 @@ class Step:
     kind: chess.PieceType = chess.KING
     origins: int = chess.BB_ALL
     target: chess.Square = 0
-    captures: bool = False
+    captures: bool | None = False  # None if it may or may not
     promotion: chess.PieceType | None = None
     castles: str = ""
 
@@ -34,7 +34,7 @@ class Step:
             board.piece_type_at(move.from_square) == self.kind
             and bool(self.origins & chess.BB_SQUARES[move.from_square ^ turn])
             and move.to_square ^ turn == self.target
-            and board.is_capture(move) == self.captures
+            and self.captures in (None, board.is_capture(move))
             and move.promotion in (None, self.promotion or chess.QUEEN)
         )
 
@@ -53,7 +53,8 @@ def parse_steps(text: str) -> list[Step]:
     route = [chess.parse_square(name) for name in (first, *rest.split("-")[1:])]
     becomes = chess.PIECE_SYMBOLS.index(promotion.lower()) if promotion else None
     later = [Step(kind, chess.BB_SQUARES[origin], target, False, becomes) for origin, target in pairwise(route)]
-    steps = [Step(kind, origins, route[0], link == "x", becomes), *later]
+    captures = None if letter and not link else link == "x"
+    steps = [Step(kind, origins, route[0], captures, becomes), *later]
     if stuck := next((step for step in steps if not _is_possible(step)), None):
         raise InputError(f"in {text!r}, no {chess.piece_name(kind)} can reach {chess.square_name(stuck.target)} so")
     return steps

@@ -162,7 +162,10 @@ class Archive:
 
     def guides(self, board: chess.Board, own_game: Sequence[chess.Move] = ()) -> list[Precedent]:
         """The nearest games. Every game is a precedent for the first few moves, so there are none there."""
-        if sum(board.piece_at(square) != piece for square, piece in chess.Board().piece_map().items()) < 4:
+        if (
+            board.is_game_over()
+            or sum(board.piece_at(square) != piece for square, piece in chess.Board().piece_map().items()) < 4
+        ):
             return []
         found = self.find(board, GAMES_FOR_PLANS)
         return [each for each in found if not _is_game(each, own_game)]

@@ -22,7 +22,7 @@ from ...cbr.model.cases import Base
 from ..authoring.copies import copy_of
 from ..authoring.importing import drafts_from
 from ..reports.bases import case_json, case_report
-from ..reports.explanations import holds_words
+from ..reports.explanations import effect_words, holds_words
 from ..reports.pages import Table, print_table
 from ..text import harmless, plural
 from . import case_options
@@ -52,7 +52,9 @@ def case() -> None:
 
 
 def _announce(verb: str, base: Base, name: str) -> None:
-    print(harmless(f"{verb} {name}. {holds_words(find_case(base, name))}."))
+    found = find_case(base, name)
+    moves = [words for words in effect_words(found) if found.prefers and words.startswith("We play")]
+    print(harmless(" ".join([f"{verb} {name}. {holds_words(found)}.", *moves])))
 
 
 @case.command()
@@ -96,6 +98,7 @@ def _to_edit(editor: Editor, name: str) -> tuple[str, str]:
 def edit(name: str, base: str, more: tuple[str, ...], unset: tuple[str, ...], **flags: Any) -> None:
     """Change the case NAME, keeping its comments. With no flags, open it in your editor.
 
+    --when, --prefer and --position each replace the whole of their list.
     A case from a base beneath is first copied into this one, where it takes the original's place.
     """
     positions = [position_text(read_position(text)) for text in more]

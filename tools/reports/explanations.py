@@ -24,6 +24,7 @@ from ...cbr.model.turning import squares_for, words_for
 from ...engine.results import Choice
 from ..text import harmless, plural
 
+BOTH_COLOURS = "It serves both colours: we are whichever side stands so."
 _MOST_LEARNED_NAMED = 2  # patterns
 
 

@@ -53,7 +53,7 @@ def impact_report(impact: Impact, changed: list[ChangedMove], searched: int, com
     shifts = np.abs([each.after - each.before for each in impact.governed] or [0])
     summary = [
         f"{name} governs {share:.1%} of the sample: {len(impact.in_sample):,} of {plural(impact.sample, 'position')}.",
-        f"There, and in its own positions, scores move by {shifts.mean():.0f} centipawns on average "
+        f"There, and in its own positions, scores move by {plural(round(shifts.mean()), 'centipawn')} on average "
         f"and {shifts.max()} at most.",
         f"The best move changes in {len(changed)} of the {searched} searched.",
         f"Positions outside it that moved: {impact.moved_outside}.",
@@ -71,7 +71,12 @@ def impact_report(impact: Impact, changed: list[ChangedMove], searched: int, com
     }
     data |= {"searched": searched, "changed_moves": moves, "overlaps": overlaps, "warnings": warnings}
     together = [
-        (o.case.name, "; ".join(o.together) or "each sets different things", o.positions) for o in impact.overlaps
+        (
+            o.case.name + " (for the other side)" * o.turned,
+            "; ".join(o.together) or "each sets different things",
+            o.positions,
+        )
+        for o in impact.overlaps
     ]
     tables = [
         Table("Best moves that change", ("Position", "Without", "With"), [list(move.values()) for move in moves], 3),

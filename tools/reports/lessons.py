@@ -6,9 +6,8 @@ from ...cbr.analysis.material_words import listed
 from ...cbr.analysis.sentences import in_pawns
 from ..teaching.harm import Harm
 from ..teaching.lessons import Lesson
-from ..teaching.patterns import signature
 from ..text import plural
-from .explanations import effect_words, scope_lines
+from .explanations import BOTH_COLOURS, effect_words, scope_lines
 from .pages import Report
 
 
@@ -31,10 +30,9 @@ def _outcome_words(lesson: Lesson) -> list[str]:
     ]
     if not lesson.goal.is_met_by(after):
         end, line = after.end, after.start.variation_san(after.variation.moves[:8])
-        kind = "that position" if signature(end) == signature(after.start) else "that ending"
         words.append(
             f"That is not yet what you asked. At {lesson.goal.nodes:,} nodes it finds a way out of the scope, "
-            f'by {line} and on to "{end.fen()}". If it misjudges {kind}, teach it too.'
+            f'by {line} and on to "{end.fen()}". If it misjudges that position, teach it too.'
             + " A --teacher often allows a wider scope."
             * (bool(lesson.judged) and "own" in lesson.harm.judge)
         )
@@ -53,7 +51,12 @@ def _survey_words(lesson: Lesson) -> str:
 
 def lesson_report(lesson: Lesson) -> Report:
     draft, case = lesson.draft, lesson.case
-    summary = [*scope_lines(case), " ".join(effect_words(case)), *_outcome_words(lesson), _survey_words(lesson)]
+    summary = [
+        *scope_lines(case),
+        " ".join([*effect_words(case), BOTH_COLOURS]),
+        *_outcome_words(lesson),
+        _survey_words(lesson),
+    ]
     data = {"case": case.name, "when": draft.values["when"], "set": draft.settings, "nodes": lesson.holds_at}
     data |= {"prefer": draft.values.get("prefer", []), "margin": draft.values.get("margin")}
     lines = (("before", lesson.before), ("after", lesson.lines[-1]))

@@ -44,24 +44,26 @@ def mistake_json(mistake: Mistake) -> dict[str, Any]:
     return facts | {"game": game, "move": move, "best": better}
 
 
-def _precedents(pattern: Pattern, archive: Archive) -> Iterator[tuple[chess.Board, Precedent]]:
-    """For the costliest mistakes."""
-    for played, decision in pattern.mistakes[:4]:
+def _precedents(mistakes: Sequence[Mistake], archive: Archive) -> Iterator[tuple[chess.Board, Precedent]]:
+    for played, decision in mistakes:
         board, own = _board_of((played, decision)), played.game.board.move_stack
         yield from ((board, each) for each in archive.of_other_games(board, own))
 
 
-def _outline(pattern: Pattern, archive: Archive) -> tuple[Outline, list[Diagram], Any]:
+def _outline(pattern: Pattern, archive: Archive, shown: set[str]) -> tuple[Outline, list[Diagram], Any]:
+    """`shown` has the positions that other groups have used, and gains these."""
     lines, diagrams = [], []
-    for mistake in pattern.mistakes[:_EXAMPLES]:
+    examples = sorted(pattern.mistakes, key=lambda mistake: mistake[1].fen in shown)[:_EXAMPLES]
+    shown.update(decision.fen for _, decision in examples)
+    for mistake in examples:
         board, facts = _board_of(mistake), mistake_json(mistake)
         words = "{game}: {move} was played, and {best} was better. {reason}".format(**facts)
         arrows = [(board.parse_san(facts[key]), colour) for key, colour in (("move", "red"), ("best", "green"))]
         lines.append(Outline(words))
         diagrams.append(Diagram(words, board, arrows))
-    board, precedent = min(_precedents(pattern, archive), key=lambda each: each[1].distance, default=(None, None))
+    board, precedent = min(_precedents(examples, archive), key=lambda each: each[1].distance, default=(None, None))
     if board and precedent:
-        words = citation_words(precedent, board) + (
+        words = f"At move {board.fullmove_number}. {citation_words(precedent, board)}" + (
             "" if precedent.is_close_to(board) else " It is only loosely alike."
         )
         lines.append(Outline(words, [Outline(precedent.aligned.fen())], board=precedent.aligned))
@@ -122,9 +124,10 @@ def player_report(player: str, games: Sequence[PlayedGame], archive: Archive) ->
     _add_openings(report, games)
     # That mistakes come in the middlegame teaches nothing, so a phase is spelled out only if it stands out.
     named = [(p, entry) for p, entry in zip(patterns, entries, strict=True) if p.name not in _UNNAMED]
+    shown = set[str]()
     named.sort(key=lambda each: (not each[0].recurs, each[0].kind == "phase", each[0].expected - len(each[0].mistakes)))
     for pattern, entry in named[: max(recurring, _MOST_SPELLED_OUT)]:
-        outline, diagrams, entry["precedent"] = _outline(pattern, archive)
+        outline, diagrams, entry["precedent"] = _outline(pattern, archive, shown)
         report.outlines.append(outline)
         report.diagrams += diagrams
     return report

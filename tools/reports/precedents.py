@@ -24,7 +24,7 @@ def _sequel(precedent: Precedent, plies: int) -> str:
 
 def citation_words(precedent: Precedent, board: chess.Board) -> str:
     likeness = "reached this position" if precedent.is_same_as(board) else "had a like position"
-    told = " with the colours reversed. Told with your colours, it" if precedent.turned else ". It"
+    told = " with the colours reversed. Told with your colours, that game" if precedent.turned else ". That game"
     return f"Precedent: {precedent.citation} {likeness}{told} {_sequel(precedent, 4)}."
 
 

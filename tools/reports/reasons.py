@@ -9,6 +9,7 @@ from ...cbr.analysis.explanation import Explanation, explain
 from ...cbr.analysis.material_words import colour_name, men_of
 from ...cbr.analysis.mistakes import move_reason
 from ...cbr.analysis.sentences import Reason, in_pawns, position_reasons
+from ...cbr.analysis.structures import phase_of
 from ...cbr.analysis.titles import title_of
 from ...cbr.analysis.tracing import index_answers, misses
 from ...cbr.analysis.wording import answer_words
@@ -16,6 +17,7 @@ from ...cbr.board.legality import read_move
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.model.cases import Case
+from ...cbr.model.features import ENDING_PHASE
 from ...cbr.model.turning import squares_for, words_for
 from ...engine.results import Choice
 from ...engine.searcher import Searcher
@@ -41,7 +43,7 @@ WHY_NODES = 200_000
 _LEAST_GAP = 10  # centipawns between two moves, for a reason to be sought
 
 
-def case_outlines(explanation: Explanation, full: bool = True) -> list[Outline]:
+def case_outlines(explanation: Explanation, full: bool = True, most_patterns: int = _MOST_IN_BRIEF) -> list[Outline]:
     """Unless `full`, a terminal shows only the last few authored cases, each with its note, and the chief patterns."""
     outlines = []
     for number, match in enumerate(explanation.matches, -len(explanation.matches)):
@@ -63,7 +65,7 @@ def case_outlines(explanation: Explanation, full: bool = True) -> list[Outline]:
             if note not in advice.text
         ]
         lines.append(Outline(f"Cases: {advice_names(advice)}", page_only=not full))
-        outlines.append(Outline(advice.text, lines, folded=True, page_only=not full and rank >= _MOST_IN_BRIEF))
+        outlines.append(Outline(advice.text, lines, folded=True, page_only=not full and rank >= most_patterns))
     if men := [Outline(f"{colour_name(match.us)}: {man_words(match)}") for match in explanation.men]:
         outlines.append(Outline("Cases about one piece", men, folded=True, page_only=not full))
     if outlines or explanation.paths:
@@ -109,7 +111,8 @@ def coaching(evaluator: Evaluator, line: Line, archive: Archive | None) -> tuple
         reasons.insert(0, Reason(choice_words(board, line.move, line.choice), (), "lesson"))
     guides = archive.guides(board) if archive else []
     precedent = next((each for each in guides[:3] if each.is_close_to(board)), None)
-    if any(reason.line == "structure" for reason in reasons) and (plans := plan_words(guides, board)):
+    is_strategic = phase_of(board) > ENDING_PHASE and not any(reason.is_tactic for reason in reasons)
+    if is_strategic and (plans := plan_words(guides, board)):
         reasons.append(Reason(plans, (), "plans"))
     return reasons, precedent
 
@@ -118,7 +121,10 @@ def account(evaluator: Evaluator, line: Line, archive: Archive | None) -> tuple[
     """The coaching as sentences, and for JSON."""
     reasons, precedent = coaching(evaluator, line, archive)
     words = [reason.text for reason in reasons] + ([citation_words(precedent, line.start)] if precedent else [])
-    data = [{"text": r.text, "line": r.line, "squares": list(map(chess.square_name, r.squares))} for r in reasons]
+    data = [
+        {"text": r.text, "line": r.line, "squares": list(map(chess.square_name, r.squares)), "tactic": r.is_tactic}
+        for r in reasons
+    ]
     cited = precedent and precedent_json(precedent, line.start)
     return words, {"reasons": data, "precedent": cited, "choice": choice_json(line.choice)}
 
@@ -135,7 +141,7 @@ def explanation_report(
     found, baseline, name = explain(evaluator, board), explain(handcrafted, board), evaluator.base.name
     asked = index_answers(evaluator.base, board) if evaluator.retrieval == "tree" else {}
     answers = {us: [words_for(us, answer_words(*step)) for step in path] for us, path in asked.items() if path}
-    outlines = case_outlines(found, full)
+    outlines = case_outlines(found, full, _MOST_IN_BRIEF * (not any(each["tactic"] for each in more["reasons"])))
     for us, words in answers.items():
         title = f"The index's questions and answers, with {colour_name(us)} as us"
         outlines.append(Outline(title, [Outline("; ".join(words) + ".")], folded=True, page_only=not full))

@@ -96,9 +96,10 @@ def annotated_pgn(game: Game, steps: list[Step], base: str) -> str:
 
 
 def _last_precedent(steps: list[Step], archive: Archive) -> list[str]:
-    """For the latest position that has a close one. They are rare after the opening, so only some are tried."""
+    """For the latest position that another game reached. That is rare after the opening, so only some are tried."""
     for step in steps[:_PRECEDENT_PLIES][::-2]:
-        if precedent := archive.cite(step.after.board, [each.move for each in steps]):
+        precedent = archive.cite(step.after.board, [each.move for each in steps])
+        if precedent and precedent.is_same_as(step.after.board):
             return [f"After {step.text}. {citation_words(precedent, step.after.board)}"]
     return []
 

@@ -25,7 +25,7 @@ from ..training.teacher import TeacherProcess
 # What a move may cost, as a share of the point, before it earns each name.
 _FAULTS = ((0.15, "blunder"), (0.1, "mistake"), (0.05, "inaccuracy"))
 _SUSPECT, _PLAIN = 0.04, 0.2  # the cost at which a move is searched again, and that which needs no third search
-_DEEPER = 3  # times the nodes, for that
+_DEEPER, _ENOUGH = 3, 90_000  # for that search: times the nodes, and nodes that see most combinations
 _HOPELESS = -500  # centipawns, below which being mated sooner is no fault
 _SHORT_MATE = 5  # moves
 _DECISIVE = 2000
@@ -167,6 +167,11 @@ def _through(board: chess.Board, move: chess.Move, reply: Line) -> Line:
     )
 
 
+def _deeper(nodes: int) -> int:
+    """A quick review is confirmed more deeply in proportion, since a short search takes a sacrifice for a blunder."""
+    return max(_DEEPER * nodes, min(10 * nodes, _ENOUGH))
+
+
 def _judged(searcher: Searcher, board: chess.Board, move: chess.Move, nodes: int) -> Line:
     following = board.copy()
     following.push(move)
@@ -176,7 +181,7 @@ def _judged(searcher: Searcher, board: chess.Board, move: chess.Move, nodes: int
 def _confirmed(searcher: Searcher, nodes: int, before: Moment, move: chess.Move) -> tuple[Line, Line]:
     """The move and its best rival, each judged by a deeper search of the position after it. A search may like a move
     whose fault it sees only a ply later, so a rival that disappoints gives way to the next."""
-    board, deeper = before.board, _DEEPER * nodes
+    board, deeper = before.board, _deeper(nodes)
     played, others = _judged(searcher, board, move, deeper), [each for each in board.legal_moves if each != move]
     if played.variation.score < -MATE_BOUND:
         others = [each for each in others if _is_safe(board, each)]
@@ -200,7 +205,7 @@ def _step(searcher: Searcher, nodes: int, before: Moment, move: chess.Move, afte
         step = Step(before, move, after, grade, *_confirmed(searcher, nodes, before, move))
     # A small difference between two searches may be noise, so it must be found once more, deeper still.
     if step.fault and step.cost < _PLAIN and step.rival.move:
-        again = (_judged(searcher, before.board, each, _DEEPER**2 * nodes) for each in (move, step.rival.move))
+        again = (_judged(searcher, before.board, each, _DEEPER * _deeper(nodes)) for each in (move, step.rival.move))
         step = min(step, Step(before, move, after, grade, *again), key=lambda each: each.cost)
     if step.fault:
         step = Step(before, move, after, grade, *(lengthened(searcher, x, nodes) for x in (step.played, step.rival)))

@@ -30,7 +30,10 @@ class Puzzle:
 def _answers(searcher: Searcher, board: chess.Board, nodes: int) -> list[Variation]:
     """The best first, or none if the good moves do not stand clear of the rest."""
     searcher.new_game()
-    lines = searcher.search(board, Limits(nodes=nodes), _MOST_ANSWERS + 1).variations
+    # Only a finished iteration has compared all the moves.
+    finished = [searcher.search(board, Limits(depth=1), _MOST_ANSWERS + 1)]
+    searcher.search(board, Limits(nodes=nodes), _MOST_ANSWERS + 1, finished.append)
+    lines = finished[-1].variations
     best = lines[0]
     if (best.mate or 0) > 0:
         good = [line for line in lines if (line.mate or 0) > 0 and (best.mate != 1 or line.mate == 1)]

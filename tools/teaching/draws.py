@@ -144,10 +144,11 @@ def teach_draw(goal: Goal, name: str, judge: Judge, usual: list[Line]) -> Lesson
     start, looks = as_white(board, us), max(abs(line.for_white) for line in usual)
     finder = WinFinder(judge, start, looks)
     if finder.disputes and not goal.score:
+        if judge.outcome(board) is not None:
+            raise NoLessonError("by the tablebases it is won")
         raise NoLessonError(
-            f"by {judge.name(board)} it is not level; the engine expects "
-            f"{board.variation_san(deepest.variation.moves[:6])} ({in_pawns(deepest.for_white)}). "
-            "If you are sure, teach it without --teacher and --syzygy"
+            f"the teacher scores it {in_pawns((judge.teachers_score(board) or 0) * (1 if board.turn else -1))} for "
+            "White. It may not know this fortress; if you are sure of it, teach it without --teacher"
         )
     most = max(looks, abs(judge.searcher.evaluator.score(board)))
     scale = max(round(goal.score / deepest.for_white, 2) if goal.score else int(50 * LEVEL / most) / 100, 0.01)

@@ -10,11 +10,25 @@ from .patterns import is_ending
 from .scores import teach_score
 
 
+def _require_untaught(goal: Goal, judge: Judge) -> None:
+    """A second lesson on one position would undo the first, or add to it."""
+    for case in (match.case for match in judge.searcher.evaluator.matches(goal.board)):
+        moves = case.prefers and goal.move not in judge.searcher.evaluator.preferred(goal.board)
+        speaks = moves if goal.move else case.function.bonus or case.function.scale != 1
+        if speaks and case.expectations and goal.board.epd() in case.epds:
+            raise NoLessonError(
+                f"the case {case.name} was made for this very position; change it with `precedent case edit "
+                f"{case.name}`, or remove it first"
+            )
+
+
 def find_lesson(goal: Goal, name: str, judge: Judge) -> Lesson:
     usual = lines_of(judge.searcher, goal)
     deepest = usual[-1]
     if not deepest.move:
         raise InputError("the game is over in that position")
+    if not goal.is_met_by(deepest):
+        _require_untaught(goal, judge)
     if goal.move:
         return teach_move(goal, goal.move, name, judge, usual)
     if goal.is_met_by(deepest):

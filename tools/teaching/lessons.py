@@ -1,5 +1,6 @@
 """What an author asks to be taught, what comes of it, and the steps that every kind of lesson shares."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -10,10 +11,11 @@ from ...casebase.ordinary import ordinary_samples
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.index.induction import require_own_positions, single_out
+from ...cbr.index.measuring import passing
 from ...cbr.model.cases import Case
 from ...cbr.model.codes import DRAWN
 from ...cbr.model.preferences import turn_move
-from ...cbr.model.scopes import parse_test
+from ...cbr.model.scopes import formula_of, parse_test
 from ...cbr.model.turning import squares_for
 from ...engine.searcher import Searcher
 from ..authoring.lines import Line, best_line
@@ -25,6 +27,7 @@ from .patterns import material_tests
 CONFIRMING_NODES = 1_000_000
 LEVEL = 15  # centipawns either side of the score wanted
 _NARROW = 0.002  # of ordinary positions. Small errors add up over a wide scope, and cost games
+_FIRST_TEST = re.compile(r"phase >= \d+|\w+\.pawns@([c-f][3-6],?)+ = [1-9]")
 _LEAST_NODES = 10_000
 _ROUNDS, _MOST_ADDED = 2, 6
 
@@ -116,11 +119,18 @@ def taught_with(judge: Judge, case: Case) -> Searcher:
     return Searcher(Evaluator(replace(base, cases=(*base.cases, case))), 4)
 
 
-def induced_scope(judge: Judge, case: Case, share: float = _NARROW) -> Case:
-    """The material, and then what singles out the case's position until only that share of ordinary ones is left."""
-    rest = single_out([case], ordinary_samples(), judge.searcher.evaluator.base.induction, share=share)[0]
-    unsaid = (test for test in rest if " v " not in test and not test.split()[0].endswith(".queens"))
-    return with_tests(case, [*material_tests(as_white(case.positions[0], case.side)), *unsaid])
+def induced_scope(judge: Judge, case: Case, share: float = _NARROW, context: Sequence[str] = ()) -> Case:
+    """The material, the central pawns and `context`, and then only as much of what singles out the case's position
+    as it takes to leave that share of ordinary ones."""
+    samples = ordinary_samples()
+    rest = single_out([case], samples, judge.searcher.evaluator.base.induction, share=share)[0]
+    rest = [test for test in rest if " v " not in test and not test.split()[0].endswith(".queens")]
+    first = [test for test in rest if _FIRST_TEST.fullmatch(test)]
+    tests = [*material_tests(as_white(case.positions[0], case.side)), *first, *context]
+    for test in rest:
+        if passing(formula_of(map(parse_test, tests)), samples).mean() > share:
+            tests.append(test)
+    return with_tests(case, tests)
 
 
 def made_harmless(judge: Judge, case: Case) -> tuple[Case, Harm, list[chess.Board]]:

@@ -10,7 +10,18 @@ from ...cbr.model.cases import Case
 from ...cbr.model.preferences import MAX_MARGIN, Preference, turn_move
 from ..authoring.lines import Line, best_line
 from .judges import JUDGE_NODES, Judge
-from .lessons import AgreesError, Goal, Lesson, NoLessonError, induced_scope, lines_of, made_harmless, taught_with
+from .lessons import (
+    AgreesError,
+    Goal,
+    Lesson,
+    NoLessonError,
+    as_white,
+    induced_scope,
+    lines_of,
+    made_harmless,
+    taught_with,
+)
+from .patterns import move_tests
 
 USUAL_LIMIT = 100  # centipawns that a move may cost, unless the author allows more
 _ALLOWANCE = 40  # centipawns over the price seen, since another search will find another
@@ -66,7 +77,9 @@ def teach_move(goal: Goal, move: chess.Move, name: str, judge: Judge, usual: lis
     text = board.lan(move).rstrip("+#")
     prefers = Preference((text if board.turn else turn_move(text),), limit)
     case = replace(goal.example or Case(name, (board,), board.turn), name=name, source=name, prefers=prefers)
-    case = case if case.when else induced_scope(judge, case)
+    turn = 0 if board.turn else 56
+    context = move_tests(as_white(board, board.turn), chess.Move(move.from_square ^ turn, move.to_square ^ turn))
+    case = case if case.when else induced_scope(judge, case, context=context)
     lines = lines_of(taught_with(judge, case), goal)
     if lines[-1].move != move:
         if rival := judge.searcher.evaluator.preferred(board).get(lines[-1].move or move):

@@ -15,6 +15,7 @@ from .sampling import inside
 _SIDES = {"us": chess.WHITE, "them": chess.BLACK}
 _PIECES = (chess.QUEEN, chess.ROOK, chess.BISHOP, chess.KNIGHT)
 _FEW_PAWNS = 2
+_UNDEVELOPED = 4  # minor pieces at home, of both sides
 
 
 def is_ending(board: chess.Board) -> bool:
@@ -142,8 +143,22 @@ def telling_features(board: chess.Board) -> dict[str, float]:
             places = for_both(*(f"{way}_passed_pawns" for way in ("behind", "ahead_of", "beside")), "pawn_attacks")
             found |= {f"{name}@{each}": 1.0 for each in places}
             found |= {f"{name}@{span}": 0.9 for n in range(2, 8) for span in (f"{n}-8", f"a-{chess.FILE_NAMES[n - 1]}")}
-    if is_ending(board):
-        found |= dict.fromkeys(for_both("opposition"), 1.0) | {"them.king@us.square_of_passed_pawns": 1.0}
+    if not phase_of(board):
+        found |= dict.fromkeys((*for_both("opposition"), "them.king@us.square_of_passed_pawns"), 1.0)
     for side, colour in _SIDES.items():
         found |= {f"{side}.pawns@{chess.square_name(square)}": 0.9 for square in board.pieces(chess.PAWN, colour)}
     return found
+
+
+def move_tests(board: chess.Board, move: chess.Move) -> list[str]:
+    """What a move is about: the piece, what it takes, and a pawn that is driving it. In the opening a move is right
+    only at its moment, so the development counts too."""
+    origin, involved = move.from_square, [move.from_square, move.to_square]
+    involved += board.attackers(chess.BLACK, origin) & board.pawns
+    pieces = ((square, piece) for square in involved if (piece := board.piece_at(square)))
+    tests = [f"{_set_name('us' if p.color else 'them', p.piece_type)}@{chess.square_name(s)}" for s, p in pieces]
+    homes = {"us": chess.BB_RANK_1, "them": chess.BB_RANK_8}
+    at_home = {side: ((board.knights | board.bishops) & rank).bit_count() for side, rank in homes.items()}
+    if sum(at_home.values()) >= _UNDEVELOPED:
+        tests += [f"{side}.minors@{places_text(homes[side])} = {count}" for side, count in at_home.items()]
+    return tests

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ...cbr.analysis.sentences import in_pawns
 from ...cbr.model.cases import Case
 from ...cbr.model.functions import Function
 from ..authoring.lines import Line
@@ -13,8 +14,8 @@ _WIDE = 0.01  # of ordinary positions. A search must stay in the scope for some 
 
 
 def teach_score(goal: Goal, name: str, judge: Judge, usual: list[Line]) -> Lesson:
-    """The bonus is the whole difference and no more, even if the search finds a way out of the scope. A larger one
-    would make the search agree here, by misjudging every other position in the scope."""
+    """The bonus is the whole difference and no more. A larger one might make the search agree here, but only by
+    misjudging every other position in the scope."""
     line = usual[-1]
     if abs(gap := goal.score - line.for_white) > _MOST_BONUS:
         raise NoLessonError(
@@ -24,4 +25,11 @@ def teach_score(goal: Goal, name: str, judge: Judge, usual: list[Line]) -> Lesso
     case = replace(goal.example or Case(name, (goal.board,), goal.board.turn), name=name, source=name)
     case = replace(case, function=Function(bonus=gap if case.side else -gap))
     case, harm, left_out = made_harmless(judge, case if case.when else induced_scope(judge, case, _WIDE))
-    return Lesson(goal, case, line, lines_of(taught_with(judge, case), goal), harm, left_out)
+    lines = lines_of(taught_with(judge, case), goal)
+    if 2 * abs(goal.score - lines[-1].for_white) > abs(gap):
+        raise NoLessonError(
+            f"a bonus here would bring the score only to {in_pawns(lines[-1].for_white)}, since the search leaves such "
+            f"positions by {goal.board.variation_san(lines[-1].variation.moves[:8])}. Teach a move with --best, or "
+            "write a wider case with `precedent case add`"
+        )
+    return Lesson(goal, case, line, lines, harm, left_out)

@@ -81,7 +81,7 @@ def watch(request: Request) -> Answer:
     shared = request.shared
     base = hashlib.sha256(repr((stamp(shared.layer), shared.waiting_for)).encode()).hexdigest()
     answer = {"stamps": {"base": base, "game": stamp_of(request)}, "ready": not shared.waiting_for}
-    return answer | {"html": {"base-name": fragment("words", [shared.layer.name])}}
+    return answer | {"html": {"base-name": fragment("bases", shared.layer.name, shared.own_bases())}}
 
 
 ACTIONS = (cases, case, index, watch)

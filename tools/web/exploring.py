@@ -98,14 +98,23 @@ def promote(request: Request) -> Answer:
     return shown(request)
 
 
+def _merged(former: str, own: str, now: str) -> str:
+    """Another tab may have changed the comment from `former` to `now`. What both wrote is then kept."""
+    if now in (former, own):
+        return own
+    return f"{now} {own.removeprefix(former) if now.startswith(former) else own}"
+
+
 def comment(request: Request) -> Answer:
-    with request.field("comment") as text, changing(request, "a comment") as document:
+    """It goes to the move `at` which it was begun, since the engine may have replied meanwhile."""
+    there = replace(request, state=replace(request.state, path=request.text("at").split()))
+    with request.field("comment") as text, changing(there, "a comment", bool(request.text("continues"))) as document:
         if len(text) > _MOST_LETTERS:
             raise InputError(f"a comment may have {_MOST_LETTERS:,} characters")
-        # Another tab may have written one meanwhile. Both are then kept.
-        theirs = now if (now := markup.prose(document.node.comments)) not in (request.text("former"), text) else ""
-        markup.set_prose(document.node, f"{theirs} {text}")
-    return shown(request)
+        whole = _merged(request.text("former"), text, markup.prose(document.node.comments))
+        markup.set_prose(document.node, whole)
+    request.state.game = there.state.game
+    return shown(request) | {"comment": markup.prose(document.node.comments), "merged": whole != text}
 
 
 def glyph(request: Request) -> Answer:
@@ -129,6 +138,9 @@ def shapes(request: Request) -> Answer:
 
 
 def tags(request: Request) -> Answer:
+    with request.field("Date") as date:
+        if date and not re.fullmatch(r"[\d?]{4}\.[\d?]{2}\.[\d?]{2}", date):
+            raise InputError("write the date as 2024.03.05, with question marks for what is not known")
     with changing(request, "the game's details") as document:
         for name in (name for name in TAGS if name in request.fields):
             document.tree.tags[name] = harmless(request.text(name))[:200] or ("????.??.??" if name == "Date" else "?")

@@ -27,12 +27,18 @@ def games(request: Request) -> Answer:
     return {"html": {"game-list": fragment("games", found[:_PAGE], len(found), request.state.game, library.folder)}}
 
 
+def _first_shown(tree: Tree) -> list[str]:
+    """A study opens at its start, since its end is the answer. Any other game opens where it has got to."""
+    return [] if "ChapterName" in tree.tags else [node.move.uci() for node in tree.root.main_line()]
+
+
 def open_game(request: Request) -> Answer:
     """The game that was open is on disk already, so nothing is lost."""
     state = request.state
     state.game, state.path = request.text("game"), []
-    line = list(opened(request).tree.root.main_line())
-    state.path = [node.move.uci() for node in line[: request.number("ply", 0, 10**6, len(line))]]
+    tree = opened(request).tree
+    line = [node.move.uci() for node in tree.root.main_line()]
+    state.path = line[: request.number("ply", 0, 10**6, len(_first_shown(tree)))]
     return joined(shown(request), then("games"))
 
 
@@ -80,7 +86,7 @@ def load(request: Request) -> Answer:
         known = {library.content(entry.name): entry.name for entry in library.entries()}
         batch, contents = library.new_name(), [encode(tree.text) for tree in trees]
         fresh = {each: f"{batch}-{n:03}" for n, each in reversed(list(enumerate(contents, 1))) if each not in known}
-        first = State((known | fresh)[contents[0]], [node.move.uci() for node in trees[0].root.main_line()])
+        first = State((known | fresh)[contents[0]], _first_shown(trees[0]))
         files = {name: (None, content) for content, name in fresh.items()}
         record(request, Change(f"adding {plural(len(files), 'game')}", dict(files), deepcopy(state), first))
     note = f"Added {plural(len(fresh), 'game')}."

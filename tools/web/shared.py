@@ -26,6 +26,7 @@ from .state import Tab
 
 _LINES = 3
 _MOST_TABS = 50
+BASES = "bases"  # the folder, beside the games, for the bases that the board makes
 
 
 class Shared:
@@ -69,6 +70,9 @@ class Shared:
             if not (folder := Path(self._scratch.name) / "draft").exists():
                 create_base(folder, self.name)
         return folder
+
+    def own_bases(self) -> list[str]:
+        return sorted(path.parent.name for path in self.library.folder.glob(f"{BASES}/*/base.toml"))
 
     def use(self, folder: Path) -> None:
         with self._lock:

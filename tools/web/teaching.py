@@ -21,7 +21,7 @@ from ...cbr.evaluator import Evaluator
 from ...cbr.model.cases import Base, Case
 from ..authoring.copies import copy_of
 from ..authoring.lines import best_line
-from ..reports.explanations import effect_words, scope_lines
+from ..reports.explanations import BOTH_COLOURS, effect_words, scope_lines
 from ..reports.lessons import harm_words, lesson_report
 from ..teaching.finding import find_lesson
 from ..teaching.harm import harm_of, try_nearby
@@ -32,11 +32,10 @@ from .controls import change_for, control_values, picked_squares
 from .documents import opened
 from .requests import Answer, Request, fragment, joined, then, words
 from .running import Job, JobSearcher
+from .shared import BASES
 
 _NODES = 200_000
-_BOTH = "It serves both colours: “we” are whichever side stands so."
 _UNSAVED = {"values": dict.fromkeys(("draft-opened", "draft-version", "draft-saved"), "")}
-BASES = "bases"  # the folder, beside the games, for a base that the board makes
 
 
 def _version(editor: Editor, name: str) -> str:
@@ -64,10 +63,14 @@ def _given(request: Request) -> tuple[Editor, str, str]:
 def _drafted(editor: Editor, name: str, text: str) -> Answer:
     """The draft in its three forms."""
     case = _checked(editor, name, text)[1]
-    does = "The piece is worth the sum of its terms." if case.man else " ".join(effect_words(case))
+    does = ["The piece is worth the sum of its terms."] if case.man else effect_words(case)
     example = case.positions[0]
     return {
-        "html": {"sentence": fragment("words", [*scope_lines(case), does, _BOTH]), "trial": "", "draft-note": ""},
+        "html": {
+            "sentence": fragment("sentence", scope_lines(case), does, BOTH_COLOURS),
+            "trial": "",
+            "draft-note": "",
+        },
         "values": {"draft-text": text} | {f"control-{key}": value for key, value in control_values(case).items()},
         "draft": {"fen": example.fen(), "picked": picked_squares(case)},
     }
@@ -166,28 +169,31 @@ def _apply(request: Request, changes: dict[str, str | None], description: str) -
         return Editor(editor.folder)
 
 
-def _own_base(request: Request) -> str:
-    """Makes one on top of the shipped base, and goes over to it."""
+def use_base(request: Request) -> Answer:
+    """Goes over to one of the bases beside the games. If there is none of that name, it is made on top of this one."""
     with request.field("base") as name:
-        folder = request.shared.library.folder / BASES / require_name(name)
-        create_base(folder, request.shared.name)
-    request.shared.use(folder)
-    return f" Your base is {folder}; next time, start the board with --base and that folder."
+        if name not in request.shared.own_bases():
+            create_base(request.shared.library.folder / BASES / require_name(name), request.shared.name)
+    request.shared.use(request.shared.library.folder / BASES / name)
+    return joined(then("view"), then("watch"))
 
 
 def save(request: Request) -> Answer:
-    editor, name, text = _given(request)
+    (editor, name, text), shared, where = _given(request), request.shared, ""
     with request.field("text"):
         _checked(editor, name, text)
-    if not request.shared.is_editable and not request.text("base"):
-        return {"html": {"draft-note": fragment("offer", request.shared.layer.name)}}
-    where = "" if request.shared.is_editable else _own_base(request)
+    if not shared.is_editable:
+        if not request.text("base"):
+            return {"html": {"draft-note": fragment("offer", shared.layer.name, shared.own_bases())}}
+        use_base(request)
+        where = f" Your base is {shared.name}. Next time, choose it at the top of the page, or give it to --base."
     # Under another name it is a new case, and the one that was opened stays.
     fields = dict(request.fields) | ({} if name == request.text("opened") else {"opened": ""})
     with request.field("name"):
         description = f"{'edit' if fields.get('opened') else 'add'} {name}"
         editor = _apply(replace(request, fields=fields), {name: text}, description)
-    return joined(_begun(editor, name, text), words(draft_note=f"Saved {name}.{where}"), then("view"))
+    values = {"draft-opened": name, "draft-version": _version(editor, name), "draft-saved": text}
+    return joined({"values": values}, words(draft_note=f"Saved {name}.{where}"), then("view"))
 
 
 def delete_case(request: Request) -> Answer:
@@ -224,4 +230,4 @@ def redo_edit(request: Request) -> Answer:
     return _stepped(request, "redo", "undo")
 
 
-ACTIONS = (new_draft, open_draft, lesson, draft, try_draft, save, delete_case, undo_edit, redo_edit)
+ACTIONS = (new_draft, open_draft, lesson, draft, try_draft, save, use_base, delete_case, undo_edit, redo_edit)

@@ -2,6 +2,7 @@
 
 import "./beside.js";
 import "./editor.js";
+import "./notes.js";
 import { light, modes } from "./board.js";
 import { all, closest, element, field, isShown, showTab } from "./dom.js";
 import { draftFields, mayReplaceDraft } from "./draft.js";
@@ -26,8 +27,14 @@ async function submit(source, form) {
     else if (value.name) Object.assign(fields, await fileFields(value));
   }
   const ofDraft = source.closest("#draft") ? draftFields : () => ({});
+  // What is done to a draft that is about to be replaced would be lost.
+  const replaces = REPLACE_DRAFT.has(action) || action === "save";
+  if (replaces) element("draft").ariaBusy = "true";
+  if (REPLACE_DRAFT.has(action)) field("controls").inert = field("draft-text").inert = true;
   await act(action, () => ({ ...fields, ...ofDraft(), ...own }), source);
   busy.ariaBusy = null;
+  if (replaces) element("draft").ariaBusy = null;
+  if (replaces) field("controls").inert = field("draft-text").inert = false;
 }
 
 document.addEventListener("submit", (event) => {
@@ -41,21 +48,6 @@ document.addEventListener("click", (event) => {
   const name = closest(event, "[data-shows]")?.dataset.shows;
   if (name) openTab(name);
 });
-// A comment or a name is saved as soon as its field is left, and before whatever the click that left it does.
-document.addEventListener("input", (event) => {
-  const input = closest(event, "#notes [data-do]:not(select)");
-  if (input) input.dataset.typing = "yes";
-});
-document.addEventListener("change", (event) => {
-  const input = /** @type {HTMLInputElement | null} */ (closest(event, "#notes [data-do]"));
-  if (!input) return;
-  const fields = { [input.name]: input.value, former: field("former").value };
-  act(input.dataset.do ?? "", fields, input).then((answer) => {
-    if (answer.board) delete input.dataset.typing;
-    if (answer.board && input.id === "comment") input.value = answer.values.comment;
-  });
-});
-addEventListener("beforeunload", (event) => all("[data-typing]").length && event.preventDefault());
 field("open-file").onchange = async () => {
   const input = field("open-file");
   for (const file of input.files ?? []) await act("load", await fileFields(file), input);
