@@ -1,7 +1,9 @@
 import pytest
 from hypothesis import HealthCheck, settings
+from precedent.casebase.formats import archives
 from precedent.casebase.loading import load_base
 from precedent.cbr.evaluator import Evaluator
+from precedent.tools.commands import learn
 from precedent.tools.warming import warm_up
 from support import SHARED, run
 
@@ -15,6 +17,16 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def _compiled():
     warm_up()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _few_games_for_learning(tmp_path_factory):
+    """Looking through the whole shipped archive would take each `learn` longer than its learning."""
+    folder = tmp_path_factory.mktemp("illustrations")
+    archives.write_part(folder, 1, archives.read_part(archives.part_paths(archives.SHIPPED_ARCHIVE)[-1])[:1000])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(learn, "SHIPPED_ARCHIVE", folder)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -31,7 +31,7 @@ analyse startpos --nodes 500 --json
 explain '1. e4 e6 2. d4 d5 3. e5' --base mine --case french --json
 explain startpos --move e4 --versus a4 --nodes 500 --json
 similar startpos --json
-impact french --base mine --json
+impact french --base mine --nodes 2000 --json
 index --base mine --levels 1 --json
 index --base mine --check --json
 bases --json
@@ -43,7 +43,7 @@ review g.pgn --nodes 200 --json
 suite p.epd --nodes 200 --json
 match mine handcrafted {GAMES} --json
 tournament mine handcrafted starter {GAMES} --json
-compare starter --tc 1+0.01 {GAMES} --json
+compare starter --tc 0.2+0.002 --time-margin 5 {GAMES} --json
 label --self-play 90 --play-depth 1 --out data --json
 tune data --steps 2 --out tuned --json
 learn data --cases 4 --passes 1 --out learned --json

@@ -11,6 +11,8 @@ from precedent.cbr.native import cache
 from precedent.tools.processes import OWN_COMMAND
 from support import ROOT, Client
 
+_WORTH_CHECKING = "not bare_king and not test_1_ and (not test_lessons or relations or stored or hides)"
+
 
 @pytest.fixture(scope="module")
 def cold(tmp_path_factory):
@@ -78,7 +80,7 @@ def test_a_cold_engine_answers_at_once_and_two_compiles_share_a_cache(cold):
 
 
 def test_the_kernel_stays_inside_its_arrays(cold):
-    chosen = ["test_search.py", "test_rules.py", "test_casebase.py", "-k", "not bare_king and not test_1_"]
+    chosen = ["test_search.py", "test_rules.py", "test_casebase.py", "test_lessons.py", "-k", _WORTH_CHECKING]
     command = [sys.executable, "-m", "pytest", "-q", "-n", "0", "-p", "no:cacheprovider", *chosen]
     result = subprocess.run(command, cwd=ROOT / "tests", env=os.environ | cold, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout

@@ -290,7 +290,7 @@ def test_the_authors_controls_steer_induction(tmp_path, extends):
     tree, found = scopes('first = ["us.rooks >= 2"]')
     assert tree["tree"]["children"][0]["answer"] == "we have at least two rooks"
     assert all(tests[0].startswith("us.rooks") for tests in found)
-    assert "pawns@" in str(scopes("")[1]) and "pawns@" not in str(scopes('ignore = ["pawns"]')[1])
+    assert ".pawns@" in str(scopes("")[1]) and ".pawns@" not in str(scopes('ignore = ["pawns"]')[1])
     assert sum(tests[0].startswith("phase") for tests in scopes("weights = { phase = 20 }")[1]) >= 12
     tree, found = scopes("depth = 6")
     assert tree["depth"] <= 6 and max(map(len, found)) <= 6
@@ -347,7 +347,7 @@ def test_the_schema_accepts_the_shipped_cases_and_refuses_a_misspelling(mine):
 
 
 @pytest.mark.parametrize(
-    "key", [key for key in CASE_FIELDS if key not in ("positions", "when", "function", *MAN_FIELDS)]
+    "key", [key for key in CASE_FIELDS if key not in ("positions", "when", "function", "prefer", *MAN_FIELDS)]
 )
 def test_the_schema_and_the_reader_accept_the_same_values(key):
     validator, place = jsonschema.Draft7Validator(case_schema()), {"piece": "rook", "on": "a1", "bonus": [1, 2]}
@@ -373,6 +373,6 @@ def test_the_schema_and_the_reader_accept_the_same_values(key):
         except InputError:
             return False
 
-    documents = [{"positions": ISOLANI, key: value} for value in values]
+    documents = [{"positions": ISOLANI, "prefer": ["h3"], key: value} for value in values]
     verdicts = list(map(is_read, documents))
     assert verdicts == list(map(validator.is_valid, documents)) and len(set(verdicts)) == 2

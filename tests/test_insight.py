@@ -29,7 +29,7 @@ WHEN = ["us.pawns@d4 = 1", "us.pawns@c,e = 0"]
         ("us.pawns@d4 = 1", "we have a pawn on d4"),
         ("them.pawns@c,e = 0", "they have no pawns on files c,e"),
         ("us.king@a-c", "our king is on files a-c"),
-        ("not opposite_bishops", "no opposite bishops"),
+        ("not opposite_bishops", "there are no opposite bishops"),
         ("us.material - them.material <= -2", "we are at least 2 down in material"),
         ("us.rooks > them.rooks", "we are ahead in rooks"),
         ("phase > 4 and phase < 9", "the phase is 5 to 8 of 24"),

@@ -15,7 +15,7 @@ from precedent.tools.processes import OWN_COMMAND
 from precedent.tools.teaching.narrowing import narrowed
 from precedent.tools.teaching.patterns import drawing_pattern
 from precedent.tools.teaching.sampling import inside
-from support import ISOLANI, STORED, case_text, names, refusal, run, run_json, write_base
+from support import ISOLANI, STORED, case_text, names, program, refusal, run, run_json, write_base
 
 FORTRESS = "6k1/6p1/5r2/3K4/8/8/8/4Q3 w"
 VANCURA = "R7/6k1/P4r2/8/2K5/8/8/8 w"
@@ -60,7 +60,8 @@ def test_the_relations_of_the_books_for_either_colour(fen, feature, value):
 
 
 def test_a_fortress_is_taught_as_its_pattern_and_no_win_is_touched(mine):
-    found = run_json("teach", FORTRESS, "--level", "--base", mine, "--name", "fortress", "--nodes", 100_000)
+    flags = ("--nodes", 100_000, "--teacher", program("stockfish"))
+    found = run_json("teach", FORTRESS, "--level", "--base", mine, "--name", "fortress", *flags)
     assert found["when"][0] == "KQ v KRP" and "them.rooks@them.pawn_attacks" in found["when"]
     assert found["before"]["score"] > 100 and found["nodes"] == [10_000, 100_000]
     assert run_json("case", "test", "--base", mine)["passed"] == 1
@@ -153,7 +154,8 @@ def test_a_refusal_gives_its_reason_and_writes_nothing(mine, position, move, wor
     assert "nothing was written" in said and words in said and not list((mine / "cases").iterdir())
 
 
-def test_an_authors_own_margin_buys_a_gambit(mine):
+def test_an_authors_own_margin_buys_a_gambit(tmp_path):
+    mine = write_base(tmp_path, "handcrafted")
     flags = ("--best", "b4", "--margin", 250, "--base", mine, "--name", "wing", "--nodes", 10_000)
     assert run_json("teach", "1. e4 e5 2. Nf3 Nc6", *flags)["after"]["move"] == "b4"
 
@@ -165,8 +167,8 @@ def test_a_score_is_taught_by_a_bonus_of_just_the_difference_and_only_once(mine)
     assert "made for this very position" in refusal(*words[:3], -120, *words[4:], "--name", "again")
 
 
-def test_an_opening_move_is_taught_for_its_moment_and_is_not_silently_overruled(mine):
-    flags = ("--base", mine, "--nodes", 20_000)
+def test_an_opening_move_is_taught_for_its_moment_and_is_not_silently_overruled(tmp_path):
+    flags = ("--base", write_base(tmp_path, "handcrafted"), "--nodes", 20_000)
     run("teach", "1. e4 e5", "--best", "f4", "--name", "gambit", *flags)
     assert run_json("analyse", "1. e4 e5 2. Nc3", *flags)["choice"] is None
     assert "the case gambit" in refusal("teach", "1. e4 e5", "--best", "Nc3", "--name", "vienna", *flags)

@@ -223,12 +223,12 @@ def test_advice_is_short_and_names_only_usual_squares_for_pieces_that_are_there(
         for advice in found.advice:
             kinds = range(chess.KNIGHT, chess.KING + 1)
             usual = [path.usual(kind) for path in advice.paths for kind in kinds if board.pieces(kind, path.us)]
-            assert len(advice.sentences) <= 2 and all(any(s in own for own in usual) for s in advice.squares)
-            said += len(advice.squares)
+            assert len(advice.sentences) <= 2 and all(any(p.square in own for own in usual) for p in advice.posts)
+            said += len(advice.posts)
     assert said > len(SAMPLE)
 
 
 def test_a_carlsbad_is_explained_as_one_with_either_colour(standard):
     one, other = (explain(standard, board).advice for board in (chess.Board(CARLSBAD), chess.Board(CARLSBAD).mirror()))
     (own,), (turned,) = ([each for each in some if each.title == "Carlsbad structure"] for some in (one, other))
-    assert own.squares and sorted(own.squares) == sorted(square ^ 56 for square in turned.squares)
+    assert own.posts and sorted(p.square for p in own.posts) == sorted(p.square ^ 56 for p in turned.posts)

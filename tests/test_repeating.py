@@ -92,7 +92,8 @@ def test_turning_a_file_renames_tests_and_terms_but_no_prose():
 )
 def test_games_that_left_the_input_are_not_overwritten(words):
     path, command = Path("g.pgn"), (words[0], "g.pgn", *QUICK, *words[1:], "out.pgn")
-    for text in (GAME.replace("4. Qxf7# 1-0", "*"), GAME, OTHER + GAME.replace("e5", "e5 {Mine}")):
+    game = GAME.replace("Nc6 3. Bc4 Nf6", "Nf6 3. Bc4 a6")  # Black could have taken the queen, which makes a puzzle
+    for text in (game.replace("4. Qxf7# 1-0", "*"), game, OTHER + game.replace("e5", "e5 {Mine}")):
         path.write_text(text)
         run(*command)
     before = Path("out.pgn").read_text()
@@ -129,11 +130,11 @@ def test_a_second_review_replaces_only_the_first():
         "Nf6 $2 {Mistake; Qe7 was better. 3...Nf6 loses a pawn to 4. Qxf7#. Oops.} (3... Qe7 4. Nf3) (3... Qf6 {Mine})"
     )
     text = reviewed('[Annotator "Precedent, with standard"]\n' + GAME.replace("Nf6", old))
-    assert "Mistake" not in text and "$2" not in text and not re.search(r"Qe7\s4\.\sNf3\s\)", text)
+    assert "loses a pawn" not in text and "Nf6 $2" not in text and not re.search(r"Qe7\s4\.\sNf3\s\)", text)
     notes = " ".join(read_game(Path("out.pgn"), 1).notes[6])
     assert notes.startswith("$4 {Oops.} {[%eval #1]} {Blunder;") and notes.count("{Mine}") == 1
     assert reviewed(text) == text
-    assert "Mistake" in reviewed(GAME.replace("Nf6", old))
+    assert "Mistake; Qe7" in reviewed(GAME.replace("Nf6", old))
 
 
 def test_a_persons_glyph_outlasts_the_verdict_that_agreed_with_it():

@@ -21,7 +21,7 @@ from support import ISOLANI, case_text, program, run, wait_until, write_base
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
-expect.set_options(timeout=int(os.environ.get("T", 60_000)))
+expect.set_options(timeout=60_000)
 BLUNDERS = '[White "Ann"]\n[Black "Bob"]\n\n1. e4 e5 2. Qh5 Nc6 3. Bc4 Nf6 4. Qxf7# 1-0\n'
 ANNOTATED = """[Event "Club"]
 [White "S\u00f8lvberg"]

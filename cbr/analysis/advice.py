@@ -12,7 +12,7 @@ from ..components import PARTS
 from ..components import pattern_keys as trees
 from ..model.features import ENDING_PHASE
 from ..model.turning import words_for
-from .material_words import colour_name, squares_words
+from .material_words import colour_name, men_of, squares_words, worth
 from .posts import Post
 from .retrieved import Path
 from .structures import phase_of
@@ -20,7 +20,7 @@ from .titles import title_of
 
 _MOST_KINDS = 2  # of piece, for each side
 _RAISED, _LEAST_EFFECT = 1.25, 4  # for a percentage to be named: its ratio, and its centipawns here
-_DRAWISH = 0.8
+_DRAWISH, _CLOSE = 0.8, 3  # a scale, and a lead in pawns
 _TECHNICAL = 6  # pieces and pawns. So small an ending is a matter of exact play, where general advice misleads
 _NAMED = {trees.CENTRE: 40, trees.MATERIAL: 25, trees.PASSERS: 20}  # what a usual title adds to a pattern's weight
 # The sums of the other parts hold large constants, so a percentage on one of them is not what it seems to be.
@@ -75,6 +75,11 @@ def _emphasis(paths: Sequence[Path], parts: NDArray[np.float64], ratios: NDArray
     return max(found, key=lambda each: each[1])
 
 
+def _is_close(board: chess.Board) -> bool:
+    """With a large lead, a small scale only trims a won score."""
+    return abs(worth(men_of(board, chess.WHITE)) - worth(men_of(board, chess.BLACK))) <= _CLOSE
+
+
 def _advice(paths: Sequence[Path], posts: Sequence[Post], emphasis: tuple[str, float], board: chess.Board) -> Advice:
     first, pattern = paths[0], paths[0].pattern
     title, owner = max(
@@ -95,7 +100,11 @@ def _advice(paths: Sequence[Path], posts: Sequence[Post], emphasis: tuple[str, f
         title = (
             title if pattern.tree not in (trees.CENTRE, trees.QUEENSIDE, trees.KINGSIDE) else replace(title, note="")
         )
-    if (scale := min(path.scale for path in paths)) <= _DRAWISH and phase_of(board) <= ENDING_PHASE:
+    if (
+        (scale := min(path.scale for path in paths)) <= _DRAWISH
+        and phase_of(board) <= ENDING_PHASE
+        and _is_close(board)
+    ):
         remark, effect = "An advantage is hard to turn into a win here.", 100 * (1 - scale)
     sentences = (*_belonging([post for post in posts if post.worth > 0]), *filter(None, [remark]))
     if title.note and not sentences:
