@@ -5,7 +5,7 @@ from precedent.casebase.loading import load_base
 from precedent.cbr.evaluator import Evaluator
 from precedent.tools.commands import learn
 from precedent.tools.warming import warm_up
-from support import SHARED, run
+from support import SHARED, run, write_base
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -51,3 +51,8 @@ def played(tmp_path_factory):
     folder = tmp_path_factory.mktemp("data")
     run("label", "--self-play", 220, "--play-depth", 1, "--out", folder, "--jobs", 2)
     return folder
+
+
+@pytest.fixture
+def mine(tmp_path):
+    return write_base(tmp_path / "mine", "standard")

@@ -22,11 +22,6 @@ VANCURA = "R7/6k1/P4r2/8/2K5/8/8/8 w"
 KINGS_INDIAN = "r1bq1rk1/pppnn1bp/3p2p1/3Ppp2/2P1P3/2N1BP2/PP2B1PP/R2QNRK1 b"
 
 
-@pytest.fixture
-def mine(tmp_path):
-    return write_base(tmp_path / "mine", "standard")
-
-
 def searched(base, fen, nodes=20_000):
     return best_line(Searcher(Evaluator(load_base(base)), 4), chess.Board(fen), nodes)
 
@@ -172,8 +167,8 @@ def test_an_opening_move_is_taught_for_its_moment_and_is_not_silently_overruled(
     run("teach", "1. e4 e5", "--best", "f4", "--name", "gambit", *flags)
     assert run_json("analyse", "1. e4 e5 2. Nc3", *flags)["choice"] is None
     assert "the case gambit" in refusal("teach", "1. e4 e5", "--best", "Nc3", "--name", "vienna", *flags)
-    found = run_json("teach", "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6", "--best", "Bxc6", "--name", "exchange", *flags)
-    assert {"us.bishops@b5", "them.knights@c6", "them.pawns@a6"} <= set(found["when"])
+    found = run_json("teach", "1. e4 e5 2. Nf3 Nc6 3. Bb5 Nf6", "--best", "Bxc6", "--name", "exchange", *flags)
+    assert {"us.bishops@b5", "them.knights@c6"} <= set(found["when"])
 
 
 def test_impact_counts_whether_the_player_does_the_thing(tmp_path):

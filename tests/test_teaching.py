@@ -23,11 +23,6 @@ OUTPOST = "rnbqkbnr/pp3ppp/3p4/2pNp3/4P3/5N2/PPPP1PPP/R1BQKB1R b KQkq - 1 4"
 DUTCH = "rnbqkbnr/ppppp1pp/8/5p2/3P4/8/PPP1PPPP/RNBQKBNR w KQkq - 0 2"
 
 
-@pytest.fixture
-def mine(tmp_path):
-    return write_base(tmp_path / "mine", "standard")
-
-
 def score(base, fen):
     return Evaluator(load_base(base)).score(chess.Board(fen))
 

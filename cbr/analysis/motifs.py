@@ -39,9 +39,9 @@ class _Line:
         self.boards = [after(board, moves[:ply]) for ply in range(len(moves) + 1)]
         self.mates = self.boards[-1].is_checkmate()
 
-    def taken_at(self, square: chess.Square, ply: int, within: int = _SOON) -> int | None:
+    def taken_at(self, square: chess.Square, ply: int) -> int | None:
         """When the loser's piece that is on the square after that ply is taken, wherever it has gone by then."""
-        for later, move in enumerate(self.moves[ply + 1 : ply + 1 + within], ply + 1):
+        for later, move in enumerate(self.moves[ply + 1 : ply + 1 + _SOON], ply + 1):
             if later % 2 and move.from_square == square:
                 square = move.to_square
             elif not later % 2 and move.to_square == square:
@@ -104,39 +104,39 @@ def _discoveries(line: _Line, ply: int) -> Iterator[Motif]:
                     yield Motif("discovered attack", ply, (slider, target), text)
 
 
-def _pins(line: _Line, ply: int) -> Iterator[Motif]:
+def _cannot_answer(line: _Line, ply: int, slider: chess.Square, front: chess.Square) -> bool:
+    """Whether the pinned piece would otherwise take what has just moved, or block a mate."""
     board, move = line.boards[ply + 1], line.moves[ply]
+    square, reach = move.to_square, board.attacks_mask(front) & ~chess.ray(slider, front)
+    if board.is_checkmate():
+        blocks = 0 if value_at(board, front) == 1 else chess.between(square, board.king(board.turn) or 0)
+        return bool(reach & (chess.BB_SQUARES[square] | blocks))
+    matters = line.boards[ply].is_capture(move) or board.is_check() or value_at(board, square) > 1
+    is_taken = any(reply.to_square == square for reply in line.moves[ply + 1 : ply + 2])
+    is_guarded = value_at(board, front) > value_at(board, square) and board.is_attacked_by(line.winner, square)
+    return matters and bool(reach & chess.BB_SQUARES[square]) and not is_taken and not is_guarded
+
+
+def _cannot_run(line: _Line, ply: int, slider: chess.Square, front: chess.Square) -> bool:
+    """Whether the pinned piece is attacked, and is then won on the line of the pin."""
+    board, square, taken = line.boards[ply + 1], line.moves[ply].to_square, line.taken_at(front, ply)
+    if not taken or board.is_check() or not chess.ray(slider, front) & chess.BB_SQUARES[line.moves[taken].to_square]:
+        return False
+    is_even_trade = value_at(board, front) == value_at(board, slider) and board.is_attacked_by(board.turn, front)
+    is_attacked = any(line.is_target(board, front, each) for each in board.attackers(line.winner, front))
+    return is_attacked and not (square == slider and is_even_trade)
+
+
+def _pins(line: _Line, ply: int) -> Iterator[Motif]:
+    board = line.boards[ply + 1]
     for slider, front, back in line.screens(board):
-        is_absolute = back == board.king(not line.winner)
         if value_at(board, back) <= value_at(board, front) or not line.is_target(board, back, slider):
             continue
-        reach, off_line = board.attacks_mask(front), ~chess.ray(slider, front)
-        reply, taken = line.moves[ply + 1 : ply + 2], line.taken_at(front, ply)
-        # It cannot take or block; or it cannot run, and is won; or it moves all the same, and what is behind it is won.
-        matters = line.boards[ply].is_capture(move) or board.is_check() or value_at(board, move.to_square) > 1
-        checks = chess.BB_SQUARES[move.to_square] | chess.between(move.to_square, board.king(not line.winner) or 0) * (
-            board.is_checkmate() and board.piece_type_at(front) != chess.PAWN
-        )
-        is_mute = matters and reach & off_line & checks and not (reply and reply[0].to_square == move.to_square)
-        is_mute = is_mute and (board.is_checkmate() or not _is_guarded(board, move.to_square, front))
-        stays = taken and chess.BB_SQUARES[line.moves[taken].to_square] & ~off_line and move.to_square != front
-        is_won = stays and any(line.is_target(board, front, each) for each in board.attackers(line.winner, front))
-        is_won = is_won and (value_at(board, front) > 1 or is_absolute) and _is_stuck(line, ply, slider, front)
-        breaks = not is_absolute and (fall := line.taken_at(back, ply)) and line.moves[fall] == chess.Move(slider, back)
-        if is_mute or is_won or (breaks and reply and reply[0].from_square == front):
+        is_notable, fall = value_at(board, front) > 1 or back == board.king(board.turn), line.taken_at(back, ply)
+        # It may move all the same, and leave what is behind it to be taken.
+        breaks = fall and line.moves[fall] == chess.Move(slider, back) and line.moves[ply + 1].from_square == front
+        if _cannot_answer(line, ply, slider, front) or (is_notable and _cannot_run(line, ply, slider, front)) or breaks:
             yield Motif("pin", ply, (slider, front, back), f"{_piece(board, front)} is pinned to {_piece(board, back)}")
-
-
-def _is_guarded(board: chess.Board, square: chess.Square, taker: chess.Square) -> bool:
-    """Whether taking on the square would be a loss even without the pin."""
-    return value_at(board, taker) > value_at(board, square) and board.is_attacked_by(not board.turn, square)
-
-
-def _is_stuck(line: _Line, ply: int, slider: chess.Square, front: chess.Square) -> bool:
-    """Whether the pin is why the piece does not run: this move made the pin or attacks the piece, and is no check."""
-    board, target = line.boards[ply + 1], line.moves[ply].to_square
-    is_even_trade = value_at(board, front) == value_at(board, slider) and board.is_attacked_by(board.turn, front)
-    return (target != slider or not is_even_trade) and not board.is_check()
 
 
 def _traps(line: _Line, ply: int) -> Iterator[Motif]:

@@ -45,8 +45,13 @@ def _survey_words(lesson: Lesson) -> str:
     if not lesson.judged:
         left = f" The scope was narrowed to leave out {plural(len(found), 'position')} where it did harm{example}."
         return harm_words(lesson.harm) + left * bool(found)
+    worse = f" {harm_words(lesson.harm)}" * bool(lesson.harm.worse)
     left = f" It was narrowed to leave out {plural(len(found), 'win')}{example}."
-    return f"By {judge}, none of {plural(lesson.judged, 'other position')} in its scope is won." + left * bool(found)
+    return (
+        f"By {judge}, none of {plural(lesson.judged, 'other position')} in its scope is won."
+        + left * bool(found)
+        + worse
+    )
 
 
 def lesson_report(lesson: Lesson) -> Report:

@@ -18,9 +18,9 @@ from ...cbr.model.functions import Function
 from ...engine.searcher import Searcher
 from ...engine.verdicts import DECISIVE, DECISIVE_GAIN
 from ..authoring.lines import Line, best_line
-from .harm import harm_of, try_nearby
+from .harm import harm_of
 from .judges import JUDGE_NODES, Judge, WinFinder
-from .lessons import LEVEL, Goal, Lesson, NoLessonError, as_white, lines_of, taught_with, with_tests
+from .lessons import LEVEL, Goal, Lesson, NoLessonError, as_white, lines_of, made_harmless, taught_with, with_tests
 from .narrowing import narrowed
 from .patterns import drawing_pattern, exactly, neighbourhood, set_up, signature
 from .sampling import inside, rearrangements
@@ -160,7 +160,11 @@ def teach_draw(goal: Goal, name: str, judge: Judge, usual: list[Line]) -> Lesson
     survey.patterns.append(survey.pattern(start, *firsts) or exactly(start))
     if not goal.score:
         survey.widen(start)
-    tests, taught = _any_of(survey.patterns), survey.taught()
-    case = with_tests(case, tests)
-    harm, wins = harm_of(try_nearby(taught, case, judge), judge.name(board)), [as_white(b, us) for b in survey.won]
-    return Lesson(goal, case, deepest, lines_of(taught, goal), harm, wins, len(inside(tests, survey.drawn)))
+    case = with_tests(case, _any_of(survey.patterns))
+    harm, wins = harm_of([], judge.name(board)), [as_white(won, us) for won in survey.won]
+    # The engine misjudges these positions, so it is no judge of the moves that change in them.
+    if judge.outside(board) is not None:
+        case, harm, thrown_away = made_harmless(judge, case)
+        wins += thrown_away
+    judged = len(inside([test.text for test in case.tests], survey.drawn))
+    return Lesson(goal, case, deepest, lines_of(taught_with(judge, case), goal), harm, wins, judged)

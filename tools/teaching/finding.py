@@ -15,7 +15,7 @@ def _require_untaught(goal: Goal, judge: Judge) -> None:
     for case in (match.case for match in judge.searcher.evaluator.matches(goal.board)):
         moves = case.prefers and goal.move not in judge.searcher.evaluator.preferred(goal.board)
         speaks = moves if goal.move else case.function.bonus or case.function.scale != 1
-        if speaks and case.expectations and goal.board.epd() in case.epds:
+        if speaks and goal.board.epd() in case.epds:
             raise NoLessonError(
                 f"the case {case.name} was made for this very position; change it with `precedent case edit "
                 f"{case.name}`, or remove it first"

@@ -95,9 +95,7 @@ class Lesson:
             {"best": [goal.board.san(goal.move)]} if goal.move else {"score": [goal.score - LEVEL, goal.score + LEVEL]}
         )
         held = self.holds_at
-        return Draft(
-            values, settings, {}, [wanted | {"nodes": held[(len(held) - 1) // 2]} if held else {"case": case.name}]
-        )
+        return Draft(values, settings, {}, [wanted | {"nodes": held[(len(held) - 1) // 2]}] if held else [])
 
 
 def as_white(board: chess.Board, us: chess.Color) -> chess.Board:
