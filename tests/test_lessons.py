@@ -102,6 +102,7 @@ def test_a_sound_move_is_taught_by_name_and_its_price_is_told(mine):
     found = run_json("teach", KINGS_INDIAN, "--best", "f4", "--base", mine, "--name", "storm", "--nodes", 100_000)
     assert found["before"]["move"] != "f4" and (found["prefer"], found["set"]) == (["f5-f4"], {})
     assert "us.material - them.material = 0" in found["when"]
+    assert "us.pawns@d6,e5,f5 = 3" in found["when"] and "us.pawns@f5" not in found["when"]
     assert run_json("index", "--base", mine)["shares"]["storm"] <= 0.005
     assert searched(mine, KINGS_INDIAN, 400_000).san == "f4"
     assert searched(mine, chess.Board(KINGS_INDIAN).mirror().fen()).san == "f5"

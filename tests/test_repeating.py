@@ -97,7 +97,7 @@ def test_games_that_left_the_input_are_not_overwritten(words):
         path.write_text(text)
         run(*command)
     before = Path("out.pgn").read_text()
-    path.write_text(OTHER.replace("Ann", "Bob"))
+    path.write_text(game.replace("Ann", "Cy"))
     assert "g.pgn no longer has" in refusal(*command) and Path("out.pgn").read_text() == before
     run(*command, "--overwrite")
     assert "a different job" in refusal("review", "g.pgn", "--html", "out.pgn")

@@ -22,7 +22,7 @@ from ..authoring.lines import Line, best_line
 from .harm import Harm, Trial, harm_of, try_nearby
 from .judges import Judge
 from .narrowing import narrowed
-from .patterns import material_tests
+from .patterns import material_tests, said_once
 
 CONFIRMING_NODES = 1_000_000
 LEVEL = 15  # centipawns either side of the score wanted
@@ -128,7 +128,7 @@ def induced_scope(judge: Judge, case: Case, share: float = _NARROW, context: Seq
     for test in rest:
         if passing(formula_of(map(parse_test, tests)), samples).mean() > share:
             tests.append(test)
-    return with_tests(case, tests)
+    return with_tests(case, said_once(tests))
 
 
 def made_harmless(judge: Judge, case: Case) -> tuple[Case, Harm, list[chess.Board]]:

@@ -14,6 +14,7 @@ from .sampling import inside
 
 _SIDES = {"us": chess.WHITE, "them": chess.BLACK}
 _PIECES = (chess.QUEEN, chess.ROOK, chess.BISHOP, chess.KNIGHT)
+_PAWNS_ON = re.compile(r"(\w+\.pawns)@((?:[a-h][1-8],?)+) = (\d)")
 _FEW_PAWNS = 2
 _UNDEVELOPED = 4  # minor pieces at home, of both sides
 
@@ -148,6 +149,15 @@ def telling_features(board: chess.Board) -> dict[str, float]:
     for side, colour in _SIDES.items():
         found |= {f"{side}.pawns@{chess.square_name(square)}": 0.9 for square in board.pieces(chess.PAWN, colour)}
     return found
+
+
+def said_once(tests: Sequence[str]) -> list[str]:
+    """Without a test of one pawn's square, where another has a pawn on that square and several more."""
+    full = [
+        found for test in tests if (found := _PAWNS_ON.fullmatch(test)) and int(found[3]) == found[2].count(",") + 1
+    ]
+    implied = {f"{found[1]}@{square}" for found in full for square in found[2].split(",")}
+    return [test for test in dict.fromkeys(tests) if test not in implied]
 
 
 def move_tests(board: chess.Board, move: chess.Move) -> list[str]:
