@@ -2,14 +2,13 @@
 
 python scripts/study_motifs.py PUZZLES HALF COUNT
 
-PUZZLES is Lichess's CSV, compressed by xz. HALF is 0 or 1, by a hash of the puzzle's name: the rules were written on
-half 0. COUNT puzzles of each motif are reviewed as `review` would, from the position before the losing move.
+PUZZLES is Lichess's CSV, compressed by xz. HALF is 0 or 1, for the file's first or second half: the rules were written
+on 0. COUNT puzzles of each motif are reviewed as `review` would, from the position before the losing move.
 """
 
 import csv
 import lzma
 import sys
-import zlib
 from collections import Counter
 
 import chess
@@ -23,7 +22,8 @@ THEMES = {"fork": "fork", "pin": "pin", "skewer": "skewer", "discoveredAttack": 
 
 searcher, half, count = Searcher(Evaluator(load_base("standard")), 4), int(sys.argv[2]), int(sys.argv[3])
 with lzma.open(sys.argv[1], "rt") as file:
-    rows = [row for row in csv.DictReader(file) if zlib.crc32(row["PuzzleId"].encode()) % 2 == half]
+    rows = list(csv.DictReader(file))
+rows = rows[len(rows) // 2 :] if half else rows[: len(rows) // 2]
 tally = Counter[str]()
 for theme, name in THEMES.items():
     own, hits = [row for row in rows if theme in row["Themes"].split()][:count], 0

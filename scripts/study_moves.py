@@ -43,7 +43,8 @@ with TeacherProcess(Teacher(find_command(program), "nodes 200000", lines=4)) as 
             continue
         # A line may be left from an early iteration, so the move is searched again on its own.
         move = chance.choice(others)
-        if teacher.lines(board.fen(), move.uci())[0][0] < (teacher.score(board.fen())[0] or 0) - SOUND:
+        again = teacher.lines(board.fen(), move.uci())
+        if not again or again[0][0] < (teacher.score(board.fen())[0] or 0) - SOUND:
             continue
         began, tried = time.perf_counter(), tried + 1
         try:

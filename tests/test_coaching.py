@@ -5,12 +5,16 @@ import io
 import chess
 import chess.pgn
 import pytest
+from precedent.casebase.loading import load_base
 from precedent.casebase.openings import opening_of
 from precedent.cbr.analysis.concessions import concessions
 from precedent.cbr.analysis.exchanges import spoils
 from precedent.cbr.analysis.motifs import motifs_in
 from precedent.cbr.analysis.observations import observe
 from precedent.cbr.board.legality import read_position
+from precedent.cbr.evaluator import Evaluator
+from precedent.engine.searcher import Searcher
+from precedent.tools.reviewing import puzzles as puzzling
 from support import run, run_json
 
 CARLSBAD = "1. d4 d5 2. c4 e6 3. Nc3 Nf6 4. cxd5 exd5 5. Bg5 c6 6. e3 Be7 7. Bd3 Nbd7 8. Qc2 O-O 9. Nf3 Re8 10. O-O Nf8"
@@ -142,3 +146,17 @@ def test_a_report_groups_by_opening_and_motif_and_its_puzzles_run_to_the_gain(tm
     assert puzzles and len({each.board().epd() for each in puzzles}) == len(puzzles)
     assert all(each.headers["Site"].startswith("https://x/") and each.headers["Date"][:3] == "202" for each in puzzles)
     assert "gxh5" in [each.next().san() for each in puzzles]
+
+
+@pytest.mark.parametrize(
+    ("fen", "expected"),
+    [
+        ("6k1/5ppp/8/8/8/8/q4PPP/3R2K1 w", ["Rd8#"]),
+        ("6k1/5pp1/7p/8/qr1pP3/P2P4/2P2r2/K7 b", []),  # mate in one, and many a mate in two
+        ("r3r1k1/pp3pp1/7p/2p4P/3pP3/1P1Pq2b/PBP5/3K1R1R b", []),  # mate in two, and other moves win a rook
+    ],
+)
+def test_a_mate_is_a_puzzle_only_where_other_moves_do_not_crush(fen, expected):
+    board = chess.Board(fen)
+    answers = puzzling._answers(Searcher(Evaluator(load_base("standard")), 4), board, 20_000)
+    assert [board.san(line.moves[0]) for line in answers] == expected

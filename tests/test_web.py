@@ -405,6 +405,7 @@ def test_a_review_a_report_and_a_missed_puzzle_are_kept(page, games):
     tab(page, "review")
     press(page, "Review this game")
     page.locator(".graph .blunder").click()
+    expect(page.locator("#verdict")).to_contain_text("allows mate in 1")
     page.reload()
     expect(page.locator("#verdict")).to_contain_text("allows mate in 1")
     expect(page.locator("#moves")).to_contain_text("Qxf7#")

@@ -15,6 +15,7 @@ from .patterns import Mistake
 _MOST_ANSWERS = 3
 _AS_GOOD, _CLEARLY_WORSE = 60, 120  # centipawns behind the best; a move between the two spoils the puzzle
 _LEAST_GAP, _LEAST_HOPE = 0.1, 0.35  # as shares of the point
+_CRUSHING = 700  # centipawns; beside a mate, a move so good is likely to mate too, beyond the search's sight
 _LONGEST = 5  # of the solver's moves
 _DEEPER = 6  # times a review's nodes
 
@@ -36,8 +37,9 @@ def _answers(searcher: Searcher, board: chess.Board, nodes: int) -> list[Variati
     lines = finished[-1].variations
     best = lines[0]
     if (best.mate or 0) > 0:
-        good = [line for line in lines if (line.mate or 0) > 0 and (best.mate != 1 or line.mate == 1)]
-        return good if len(good) <= _MOST_ANSWERS else []
+        good = [line for line in lines if (line.mate or 0) > 0]
+        is_clear = len(good) <= _MOST_ANSWERS and all(line.score < _CRUSHING for line in lines[len(good) :])
+        return good if is_clear else []
     good = [line for line in lines if line.score >= best.score - _AS_GOOD]
     if len(good) == len(lines):
         return good * (len(lines) == 1)
