@@ -3,7 +3,7 @@
 python scripts/study_precedents.py FOLDER
 
 Every 500th game of the shipped archive is held out, and the rest are put in the new archive FOLDER. The usual query is
-set against one that ranks twenty times as many stretches, in every fourth game.
+set against one that ranks twenty times as many stretches.
 """
 
 import statistics
@@ -29,14 +29,14 @@ for number, first in enumerate(range(0, len(kept), GAMES_A_PART), 1):
     write_part(folder, number, kept[first : first + GAMES_A_PART])
 
 archive, hits, seconds = Archive(folder), Counter[str](), []
-for number, record in enumerate(held):
+for record in held:
     board, start = board_of(record, PLY), time.perf_counter()
     (found,) = archive.find(board, 1)
     seconds.append(time.perf_counter() - start)
     differ = [board.pieces_mask(chess.PAWN, c) ^ found.aligned.pieces_mask(chess.PAWN, c) for c in chess.COLORS]
     openings = {opening and opening.name for opening in map(opening_of, (board, found.board))}
     hits.update(pawns=not any(differ), centre=not (differ[0] | differ[1]) & CENTRE, opening=len(openings) == 1)
-    hits.update(distance=number % 4 == 0 and 4 * (archive.find(board, 1, THOROUGH)[0].distance == found.distance))
+    hits.update(distance=archive.find(board, 1, THOROUGH)[0].distance == found.distance)
 print(
     f"{len(held)} games. The first query takes {seconds[0]:.1f} s, and later ones {statistics.median(seconds):.3f} s."
 )

@@ -350,6 +350,7 @@ def test_a_lesson_is_tried_on_a_shipped_base_and_saved_in_a_new_one(browser, tmp
         press(page, "Save")
         press(page, "Make my base")
         expect(page.locator("#base-name")).to_have_text("my-player")
+        expect(page.locator("#draft-state")).to_have_text("Saved")
         assert "b2-b3" in (tmp_path / "bases/my-player/cases/my-lesson.toml").read_text()
         page.locator("#control-bonus").fill("5")
         expect(page.locator("#draft-state")).to_have_text("Not saved")
