@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import chess
 
-from .material_words import VALUES, colour_name, men_words
+from .exchanges import value_at
+from .material_words import colour_name, men_words
 
 
 @dataclass(frozen=True)
@@ -65,13 +66,10 @@ class Side:
 
     def safe_moves(self, square: chess.Square) -> int:
         def is_safe(target: chess.Square) -> bool:
-            foes = [self.value(foe) for foe in self.other.attackers(target)]
-            return not foes or (min(foes) >= self.value(square) and len(self.attackers(target)) > len(foes))
+            foes = [value_at(self.board, foe) for foe in self.other.attackers(target)]
+            return not foes or (min(foes) >= value_at(self.board, square) and len(self.attackers(target)) > len(foes))
 
         return sum(map(is_safe, self.board.attacks(square) & ~self.board.occupied_co[self.colour]))
-
-    def value(self, square: chess.Square) -> int:
-        return VALUES.get(self.board.piece_type_at(square) or 0, 100)
 
     def weak_pawns(self) -> dict[str, list[chess.Square]]:
         pawns = self.men(chess.PAWN)

@@ -77,6 +77,10 @@ class Preference:
     moves: tuple[str, ...]  # on a board where we are White
     margin: int  # the most centipawns that one may cost
 
+    def moves_for(self, us: chess.Color) -> list[str]:
+        """With the squares of a board on which we have that colour."""
+        return [move if us else turn_move(move) for move in self.moves]
+
     def legal_in(self, board: chess.Board, other_wing: bool = False) -> Iterator[chess.Move]:
         """With the side to move as us."""
         steps = [step for text in self.moves for step in parse_steps(text)]

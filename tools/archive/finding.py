@@ -111,7 +111,10 @@ class Archive:
             raise InputError(f"{folder}: is not an archive; `precedent archive add FILE --archive DIR` makes one")
 
     def record(self, number: int) -> Record:
-        return self._shelves[number >> 16].records[number & 0xFFFF]
+        try:
+            return self._shelves[number >> 16].records[number & 0xFFFF]
+        except IndexError:
+            raise InputError("that game is not in this archive") from None
 
     def _candidates(self, views: list[chess.Board], most: int) -> list[tuple[int, bool, int, int]]:
         """The stretches with the nearest patterns: each one's game, whether it is turned, and its plies."""

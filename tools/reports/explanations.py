@@ -18,7 +18,6 @@ from ...cbr.evaluator import ManMatch, Match
 from ...cbr.index.compile_base import scope_of
 from ...cbr.model.cases import Case
 from ...cbr.model.codes import DRAWN
-from ...cbr.model.preferences import turn_move
 from ...cbr.model.scopes import alternatives
 from ...cbr.model.turning import squares_for, words_for
 from ...engine.results import Choice
@@ -75,7 +74,7 @@ def effect_words(case: Case) -> list[str]:
     hints = {key: [name for name, bit in bits.items() if case.hints & bit] for key, bits in HINTS.items()}
     words = [words_for(case.side, line) for line in function_words(case.function)]
     if prefers := case.prefers:
-        moves = " or ".join(move if case.side else turn_move(move) for move in prefers.moves)
+        moves = " or ".join(prefers.moves_for(case.side))
         words.append(f"We play {moves} if that costs at most {prefers.margin} centipawns.")
     words += ["We cannot win, so the search believes only a decisive gain from here."] * bool(case.hints & DRAWN)
     words += [f"The search follows {', '.join(hints['extend'])} more deeply."] if hints["extend"] else []

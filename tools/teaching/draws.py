@@ -16,7 +16,6 @@ from ...cbr.model.cases import Case
 from ...cbr.model.codes import DRAWISH, DRAWN
 from ...cbr.model.functions import Function
 from ...engine.searcher import Searcher
-from ...engine.verdicts import DECISIVE, DECISIVE_GAIN
 from ..authoring.lines import Line, best_line
 from .harm import harm_of
 from .judges import JUDGE_NODES, Judge, WinFinder
@@ -48,9 +47,9 @@ def _is_implied(test: str, added: str) -> bool:
 class _Survey:
     """The patterns that have been accepted for a case, and the positions judged on the way."""
 
-    def __init__(self, judge: Judge, finder: WinFinder, case: Case, looks: int) -> None:
+    def __init__(self, judge: Judge, finder: WinFinder, case: Case) -> None:
         self._judge, self._finder, self._case, self._chance = judge, finder, case, random.Random(0)
-        self._looks, self._seen = looks, set[str]()
+        self._seen = set[str]()
         self.patterns: list[list[str]] = []
         self.drawn: list[chess.Board] = []
         self.won: list[chess.Board] = []
@@ -74,7 +73,7 @@ class _Survey:
         earnest: half at random, and half what looks most like a win. A win that the pupil sees too does no harm."""
         pupil, usual, before = self.taught(tests), self._judge.searcher, len(self.won)
         boards = [board for board in rearrangements(tests, start, self._chance) if board.epd() not in self._seen]
-        scores, decisive = dict[int, int](), max(self._looks + DECISIVE_GAIN, DECISIVE)
+        scores, decisive = dict[int, int](), self._finder.decisive
         self._chance.shuffle(boards)
         for number, board in enumerate(boards[:_GLANCED]):
             if 0 <= (score := self._glance(usual, board)) < decisive:
@@ -154,7 +153,7 @@ def teach_draw(goal: Goal, name: str, judge: Judge, usual: list[Line]) -> Lesson
     scale = max(round(goal.score / deepest.for_white, 2) if goal.score else int(50 * LEVEL / most) / 100, 0.01)
     hints = 0 if goal.score else DRAWN | DRAWISH
     case = Case(name, (board,), us, function=Function(scale=scale), mirror=True, hints=hints, source=name)
-    survey, given = _Survey(judge, finder, case, looks), goal.example
+    survey, given = _Survey(judge, finder, case), goal.example
     firsts = [[signature(start), *(test.text for test in given.tests)]] if given and given.side == us else []
     firsts += [survey.widest(start), set_up(start), neighbourhood(start)]
     survey.patterns.append(survey.pattern(start, *firsts) or exactly(start))

@@ -14,7 +14,6 @@ from ...cbr.components import COMPONENTS
 from ...cbr.evaluator import Evaluator
 from ...cbr.model.cases import Base, Case
 from ...cbr.model.codes import MULTIPLY
-from ...cbr.model.preferences import turn_move
 from ...engine.clock import Limits
 from ...engine.searcher import Searcher
 from ..matches.openings import near_cases
@@ -70,7 +69,7 @@ def _measures(case: Case, taught: Evaluator, usual: Evaluator) -> Iterator[_Meas
             turns = ((board, after.peek()) for board, after in pairwise(game.boards) if board.turn == game.us)
             return any(move in prefers.legal_in(board, game.mirrored) for board, move in turns)
 
-        yield f"We play {' or '.join(m if case.side else turn_move(m) for m in prefers.moves)}", 1, True, plays
+        yield f"We play {' or '.join(prefers.moves_for(case.side))}", 1, True, plays
     yield from _landings(case)
     for setting in case.function.settings:
         if setting.action == MULTIPLY and (name := SPAN_NAMES.get(setting.terms, "").partition(".")[0]) in COMPONENTS:

@@ -63,6 +63,7 @@ class WinFinder:
 
     def __init__(self, judge: Judge, drawn: chess.Board, score: int) -> None:
         self._judge, self._score = judge, score
+        self.decisive = max(score + DECISIVE_GAIN, DECISIVE)
         self._teachers = _for_white(drawn, judge.teachers_score(drawn) or 0)
         outcome = judge.outcome(drawn)
         self.disputes = abs(self._teachers) >= _TEACHERS_DOUBT if outcome is None else outcome != 0
@@ -99,7 +100,7 @@ class WinFinder:
             result = players[board.turn].search(board, Limits(nodes=nodes if board.turn else 3 * nodes))
             game.append(board.copy(stack=False))
             scores.append(_for_white(board, result.best.score))
-            if len(scores) > 1 and min(scores[-2:]) >= max(self._score + DECISIVE_GAIN, DECISIVE):
+            if len(scores) > 1 and min(scores[-2:]) >= self.decisive:
                 return game
             if not result.move or (len(scores) > 2 and max(scores[-3:]) < _NOTHING_LEFT):
                 break

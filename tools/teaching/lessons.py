@@ -14,7 +14,6 @@ from ...cbr.index.induction import require_own_positions, single_out
 from ...cbr.index.measuring import passing
 from ...cbr.model.cases import Case
 from ...cbr.model.codes import DRAWN
-from ...cbr.model.preferences import turn_move
 from ...cbr.model.scopes import formula_of, parse_test
 from ...cbr.model.turning import squares_for
 from ...engine.searcher import Searcher
@@ -87,8 +86,7 @@ class Lesson:
         values |= {"mirror": True} if case.mirror else {}
         values |= {"drawn": True} if case.hints & DRAWN else {}
         if case.prefers:
-            moves = [move if case.side else turn_move(move) for move in case.prefers.moves]
-            values |= {"prefer": moves, "margin": case.prefers.margin}
+            values |= {"prefer": case.prefers.moves_for(case.side), "margin": case.prefers.margin}
         settings = {"scale": f"{function.scale:.0%}"} if function.scale != 1 else {}
         settings |= {"bonus": f"{function.bonus:.0f}"} if function.bonus else {}
         wanted = (

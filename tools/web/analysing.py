@@ -9,7 +9,6 @@ from ...cbr.analysis.belonging import belonging
 from ...cbr.analysis.explanation import explain
 from ...cbr.analysis.material_words import listed
 from ...cbr.analysis.sentences import in_pawns
-from ...cbr.errors import InputError
 from ...cbr.learning.losses import expected_score
 from ...cbr.model.features import split_feature
 from ...cbr.model.scopes import Test, features_in, parse_test
@@ -115,10 +114,7 @@ def belongs(request: Request) -> Answer:
 def beside(request: Request) -> Answer:
     """A game of the archive, for the small board. The user's own game is not touched."""
     number = request.number("game", 0, 1 << 40, 0)
-    try:
-        record = request.shared.archive.record(number)
-    except IndexError:
-        raise InputError("that game is not in this archive") from None
+    record = request.shared.archive.record(number)
     game = board_of(record)
     board, steps = game.root(), list[dict[str, Any]]()
     steps.append({"fen": board.fen(), "text": "The start", "last": []})

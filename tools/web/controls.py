@@ -8,7 +8,7 @@ from ...casebase.editing.drafting import Draft
 from ...cbr.components import COMPONENTS
 from ...cbr.model.cases import Case
 from ...cbr.model.codes import DRAWN, MULTIPLY
-from ...cbr.model.preferences import DEFAULT_MARGIN, turn_move
+from ...cbr.model.preferences import DEFAULT_MARGIN
 from ..reports.explanations import tests_for
 from .state import BadRequestError
 
@@ -26,7 +26,7 @@ def control_values(case: Case) -> dict[str, str | bool]:
     ratios = {
         each.terms: each.amounts[0] for each in function.settings if (each.whose, each.action) == ("us", MULTIPLY)
     }
-    moves = [move if case.side else turn_move(move) for move in prefers.moves] if prefers else []
+    moves = prefers.moves_for(case.side) if prefers else []
     return {
         **{"title": case.title, "note": case.note, "side": chess.COLOR_NAMES[case.side], "mirror": case.mirror},
         **{"prefer": " ".join(moves), "margin": str(prefers.margin if prefers else DEFAULT_MARGIN)},

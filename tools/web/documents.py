@@ -56,10 +56,7 @@ def _tree(request: Request) -> Tree:
     if request.state.is_saved:
         return request.shared.library.read(kind)
     if kind == "archive" and which.isdecimal():
-        try:
-            record = request.shared.archive.record(int(which))
-        except IndexError:
-            raise InputError("that game is not in this archive") from None
+        record = request.shared.archive.record(int(which))
         facts = {"White": record.white, "Black": record.black, "Event": record.event, "Date": record.date}
         return tree_along(board_of(record), facts | {"Result": record.result})
     if kind == "puzzle":

@@ -78,23 +78,23 @@ class Shared:
         with self._lock:
             self.name, self.layer, self._stamp = str(folder), read_layer(folder), None
 
-    def _load(self) -> tuple[Base, Evaluator]:
+    def _load(self) -> Evaluator:
         if self.waiting_for:
             raise InputError(self.waiting_for)
         with self._lock:
             if (now := stamp(self.layer)) != self._stamp:
                 self.layer: Layer = read_layer(find_base(self.name))
                 self._evaluator, self._stamp = Evaluator(complete(self.layer)), now
-            return self._evaluator.base, self._evaluator
+            return self._evaluator
 
     @property
     def base(self) -> Base:
         """Read again whenever one of its files has changed."""
-        return self._load()[0]
+        return self._load().base
 
     def evaluator(self) -> Evaluator:
         """For one thread's use."""
-        return self._load()[1].twin()
+        return self._load().twin()
 
     def analyse(self, board: chess.Board, seconds: float) -> Result:
         """A new request stops the search before it. The hash table carries each on from the last."""
