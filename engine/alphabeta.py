@@ -52,7 +52,7 @@ def _is_root_move(worker: Worker, move: int) -> bool:
 @inline
 def _conclude(worker: Worker, frame: Frame, best_move: int, best: int, depth: int, bound: int) -> None:
     """Learn from a finished node, and store it."""
-    position, before = frame.position, earlier(worker, frame, 1)
+    position, before = frame.position, earlier(frame, 1)
     if bound == LOWER:
         frame.cutoffs += 1
         update_on_cutoff(worker, frame, best_move, depth)
@@ -115,8 +115,8 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
         update_by_evaluation(worker, frame)
         depth += depths.hindsight(worker, frame, depth)
     frame.improving = pruning.is_improving(worker, frame)
-    child = next_frame(worker, frame)
-    child.killer = next_frame(worker, child).cutoffs = 0
+    child = next_frame(frame)
+    child.killer = next_frame(child).cutoffs = 0
 
     may_prune = not (on_pv or excluded != NO_MOVE or guess == NO_SCORE or is_mate(beta))
     if may_prune and pruning.reverse_futility(margins, frame, guess, beta, depth):

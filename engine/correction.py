@@ -39,7 +39,7 @@ def locate_corrections(worker: Worker, frame: Frame) -> None:
     _locate(worker, frame, 3, _folded(men[KNIGHT] | men[BISHOP] | men[KING]))
     _locate(worker, frame, 4, _folded(men[ROOK] | men[QUEEN] | men[KING]))
     _locate(worker, frame, 5, position.material_key)
-    _locate(worker, frame, 6, (earlier(worker, frame, 1).man_square << 10) | earlier(worker, frame, 2).man_square)
+    _locate(worker, frame, 6, (earlier(frame, 1).man_square << 10) | earlier(frame, 2).man_square)
 
 
 @inline

@@ -46,7 +46,7 @@ def late_move_reduction(
 @inline
 def hindsight(worker: Worker, frame: Frame, depth: int) -> int:
     """Plies to add, now that the evaluation shows what the reduced move that led here did."""
-    before = earlier(worker, frame, 1)
+    before = earlier(frame, 1)
     reduction, before.reduction = before.reduction, 0
     if reduction == 0 or before.evaluation == NO_SCORE:
         return 0
@@ -100,7 +100,7 @@ def hinted_extension(worker: Worker, frame: Frame, child: Frame) -> int:
     hints, position, target = frame.tt.hints & EXTENSIONS, frame.position, target_of(frame.move)
     if hints == 0 or frame.extensions >= _MAX_HINTED_EXTENSIONS:
         return 0
-    before = earlier(worker, frame, 1)
+    before = earlier(frame, 1)
     kinds = EXTEND_CHECKS if child.position.checkers else 0
     if before.move and not before.was_quiet and target_of(before.move) == target:
         kinds |= EXTEND_RECAPTURES

@@ -4,9 +4,9 @@ from ..cbr.board.moves import is_noisy, origin_of, target_of, victim_of
 from ..cbr.board.position import Position
 from ..cbr.board.squares import ALL, holds
 from ..cbr.native import inline, kernel
-from ..cbr.native.primitives import divide
+from ..cbr.native.primitives import divide, neighbour
 from .scores import NO_SCORE
-from .state import ROOT, Frame, Worker
+from .state import Frame, Worker
 
 _HISTORY_LIMIT = 16384
 _MOST_GAIN = 160  # centipawns; a quiet move that changes the evaluation more has met a tactic
@@ -14,8 +14,8 @@ _TEMPO = 44  # what passing the move costs
 
 
 @inline
-def earlier(worker: Worker, frame: Frame, plies: int) -> Frame:
-    return worker.frames[ROOT + frame.ply - plies]
+def earlier(frame: Frame, plies: int) -> Frame:
+    return neighbour(frame, -plies)
 
 
 @inline
@@ -41,9 +41,9 @@ def quiet_history(worker: Worker, frame: Frame, move: int) -> int:
     history, key = worker.history, man_square(frame.position, move)
     return (
         history.quiet[_situation(frame, move)][move & 4095]
-        + history.continuation[earlier(worker, frame, 1).man_square][key]
-        + history.continuation[earlier(worker, frame, 2).man_square][key]
-        + (history.continuation[earlier(worker, frame, 4).man_square][key] >> 1)
+        + history.continuation[earlier(frame, 1).man_square][key]
+        + history.continuation[earlier(frame, 2).man_square][key]
+        + (history.continuation[earlier(frame, 4).man_square][key] >> 1)
     )
 
 
@@ -73,7 +73,7 @@ def _update_by_move(worker: Worker, frame: Frame, move: int, bonus: int) -> None
 def update_continuations(worker: Worker, frame: Frame, move: int, bonus: int) -> None:
     key = man_square(frame.position, move)
     for step in range(3):
-        before = earlier(worker, frame, 1 << step)
+        before = earlier(frame, 1 << step)
         if before.move:
             replies = worker.history.continuation[before.man_square]
             replies[key] = with_gravity(replies[key], bonus, _HISTORY_LIMIT)
@@ -92,7 +92,7 @@ def update_history(worker: Worker, frame: Frame, move: int, bonus: int) -> None:
 @inline
 def update_by_evaluation(worker: Worker, frame: Frame) -> None:
     """Credit the quiet move that led here with what it did to the static evaluation."""
-    before = earlier(worker, frame, 1)
+    before = earlier(frame, 1)
     if before.was_quiet and before.evaluation != NO_SCORE:
         gain = max(-_MOST_GAIN, min(_TEMPO - before.evaluation - frame.evaluation, _MOST_GAIN))
         _update_by_move(worker, before, before.move, gain * worker.margins.bonus_per_centipawn)

@@ -16,8 +16,8 @@ from .state import PAST_KEYS, Frame, Worker
 
 
 @inline
-def next_frame(worker: Worker, frame: Frame) -> Frame:
-    return earlier(worker, frame, -1)
+def next_frame(frame: Frame) -> Frame:
+    return earlier(frame, -1)
 
 
 @inline
@@ -54,7 +54,7 @@ def can_repeat(worker: Worker, frame: Frame) -> bool:
     """Upcoming repetition: whether one move brings back a position from earlier in the search."""
     position, ours = frame.position, frame.position.colours[frame.position.side]
     for back in range(3, min(frame.reversible, position.fifty, frame.ply - 1) + 1, 2):
-        former = earlier(worker, frame, back).position
+        former = earlier(frame, back).position
         moved = ours ^ former.colours[position.side]
         if popcount(moved) == 2:
             origin, target = lowest(moved & ours), lowest(moved & ~ours)
@@ -93,7 +93,7 @@ def prefetch_move(worker: Worker, frame: Frame, move: int) -> None:
 
 @kernel
 def descend(worker: Worker, frame: Frame, move: int) -> Frame:
-    child = next_frame(worker, frame)
+    child = next_frame(frame)
     make_move(frame.position, move, child.position)
     _arrive(worker, child)
     frame.move, frame.man_square = move, man_square(frame.position, move)
@@ -105,7 +105,7 @@ def descend(worker: Worker, frame: Frame, move: int) -> Frame:
 
 @inline
 def descend_by_null_move(worker: Worker, frame: Frame) -> Frame:
-    child = next_frame(worker, frame)
+    child = next_frame(frame)
     make_null_move(frame.position, child.position)
     prefetch(bucket_for(worker.table, child.position.key))
     _arrive(worker, child)

@@ -27,9 +27,9 @@ def has_pieces(position: Position) -> bool:
 
 @inline
 def is_improving(worker: Worker, frame: Frame) -> bool:
-    before = earlier(worker, frame, 2).evaluation
+    before = earlier(frame, 2).evaluation
     if before == NO_SCORE:
-        before = earlier(worker, frame, 4).evaluation
+        before = earlier(frame, 4).evaluation
     return frame.evaluation != NO_SCORE and (before == NO_SCORE or frame.evaluation > before)
 
 
@@ -53,7 +53,7 @@ def may_null_move(worker: Worker, frame: Frame, guess: int, beta: int, depth: in
     in_hand = (
         guess >= beta and frame.evaluation >= beta + worker.margins.null_base - worker.margins.null_per_ply * depth
     )
-    allowed = earlier(worker, frame, 1).move != NO_MOVE and frame.ply >= worker.no_null_before
+    allowed = earlier(frame, 1).move != NO_MOVE and frame.ply >= worker.no_null_before
     refuted = frame.tt.bound == UPPER and frame.tt.score < beta
     return depth >= 3 and in_hand and allowed and not refuted and has_pieces(frame.position)
 

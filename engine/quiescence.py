@@ -18,7 +18,7 @@ _CAPTURES_TRIED = 2
 @inline
 def _ceiling(worker: Worker, frame: Frame, move: int, alpha: int) -> int:
     """Delta pruning: the most that a capture can hope to score. Recaptures and promotions are always tried."""
-    if frame.position.checkers or special_of(move) or target_of(move) == target_of(earlier(worker, frame, 1).move):
+    if frame.position.checkers or special_of(move) or target_of(move) == target_of(earlier(frame, 1).move):
         return INFINITE
     hope = frame.evaluation + worker.margins.delta
     most = hope + EXCHANGE_VALUES[victim_of(frame.position, move)] * 5 // 4

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Annotated
 
 from ..native import I16, Array, Ref, Struct, inline, kernel, struct
-from .view import View, Weights
+from .view import FULL_PHASE, View, Weights
 
 UNIT = 100
 """The kernel holds weights in hundredths of a centipawn."""
@@ -22,7 +22,6 @@ class Accumulator(Struct):
 
     weights: Ref[Weights]
     tally: int  # the weighted terms of the part being counted
-    total: int  # those of the parts that have been settled
     changed: int  # a bit for each component, where only some are to be counted
     recording: int  # a constant wherever an accumulator is made, so nothing is paid for it in play
     entries: Ref[Entries]
@@ -46,6 +45,11 @@ def endgame_of(packed: int) -> int:
 @inline
 def middlegame_of(packed: int) -> int:
     return packed - (endgame_of(packed) << 32)
+
+
+@inline
+def taper(packed: int, phase: int) -> int:
+    return middlegame_of(packed) * phase + endgame_of(packed) * (FULL_PHASE - phase)
 
 
 @kernel
@@ -79,14 +83,13 @@ def count(acc: Accumulator, term: int, times: int) -> None:
 def settle(view: View, acc: Accumulator, lane: int) -> None:
     """Credit a part with what has been counted since the last one."""
     view.parts[lane] += acc.tally
-    acc.total += acc.tally
     acc.tally = 0
 
 
 @inline
 def start_accumulator(acc: Accumulator, weights: Weights) -> None:
     acc.weights = weights
-    acc.tally = acc.total = acc.recording = 0
+    acc.tally = acc.recording = 0
 
 
 def settled(counter: Counter, lane: int) -> Counter:

@@ -12,12 +12,12 @@ from ..components import (
     count_fast_terms,
     count_slow_terms,
 )
-from ..components.accumulator import Accumulator, endgame_of, middlegame_of, start_accumulator
-from ..components.view import FAST_LANES, FULL_PHASE, SLOW_LANES, build_view, mirror_opponent
+from ..components.accumulator import Accumulator, start_accumulator, taper
+from ..components.view import FAST_LANES, FULL_PHASE, SLOW_LANES, View, Weights, build_view, mirror_opponent
 from ..model.codes import DRAWISH
 from ..native import entry, inline, kernel
 from ..native.primitives import clear_words, copy, divide, excess, local, prefetch_whole
-from .arrays import RATIO_UNIT
+from .arrays import RATIO_UNIT, Ratios
 from .man_rules import weigh_men
 from .older import weigh_older_trees
 from .patterns import apply_fast_patterns, apply_slow_patterns
@@ -27,11 +27,6 @@ from .state import NO_FUNCTION, EvalState
 
 MAX_SCORE = 20_000  # well short of any mate
 GRAIN = UNIT * FULL_PHASE  # of these make a centipawn, once tapered
-
-
-@inline
-def taper(packed: int, phase: int) -> int:
-    return middlegame_of(packed) * phase + endgame_of(packed) * (FULL_PHASE - phase)
 
 
 @inline
@@ -62,36 +57,56 @@ def _choose_function(state: EvalState, position: Position) -> None:
 
 
 @kernel
-def _slow_change(state: EvalState, colour: int) -> int:
+def _recount_slow_terms(view: View, differences: Weights, changed: int) -> None:
     """What the authored cases add: the components that they touch, counted again with the differences."""
     acc = local(Accumulator)
-    start_accumulator(acc, state.function.differences[colour])
-    acc.changed = state.function.changed[colour]
-    count_changed_slow_terms(state.views[colour], acc)
-    return acc.total
+    start_accumulator(acc, differences)
+    acc.changed = changed
+    count_changed_slow_terms(view, acc)
 
 
 @kernel
-def _fast_change(state: EvalState, colour: int) -> int:
+def _recount_fast_terms(view: View, differences: Weights, changed: int) -> None:
     acc = local(Accumulator)
-    start_accumulator(acc, state.function.differences[colour])
-    acc.changed = state.function.changed[colour]
-    count_changed_fast_terms(state.views[colour], acc)
-    return acc.total
+    start_accumulator(acc, differences)
+    acc.changed = changed
+    count_changed_fast_terms(view, acc)
 
 
 @kernel
-def _weigh_slow_parts(state: EvalState, colour: int) -> int:
-    """In grains. Drawishness is left out, and kept in the pawn hash."""
-    view, acc, ratios = state.views[colour], local(Accumulator), state.ratios.slow
+def _count_slow_parts(view: View, weights: Weights) -> None:
+    acc = local(Accumulator)
     clear_words(view.parts, FAST_LANES, SLOW_LANES)
-    start_accumulator(acc, state.compiled.root)
+    start_accumulator(acc, weights)
     count_slow_terms(view, acc)
-    total = acc.total + (_slow_change(state, colour) if state.function.changed[colour] else 0)
+
+
+@kernel
+def _count_fast_parts(view: View, weights: Weights) -> None:
+    acc = local(Accumulator)
+    clear_words(view.parts, 0, FAST_LANES)
+    start_accumulator(acc, weights)
+    count_fast_terms(view, acc)
+
+
+@inline
+def _sum_of_parts(view: View, first: int, count: int) -> int:
+    total = 0
+    for lane in range(first, first + count):
+        total += view.parts[lane]
+    return total
+
+
+@kernel
+def _weigh_slow_parts(state: EvalState, view: View, colour: int) -> int:
+    """In grains. Drawishness is left out, and kept in the pawn hash."""
+    function, ratios = state.function, local(Ratios).slow
+    if function.changed[colour]:
+        _recount_slow_terms(view, function.differences[colour], function.changed[colour])
     state.pawn_entry.drawishness[colour] = max(0, min(taper(view.parts[DRAWISHNESS_LANE], view.phase), 100 * GRAIN))
-    total = taper(total - view.parts[DRAWISHNESS_LANE], view.phase)
-    if len(state.compiled.patterns) | state.function.slow_signature:
-        copy(ratios, state.function.ratios[colour].slow)
+    total = taper(_sum_of_parts(view, FAST_LANES, SLOW_LANES) - view.parts[DRAWISHNESS_LANE], view.phase)
+    if len(state.compiled.patterns) | function.slow_signature:
+        copy(ratios, function.ratios[colour].slow)
         if len(state.compiled.patterns):
             total += apply_slow_patterns(state, view, colour, ratios)
         total += excess(ratios, view.parts, FAST_LANES, view.phase, FULL_PHASE - view.phase)
@@ -99,15 +114,14 @@ def _weigh_slow_parts(state: EvalState, colour: int) -> int:
 
 
 @kernel
-def _weigh_fast_parts(state: EvalState, colour: int) -> int:
+def _weigh_fast_parts(state: EvalState, view: View, colour: int) -> int:
     """In grains."""
-    view, acc, ratios = state.views[colour], local(Accumulator), state.ratios.fast
-    clear_words(view.parts, 0, FAST_LANES)
-    start_accumulator(acc, state.compiled.root)
-    count_fast_terms(view, acc)
-    total = taper(acc.total + (_fast_change(state, colour) if state.function.changed[colour] else 0), view.phase)
+    function, ratios = state.function, local(Ratios).fast
+    if function.changed[colour]:
+        _recount_fast_terms(view, function.differences[colour], function.changed[colour])
+    total = taper(_sum_of_parts(view, 0, FAST_LANES), view.phase)
     if len(state.compiled.patterns) | state.signature:
-        copy(ratios, state.function.ratios[colour].fast)
+        copy(ratios, function.ratios[colour].fast)
         if len(state.compiled.patterns):
             total += apply_fast_patterns(state, view, colour, ratios)
         total += excess(ratios, view.parts, 0, view.phase, FULL_PHASE - view.phase)
@@ -122,14 +136,17 @@ def evaluate(state: EvalState, position: Position) -> int:
     build_views(state, position)
     retrieve(state, position)
     _choose_function(state, position)
-    pawn_entry = state.pawn_entry
-    total = _weigh_fast_parts(state, 0) - _weigh_fast_parts(state, 1)
+    pawn_entry, white, black = state.pawn_entry, state.views[0], state.views[1]
+    _count_fast_parts(white, compiled.root)
+    _count_fast_parts(black, compiled.root)
     if pawn_entry.weighed_with != state.function.slow_signature:
         pawn_entry.weighed_with = state.function.slow_signature
-        pawn_entry.slow_total = _weigh_slow_parts(state, 0) - _weigh_slow_parts(state, 1)
-    total += pawn_entry.slow_total
+        _count_slow_parts(white, compiled.root)
+        _count_slow_parts(black, compiled.root)
+        pawn_entry.slow_total = _weigh_slow_parts(state, white, 0) - _weigh_slow_parts(state, black, 1)
+    total = pawn_entry.slow_total + _weigh_fast_parts(state, white, 0) - _weigh_fast_parts(state, black, 1)
     if len(compiled.older.roots):
-        total += weigh_older_trees(state, state.views[0]) - weigh_older_trees(state, state.views[1])
+        total += weigh_older_trees(state, white) - weigh_older_trees(state, black)
     if len(compiled.man_rules) | len(compiled.older.man_nodes):
         total += weigh_men(state, 0) - weigh_men(state, 1)
     state.total = total = -total if side else total

@@ -5,9 +5,9 @@ position costs one row of ratios from each tree, and one look-up in each for a p
 """
 
 from ..board.squares import KING, KNIGHT
-from ..components.accumulator import UNIT
+from ..components.accumulator import UNIT, pack, taper
 from ..components.pattern_keys import MASKS, MATERIAL, MAX_LEVELS, SQUARE_TREES, TURN, fill_keys
-from ..components.view import FULL_PHASE, View, king_of
+from ..components.view import View, king_of
 from ..native import inline, kernel
 from ..native.primitives import items, multiply, multiply_ratios, popcount, shift_down
 from .arrays import RATIO_UNIT, CompiledBase, FastRatios, PatternNode, SlowRatios
@@ -69,13 +69,13 @@ def retrieve_patterns(state: EvalState, pawn_entry: PawnEntry) -> None:
 
 
 @inline
-def _square_worth(state: EvalState, colour: int, kind: int, square: int, phase: int) -> int:
-    """In grains. The limit on a learned setting keeps each half of the sum within 16 bits."""
+def _square_worth(state: EvalState, colour: int, kind: int, square: int) -> int:
+    """Packed, in centipawns. The limit on a learned setting keeps each half of the sum within 16 bits."""
     functions, cases, both = state.compiled.pattern_functions, state.pawn_entry.cases[colour], 0
     for tree in range(SQUARE_TREES):
         both += functions[cases[tree]].squares[64 * (kind - KNIGHT) + square]
     endgame = (both + (1 << 15)) >> 16
-    return UNIT * ((both - (endgame << 16)) * phase + endgame * (FULL_PHASE - phase))
+    return pack(both - (endgame << 16), endgame)
 
 
 @inline
@@ -84,11 +84,11 @@ def apply_fast_patterns(state: EvalState, view: View, colour: int, ratios: FastR
     functions, cases, total = state.compiled.pattern_functions, state.pawn_entry.cases[colour], 0
     for index in range(view.piece_count):
         piece = view.pieces[index]
-        total += _square_worth(state, colour, piece.kind, piece.square, view.phase)
+        total += _square_worth(state, colour, piece.kind, piece.square)
     multiply_ratios(ratios, functions[state.compiled.turn_cases[view.to_move]].ratios.fast)
     for tree in range(TURN):
         multiply_ratios(ratios, functions[cases[tree]].ratios.fast)
-    return total
+    return UNIT * taper(total, view.phase)
 
 
 @inline
@@ -97,4 +97,4 @@ def apply_slow_patterns(state: EvalState, view: View, colour: int, ratios: SlowR
     functions, cases = state.compiled.pattern_functions, state.pawn_entry.cases[colour]
     for tree in range(TURN):
         multiply_ratios(ratios, functions[cases[tree]].ratios.slow)
-    return _square_worth(state, colour, KING, king_of(view.us), view.phase)
+    return UNIT * taper(_square_worth(state, colour, KING, king_of(view.us)), view.phase)

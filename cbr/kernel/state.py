@@ -88,7 +88,6 @@ class EvalState(Struct):
     evaluations: int
     governed: int
     profiles: Annotated[Array[Array[U8]], 2, PROFILE_LENGTH]
-    ratios: Ratios  # being multiplied up: as a local, the compiler would split the vectors into single floats
     keys: Keys
     entries: Entries
     views: Annotated[Array[View], 2]

@@ -1,4 +1,4 @@
-"""Compiling a kernel that only other kernels call.
+"""Compiling kernels as one program.
 
 Numba would optimise each function, with everything beneath it, and turn it into machine code that nothing ever runs.
 Here that is left to the entry at the top, which does it once for all of them.
@@ -7,6 +7,7 @@ Here that is left to the entry at the top, which does it once for all of them.
 from types import SimpleNamespace
 from typing import Any
 
+from llvmlite import binding
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
@@ -23,8 +24,30 @@ class _IntermediateCode(JITCodeLibrary):
         self._finalized = True
 
 
+class _WholeProgram(JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        """Once LLVM knows that it sees every caller of a kernel, it drops Numba's checks for an exception."""
+        module: Any = self._final_module
+        for function in module.functions:
+            if function.linkage == binding.Linkage.linkonce_odr:
+                function.linkage = "internal"
+                if not any(b"alwaysinline" in each for each in function.attributes):
+                    function.add_function_attribute("noinline")
+        # The kernel's loops run a handful of times, so a vectorised copy of one is wasted code.
+        passes, builder = self._codegen._module_pass_manager(loop_vectorize=False, slp_vectorize=False)
+        passes.run(module, builder)
+
+
 class CalleeCompiler(Compiler):
     def compile_extra(self, func: Any) -> Any:
         state: Any = self.state
         state.library = _IntermediateCode(state.targetctx.codegen(), func.__qualname__)
+        return super().compile_extra(func)
+
+
+class EntryCompiler(Compiler):
+    def compile_extra(self, func: Any) -> Any:
+        state: Any = self.state
+        state.library = _WholeProgram(state.targetctx.codegen(), func.__qualname__)
+        state.library.enable_object_caching()
         return super().compile_extra(func)

@@ -26,7 +26,7 @@ from numba.extending import (
 )
 
 from . import primitives, vectors
-from .linking import CalleeCompiler
+from .linking import CalleeCompiler, EntryCompiler
 from .memory import CACHE_LINE, FIELDS, TABLES, Layout, Table, layout_of
 from .vectors import ADDRESS, BIT, BYTE, HALF, WORD
 
@@ -85,21 +85,31 @@ def _value_type(layout: Layout) -> Any:
     return types.int64 if layout.kind == "scalar" else Pointer(layout)
 
 
-def _read(builder: Any, address: Any, layout: Layout) -> Any:
+def _tagged(access: Any, home: str | None) -> Any:
+    """Type-based alias analysis: a load or a store touches only one field, or the items of one type of array, so LLVM
+    need not read any other again after it. With no `home`, it may touch anything."""
+    if home:
+        module = access.module
+        kind = module.add_metadata([home, module.add_metadata(["kernel memory"]), WORD(0)])
+        access.set_metadata("tbaa", module.add_metadata([kind, kind, WORD(0)]))
+    return access
+
+
+def _read(builder: Any, address: Any, layout: Layout, home: str | None) -> Any:
     if layout.kind == "ref":
-        return builder.load(builder.bitcast(address, ADDRESS.as_pointer()))
+        return _tagged(builder.load(builder.bitcast(address, ADDRESS.as_pointer())), home)
     if layout.kind != "scalar":
         return address
-    value = builder.load(builder.bitcast(address, ir.IntType(8 * layout.size).as_pointer()))
+    value = _tagged(builder.load(builder.bitcast(address, ir.IntType(8 * layout.size).as_pointer())), home)
     return (builder.sext if layout.ctype(-1).value < 0 else builder.zext)(value, WORD)
 
 
-def _write(builder: Any, address: Any, layout: Layout, value: Any) -> None:
+def _write(builder: Any, address: Any, layout: Layout, home: str | None, value: Any) -> None:
     if layout.kind == "scalar":
         value = builder.trunc(value, ir.IntType(8 * layout.size))
     elif layout.kind != "ref":
         raise TypeError("a struct or an array is overwritten with copy()")
-    builder.store(value, builder.bitcast(address, value.type.as_pointer()))
+    _tagged(builder.store(value, builder.bitcast(address, value.type.as_pointer())), home)
 
 
 def _offset(builder: Any, address: Any, offset: Any) -> Any:
@@ -118,9 +128,9 @@ class _Fields(AttributeTemplate):
         return field and _value_type(field)
 
 
-def _field(builder: Any, pointer: Pointer, address: Any, name: str) -> tuple[Any, Layout]:
+def _field(builder: Any, pointer: Pointer, address: Any, name: str) -> tuple[Any, Layout, str]:
     cls = pointer.layout.ctype
-    return _offset(builder, address, WORD(getattr(cls, name).offset)), FIELDS[cls][name]
+    return _offset(builder, address, WORD(getattr(cls, name).offset)), FIELDS[cls][name], f"{pointer}.{name}"
 
 
 @lower_getattr_generic(Pointer)
@@ -137,17 +147,20 @@ def _set_field(_context: Any, builder: Any, call: Any, values: Any, name: str) -
 
 
 def _length(builder: Any, layout: Layout, address: Any) -> Any:
-    return _read(builder, _offset(builder, address, WORD(8)), _INT) if layout.kind == "span" else WORD(layout.length)
+    if layout.kind == "span":
+        return _read(builder, _offset(builder, address, WORD(8)), _INT, "span")
+    return WORD(layout.length)
 
 
-def _item(context: Any, builder: Any, call: Any, values: Any) -> tuple[Any, Layout]:
+def _item(context: Any, builder: Any, call: Any, values: Any) -> tuple[Any, Layout, str | None]:
     layout, address, index = call.args[0].layout, values[0], values[1]
     if _CHECK_BOUNDS:
         with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, _length(builder, layout, address))):
             context.call_conv.return_user_exc(builder, IndexError, (f"index outside {_describe(layout)}",))
     if layout.kind == "span":
-        address = builder.load(builder.bitcast(address, ADDRESS.as_pointer()))
-    return _offset(builder, address, builder.mul(index, WORD(layout.item.size))), layout.item
+        address = _tagged(builder.load(builder.bitcast(address, ADDRESS.as_pointer())), "span")
+    home = None if layout.kind == "words" else _describe(layout)
+    return _offset(builder, address, builder.mul(index, WORD(layout.item.size))), layout.item, home
 
 
 def _define(function: Any, shape: tuple[Any, ...], typer: Callable[..., Any], emit: Callable[..., Any]) -> None:
@@ -304,11 +317,17 @@ _define(
         builder, values[0], values[1], WORD(call.args[0].layout.size), 1
     ),
 )
+_define(
+    primitives.neighbour,
+    (Pointer, types.Integer),
+    lambda item, _: signature(item, item, types.int64),
+    lambda _, builder, call, values: builder.gep(values[0], [builder.mul(values[1], WORD(call.args[0].layout.size))]),
+)
 _define(primitives.items, (Pointer,), lambda span: signature(span, span), _local_copy)
 _define(
     primitives.words,
     (Pointer,),
-    lambda target: signature(Pointer(Layout("array", target.layout.ctype, _INT, target.layout.size // 8)), target),
+    lambda target: signature(Pointer(Layout("words", target.layout.ctype, _INT, target.layout.size // 8)), target),
     lambda _context, _builder, _call, values: values[0],
 )
 
@@ -365,7 +384,7 @@ def dispatcher_for(function: Callable[..., Any], cache_folder: str | None, alway
     if cache_folder is None:
         options |= {"no_cpython_wrapper": True, "forceinline": always_inline, "pipeline_class": CalleeCompiler}
         return numba.njit(**options)(function)
-    dispatcher = cached_in(cache_folder, function, **options)
+    dispatcher = cached_in(cache_folder, function, pipeline_class=EntryCompiler, **options)
     # Numba would first import all that it can compile, which takes half a second and which no kernel needs.
     dispatcher._cache.load_overload = dispatcher._cache._load_overload
     return dispatcher

@@ -142,6 +142,11 @@ def copy(target: T, source: T) -> None:
     raise NotImplementedError
 
 
+def neighbour(item: T, places: int) -> T:
+    """The struct that lies so many places further on in the same array. It must exist. Kernel only."""
+    raise NotImplementedError
+
+
 def items(span: T) -> T:
     """The same span, held in registers, so that a loop which writes to memory need not read it again. Kernel only."""
     raise NotImplementedError

@@ -96,27 +96,39 @@ def set_ratio(_context: Any, builder: Any, _call: Any, values: Any) -> None:
     builder.store(builder.fptrunc(quotient, FLOAT), builder.gep(builder.bitcast(ratios, FLOAT.as_pointer()), [index]))
 
 
+def _eights(builder: Any, address: Any, item: Any, length: int) -> list[tuple[Any, Any]]:
+    """The address and the value of each eight 32-bit items. LLVM breaks a longer vector into single numbers if it
+    has to carry it past a branch."""
+    addresses = [builder.gep(address, [WORD(4 * first)]) for first in range(0, length, 8)]
+    return [(each, _load(builder, each, item, 8)) for each in addresses]
+
+
 def multiply_ratios(_context: Any, builder: Any, call: Any, values: Any) -> None:
-    _store(builder, builder.fmul(*(_load(builder, at, FLOAT, call.args[0].layout.length) for at in values)), values[0])
+    targets, sources = (_eights(builder, address, FLOAT, call.args[0].layout.length) for address in values)
+    for (address, target), (_, source) in zip(targets, sources, strict=True):
+        _store(builder, builder.fmul(target, source), address)
 
 
 def excess(_context: Any, builder: Any, call: Any, values: Any) -> Any:
     """The order of every addition is fixed here, so that each processor gives the same score."""
     length, eight = call.args[0].layout.length, ir.VectorType(FLOAT, 8)
-    ratios = _load(builder, values[0], FLOAT, length)
-    halves = _load(builder, builder.gep(values[1], [builder.mul(values[2], WORD(8))]), HALF, 2 * length)
+    # A shuffle within each half of a register is quickest, and leaves the numbers in this order.
+    order = (0, 1, 4, 5, 2, 3, 6, 7)
+    extras = [
+        builder.fsub(_picked(builder, ratios, ratios, order), eight([1.0] * 8))
+        for _, ratios in _eights(builder, values[0], FLOAT, length)
+    ]
+    pairs = _eights(builder, builder.gep(values[1], [builder.mul(values[2], WORD(8))]), HALF, 2 * length)
     total = None
     for half, factor in enumerate(values[3:]):
         sums = None
-        for first in range(0, length, 8):
-            numbers = builder.sitofp(
-                _picked(builder, halves, halves, range(2 * first + half, 2 * first + 16, 2)), eight
-            )
-            extra = builder.fsub(_picked(builder, ratios, ratios, range(first, first + 8)), eight([1.0] * 8))
+        for extra, (_, low), (_, high) in zip(extras, pairs[::2], pairs[1::2], strict=True):
+            numbers = builder.sitofp(_picked(builder, low, high, (2 * lane + half for lane in order)), eight)
             product = builder.fmul(numbers, extra)
             sums = product if sums is None else builder.fadd(sums, product)
         sums = builder.fmul(sums, _repeated(builder, builder.sitofp(factor, FLOAT), eight))
         total = sums if total is None else builder.fadd(total, sums)
+    total = _picked(builder, total, total, order)
     for size in (4, 2, 1):
         total = builder.fadd(*(_picked(builder, total, total, range(n, n + size)) for n in (0, size)))
     rounded = cgutils.get_or_insert_function(builder.module, ir.FunctionType(HALF, [FLOAT]), "llvm.fptosi.sat.i32.f32")
