@@ -8,12 +8,15 @@ import functools
 import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
 
 from ..cbr.index.induction import partition, require_distinct, single_out
 from ..cbr.model.cases import Case
 from ..cbr.model.scopes import Test, parse_test
 from .formats.document import FORMAT, Table, quoted
+from .formats.fields import SOME_TABLES, Keys, Text, Whole
 from .formats.folders import SCOPES_FILE, Layer
 from .formats.memos import Memo, key_of
 from .formats.text import encode
@@ -27,6 +30,17 @@ format = {FORMAT}
 """
 
 _Scopes = dict[tuple[str, str], list[Test]]
+
+
+class _Scope(Keys, rename={"digest": "from"}):
+    case: Text
+    digest: Text
+    when: Annotated[str | list[str], msgspec.Meta(title="a list of texts in quotes")]
+
+
+class _ScopesFile(Keys):
+    format: Whole
+    scope: Annotated[_Scope | list[_Scope], SOME_TABLES] = []
 
 
 @dataclass(frozen=True)
@@ -53,12 +67,10 @@ def _read(path: Path, memo: Memo) -> _Scopes:
         return {(name, digest): list(map(parse_test, tests)) for name, digest, tests in entries}
     table = Table.read(path, _MAX_BYTES)
     table.require_format()
-    table.allow(("format", "scope"))
-    scopes = {}
-    for scope in table.tables("scope"):
-        scope.allow(("case", "from", "when"))
-        scope.require("case", "from", "when")
-        scopes[scope.get("case", str, ""), scope.get("from", str, "")] = scope.each("when", parse_test)
+    table.keys(_ScopesFile)
+    scopes = {
+        (each.values["case"], each.values["from"]): each.each("when", parse_test) for each in table.tables("scope")
+    }
     memo.put(key, lambda: _entries(scopes))
     return scopes
 

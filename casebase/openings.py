@@ -27,7 +27,7 @@ def _catalogue() -> dict[str, Opening]:
 
 
 def opening_of(game: chess.Board) -> Opening | None:
-    """By the last position of the game that has a name, however it was reached."""
+    """Name the opening by the last position of the game that has a name, however it was reached."""
     board = game.root()
     found = _catalogue().get(board.epd())
     for move in game.move_stack[:_LONGEST]:

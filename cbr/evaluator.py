@@ -96,7 +96,8 @@ class Evaluator:
         return Evaluator(self.base, self.retrieval, self.compiled)
 
     def score(self, board: chess.Board, own: chess.Color | None = None) -> int:
-        """In centipawns, for the side to move. A style serves the side `own`, which is by default the same."""
+        """Score the position in centipawns, for the side to move. A style serves the side `own`, which is by default
+        the same."""
         set_position(self._position, board)
         self.state.own = not (board.turn if own is None else own)
         return evaluate(self.state, self._position)

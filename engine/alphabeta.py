@@ -10,7 +10,7 @@ from ..cbr.native import entry, inline, kernel
 from ..cbr.native.primitives import divide
 from . import depths, pruning
 from .correction import update_correction
-from .hashtable import EXACT, LOWER, UPPER, probe, settles, store
+from .hashtable import EXACT, LOWER, NO_BOUND, UPPER, probe, store
 from .history import (
     capture_history,
     earlier,
@@ -18,9 +18,11 @@ from .history import (
     quiet_history,
     update_by_evaluation,
     update_continuations,
-    update_history,
     update_on_cutoff,
+    update_on_fail_low,
+    update_on_hash_cutoff,
 )
+from .margins import PLY
 from .nodes import (
     can_repeat,
     descend,
@@ -34,11 +36,14 @@ from .nodes import (
     prefetch_move,
 )
 from .ordering import LOSING_NOISY, next_move, start_picking
+from .probing import tablebase_score
 from .quiescence import quiesce
-from .scores import INFINITE, MATE, MATE_BOUND, MAX_PLY, NO_SCORE, is_mate
+from .scores import DECIDED, INFINITE, MATE, MAX_PLY, NO_SCORE, is_decided
 from .state import MAX_TRIED, Frame, Worker
 from .threats import find_threats
 from .verdicts import decisive_score
+
+_PROVEN_DEPTH = 6  # plies by which a result from the tablebases counts as deeper than its node
 
 
 @kernel
@@ -57,19 +62,18 @@ def _conclude(worker: Worker, frame: Frame, best_move: int, best: int, depth: in
         frame.cutoffs += 1
         update_on_cutoff(worker, frame, best_move, depth)
     elif bound == UPPER and before.was_quiet:
-        update_history(
-            worker, before, before.move, (history_bonus(worker, depth) * worker.margins.bonus_for_fail_low) >> 8
-        )
+        update_on_fail_low(worker, frame, best, depth)
     if frame.excluded:
         return
     informative = bound & (LOWER if best > frame.evaluation else UPPER) != 0
     if (
         informative
         and position.checkers == 0
-        and not is_mate(best)
+        and not is_decided(best)
         and not (best_move and is_noisy(position, best_move))
     ):
         update_correction(worker, frame, best, depth)
+    frame.tt.on_pv |= before.tt.on_pv & (bound == UPPER) & (frame.move_count > 2)
     if frame.ply:  # the root's moves may have been restricted
         store(worker.table, position.key, frame.ply, frame.tt, best_move, best, depth, bound)
 
@@ -97,13 +101,26 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
         if alpha >= beta:
             return alpha
 
+    proven = NO_SCORE
     if not excluded:
         probe(worker.table, position.key, ply, tt)
-        if not on_pv and tt.depth >= depth and settles(tt, beta) and position.fifty < 90:
+        if not on_pv and pruning.hash_cutoff(margins, frame, beta, depth, cut):
+            if tt.score >= beta:
+                update_on_hash_cutoff(worker, frame, depth)
             return tt.score
+        proven = tablebase_score(worker, frame, depth, on_pv)
+        if proven != NO_SCORE:
+            # A win may prove to be a mate, so it is only a bound.
+            bound = EXACT if not is_decided(proven) else LOWER if proven > 0 else UPPER
+            if (bound & LOWER and proven >= beta) or (bound & UPPER and proven <= alpha) or bound == EXACT:
+                store(worker.table, position.key, ply, tt, NO_MOVE, proven, depth + _PROVEN_DEPTH, bound)
+                return proven
         tt.on_pv |= on_pv
         tt.move = tt.move if ply else worker.root_best
+    unseen = tt.evaluation == NO_SCORE and tt.bound == NO_BOUND
     guess = evaluate_node(worker, frame)
+    if unseen and guess != NO_SCORE:  # most nodes are pruned, and the next iteration meets them again
+        store(worker.table, position.key, ply, tt, NO_MOVE, NO_SCORE, 0, NO_BOUND)
     if tt.hints & DRAWISH and ply and guess != NO_SCORE and not excluded:
         bar = decisive_score(worker, frame)
         if bar and alpha < bar - 1:
@@ -114,14 +131,14 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
     if guess != NO_SCORE and not excluded:
         update_by_evaluation(worker, frame)
         depth += depths.hindsight(worker, frame, depth)
-    frame.improving = pruning.is_improving(worker, frame)
+    frame.improving = pruning.is_improving(frame)
     child = next_frame(frame)
     child.killer = next_frame(child).cutoffs = 0
 
-    may_prune = not (on_pv or excluded != NO_MOVE or guess == NO_SCORE or is_mate(beta))
+    may_prune = not (on_pv or excluded != NO_MOVE or guess == NO_SCORE or is_decided(beta))
     if may_prune and pruning.reverse_futility(margins, frame, guess, beta, depth):
         return (guess + beta) >> 1
-    if may_prune and pruning.may_razor(margins, guess, alpha, depth):
+    if may_prune and pruning.may_razor(margins, frame, guess, alpha, depth):
         score = quiesce(worker, frame, alpha, beta)
         if score <= alpha:
             return score
@@ -129,7 +146,7 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
         return beta + margins.stored_probcut
     find_threats(position, frame.threats)
     if may_prune:
-        if pruning.may_null_move(worker, frame, guess, beta, depth):
+        if pruning.may_null_move(worker, frame, guess, beta, depth, cut):
             shallow = pruning.null_move_depth(margins, guess, beta, depth)
             score = -search(worker, descend_by_null_move(worker, frame), -beta, -alpha, shallow, not cut)
             if score >= beta and depth >= pruning.NULL_MOVE_VERIFIED_FROM and worker.no_null_before == 0:
@@ -137,9 +154,9 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
                 score = search(worker, frame, alpha, beta, shallow, cut)
                 worker.no_null_before = 0
             if score >= beta:
-                return beta if is_mate(score) else score
+                return beta if is_decided(score) else score
         if pruning.may_probcut(margins, frame, beta, depth):
-            bar = beta + margins.probcut
+            bar = pruning.probcut_bar(margins, frame, beta)
             start_picking(frame, tt.move, True)
             while True:
                 move = next_move(worker, frame)
@@ -152,6 +169,7 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
                     if score >= bar and not worker.stopped:
                         store(worker.table, position.key, ply, tt, move, score, depth - 3, LOWER)
                         return score
+    frame.improving |= frame.evaluation != NO_SCORE and frame.evaluation >= beta + margins.improving_lead
     depth -= excluded == NO_MOVE and ply > 0 and depths.internal_iterative_reduction(margins, frame, depth, on_pv, cut)
 
     best, best_move, tried, bound = -INFINITE, NO_MOVE, 0, UPPER
@@ -166,7 +184,7 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
         tried += 1
         quiet = not is_noisy(position, move)
         history = quiet_history(worker, frame, move) if quiet else capture_history(worker, frame, move)
-        if ply and best > -MATE_BOUND and pruning.has_pieces(position):
+        if ply and best > -DECIDED and pruning.has_pieces(position):
             if quiet and pruning.prunes_quiet(margins, frame, move, tried, history, alpha, depth):
                 continue
             if frame.stage == LOSING_NOISY and pruning.prunes_noisy(margins, frame, move, history, alpha, depth):
@@ -179,16 +197,16 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
             frame.excluded = move
             others = search(worker, frame, bar - 1, bar, (depth - 1) >> 1, cut)
             frame.excluded = frame.tried_count = frame.escapes = frame.line_length = 0
-            if others >= bar and others >= beta and not is_mate(others):
+            if others >= bar and others >= beta and not is_decided(others):
                 return others  # multi-cut: a second move beats beta too
             extension = depths.singular_extension(margins, frame, others, bar, beta, on_pv, cut)
             start_picking(frame, move, False)
             next_move(worker, frame)  # the picker is back where it was, just past the hash move
 
-        nodes_before = worker.nodes
+        nodes_before, frame.move_count = worker.nodes, tried
         descend(worker, frame, move)
         if extensible and extension == 0:
-            hinted = depths.hinted_extension(worker, frame, child)
+            hinted = depths.hinted_extension(frame, child)
             extension = max(hinted, depths.simple_extension(margins, frame, child, alpha, depth, cut))
             child.extensions += hinted
         child.extensions += extension > 1
@@ -196,8 +214,8 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
 
         score = alpha + 1
         if depth >= 2 and tried > 1 + (ply == 0):
-            reduction = depths.late_move_reduction(margins, frame, child, tried, history, depth, on_pv, cut)
-            shallow = max(1, min(new_depth - reduction, new_depth))
+            reduction = depths.late_move_reduction(margins, frame, child, history, alpha, depth, on_pv, cut)
+            shallow = max(1, min(new_depth - reduction // PLY, new_depth + (reduction < -margins.lmr_extension)))
             frame.reduction = new_depth - shallow
             score = -search(worker, child, -alpha - 1, -alpha, shallow, True)
             frame.reduction = 0
@@ -210,6 +228,7 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
                         worker, frame, move, (history_bonus(worker, depth) * margins.bonus_after_reduction) >> 8
                     )
         elif tried > 1 or not on_pv:
+            new_depth -= depths.first_move_reduction(margins, frame, child, history, alpha, depth, cut)
             score = -search(worker, child, -alpha - 1, -alpha, new_depth, not cut)
         if on_pv and score > alpha:
             score = -search(worker, child, -beta, -alpha, new_depth, False)
@@ -228,12 +247,14 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
             if score >= beta:
                 best = pruning.toward_beta(best, beta, divide(margins.cutoff_toward_beta, depth + 1))
                 break
-            depth -= ply > 0 and 2 < depth <= margins.after_raising_alpha and not is_mate(score)
+            depth -= ply > 0 and 2 < depth <= margins.after_raising_alpha and not is_decided(score)
         elif frame.tried_count < MAX_TRIED:
             frame.tried[frame.tried_count] = move
             frame.tried_count += 1
 
     if tried == 0:
         return alpha if excluded else ply - MATE if position.checkers else draw_score(worker, frame)
+    if proven != NO_SCORE and (best < proven if proven > 0 else best > proven):
+        best, bound = proven, EXACT
     _conclude(worker, frame, best_move, best, depth, bound)
     return best

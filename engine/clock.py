@@ -10,7 +10,10 @@ import chess
 from . import DEFAULT_OVERHEAD
 from .signal import Signal
 
-_MOVES_AHEAD = 20
+_LAG = 0.004  # seconds that any move may take, however little it is searched
+_MOVES_AHEAD = 60  # for which that is kept in hand
+_FIRST_SHARE, _LAST_SHARE = 0.022, 0.056  # of the clock, for one move early in the game and late in it
+_SUDDEN_DEATH_SHARE = 0.032
 
 
 @dataclass(frozen=True)
@@ -25,17 +28,46 @@ class Limits:
     increment: float = 0.0
     moves_to_go: int | None = None
     root_moves: tuple[chess.Move, ...] = ()
+    move_number: int = 1
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """How settled a search is, after an iteration."""
+
+    same_move_for: int  # iterations
+    same_score_for: int
+    best_share: float  # of the nodes, spent on the best move
+    score_drop: int  # in centipawns
+
+    @property
+    def time_factor(self) -> float:
+        """Spend more where the best move keeps changing, has rivals that are hard to refute, or is getting worse."""
+        instability = (1.6, 1.3, 1.15, 1.05, 1.0, 0.95, 0.9, 0.85)[min(self.same_move_for, 7)]
+        unsteadiness = 1.12 - 0.04 * min(self.same_score_for, 6)
+        worry = 1 + min(max(self.score_drop, -10), 50) / 100
+        return instability * unsteadiness * (2.05 - 1.45 * self.best_share) * worry
+
+
+def _share_of_clock(limits: Limits, remaining: float, overhead: float) -> tuple[float, float]:
+    increment, spare = max(limits.increment, 0.0), max(remaining - overhead, 0.0)
+    in_hand = max(_LAG - increment, 0.0) * min(limits.moves_to_go or _MOVES_AHEAD, _MOVES_AHEAD)
+    usable = max(spare - in_hand, spare / 7)
+    if limits.moves_to_go:
+        share = 0.75 / min(limits.moves_to_go, 40)
+        most = usable * min(8 * share, 0.85 if limits.moves_to_go == 1 else 0.6)
+    else:
+        # The further the game has gone, the fewer moves are left to share the clock.
+        share = _LAST_SHARE - (_LAST_SHARE - _FIRST_SHARE) * 0.955 ** min(max(limits.move_number, 1), 200)
+        share, most = (share, usable * 2 / 3) if increment > _LAG else (min(share, _SUDDEN_DEATH_SHARE), usable / 4)
+    return min(share * usable + 0.7 * min(increment, usable / 4), most), most
 
 
 def _allowances(limits: Limits, overhead: float) -> tuple[float, float]:
     """The time to aim for, and the time never to pass."""
     target = most = math.inf
     if limits.remaining is not None:
-        usable = max(limits.remaining - overhead, 0.0)
-        moves = min(limits.moves_to_go or _MOVES_AHEAD, 40)
-        share = usable / moves + min(0.8 * max(limits.increment, 0.0), usable / 8)
-        most = min(3.5 * share, usable * (0.85 if moves == 1 else 0.6 if moves < 4 else 0.4))
-        target = min(0.75 * share, most)
+        target, most = _share_of_clock(limits, limits.remaining, overhead)
     if limits.move_time is not None:
         most = min(most, max(limits.move_time - min(overhead, limits.move_time / 10), 0.0))
     return target, most
@@ -80,11 +112,8 @@ class Clock:
         if self._alarm:
             self._alarm.cancel()
 
-    def has_time_for_more(self, stable_for: int, best_share: float, score_drop: int, forced: bool) -> bool:
-        """Spend more where the best move keeps changing, has rivals that are hard to refute, or is getting worse."""
+    def has_time_for_more(self, factor: float, forced: bool) -> bool:
+        """Whether to begin another iteration, where the move deserves `factor` times the usual time."""
         if self._started == math.inf or self._target == math.inf:
             return True
-        instability = (1.9, 1.35, 1.1, 0.95, 0.85, 0.8)[min(stable_for, 5)]
-        rivalry = 1.9 - 1.3 * best_share
-        worry = 1 + min(max(score_drop, -10), 50) / 100
-        return not forced and self.elapsed < self._target * instability * rivalry * worry
+        return not forced and self.elapsed < self._target * factor

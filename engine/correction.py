@@ -44,7 +44,7 @@ def locate_corrections(worker: Worker, frame: Frame) -> None:
 
 @inline
 def corrected(worker: Worker, frame: Frame, evaluation: int) -> int:
-    """With the errors remembered under each key, and a fade toward the fifty-move draw."""
+    """Add the errors remembered under each key, and fade the score toward the fifty-move draw."""
     position, margins = frame.position, worker.margins
     error = margins.by_pawns * _error(worker, frame, 0) + margins.by_our_pieces * _error(worker, frame, 1)
     error += margins.by_their_pieces * _error(worker, frame, 2) + margins.by_minors * _error(worker, frame, 3)

@@ -9,13 +9,14 @@ from .hashtable import LOWER
 from .history import earlier
 from .margins import PLY, Margins
 from .plans import serves_plan
-from .scores import NO_SCORE, is_mate
+from .scores import NO_SCORE, is_decided
 from .state import Frame, Worker
 from .threats import gains_at_least
 
 _MAX_DOUBLE_EXTENSIONS = 6
 _MAX_HINTED_EXTENSIONS = 2
 _SINGULAR_FROM = 6
+_MOST_DEFICIT = 64  # centipawns
 
 
 @inline
@@ -25,22 +26,34 @@ def usual_reduction(margins: Margins, depth: int, tried: int) -> int:
 
 @inline
 def late_move_reduction(
-    margins: Margins, frame: Frame, child: Frame, tried: int, history: int, depth: int, on_pv: bool, cut: bool
+    margins: Margins, frame: Frame, child: Frame, history: int, alpha: int, depth: int, on_pv: bool, cut: bool
 ) -> int:
-    """In plies, for the move just made."""
-    reduction = usual_reduction(margins, depth, tried)
+    """Return how much to reduce the move just made, in `PLY`s."""
+    reduction, tt = usual_reduction(margins, depth, frame.move_count), frame.tt
     if frame.was_quiet:
         reduction -= ((history * margins.lmr_quiet_history) >> 10) + margins.lmr_killer * (frame.move == frame.killer)
         reduction -= PLY * (frame.targets != 0 and serves_plan(frame, frame.move))
-        reduction += margins.lmr_noisy_hash_move * (
-            frame.tt.move != NO_MOVE and is_noisy(frame.position, frame.tt.move)
-        )
+        reduction += margins.lmr_noisy_hash_move * (tt.move != NO_MOVE and is_noisy(frame.position, tt.move))
+        if frame.evaluation != NO_SCORE:
+            deficit = max(-_MOST_DEFICIT, min(alpha - frame.evaluation, _MOST_DEFICIT))
+            reduction += (margins.lmr_per_deficit * deficit) >> 2
     else:
         reduction -= ((history * margins.lmr_noisy_history) >> 10) + margins.lmr_noisy
     reduction += margins.lmr_cut * cut + margins.lmr_not_improving * (1 - frame.improving)
     reduction += margins.lmr_cutoffs * (child.cutoffs > 3) - margins.lmr_check * (child.position.checkers != 0)
-    reduction -= margins.lmr_pv * on_pv + margins.lmr_was_pv * frame.tt.on_pv
-    return (reduction - margins.lmr_per_correction * frame.correction) // PLY
+    reduction -= margins.lmr_pv * on_pv + margins.lmr_was_pv * tt.on_pv
+    reduction += margins.lmr_hash_fails_low * (tt.score <= alpha) - margins.lmr_deep_hash * (tt.depth >= depth)
+    return reduction - margins.lmr_per_correction * frame.correction
+
+
+@inline
+def first_move_reduction(
+    margins: Margins, frame: Frame, child: Frame, history: int, alpha: int, depth: int, cut: bool
+) -> bool:
+    """A first move that is no hash move, and that would be much reduced if it came later, is searched a ply less."""
+    if depth < 3 or frame.move_count > 1 or frame.move == frame.tt.move:
+        return False
+    return late_move_reduction(margins, frame, child, history, alpha, depth, False, cut) > margins.first_move_reduction
 
 
 @inline
@@ -71,7 +84,7 @@ def may_extend(worker: Worker, frame: Frame) -> bool:
 def may_be_singular(frame: Frame, move: int, depth: int) -> bool:
     """Singular extension: a hash move that stands well above every other deserves a deeper look."""
     tt = frame.tt
-    trusted = tt.bound & LOWER != 0 and tt.depth >= depth - 3 and not is_mate(tt.score)
+    trusted = tt.bound & LOWER != 0 and tt.depth >= depth - 3 and not is_decided(tt.score)
     return depth >= _SINGULAR_FROM and move == tt.move and frame.excluded == NO_MOVE and trusted
 
 
@@ -79,14 +92,16 @@ def may_be_singular(frame: Frame, move: int, depth: int) -> bool:
 def singular_extension(margins: Margins, frame: Frame, others: int, bar: int, beta: int, on_pv: bool, cut: bool) -> int:
     """`others` is the best that the other moves could do against `bar`."""
     if others < bar:
-        clearly = others < bar - margins.double_extension
-        return 2 if clearly and not on_pv and frame.extensions < _MAX_DOUBLE_EXTENSIONS else 1
+        lead = bar - others - margins.double_extension_on_pv * on_pv
+        if lead <= margins.double_extension or frame.extensions >= _MAX_DOUBLE_EXTENSIONS:
+            return 1
+        return 2 + (lead > margins.triple_extension and not is_noisy(frame.position, frame.tt.move))
     return -2 if frame.tt.score >= beta or cut else 0
 
 
 @inline
 def simple_extension(margins: Margins, frame: Frame, child: Frame, alpha: int, depth: int, cut: bool) -> int:
-    """For a check that does not simply lose the piece. Also, where a singular search would be too shallow, for a hash
+    """Extend a check that does not simply lose the piece. Where a singular search would be too shallow, extend a hash
     move that failed high although the evaluation is poor."""
     if child.position.checkers:
         return int(depth <= margins.check_depth and gains_at_least(frame.position, frame.threats, frame.move, 0))
@@ -95,7 +110,7 @@ def simple_extension(margins: Margins, frame: Frame, child: Frame, alpha: int, d
 
 
 @inline
-def hinted_extension(worker: Worker, frame: Frame, child: Frame) -> int:
+def hinted_extension(frame: Frame, child: Frame) -> int:
     """A move of a kind that a retrieved case wants followed, at most twice in a line."""
     hints, position, target = frame.tt.hints & EXTENSIONS, frame.position, target_of(frame.move)
     if hints == 0 or frame.extensions >= _MAX_HINTED_EXTENSIONS:

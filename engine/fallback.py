@@ -12,6 +12,7 @@ from .scores import INFINITE, MATE
 MAX_DEPTH = 6
 _VALUES = (0, 100, 320, 330, 500, 950, 0)
 _WIDE_CENTRE = 0x00003C3C3C3C0000
+_TIME_FACTOR = 0.6  # of the usual time, since each iteration takes several times as long as the last
 
 
 class _OutOfTime(Exception):
@@ -93,6 +94,6 @@ def fallback_search(
         best = Variation(tuple(line), score, depth)
         moves.sort(key=lambda move, first=line[0]: move != first)
         report(Result((best,), search.nodes, clock.elapsed, depth))
-        if best.mate or not clock.has_time_for_more(2, 1.0, 0, len(moves) == 1):
+        if best.mate or not clock.has_time_for_more(_TIME_FACTOR, len(moves) == 1):
             break
     return Result((best,), search.nodes, clock.elapsed, best.depth)

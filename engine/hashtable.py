@@ -8,7 +8,7 @@ from typing import Annotated
 from ..cbr.native import Array, Span, Struct, allocate, attach, inline, kernel, struct, zeros
 from ..cbr.native.memory import attached, size_of
 from ..cbr.native.primitives import reduce_to, shift_down
-from .scores import MATE_BOUND, NO_SCORE
+from .scores import DECIDED, NO_SCORE
 
 NO_BOUND, UPPER, LOWER, EXACT = range(4)
 _HINT_BITS = 255  # the low bits of the first word carry the case's hints instead of key
@@ -73,9 +73,9 @@ def _signed_field(data: int, shift: int) -> int:
 
 
 @inline
-def _shift_mate(score: int, plies: int) -> int:
-    """Mates are stored as distances from their own node, and used as distances from the root."""
-    return score + plies if MATE_BOUND <= score < NO_SCORE else score - plies if score <= -MATE_BOUND else score
+def _shift_decided(score: int, plies: int) -> int:
+    """Proven wins are stored as distances from their own node, and used as distances from the root."""
+    return score + plies if DECIDED <= score < NO_SCORE else score - plies if score <= -DECIDED else score
 
 
 @inline
@@ -84,7 +84,7 @@ def probe(table: HashTable, key: int, ply: int, tt: TranspositionEntry) -> None:
     for index in range(4):
         check, data = bucket.slots[index].check, bucket.slots[index].data
         if (check ^ data ^ key) & ~_HINT_BITS == 0:
-            tt.move, tt.score = data & 0xFFFF, _shift_mate(_signed_field(data, 16), -ply)
+            tt.move, tt.score = data & 0xFFFF, _shift_decided(_signed_field(data, 16), -ply)
             tt.evaluation, tt.hints = _signed_field(data, 32), check & _HINT_BITS
             tt.depth, tt.bound, tt.on_pv = (data >> 48) & 127, (data >> 55) & 3, (data >> 57) & 1
             return
@@ -117,7 +117,7 @@ def store(
         worth = old_depth - 4 * staleness if data else -1000
         if worth < least:
             victim, least = index, worth
-    data = move | ((_shift_mate(score, ply) & 0xFFFF) << 16) | ((tt.evaluation & 0xFFFF) << 32)
+    data = move | ((_shift_decided(score, ply) & 0xFFFF) << 16) | ((tt.evaluation & 0xFFFF) << 32)
     data |= (min(depth, 127) << 48) | (bound << 55) | (tt.on_pv << 57) | (age << 58)
     bucket.slots[victim].check = (key ^ data) & ~_HINT_BITS | tt.hints & _HINT_BITS
     bucket.slots[victim].data = data

@@ -1,17 +1,17 @@
 """Deciding what not to search."""
 
 from ..cbr.board.exchange import EXCHANGE_VALUES, see_at_least
-from ..cbr.board.moves import NO_MOVE, victim_of
+from ..cbr.board.moves import NO_MOVE, is_noisy, victim_of
 from ..cbr.board.position import Position
 from ..cbr.board.squares import KING, PAWN
 from ..cbr.native import inline
 from ..cbr.native.primitives import divide
 from .depths import usual_reduction
-from .hashtable import LOWER, UPPER
+from .hashtable import LOWER, UPPER, settles
 from .history import earlier
 from .margins import PLY, Margins
 from .ordering import QUIET
-from .scores import NO_SCORE, is_mate
+from .scores import NO_SCORE, is_decided
 from .state import Frame, Worker
 from .threats import checks_directly, gains_at_least, relief
 
@@ -21,12 +21,12 @@ NULL_MOVE_VERIFIED_FROM = 13
 
 @inline
 def has_pieces(position: Position) -> bool:
-    """With only pawns, zugzwang is too common for passing or pruning to be safe."""
+    """Tell whether the mover has more than pawns, without which zugzwang is too common for passing or pruning."""
     return position.colours[position.side] & ~(position.men[PAWN] | position.men[KING]) != 0
 
 
 @inline
-def is_improving(worker: Worker, frame: Frame) -> bool:
+def is_improving(frame: Frame) -> bool:
     before = earlier(frame, 2).evaluation
     if before == NO_SCORE:
         before = earlier(frame, 4).evaluation
@@ -34,25 +34,34 @@ def is_improving(worker: Worker, frame: Frame) -> bool:
 
 
 @inline
+def hash_cutoff(margins: Margins, frame: Frame, beta: int, depth: int, cut: bool) -> bool:
+    """Near the leaves, a stored score is not trusted if it goes against what the node is expected to do."""
+    tt = frame.tt
+    expected = cut == (tt.score >= beta) or depth > margins.hash_surprise_depth
+    return tt.depth >= depth and settles(tt, beta) and expected and frame.position.fifty < 90
+
+
+@inline
 def reverse_futility(margins: Margins, frame: Frame, guess: int, beta: int, depth: int) -> bool:
     """So far above beta that no reply in the depth left is likely to bring it back."""
     margin = max(margins.rfp_per_ply * depth - margins.rfp_improving * frame.improving, margins.rfp_least)
-    margin += (margins.rfp_per_correction * frame.correction) >> 8
-    return depth <= margins.rfp_depth and not is_mate(guess) and guess - margin >= beta
+    margin += ((margins.rfp_per_correction * frame.correction) >> 8) + margins.rfp_was_pv * frame.tt.on_pv
+    return depth <= margins.rfp_depth and not is_decided(guess) and guess - margin >= beta
 
 
 @inline
-def may_razor(margins: Margins, guess: int, alpha: int, depth: int) -> bool:
+def may_razor(margins: Margins, frame: Frame, guess: int, alpha: int, depth: int) -> bool:
     """Razoring: so far below alpha that only a capture is likely to help."""
-    return depth <= _RAZOR_DEPTH and guess + margins.razor_base + margins.razor_per_ply * depth < alpha
+    hopeless = depth <= _RAZOR_DEPTH and guess + margins.razor_base + margins.razor_per_ply * depth < alpha
+    return hopeless and (frame.tt.move == NO_MOVE or is_noisy(frame.position, frame.tt.move))
 
 
 @inline
-def may_null_move(worker: Worker, frame: Frame, guess: int, beta: int, depth: int) -> bool:
+def may_null_move(worker: Worker, frame: Frame, guess: int, beta: int, depth: int, cut: bool) -> bool:
     """Null move: if passing still beats beta, moving will too."""
-    in_hand = (
-        guess >= beta and frame.evaluation >= beta + worker.margins.null_base - worker.margins.null_per_ply * depth
-    )
+    margins = worker.margins
+    lead = margins.null_base - margins.null_per_ply * depth + (0 if cut else margins.null_at_all_node)
+    in_hand = guess >= beta and frame.evaluation >= beta + lead
     allowed = earlier(frame, 1).move != NO_MOVE and frame.ply >= worker.no_null_before
     refuted = frame.tt.bound == UPPER and frame.tt.score < beta
     return depth >= 3 and in_hand and allowed and not refuted and has_pieces(frame.position)
@@ -65,16 +74,21 @@ def null_move_depth(margins: Margins, guess: int, beta: int, depth: int) -> int:
 
 
 @inline
+def probcut_bar(margins: Margins, frame: Frame, beta: int) -> int:
+    return beta + margins.probcut - margins.probcut_improving * frame.improving
+
+
+@inline
 def may_probcut(margins: Margins, frame: Frame, beta: int, depth: int) -> bool:
     """ProbCut: a capture that beats beta by a margin in a shallow search would beat it in a deep one."""
-    return depth >= 5 and not (frame.tt.depth >= depth - 3 and frame.tt.score < beta + margins.probcut)
+    return depth >= 5 and frame.tt.score >= probcut_bar(margins, frame, beta)  # as it is with no stored score
 
 
 @inline
 def stored_probcut(margins: Margins, frame: Frame, beta: int, depth: int) -> bool:
     """The same, where the table already holds the shallow search."""
     tt = frame.tt
-    trusted = tt.bound & LOWER != 0 and tt.depth >= max(depth - 4, 1) and not (is_mate(tt.score) or is_mate(beta))
+    trusted = tt.bound & LOWER != 0 and tt.depth >= max(depth - 4, 1) and not (is_decided(tt.score) or is_decided(beta))
     return trusted and tt.score >= beta + margins.stored_probcut
 
 
@@ -102,7 +116,7 @@ def prunes_quiet(margins: Margins, frame: Frame, move: int, tried: int, history:
 
 @inline
 def prunes_noisy(margins: Margins, frame: Frame, move: int, history: int, alpha: int, depth: int) -> bool:
-    """For a capture already known to lose material: futility, then how much it loses."""
+    """Prune a capture that is known to lose material, if it is futile or loses too much."""
     hope = frame.evaluation + margins.noisy_futility_base + margins.noisy_futility_per_ply * depth
     if depth <= 4 and frame.position.checkers == 0 and hope + EXCHANGE_VALUES[victim_of(frame.position, move)] <= alpha:
         return True
@@ -112,4 +126,4 @@ def prunes_noisy(margins: Margins, frame: Frame, move: int, history: int, alpha:
 @inline
 def toward_beta(score: int, beta: int, share: int) -> int:
     """A lead over beta that was found with little search is not to be taken at face value."""
-    return score if score <= beta or is_mate(score) or is_mate(beta) else score - (((score - beta) * share) >> 8)
+    return score if score <= beta or is_decided(score) or is_decided(beta) else score - (((score - beta) * share) >> 8)

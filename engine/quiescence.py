@@ -8,7 +8,7 @@ from .history import earlier
 from .nodes import descend, draw_score, evaluate_node, extend_line, is_draw, must_stop, prefetch_move
 from .ordering import LOSING_NOISY, next_move, start_picking
 from .pruning import toward_beta
-from .scores import INFINITE, MATE, MATE_BOUND, MAX_PLY, NO_SCORE, is_mate
+from .scores import DECIDED, INFINITE, MATE, MAX_PLY, NO_SCORE, is_decided
 from .state import Frame, Worker
 from .threats import find_threats, gains_at_least
 
@@ -39,7 +39,7 @@ def quiesce(worker: Worker, frame: Frame, alpha: int, beta: int) -> int:
         return tt.score
 
     guess = evaluate_node(worker, frame)
-    best = ply - MATE if position.checkers else frame.evaluation if on_pv or is_mate(guess) else guess
+    best = ply - MATE if position.checkers else frame.evaluation if on_pv or is_decided(guess) else guess
     if best >= beta and not position.checkers:
         if tt.bound == NO_BOUND:
             store(worker.table, position.key, ply, tt, NO_MOVE, NO_SCORE, 0, NO_BOUND)
@@ -54,7 +54,7 @@ def quiesce(worker: Worker, frame: Frame, alpha: int, beta: int) -> int:
         if move == NO_MOVE:
             break
         prefetch_move(worker, frame, move)
-        if best > -MATE_BOUND:
+        if best > -DECIDED:
             if frame.stage == LOSING_NOISY:
                 break
             ceiling = _ceiling(worker, frame, move, alpha)
@@ -70,7 +70,7 @@ def quiesce(worker: Worker, frame: Frame, alpha: int, beta: int) -> int:
         score = -quiesce(worker, child, -beta, -alpha)
         if worker.stopped:
             return 0
-        frame.skip_quiets |= score > -MATE_BOUND
+        frame.skip_quiets |= score > -DECIDED
         best = max(best, score)
         if score > alpha:
             alpha, best_move = score, move

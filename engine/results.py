@@ -43,6 +43,7 @@ class Result:
     seconds: float = 0.0
     deepest: int = 0
     choice: Choice | None = None
+    tablebase_hits: int = 0
 
     @property
     def best(self) -> Variation:

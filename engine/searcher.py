@@ -10,13 +10,15 @@ from ..cbr.board.convert import from_move, legal_moves, to_move, to_position
 from ..cbr.evaluator import Evaluator
 from ..cbr.native.memory import overwrite
 from . import DEFAULT_HASH
-from .clock import Clock, Limits
+from .clock import Clock, Doubt, Limits
 from .hashtable import new_table, permille_full, wipe
 from .lessons import Lessons
 from .margin_values import margins_with
 from .results import Lines, Reporter, Result, Variation, game_over
 from .scores import MATE, MAX_DEPTH
-from .thread import SearchThread, past_keys
+from .thread import Probe, SearchThread, past_keys
+
+_STEADY = 12  # centipawns within which a score has not changed
 
 
 class Searcher:
@@ -45,9 +47,14 @@ class Searcher:
         self.new_game()
 
     def set_margins(self, changes: Mapping[str, int]) -> None:
-        """For tuning. Threads added later have the shipped margins."""
+        """Change some margins, for tuning. Threads added later have the shipped margins."""
         for thread in self._threads:
             overwrite(thread.worker.margins, margins_with(changes))
+
+    def set_tablebases(self, probe: Probe | None, most_pieces: int = 0) -> None:
+        """Have the search probe the positions that it reaches. Threads added later do not probe."""
+        for thread in self._threads:
+            thread.probe_with(probe, most_pieces)
 
     def new_game(self) -> None:
         """Forget everything, so that the next search is the same as a new engine's."""
@@ -104,7 +111,8 @@ class Searcher:
     def _result(self, lines: Lines, lessons: Lessons, clock: Clock) -> Result:
         nodes, (lines, choice) = sum(thread.worker.nodes for thread in self._threads), lessons.choose(lines)
         variations = tuple(variation for _, variation in lines)
-        return Result(variations, nodes, clock.elapsed, self._threads[0].worker.deepest, choice)
+        hits = sum(thread.worker.tablebase_hits for thread in self._threads)
+        return Result(variations, nodes, clock.elapsed, self._threads[0].worker.deepest, choice, hits)
 
     def _deepen(
         self, moves: list[int], lessons: Lessons, clock: Clock, width: int, report: Reporter | None, threads: int
@@ -112,7 +120,7 @@ class Searcher:
         main, limits = self._threads[0], clock.limits
         lines: Lines = []
         scores: list[int] = []
-        stable_for = 0
+        stable_for = steady_for = 0
         for depth in range(1, min(max(limits.depth, 1), MAX_DEPTH) + 1 if limits.depth is not None else MAX_DEPTH + 1):
             lessons.deepen(depth, lines)
             mates = main.find_mate(depth, moves, limits.mate) if limits.mate else []
@@ -126,11 +134,13 @@ class Searcher:
             if report:
                 report(self._result(lines, lessons, clock))
             best, variation = lines[0]
+            steady_for = steady_for + 1 if scores and abs(variation.score - scores[-1]) <= _STEADY else 0
             scores.append(variation.score)
             if limits.mate and variation.mate is not None and abs(variation.mate) <= limits.mate:
                 break
             share = main.worker.effort[best & 4095] / max(main.worker.nodes, 1)
-            if not clock.has_time_for_more(stable_for, share, scores[-3:][0] - variation.score, len(moves) == 1):
+            doubt = Doubt(stable_for, steady_for, share, scores[-3:][0] - variation.score)
+            if not clock.has_time_for_more(doubt.time_factor, len(moves) == 1):
                 break
             if limits.nodes is not None:  # only now, so that the first iteration always gives a move
                 main.worker.node_limit = limits.nodes // threads

@@ -36,6 +36,7 @@ class Frame(Struct):
     move: int  # being searched from here; NO_MOVE for a pass
     man_square: int  # that move's piece and target
     was_quiet: int
+    move_count: int  # the legal moves met so far, that one among them
     reduction: int  # of that move, in plies, until the child has read it
     excluded: int  # the move left out by a singular search
     killer: int
@@ -79,6 +80,10 @@ class Worker(Struct):
     no_null_before: int  # the ply before which no side may pass, while a null move is being verified
     root_best: int
     root_score: int
+    tablebase_pieces: int  # the most that a position in the tables has, or 0 for no probing
+    tablebase_probe: int  # the address of a callback
+    probes: int
+    tablebase_hits: int
     margins: Margins
     root_moves: MoveList
     effort: Annotated[Array[int], 4096]  # nodes spent on each root move

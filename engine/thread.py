@@ -1,8 +1,12 @@
 """One thread's search: the root position, aspiration windows, and one iteration at a time."""
 
+import ctypes
+from collections.abc import Callable
+from typing import Any, cast
+
 import chess
 
-from ..cbr.board.convert import from_move, set_position, to_move
+from ..cbr.board.convert import from_move, set_position, to_board, to_move
 from ..cbr.board.moves import make_move
 from ..cbr.board.position import Position
 from ..cbr.evaluator import Evaluator
@@ -11,8 +15,9 @@ from ..cbr.native.memory import as_numpy, clear, overwrite
 from .alphabeta import search
 from .hashtable import HashTable
 from .margin_values import margins_with
+from .probing import UNKNOWN
 from .results import Lines, Variation
-from .scores import INFINITE, MATE, MATE_BOUND, NO_SCORE
+from .scores import INFINITE, MATE, MATE_BOUND, NO_SCORE, is_decided
 from .signal import Signal
 from .state import PAST_KEYS, ROOT, Worker
 
@@ -20,6 +25,10 @@ UNLIMITED = 1 << 62
 _WINDOWS_FROM = 4
 _FIFTY_MOVES = 100
 _SALT = 0x5DEECE66D1997C0F
+_CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
+
+Probe = Callable[[chess.Board], int | None]
+"""Gives 1, 0 or -1 for the side to move, or None if the tablebases cannot say."""
 
 
 def past_keys(board: chess.Board) -> list[int]:
@@ -43,6 +52,7 @@ class SearchThread:
         self.worker = allocate(Worker)
         self.root = self.worker.frames[ROOT]
         self._chess960 = False
+        self._mean_scores: dict[int, int] = {}  # by root move, over the iterations in which it was best
         for index in range(len(self.worker.frames)):
             self.worker.frames[index].ply = index - ROOT
             self.worker.frames[index].evaluation = NO_SCORE
@@ -53,6 +63,16 @@ class SearchThread:
     def use(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
         attach(self.worker, "eval_state", evaluator.state)
+
+    def probe_with(self, probe: Probe | None, most_pieces: int) -> None:
+        def outcome_at(address: int) -> int:
+            outcome = probe(to_board(cast(Any, Position).from_address(address))) if probe else None
+            return UNKNOWN if outcome is None else outcome
+
+        self.worker.tablebase_pieces = most_pieces if probe else 0
+        if probe:
+            self._callback = _CALLBACK(outcome_at)  # it must outlive the search
+            self.worker.tablebase_probe = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
 
     def forget(self) -> None:
         clear(self.worker.history)
@@ -69,7 +89,8 @@ class SearchThread:
         as_numpy(worker.keys)[: PAST_KEYS + 1] = [0] * (PAST_KEYS + 1 - len(keys)) + [key ^ salt for key in keys]
         clear(worker.effort)
         worker.nodes = worker.stopped = worker.deepest = worker.root_best = self.root.killer = 0
-        worker.frames[ROOT + 1].cutoffs = 0
+        worker.frames[ROOT + 1].cutoffs = worker.probes = worker.tablebase_hits = 0
+        self._mean_scores.clear()
         worker.node_limit = UNLIMITED
 
     def _start(self, depth: int, moves: list[int], first: int) -> None:
@@ -79,7 +100,7 @@ class SearchThread:
         worker.root_depth, worker.root_best = depth, first
 
     def _variation(self, beta: int) -> Variation | None:
-        """That of the last search, if a move raised alpha."""
+        """Return the last search's line, if a move raised alpha."""
         worker, line = self.worker, as_numpy(self.root.line)[: self.root.line_length].tolist()
         played = tuple(to_move(move, self._chess960) for move in line)
         return Variation(played, worker.root_score, worker.root_depth, worker.root_score >= beta) if played else None
@@ -91,13 +112,16 @@ class SearchThread:
         return [(self.worker.root_best, found)] if (found := self._variation(INFINITE)) else []
 
     def _search_line(self, depth: int, moves: list[int], former: tuple[int, Variation] | None) -> Variation | None:
-        """The best of `moves`, searched in a window round the former score that widens until it holds."""
+        """The best of `moves`, searched in a window round the former scores that widens until it holds."""
         worker, found = self.worker, None
         self._start(depth, moves, former[0] if former else 0)
         alpha, beta, window, failures_high = -INFINITE, INFINITE, worker.margins.window, 0
         if former and depth >= _WINDOWS_FROM:
-            window += former[1].score ** 2 // 16_000
-            alpha, beta = max(former[1].score - window, -INFINITE), min(former[1].score + window, INFINITE)
+            last = former[1].score
+            mean = self._mean_scores.get(former[0], last)
+            mean = self._mean_scores[former[0]] = last if is_decided(last) or is_decided(mean) else (mean + last) // 2
+            window += mean**2 // 16_000 + abs(last - mean) * worker.margins.window_per_swing // 256
+            alpha, beta = max(mean - window, -INFINITE), min(mean + window, INFINITE)
         while True:
             score = search(worker, self.root, alpha, beta, max(depth - failures_high, 1), False)
             found = self._variation(beta) or found

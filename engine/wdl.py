@@ -15,7 +15,7 @@ _FULL_MATERIAL = 78
 
 
 def material_left(board: chess.Board) -> float:
-    """From 0 for bare kings to 1 for the full set."""
+    """Measure the material from 0 for bare kings to 1 for the full set."""
     men = (board.pawns, board.knights | board.bishops, board.rooks, board.queens)
     return min(sum(worth * bits.bit_count() for worth, bits in zip((1, 3, 5, 9), men, strict=True)) / _FULL_MATERIAL, 1)
 
@@ -26,7 +26,7 @@ def _win(score: Any, material: Any, model: Sequence[float]) -> Any:
 
 
 def wdl(score: int, board: chess.Board) -> tuple[int, int, int]:
-    """In thousandths, for the side whose score it is."""
+    """Return the chances of a win, a draw and a loss in thousandths, for the side whose score it is."""
     win, loss = (round(1000 * float(_win(sign * score, material_left(board), FITTED))) for sign in (1, -1))
     return win, 1000 - win - loss, loss
 

@@ -1,10 +1,12 @@
 """What programs can rest on: commands, flags, JSON keys, UCI options, base names and Python names.
 
-Run with a release installed, it prints that release's `stored/interface.json`.
+Run with a release installed, and given the pages of its manual, it prints that release's `stored/interface.json`. A
+flag that the manual does not show is no promise, and is left out.
 """
 
 import contextlib
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -91,4 +93,5 @@ def survey():
 
 
 if __name__ == "__main__":
-    print(json.dumps(survey(), indent=0))
+    shown = set(re.findall(r"--[\w-]+", "".join(Path(page).read_text("utf-8") for page in sys.argv[1:])))
+    print(json.dumps([each for each in survey() if " --" not in each or each.split()[-1] in shown], indent=0))

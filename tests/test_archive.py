@@ -87,7 +87,7 @@ def test_the_stored_archive_opens_and_a_damaged_one_is_named(tmp_path):
         path.write_bytes(b"\x93NUMPY")
     assert "Morphy" in run("precedents", "1. e4", "--archive", folder).stdout
     part = folder / "000001.games"
-    for about, words in (({"format": 2}, "format 2 cannot be read"), ({"format": 1, "games": [[1]]}, "is damaged")):
+    for about, words in (({"format": 2}, "format 2 cannot be read"), ({"format": 1, "games": [[1]]}, "damaged")):
         part.write_bytes(archives.zip_bytes({"games.json": json.dumps(about).encode(), "moves": b""}))
         assert f"{part}: {words}" in refusal("precedents", "1. e4", "--archive", folder)
     assert "is not an archive" in refusal("precedents", "1. e4", "--archive", tmp_path)

@@ -14,11 +14,10 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from precedent.casebase.formats import transactions
-from precedent.casebase.formats.cases import CASE_FIELDS, case_schema, read_case
+from precedent.casebase.formats import files
+from precedent.casebase.formats.cases import CaseKeys, case_schema, read_case
 from precedent.casebase.formats.document import Table
 from precedent.casebase.formats.locations import SHIPPED
-from precedent.casebase.formats.men import MAN_FIELDS
 from precedent.casebase.loading import load_base
 from precedent.casebase.ordinary import ordinary_positions
 from precedent.cbr.components import COMPONENTS
@@ -136,7 +135,7 @@ def test_edits_keep_comments_spellings_and_line_ends(mine):
         (("x", "--position", ISOLANI, "--set", "us.mobilty=120%"), "did you mean mobility"),
         (("x", "--position", ISOLANI, "--set", "mobility=120%"), "needs us., them. or both."),
         (("x", "--position", ISOLANI, "--set", "us.mobility=1.2"), "must be a percentage"),
-        (("x", "--position", ISOLANI, "--set", "bonus=31000"), "outside the limit"),
+        (("x", "--position", ISOLANI, "--set", "bonus=31000"), "from -5,000 to 5,000"),
         (("x", "--position", ISOLANI, "--when", "us.queens = 0"), "fails the test 'us.queens = 0'"),
         (("x", "--position", ISOLANI, "--when", "us.rooks >= 2", "--when", "us.rooks < 1"), "contradict"),
         (("x", "--position", ISOLANI, "--best", "Ke4"), "illegal"),
@@ -239,7 +238,7 @@ def test_a_failure_at_any_write_leaves_a_whole_base(mine, tmp_path, monkeypatch)
     run(*ADD)
     before = contents(mine)
     for owner, name, error in (
-        (transactions, "_write_fully", OSError(errno.ENOSPC, "No space")),
+        (files, "_sync", OSError(errno.ENOSPC, "No space")),
         (Path, "replace", SystemExit(9)),
     ):
         for survivors in range(6):
@@ -253,7 +252,7 @@ def test_a_failure_at_any_write_leaves_a_whole_base(mine, tmp_path, monkeypatch)
             with monkeypatch.context() as patch:
                 patch.setattr(owner, name, failing)
                 refusal("case", "import", tmp_path / "p.epd")
-            if name == "_write_fully":
+            if name == "_sync":
                 assert contents(mine) == before
             imported = set(own_cases(mine)) - {"iqp"}
             assert imported == ({"p-1", "p-2", "p-3"} if name == "replace" and survivors else set())
@@ -347,7 +346,12 @@ def test_the_schema_accepts_the_shipped_cases_and_refuses_a_misspelling(mine):
 
 
 @pytest.mark.parametrize(
-    "key", [key for key in CASE_FIELDS if key not in ("positions", "when", "function", "prefer", *MAN_FIELDS)]
+    "key",
+    [
+        key
+        for key in CaseKeys.__struct_fields__
+        if key not in ("positions", "when", "function", "prefer", "man", "worth")
+    ],
 )
 def test_the_schema_and_the_reader_accept_the_same_values(key):
     validator, place = jsonschema.Draft7Validator(case_schema()), {"piece": "rook", "on": "a1", "bonus": [1, 2]}

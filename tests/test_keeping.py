@@ -137,13 +137,17 @@ def test_a_file_that_appears_during_the_work_is_kept():
 @pytest.mark.parametrize("is_there", [False, True])
 @pytest.mark.parametrize("killed", [False, True])
 def test_a_new_folder_is_whole_or_absent(monkeypatch, is_there, killed):
-    contents, real = {"functions/a.toml": b"a", "learned.npz": b"b", "base.toml": b"c"}, Path.replace
-    for survivors in range(7 if is_there else 4):
+    contents, rename, sync = (
+        {"functions/a.toml": b"a", "learned.npz": b"b", "base.toml": b"c"},
+        Path.replace,
+        files._sync,
+    )
+    for survivors in range(8 if is_there else 4):
         folder, allowed = Path(f"new-{survivors}"), iter(range(survivors))
         if is_there:
             (folder / ".git").mkdir(parents=True)
 
-        def failing(*arguments, allowed=allowed):
+        def failing(real, *arguments, allowed=allowed):
             if next(allowed, None) is None:
                 if killed:  # so that nothing is tidied
                     patch.setattr(files, "_take_back_unfinished", lambda _: None)
@@ -151,7 +155,8 @@ def test_a_new_folder_is_whole_or_absent(monkeypatch, is_there, killed):
             return real(*arguments)
 
         with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
-            patch.setattr(Path, "replace", failing)
+            patch.setattr(Path, "replace", lambda *arguments, failing=failing: failing(rename, *arguments))
+            patch.setattr(files, "_sync", lambda *arguments, failing=failing: failing(sync, *arguments))
             files.write_folder(folder, contents)
         assert folder.exists() == is_there and not (folder / "base.toml").exists()
         assert killed or [path.name for path in folder.glob("*")] == [".git"] * is_there

@@ -119,6 +119,16 @@ def test_unfit_data_gets_a_clear_message(planted, tmp_path):
     assert not (tmp_path / "out" / "base.toml").exists()
 
 
+def test_a_limit_on_positions_takes_them_from_all_through_the_data(played, tmp_path):
+    samples = datasets.read_samples([played])[:100].copy()
+    datasets.open_dataset(tmp_path, {})
+    for number in range(10):
+        samples["game"] = number
+        datasets.write_shard(tmp_path, number, samples)
+    games, counts = np.unique(datasets.read_samples([tmp_path], 250)["game"], return_counts=True)
+    assert (games.tolist(), counts.tolist()) == ([0, 4, 8], [100, 100, 50])
+
+
 def test_a_damaged_or_foreign_learned_file_is_refused(learned, tmp_path):
     path = shutil.copytree(learned[0], tmp_path / "b") / "learned.npz"
     whole, files = path.read_bytes(), read_zip(path)

@@ -25,18 +25,21 @@ PARAMETERS = {"low": Parameter(0, 10, -100, 100), "high": Parameter(0, 10, -100,
 BEST = {"low": -40, "high": 30, "held": 50}
 
 
-def nodes_with(searcher, changes):
+def nodes_with(searcher, changes, depth):
     searcher.set_margins(changes)
     for fen in (ISOLANI, MELEE, LONG_ENDING):
         searcher.new_game()
-        yield searcher.search(chess.Board(fen), Limits(depth=9, nodes=60_000)).nodes
+        yield searcher.search(chess.Board(fen), Limits(depth=depth, nodes=200_000)).nodes
 
 
 def test_every_margin_reaches_the_search_and_is_safe_at_its_limits(handcrafted):
     searcher = Searcher(handcrafted, 1)
     for name, each in shipped_margins().items():
-        least, most = (nodes_with(searcher, {name: value}) for value in (each.least, each.most))
-        assert list(least) != list(most), name
+        # A few margins matter only at some depth.
+        trials = (
+            [list(nodes_with(searcher, {name: end}, depth)) for end in (each.least, each.most)] for depth in (9, 14)
+        )
+        assert any(least != most for least, most in trials), name
 
 
 @pytest.mark.parametrize(("changes", "cause"), [({"nonsense": 1}, "no margin called"), ({"null_lead": 0}, "from 50")])

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import re
 import shutil
@@ -9,9 +10,11 @@ import chess
 import chess.pgn
 import psutil
 import pytest
+from precedent.casebase.editing.bundles import Bundle
 from precedent.cbr.errors import InputError
 from precedent.tools.commands import game_options
-from precedent.tools.matches.games import Game, Opening
+from precedent.tools.matches.games import Game, Opening, Rules
+from precedent.tools.matches.identities import match_digest
 from precedent.tools.matches.journal import Journal, read_game
 from precedent.tools.matches.players import Allowance, Player, TimeControl, parse_time_control
 from precedent.tools.matches.refusals import complaint_in
@@ -154,7 +157,7 @@ def test_every_command_with_players_refuses_an_option_that_was_refused(tmp_path)
     (tmp_path / "s.epd").write_text(f"{ISOLANI} am Kh1;")
     player = f"{mock_engine('plain')},Net=/no/such/net"
     assert "refuses an option" in refusal("tournament", *MOCKS, player)
-    assert "refuses an option" in refusal("suite", tmp_path / "s.epd", "--player", player)
+    assert "refuses an option" in refusal("suite", tmp_path / "s.epd", "--base", player)
 
 
 def test_an_engine_that_fails_to_start_later_ends_the_match_instead_of_losing_it(tmp_path, monkeypatch):
@@ -175,7 +178,7 @@ def test_harmless_talk_is_no_refusal():
     ("flags", "expected"),
     [
         (("--sprt", "-5,0"), (-5, 0, False)),
-        (("--sprt=-.5,2", "--normalized"), (-0.5, 2, True)),
+        (("--sprt=-.5,2", "--normalised"), (-0.5, 2, True)),
         (("--sprt", "--normalised"), (0, 10, True)),
     ],
 )
@@ -207,6 +210,16 @@ def test_a_journal_of_the_first_format_resumes_and_then_knows_its_programs(tmp_p
     header, first, _ = journal.read_bytes().splitlines()
     assert json.loads(header)["programs"].keys() == {"handcrafted", "atlas"}
     assert first == (STORED / "match.journal").read_bytes().splitlines()[1]
+
+
+def test_a_match_is_known_by_a_fixed_text():
+    players = [Player("a", Bundle("0/a", (("f", b"x"),)), Allowance(TimeControl(2, 0.5)), (("Hash", "1"),), "any")]
+    text = (
+        "(([(0, 1)], Rules(resign_score=400, draw_score=None, syzygy=None, time_margin=0.0, patience=60.0)), "
+        "[Player(name='a', source=Bundle(top='0/a', files=(('f', b'x'),)), allowance=Allowance(clock=TimeControl("
+        "seconds=2, increment=0.5, moves=0), move_time=None, nodes=None, depth=None), options=(('Hash', '1'),))])"
+    )
+    assert match_digest(([(0, 1)], Rules(400)), players) == hashlib.sha256(text.encode()).hexdigest()[:20]
 
 
 def stored_journal(pgn, **programs):

@@ -3,13 +3,13 @@ import pytest
 from precedent.casebase.loading import load_base
 from precedent.cbr.board.convert import to_position
 from precedent.cbr.evaluator import Evaluator
-from precedent.engine import MAX_ELO, MIN_ELO
+from precedent.engine import DEFAULT_OVERHEAD, MAX_ELO, MIN_ELO
 from precedent.engine.alphabeta import search
-from precedent.engine.clock import Clock, Limits
+from precedent.engine.clock import Clock, Doubt, Limits, _allowances
 from precedent.engine.fallback import fallback_search
 from precedent.engine.hashtable import new_table
 from precedent.engine.levels import LADDER, Level, level_for
-from precedent.engine.scores import INFINITE, MAX_PLY
+from precedent.engine.scores import DECIDED, INFINITE, MAX_PLY
 from precedent.engine.searcher import Searcher
 from precedent.engine.signal import Signal
 from precedent.engine.state import ROOT
@@ -136,12 +136,42 @@ def test_a_case_can_ask_for_a_deeper_look(tmp_path, handcrafted):
 
 
 def test_the_clock_gives_more_time_to_an_unstable_move(monkeypatch):
-    clock = Clock(Limits(remaining=100))
+    clock = Clock(Limits(remaining=100, increment=1))
     monkeypatch.setattr(Clock, "elapsed", 4.0)
-    assert clock.has_time_for_more(0, 0.5, 30, False)
-    assert not clock.has_time_for_more(6, 0.9, 0, False)
-    assert clock.left < 50
+    assert clock.has_time_for_more(Doubt(0, 0, 0.5, 30).time_factor, False)
+    assert not clock.has_time_for_more(Doubt(6, 6, 0.9, 0).time_factor, False)
+    assert 60 < clock.left < 67
     clock.stop()
+
+
+@pytest.mark.parametrize(
+    ("seconds", "increment", "period"), [(1, 0, None), (60, 0, None), (2, 0.02, None), (0.5, 0.5, None), (10, 0, 40)]
+)
+def test_a_long_game_fits_the_clock(seconds, increment, period):
+    """Every move takes a millisecond more than it means to, and each twentieth takes all that it may."""
+    left = seconds
+    for number in range(1, 161):
+        to_go = period and period - (number - 1) % period
+        limits = Limits(remaining=left, increment=increment, moves_to_go=to_go, move_number=number)
+        target, most = _allowances(limits, DEFAULT_OVERHEAD)
+        left -= 0.001 + (target if number % 20 else most)
+        assert left > 0 and target <= most
+        left += increment + seconds * (to_go == 1)
+
+
+@pytest.mark.parametrize(
+    ("fen", "mate", "least", "most"),
+    [
+        ("7k/8/8/8/3r3P/2K5/3B4/8 w", None, DECIDED, INFINITE),  # Kxd4, and the bishop covers the queening square
+        ("k7/8/8/P7/3r4/2K5/3B4/8 w", None, 0, 0),  # it does not
+        ("k6r/8/1K6/8/8/8/7R/1n6 w", 1, DECIDED, INFINITE),  # the tables' win does not hide the mate
+    ],
+)
+def test_the_search_asks_the_tables_about_the_endings_that_it_reaches(data, handcrafted, fen, mate, least, most):
+    tables, searcher = Tablebases(str(data / "syzygy")), Searcher(handcrafted)
+    searcher.set_tablebases(tables.outcome, tables.most_men)
+    result = searcher.search(chess.Board(fen), Limits(depth=6))
+    assert result.tablebase_hits and result.best.mate == mate and least <= result.best.score <= most
 
 
 def test_the_stopgap_sees_a_mate_and_a_hanging_queen():

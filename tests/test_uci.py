@@ -196,6 +196,8 @@ def test_tablebases_and_books(client, data):
     lines = client.go("fen 8/8/8/8/8/2k5/P7/1K6 w - - 0 1", "depth 1")
     assert "score cp 0 " in lines[-2] and "tbhits" in lines[-2]
     assert best(client.go("fen 8/8/8/3k4/8/8/3PK3/8 w - - 0 1", "depth 1")) in ("e2d3", "e2e3")
+    lines = client.go("fen 7k/8/8/8/3r3P/2K5/3B4/8 w - - 0 1", "depth 6")
+    assert "score cp 20000 " in lines[-2] and "tbhits" in lines[-2] and best(lines) == "c3d4"
     client.send(
         "setoption name OwnBook value true", f"setoption name BookFile value {data / 'openings' / 'lasker-trap.bin'}"
     )

@@ -18,6 +18,7 @@ _OUTPUT = re.compile(r"\blog|log\b|debug|learn|experience|hash", re.IGNORECASE)
 
 
 def digest(values: object) -> str:
+    """`values` holds only literals, so that a stored digest does not change when a class does."""
     return hashlib.sha256(repr(values).encode()).hexdigest()[:20]
 
 
@@ -33,7 +34,7 @@ def file_digest(path: Path) -> str:
 
 
 def program_digest(command: Sequence[str], options: Iterable[tuple[str, str]]) -> str:
-    """Of the program, and of the files that its arguments and options name, such as a script or a network.
+    """Digest the program, and the files that its arguments and options name, such as a script or a network.
 
     Files that an engine writes, such as its log, change without making it another engine.
     """
@@ -46,7 +47,7 @@ def program_digest(command: Sequence[str], options: Iterable[tuple[str, str]]) -
 
 
 def own_digest(parts: Iterable[str] = _PARTS, without: Sequence[str] = ()) -> str:
-    """Of the installed code and bases, wherever they lie and whatever their line ends."""
+    """Digest the installed code and bases, wherever they lie and whatever their line ends."""
     files = []
     for part in parts:
         spec = importlib.util.find_spec(f"precedent.{part}")

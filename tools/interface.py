@@ -29,11 +29,12 @@ class Explanation:
     components: dict[str, float]  # centipawns for White, which add up to the score
 
 
-def _limits(limit: chess.engine.Limit, turn: chess.Color) -> Limits:
-    clock, increment = (limit.white_clock, limit.white_inc) if turn else (limit.black_clock, limit.black_inc)
+def _limits(limit: chess.engine.Limit, board: chess.Board) -> Limits:
+    clock, increment = (limit.white_clock, limit.white_inc) if board.turn else (limit.black_clock, limit.black_inc)
     if (limit.depth, limit.nodes, limit.mate, limit.time, clock) == (None,) * 5:
         raise InputError("the search needs a limit: time, depth, nodes, mate, or the mover's clock")
-    return Limits(limit.depth, limit.nodes, limit.mate, limit.time, clock, increment or 0.0, limit.remaining_moves)
+    fixed = limit.depth, limit.nodes, limit.mate, limit.time
+    return Limits(*fixed, clock, increment or 0.0, limit.remaining_moves, move_number=board.fullmove_number)
 
 
 class CaseBase:
@@ -59,8 +60,9 @@ class CaseBase:
         return Explanation(self.evaluate(board), found.cases, {line.name: line.score for line in found.lines})
 
     def search(self, board: chess.Board, limit: chess.engine.Limit) -> chess.engine.PlayResult:
-        """Its `info` has `score`, `pv`, `depth`, `nodes` and `time`. Its `move` is None if there is no legal move."""
-        result = self._searcher.search(board, _limits(limit, board.turn))
+        """Find the best move. The result's `info` has `score`, `pv`, `depth`, `nodes` and `time`. Its `move` is None if
+        there is no legal move."""
+        result = self._searcher.search(board, _limits(limit, board))
         best = result.best
         score = chess.engine.Cp(best.score) if best.mate is None else chess.engine.Mate(best.mate)
         info: chess.engine.InfoDict = {"score": chess.engine.PovScore(score, board.turn), "pv": list(best.moves)}

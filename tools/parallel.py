@@ -22,7 +22,7 @@ R = TypeVar("R")
 
 @functools.cache
 def _follow(parent: int) -> None:
-    """In a local worker: leave Ctrl-C to the parent, and end with it even if it is killed outright."""
+    """Make a local worker leave Ctrl-C to its parent, and end with it even if that is killed outright."""
 
     def watch() -> None:
         with contextlib.suppress(psutil.Error):

@@ -19,7 +19,7 @@ _SLACK = 20  # plies of those that a winning side keeps in hand; with fewer left
 
 @dataclass(frozen=True)
 class _Merit:
-    """Of a move, for the side that makes it."""
+    """What a move achieves for the side that makes it."""
 
     outcome: int
     plies: int | None  # to the next capture, pawn move or mate, if the tables give distances
@@ -66,7 +66,7 @@ class Tablebases:
         return wdl and int(wdl / 2)
 
     def _merit(self, board: chess.Board) -> _Merit | None:
-        """For the side that has just moved."""
+        """Judge the position for the side that has just moved."""
         if board.is_checkmate():
             return _Merit(1, 0, 0, mates=True)
         if (outcome := self.outcome(board)) is None:

@@ -2,7 +2,7 @@
 
 
 def printable(text: str) -> str:
-    """With a space for anything that could end a line or steer a terminal."""
+    """Put a space for anything that could end a line or steer a terminal."""
     return text if text.isprintable() else "".join(character if character.isprintable() else " " for character in text)
 
 

@@ -4,7 +4,6 @@
 digest of what it left in them. Taking a step leaves its reverse on the other stack, all in one transaction.
 """
 
-import base64
 import hashlib
 import json
 import re
@@ -12,10 +11,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
 
 from ...cbr.errors import InputError
 from ..formats.folders import SCOPES_FILE
+from ..formats.records import Versioned, parse, parse_record, reading
 from ..formats.text import read_text
 from ..formats.transactions import EDITABLE, HISTORY, MAX_RECORD, Changes, commit, locked, step_name
 from ..formats.zips import read_zip, zip_bytes
@@ -25,6 +27,7 @@ LENGTH = 100
 _ABOUT, _SCOPES_LEFT = "step.json", "scopes-left"
 
 Direction = Literal["undo", "redo"]
+_Number = Annotated[int, Meta(gt=0, lt=10**9)]
 
 
 @dataclass(frozen=True)
@@ -48,13 +51,38 @@ def _mark(content: bytes | None) -> str:
     return "" if content is None else hashlib.sha256(content).hexdigest()
 
 
+class _Stacks(Versioned):
+    undo: list[_Number]
+    redo: list[_Number]
+
+
+class _Former(Struct):
+    was: bytes | None
+    now: str
+
+
+class _LastEdit(Versioned):
+    """Format 1 held the last edit alone."""
+
+    edit: str
+    files: dict[str, _Former]
+
+
+class _About(Struct):
+    edit: str
+    files: dict[str, str]
+
+
+_KINDS: dict[int, type[_LastEdit | _Stacks]] = {1: _LastEdit, FORMAT: _Stacks}
+
+
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
     try:
-        yield
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        cause = error if isinstance(error, InputError) else f"{path}: damaged"
-        raise InputError(f"{cause}; deleting {path.parent} gives up the history, and changes no case") from None
+        with reading(path):
+            yield
+    except InputError as error:
+        raise InputError(f"{error}; deleting {path.parent} gives up the history, and changes no case") from None
 
 
 class _History:
@@ -68,18 +96,13 @@ class _History:
                 self._read(path)
 
     def _read(self, path: Path) -> None:
-        record = json.loads(read_text(path, MAX_RECORD))
-        if record["format"] == 1:  # the last edit alone, held in this file
-            files = record["files"].items()
-            formers = {name: None if each["was"] is None else base64.b64decode(each["was"]) for name, each in files}
-            self._require_editable(path, formers)
-            self.push("undo", _Step(str(record["edit"]), formers, {name: each["now"] for name, each in files}))
-        elif record["format"] == FORMAT:
-            self.stacks = {direction: list(record[direction]) for direction in self.stacks}
-            if not all(type(number) is int and 0 < number < 10**9 for number in self._numbers()):
-                raise ValueError
-        else:
-            raise InputError(f"{path}: format {record['format']} cannot be read; this one reads up to format {FORMAT}")
+        record = parse_record(path, read_text(path, MAX_RECORD), _KINDS)
+        if isinstance(record, _Stacks):
+            self.stacks = {"undo": record.undo, "redo": record.redo}
+            return
+        formers = {name: each.was for name, each in record.files.items()}
+        self._require_editable(path, formers)
+        self.push("undo", _Step(record.edit, formers, {name: each.now for name, each in record.files.items()}))
 
     @staticmethod
     def _require_editable(path: Path, files: Changes) -> None:
@@ -101,10 +124,10 @@ class _History:
             return unwritten
         with _reading(path := self._folder / name):
             files = read_zip(path, MAX_RECORD)
-            about = json.loads(files[_ABOUT])
-            formers = {name: files.get(name) for name in about["files"]}
+            about = parse(files[_ABOUT], _About)
+            formers = {name: files.get(name) for name in about.files}
             self._require_editable(path, formers)
-            return _Step(str(about["edit"]), formers, dict(about["files"]), files.get(_SCOPES_LEFT))
+            return _Step(about.edit, formers, about.files, files.get(_SCOPES_LEFT))
 
     def forget(self, direction: Direction, keeping: int) -> None:
         while len(self.stacks[direction]) > keeping:

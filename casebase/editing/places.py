@@ -29,7 +29,7 @@ def spelling(table: Any, key: str) -> str:
 
 
 def _squares(piece: str, text: str) -> int:
-    """None at all for text that cannot be read, which the reader of the case reports with its place."""
+    """Return the squares named, or none if the text cannot be read: the case's reader reports that, with its line."""
     try:
         return parse_squares(text) & ~(chess.BB_BACKRANKS if piece == "pawn" else 0)
     except InputError:

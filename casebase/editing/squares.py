@@ -14,7 +14,7 @@ from .places import TURNED_KEYS
 
 
 def new_values(values: Mapping[str, Any]) -> dict[str, Any]:
-    """For a new file, which must say so if it names squares as on the board of a case about Black."""
+    """Return the values for a new file, which must say so if it names squares as on the board of a case about Black."""
     ordered: dict[str, Any] = {}
     for key, value in values.items():
         ordered[key] = value

@@ -4,12 +4,13 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from msgspec import Meta
 
-from ...cbr.errors import InputError
 from .files import write_bytes
+from .records import Versioned, parse_record, reading
 from .zips import read_zip, zip_bytes
 
 FORMAT = 1
@@ -19,6 +20,14 @@ MOST_PLIES = 1000  # of one game
 MOST_LETTERS = 120  # of one fact
 CASTLING = 7  # in the place of a promotion; the king's target is then the rook
 _FACTS, _MOVES = "games.json", "moves"
+_REMEDY = "delete it, and add its games again"
+_Game = tuple[
+    str, str, str, str, str, str, Annotated[int, Meta(ge=0, le=MOST_PLIES)]
+]  # a record's facts, and its plies
+
+
+class _Facts(Versioned):
+    games: Annotated[list[_Game], Meta(min_length=1, max_length=GAMES_A_PART)]
 
 
 @dataclass(frozen=True)
@@ -48,30 +57,17 @@ class Part(Sequence[Record]):
 
     def __init__(self, path: Path) -> None:
         files = read_zip(path)
-        try:
-            about, self._moves = json.loads(files[_FACTS]), files[_MOVES]
-            if about["format"] != FORMAT:
-                raise InputError(
-                    f"{path}: format {about['format']!r:.20} cannot be read; this Precedent reads format {FORMAT}"
-                )
-            self._games = games = about["games"]
-            *facts, lengths = zip(*games, strict=True)
-            sound = [{*map(type, column)} for column in (*facts, lengths)] == [{str}] * 6 + [{int}]
-            if not sound or not 0 <= min(lengths) <= max(lengths) <= MOST_PLIES or len(games) > GAMES_A_PART:
-                raise ValueError
-            self._ends = (2 * np.cumsum([0, *lengths])).tolist()
+        with reading(path, _REMEDY):
+            self._games, self._moves = parse_record(path, files[_FACTS], {FORMAT: _Facts}, _REMEDY).games, files[_MOVES]
+            self._ends = (2 * np.cumsum([0, *(game[-1] for game in self._games)])).tolist()
             if self._ends[-1] != len(self._moves):
-                raise ValueError
-        except InputError:
-            raise
-        except (KeyError, ValueError, TypeError, IndexError, RecursionError):
-            raise InputError(f"{path}: is damaged; delete it, and add its games again") from None
+                raise ValueError("its games and its moves differ in length")
 
     def __len__(self) -> int:
         return len(self._games)
 
     def __getitem__(self, number: Any) -> Any:
-        return Record(*[*self._games[number][:6], self._moves[self._ends[number] : self._ends[number + 1]]])
+        return Record(*[*self._games[number][:-1], self._moves[self._ends[number] : self._ends[number + 1]]])
 
 
 def read_part(path: Path) -> list[Record]:

@@ -1,13 +1,14 @@
-"""One case file. `CASE_FIELDS` describes the format, for the reader and for the JSON Schema."""
+"""One case file. `CaseKeys` describes the format, for the reader and for the JSON Schema."""
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
 import chess
+import msgspec
+from msgspec import Meta
 
 from ...cbr.board.legality import read_move, read_position
-from ...cbr.errors import InputError
 from ...cbr.model import codes
 from ...cbr.model.cases import Case, Expectation
 from ...cbr.model.conditions import contradiction_in
@@ -15,16 +16,30 @@ from ...cbr.model.functions import Function
 from ...cbr.model.preferences import DEFAULT_MARGIN, MAX_MARGIN, Preference, parse_steps, turn_move
 from ...cbr.model.scopes import parse_test
 from ...cbr.model.turning import turn_test
-from . import fields
 from .document import Table
-from .fields import FLAG, TEXT, WHOLE, Schema
-from .functions import FUNCTION_FIELDS, function_of, side_definitions
-from .men import MAN_FIELDS, read_man
+from .fields import (
+    A_TABLE,
+    SOME_TABLES,
+    AnyTable,
+    Flag,
+    Keys,
+    Schema,
+    Text,
+    Texts,
+    Whole,
+    about,
+    any_of,
+    between,
+    one_of,
+)
+from .functions import FunctionKeys, function_of, side_definitions
+from .men import read_man
 
 MAX_TESTS = 200
-MAX_POSITIONS = 1000
 MAX_NODES = 10**9
 _MAX_PREFERRED = 20
+_COLOURS, _NAMINGS = ("white", "black"), ("board", "white")
+_A_RANGE = "the least and the most centipawns for White, as in [-30, 30]"
 HINTS = {
     "extend": {
         "checks": codes.EXTEND_CHECKS,
@@ -40,108 +55,124 @@ HINTS = {
 }
 
 
-def _score_range(ends: Any, _key: str) -> tuple[float, float]:
-    numbers = isinstance(ends, list) and len(ends) == 2 and all(type(end) in (int, float) for end in ends)
-    if not numbers or not ends[0] <= ends[1]:
-        raise InputError("score must be the least and the most centipawns for White, as in [-30, 30]")
-    low, high = (end if abs(end) < 10**9 else math.inf if end > 0 else -math.inf for end in ends)
-    return low, high
-
-
 def _checked_move(text: str) -> str:
     parse_steps(text)
     return text.strip()
 
 
-_EXPECT_FIELDS = {
-    "position": TEXT.about("By default the case's first."),
-    "best": fields.texts(),
-    "avoid": fields.texts(),
-    "score": fields.value({"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2}, _score_range),
-    "case": TEXT,
-    "nodes": fields.whole_between(1, MAX_NODES),
-}
-CASE_FIELDS = (
-    FUNCTION_FIELDS
-    | MAN_FIELDS
-    | {
-        "positions": fields.texts(read_position, MAX_POSITIONS).about("Real positions, as FENs or moves.").needed(),
-        "side": fields.choice("side", ("white", "black")).about("Who `us` is in those positions."),
-        "squares": fields.choice("way of naming squares", ("board", "white")).about(
-            "`board` names squares as they are in the positions; `white`, as if we were White."
-        ),
-        "source": TEXT.about("The game or the book that it is from."),
-        "when": fields.texts(most=MAX_TESTS).about("Tests that must all hold, such as `us.pawns@d4 = 1`."),
-        "mirror": FLAG.about("Serve the other wing too."),
-        "priority": WHOLE.about("Higher applies later."),
-        "replaces": TEXT.about("The learned case that is switched off wherever this one holds."),
-        "drawn": FLAG.about("We cannot win, so the search believes only a decisive gain from here."),
-        "prefer": fields.texts(_checked_move, _MAX_PREFERRED).about("Moves or routes to play, as `f4` or `Nf3-d2-c4`."),
-        "margin": fields.whole_between(0, MAX_MARGIN).about("The most centipawns that a preferred move may cost."),
-        "function": TEXT.about("Start from this file in functions/."),
-        "search": fields.subtable(
-            {
-                "extend": fields.choices("kind of move", HINTS["extend"]),
-                "target": fields.choices("target", HINTS["target"]),
-            }
-        ),
-        "expect": fields.subtables(_EXPECT_FIELDS),
-    }
-)
+class _Search(Keys):
+    extend: Annotated[Texts, any_of(HINTS["extend"])] = []
+    target: Annotated[Texts, any_of(HINTS["target"])] = []
+
+
+class _Expect(Keys):
+    position: Annotated[Text, about("By default the case's first.")] = ""
+    best: Texts = []
+    avoid: Texts = []
+    score: Annotated[list[float], Meta(title=_A_RANGE, min_length=2, max_length=2)] = []
+    case: Text = ""
+    nodes: Annotated[int, between(1, MAX_NODES)] = 0
+
+
+class CaseKeys(FunctionKeys, kw_only=True):
+    positions: Annotated[Texts, about("Real positions, as FENs or moves.")]
+    side: Annotated[Text, one_of(_COLOURS), about("Who `us` is in those positions.")] = "white"
+    squares: Annotated[
+        Text,
+        one_of(_NAMINGS),
+        about("`board` names squares as they are in the positions; `white`, as if we were White."),
+    ] = "white"
+    source: Annotated[Text, about("The game or the book that it is from.")] = ""
+    when: Annotated[Texts, about("Tests that must all hold, such as `us.pawns@d4 = 1`.")] = []
+    mirror: Annotated[Flag, about("Serve the other wing too.")] = False
+    priority: Annotated[Whole, about("Higher applies later.")] = 0
+    replaces: Annotated[Text, about("The learned case that is switched off wherever this one holds.")] = ""
+    drawn: Annotated[Flag, about("We cannot win, so the search believes only a decisive gain from here.")] = False
+    prefer: Annotated[Texts, about("Moves or routes to play, as `f4` or `Nf3-d2-c4`.")] = []
+    margin: Annotated[int, between(0, MAX_MARGIN), about("The most centipawns that a preferred move may cost.")] = (
+        DEFAULT_MARGIN
+    )
+    function: Annotated[Text, about("Start from this file in functions/.")] = ""
+    search: Annotated[_Search, A_TABLE] = msgspec.field(default_factory=_Search)
+    expect: Annotated[_Expect | list[_Expect], SOME_TABLES] = []
+    man: Annotated[Text, about("Makes it a case about one piece of ours, such as `knight@5-8`.")] = ""
+    worth: Annotated[
+        AnyTable,
+        Meta(extra_json_schema={"allOf": [{"$ref": "#/$defs/worth"}]}),
+        about("With `man`: centipawns for each of its own terms."),
+    ] = {}
+
+
+def _without_hints(schema: Any) -> Any:
+    """The titles are words for errors, and a default often only stands for a key that is absent."""
+    if isinstance(schema, list):
+        return list(map(_without_hints, schema))
+    if not isinstance(schema, dict):
+        return schema
+    kept = (key for key, value in schema.items() if key != "default" and (key != "title" or isinstance(value, dict)))
+    return {key: _without_hints(schema[key]) for key in kept}
 
 
 def case_schema() -> Schema:
-    """From which editors offer completion. It cannot check the chess, or know the other spellings of a key."""
+    """Editors offer completion from this. It cannot check the chess, or know the other spellings of a key."""
+    definitions = _without_hints(msgspec.json.schema(CaseKeys)["$defs"] | side_definitions())
     heading = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "A Precedent case"}
-    return heading | fields.schema_of(CASE_FIELDS) | {"definitions": side_definitions()}
+    return heading | definitions.pop(CaseKeys.__name__) | {"$defs": definitions}
 
 
-def _expectation(table: Table, values: dict[str, Any], first: chess.Board) -> Expectation:
-    if not values.keys() - {"position", "nodes"}:
+def _expectation(table: Table, first: chess.Board) -> Expectation:
+    if not table.values.keys() - {"position", "nodes"}:
         raise table.error("expect", "an expectation needs at least one of best, avoid, score and case")
-    with table.located("position"):
-        board = read_position(values["position"]) if "position" in values else first.copy()
+    keys = table.keys(_Expect)
+    (board,) = table.each("position", read_position) or [first.copy()]
     best, avoid = (tuple(table.each(key, lambda text: read_move(board, text))) for key in ("best", "avoid"))
-    return Expectation(board, best, avoid, values.get("score"), values.get("case", ""), values.get("nodes"))
+    if keys.score and not keys.score[0] <= keys.score[1]:
+        raise table.error("score", f"score must be {_A_RANGE}")
+    ends = [end if abs(end) < 10**9 else math.copysign(math.inf, end) for end in keys.score]
+    return Expectation(board, best, avoid, (ends[0], ends[1]) if ends else None, keys.case, keys.nodes or None)
 
 
-def _preference(table: Table, values: dict[str, Any], turned: bool) -> Preference | None:
-    if not values.get("prefer"):
-        if "margin" in values:
-            raise table.error("margin", "margin is the most that a move in `prefer` may cost, and there is none")
-        return None
-    return Preference(tuple(map(turn_move if turned else str, values["prefer"])), values.get("margin", DEFAULT_MARGIN))
+def _preference(table: Table, margin: int, turned: bool) -> Preference | None:
+    if moves := table.each("prefer", _checked_move, _MAX_PREFERRED):
+        return Preference(tuple(map(turn_move if turned else str, moves)), margin)
+    if "margin" in table.values:
+        raise table.error("margin", "margin is the most that a move in `prefer` may cost, and there is none")
+    return None
+
+
+def _hints(table: Table) -> int:
+    nouns = {"extend": "kind of move", "target": "target"}
+    return sum({HINTS[key][name] for key, noun in nouns.items() for name in table.names(key, noun, HINTS[key])})
 
 
 def read_case(table: Table, named_function: Callable[[str], Function]) -> Case:
-    values = fields.read_fields(table, CASE_FIELDS)
-    positions, name, side = values["positions"], values.get("function"), values.get("side") != "black"
-    turned = values.get("squares") == "board" and not side
-    man = read_man(table, values, turned)
-    when = () if man else table.each("when", lambda text: parse_test(turn_test(text) if turned else text))
+    keys = table.keys(CaseKeys)
+    positions, side = table.each("positions", read_position), table.names("side", "side", _COLOURS) != ["black"]
+    turned = table.names("squares", "way of naming squares", _NAMINGS) == ["board"] and not side
+    texts, man = table.each("when", str, MAX_TESTS), read_man(table, turned)
+    when = table.each("when", lambda text: parse_test(turn_test(text) if turned else text)) if texts and not man else ()
     if not positions:
         raise table.error("positions", "a case needs at least one position in `positions`")
     if clash := contradiction_in(when):
         raise table.error("when", f"the tests contradict one another: no position has {clash}")
     with table.located("function"):
-        named = named_function(name) if name else None
+        named = named_function(keys.function) if keys.function else None
     return Case(
         name=table.path.stem,
         positions=tuple(positions),
         side=side,
         when=() if man else tuple(when) or None,
-        function=Function() if man else function_of(values, named, turned),
-        title=values.get("title", ""),
-        note=values.get("note", ""),
-        mirror=values.get("mirror", False),
-        priority=values.get("priority", 0),
-        hints=sum({HINTS[key][hint] for key, hints in values.get("search", {}).items() for hint in hints})
-        + (codes.DRAWN | codes.DRAWISH) * values.get("drawn", False),
+        function=Function() if man else function_of(table, keys, named, turned),
+        title=keys.title,
+        note=keys.note,
+        mirror=keys.mirror,
+        priority=keys.priority,
+        hints=_hints(table.table("search")) + (codes.DRAWN | codes.DRAWISH) * keys.drawn,
         source=str(table.path),
-        expectations=tuple(_expectation(inner, own, positions[0]) for inner, own in values.get("expect", ())),
-        origin=values.get("source", ""),
+        expectations=tuple(_expectation(inner, positions[0]) for inner in table.tables("expect")),
+        origin=keys.source,
         man=man,
-        replaces=values.get("replaces", ""),
-        prefers=_preference(table, values, turned),
+        replaces=keys.replaces,
+        prefers=_preference(table, keys.margin, turned),
         board_squares=turned,
     )

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ...cbr.errors import InputError
 from .files import write_bytes
+from .records import reading
 from .zips import array_bytes, parse_array, read_zip, zip_bytes
 
 FORMAT = 1
@@ -21,6 +22,7 @@ def checkpoint_path(folder: Path) -> Path:
 
 class Checkpoint:
     def __init__(self, folder: Path, settings: object, *data: NDArray[Any]) -> None:
+        """`settings` holds only literals, so that its text does not change when a class does."""
         digest = hashlib.sha256(repr(settings).encode())
         for array in data:
             digest.update(array.view("u1").data)
@@ -32,10 +34,8 @@ class Checkpoint:
         files = read_zip(self.path, _MAX_BYTES)
         if files.pop("mark", b"") != self._mark:
             raise InputError(f"{self.path}: is from other data or settings; choose another folder, or delete it")
-        try:
+        with reading(self.path, "delete it to start again"):
             return {name: parse_array(content) for name, content in files.items()}
-        except ValueError as error:
-            raise InputError(f"{self.path}: damaged ({error}); delete it to start again") from None
 
     def write(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)

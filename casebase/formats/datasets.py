@@ -1,20 +1,35 @@
 """Labelled positions on disk: a folder of shards, each written whole, and a note of how they were made."""
 
 import json
-import math
+import sys
+from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from ...cbr.board.samples import SAMPLE, are_playable
 from ...cbr.errors import NOTICES, InputError
 from .files import replacing, write_text
+from .records import Versioned, parse_record, reading
 from .text import read_text
 
 FORMAT = 2  # format 1 did not say which programs made the labels, and took a teacher's centipawns as they came
 _MANIFEST = "dataset.json"
+
+
+class _Manifest(Versioned):
+    recipe: dict[str, Any]
+    programs: dict[str, str] | None = None
+
+
+class _Labelling(msgspec.Struct):
+    """The settings that a resumed run takes from the recipe."""
+
+    scale: Annotated[float, msgspec.Meta(gt=0, le=sys.float_info.max)] = 1.0
+    lines: Annotated[int, msgspec.Meta(gt=0)] = 1
 
 
 def _manifest_of(folder: Path) -> tuple[dict[str, Any], dict[str, str] | None]:
@@ -22,20 +37,10 @@ def _manifest_of(folder: Path) -> tuple[dict[str, Any], dict[str, str] | None]:
     path = folder / _MANIFEST
     if not path.exists():
         raise InputError(f"{folder}: not labelled data, because it holds no {_MANIFEST}; `precedent label` makes some")
-    text = read_text(path, 1_000_000)
-    try:
-        manifest = json.loads(text)
-        version, recipe = manifest["format"], dict(manifest["recipe"])
-        programs = dict(manifest["programs"]) if version == FORMAT else None
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise InputError(f"{path}: damaged") from None
-    if version not in (1, FORMAT):
-        raise InputError(f"{path}: format {version} cannot be read; this Precedent reads up to format {FORMAT}")
-    recipe = {"scale": 1.0} | recipe if recipe.get("teacher") else recipe
-    scale, lines = recipe.get("scale", 1.0), recipe.get("lines", 1)
-    if not (isinstance(scale, int | float) and 0 < scale < math.inf and isinstance(lines, int) and lines > 0):
-        raise InputError(f"{path}: damaged, since scale and lines must be numbers above zero")
-    return recipe, programs
+    manifest = parse_record(path, read_text(path, 1_000_000), {1: _Manifest, FORMAT: _Manifest})
+    with reading(path):
+        msgspec.convert(manifest.recipe, _Labelling)
+    return {"scale": 1.0} | manifest.recipe if manifest.recipe.get("teacher") else manifest.recipe, manifest.programs
 
 
 def recipe_in(folder: Path) -> dict[str, Any]:
@@ -95,19 +100,21 @@ def count_samples(folder: Path) -> int:
 
 
 class Dataset:
-    """The first `most` samples of some folders, read a shard at a time."""
+    """The samples of some folders, read a shard at a time. Given `most`, it takes shards from all through the data."""
 
     def __init__(self, folders: list[Path], most: int | None = None) -> None:
-        self._paths, self.sizes, self._checked, total = list[Path](), list[int](), set[int](), 0
         for folder in folders:
             _manifest_of(folder)
-            for path in _shards(folder):
-                if most is None or total < most:
-                    self._paths.append(path)
-                    self.sizes.append(len(read_shard(path)[: most and most - total]))
-                    total += self.sizes[-1]
-        if not total:
+        sizes = {path: len(read_shard(path)) for folder in folders for path in _shards(folder)}
+        if not (total := sum(sizes.values())):
             raise InputError(f"{', '.join(map(str, folders))}: holds no positions")
+        self._paths, self.sizes, self._checked = list[Path](), list[int](), set[int]()
+        wanted, taken = min(most or total, total), 0
+        for (path, size), passed in zip(sizes.items(), accumulate(sizes.values()), strict=True):
+            if taken * total < wanted * passed or wanted == total:
+                self._paths.append(path)
+                self.sizes.append(min(size, wanted - taken))
+                taken += self.sizes[-1]
 
     def read(self, number: int) -> NDArray[Any]:
         path = self._paths[number]

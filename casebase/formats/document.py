@@ -4,22 +4,26 @@ import functools
 import json
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
+
+import msgspec
 
 from ...cbr.board.legality import lookalike_in
 from ...cbr.errors import InputError, unknown
+from .fields import Keys, Whole
+from .records import require_format
 from .text import read_text
 
 T = TypeVar("T")
+K = TypeVar("K", bound=Keys)
 
 FORMAT = 1
 MAX_FILE_BYTES = 1_000_000
 # tomllib takes quadratic time over a long dotted key.
 _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){30}""")
-_KIND_WORDS = {str: "text in quotes", int: "a whole number", bool: "true or false", list: "a list", dict: "a table"}
 
 
 @functools.lru_cache(maxsize=4096)
@@ -46,18 +50,36 @@ def _with_lookalike(error: InputError | str, text: str) -> str:
     return f"{error}{'' if '(U+' in str(error) else lookalike_in(text)}"
 
 
+def _keys_within(kind: Any) -> type[Keys] | None:
+    """Find the class that describes a key's table, or each table of its list."""
+    if isinstance(kind, type) and issubclass(kind, Keys):
+        return kind
+    return next(filter(None, map(_keys_within, get_args(kind))), None)
+
+
 class Table:
+    """`values` has every key, at any depth, in its plain spelling."""
+
     def __init__(
         self, path: Path, text: str, values: dict[str, Any], parent: "tuple[Table, str] | None" = None
     ) -> None:
         self.path, self._text, self._parent = path, text, parent
         self._spellings: dict[str, str] = {}
+        self._inner: dict[str, list[Table]] = {}
         self.values: dict[str, Any] = {}
-        for key, value in values.items():
-            repeated = plain(key) in self.values
-            self._spellings[plain(key)], self.values[plain(key)] = key, value
-            if repeated:
-                raise self.error(plain(key), f"{plain(key)} is given twice")
+        for spelling, value in values.items():
+            key = plain(spelling)
+            self._spellings[key] = spelling
+            if key in self.values:
+                raise self.error(key, f"{key} is given twice")
+            items = [self._adopted(key, item) for item in (value if isinstance(value, list) else [value])]
+            self.values[key] = items if isinstance(value, list) else items[0]
+
+    def _adopted(self, key: str, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        self._inner.setdefault(key, []).append(inner := Table(self.path, self._text, value, (self, key)))
+        return inner.values
 
     @classmethod
     def read(cls, path: Path, limit: int = MAX_FILE_BYTES) -> "Table":
@@ -96,34 +118,43 @@ class Table:
             texts = [each for each in (given if isinstance(given, list) else [given]) if isinstance(each, str)]
             raise self.error(key, _with_lookalike(error, " ".join(texts))) from None
 
-    def allow(self, keys: Iterable[str]) -> None:
-        known = list(keys)
-        for key in self.values:
-            if key not in known:
-                raise self.error(key, unknown("key", key, known))
+    def value(self, key: str, kind: Any) -> Any:
+        """Return one value, if it is of a kind from `fields`."""
+        if key not in self.values:
+            raise self.error(key, f"{key} is missing")
+        try:
+            return msgspec.convert(self.values[key], kind)
+        except (msgspec.ValidationError, UnicodeError):
+            title = [meta.title for meta in kind.__metadata__ if meta.title][-1]
+            given = repr(self.values[key])[:50]
+            raise self.error(key, f"{key} must be {title}, not {given}{lookalike_in(str(self.values[key]))}") from None
 
-    def get(self, key: str, kind: type[T], default: T) -> T:
-        value = self.values.get(key, default)
-        if type(value) is not kind:
-            raise self.error(
-                key, f"{key} must be {_KIND_WORDS[kind]}, not {str(value)[:50]!r}{lookalike_in(str(value)[:50])}"
-            )
-        return value
+    def keys(self, kind: type[K]) -> K:
+        """Return the whole table, if it has the keys that `kind` describes."""
+        try:
+            return msgspec.convert(self.values, kind)
+        except (msgspec.ValidationError, UnicodeError) as error:
+            self._find_fault(kind)
+            raise InputError(f"{self.path}: {error}") from None
 
-    def require(self, *keys: str) -> None:
-        for key in keys:
-            if key not in self.values:
-                raise self.error(key, f"{key} is missing")
+    def _find_fault(self, kind: type[Keys]) -> None:
+        """msgspec's own words are for programmers, so go through the keys again to say what is wrong, and where."""
+        fields = {field.encode_name: field for field in msgspec.structs.fields(kind)}
+        if (stray := next((key for key in self.values if key not in fields), None)) is not None:
+            raise self.error(stray, unknown("key", stray, fields))
+        for key, field in fields.items():
+            if inner := _keys_within(field.type):
+                for table in self.tables(key):
+                    table.keys(inner)
+            if field.required or key in self.values:
+                self.value(key, field.type)
 
-    def each(self, key: str, parse: Callable[[str], T], most: int = MAX_FILE_BYTES) -> list[T]:
-        """A list of texts, each parsed. One text may stand for a list of one."""
-        value = self.values.get(key, [])
-        texts = [value] if isinstance(value, str) else value
-        if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
-            raise self.error(key, f"{key} must be a list of texts in quotes")
-        if len(texts) > most:
+    def each(self, key: str, parse: Callable[[str], T], most: int | None = None) -> list[T]:
+        """Parse each text of a list that `keys` has checked. One text may stand for a list of one."""
+        given, parsed = self.values.get(key, []), []
+        texts = [given] if isinstance(given, str) else given
+        if most and len(texts) > most:
             raise self.error(key, f"{key} may hold at most {most:,} entries")
-        parsed = []
         for text in texts:
             try:
                 parsed.append(parse(text))
@@ -131,28 +162,23 @@ class Table:
                 raise self.error(key, _with_lookalike(error, text)) from None
         return parsed
 
-    def flattened(self) -> dict[str, Any]:
-        """The values, with `a.b = 1` read as `"a.b" = 1`."""
-        flat = {key: value for key, value in self.values.items() if not isinstance(value, dict)}
-        inner = (key for key in self.values if key not in flat)
-        return flat | {f"{key}.{name}": value for key in inner for name, value in self.table(key).values.items()}
+    def names(self, key: str, noun: str, known: Collection[str]) -> list[str]:
+        """Return the names under a key in their plain spellings, if each is known."""
 
-    def _inner(self, key: str, values: dict[str, Any]) -> "Table":
-        return Table(self.path, self._text, values, (self, key))
+        def name(text: str) -> str:
+            if plain(text) not in known:
+                raise InputError(unknown(noun, text, known))
+            return plain(text)
 
-    def table(self, key: str) -> "Table":
-        return self._inner(key, self.get(key, dict, {}))
+        return self.each(key, name)
 
     def tables(self, key: str) -> list["Table"]:
-        value = self.values.get(key, [])
-        items = [value] if isinstance(value, dict) else value
-        if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-            raise self.error(key, f"{key} must be a list of tables")
-        return [self._inner(key, item) for item in items]
+        return self._inner.get(key, [])
+
+    def table(self, key: str) -> "Table":
+        """Return the table under a key, or an empty one."""
+        return next(iter(self.tables(key)), None) or Table(self.path, self._text, {}, (self, key))
 
     def require_format(self) -> None:
-        self.require("format")
-        version = self.get("format", int, FORMAT)
-        if version != FORMAT:
-            advice = "it needs a newer Precedent" if version > FORMAT else "there is no such format"
-            raise self.error("format", f"format {version} cannot be read: {advice}; this one reads format {FORMAT}")
+        """This comes before `keys`, since a newer format may have other keys."""
+        require_format(f"{self.path}, line {self._line_of('format') + 1}", self.value("format", Whole), [FORMAT])

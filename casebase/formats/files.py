@@ -1,4 +1,4 @@
-"""Writing so that a crash leaves the old file or the new one."""
+"""Every stored file is written here, so that a crash leaves the old content or the new."""
 
 import contextlib
 import hashlib
@@ -11,9 +11,15 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ...cbr.errors import InputError
+from .records import parse, reading
 from .text import encode
 
 _UNFINISHED = ".unfinished"
+
+
+def _sync(file: BinaryIO) -> None:
+    file.flush()
+    os.fsync(file.fileno())
 
 
 @contextmanager
@@ -23,8 +29,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     try:
         with draft.open("xb") as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            _sync(file)
         draft.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
@@ -41,13 +46,31 @@ def write_text(path: Path, text: str) -> None:
     write_bytes(path, encode(text))
 
 
+def append_text(path: Path, text: str) -> None:
+    """Add to a record whose reader expects that a crash may have cut its last entry short."""
+    with path.open("ab") as file:
+        file.write(text.encode())
+        _sync(file)
+
+
+def write_drafts(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Write files that nothing reads until they are renamed. Syncing many is much quicker once all are written."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    for name in files:
+        with (folder / name).open("ab") as file:
+            _sync(file)
+
+
 def _take_back_unfinished(folder: Path) -> None:
     """Remove what an interrupted `write_folder` had put in place, except any file that has been changed since."""
     if not (note := folder / _UNFINISHED).is_file():
         return
     try:
-        digests = {folder / name: digest for name, digest in json.loads(note.read_bytes()).items()}
-    except (ValueError, AttributeError, RecursionError):
+        with reading(note):
+            digests = {folder / name: digest for name, digest in parse(note.read_bytes(), dict[str, str]).items()}
+    except InputError:
         return
     if not all(path.exists() for path in digests):
         for path, digest in digests.items():
@@ -80,9 +103,7 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     place = folder.resolve()
     draft = (place if place.exists() else place.parent) / f".{os.urandom(4).hex()}.tmp"
     try:
-        for name, content in files.items():
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            write_bytes(draft / name, content)
+        write_drafts(draft, files)
         if draft.parent != place:
             draft.replace(place)
             return

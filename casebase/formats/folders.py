@@ -20,8 +20,7 @@ from ...cbr.model.older import OlderCases
 from . import learned, manifest
 from .case_files import read_cases
 from .document import Table
-from .fields import read_fields
-from .functions import FUNCTION_FIELDS, function_of
+from .functions import FunctionKeys, function_of
 from .locations import HANDCRAFTED, SHIPPED, digest_of, find_base, shipped_names, unpacked_store
 from .text import describe
 from .transactions import finish_edit
@@ -63,7 +62,7 @@ class Layer:
         return self.folder.parent == SHIPPED
 
     def lineage(self) -> list["Layer"]:
-        """From the bottom base to this one."""
+        """List the layers from the bottom base to this one."""
         return [*(self.parent.lineage() if self.parent else ()), self]
 
     @property
@@ -100,7 +99,8 @@ def stamp(layer: Layer) -> list[tuple[str, int, int]]:
 
 
 def toml_files(folder: Path) -> dict[str, Path]:
-    """By name. Hidden files and editors' backups are passed over; a case saved as `x.toml.txt` is not."""
+    """Return the folder's TOML files by name. Hidden files and editors' backups are passed over; a case saved as
+    `x.toml.txt` is not."""
     try:
         with os.scandir(folder) if folder.is_dir() else contextlib.nullcontext(()) as entries:
             is_folder = {entry.name: entry.is_dir() for entry in entries if entry.name[0] not in ".#~"}
@@ -117,7 +117,8 @@ def toml_files(folder: Path) -> dict[str, Path]:
 
 
 def _read_named(path: Path) -> Function:
-    return function_of(read_fields(Table.read(path), FUNCTION_FIELDS))
+    table = Table.read(path)
+    return function_of(table, table.keys(FunctionKeys))
 
 
 @functools.cache
@@ -126,8 +127,7 @@ def _root_in(path: Path) -> NDArray[np.float64]:
     return changed_root(below, _read_named(path).settings)
 
 
-def _read_parent(table: Table, folder: Path, children: tuple[Path, ...]) -> Layer | None:
-    extends = table.get("extends", str, "")
+def _read_parent(table: Table, extends: str, folder: Path, children: tuple[Path, ...]) -> Layer | None:
     if not extends:
         return None
     with table.located("extends"):
@@ -145,8 +145,8 @@ def read_layer(folder: Path, drafts: Drafts | None = None, children: tuple[Path,
     finish_edit(folder)
     table = Table.read(folder / manifest.FILE)
     table.require_format()
-    table.allow(manifest.KEYS)
-    title, parent = table.get("title", str, ""), _read_parent(table, folder, children)
+    keys = table.keys(manifest.Manifest)
+    title, parent = keys.title, _read_parent(table, keys.extends, folder, children)
     if parent:
         layer = Layer(folder, title, parent, parent.root, parent.root_file, parent.learned, parent.older)
     else:
@@ -157,7 +157,7 @@ def read_layer(folder: Path, drafts: Drafts | None = None, children: tuple[Path,
         found = learned.read_learned(layer.root_file, layer.root)
         layer.learned, layer.older, layer.root = found.cases, found.older, found.root
     layer.induction, layer.style = manifest.read_induction(table), manifest.read_style(table, folder)
-    layer.built_on = table.get("revision", str, "")
+    layer.built_on = keys.revision
     _read_contents(layer, table, drafts or {})
     return layer
 
@@ -174,7 +174,7 @@ def _read_contents(layer: Layer, table: Table, drafts: Drafts) -> None:
             raise InputError(unknown("function", name, files))
         return Function() if files[name] == layer.root_file else read_named(files[name])
 
-    if name := table.get("function", str, ""):
+    if name := table.values.get("function"):
         with table.located("function"):
             function = named_function(name)
             if function.scale != 1 or function.bonus or any(setting.whose != "both" for setting in function.settings):

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, cast
+from typing import Annotated
 
 import chess
+import msgspec
 import numpy as np
+from msgspec import Meta
 from numpy.typing import NDArray
 
 from ...cbr.components import COMPONENTS, PART_SPANS, TERM_NUMBERS, TERMS
+from ...cbr.components.men import PAWN_TERMS, PIECE_TERMS
 from ...cbr.errors import InputError, unknown
 from ...cbr.model.codes import ADD, ASSIGN, MULTIPLY
 from ...cbr.model.features import parse_squares
@@ -17,26 +20,43 @@ from ...cbr.model.functions import Function, Setting, Whose
 from ...cbr.model.turning import turn_words
 from .document import Table
 from .fields import (
-    CENTIPAWNS,
-    PERCENTAGE,
-    PHASED_CENTIPAWNS,
-    PHASED_PERCENTAGE,
-    TEXT,
-    Field,
+    SOME_TABLES,
+    AnyTable,
+    Centipawns,
+    Keys,
+    Percentage,
+    PhasedCentipawns,
+    PhasedPercentage,
     Schema,
-    choice,
-    schema_of,
-    subtables,
+    Text,
+    about,
+    by_phase,
+    one_of,
+    ratio,
 )
 
 SIDES: tuple[Whose, ...] = ("both", "us", "them")
-_PLACES = subtables(
-    {
-        "piece": choice("piece", map(chess.piece_name, chess.PIECE_TYPES)).needed(),
-        "on": TEXT.needed(),
-        "bonus": PHASED_CENTIPAWNS.needed(),
-    }
-)
+PIECES = [chess.piece_name(kind) for kind in chess.PIECE_TYPES]
+
+
+class _Place(Keys):
+    piece: Annotated[Text, one_of(PIECES)]
+    on: Text
+    bonus: PhasedCentipawns
+
+
+_Places = Annotated[_Place | list[_Place], SOME_TABLES]
+_Side = Annotated[AnyTable, Meta(extra_json_schema={"allOf": [{"$ref": "#/$defs/side"}]})]
+
+
+class FunctionKeys(Keys, kw_only=True):
+    title: Text = ""
+    note: Annotated[Text, about("Why it is as it is.")] = ""
+    scale: Annotated[Percentage, about("Of the whole score: 20% says nearly drawn.")] = "100%"
+    bonus: Annotated[Centipawns, about("For us.")] = 0.0
+    both: _Side = {}
+    us: _Side = {}
+    them: _Side = {}
 
 
 def _term(name: str, whose: Whose) -> range:
@@ -51,27 +71,28 @@ def _term(name: str, whose: Whose) -> range:
 def _term_setting(table: Table, key: str, name: str, whose: Whose) -> Setting:
     """A percentage scales the term, and a number sets it. A part, like a component, takes only a percentage."""
     if name in PART_SPANS and name not in TERM_NUMBERS:
-        return Setting(whose, MULTIPLY, PART_SPANS[name], PHASED_PERCENTAGE.read(table, key))
+        return Setting(whose, MULTIPLY, PART_SPANS[name], by_phase(table.value(key, PhasedPercentage)))
     given = table.values[key]
     scales = isinstance(given[0] if isinstance(given, list) and given else given, str)
     with table.located(key):
         terms = _term(name, whose)
-    amounts = (PHASED_PERCENTAGE if scales else PHASED_CENTIPAWNS).read(table, key)
+    amounts = by_phase(table.value(key, PhasedPercentage if scales else PhasedCentipawns))
     return Setting(whose, MULTIPLY if scales else ASSIGN, terms, amounts)
 
 
-def _place(table: Table, place: dict[str, Any], whose: Whose) -> Iterator[Setting]:
-    piece = place["piece"]
+def _place(table: Table, whose: Whose) -> Iterator[Setting]:
+    place = table.keys(_Place)
+    piece, bonus = table.names("piece", "piece", PIECES)[0], by_phase(place.bonus)
     with table.located("on"):
-        squares = parse_squares(place["on"]) & ~(chess.BB_BACKRANKS if piece == "pawn" else 0)
+        squares = parse_squares(place.on) & ~(chess.BB_BACKRANKS if piece == "pawn" else 0)
         if not squares:
-            raise InputError(f"no {piece} can stand on {place['on']}")
+            raise InputError(f"no {piece} can stand on {place.on}")
     for square in chess.scan_forward(squares):
-        yield Setting(whose, ADD, _term(f"placement.{piece}_{chess.square_name(square)}", whose), place["bonus"])
+        yield Setting(whose, ADD, _term(f"placement.{piece}_{chess.square_name(square)}", whose), bonus)
 
 
 def read_settings(table: Table, whose: Whose) -> list[Setting]:
-    """Whole components first, then parts and single terms, then `place`, however the file orders them."""
+    """List whole components first, then parts and single terms, then `place`, however the file orders them."""
     components, terms = [], []
     for key, given in table.values.items():
         if key == "place":
@@ -82,38 +103,31 @@ def read_settings(table: Table, whose: Whose) -> list[Setting]:
             inner = table.table(key)
             terms += [_term_setting(inner, name, f"{key}.{name}", whose) for name in inner.values]
         elif key in COMPONENTS:
-            components.append(Setting(whose, MULTIPLY, COMPONENTS[key].span, PHASED_PERCENTAGE.read(table, key)))
+            ratios = by_phase(table.value(key, PhasedPercentage))
+            components.append(Setting(whose, MULTIPLY, COMPONENTS[key].span, ratios))
         else:
             terms.append(_term_setting(table, key, key, whose))
-    return (
-        components
-        + terms
-        + [each for inner, place in _PLACES.read(table, "place") for each in _place(inner, place, whose)]
-    )
+    places = [setting for inner in table.tables("place") for setting in _place(inner, whose)]
+    if "place" in table.values:
+        table.value("place", _Places)
+    return components + terms + places
 
 
 def side_definitions() -> Schema:
-    """What `read_settings` accepts. It is long, so the schema holds it once and the three tables refer to it."""
-    term = {"$ref": "#/definitions/term"}
-    properties = {"place": _PLACES.schema}
+    """Describe what `read_settings` accepts. That is long, so the schema holds it once and refers to it."""
+    (percentage, centipawns, places), found = msgspec.json.schema_components(
+        [PhasedPercentage, PhasedCentipawns, _Places]
+    )
+    term, share = {"$ref": "#/$defs/term"}, {"$ref": "#/$defs/percentage"}
+    closed, properties = {"type": "object", "additionalProperties": False}, {"place": places}
     for name, component in COMPONENTS.items():
         terms = {TERMS[number].name.partition(".")[2]: term for number in component.span}
-        parts = {part.name.partition(".")[2]: PHASED_PERCENTAGE.schema for part in component.parts if "." in part.name}
-        terms = parts | terms
-        inner = {"type": "object", "properties": terms, "additionalProperties": False}
-        properties[name] = {"description": component.meaning, "anyOf": [PHASED_PERCENTAGE.schema, inner]}
-    side = schema_of({}) | {"properties": properties, "patternProperties": {rf"^({'|'.join(COMPONENTS)})\.": term}}
-    return {"side": side, "term": {"anyOf": [PHASED_PERCENTAGE.schema, PHASED_CENTIPAWNS.schema]}}
-
-
-_SIDE = Field({"$ref": "#/definitions/side"}, lambda table, key: read_settings(table.table(key), cast(Whose, key)))
-FUNCTION_FIELDS = {
-    "title": TEXT,
-    "note": TEXT.about("Why it is as it is."),
-    "scale": PERCENTAGE.about("Of the whole score: 20% says nearly drawn."),
-    "bonus": CENTIPAWNS.about("For us."),
-    **dict.fromkeys(SIDES, _SIDE),
-}
+        parts = {part.name.partition(".")[2]: share for part in component.parts if "." in part.name}
+        properties[name] = {"description": component.meaning, "anyOf": [share, closed | {"properties": parts | terms}]}
+    side = closed | {"properties": properties, "patternProperties": {rf"^({'|'.join(COMPONENTS)})\.": term}}
+    worth = closed | {"properties": {name: {"$ref": "#/$defs/centipawns"} for name in PAWN_TERMS + PIECE_TERMS}}
+    amounts = {"percentage": percentage, "centipawns": centipawns, "term": {"anyOf": [percentage, centipawns]}}
+    return found | amounts | {"side": side, "worth": worth}
 
 
 def _turned(setting: Setting) -> Setting:
@@ -124,13 +138,11 @@ def _turned(setting: Setting) -> Setting:
     return replace(setting, terms=range(term, term + 1))
 
 
-def function_of(values: dict[str, Any], named: Function | None = None, turned: bool = False) -> Function:
-    """From the values of `FUNCTION_FIELDS`, on top of the named function that it starts from, if any."""
-    start, own = named or Function(), (setting for whose in SIDES for setting in values.get(whose, ()))
+def function_of(table: Table, keys: FunctionKeys, named: Function | None = None, turned: bool = False) -> Function:
+    """Build the function that a file gives, on top of the named one that it starts from, if any."""
+    start, own = named or Function(), [each for whose in SIDES for each in read_settings(table.table(whose), whose)]
     settings = (*start.settings, *(map(_turned, own) if turned else own))
-    return Function(
-        settings, named is not None, start.scale * values.get("scale", 1), start.bonus + values.get("bonus", 0)
-    )
+    return Function(settings, named is not None, start.scale * ratio(keys.scale), start.bonus + keys.bonus)
 
 
 def format_weights(weights: NDArray[np.float64], comment: str, places: int = 1) -> str:

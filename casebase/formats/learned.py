@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,15 +12,30 @@ from ...cbr.errors import InputError
 from ...cbr.model.codes import MAX_WEIGHT
 from ...cbr.model.learned import BONUS, FACTS, FIRST_SQUARE, NODE, PART_IN_LANE, SCALE, SETTING, LearnedCases
 from ...cbr.model.older import OlderCases
-from .learned_members import Members
-from .learned_older import read_older
+from .learned_members import About, Members, numbers_for
+from .learned_older import AboutTrees, read_older
+from .records import parse_record, reading
 from .zips import array_bytes, read_zip, zip_bytes
 
 FILE = "learned.npz"
 FORMAT = 4
 MAX_CASES = 100_000
+_MAX_ABOUT = 20_000_000  # bytes
 _TARGETS = {part.name: lane for lane, part in PART_IN_LANE.items()} | {"scale": SCALE, "bonus": BONUS}
 _TARGETS |= {TERMS[term].name: target for target, term in enumerate(PLACEMENT, FIRST_SQUARE)}
+
+
+class _AboutPatterns(About):
+    targets: list[str]
+    sources: tuple[str, ...]
+
+
+_KINDS: dict[int, type[_AboutPatterns | AboutTrees]] = {
+    1: AboutTrees,
+    2: AboutTrees,
+    3: AboutTrees,
+    FORMAT: _AboutPatterns,
+}
 
 
 @dataclass(frozen=True)
@@ -41,38 +55,36 @@ def learned_bytes(root: NDArray[np.float64], cases: LearnedCases) -> bytes:
     return zip_bytes({"about.json": json.dumps(about | {"sources": list(cases.sources)}).encode(), **files})
 
 
-def _cases(members: Members) -> LearnedCases:
+def _cases(members: Members, about: _AboutPatterns) -> LearnedCases:
     nodes, settings = members.array("nodes", NODE), members.array("settings", SETTING).copy()
-    facts, targets = members.array("facts", FACTS), np.array(members.places("targets", _TARGETS), np.int16)
+    facts, targets = members.array("facts", FACTS), np.array(numbers_for(about.targets, _TARGETS), np.int16)
     if len(facts) > MAX_CASES:
         raise InputError(f"past the limit of {MAX_CASES:,} cases")
     if not ((settings["target"] >= 0) & (settings["target"] < len(targets))).all():
         raise ValueError("a setting changes something that it does not name")
     settings["target"] = targets[settings["target"]]
     order = np.argsort((settings["case"].astype(np.int64) << 16) + settings["target"], kind="stable")
-    cases = LearnedCases(nodes, np.take(settings, order), facts, members.texts("sources"))
+    cases = LearnedCases(nodes, np.take(settings, order), facts, about.sources)
     cases.check()
     return cases
 
 
-def _parse(members: Members, inherited: NDArray[np.float64]) -> Learned:
-    version: Any = members.about["format"]
-    if version not in range(1, FORMAT + 1):
-        raise InputError(f"format {str(version)[:20]} cannot be read; this Precedent reads up to {FORMAT}")
-    root, terms = inherited.copy(), members.places("terms", TERM_NUMBERS)
+def _parse(members: Members, about: _AboutPatterns | AboutTrees, inherited: NDArray[np.float64]) -> Learned:
+    root, terms = inherited.copy(), numbers_for(about.terms, TERM_NUMBERS)
     root[terms] = members.array("root", "<f8", 2, length=len(terms))
     if not (abs(root) <= MAX_WEIGHT).all():
         raise ValueError("a number is out of range")
-    return Learned(root, _cases(members)) if version == FORMAT else Learned(root, older=read_older(members, terms))
+    if isinstance(about, AboutTrees):
+        return Learned(root, older=read_older(members, about, terms))
+    return Learned(root, _cases(members, about))
 
 
 def read_learned(path: Path, inherited: NDArray[np.float64]) -> Learned:
     """A term that the file lacks keeps its inherited weight."""
     files = read_zip(path)
-    try:
-        return _parse(Members(files), inherited)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    except (KeyError, TypeError, ValueError, RecursionError) as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)[:100]
-        raise InputError(f"{path}: damaged: {cause}") from None
+    with reading(path):
+        about = parse_record(path, files["about.json"][:_MAX_ABOUT], _KINDS)
+        try:
+            return _parse(Members(files), about, inherited)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None

@@ -1,6 +1,9 @@
 """Reading learned formats 1 to 3. In the first a row gives every weight; in the others it combines a shared basis."""
 
+from typing import Annotated
+
 import numpy as np
+from msgspec import Meta
 from numpy.typing import NDArray
 
 from ...cbr.components import TERMS
@@ -8,15 +11,23 @@ from ...cbr.components.men import MAN_TERMS, PAWN_TERMS, PIECE_TERMS
 from ...cbr.errors import InputError
 from ...cbr.model.older import CASE, MAN_CASE, NODE, ROW_UNIT, Forest, ManForest, OlderCases, parse_man_question
 from ...cbr.model.scopes import Question, parse_test
-from .learned_members import Members
+from .learned_members import About, Members
 
 _MAX_ROWS, _MAX_TREES, _MAX_CASES, _MAX_QUESTIONS = 4096, 32, 500_000, 1000
 _FAMILIES, _BASIS_SIZE = 4, 14  # each run of components has basis vectors of its own
 _BASIS_UNIT = 76_800  # of these make a centipawn, in the product of a basis weight and a coefficient
 
 
-def _rows(members: Members, terms: list[int]) -> NDArray[np.float32]:
-    plain = members.about["format"] == 1
+class AboutTrees(About):
+    questions: tuple[str, ...]
+    trees: Annotated[int, Meta(le=_MAX_TREES)]
+    families: list[Annotated[int, Meta(ge=0, lt=_FAMILIES)]] = []  # by term, from format 2
+    man_terms: dict[str, tuple[str, ...]] = {}  # from format 3
+    man_questions: tuple[str, ...] = ()
+
+
+def _rows(members: Members, about: AboutTrees, terms: list[int]) -> NDArray[np.float32]:
+    plain = about.format == 1
     stored = members.array("rows", "<i2", *((len(terms), 2) if plain else (_FAMILIES, _BASIS_SIZE)))
     if len(stored) > _MAX_ROWS:
         raise InputError(f"past the limit of {_MAX_ROWS:,} rows")
@@ -24,8 +35,8 @@ def _rows(members: Members, terms: list[int]) -> NDArray[np.float32]:
     if plain:
         rows[:, terms] = stored / ROW_UNIT
         return rows
-    basis, families = members.array("themes", "<i2", _BASIS_SIZE, length=len(terms)), members.about["families"]
-    if len(families) != len(terms) or not set(families) <= set(range(_FAMILIES)):
+    basis, families = members.array("themes", "<i2", _BASIS_SIZE, length=len(terms)), about.families
+    if len(families) != len(terms):
         raise ValueError("its families have the wrong form")
     for family in range(_FAMILIES):
         own = np.equal(families, family)
@@ -33,10 +44,10 @@ def _rows(members: Members, terms: list[int]) -> NDArray[np.float32]:
     return rows
 
 
-def _men(members: Members) -> ManForest:
-    if members.about["man_terms"] != {"pawn": list(PAWN_TERMS), "piece": list(PIECE_TERMS)}:
+def _men(members: Members, about: AboutTrees) -> ManForest:
+    if about.man_terms != {"pawn": tuple(PAWN_TERMS), "piece": tuple(PIECE_TERMS)}:
         raise InputError("it was learned with other terms for one piece than this Precedent has")
-    questions, cases = members.texts("man_questions"), members.array("man_cases", MAN_CASE)
+    questions, cases = about.man_questions, members.array("man_cases", MAN_CASE)
     if len(cases) > _MAX_CASES or len(questions) > _MAX_QUESTIONS:
         raise InputError(f"past the limit of {_MAX_CASES:,} cases or {_MAX_QUESTIONS:,} questions")
     roots, weights = members.array("man_roots", "<i2"), members.array("man_weights", "<i2", MAN_TERMS, 2)
@@ -47,12 +58,12 @@ def _men(members: Members) -> ManForest:
     return men
 
 
-def read_older(members: Members, terms: list[int]) -> OlderCases:
-    questions, trees, cases = members.texts("questions"), members.about["trees"], members.array("cases", CASE)
-    if type(trees) is not int or trees > _MAX_TREES or len(cases) > _MAX_CASES:
+def read_older(members: Members, about: AboutTrees, terms: list[int]) -> OlderCases:
+    questions, trees, cases = about.questions, about.trees, members.array("cases", CASE)
+    if len(cases) > _MAX_CASES:
         raise ValueError("a number is out of range")
     if strange := [text for text in questions if not isinstance(parse_test(text).formula, Question)]:
         raise InputError(f"a learned tree cannot ask {strange[0][:100]!r}")
-    forest = Forest(questions, members.array("nodes", NODE), trees, cases, _rows(members, terms))
+    forest = Forest(questions, members.array("nodes", NODE), trees, cases, _rows(members, about, terms))
     forest.check()
-    return OlderCases(forest, _men(members) if members.about["format"] == 3 else None)
+    return OlderCases(forest, _men(members, about) if about.format == 3 else None)

@@ -1,14 +1,14 @@
 """Where a base is: among the shipped ones, in a folder, or in a packed file."""
 
-import contextlib
 import hashlib
 import re
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
 from ...cbr.errors import InputError, unknown
 from ...cbr.native.cache import cache_root
+from .files import write_folder
+from .records import require_format
 from .text import describe
 from .zips import read_zip
 
@@ -41,16 +41,12 @@ def digest_of(files: Iterable[tuple[str, bytes]]) -> str:
 
 def unpack(files: Iterable[tuple[str, bytes]], folder: Path) -> None:
     """Make the folder, whole or not at all, unless it is there already."""
-    if folder.exists():
-        return
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        draft = Path(scratch) / "draft"
-        for name, content in files:
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).write_bytes(content)
-        with contextlib.suppress(OSError):  # another process got there first
-            draft.rename(folder)
+    try:
+        if not folder.exists():
+            write_folder(folder, dict(files))
+    except (InputError, OSError):
+        if not folder.exists():  # otherwise another process got there first
+            raise
 
 
 def unpacked_store() -> Path:
@@ -58,11 +54,11 @@ def unpacked_store() -> Path:
 
 
 def _open_pack(path: Path) -> Path:
-    """Its layers are folders `0/name`, `1/name` and so on. The last is the base."""
+    """Unpack a pack, whose layers are folders `0/name`, `1/name` and so on. The last is the base."""
     files = read_zip(path)
     version = re.fullmatch(rb"format = ([0-9]{1,9})\s*", files.pop(PACK_NOTE, b""))
-    if version and int(version[1]) != PACK_FORMAT:
-        raise InputError(f"{path}: format {int(version[1])} cannot be read; this Precedent reads format {PACK_FORMAT}")
+    if version:
+        require_format(path, int(version[1]), [PACK_FORMAT])
     if strange := next((name for name in files if not _PACKED_FILE.fullmatch(name)), None):
         raise InputError(f"{path}: not a packed base, because it holds {strange[:100]!r}")
     tops = [name for name in files if name.split("/")[2] == "base.toml"]

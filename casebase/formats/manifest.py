@@ -1,6 +1,10 @@
 """`base.toml`: what a base extends, its style, and the author's controls over induction."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Annotated
+
+import msgspec
 
 from ...cbr.errors import InputError
 from ...cbr.model.cases import Case, Induction
@@ -8,13 +12,36 @@ from ...cbr.model.features import parse_feature
 from ...cbr.model.functions import Function
 from ...cbr.model.scopes import Test, parse_test, questions_in
 from .document import Table
+from .fields import A_TABLE, AnyTable, Keys, Text, Texts, Whole, between
 from .functions import read_settings
 
 _MAX_DEPTH = 64  # of an induced scope
 FILE = "base.toml"
-KEYS = ("format", "title", "note", "extends", "revision", "function", "induction", "style")
 _MOST_FIRST = 8
-_MAX_FEATURE_WEIGHT = 20
+_Weight = Annotated[float, msgspec.Meta(title="a number from 0 to 20", ge=0, le=20)]
+
+
+class _Induction(Keys):
+    first: Texts = []
+    ignore: Texts = []
+    weights: AnyTable = {}
+    depth: Annotated[int, between(1, _MAX_DEPTH)] = 0
+
+
+class _Style(Keys):
+    own: AnyTable = {}
+    opponent: AnyTable = {}
+
+
+class Manifest(Keys):
+    format: Whole
+    title: Text = ""
+    note: Text = ""
+    extends: Text = ""
+    revision: Text = ""
+    function: Text = ""
+    induction: Annotated[_Induction, A_TABLE] = msgspec.field(default_factory=_Induction)
+    style: Annotated[_Style, A_TABLE] = msgspec.field(default_factory=_Style)
 
 
 def _first_question(text: str) -> Test:
@@ -36,31 +63,31 @@ def _feature_name(text: str) -> str:
     return name
 
 
+def _weights(table: Table, prefix: str = "") -> Iterator[tuple[str, float]]:
+    """TOML reads `us.queens = 3` as a table inside the table."""
+    for key, given in table.values.items():
+        if isinstance(given, dict) and not prefix:
+            yield from _weights(table.table(key), f"{key}.")
+            continue
+        with table.located(key):
+            name = _feature_name(prefix + key)
+        yield name, table.value(key, _Weight)
+
+
 def read_induction(manifest: Table) -> Induction:
     table = manifest.table("induction")
-    table.allow(("first", "ignore", "weights", "depth"))
-    first, weights = table.each("first", _first_question), table.table("weights").flattened()
+    first, ignore = table.each("first", _first_question), table.each("ignore", _feature_name)
     if sum(len(list(questions_in(test.formula))) for test in first) > _MOST_FIRST:
         raise table.error("first", f"at most {_MOST_FIRST} questions may be asked first")
-    depth = table.get("depth", int, _MAX_DEPTH)
-    if not 1 <= depth <= _MAX_DEPTH:
-        raise table.error("depth", f"depth must be from 1 to {_MAX_DEPTH}")
-    with table.located("weights"):
-        for name, weight in weights.items():
-            if type(weight) not in (int, float) or not 0 <= weight <= _MAX_FEATURE_WEIGHT:
-                raise InputError(f"the weight of {name[:100]} must be a number from 0 to {_MAX_FEATURE_WEIGHT}")
-        named = tuple((_feature_name(name), float(weight)) for name, weight in weights.items())
-    ignore = tuple(table.each("ignore", _feature_name))
-    return Induction(tuple(first), ignore, named, depth if "depth" in table.values else None)
+    return Induction(tuple(first), tuple(ignore), tuple(_weights(table.table("weights"))), table.values.get("depth"))
 
 
 def read_style(manifest: Table, folder: Path) -> Case | None:
     """A style is a case with no position, which holds for whichever side the engine plays."""
     table = manifest.table("style")
-    table.allow(("own", "opponent"))
     settings = (*read_settings(table.table("own"), "us"), *read_settings(table.table("opponent"), "them"))
     if not settings:
         return None
-    name, title = f"{folder.resolve().name} style", manifest.get("title", str, "")
+    name, title = f"{folder.resolve().name} style", manifest.values.get("title", "")
     when, source = (parse_test("us.is_engine"),), str(manifest.path)
     return Case(name, (), when=when, function=Function(settings), title=title, source=source)

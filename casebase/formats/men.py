@@ -1,37 +1,31 @@
 """The keys of a case about one piece: `man`, `when`, `bonus` and `[worth]`."""
 
-from typing import Any
-
 import chess
 
-from ...cbr.components.men import MAN_TERMS, MAN_UNIT, PAWN_TERMS, PIECE_TERMS, terms_of
+from ...cbr.components.men import MAN_TERMS, MAN_UNIT, terms_of
 from ...cbr.errors import InputError, unknown
 from ...cbr.model.cases import Man
 from ...cbr.model.conditions import places_text
 from ...cbr.model.features import parse_squares
 from ...cbr.model.scopes import parse_test
 from ...cbr.model.turning import turn_test
-from . import fields
 from .document import Table
+from .fields import PhasedCentipawns, by_phase
+from .functions import PIECES
 
 MAX_WORTH = 32_000 // MAN_UNIT
 _OF_WHOLE_BOARD = ("us", "them", "both", "scale", "function", "search", "mirror", "priority", "prefer", "margin")
-_ALL_TERMS = dict.fromkeys(PAWN_TERMS + PIECE_TERMS, fields.PHASED_CENTIPAWNS)
-
-MAN_FIELDS = {
-    "man": fields.TEXT.about("Makes it a case about one piece of ours, such as `knight@5-8`."),
-    "worth": fields.subtable(_ALL_TERMS).about("With `man`: centipawns for each of its own terms."),
-}
 
 
 def man_text(man: Man) -> str:
     return chess.piece_name(man.kind) + ("" if man.squares == chess.BB_ALL else f"@{places_text(man.squares)}")
 
 
-def read_man(table: Table, values: dict[str, Any], turned: bool) -> Man | None:
+def read_man(table: Table, turned: bool) -> Man | None:
+    values, worth = table.values, table.table("worth")
     if "man" not in values:
-        if stray := next((key for key in MAN_FIELDS if key in values), None):
-            raise table.error(stray, f"{stray} is only for a case about one piece, which needs `man`")
+        if "worth" in values:
+            raise table.error("worth", "worth is only for a case about one piece, which needs `man`")
         return None
     if stray := next((key for key in _OF_WHOLE_BOARD if key in values), None):
         raise table.error(stray, f"a case about one piece cannot have {stray}; give it a `bonus` or a [worth] table")
@@ -39,13 +33,13 @@ def read_man(table: Table, values: dict[str, Any], turned: bool) -> Man | None:
     name, _, places = turn(values["man"].lower()).partition("@")
     with table.located("man"):
         if name.strip() not in chess.PIECE_NAMES:
-            raise InputError(unknown("man", name, map(chess.piece_name, chess.PIECE_TYPES)))
+            raise InputError(unknown("man", name, PIECES))
         kind, squares = chess.PIECE_NAMES.index(name.strip()), parse_squares(places) if places else chess.BB_ALL
     weights, terms = [(0.0, 0.0)] * MAN_TERMS, terms_of(kind)
-    for term, (middlegame, endgame) in values.get("worth", {}).items():
+    for term in worth.values:
         if term not in terms:
-            raise table.error(term, unknown(f"term of a {name}", term, terms))
-        weights[terms.index(term)] = middlegame, endgame
+            raise worth.error(term, unknown(f"term of a {name}", term, terms))
+        weights[terms.index(term)] = by_phase(worth.value(term, PhasedCentipawns))
     middlegame, endgame = weights[terms.index("bonus")]
     weights[terms.index("bonus")] = middlegame + values.get("bonus", 0), endgame + values.get("bonus", 0)
     if max(abs(weight) for pair in weights for weight in pair) > MAX_WORTH:

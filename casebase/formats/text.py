@@ -30,7 +30,7 @@ def decoded(data: bytes, code_page: str | None = None) -> tuple[str, str]:
 
 
 def decode(data: bytes) -> str:
-    """For a command's few words, which are too few to guess a code page from."""
+    """Decode a command's few words, which are too few to guess a code page from."""
     return decoded(data, _CODE_PAGES[0])[0]
 
 

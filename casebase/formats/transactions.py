@@ -5,7 +5,6 @@ put in place, which commits the edit: if the process dies after that, whoever ne
 """
 
 import json
-import os
 import re
 import shutil
 from collections.abc import Iterator, Mapping
@@ -13,6 +12,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ...cbr.errors import InputError
+from .files import write_drafts, write_text
+from .records import Versioned, parse_record
 from .text import read_text
 
 FORMAT = 1
@@ -27,6 +28,10 @@ _WRITABLE = re.compile(rf"{EDITABLE.pattern}|\.edits/(\.gitignore|undo\.json|ste
 
 Changes = Mapping[str, bytes | None]
 """By path within the base: the new content, or None to remove the file."""
+
+
+class _Plan(Versioned):
+    files: dict[str, bool]  # by path: whether it is written or removed
 
 
 def step_name(number: int) -> str:
@@ -45,7 +50,7 @@ def locked(folder: Path, patience: float = _PATIENCE) -> Iterator[None]:
 
 
 def finish_edit(folder: Path) -> None:
-    """Before reading a base: wait for an edit that is half made, or complete it if its process has died."""
+    """Before a base is read, wait for an edit that is half made, or complete it if its process has died."""
     if (folder / _PLAN).exists():
         with locked(folder):
             pass
@@ -59,27 +64,16 @@ def _carry_out(folder: Path) -> None:
     path = folder / _PLAN
     if not path.exists():
         return
-    try:
-        plan = json.loads(read_text(path, MAX_RECORD))
-        steps = [(name, bool(written)) for name, written in plan["files"].items()]
-        sound = plan["format"] == FORMAT and all(_WRITABLE.fullmatch(name) for name, _ in steps)
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        sound, steps = False, []
-    if not sound:
-        raise InputError(f"{path}: damaged, or from a newer Precedent; delete it to give up that unfinished edit")
-    for number, (name, written) in enumerate(steps):
+    remedy = "delete it to give up that unfinished edit"
+    steps = parse_record(path, read_text(path, MAX_RECORD), {FORMAT: _Plan}, remedy).files
+    if strange := next((name for name in steps if not _WRITABLE.fullmatch(name)), None):
+        raise InputError(f"{path}: damaged, since {strange[:100]!r} is no file of a base; {remedy}")
+    for number, (name, written) in enumerate(steps.items()):
         if not written:
             (folder / name).unlink(missing_ok=True)
         elif (draft := folder / _DRAFTS / str(number)).exists():
             draft.replace(folder / name)
     path.unlink()
-
-
-def _write_fully(path: Path, content: bytes) -> None:
-    with path.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def commit(folder: Path, changes: Changes) -> None:
@@ -89,13 +83,10 @@ def commit(folder: Path, changes: Changes) -> None:
     drafts = folder / _DRAFTS
     shutil.rmtree(drafts, ignore_errors=True)
     try:
-        drafts.mkdir()
-        for number, (name, content) in enumerate(steps.items()):
-            if content is not None:
-                (folder / name).parent.mkdir(exist_ok=True)
-                _write_fully(drafts / str(number), content)
-        _write_fully(drafts / "plan", json.dumps(plan).encode())
-        (drafts / "plan").replace(folder / _PLAN)
+        for name in steps:
+            (folder / name).parent.mkdir(exist_ok=True)
+        write_drafts(drafts, {str(number): each for number, each in enumerate(steps.values()) if each is not None})
+        write_text(folder / _PLAN, json.dumps(plan))
         _carry_out(folder)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(folder)) from None

@@ -50,7 +50,7 @@ class Advice:
 
 
 def _belonging(posts: Sequence[Post]) -> Iterator[str]:
-    """As in `White's bishops belong on f4 and d3, and Black's knight on c4`."""
+    """Say where the pieces belong, as in `White's bishops belong on f4 and d3, and Black's knight on c4`."""
     phrases = []
     for us in (chess.WHITE, chess.BLACK):
         own = sorted((post for post in posts if post.path.us == us), key=lambda post: -post.worth)
@@ -76,7 +76,7 @@ def _emphasis(paths: Sequence[Path], parts: NDArray[np.float64], ratios: NDArray
 
 
 def _is_close(board: chess.Board) -> bool:
-    """With a large lead, a small scale only trims a won score."""
+    """Tell whether material is nearly level, since with a large lead a small scale only trims a won score."""
     return abs(worth(men_of(board, chess.WHITE)) - worth(men_of(board, chess.BLACK))) <= _CLOSE
 
 

@@ -17,7 +17,7 @@ _NOTABLE = 8  # centipawns
 
 
 def placements(case: Case) -> Iterator[tuple[bool, chess.PieceType, chess.Square, float]]:
-    """For each square with a bonus: whether the piece is ours, its kind, the square as if we were White, and the mean
+    """Yield each square with a bonus: whether the piece is ours, its kind, the square as if we were White, and the mean
     of the middlegame's amount and the endgame's."""
     for setting in case.function.settings:
         named = re.fullmatch(r"placement\.([a-z]+)_([a-h][1-8])", TERMS[setting.terms[0]].name)

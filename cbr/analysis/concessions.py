@@ -78,7 +78,8 @@ def _pieces(old: Side, new: Side, moves: Sequence[chess.Move]) -> Iterator[Conce
 
 
 def concessions(board: chess.Board, moves: Sequence[chess.Move]) -> list[Concession]:
-    """Those of the side to move, by the first of a line's moves. There are none unless the position then settles."""
+    """List what the side to move gives away by the first of a line's moves. There are none unless the position then
+    settles."""
     if not (found := settled(board, moves)):
         return []
     old, new = Side(board, board.turn), Side(found[0], board.turn)

@@ -59,7 +59,7 @@ def is_quiet(board: chess.Board) -> bool:
 
 @dataclass(frozen=True)
 class Spoils:
-    """For the side that moves first."""
+    """The material that a line wins or loses for the side that moves first."""
 
     won: Men
     lost: Men
@@ -76,7 +76,7 @@ class Spoils:
 
     @property
     def words(self) -> str:
-        """For whichever side gains, as in `a rook for a pawn`."""
+        """Say what the side that comes out ahead has gained, as in `a rook for a pawn`."""
         if self.promotes:
             return "material by a promotion"
         more, less = (self.won, self.lost) if self.gain > 0 else (self.lost, self.won)
@@ -117,7 +117,7 @@ def is_recapture(board: chess.Board, move: chess.Move) -> bool:
 
 
 def winning_words(board: chess.Board, found: Spoils) -> str:
-    """As in `wins a pawn`, or `wins back a pawn` if that side was as far behind."""
+    """Say what is won, as in `wins a pawn`, or `wins back a pawn` if that side was as far behind."""
     gainer = board.turn == (found.gain > 0)
     is_regained = worth(men_of(board, not gainer)) - worth(men_of(board, gainer)) >= abs(found.gain)
     return f"wins {'back ' * (is_regained and not found.promotes)}{found.words}"

@@ -57,7 +57,7 @@ class Explanation:
 
     @property
     def net(self) -> dict[str, float]:
-        """From White's view, with what the learned cases add to a component counted under its name."""
+        """Give each component's score for White, with what the learned cases add to it."""
         net: dict[str, float] = {}
         for line in self.lines:
             name = line.name.removesuffix(LEARNED)
@@ -71,7 +71,7 @@ def _line(name: str, sides: Sequence[float] | NDArray[np.float64]) -> Line:
 
 
 def by_component(parts: NDArray[np.float64]) -> dict[str, NDArray[np.float64]]:
-    """From sums by colour and lane."""
+    """Add up each colour's parts by component."""
     return {name: parts[:, [part.lane for part in each.parts]].sum(axis=1) for name, each in COMPONENTS.items()}
 
 

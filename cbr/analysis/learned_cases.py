@@ -65,7 +65,7 @@ def _older_man_case(men: ManForest, place: int, number: int) -> Case:
 
 
 def learned_case(base: Base, number: int) -> Case:
-    """Its `replaces` names itself, as its copy's will."""
+    """Build a learned case by its number. Its `replaces` names itself, as its copy's will."""
     if base.learned:
         return pattern_case(base.learned, TREES + number)
     assert base.older
@@ -75,7 +75,7 @@ def learned_case(base: Base, number: int) -> Case:
 
 
 def supports(base: Base) -> list[int]:
-    """By learned case."""
+    """List how many positions each learned case was fitted to."""
     if base.older:
         return [n for trees in (base.older.forest, base.older.men) if trees for n in trees.cases["support"].tolist()]
     return base.learned.facts["support"].tolist() if base.learned else []

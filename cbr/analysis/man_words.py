@@ -80,7 +80,7 @@ def _phrase(condition: Condition, man: Man) -> str:
 
 
 def _joined(phrases: list[str]) -> list[str]:
-    """Those that differ only in a pawn's square or file become one."""
+    """Join the phrases that differ only in a pawn's square or file."""
     places: dict[str, list[str]] = {}
     for phrase in phrases:
         match = re.fullmatch(r"((?:we|they) have (?:a|no) pawn on(?: file)?) ([a-h][1-8]?)", phrase)

@@ -25,7 +25,7 @@ def squares_words(squares: Iterable[chess.Square]) -> str:
 
 
 def men_words(board: chess.Board, squares: Iterable[chess.Square]) -> str:
-    """As in `knight on f3 and pawns on d4 and e5`."""
+    """Name the pieces on these squares, as in `knight on f3 and pawns on d4 and e5`."""
     by_kind: dict[int, list[int]] = {}
     for square in squares:
         by_kind.setdefault(board.piece_type_at(square) or chess.PAWN, []).append(square)
@@ -41,7 +41,7 @@ def worth(men: Men) -> int:
 
 
 def army_words(men: Men, article: str = "") -> str:
-    """As in `rook and two pawns`."""
+    """Name an army, as in `rook and two pawns`."""
     counts = ((chess.piece_name(kind), count) for kind, count in sorted(men.items(), reverse=True))
     return listed(f"{article}{name}" if n == 1 else f"{NUMBERS[min(n, 10)]} {name}s" for name, n in counts)
 

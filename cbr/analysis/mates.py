@@ -11,7 +11,7 @@ from ..native import allocate
 
 
 def _mating_move(positions: list[Any], ply: int, moves: int) -> int:
-    """Zero if there is none."""
+    """Return a move that mates, or zero if there is none."""
     here, after, replied = positions[ply : ply + 3]
 
     def still_mates(reply: int) -> bool:

@@ -212,7 +212,7 @@ _AT_EACH_MOVE: tuple[Callable[[_Line, int], Iterator[Motif]], ...] = (
 
 
 def motifs_in(board: chess.Board, moves: Sequence[chess.Move]) -> list[Motif]:
-    """For a line by which the side to move wins something or mates: the first of each motif, in the line's order."""
+    """List the first of each motif, in order, in a line by which the side to move wins something or mates."""
     if not moves:
         return []
     line = _Line(board, moves)

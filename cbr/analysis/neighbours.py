@@ -23,8 +23,8 @@ class Neighbour:
 
 
 def nearest_cases(base: Base, board: chess.Board, count: int) -> list[Neighbour]:
-    """Of those about the whole board. Each comes once, by its nearest position and side. An author's come first,
-    since a learned case's position is only one of very many that it serves."""
+    """Find the nearest cases about the whole board. Each comes once, by its nearest position and side. An author's come
+    first, since a learned case's position is only one of very many that it serves."""
     authored = [(base.cases[n], wing, own) for n, wing in wings_of(base) for own in base.cases[n].positions]
     boards = [(own.transform(chess.flip_horizontal) if wing else own, case.side) for case, wing, own in authored]
     profiles = board_profiles(boards)

@@ -79,7 +79,7 @@ def moved_to(board: chess.Board, origin: chess.Square, target: chess.Square) -> 
 
 
 def lasting_score(evaluator: Evaluator, us: chess.Color, own: chess.Color, board: chess.Board) -> float:
-    """For `us`, without the threats of the moment."""
+    """Score the position for `us`, without the threats of the moment."""
     ours, theirs = evaluator.weighing(board, own).parts[:: 1 if us else -1, _FLEETING].sum(axis=1)
     return evaluator.score(board, own) * (1 if board.turn == us else -1) - ours + theirs
 
@@ -87,7 +87,8 @@ def lasting_score(evaluator: Evaluator, us: chess.Color, own: chess.Color, board
 def _posts_of(
     paths: Sequence[Path], board: chess.Board, kind: chess.PieceType, colour: int, judge: Callable[[chess.Board], float]
 ) -> Iterator[Post]:
-    """For our pieces of one kind that can reach the squares `colour`: their best square, and a bad one held."""
+    """Yield the best square for our pieces of one kind that can reach the squares `colour`, and a bad one that they
+    hold."""
     us, own = paths[0].us, board.pieces(kind, paths[0].us) & colour
     enemy_pawns = board.pieces(chess.PAWN, not us)
     guarded = chess.SquareSet(each for pawn in enemy_pawns for each in board.attacks(pawn))
@@ -110,7 +111,7 @@ def _posts_of(
 
 
 def find_posts(evaluator: Evaluator, board: chess.Board, paths: Sequence[Path], own: chess.Color) -> list[Post]:
-    """At most one good square for each kind of piece of each side. The two bishops count as different kinds."""
+    """Find at most one good square for each kind of piece of each side. The two bishops count as different kinds."""
     posts = []
     for us in (chess.WHITE, chess.BLACK):
         judge = partial(lasting_score, evaluator, us, own)

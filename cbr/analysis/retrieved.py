@@ -30,7 +30,7 @@ class Path:
         return self.learned.pattern(self.nodes[-1])
 
     def _values(self, nodes: Sequence[int]) -> NDArray[np.float64]:
-        """By target: a product of ratios, or a sum of centipawns."""
+        """Combine these cases' settings by target, as a product of ratios or a sum of centipawns."""
         values = (np.arange(TARGETS) <= SCALE).astype(float)
         for settings in map(self.learned.settings_of, nodes):
             targets, amounts = settings["target"], settings["amounts"] @ (self.taper, 1 - self.taper)
@@ -46,7 +46,7 @@ class Path:
 
     @property
     def ratios(self) -> NDArray[np.float64]:
-        """By lane."""
+        """Return the ratio in force for each part."""
         return self._in_force[:LANES]
 
     @property
@@ -65,7 +65,7 @@ class Path:
         return FIRST_SQUARE + 64 * (kind - chess.KNIGHT) + (square if self.us else square ^ 56)
 
     def worth(self, kind: chess.PieceType, square: chess.Square) -> float:
-        """Of one of our pieces on a square of the real board."""
+        """Return the bonus for one of our pieces on a square of the real board."""
         return float(self._in_force[self._target(kind, square)])
 
     def squares(self, board: chess.Board, replaced: bool = False) -> float:

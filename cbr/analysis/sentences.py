@@ -60,13 +60,13 @@ def chief_motifs(board: chess.Board, moves: Sequence[chess.Move]) -> tuple[Motif
 
 
 def motif_words(motifs: Sequence[Motif]) -> str:
-    """To follow the line in which they are, as in `; the knight on f6 is pinned to the king (pin)`."""
+    """Give the words that follow a line with motifs, as in `; the knight on f6 is pinned to the king (pin)`."""
     phrases = (f"{motif.text} ({motif.label})" for motif in motifs)
     return f"; {', and '.join(phrases)}" if motifs else ""
 
 
 def mating_line(board: chess.Board, moves: Sequence[chess.Move]) -> tuple[str, tuple[Motif, ...]]:
-    """In words, with its motifs if it is short enough to be given whole."""
+    """Put a mating line in words, with its motifs if it is short enough to be given whole."""
     shown = moves[:_MATE_PLIES]
     motifs = chief_motifs(board, shown) if after(board, shown).is_checkmate() else ()
     return board.variation_san(shown) + motif_words(motifs), motifs

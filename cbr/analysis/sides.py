@@ -38,7 +38,7 @@ class Side:
         return [square for kind in kinds for square in self.board.pieces(kind, self.colour)]
 
     def rank(self, square: chess.Square) -> int:
-        """From 1, on its own side of the board."""
+        """Return the square's rank, counted from 1 on this side's own edge of the board."""
         return 1 + (square >> 3 if self.colour else 7 - (square >> 3))
 
     def attackers(self, square: chess.Square) -> list[chess.Square]:
@@ -57,7 +57,7 @@ class Side:
         return first != target and self.board.color_at(first) == self.colour
 
     def is_within_two_moves(self, origin: chess.Square, target: chess.Square) -> bool:
-        """For that piece, if only the pawns were in its way."""
+        """Tell whether the piece could get there in two moves, if only the pawns were in its way."""
         bare, piece = chess.BaseBoard(None), self.board.piece_at(origin)
         bare.set_piece_map(self.board.piece_map(mask=self.board.pawns))
         for square in (origin, target):
@@ -92,13 +92,13 @@ class Side:
         return [p for p in pawns if all(self.rank(s) <= self.rank(p) for s in self.other.pawns_by(p, -1, 0, 1))]
 
     def bare_files(self) -> list[int]:
-        """Those beside the king with no pawn of its own just in front."""
+        """List the files beside the king that have no pawn of its own just in front."""
         king, files = self.king, [step for step in (-1, 0, 1) if 0 <= (self.king & 7) + step < 8]
         covered = [f for f in files if any(0 <= self.rank(p) - self.rank(king) <= 2 for p in self.pawns_by(king, f))]
         return [(king & 7) + step for step in files if step not in covered]
 
     def says(self, squares: list[chess.Square], one: str, many: str = "", *more: chess.Square) -> Observation | None:
-        """About the first two of these pieces. `one` and `many` finish the sentence."""
+        """Make a remark about the first two of these pieces. `one` and `many` finish the sentence."""
         squares = squares[: 2 if many else 1]
         text = f"{self}'s {men_words(self.board, squares)} {many if len(squares) > 1 else one}"
         return Observation(text, (*squares, *more)) if squares else None

@@ -93,7 +93,7 @@ def _army_words(army: Army) -> str:
 
 
 def _material_title(ours: Army, theirs: Army, opposite: bool) -> Title | None:
-    """For armies whose minor pieces are counted."""
+    """Name the balance of two armies whose minor pieces are counted."""
     pair = sorted(army.letters.rstrip("012345678p") for army in (ours, theirs))
     heavy = [(army.queens, army.rooks) for army in (ours, theirs)]
     if title := _ENDINGS.get(" ".join(each.replace("none", "") or "k" for each in pair)):
@@ -176,7 +176,7 @@ def _of_passers(pattern: Pattern) -> Title:
 
 
 def title_of(pattern: Pattern) -> Title:
-    """Its squares are those of the board on which we are White."""
+    """Name a pattern, with the squares of the board on which we are White."""
     if pattern.tree == trees.MATERIAL:
         return _of_material(pattern)
     if pattern.tree == trees.PASSERS:

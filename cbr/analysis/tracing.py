@@ -31,7 +31,7 @@ def _values(board: chess.Board, us: chess.Color, features: Iterable[Feature]) ->
 
 
 def index_answers(base: Base, board: chess.Board) -> dict[chess.Color, list[tuple[Question, bool]]]:
-    """With each colour as `us`: the questions that the index asks, and their answers."""
+    """List the questions that the index asks and their answers, with each colour as `us`."""
     root, paths = index_of(base), {}
     for us in (chess.WHITE, chess.BLACK):
         branch, paths[us] = root, []

@@ -35,6 +35,17 @@ def to_position(board: chess.Board) -> Position:
     return position
 
 
+def to_board(position: Position) -> chess.Board:
+    """Convert a position, without its castling rights or its counters."""
+    board, kinds = chess.Board(None), [bits & chess.BB_ALL for bits in as_numpy(position.men).tolist()]
+    board.occupied, board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings = kinds
+    for colour, side in ((chess.WHITE, WHITE), (chess.BLACK, BLACK)):
+        board.occupied_co[colour] = position.colours[side] & chess.BB_ALL
+    board.turn = position.side == WHITE
+    board.ep_square = None if position.en_passant == NO_SQUARE else position.en_passant
+    return board
+
+
 def to_move(move: int, chess960: bool) -> chess.Move:
     origin, target, special = origin_of(move), target_of(move), special_of(move)
     if special == CASTLING:

@@ -111,7 +111,7 @@ def make_move(position: Position, move: int, child: Position) -> None:
 
 @kernel
 def can_castle(position: Position, king: int, rook: int) -> bool:
-    """For a rook that has the right, with the king not in check."""
+    """Tell whether the way is clear, given that the rook has the right and the king is not in check."""
     king_to, rook_to = castled_squares(king, rook)
     others = position.men[ALL] ^ (1 << king) ^ (1 << rook)
     walk = BETWEEN[king][king_to] | (1 << king_to)
@@ -137,7 +137,7 @@ def evasion_targets(position: Position) -> int:
 
 @inline
 def is_legal(position: Position, move: int) -> bool:
-    """For a move that was generated, or that `is_possible`."""
+    """Tell whether a move that was generated, or that `is_possible`, leaves its own king safe."""
     origin, target, side = origin_of(move), target_of(move), position.side
     if holds(position.men[KING], origin):
         threats = attackers(position, target, position.men[ALL] ^ (1 << origin)) & position.colours[side ^ 1]

@@ -52,7 +52,8 @@ def from_boards(boards: Sequence[chess.Board]) -> NDArray[Any]:
 
 
 def to_fens(samples: NDArray[Any]) -> list[str]:
-    """Without en passant or counters, and with castling rights only for the usual kings and rooks."""
+    """Write samples as FENs, without en passant or counters, and with castling rights only for the usual kings and
+    rooks."""
     boards, ranks = unpack_boards(samples), np.full((len(samples), 8, 9), ord("/"), np.uint8)
     ranks[:, :, :8], ranks[:, 7, 8] = _LETTERS[boards].reshape(-1, 8, 8)[:, ::-1], ord(" ")
     placements = ranks.tobytes().decode()

@@ -53,13 +53,13 @@ def taper(packed: int, phase: int) -> int:
 
 
 @kernel
-def _record_many(entries: Entries, place: int, term: int, times: int) -> int:
-    """Returns the next free place."""
+def _record_many(entries: Entries, index: int, term: int, times: int) -> int:
+    """Record a count too large for one entry, and return the next free index."""
     while times:
         some = max(-MOST_TIMES, min(times, MOST_TIMES))
-        entries[place] = term | (some << TERM_BITS)
-        place, times = place + 1, times - some
-    return place
+        entries[index] = term | (some << TERM_BITS)
+        index, times = index + 1, times - some
+    return index
 
 
 @inline

@@ -106,7 +106,7 @@ def _attack(view: View, acc: Accumulator) -> None:
 
 @inline
 def _nearest_rank(army: Army, file: int, king: int) -> int:
-    """Of the army's pawns on a file, the rank of the first that is not behind our king, or 0."""
+    """Return the rank of the army's first pawn on a file that is not behind our king, or 0."""
     pawns = army.men[PAWN] & (FILE_A << file) & (-1 << (king & 56))
     return lowest(pawns) >> 3 if pawns else 0
 
@@ -171,7 +171,7 @@ _RINGS = table("rings", [[sum(1 << b for b in range(8, 56) if row[b] <= n) for n
 
 @inline
 def _steps_to(king: int, pawns: int) -> int:
-    """From 1 to 5, where 5 stands for anything further."""
+    """Count the king's steps to the nearest of these pawns, where 5 stands for anything further."""
     rings = _RINGS[king]
     return 1 + (pawns & rings[1] == 0) + (pawns & rings[2] == 0) + (pawns & rings[3] == 0) + (pawns & rings[4] == 0)
 

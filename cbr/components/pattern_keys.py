@@ -50,7 +50,7 @@ def shelter_files(king: int) -> int:
 
 
 def shelter_ranks(king: int) -> range:
-    """Those of the king's rank and the next three on which a pawn can stand, counted from zero."""
+    """Return the king's rank and the next three, counted from zero, leaving out any on which no pawn can stand."""
     return range(max(king >> 3, 1), min((king >> 3) + 4, 7))
 
 
@@ -61,7 +61,7 @@ _SHELTERS = table(
 
 @inline
 def _unary(number: int, most: int) -> int:
-    """That many bits, so that the keys of two near numbers differ in few."""
+    """Set that many bits, so that the keys of two near numbers differ in few."""
     return (1 << max(min(number, most), 0)) - 1
 
 

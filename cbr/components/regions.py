@@ -37,7 +37,7 @@ OFFSET = re.compile(r"\(([-+]?[0-7]),([-+]?[0-7])\)")  # one square: so many fil
 
 @functools.cache
 def region_masks(name: str) -> _Grid:
-    """By kind of piece and square: a region's bitboard. It is one of `AROUND`, or an `OFFSET`."""
+    """Return a region's bitboard for each kind of piece and square. It is one of `AROUND`, or an `OFFSET`."""
     if offset := OFFSET.fullmatch(name):
         grids = [(int(offset[1]) == _RIGHT) & (int(offset[2]) == _AHEAD)] * 7
     else:

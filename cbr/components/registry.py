@@ -78,6 +78,6 @@ class Component:
         return self.counter
 
     def counts_slowly(self, function: Counter) -> Counter:
-        """Like `counts`, for the slow parts, whose sums are cached."""
+        """Do as `counts` does, for the slow parts, whose sums are cached."""
         self.slow_counter = inline(function)
         return self.slow_counter

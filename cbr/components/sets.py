@@ -1,4 +1,4 @@
-"""The sets of squares that a view holds, by name. Each is known by its place among the view's 64-bit words."""
+"""The sets of squares that a view holds, by name. Each is known by its index among the view's 64-bit words."""
 
 from typing import Any, cast
 

@@ -201,7 +201,7 @@ def mirror_opponent(view: View, opponent: View) -> None:
 
 @inline
 def piece_material(army: Army) -> int:
-    """In pawns: 3 for a minor piece, 5 for a rook, 9 for a queen."""
+    """Count the pieces in pawns: 3 for a minor piece, 5 for a rook, 9 for a queen."""
     return 3 * popcount(army.minors) + 5 * popcount(army.men[ROOK]) + 9 * popcount(army.men[QUEEN])
 
 

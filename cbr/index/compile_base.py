@@ -66,7 +66,7 @@ def _changes(case: Case) -> Iterator[tuple[int, ...]]:
 
 
 def wings_of(base: Base) -> list[tuple[int, bool]]:
-    """For each scope in the kernel's order: its case's number, and whether it is the mirror image."""
+    """List each scope in the kernel's order, as its case's number and whether it is the mirror image."""
     whole_board = ((number, case) for number, case in enumerate(base.cases) if not case.man)
     return [(number, bool(wing)) for number, case in whole_board for wing in range(1 + case.mirror)]
 
@@ -78,7 +78,7 @@ def scope_of(case: Case, other_wing: bool) -> Formula:
 
 
 def index_of(base: Base) -> Branch:
-    """A tree that shows people how the scopes divide positions. Its candidates are places in `wings_of`."""
+    """A tree that shows people how the scopes divide positions. Its candidates are indices into `wings_of`."""
     return grow_index([bounds_of(scope_of(base.cases[n], wing)) for n, wing in wings_of(base)], base.induction)
 
 

@@ -169,7 +169,7 @@ class CompiledScopes:
         return (0, 0, 0, self.questions.add(measured)), allowed
 
     def _chains(self, columns: list[_Uses]) -> list[int]:
-        """By scope: the first node of its tests. Scopes that end alike share those nodes."""
+        """Return the first node of each scope's tests. Scopes that end alike share those nodes."""
         firsts = [HOLDS] * self._count
         for part, numbers in (use for uses in reversed(columns) for use in uses):
             add = functools.cache(functools.partial(self.questions.add, part, FAILS))

@@ -54,7 +54,7 @@ def _material(column: Column) -> Iterator[tuple[str, Steps]]:
 
 
 def _pawn_places(column: Column) -> Iterator[tuple[str, Steps]]:
-    """With a pawn or two, their files decide the ending, and the wing on which the defending king stands."""
+    """Ask for the pawns' files and the defending king's wing, which decide an ending with a pawn or two."""
     for side, other in (_SIDES, _SIDES[::-1]):
         files = [name for file in chess.FILE_NAMES if _always(column, name := f"{side}.pawns@{file}")]
         yield from ((f"{name} >= 1", _between(parse_feature(name), 1)) for name in files)

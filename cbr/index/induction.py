@@ -110,7 +110,7 @@ def _tests(path: _Path) -> list[str]:
 
 def _most_even(table: _FeatureTable, rows: NDArray[Any], usual: NDArray[Any], nearest: NDArray[Any]) -> Question | None:
     """A question that divides the cases fairly evenly, without parting any one case's positions if it can. Of those,
-    the one that sends most ordinary positions (`usual`) the way of the row that is most like them (`nearest`)."""
+    the one that sends most ordinary positions (`usual`) the way of the position that is most like them (`nearest`)."""
     values, owners = table.values[rows], table.owners[rows]
     yes = values >= values.mean(axis=0)
     lowest_yes, highest_no = np.where(yes, values, values.max()).min(axis=0), np.where(yes, 0, values).max(axis=0)
@@ -188,7 +188,8 @@ class _Background:
 def _narrow(
     table: _FeatureTable, own: NDArray[Any], backgrounds: list[tuple[_Background, float]], most: int, given: Steps
 ) -> _Path:
-    """After the questions `given`, add the test that rules out most, until little of each background is left."""
+    """Start from the questions `given`, and keep adding the test that rules out most, until little of each background
+    is left."""
     low, high, count = own.min(axis=0), own.max(axis=0), len(table.features)
     path = [(q, bool(yes[0])) for q in table.first if (yes := table.answers(q, own)).all() or not yes.any()][:most]
     for background, share in backgrounds:
@@ -214,8 +215,8 @@ def single_out(
     unlike: Sequence[chess.Board] = (),
     share: float = NARROW_ENOUGH,
 ) -> list[list[str]]:
-    """For each case, a few tests that all its positions pass, that few ordinary samples do, and if it can be
-    managed, that none of the boards `unlike` does."""
+    """Find a few tests for each case that all its positions pass and few ordinary samples do. If it can be managed,
+    none of the boards `unlike` passes them."""
     table = _FeatureTable(cases, _SLOW_NAMES + RELATED_FEATURES, controls)
     usual = np.asfortranarray(measure_samples(ordinary, table.features).reshape(-1, len(table.features)))
     backgrounds = [(_Background(usual), share)]
@@ -252,7 +253,7 @@ def _failed(case: Case, other_wing: int, row: NDArray[Any], columns: dict[Featur
 def failed_tests(
     cases: Sequence[Case], boards: Sequence[tuple[chess.Board, chess.Color]]
 ) -> Iterator[list[list[Test]]]:
-    """For each case and the board beside it: the tests that fail, on each wing that the case serves."""
+    """Yield the tests of each case that fail on the board beside it, for each wing that the case serves."""
     for first in range(0, len(cases), _CASES_AT_ONCE):
         some = cases[first : first + _CASES_AT_ONCE]
         tests = {test.text: test for case in some for test in case.when or ()}

@@ -84,7 +84,7 @@ def measure_samples(samples: NDArray[Any], features: Sequence[Feature]) -> NDArr
 
 
 def passing(formula: Formula, samples: NDArray[Any]) -> NDArray[np.bool_]:
-    """By sample and by the colour that is `us`: whether the formula holds."""
+    """Tell whether the formula holds, for each sample and with each colour as `us`."""
     features = list(dict.fromkeys(features_in(formula)))
     values = measure_samples(samples, features)
     columns = {feature: values[:, :, column] for column, feature in enumerate(features)}

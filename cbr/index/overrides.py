@@ -24,7 +24,7 @@ def _opposite(function: Function) -> Function:
 
 
 def replaced_nodes(base: Base) -> dict[int, list[Case]]:
-    """By learned case: those that stand in for it. A name that the base lacks has nothing to switch off."""
+    """Find the cases that stand in for each learned case. A name that the base lacks has nothing to switch off."""
     found = defaultdict[int, list[Case]](list)
     for case in (case for case in base.cases if case.replaces and not case.man):
         if base.learned and (node := base.learned.named(case.replaces)) is not None:

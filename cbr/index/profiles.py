@@ -22,7 +22,7 @@ def profile_scales(base: Base) -> dict[str, int]:
 
 
 def profiles(base: Base, values: NDArray[Any]) -> NDArray[np.uint8]:
-    """From values of `PROFILE_FEATURES`."""
+    """Scale the values of `PROFILE_FEATURES` into profiles."""
     return np.minimum(values * list(profile_scales(base).values()), 255).astype(np.uint8)
 
 

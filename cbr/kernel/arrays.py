@@ -162,7 +162,7 @@ class ManRule(Struct):
     """An authored case about one piece, for one square."""
 
     tests: I32  # their first node
-    function: I32  # which is also its place among the authored cases about one piece
+    function: I32  # which is also its index among the authored cases about one piece
     replaces: I32  # the function of the learned case that it stands in for, or `ANY_FUNCTION`, or 0 for none
 
 

@@ -9,7 +9,7 @@ from ..native import I16, I32, U8, Array, Span, Struct, entry, inline, struct
 from ..native.primitives import items
 from .arrays import Measurement
 from .evaluation import build_views
-from .patterns import deepest_case
+from .patterns import walk_for
 from .questions import measure
 from .recording import record_terms
 from .state import EvalState
@@ -52,7 +52,7 @@ def _find_patterns(state: EvalState, row: BatchRow) -> None:
     for colour in range(2):
         fill_keys(state.views[colour], state.views[colour ^ 1], row.keys[colour])
         for tree in range(TREES if len(state.walks) else 0):
-            row.cases[colour][tree] = deepest_case(state, tree, row.keys[colour][tree])
+            row.cases[colour][tree] = walk_for(state, tree, row.keys[colour][tree]).case - 1
 
 
 @entry

@@ -47,7 +47,7 @@ def build_views(state: EvalState, position: Position) -> None:
 
 @inline
 def _choose_function(state: EvalState, position: Position) -> None:
-    """For a position whose cases have been retrieved."""
+    """Set the function, scale and bonus of the cases that have been retrieved."""
     pawn_entry = state.pawn_entry
     function = state.function = function_for_stack(state) if state.signature else state.plain
     state.governed += (state.signature != 0) | (len(state.compiled.patterns) + len(state.compiled.older.roots) > 0)
@@ -99,7 +99,8 @@ def _sum_of_parts(view: View, first: int, count: int) -> int:
 
 @kernel
 def _weigh_slow_parts(state: EvalState, view: View, colour: int) -> int:
-    """In grains. Drawishness is left out, and kept in the pawn hash."""
+    """Return one side's slow parts as the cases weigh them, in grains. Drawishness is left out, and kept in the pawn
+    hash."""
     function, ratios = state.function, local(Ratios).slow
     if function.changed[colour]:
         _recount_slow_terms(view, function.differences[colour], function.changed[colour])
@@ -115,7 +116,7 @@ def _weigh_slow_parts(state: EvalState, view: View, colour: int) -> int:
 
 @kernel
 def _weigh_fast_parts(state: EvalState, view: View, colour: int) -> int:
-    """In grains."""
+    """Return one side's fast parts as the cases weigh them, in grains."""
     function, ratios = state.function, local(Ratios).fast
     if function.changed[colour]:
         _recount_fast_terms(view, function.differences[colour], function.changed[colour])
@@ -157,7 +158,7 @@ def evaluate(state: EvalState, position: Position) -> int:
 
 @entry
 def evaluate_afresh(state: EvalState, position: Position) -> int:
-    """For an explanation: `evaluate`, leaving the slow parts in the views too, and the authored cases on the stack."""
+    """Evaluate for an explanation, leaving the slow parts in the views too, and the authored cases on the stack."""
     pawn_entry_for(state, position).weighed_with = NO_FUNCTION
     score = evaluate(state, position)
     fill_stack(state)

@@ -31,7 +31,7 @@ def _count_terms(around: Surroundings, root: int, attacks: int, terms: _Terms) -
 
 @inline
 def _weighed(function: ManFunction, terms: _Terms, phase: int) -> int:
-    """In grains."""
+    """Weigh one piece's terms, in grains."""
     total = 0
     for late in range(2):
         part = 0
@@ -51,7 +51,7 @@ def _answer(view: View, test: ManTest) -> int:
 
 @inline
 def _older_function(compiled: CompiledBase, view: View, root: int) -> int:
-    """That of the piece's case in learned format 3, or 0."""
+    """Return the function of the piece's case in learned format 3, or 0."""
     if len(compiled.older.man_nodes) == 0:
         return 0
     node = compiled.older.man_nodes[root]
@@ -81,7 +81,7 @@ def _weigh_man(compiled: CompiledBase, view: View, root: int, attacks: int) -> i
 
 @kernel
 def weigh_men(state: EvalState, colour: int) -> int:
-    """In grains."""
+    """Return what the cases about one piece add for a side, in grains."""
     view, starts, total = state.views[colour], state.compiled.man_rule_starts, 0
     every = len(state.compiled.older.man_nodes) > 0
     pawns = view.us.men[PAWN] if every or starts[64 * PAWN] < starts[64 * (PAWN + 1)] else 0

@@ -12,7 +12,7 @@ from .state import EvalState
 class ManTrace(Struct):
     colour: int
     root: int
-    case: int  # its place among the authored cases about one piece
+    case: int  # its index among the authored cases about one piece
     worth: int  # in grains
 
 

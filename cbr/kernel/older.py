@@ -14,7 +14,7 @@ _TERM_MASK = (1 << TERM_BITS) - 1
 
 @kernel
 def weigh_older_trees(state: EvalState, view: View) -> int:
-    """In grains."""
+    """Return what the trees of learned formats 1 to 3 add for a side, in grains."""
     older, entries, bonus, middlegame, endgame = state.compiled.older, state.entries, 0, 0, 0
     length = record_terms(view, state.plain.differences[0], entries)
     for tree in range(len(older.roots)):

@@ -1,7 +1,7 @@
 """Learned cases in play: walking the trees of patterns, and applying the functions found.
 
 The walk happens only when the pawn hash misses. A case's function already includes those of the cases above it, so a
-position costs one row of ratios from each tree, and one look-up in each for a piece.
+position costs one vector of ratios from each tree, and one look-up in each for a piece.
 """
 
 from ..board.squares import KING, KNIGHT
@@ -9,16 +9,16 @@ from ..components.accumulator import UNIT, pack, taper
 from ..components.pattern_keys import MASKS, MATERIAL, MAX_LEVELS, SQUARE_TREES, TURN, fill_keys
 from ..components.view import View, king_of
 from ..native import inline, kernel
-from ..native.primitives import items, multiply, multiply_ratios, popcount, shift_down
+from ..native.primitives import multiply, multiply_ratios, popcount, shift_down
 from .arrays import RATIO_UNIT, CompiledBase, FastRatios, PatternNode, SlowRatios
-from .state import SCRAMBLE, WALK_BITS, EvalState, PawnEntry
+from .state import SCRAMBLE, WALK_BITS, EvalState, PawnEntry, Walk
 
 MAX_SCALE = 10 * RATIO_UNIT
 
 
 @inline
 def _child_with(compiled: CompiledBase, node: PatternNode, key: int) -> int:
-    """Or -1."""
+    """Return the node's child that has this key, or -1."""
     low, high = node.first_child, node.stop_child
     while high - low > 1:
         middle = (low + high) >> 1
@@ -48,22 +48,25 @@ def _walk(compiled: CompiledBase, tree: int, key: int) -> int:
 
 
 @inline
-def deepest_case(state: EvalState, tree: int, key: int) -> int:
-    """Or the tree's root, if no case holds. A search meets few keys of each tree, so recent walks are kept."""
+def walk_for(state: EvalState, tree: int, key: int) -> Walk:
+    """Walk to the deepest case that holds, or stay at the tree's root if none does. A search meets few keys, so recent
+    walks are kept."""
     walk = state.walks[(tree << WALK_BITS) + shift_down(multiply(key, SCRAMBLE), 64 - WALK_BITS)]
     if (walk.key != key) | (walk.case == 0):
-        walk.key, walk.case = key, _walk(state.compiled, tree, key) + 1
-    return walk.case - 1
+        case = _walk(state.compiled, tree, key)
+        walk.key, walk.case, walk.bonus = key, case + 1, state.compiled.patterns[case].bonus
+    return walk
 
 
 @kernel
 def retrieve_patterns(state: EvalState, pawn_entry: PawnEntry) -> None:
-    nodes, cases, bonus = items(state.compiled.patterns), pawn_entry.cases, 0
+    nodes, cases, bonus = state.compiled.patterns, pawn_entry.cases, 0
     for colour in range(2):
         fill_keys(state.views[colour], state.views[colour ^ 1], state.keys)
         for tree in range(TURN):
-            cases[colour][tree] = deepest_case(state, tree, state.keys[tree])
-            bonus += nodes[cases[colour][tree]].bonus * (1 - 2 * colour)
+            walk = walk_for(state, tree, state.keys[tree])
+            cases[colour][tree] = walk.case - 1
+            bonus += walk.bonus * (1 - 2 * colour)
     scale = nodes[cases[0][MATERIAL]].scale * nodes[cases[1][MATERIAL]].scale
     pawn_entry.bonus, pawn_entry.scale = bonus, min(scale // RATIO_UNIT, MAX_SCALE)
 
@@ -93,7 +96,7 @@ def apply_fast_patterns(state: EvalState, view: View, colour: int, ratios: FastR
 
 @inline
 def apply_slow_patterns(state: EvalState, view: View, colour: int, ratios: SlowRatios) -> int:
-    """Likewise for the slow parts, and the king's square."""
+    """Multiply the slow `ratios` by those of one side's cases. Returns what its king's square adds, in grains."""
     functions, cases = state.compiled.pattern_functions, state.pawn_entry.cases[colour]
     for tree in range(TURN):
         multiply_ratios(ratios, functions[cases[tree]].ratios.slow)

@@ -53,7 +53,7 @@ def _refill(state: EvalState, pawn_entry: PawnEntry) -> None:
 
 @kernel
 def _nearest_scope(state: EvalState, colour: int) -> int:
-    """That of the nearest prototype, or -1 if there is none."""
+    """Return the scope of the nearest prototype, or -1 if there is none."""
     prototypes, least, scope = state.compiled.prototypes, 1 << 62, -1
     for place in range(len(prototypes)):
         away = distance(prototypes[place].profile, state.profiles[colour])

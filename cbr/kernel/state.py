@@ -42,7 +42,8 @@ class Walk(Struct):
     """Where one key led."""
 
     key: int
-    case: int  # plus one, so that an empty slot has none
+    case: I32  # plus one, so that an empty slot has none
+    bonus: I32  # that case's, which is far away in memory
 
 
 @struct

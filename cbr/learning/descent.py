@@ -64,7 +64,7 @@ class Work(NamedTuple):
     squares: Array  # by slot and square: two values, two gradients, and whether it is in use
     squares_used: Array
     slots: Array  # by view and tree
-    men: Array  # by view: the squares, a spare place, and how many there are
+    men: Array  # by view: the squares, a spare item, and how many there are
     parts: Array  # by view, times their ratios
     ratios: Array
     root_gradients: Array
@@ -170,7 +170,7 @@ def _score_run(model: Model, work: Work, batch: Batch, first: int, count: int) -
 
 @numeric
 def _slopes(work: Work, wanted: Array, forgiven: float) -> Array:
-    """By sample: the loss's gradient along the score, scaled to be about the error in centipawns."""
+    """Return each sample's gradient of the loss along the score, scaled to be about the error in centipawns."""
     guesses = 1 / (1 + np.exp(-work.outcomes[:, 3] / CENTIPAWNS_PER_LOGIT))
     errors = guesses - wanted
     common = np.minimum(np.maximum(errors, -2 * HUBER_ERROR), 2 * HUBER_ERROR).mean()

@@ -22,8 +22,8 @@ class Candidates:
 
 
 def common_keys(keys: Array, most: int, least: float) -> dict[tuple[int, int], Array]:
-    """By tree and level. No pattern is more common than its parent, and a tie goes to the more general, so the parent
-    of each is among them."""
+    """Find the commonest patterns of each tree and level. No pattern is more common than its parent, and a tie goes to
+    the more general, so the parent of each is among them."""
     counted = {}
     for tree, masks in enumerate(LEVEL_MASKS):
         whole, counts = np.unique(keys[:, tree], return_counts=True)

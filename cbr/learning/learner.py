@@ -55,7 +55,7 @@ def require_enough(positions: int, cases: int) -> None:
 
 
 def _units(samples: Samples, root: Array) -> Array:
-    """By target: the centipawns that a change of 1 is typically worth, so that each can take steps of one size."""
+    """Estimate the centipawns that a change of 1 in each target is worth, so that each can take steps of one size."""
     counted = next(count_terms(samples[:: len(samples) // BATCH + 1]))
     (terms, times), views = split_entries(counted.entries), np.arange(len(counted.starts) - 1)
     views = views.repeat(np.diff(counted.starts))
@@ -69,8 +69,8 @@ def _units(samples: Samples, root: Array) -> Array:
 
 
 def _may_set(trees: PatternTrees) -> Array:
-    """By node and target. Before an ending, a scale would say nothing that a player could use, and would shrink every
-    author's bonus with it."""
+    """Mark the targets that each node may set. Before an ending, a scale would say nothing that a player could use, and
+    would shrink every author's bonus with it."""
     allowed = MAY_SET[trees.trees]
     for node in np.flatnonzero(allowed[:, SCALE] & (trees.depths >= 0)).tolist():
         allowed[node, SCALE] = trees.pattern(node).is_ending
@@ -78,8 +78,8 @@ def _may_set(trees: PatternTrees) -> Array:
 
 
 def _gains(one: Model, other: Model) -> Array:
-    """By node and target: about how much loss a setting saves. The two halves' noise is independent, so the product
-    of their values estimates the true square, and is negative where they disagree."""
+    """Estimate how much loss each node's setting of each target saves. The two halves' noise is independent, so the
+    product of their values estimates the true square, and is negative where they disagree."""
     wide = one.wide[:, VALUE] * other.wide[:, VALUE] * np.minimum(one.wide[:, SQUARED], other.wide[:, SQUARED])
     squares = np.einsum(
         "nsp,nsp,nsp->ns", one.squares[:, :, VALUE], other.squares[:, :, VALUE], one.squares[:, :, SQUARED]

@@ -58,7 +58,7 @@ def model_of(learned: LearnedCases, root: Array) -> Model:
 
 
 def settings_of(model: Model, trees: PatternTrees, chosen: Array) -> Array:
-    """Those that are chosen, by node and target, and that come to something once rounded."""
+    """List the chosen settings that come to something once rounded."""
     cases, changed = np.nonzero(chosen)
     wide, settings = np.minimum(changed, FIRST_SQUARE - 1), np.zeros(len(cases), SETTING)
     values, is_ratio = model.wide[cases, VALUE, wide], changed <= SCALE

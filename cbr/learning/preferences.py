@@ -29,7 +29,7 @@ class Choices:
 
 
 def _tapered_terms(choices: Choices) -> Any:
-    """By line: the player's terms less the opponent's, with a column for each term and phase."""
+    """Return each line's terms for the player less the opponent's, with a column for each term and phase."""
     blocks = []
     for counted in count_terms(choices.ends):
         terms, times = split_entries(counted.entries)
@@ -45,7 +45,7 @@ def _tapered_terms(choices: Choices) -> Any:
 
 
 class _Likelihood:
-    """Of some of the choices, under a softmax of the lines' scores."""
+    """The likelihood of some of the choices, under a softmax of the lines' scores."""
 
     def __init__(self, choices: Choices, terms: Any, wanted: NDArray[np.bool_]) -> None:
         lengths = np.diff(choices.starts, append=len(choices.scores))
@@ -57,7 +57,7 @@ class _Likelihood:
         )
 
     def loss(self, change: NDArray[np.float64], temperature: float) -> tuple[float, NDArray[np.float64]]:
-        """And its gradient along the change."""
+        """Return the loss, and its gradient along the change."""
         merits = (self._scores + self._terms @ change) / temperature
         odds = np.exp(merits - np.maximum.reduceat(merits, self._starts).repeat(self._lengths))
         chances = odds / np.add.reduceat(odds, self._starts).repeat(self._lengths)

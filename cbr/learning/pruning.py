@@ -75,8 +75,8 @@ def prunable_authored(
 
 
 def _trials(learned: LearnedCases, root: Array, samples: Samples) -> Array:
-    """By node, over the views whose deepest case it is: how many there are, and the sums of the squared change of
-    score without it, of the loss that this saves, and of that saving's square."""
+    """Try each node's removal on the views whose deepest case it is. Returns how many there are, and the sums of the
+    squared change of score, of the loss that is saved, and of that saving's square."""
     model, work, totals = model_of(learned, root), new_work(len(learned.nodes)), np.zeros((4, len(learned.nodes)))
     for _, batch in batches_of(samples, bare_trees(learned), 0):
         scores = scores_by(model, work, batch)

@@ -30,7 +30,7 @@ def held_out(samples: Samples) -> NDArray[np.bool_]:
 
 
 def _shuffled(samples: Samples, seed: Sequence[int]) -> Samples:
-    """Those to learn from, in whole runs of neighbours."""
+    """Shuffle the samples to learn from, in whole runs of neighbours."""
     chance, order = np.random.default_rng(seed), np.flatnonzero(~held_out(samples))
     windows = order[: len(order) // _WINDOW * _WINDOW].reshape(-1, _WINDOW)
     return np.take(samples, chance.permutation(chance.permuted(windows, axis=1).reshape(-1, RUN)).ravel())

@@ -48,7 +48,7 @@ def _prior() -> tuple[Weights, Weights]:
 
 
 def _improve(loss_of: _Loss, hessian: Array, start: Weights, steps: int, advance: Advance) -> Weights:
-    """In coordinates in which the loss is nearly round."""
+    """Minimise the loss, in coordinates in which it is nearly round."""
     prior, penalties = _prior()
     free = np.repeat([term.fixed is None for term in TERMS], 2)
     factor = linalg.cholesky((hessian + np.diag(2 * penalties.ravel()))[np.ix_(free, free)])

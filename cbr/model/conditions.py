@@ -20,7 +20,7 @@ def _runs(names: list[str], lines: list[int], squares: int) -> list[str] | None:
 
 
 def places_text(squares: int) -> str:
-    """As it is written after `@`."""
+    """Write squares as they stand after `@`."""
     for name, region in REGIONS.items():
         if region & chess.BB_ALL == squares:
             return name
@@ -40,7 +40,7 @@ def feature_text(feature: Feature) -> str:
 
 @dataclass(frozen=True)
 class Condition:
-    """That `feature - minus` lies in a range, either end of which may be open."""
+    """A condition that `feature - minus` lies in a range, either end of which may be open."""
 
     feature: Feature
     minus: Feature | None = None

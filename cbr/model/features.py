@@ -66,7 +66,7 @@ class Feature(NamedTuple):
         return self._replace(mask=signed(chess.flip_horizontal(self.mask & chess.BB_ALL)))
 
     def placed(self, kind: int, square: int) -> "Feature":
-        """With the region round a piece on that square as fixed squares."""
+        """Fix the feature's region as the squares round a piece that stands there."""
         if not self.around:
             return self
         region = int(region_masks(self.around)[kind, square])
@@ -190,7 +190,7 @@ def is_of_pawns(feature: Feature) -> bool:
 
 
 def _is_of_forces(feature: Feature) -> bool:
-    """For a slow feature: whether the material, the kings and the turn settle it."""
+    """Tell whether the material, the kings and the turn settle a slow feature."""
     if feature.method != COUNT or feature.region != _EVERYWHERE:
         return feature in _NUMBERS.values() and feature.method != ONE_WING
     return feature.mask == -1 if feature.source in _PAWN_SETS else feature.source not in _PAWN_WORDS
@@ -241,7 +241,7 @@ ENDING_PHASE = 8  # a queen each, or two rooks each
 
 
 def is_of_material(feature: Feature) -> bool:
-    """For a slow feature: whether the number of each kind of piece settles it."""
+    """Tell whether the number of each kind of piece settles a slow feature."""
     return not is_of_kings(feature) and _is_of_forces(feature)
 
 

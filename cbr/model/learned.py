@@ -70,7 +70,7 @@ class PatternTrees:
 
     @functools.cached_property
     def trees(self) -> NDArray[np.intp]:
-        """By node."""
+        """Give each node's tree."""
         trees = np.arange(len(self.nodes))
         for level in self.levels:
             trees[level] = trees[self.nodes["parent"][level]]
@@ -78,7 +78,7 @@ class PatternTrees:
 
     @functools.cached_property
     def depths(self) -> NDArray[np.intp]:
-        """By node: its level, or -1 for a root."""
+        """Give each node's level, or -1 for a root."""
         return np.repeat(np.arange(-1, MAX_LEVELS), [TREES, *(level.stop - level.start for level in self.levels)])
 
     def children(self, node: Any) -> tuple[Any, Any]:
@@ -103,7 +103,8 @@ class PatternTrees:
 
     @functools.cached_property
     def _names(self) -> dict[str, dict[str, int]]:
-        """By how they start. Naming every case takes a while, so each level of each tree is named when it is needed."""
+        """Hold the names found so far, by how they start. Naming every case takes a while, so each level of each tree
+        is named when it is needed."""
         return {}
 
     def named(self, name: str) -> int | None:
@@ -115,7 +116,7 @@ class PatternTrees:
         return self._names.get(prefix, {}).get(name)
 
     def summed_up(self, values: NDArray[Any], combine: np.ufunc = np.add) -> NDArray[Any]:
-        """By node: its own value combined with those of all beneath it."""
+        """Combine each node's own value with those of all beneath it."""
         values = values.copy()
         for level in reversed(self.levels):
             combine.at(values, self.nodes["parent"][level], values[level].copy())
@@ -158,7 +159,7 @@ class LearnedCases(PatternTrees):
         return self.settings[self._starts[node] : self._starts[node + 1]]
 
     def function(self, node: int) -> Function:
-        """As an author's file would give it."""
+        """Return a node's function as an author's file would give it."""
         settings, whole = list[Setting](), {SCALE: PER_MILLE, BONUS: 0}
         for _, target, amounts in self.settings_of(node).tolist():
             early, late = amounts.tolist()

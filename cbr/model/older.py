@@ -44,20 +44,20 @@ class Trees:
 
     @functools.cached_property
     def parents(self) -> NDArray[np.intp]:
-        """By node; -1 for a root."""
+        """Give each node's parent, or -1 for a root."""
         parents, inner = np.full(len(self.nodes), -1), np.flatnonzero(self.nodes["question"] != LEAF)
         parents[self.nodes["next"][inner]] = parents[self.nodes["next"][inner] + 1] = inner
         return parents
 
     @functools.cached_property
     def leaves(self) -> NDArray[np.intp]:
-        """By case: its node."""
+        """Give each case's node."""
         leaves = np.flatnonzero(self.nodes["question"] == LEAF)
         return leaves[np.argsort(self.nodes["next"][leaves])]
 
     @functools.cached_property
     def _ancestry(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """By node: its tree and its depth."""
+        """Give each node's tree and its depth."""
         trees, depths = np.arange(len(self.nodes)), np.zeros(len(self.nodes), np.intp)
         level: NDArray[Any] = np.arange(self.trees)
         for _ in range(MAX_DEPTH + 1):  # a level more than is allowed, which `check` then refuses

@@ -45,7 +45,7 @@ _PHASE_STEP, _LAST_PHASE = 4, 5
 
 
 def are_symmetrical(key: Any, level: Any) -> Any:
-    """For patterns of material: whether they hold for both sides wherever they hold for one."""
+    """Tell whether patterns of material hold for both sides wherever they hold for one."""
     return (key & _ARMY_BITS == (key >> 20) & _ARMY_BITS) & ((level < 3) | (key >> 41 == _LEVEL_PAWNS))
 
 
@@ -130,7 +130,7 @@ class Pattern:
 
     @property
     def armies(self) -> tuple[Army, Army]:
-        """In the tree of material."""
+        """Return both armies of a pattern of material."""
         ours, theirs = (
             Army(
                 _count(key, 0, 2),
@@ -145,7 +145,7 @@ class Pattern:
 
     @property
     def is_ending(self) -> bool:
-        """In the tree of material: whether it is sure to be one."""
+        """Tell whether a pattern of material is sure to be an ending."""
         phases = [24 if each.minors is None else 4 * each.queens + 2 * each.rooks + each.minors for each in self.armies]
         return sum(phases) <= ENDING_PHASE
 

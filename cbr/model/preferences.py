@@ -68,7 +68,7 @@ def _is_possible(step: Step) -> bool:
 
 
 def turn_move(text: str) -> str:
-    """As from the other side of the board."""
+    """Write the move as from the other side of the board."""
     return re.sub("[1-8]", lambda rank: str(9 - int(rank[0])), text)
 
 
@@ -78,10 +78,10 @@ class Preference:
     margin: int  # the most centipawns that one may cost
 
     def moves_for(self, us: chess.Color) -> list[str]:
-        """With the squares of a board on which we have that colour."""
+        """List the moves with the squares of a board on which we have that colour."""
         return [move if us else turn_move(move) for move in self.moves]
 
     def legal_in(self, board: chess.Board, other_wing: bool = False) -> Iterator[chess.Move]:
-        """With the side to move as us."""
+        """Yield the preferred moves that are legal, with the side to move as us."""
         steps = [step for text in self.moves for step in parse_steps(text)]
         return (move for move in board.legal_moves if any(step.fits(board, move, other_wing) for step in steps))

@@ -225,5 +225,5 @@ def parse_test(text: str, about_piece: bool = False) -> Test:
 
 
 def parse_questions(texts: Iterable[str]) -> list[Question]:
-    """For tests that are known to be single questions."""
+    """Parse tests that are known to be single questions."""
     return [cast(Question, parse_test(text).formula) for text in texts]

@@ -14,17 +14,17 @@ def _turned(place: re.Match[str]) -> str:
 
 
 def turn_places(text: str) -> str:
-    """For a list such as `d4,6-7,light`."""
+    """Turn a list such as `d4,6-7,light` to the other side of the board."""
     return _PLACE.sub(_turned, text)
 
 
 def turn_test(text: str) -> str:
-    """For anything whose squares follow `@`."""
+    """Turn the squares that follow `@` to the other side of the board."""
     return _PLACES.sub(lambda places: turn_places(places[0]), text)
 
 
 def turn_words(text: str) -> str:
-    """For the words that this program makes of conditions and functions."""
+    """Turn the squares in this program's own words for conditions and functions."""
     text = re.sub(r"(?<=[a-z]_)[a-h][1-8]\b", lambda square: turn_places(square[0]), text)
     return _IN_WORDS.sub(lambda places: turn_places(places[0]), text)
 

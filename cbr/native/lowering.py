@@ -323,6 +323,14 @@ _define(
     lambda item, _: signature(item, item, types.int64),
     lambda _, builder, call, values: builder.gep(values[0], [builder.mul(values[1], WORD(call.args[0].layout.size))]),
 )
+_define(
+    primitives.call_back,
+    (types.Integer, Pointer),
+    lambda _, target: signature(types.int64, types.int64, target),
+    lambda _context, builder, _call, values: builder.call(
+        builder.inttoptr(values[0], ir.FunctionType(WORD, [ADDRESS]).as_pointer()), [values[1]]
+    ),
+)
 _define(primitives.items, (Pointer,), lambda span: signature(span, span), _local_copy)
 _define(
     primitives.words,

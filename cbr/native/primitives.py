@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from .memory import Array
 
 T = TypeVar("T")
-MASK_ORDER = [4 * (place % 4) + place // 4 for place in range(16)]  # whose mask stands at each place, for `intersect`
+MASK_ORDER = [4 * (place % 4) + place // 4 for place in range(16)]  # whose mask stands at each index, for `intersect`
 ITEMS_AT_ONCE = 16
 _WORD = (1 << 64) - 1
 
@@ -71,7 +71,8 @@ def distance(left: Array[int], right: Array[int]) -> int:
 
 
 def greatest(array: Array[int], first: int, stop: int) -> int:
-    """Of `ITEMS_AT_ONCE` 32-bit numbers from `first`, leaving out those from `stop` on, which must still exist."""
+    """Return the greatest of `ITEMS_AT_ONCE` 32-bit numbers from `first`, leaving out those from `stop` on. All of them
+    must exist."""
     return max(array[index] for index in range(first, min(first + ITEMS_AT_ONCE, stop)))
 
 
@@ -142,8 +143,13 @@ def copy(target: T, source: T) -> None:
     raise NotImplementedError
 
 
-def neighbour(item: T, places: int) -> T:
-    """The struct that lies so many places further on in the same array. It must exist. Kernel only."""
+def call_back(address: int, target: Any) -> int:
+    """Call the C function at an address, with that of a struct. Kernel only."""
+    raise NotImplementedError
+
+
+def neighbour(item: T, steps: int) -> T:
+    """Return the struct that lies so many items further on in the same array. It must exist. Kernel only."""
     raise NotImplementedError
 
 

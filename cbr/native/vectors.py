@@ -54,10 +54,10 @@ def _store(builder: Any, vector: Any, address: Any) -> None:
     builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=1)
 
 
-def _picked(builder: Any, first: Any, second: Any, places: Iterable[int]) -> Any:
-    """A vector of the items at those places, counting on from `first` into `second`."""
-    places = list(places)
-    return builder.shuffle_vector(first, second, ir.VectorType(HALF, len(places))(places))
+def _picked(builder: Any, first: Any, second: Any, indices: Iterable[int]) -> Any:
+    """A vector of the items at those indices, counting on from `first` into `second`."""
+    indices = list(indices)
+    return builder.shuffle_vector(first, second, ir.VectorType(HALF, len(indices))(indices))
 
 
 def intersect(_context: Any, builder: Any, _call: Any, values: Any) -> None:

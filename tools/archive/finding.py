@@ -36,7 +36,7 @@ class Precedent:
 
     @functools.cached_property
     def board(self) -> chess.Board:
-        """As in its game."""
+        """Return the position as it was in its game."""
         return board_of(self.record, self.ply)
 
     def sequel(self, plies: int) -> list[chess.Move]:
@@ -47,7 +47,7 @@ class Precedent:
 
     @property
     def aligned(self) -> chess.Board:
-        """With the colours of the position asked about."""
+        """Return the position with the colours of the one asked about."""
         return self.board.mirror() if self.turned else self.board
 
     @property
@@ -96,7 +96,7 @@ _shipped_shelf = functools.cache(_Shelf)
 
 
 def _castling_files(board: chess.Board) -> list[int]:
-    """As a sample has them."""
+    """Return each side's castling rights as a sample holds them."""
     return [board.clean_castling_rights() & 255, board.clean_castling_rights() >> 56]
 
 

@@ -66,14 +66,14 @@ class Index:
     columns: Columns  # game by game, so that a row at ply 0 begins the next
 
     def gaps(self, asked: Columns) -> NDArray[np.uint16]:
-        """For each stretch: about how far its nearest position is from the one whose patterns are given."""
+        """Estimate how far each stretch's nearest position is from the one whose patterns are given."""
         gaps = np.bitwise_count(~self.columns["visited"] & asked["visited"]).astype(np.uint16)
         for name, weight in _WEIGHTS.items():
             gaps += np.bitwise_count(self.columns[name] ^ asked[name]) * np.uint8(weight)
         return gaps
 
     def stretches(self, rows: NDArray[np.intp]) -> list[tuple[int, int, int]]:
-        """For each row: its game, its first ply, and the next stretch's, which is 0 at the end of the game."""
+        """Return each row's game, its first ply, and the next stretch's, which is 0 at the end of the game."""
         plies = self.columns["ply"]
         games = np.searchsorted(np.flatnonzero(plies == 0), rows, "right") - 1
         return list(zip(games.tolist(), plies[rows].tolist(), plies[(rows + 1) % len(plies)].tolist(), strict=True))

@@ -32,7 +32,7 @@ def _same_bytes(ones: tuple[str, ...], others: tuple[str, ...]) -> bool:
 class Misreadings:
     def __init__(self) -> None:
         self._known: dict[tuple[str, bytes, str], dict[tuple[int, int], Record]] = {}
-        self.corrections: dict[int, dict[int, Record]] = {}  # by the part's number, and the game's place in it
+        self.corrections: dict[int, dict[int, Record]] = {}  # by the part's number, and the game's number in it
 
     def note(self, part: int, place: int, record: Record) -> None:
         if not (record.white + record.black + record.event).isascii():

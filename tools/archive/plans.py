@@ -52,7 +52,7 @@ def _plans_in(precedent: Precedent, asked: chess.Board) -> Iterator[tuple[chess.
 
 
 def alike_enough(precedents: Sequence[Precedent]) -> list[Precedent]:
-    """Those whose plans are worth counting."""
+    """Keep the precedents whose plans are worth counting."""
     return [each for each in precedents[:GAMES_FOR_PLANS] if each.distance <= 2 * CLOSE]
 
 

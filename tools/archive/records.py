@@ -69,7 +69,7 @@ def moves_of(record: Record, board: chess.Board, start: int, end: int) -> Iterat
 
 
 def board_of(record: Record, plies: int = MOST_PLIES) -> chess.Board:
-    """After so many plies, with them on its stack."""
+    """Play so many plies of the game, and leave them on the board's stack."""
     board = read_fen(record.fen) if record.fen else chess.Board()
     deque(moves_of(record, board, 0, plies), 0)
     return board

@@ -55,7 +55,8 @@ def _title(game: pgn.Game) -> str:
 
 
 def _verdicts(board: chess.Board, move: chess.Move, tokens: list[str]) -> tuple[dict[str, list[str]], list[str]]:
-    """From the notes after a move: what the marks on it and on its side lines expect, and those lines as text."""
+    """Read the notes after a move. Returns what the marks on it and on its side lines expect, and those lines as
+    text."""
     (own, variations), expected, lines = pgn.split_notes(tokens), dict[str, list[str]](), []
     marked = [(board.san(move), own)] if move else []
     for variation in variations:

@@ -36,9 +36,11 @@ def _settings(_context: click.Context, _parameter: click.Parameter, start: str) 
 
 position_options = together(
     click.option("--position", "positions", multiple=True, help="A FEN, or moves such as '1. e4 c5'; repeatable."),
-    click.option("--pgn", type=PATH, help="Take a position from this file."),
+    click.option("--from-pgn", "--pgn", "pgn", type=PATH, help="Take a position from this file."),
     click.option("--game", type=COUNT, default=1, help="Which of its games."),
-    click.option("--move", help="After which move: 12 for White's twelfth, 12... for Black's. By default the last."),
+    click.option(
+        "--after", "--move", "move", metavar="N", help="Which move: 12, or 12... for Black's. By default the last."
+    ),
 )
 side_option = click.option("--side", type=click.Choice(["white", "black"], False), help="Who `us` is in the positions.")
 squares_option = click.option(
@@ -106,13 +108,13 @@ def boards_from(flags: dict[str, Any]) -> list[chess.Board]:
     if flags.get("pgn"):
         boards.append(_from_game(flags["pgn"], flags["game"], flags["move"]))
     elif flags.get("move"):
-        raise click.UsageError("--move needs --pgn")
+        raise click.UsageError("--after needs --from-pgn")
     return boards
 
 
 def _from_precedent(boards: list[chess.Board], flags: dict[str, Any]) -> tuple[list[chess.Board], dict[str, Any]]:
     if len(boards) != 1:
-        raise click.UsageError("--precedent needs one --position, or --pgn")
+        raise click.UsageError("--precedent needs one --position, or --from-pgn")
     found = Archive(flags["archive"]).find(boards[0], flags["precedent"])
     if len(found) < flags["precedent"]:
         raise InputError(f"the archive has only {len(found)} precedents of that position")
@@ -120,7 +122,7 @@ def _from_precedent(boards: list[chess.Board], flags: dict[str, Any]) -> tuple[l
 
 
 def draft_from(flags: dict[str, Any]) -> Draft:
-    """From the values of `all_options`, or of some of them."""
+    """Draft a case from the values of `all_options`, or of some of them."""
     boards = boards_from(flags)
     if flags.get("precedent"):
         boards, flags = _from_precedent(boards, flags)

@@ -59,8 +59,8 @@ def _command(base: str, case: Case, draft: Draft, avoid: str | None) -> str:
 @case_options.when_option
 @case_options.squares_option
 @click.option("--unlike", multiple=True, metavar="POSITION", help="One that the scope should leave out; repeatable.")
-@click.option("--better", "--best", "better", metavar="MOVE", help="Propose a case that plays this move.")
-@click.option("--than", "--worse", "worse", metavar="MOVE", help="The move that the case is to avoid.")
+@click.option("--best", "--better", "better", metavar="MOVE", help="Propose a case that plays this move.")
+@click.option("--than", "worse", metavar="MOVE", help="The move that the case is to avoid.")
 @case_options.margin_option
 @click.option("--level", is_flag=True, help="Propose a case by which the first position is level.")
 @click.option("--score", type=click.IntRange(-2000, 2000), help="Or by which it has this score for White.")
@@ -89,12 +89,12 @@ def suggest(
 
     boards, score = case_options.boards_from(flags), 0 if level else score
     if not boards:
-        raise click.UsageError("give --position, or --pgn with --move")
+        raise click.UsageError("give --position, or --from-pgn with --after")
     if (worse and not better) or (better and score is not None):
-        raise click.UsageError("give --better, with or without --than, or else --level or --score")
+        raise click.UsageError("give --best, with or without --than, or else --level or --score")
     move, rival = (read_move(boards[0], text) if text else None for text in (better, worse))
     if move and move == rival:
-        raise InputError("--better and --than are the same move")
+        raise InputError("--best and --than are the same move")
     us, judges = boards[0].turn if move and not side else side != "black", bool(move) or score is not None
     if move and us != boards[0].turn:
         raise InputError(f"a case prefers moves for `us`, so give --side {chess.COLOR_NAMES[not us]}")

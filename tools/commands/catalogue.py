@@ -12,7 +12,7 @@ from .common import print_json
 
 
 def usual_range(values: NDArray[Any]) -> tuple[int, int, int]:
-    """The range that holds nine values in ten, and a place where the value is high."""
+    """The range that holds nine values in ten, and a position where the value is high."""
     order = values.argsort(kind="stable")
     low, high, example = (order[int(share * (len(order) - 1))] for share in (0.05, 0.95, 0.99))
     return (

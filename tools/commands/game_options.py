@@ -87,7 +87,7 @@ class GameOptions:
         return Event(players, pairings, pairs, rules, (source, self.seed), sprt)
 
     def opening_stream(self, pairs: int) -> tuple[Iterator[Opening], bool]:
-        """And whether any is Chess960."""
+        """Return the openings, and whether any is Chess960."""
         if self.openings:
             return opening_sources.from_file(self.openings, pairs, self.seed)
         ready_kernel()

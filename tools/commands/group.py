@@ -39,7 +39,7 @@ _ENCODING = click.Option(
 
 
 def _completed(command: click.Command, name: str) -> click.Command:
-    """With its example, and `--encoding` if it reads games."""
+    """Give the command its example, and `--encoding` if it reads games."""
     command.epilog = f"\b\nExample:\n  precedent {name} {EXAMPLES[name]}".rstrip()
     command.short_help = " ".join((command.help or "").split()).partition(". ")[0].removesuffix(".") + "."
     if name in _READERS and _ENCODING not in command.params:

@@ -45,7 +45,9 @@ def _component_bars(base: Base, case: Case) -> Bars:
 @case_argument
 @nearby_base_option
 @click.option("--sample", type=PATH, help="PGN or EPD to measure on, instead of 2,000 ordinary positions.")
-@click.option("--positions", type=COUNT, default=5000, help="Take at most this many from the sample.")
+@click.option(
+    "--first", "positions", type=COUNT, default=5000, help="Take only this many from the start of the sample."
+)
 @click.option("--nodes", type=COUNT, default=10_000, help="Positions to search for each best move.")
 @report_options
 def impact(

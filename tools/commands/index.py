@@ -29,7 +29,7 @@ def _checked(name: str) -> Base:
 
 
 def _shares(base: Base) -> dict[str, float]:
-    """Of the ordinary positions. Every case must also be retrieved by its own."""
+    """Find each case's share of the ordinary positions. Every case must also be retrieved by its own."""
     evaluator, boards = Evaluator(base), ordinary_positions()
     for case in base.cases:
         for board in case.positions:

@@ -49,9 +49,7 @@ def _parse_sprt(text: str, model: str, alpha: float, beta: float) -> Sprt:
     metavar="[ELO0,ELO1]",
     help=f"Stop once one of the two is clear. They are logistic Elo, and {_USUAL_BOUNDS} if left out.",
 )
-@click.option(
-    "--normalised", "--normalized", is_flag=True, help="The bounds of --sprt are normalised Elo, as on fishtest."
-)
+@click.option("--normalised", is_flag=True, help="The bounds of --sprt are normalised Elo, as on fishtest.")
 @click.option("--alpha", type=_RISK, default=0.05, help="The SPRT's risk of wrongly accepting ELO1.")
 @click.option("--beta", type=_RISK, default=0.05, help="The SPRT's risk of wrongly accepting ELO0.")
 @game_options

@@ -93,7 +93,7 @@ def _usual_file(wanted: _Wanted) -> Path:
 
 
 def _to_resume(path: Path, wanted: _Wanted) -> SavedGame | None:
-    """None if a new game is to go there."""
+    """Return the saved game, or None if a new one is to go there."""
     require_writable(path)
     if not path.exists() or not path.stat().st_size:
         return None

@@ -54,7 +54,7 @@ def _chosen(verdicts: dict[str, pruning.Verdict], named: tuple[str, ...], dry_ru
 @click.command()
 @click.argument("data", type=PATH, required=False)
 @click.option("--base", default=".", help="The base to prune. Only its own cases are judged.")
-@click.option("--positions", type=COUNT, default=2_000_000, help="Judge learned cases on at most this many.")
+@click.option("--positions", type=COUNT, default=2_000_000, help="At most this many, from all through the data.")
 @click.option("--case", "named", multiple=True, metavar="NAME", help="An authored case that may go; repeatable.")
 @click.option("--dry-run", is_flag=True, help="Only list the cases.")
 @json_option

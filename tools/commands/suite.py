@@ -17,9 +17,7 @@ from .common import PATH, limit_options, pool_options, publish, ready_base, repo
 
 @click.command()
 @click.argument("file", type=PATH)
-@click.option(
-    "--base", "--player", "who", multiple=True, default=[DEFAULT_BASE], help="A base or a UCI program; repeatable."
-)
+@click.option("--base", "who", multiple=True, default=[DEFAULT_BASE], help="A base or a UCI program; repeatable.")
 @limit_options
 @pool_options
 @report_options

@@ -63,7 +63,7 @@ def _operations(text: str) -> dict[str, str]:
 
 
 def _as_typed(line: str) -> str:
-    """Without the curly quotes and long dashes of a word processor, except inside quotes."""
+    """Replace a word processor's curly quotes and long dashes, except inside quotes."""
     if line.isascii():
         return line
     parts = (line if '"' in line else line.translate(_CURLY_QUOTES)).split('"')

@@ -20,7 +20,7 @@ _DROPPED = dict.fromkeys([*range(0x300, 0x370), *map(ord, "'`\u2019")])
 
 
 def surname(name: str) -> str:
-    """Or the whole name, if no comma says which part that is."""
+    """Return the surname, or the whole name if no comma says which part that is."""
     return name.partition(",")[0].strip()
 
 

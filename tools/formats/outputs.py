@@ -36,7 +36,7 @@ def _same_file(one: Path, other: Path) -> bool:
 
 
 def require_writable(path: Path | None) -> None:
-    """Before long work whose result is to go there."""
+    """Refuse a path that cannot be written, before any long work whose result is to go there."""
     if path is None:
         return
     real = real_path(path)
@@ -112,13 +112,14 @@ class Output:
             )
 
     def _present(self) -> str:
-        """Empty if there is nothing to lose."""
+        """Return the digest of the file, or an empty text if there is nothing to lose."""
         if not self._real.exists() or not self._real.stat().st_size:
             return ""
         return _digest(self._real)
 
     def _noted(self) -> dict[str, list[str]]:
-        """For the digest of each content that was written: the keys of its job, and what its source held."""
+        """Read the notes of what was written here: by each content's digest, the keys of its job and what its source
+        held."""
         with contextlib.suppress(OSError, ValueError):
             return {
                 words[0]: words[1:] for line in self._note.read_text("ascii").splitlines() if (words := line.split())

@@ -155,7 +155,7 @@ def word_parts(word: str) -> tuple[str, list[str]]:
 
 
 def first_move(variation: list[str]) -> tuple[str, list[str]]:
-    """As it is written, with its glyphs."""
+    """Return a variation's first move as it is written, with its glyphs."""
     first, marks = "", []
     for move, glyphs in (word_parts(token) for token in split_notes(variation)[0] if token[0] != "{"):
         if first and move:
@@ -177,7 +177,7 @@ def moves_in(variation: list[str]) -> list[tuple[str, list[list[str]]]]:
 
 
 def _tag_at(text: str, place: int, among_tags: bool) -> tuple[str, str | None, int] | None:
-    """Its name, its value unless that is never closed, and its end.
+    """Return a tag's name, its value unless that is never closed, and its end.
 
     People type tags with other quotes or none, and forget a quote or the bracket. Without quotes, though, a lone
     `[White to move]` is a title.
@@ -400,7 +400,7 @@ def parse_game(text: GameText) -> Game:
 
 
 def numbered_games(path: Path) -> Iterator[tuple[int, Game]]:
-    """Those that can be read, each with its number among all the file's games."""
+    """Yield the games that can be read, each with its number among all the file's games."""
     skips = Skips(path, "games")
     for text in split_games(path):
         game = None
@@ -431,7 +431,7 @@ def read_game(path: Path, number: int) -> Game:
 
 
 def positions_of(game: Game) -> Iterator[chess.Board]:
-    """Before the first move, and after each."""
+    """Yield the position before the first move, and after each."""
     board = game.board.root()
     yield board.copy()
     for move in game.board.move_stack:

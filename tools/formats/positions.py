@@ -22,7 +22,7 @@ _BOOK_WALKS_PER_LINE = 20
 
 
 def is_pgn(path: Path) -> bool:
-    """By the name if that says, or else by whether a tag or a first move comes before any position."""
+    """Judge by the file's name if that says, or else by whether a tag or a first move comes before any position."""
     suffix = inner_suffix(path)
     if suffix in pgn.SUFFIXES + epd.SUFFIXES:
         return suffix in pgn.SUFFIXES

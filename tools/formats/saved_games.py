@@ -6,6 +6,7 @@ from pathlib import Path
 
 import chess
 
+from ...casebase.formats.records import reading, require_format
 from ...cbr.errors import InputError
 from .pgn import count_games, read_game
 from .recording import all_tags, game_text
@@ -33,8 +34,8 @@ class SavedGame:
                 f"{path}: was not saved by `precedent play`, and would be overwritten; "
                 "choose another name, or add --overwrite"
             )
-        if version != str(FORMAT):
-            raise InputError(f"{path}: format {version[:20]} cannot be read; this Precedent reads format {FORMAT}")
+        with reading(path):
+            require_format(path, int(version), [FORMAT])
         saved = cls(path, game.board, game.tags.get("PrecedentPerson") != "black", base)
         saved.resigned = game.result is not None and saved.result == "*"
         saved.start = game.tags.get("PrecedentStart", "")

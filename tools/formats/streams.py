@@ -161,7 +161,7 @@ def given_encoding() -> str | None:
 
 
 def encoding_hint() -> str:
-    """For the error about a file in which nothing was found."""
+    """Give words about `--encoding`, for the error about a file in which nothing was found."""
     return f" when read with --encoding {given}" if (given := given_encoding()) else ""
 
 
@@ -201,7 +201,7 @@ def _texts(path: Path, content: IO[bytes]) -> Iterator[str]:
 
 
 def _lines_of(texts: Iterator[str]) -> Iterator[str]:
-    """Without their ends. A line past the limit is given as soon as that is known."""
+    """Yield lines without their ends. A line past the limit is given as soon as that is known."""
     newlines, unfinished = io.IncrementalNewlineDecoder(None, translate=True), ""
     for text in texts:
         *lines, unfinished = (unfinished + newlines.decode(text)).split("\n")

@@ -32,7 +32,7 @@ class Node:
         return found
 
     def main_line(self) -> Iterator["Node"]:
-        """Those after it."""
+        """Yield the nodes that follow this one on its main line."""
         node = self
         while node.children:
             yield (node := node.children[0])
@@ -104,7 +104,7 @@ def _side_lines(board: chess.Board, parent: Node) -> Iterator[str]:
 
 @dataclass
 class _Place:
-    """In a line that is being read."""
+    """How far the reading of one line has got."""
 
     board: chess.Board
     parent: Node | None  # of the last move read

@@ -30,7 +30,7 @@ class Agreement:
 
 
 def read_labels(path: Path) -> Labels:
-    """From a folder that `label` made, or from EPD with `ce`."""
+    """Read labels from a folder that `label` made, or from EPD with `ce`."""
     if path.is_dir():
         samples = read_samples([path], _MOST_POSITIONS)
         labels = [(to_board(s), int(s["score"]) * (-1 if s["side"] else 1)) for s in samples if s["score"] != NO_LABEL]

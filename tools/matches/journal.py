@@ -10,32 +10,29 @@ import re
 from dataclasses import asdict
 from pathlib import Path
 from types import TracebackType
-from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ...casebase.formats.files import write_text
+from ...casebase.formats.files import append_text, write_text
+from ...casebase.formats.records import Versioned, parse, parse_record, reading
 from ...cbr.errors import NOTICES, InputError
 from ...cbr.native.cache import cache_root
 from ..identity import digest
-from .games import Game, Opening
+from .games import Game
+from .identities import match_digest
 from .notation import to_pgn
 from .players import Player
 
 FORMAT = 2  # format 1 did not say which programs played
 
 
-def _append(path: Path, text: str) -> None:
-    with path.open("ab") as file:
-        file.write(text.encode())
-        file.flush()
-        os.fsync(file.fileno())
+class _Header(Versioned):
+    match: str
+    programs: dict[str, str] | None = None
 
 
 def read_game(line: bytes) -> Game:
-    fields = json.loads(line)
-    opening = fields.pop("opening")
-    return Game(opening=Opening(opening["fen"], tuple(opening["moves"]), opening["chess960"]), **fields)
+    return parse(line, Game)
 
 
 def _in_cache(match: str, programs: dict[str, str]) -> Path:
@@ -67,7 +64,7 @@ class Journal:
 
     def __init__(self, settings: object, players: list[Player], programs: dict[str, str], pgn: Path | None) -> None:
         """`programs` holds each player's identity, by name."""
-        self._match, self._programs = digest((settings, players)), programs
+        self._match, self._programs = match_digest(settings, players), programs
         self._players, self._pgn = {player.name: player for player in players}, pgn
         self._left_as: tuple[int, int] | None = None
         self.path = pgn.with_name(f"{pgn.name}.journal") if pgn else _in_cache(self._match, programs)
@@ -99,27 +96,22 @@ class Journal:
         write_text(self.path, b"\n".join([header.encode(), *lines]).decode() + "\n")
 
     def _read(self) -> list[bytes]:
-        """The games' lines."""
-        try:
+        """Read the games, and return their lines."""
+        remedy = "it may be no journal, so move it away to start the match again"
+        with reading(self.path, remedy):
             first, *lines = self.path.read_bytes().split(b"\n")[:-1]  # what follows the last newline was cut short
-            self._check(json.loads(first))
+            self._check(parse_record(self.path, first, {1: _Header, FORMAT: _Header}, remedy))
             self.games = [read_game(line) for line in lines]
-        except InputError:
-            raise
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise InputError(f"{self.path}: damaged, or no journal; move it away to start the match again") from None
         return lines
 
-    def _check(self, header: dict[str, Any]) -> None:
+    def _check(self, header: _Header) -> None:
         place = self._pgn or self.path
         remedy = f"choose another name, or delete it and {self.path.name}" if self._pgn else "delete it to start again"
-        if header["format"] not in (1, FORMAT):
-            raise InputError(f"{self.path}: format {header['format']} cannot be read; this reads up to format {FORMAT}")
-        if header["match"] != self._match:
+        if header.match != self._match:
             raise InputError(f"{place}: belongs to a match with other players or settings; {remedy}")
-        if header["format"] == 1:
+        if header.programs is None:
             NOTICES.warning(f"{self.path} does not say which builds played its games; they are taken to be today's")
-        elif changed := [name for name, identity in self._programs.items() if header["programs"][name] != identity]:
+        elif changed := [name for name, identity in self._programs.items() if header.programs[name] != identity]:
             raise InputError(f"{place}: its games were played by another version of {' and '.join(changed)}; {remedy}")
 
     def _pgn_stamp(self) -> tuple[int, int] | None:
@@ -137,11 +129,11 @@ class Journal:
         self._left_as = self._pgn_stamp()
 
     def add(self, game: Game) -> None:
-        _append(self.path, json.dumps(asdict(game)) + "\n")
+        append_text(self.path, json.dumps(asdict(game)) + "\n")
         self.games.append(game)
         # Something else may have been saved under that name since the last game.
         if self._pgn and self._pgn_stamp() == self._left_as:
-            _append(self._pgn, to_pgn(game, self._players))
+            append_text(self._pgn, to_pgn(game, self._players))
             self._left_as = self._pgn_stamp()
         else:
             self._write_pgn()

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...casebase.editing.bundles import Bundle, bundle
@@ -67,7 +67,7 @@ class Player:
     allowance: Allowance
     options: tuple[tuple[str, str], ...] = ()
     # A digest of the files that play. A journal keeps it apart from the rest, so as to say which player has changed.
-    content: str = field(default="", repr=False)
+    content: str = ""
 
 
 def parse_setting(text: str) -> tuple[str, str]:

@@ -7,7 +7,7 @@ in the other, at random, and afterwards all of them move a little toward the win
 import functools
 import gc
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -67,18 +67,20 @@ def scaled_root(base: Base, values: Values) -> NDArray[np.float64]:
 
 
 @functools.cache
-def _loaded(base: Bundle) -> Base:
+def _loaded(base: Bundle) -> Evaluator:
     warm_up()
-    return load_base(base.unpack(unpacked_store()))
+    return Evaluator(load_base(base.unpack(unpacked_store())))
 
 
 def play_trial(trial: Trial) -> tuple[int, int]:
     """The trial's number, and the first copy's wins less its losses."""
-    base, engines = _loaded(trial.base), {}
+    loaded = _loaded(trial.base)
+    base, engines = loaded.base, {}
     gc.collect()  # the last trial's tables are large, and lie in cycles
     for name, values in zip(("plus", "minus"), trial.copies, strict=True):
         margins = {key: value for key, value in values.items() if key not in COMPONENTS}
-        evaluator = Evaluator(replace(base, root=scaled_root(base, values)))
+        unscaled = values.keys().isdisjoint(COMPONENTS)
+        evaluator = loaded.twin() if unscaled else Evaluator(replace(base, root=scaled_root(base, values)))
         engines[Player(name, (), Allowance(nodes=trial.nodes))] = InProcess(evaluator, margins)
     plus, minus = engines
     fixtures = (Fixture(0, *sides, trial.opening, QUICK_RULES) for sides in ((plus, minus), (minus, plus)))
@@ -113,7 +115,8 @@ class Spsa:
         play: Callable[[Trial], tuple[int, int]] = play_trial,
     ) -> Values:
         """The tuned values. The results are kept in `folder`, so that a run can be resumed or made longer."""
-        checkpoint = Checkpoint(folder, self)
+        starts = {name: astuple(each) for name, each in self.parameters.items()}
+        checkpoint = Checkpoint(folder, (self.base.digest, starts, self.nodes, self.rate, self.seed))
         saved = (checkpoint.read() or {}).get("results", np.zeros(0, np.int8))
         results = np.append(saved, np.full(max(pairs - len(saved), 0), _UNPLAYED, np.int8))
         steps = np.zeros(len(self.parameters))

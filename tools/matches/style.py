@@ -81,7 +81,7 @@ def style_of(name: str, games: list[Game]) -> Style:
 
 
 def cases_in_force(name: str, evaluator: Evaluator, games: Iterable[Game]) -> dict[str, Counter[float]]:
-    """For each case, the player's points in the games where it was retrieved at one of the player's turns."""
+    """Count the player's points for each case, in the games where it was retrieved at one of the player's turns."""
     results: dict[str, Counter[float]] = defaultdict(Counter)
     for game in games:
         turns = (board for board in _boards(game) if board.turn == (game.white == name))

@@ -8,7 +8,8 @@ from .statistics import Estimate, estimate
 
 @dataclass
 class Tally:
-    """From the first player's view. A game counts once its pair is complete, and only if the pair is new."""
+    """A pairing's results, from the first player's view. A game counts once its pair is complete, and only if the pair
+    is new."""
 
     first: str
     second: str

@@ -45,7 +45,8 @@ def describe_cases(explanation: Explanation) -> list[str]:
 
 
 def scope_words(case: Case, us: chess.Color | None = None, other_wing: bool = False) -> str:
-    """With the squares of a board on which we are `us`, by default that of the case's own positions."""
+    """Put the scope in words, with the squares of a board on which we are `us`. By default that is the board of the
+    case's own positions."""
     if man := case.man:
         phrases = [f"{chess.piece_name(man.kind)} {places_words(man.squares)}".rstrip(), *man_phrases(man)]
         words = f"we have a {', '.join(phrases)}"
@@ -99,7 +100,7 @@ def tests_for(case: Case, us: chess.Color) -> list[str]:
 
 
 def man_words(match: ManMatch) -> str:
-    """As in `Knight on f5, by outpost: +34`."""
+    """Say what a case adds for one piece, as in `Knight on f5, by outpost: +34`."""
     man = f"{chess.piece_name(match.kind).capitalize()} on {chess.square_name(match.square)}"
     return f"{man}, by {match.case.name}: {round(match.worth):+d}"
 
@@ -119,7 +120,7 @@ def net_statements(explanation: Explanation) -> list[dict[str, Any]]:
 
 
 def rounded(explanation: Explanation) -> list[float]:
-    """To a tenth of a centipawn, with the last line taking up the slack so that the printed column adds up."""
+    """Round the lines to a tenth of a centipawn. The last takes up the slack, so that the printed column adds up."""
     scores = [round(line.score, 1) + 0.0 for line in explanation.lines[:-1]]
     return [*scores, round(explanation.score - sum(scores), 1) + 0.0]
 

@@ -27,7 +27,7 @@ _RECEIPT = re.compile(r"\[%precedent ([^\]]*)\] ?")
 
 
 def _bare_moves(variation: list[str]) -> list[str]:
-    """None at all if it has a comment, a glyph or a side line, since only a person adds those."""
+    """List a variation's moves, or none if it has a comment, a glyph or a side line, since only a person adds those."""
     is_bare = all(re.fullmatch(rf"{_NUMBER}|(?:{_NUMBER})?{_MOVE}", token) for token in variation)
     return [move for move, _ in moves_in(variation)] if is_bare else []
 

@@ -35,7 +35,7 @@ def _in_force(moment: Moment) -> dict[str, str]:
 
 
 def _news(steps: list[Step]) -> list[list[str]]:
-    """For each step, the notes of the cases that are in force for the first time."""
+    """List the notes of the cases that are in force for the first time at each step."""
     told, news = set[str](), []
     for step in steps:
         news.append(
@@ -74,7 +74,7 @@ def _annotated(step: Step, tokens: list[str], news: list[str], is_signed: bool) 
 
 
 def unreviewed(game: Game) -> Game:
-    """Without the scores, verdicts and signature of a review, none of which is a loss."""
+    """Remove the scores, verdicts and signature of a review, none of which is a loss."""
     former = game.tags.get("Annotator", "")
     notes = {
         ply: [
@@ -96,7 +96,8 @@ def annotated_pgn(game: Game, steps: list[Step], base: str) -> str:
 
 
 def _last_precedent(steps: list[Step], archive: Archive) -> list[str]:
-    """For the latest position that another game reached. That is rare after the opening, so only some are tried."""
+    """Cite a precedent for the latest position that another game reached. That is rare after the opening, so only some
+    are tried."""
     for step in steps[:_PRECEDENT_PLIES][::-2]:
         precedent = archive.cite(step.after.board, [each.move for each in steps])
         if precedent and precedent.is_same_as(step.after.board):

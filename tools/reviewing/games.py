@@ -81,7 +81,7 @@ class Moment:
 
 @dataclass(frozen=True)
 class Grade:
-    """By the tables."""
+    """What the tablebases say of a move."""
 
     perfect: list[chess.Move]
     optimal: bool
@@ -213,7 +213,7 @@ def _step(searcher: Searcher, nodes: int, before: Moment, move: chess.Move, afte
 
 
 def accuracy(steps: Sequence[Step]) -> float | None:
-    """Of one side's moves, from 0 to 100. Lichess's curve rates each, and their two means are averaged."""
+    """Rate one side's moves from 0 to 100. Lichess's curve rates each, and their two means are averaged."""
     rated = [min(max(103.17 * math.exp(-4.354 * step.cost) - 3.17, 1), 100) for step in steps]
     return round((statistics.fmean(rated) + statistics.harmonic_mean(rated)) / 2, 1) if rated else None
 

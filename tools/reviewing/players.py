@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
@@ -23,6 +22,7 @@ from ...cbr.native.cache import cache_folder
 from ...engine.searcher import Searcher
 from ..formats import pgn
 from ..formats.counting import games_played
+from ..identity import digest
 from ..parallel import Pool
 from .games import Step, review_game
 
@@ -85,10 +85,8 @@ def _searcher(base: str, _revision: str) -> Searcher:
 
 def decisions_in(game: chess.Board, searcher: Searcher, revision: str, nodes: int) -> list[Decision]:
     """`revision` is that of the searcher's base."""
-    key = hashlib.sha256(
-        repr((_FORMAT, revision, nodes, position_text(game.root()), game.move_stack)).encode()
-    ).hexdigest()
-    path = cache_folder() / "reviews" / f"{key[:32]}.json"
+    key = digest((_FORMAT, revision, nodes, position_text(game.root()), list(map(str, game.move_stack))))
+    path = cache_folder() / "reviews" / f"{key}.json"
     with contextlib.suppress(OSError, ValueError, TypeError):
         return [Decision(**each) for each in json.loads(path.read_bytes())]
     steps, opening = review_game(game, searcher, nodes, None, None, lambda _: None), opening_of(game)

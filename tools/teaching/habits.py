@@ -111,7 +111,8 @@ def _starts(taught: Evaluator, impact: Impact) -> Sequence[Game]:
 
 
 def habits_of(base: Base, impact: Impact, nodes: int) -> tuple[list[Habit], int]:
-    """Also gives the number of games. The opponent never has the case."""
+    """Count what the player does with the case and without, and give the number of games too. The opponent never has
+    the case."""
     taught, usual = Evaluator(base), Evaluator(without(base, impact.case))
     pupil, former, opponent = (Searcher(each.twin(), 1) for each in (taught, usual, usual))
     starts = _starts(taught, impact)

@@ -91,7 +91,8 @@ class WinFinder:
         return last if again and last_in_scope(again) == last else None
 
     def _won_game(self, start: chess.Board, defender: Searcher, nodes: int) -> list[chess.Board]:
-        """Its positions, or none if White does not win. The defender has the longer think, so that it seldom errs."""
+        """Play a game, and return its positions if White wins. The defender has the longer think, so that it seldom
+        errs."""
         players, board = {chess.WHITE: self._judge.searcher, chess.BLACK: defender}, start.copy()
         game, scores = list[chess.Board](), list[int]()
         for player in players.values():

@@ -33,14 +33,15 @@ def _pieces(board: chess.Board) -> Iterator[tuple[str, chess.PieceType, chess.Sq
 
 
 def signature(board: chess.Board) -> str:
-    """As in `KRP v KR`."""
+    """Write the material, as in `KRP v KR`."""
     kinds = (chess.KING, *_PIECES, chess.PAWN)
     armies = ("".join(chess.piece_symbol(k) * len(board.pieces(k, colour)) for k in kinds) for colour in chess.COLORS)
     return " v ".join(army.upper() for army in armies)
 
 
 def material_tests(board: chess.Board) -> list[str]:
-    """In an ending, exactly what is left. Before one, an even exchange of minor pieces, rooks or pawns is allowed."""
+    """Test for exactly the material that is left in an ending. Before one, an even exchange of minor pieces, rooks or
+    pawns is allowed."""
     if is_ending(board):
         return [signature(board)]
     names = ("us.material", "them.material", "us.queens", "them.queens")
@@ -70,12 +71,13 @@ def _on(side: str, pawns: int, squares: int) -> str:
 
 
 def _passed(tests: Sequence[str], board: chess.Board) -> list[str]:
-    """Those of the tests that the board passes."""
+    """Keep the tests that the board passes."""
     return [test for test in tests if inside([test], [board])]
 
 
 def _post_tests(board: chess.Board) -> Iterator[str]:
-    """For each piece, the first relation that a book would name. The defender's keep at least their neighbourhood."""
+    """Yield the first relation that a book would name for each piece. The defender's keep at least their
+    neighbourhood."""
     for side, kind, square in _pieces(board):
         name, near = _set_name(side, kind), f"{side}.{chess.piece_name(kind)}_distance@{chess.square_name(square)} <= 1"
         if kind == chess.BISHOP:
@@ -152,7 +154,7 @@ def telling_features(board: chess.Board) -> dict[str, float]:
 
 
 def said_once(tests: Sequence[str]) -> list[str]:
-    """Without a test of one pawn's square, where another has a pawn on that square and several more."""
+    """Drop the test of one pawn's square, where another test has a pawn on that square and several more."""
     full = [
         found for test in tests if (found := _PAWNS_ON.fullmatch(test)) and int(found[3]) == found[2].count(",") + 1
     ]

@@ -16,7 +16,7 @@ _KINGS_REACH = 2
 
 
 def inside(tests: Sequence[str], boards: Sequence[chess.Board], us: chess.Color = chess.WHITE) -> list[chess.Board]:
-    """Those of the boards that pass the tests."""
+    """Keep the boards that pass the tests."""
     held = passing(formula_of(map(parse_test, tests)), from_boards(boards))[:, int(not us)] if boards else ()
     return list(compress(boards, held))
 
@@ -33,7 +33,7 @@ def walks(start: chess.Board, chance: random.Random) -> Iterator[chess.Board]:
 
 
 def shifted(start: chess.Board, chance: random.Random) -> chess.Board:
-    """With one piece lifted and put down elsewhere, and mostly with White to move. The result may be illegal."""
+    """Lift one piece and put it down elsewhere, mostly with White to move. The result may be illegal."""
     board = start.copy(stack=False)
     board.turn, board.castling_rights, board.ep_square, board.halfmove_clock = chance.random() < 0.7, 0, None, 0
     movers = board.occupied & ~board.pawns if chance.random() < 0.85 or not board.pawns else board.pawns

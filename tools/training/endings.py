@@ -57,7 +57,7 @@ class Ending:
         return f"{self.ours} v {self.theirs}"
 
     def positions(self, chance: random.Random) -> Iterator[chess.Board]:
-        """Without end, with White as us. Nobody is in check, and the game is not over."""
+        """Yield random positions without end, with White as us. Nobody is in check, and the game is not over."""
         men = [chess.Piece.from_symbol(letter) for letter in self.ours + self.theirs.lower()]
         while True:
             board = chess.Board(None)
@@ -90,7 +90,7 @@ class Ending:
 
 
 def _worth(ending: Ending, boards: Sequence[chess.Board], advance: Advance) -> np.ndarray:
-    """For White: nothing for a draw, and for a win more the nearer it is."""
+    """Score positions for White: nothing for a draw, and more for a win the nearer it is."""
     plies = np.zeros(len(boards))
     for number, board in enumerate(boards):
         plies[number] = (ending.tables.distance(board) or 0) * (1 if board.turn else -1)

@@ -138,7 +138,7 @@ def _is_tactical(board: bytes, move: str) -> bool:
 
 
 def _score(fen: str, board: bytes, job: Job, teacher: TeacherProcess | None) -> int | None:
-    """For the side to move. NO_LABEL if nothing here can say; None if the position is of no use."""
+    """Return the score for the side to move. NO_LABEL if nothing here can say; None if the position is of no use."""
     if job.syzygy and 64 - board.count(0) <= open_tablebases(job.syzygy).most_men:
         outcome = open_tablebases(job.syzygy).outcome(chess.Board(fen))
         if outcome is not None:
@@ -172,7 +172,8 @@ _move_text = functools.cache(move_text)
 def ask_for_lines(
     sampled: Sampled, teacher: TeacherProcess, player: LinePlayer
 ) -> tuple[NDArray[np.int64], NDArray[Any], NDArray[np.int64]]:
-    """For each of the teacher's lines: the number of the position that it starts from, its end, and White's score."""
+    """Ask for the teacher's lines. Returns the number of the position that each starts from, its end, and White's
+    score."""
     numbers, found, starts = [], [], sampled.positions
     for number, (fen, moves) in enumerate(zip(to_fens(from_positions(starts)), sampled.moves.tolist(), strict=True)):
         lines = teacher.lines(fen, " ".join([_move_text(move) for move in moves if move]))

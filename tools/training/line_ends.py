@@ -44,7 +44,7 @@ class _Lines(Struct):
 
 
 def move_text(move: int) -> str:
-    """As UCI writes it in ordinary chess."""
+    """Write the move as UCI does in ordinary chess."""
     origin, target, special = origin_of(move), target_of(move), special_of(move)
     if special == CASTLING:
         target = origin + (2 if target > origin else -2)

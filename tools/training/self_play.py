@@ -195,7 +195,7 @@ class Sampled:
     moves: NDArray[np.uint16]  # by position
 
     def thinned(self, most: int, chance: random.Random) -> "Sampled":
-        """That many of the game's own positions, each with those that were found off to the side of it."""
+        """Keep that many of the game's own positions, each with those that were found off to the side of it."""
         owners = self.on_game_line.cumsum()
         found = np.unique(owners).tolist()
         kept = np.isin(owners, chance.sample(found, min(most, len(found))))

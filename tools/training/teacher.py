@@ -156,7 +156,8 @@ class TeacherProcess:
         return None, move
 
     def lines(self, fen: str, moves: str) -> list[tuple[int, bytes]]:
-        """For each of those moves that has one: its last exact score in centipawns, for the mover, and its line."""
+        """Return each move's last exact score in centipawns for the mover, and its line. A move with no such score is
+        left out."""
         answer = self._ask(f"position fen {fen}\ngo {self._teacher.limit} searchmoves {moves}", b"bestmove")
         scale = self._teacher.scale
         return list({first: (round(int(cp) * scale), line) for cp, line, first in _LINE.findall(answer)}.values())

@@ -21,7 +21,7 @@ from ...cbr.analysis.explanation import explain
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.kernel.evaluation import MAX_SCORE
-from ...engine.clock import Clock
+from ...engine.clock import Clock, Limits
 from ...engine.fallback import fallback_search
 from ...engine.levels import level_for
 from ...engine.results import Result, Variation
@@ -36,6 +36,7 @@ from .protocol import Go, info_lines
 
 _LOAD_SECONDS = 8  # the longest wait for a compiled kernel to load
 _FALLBACK_SECONDS = 2
+_REHEARSAL_DEPTH = 4
 _QUIET_SECONDS = 0.02  # iterations that end sooner than this are not worth a line each, on a clock
 
 
@@ -122,6 +123,9 @@ class Player:
                     self.set_option(option, wanted)
                 except InputError as error:
                     complain(error)
+        # The first search takes the page faults of every table, which a short clock cannot afford.
+        self._searcher.search(chess.Board(), Limits(depth=_REHEARSAL_DEPTH))
+        self._searcher.new_game()
         self._in_use, self.options["CaseBase"] = reading, reading.name
         tell(f"loaded the base {layer.name}, which has {evaluator.base.case_count} cases")
 
@@ -206,7 +210,7 @@ class Player:
             extra = f" hashfull {self._searcher.hash_permille}" if self._searcher and result.seconds > 1 else ""
             if outcome is not None:
                 known = tuple(v if v.mate else replace(v, score=outcome * MAX_SCORE) for v in result.variations)
-                result, extra = replace(result, variations=known), f"{extra} tbhits {board.legal_moves.count()}"
+                result = replace(result, variations=known, tablebase_hits=board.legal_moves.count())
             shown = replace(result, variations=result.variations[: options["MultiPV"]])
             say(*info_lines(shown, board, options["UCI_ShowWDL"], extra))
 
@@ -219,9 +223,13 @@ class Player:
         analysing = go.limits.root_moves or options["MultiPV"] > 1
         if self._tablebases and not analysing and (perfect := self._tablebases.safe_moves(board)):
             clock.limits, outcome = replace(clock.limits, root_moves=tuple(perfect[0])), perfect[1]
-        return self._search(board, go, clock, progress), report
+        # Once the position is in the tables, every line would score alike, and the search could make no progress.
+        ahead = self._tablebases if self._tablebases and self._tablebases.outcome(board) is None else None
+        return self._search(board, go, clock, progress, ahead), report
 
-    def _search(self, board: chess.Board, go: Go, clock: Clock, progress: Callable[[Result], None]) -> Result:
+    def _search(
+        self, board: chess.Board, go: Go, clock: Clock, progress: Callable[[Result], None], tables: Tablebases | None
+    ) -> Result:
         searcher = self.get_ready(min(clock.left / 2, _LOAD_SECONDS))
         if searcher is None:
             failed = self._loaded.is_set()
@@ -234,6 +242,8 @@ class Player:
             if not held or clock.stopped or not (searcher := self.get_ready(0)):
                 return result
         searcher.contempt = self.options["Contempt"]
+        tables = None if self.options["UCI_LimitStrength"] else tables
+        searcher.set_tablebases(tables.outcome if tables else None, tables.most_men if tables else 0)
         if not self.options["UCI_LimitStrength"]:
             result = searcher.search(board, clock, self.options["MultiPV"], progress)
         else:

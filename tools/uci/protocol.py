@@ -7,6 +7,7 @@ import chess
 
 from ...cbr.board.legality import read_fen
 from ...cbr.errors import InputError
+from ...cbr.kernel.evaluation import MAX_SCORE
 from ...engine.clock import Limits
 from ...engine.results import Result
 from ...engine.wdl import wdl
@@ -27,6 +28,11 @@ def _parse_move(board: chess.Board, text: str) -> chess.Move:
     return move
 
 
+def recent_copy(board: chess.Board) -> chess.Board:
+    """Copy only the moves that a repetition can reach back to, since copying a whole game is slow."""
+    return board.copy(stack=min(board.halfmove_clock + 1, 100))
+
+
 class GameTracker:
     """The client sends the whole game before every move; only what is new is replayed."""
 
@@ -39,7 +45,7 @@ class GameTracker:
         split = words.index("moves") if "moves" in words else len(words)
         start, moves, board, self.board = words[:split], words[split + 1 :], self.board, None
         if board and (start, chess960) == self._start and moves[: len(self._moves)] == self._moves:
-            board = board.copy(stack=100)  # a search may be reading the former one
+            board = recent_copy(board)  # a search may be reading the former one
         elif start == ["startpos"]:
             board = chess.Board(chess960=chess960)
         elif start[:1] == ["fen"]:
@@ -95,16 +101,19 @@ def parse_go(words: list[str], board: chess.Board) -> Go:
         increment=numbers.get(f"{own}inc", 0) / 1000,
         moves_to_go=max(numbers.get("movestogo", 0), 0) or None,
         root_moves=tuple(moves),
+        move_number=board.fullmove_number,
     )
     return Go(limits, infinite, "ponder" in words, tuple(complaints[:5]))
 
 
 def info_lines(result: Result, board: chess.Board, show_wdl: bool, extra: str = "") -> list[str]:
     speed = round(result.nodes / max(result.seconds, 1e-3))
+    extra += f" tbhits {result.tablebase_hits}" if result.tablebase_hits else ""
     effort = f"nodes {result.nodes} nps {speed}{extra} time {round(result.seconds * 1000)}"
     lines = []
     for rank, variation in enumerate(result.variations, 1):
-        score = f"cp {variation.score}" if variation.mate is None else f"mate {variation.mate}"
+        centipawns = max(-MAX_SCORE, min(variation.score, MAX_SCORE))
+        score = f"cp {centipawns}" if variation.mate is None else f"mate {variation.mate}"
         score += " lowerbound" if variation.at_least else ""
         score += " wdl {} {} {}".format(*wdl(variation.score, board)) if show_wdl else ""
         moves = f" pv {' '.join(move.uci() for move in variation.moves)}" if variation.moves else ""

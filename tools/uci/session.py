@@ -19,7 +19,7 @@ from ...engine.clock import Clock
 from .options import find_option
 from .output import complain, greet, is_unheard, say, tell
 from .player import Player
-from .protocol import GameTracker, Go, best_move_line, parse_go
+from .protocol import GameTracker, Go, best_move_line, parse_go, recent_copy
 
 
 @dataclass
@@ -92,7 +92,7 @@ class Session:
         return True
 
     def finish(self) -> None:
-        """At the end of input: let a search with a limit run, as a script that pipes in commands would want."""
+        """At the end of input, let a search with a limit run, as a script that pipes in commands would want."""
         for order in self._orders:
             if not order.released.is_set():
                 order.stop()
@@ -153,7 +153,7 @@ class Session:
         if not (go.infinite or go.ponder):
             order.released.set()
         self._orders.append(order)
-        self._tasks.put(partial(self._answer, self._game.board.copy(stack=100), order))
+        self._tasks.put(partial(self._answer, recent_copy(self._game.board), order))
 
     def _answer(self, board: chess.Board, order: _Order) -> None:
         # Even if the search fails, the client must get a legal move.

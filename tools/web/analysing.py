@@ -97,7 +97,7 @@ def analyse(request: Request) -> Answer:
 
 
 def belongs(request: Request) -> Answer:
-    """For the piece that was selected."""
+    """Show where the selected piece belongs."""
     if request.text("square") not in chess.SQUARE_NAMES:
         raise BadRequestError
     board, square = opened(request).board, chess.parse_square(request.text("square"))

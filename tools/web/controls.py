@@ -21,7 +21,7 @@ _NEUTRAL = {"bonus": "0", "scale": "100"} | dict.fromkeys(SLIDERS, "100")
 
 
 def control_values(case: Case) -> dict[str, str | bool]:
-    """By the controls' names."""
+    """Return the value of each control, by its name."""
     function, prefers = case.function, case.prefers
     ratios = {
         each.terms: each.amounts[0] for each in function.settings if (each.whose, each.action) == ("us", MULTIPLY)

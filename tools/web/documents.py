@@ -12,6 +12,7 @@ from ...cbr.board.legality import read_fen
 from ...cbr.errors import InputError
 from ..archive.records import board_of
 from ..formats.trees import Node, Tree, tree_along
+from . import contests
 from .practice import Practice
 from .requests import Request
 from .state import Change, State
@@ -44,8 +45,13 @@ class Document:
 
     @property
     def is_at_end(self) -> bool:
-        """Of the main line."""
+        """Tell whether the position shown is the last of the main line."""
         return self.nodes == list(self.tree.root.main_line())
+
+    @property
+    def is_engines_turn(self) -> bool:
+        contest, board = contests.going_on(self.tree), self.board
+        return bool(contest and self.is_at_end and board.turn != contest.person and any(board.legal_moves))
 
     def push(self, move: chess.Move) -> None:
         self.nodes.append(self.node.child(move))

@@ -40,10 +40,9 @@ def move(request: Request) -> Answer:
                 puzzles.attempt(request, exercise, _read(opened(request).board, text)), {"values": {"typed": ""}}
             )
         with changing(request, "a move") as document:
-            contest, board = contests.going_on(document.tree), document.board
-            if contest and document.is_at_end and board.turn != contest.person:
+            if document.is_engines_turn:
                 raise InputError("it is the engine's move")
-            document.push(_read(board, text))
+            document.push(_read(document.board, text))
             contests.conclude(document.tree)
     return joined(shown(request), {"values": {"typed": ""}})
 

@@ -79,7 +79,7 @@ class Library:
         return tree_of(pgn.read_game(path, 1))
 
     def write(self, name: str, content: bytes | None) -> None:
-        """With no content, the game is moved to the folder of deleted ones."""
+        """Save a game or, given no content, move it to the folder of deleted ones."""
         if content is None:
             (self.folder / DELETED).mkdir(exist_ok=True)
             self.path(name).replace(self.folder / DELETED / self.path(name).name)

@@ -40,7 +40,7 @@ def set_command(node: Node, name: str, value: str) -> None:
 
 
 def shapes_of(node: Node) -> list[dict[str, str]]:
-    """As chessground takes them."""
+    """Return the node's arrows and circles as chessground takes them."""
     found = SHAPE.findall(f"{command(node, 'csl')},{command(node, 'cal')}")
     return [
         {"brush": _BRUSHES[c], "orig": origin} | ({"dest": target} if target else {}) for c, origin, target in found

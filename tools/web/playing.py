@@ -63,7 +63,7 @@ def think(request: Request) -> Answer:
         return joined(words(status=request.shared.waiting_for), then("think", _WAIT))
     document = opened(request)
     contest, board = contests.going_on(document.tree), document.board
-    if not (contest and document.is_at_end and board.turn != contest.person):
+    if not (contest and document.is_engines_turn):
         return {}
     move = levels.reply(board, _searcher(request, contest), Limits(move_time=_SECONDS), contest.elo or None)
     return then("reply", move=move.uci(), fen=board.fen())

@@ -9,6 +9,7 @@ from datetime import date, timedelta
 import chess
 
 from ...casebase.formats.files import write_text
+from ...casebase.formats.records import Versioned, parse_record
 from ...casebase.formats.text import read_text
 from ...cbr.board.legality import read_fen, read_move
 from ...cbr.errors import InputError
@@ -31,6 +32,10 @@ class Exercise:
     due: str = ""  # the day from which it is offered. A new one has none
     solved: int = -1  # times in a row since it was last missed, or -1 if it never was
     is_learned: bool = False
+
+    def __post_init__(self) -> None:
+        if 2 * len(self.also) != len(self.moves) + 1:
+            raise ValueError("a puzzle's answers do not go with its moves")
 
     @property
     def key(self) -> str:
@@ -55,6 +60,16 @@ class Exercise:
         return self.fen.split()[1] == "w"
 
 
+def _among(known: dict[str, Exercise], key: str) -> Exercise:
+    if key not in known:
+        raise InputError("that puzzle is no longer there")
+    return known[key]
+
+
+class _Puzzles(Versioned):
+    puzzles: list[Exercise]
+
+
 class Practice:
     def __init__(self, library: Library) -> None:
         self._library, self._path = library, library.folder / _FILE
@@ -62,28 +77,14 @@ class Practice:
     def all(self) -> dict[str, Exercise]:
         if not self._path.exists():
             return {}
-        try:
-            stored = json.loads(read_text(self._path, _MOST_BYTES))
-            if stored["format"] != FORMAT:
-                raise InputError(
-                    f"{self._path}: format {stored['format']!r:.20} cannot be read; this one reads {FORMAT}"
-                )
-            found = [Exercise(**each) for each in stored["puzzles"]]
-            if not all(2 * len(each.also) == len(each.moves) + 1 and each.due <= "~" for each in found):
-                raise ValueError
-            return {each.key: each for each in found}
-        except InputError:
-            raise
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            raise InputError(f"{self._path}: is damaged; delete it, and make the report again") from None
+        text, remedy = read_text(self._path, _MOST_BYTES), "delete it, and make the report again"
+        return {each.key: each for each in parse_record(self._path, text, {FORMAT: _Puzzles}, remedy).puzzles}
 
     def get(self, key: str) -> Exercise:
-        if key not in (known := self.all()):
-            raise InputError("that puzzle is no longer there")
-        return known[key]
+        return _among(self.all(), key)
 
     def due(self) -> list[Exercise]:
-        """Those that were missed come first."""
+        """List the puzzles to offer today, with those that were missed first."""
         waiting = [each for each in self.all().values() if not each.is_learned and each.due <= str(date.today())]
         return sorted(waiting, key=lambda each: not each.due)
 
@@ -98,11 +99,10 @@ class Practice:
     def note(self, key: str, is_solved: bool) -> None:
         """Only the day's first try counts."""
         with self._library.locked():
-            old = self.get(key)
+            known = self.all()
+            old = _among(known, key)
             if old.due <= str(date.today()) and not old.is_learned:
                 solved = old.solved + 1 if is_solved else 0
                 is_learned = is_solved and (old.solved < 0 or solved == len(_DAYS))
                 due = date.today() + timedelta(_DAYS[min(solved, len(_DAYS) - 1)])
-                self._write(
-                    (self.all() | {key: replace(old, due=str(due), solved=solved, is_learned=is_learned)}).values()
-                )
+                self._write((known | {key: replace(old, due=str(due), solved=solved, is_learned=is_learned)}).values())

@@ -82,7 +82,8 @@ def joined(*answers: Answer) -> Answer:
 
 @contextlib.contextmanager
 def as_file(content: bytes, name: str = "") -> Iterator[Path]:
-    """For the commands' readers, whose errors then do not speak of a temporary file. `name` says how it is packed."""
+    """Lend the content to the commands' readers as a file, in such a way that their errors do not name it. `name` says
+    how it is packed."""
     packing = next((suffix for suffix in (".zip", ".gz", ".bz2", ".xz", ".zst") if name.lower().endswith(suffix)), "")
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder) / f"games.pgn{packing}").write_bytes(content)

@@ -1,7 +1,6 @@
 """Reviewing the open game, and reporting on a player. What they find is kept in the cache, and so outlives a reload."""
 
 import contextlib
-import hashlib
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +16,7 @@ from ...cbr.errors import InputError
 from ...cbr.learning.losses import expected_score
 from ...cbr.native.cache import cache_root
 from ..formats import pgn
+from ..identity import digest
 from ..reports.pages import to_html
 from ..reports.players import mistake_json, player_report
 from ..reports.reviews import verdict
@@ -37,7 +37,7 @@ _VERSION = 1  # of what is cached
 
 
 def _kept(*key: object) -> Path:
-    return cache_root() / "board" / f"{hashlib.sha256(repr((_VERSION, key)).encode()).hexdigest()[:32]}.json"
+    return cache_root() / "board" / f"{digest((_VERSION, key))}.json"
 
 
 def _keep(path: Path, found: object) -> None:
@@ -46,7 +46,7 @@ def _keep(path: Path, found: object) -> None:
 
 
 def _review_path(game: chess.Board) -> Path:
-    return _kept(position_text(game.root()), game.move_stack)
+    return _kept(position_text(game.root()), list(map(str, game.move_stack)))
 
 
 def review(request: Request) -> Answer:

@@ -61,7 +61,7 @@ class JobSearcher(Searcher):
 
 
 class Jobs:
-    """At most one runs under each key, however often it is asked for."""
+    """The jobs in progress. At most one runs under each key, however often it is asked for."""
 
     def __init__(self) -> None:
         self._jobs, self._lock = dict[str, Job](), threading.Lock()

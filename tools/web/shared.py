@@ -93,7 +93,7 @@ class Shared:
         return self._load().base
 
     def evaluator(self) -> Evaluator:
-        """For one thread's use."""
+        """Return an evaluator for one thread's use."""
         return self._load().twin()
 
     def analyse(self, board: chess.Board, seconds: float) -> Result:

@@ -31,7 +31,7 @@ class State:
 
 @dataclass
 class Change:
-    """To the saved games. It can be undone as long as they are as it left them."""
+    """A change to the saved games. It can be undone as long as they are as it left them."""
 
     description: str
     files: dict[str, tuple[bytes | None, bytes | None]]  # before and after, by name

@@ -123,7 +123,7 @@ def lesson(request: Request) -> Answer:
 
 
 def draft(request: Request) -> Answer:
-    """After the text or one control has changed."""
+    """Bring the draft up to date after its text or one control has changed."""
     editor, name, text = _given(request)
     with request.field(control := request.text("control") or "text"):
         if control not in ("text", "name"):

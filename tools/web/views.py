@@ -20,7 +20,8 @@ TAGS = ("White", "Black", "Event", "Date")
 
 
 def _tokens(document: Document, board: chess.Board, line: list[Node], above: Node, path: str) -> Iterator[Any]:
-    """As PGN orders them. Each move has the choices that lead to it, as `ply:child` wherever it is not the first."""
+    """Yield the moves and notes in the order of PGN. Each move has the choices that lead to it, as `ply:child` wherever
+    it is not the first."""
     is_numbered = True
     for node in line:
         ply, said = len(board.move_stack), markup.prose(node.comments)
@@ -80,7 +81,7 @@ def shown(request: Request, message: str = "") -> Answer:
     document, state = opened(request), request.state
     tree, board, node, state.path = document.tree, document.board, document.node, document.path
     contest, is_puzzle = contests.going_on(tree), bool(exercise_of(request))
-    is_engines_turn = bool(contest and document.is_at_end and board.turn != contest.person and any(board.legal_moves))
+    is_engines_turn = document.is_engines_turn
     tokens = _tokens(document, tree.start.copy(), list(tree.root.main_line()), tree.root, "")
     html = {
         "moves": fragment("moves", markup.prose(tree.root.comments), tokens, tree.tags.get("Result", "*")),
