@@ -10,7 +10,7 @@ from precedent.cbr.analysis.explanation import explain
 from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator
 from precedent.tools.benchmark import with_synthetic_cases
-from support import ISOLANI, ROOK_ENDING, case_text, evaluator_for, names, write_base
+from support import ISOLANI, ROOK_ENDING, case_text, evaluator_for, names, run, write_base
 
 WHEN = ["us.pawns@d4 = 1"]
 
@@ -97,6 +97,18 @@ def test_a_file_as_people_save_it(tmp_path, encoding):
         ('function = "nothing"', "unknown function"),
         ('[search]\nextend = ["cheks"]', "did you mean checks"),
         ("priority = true", "must be a whole number"),
+        ("[us]\nmobility = 130%", "a percentage needs quotes"),
+        ("mirror = True", "write true or false"),
+        ("title = French", "text needs quotes"),
+        ('[us]\nKing Attack = "130%"', "a key cannot hold a space"),
+        ('[us]\nmobility = "130%"\nmobility.knights = "120%"', "put a part in quotes"),
+        ('[us]\nmobility = "130%"\nbonus = 20', "line 6: bonus is about the whole case"),
+        ('mobility = "130%"', r"line 4: mobility belongs under \[us\]"),
+        ('[style.own]\nmobility = "130%"', "line 4: style belongs in base.toml"),
+        ('[white]\nmobility = "130%"', r"line 4: write \[us\] or \[them\]"),
+        ('[[expect]]\nbest = ["h3"]\n[[expect]]\nbest = ["Ke4"]', "line 7: the move 'Ke4' is illegal"),
+        ('prefer = [\n"h3",\n"h9",\n]', "line 6: "),
+        ('[us]\nplace = [\n{piece="rook",on="e1",bonus=1},\n{piece="rook",on="e9",bonus=1},\n]', "line 7: "),
         ("note = ", "not valid TOML.*line 4"),
         ("note = " + "[" * 5000, "nested too deeply"),
         ("a" + ".a" * 50_000 + " = 1", "nested too deeply"),
@@ -122,6 +134,23 @@ def test_a_bad_base_is_refused(tmp_path, text, message):
     (tmp_path / "base.toml").write_text(text)
     with pytest.raises(InputError, match=message):
         load_base(tmp_path)
+
+
+@pytest.mark.parametrize("stray", ["lost.toml", "Cases/lost.toml", "case/lost.toml"])
+def test_a_case_outside_the_cases_folder_is_not_passed_over_in_silence(tmp_path, stray):
+    (write_base(tmp_path) / stray).parent.mkdir(exist_ok=True)
+    (tmp_path / stray).write_text(case_text(when=WHEN))
+    (tmp_path / "pyproject.toml").write_text("[project]")
+    notes = run("index", "--check", "--base", tmp_path).stderr
+    assert f"{tmp_path / stray.split('/')[0]} is not read" in notes and "pyproject" not in notes
+
+
+def test_a_case_that_cannot_do_what_it_says_gets_a_note(tmp_path):
+    write_base(tmp_path, lost=case_text(when=WHEN, head='replaces = "centre-nosuch"'))
+    assert "no such learned case" in run("index", "--check", "--base", tmp_path).stderr
+    words = ("case", "add", "--base", tmp_path, "--position", "1. e4 e6 2. d4 d5 3. e5", "--prefer", "c5")
+    assert "give --side black" in run(*words, "a").stderr
+    assert not run(*words, "b", "--side", "black").stderr
 
 
 def test_stacked_extremes_neither_overflow_nor_look_like_a_mate(tmp_path):

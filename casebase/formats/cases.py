@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta
 
 from ...cbr.board.legality import read_move, read_position
+from ...cbr.components import COMPONENTS
 from ...cbr.model import codes
 from ...cbr.model.cases import Case, Expectation
 from ...cbr.model.conditions import contradiction_in
@@ -32,7 +33,8 @@ from .fields import (
     between,
     one_of,
 )
-from .functions import FunctionKeys, function_of, side_definitions
+from .functions import SIDES, FunctionKeys, function_of, side_definitions
+from .manifest import Manifest
 from .men import read_man
 
 MAX_TESTS = 200
@@ -145,7 +147,22 @@ def _hints(table: Table) -> int:
     return sum({HINTS[key][name] for key, noun in nouns.items() for name in table.names(key, noun, HINTS[key])})
 
 
+def _refuse_misplaced(table: Table) -> None:
+    """A key that is right for another table needs moving, and a guess at its spelling would mislead."""
+    for key in table.values:
+        if key.partition(".")[0] in COMPONENTS or key == "place":
+            raise table.error(key, f"{key} belongs under [us], [them] or [both]")
+        if key in _COLOURS:
+            raise table.error(key, f'write [us] or [them] for [{key}], and say who we are with side = "{key}"')
+        if key in Manifest.__struct_fields__ and key not in CaseKeys.__struct_fields__:
+            raise table.error(key, f"{key} belongs in base.toml")
+    for inner in map(table.table, SIDES):
+        if key := next((key for key in inner.values if key in CaseKeys.__struct_fields__), None):
+            raise inner.error(key, f"{key} is about the whole case, so it must come above the first [table]")
+
+
 def read_case(table: Table, named_function: Callable[[str], Function]) -> Case:
+    _refuse_misplaced(table)
     keys = table.keys(CaseKeys)
     positions, side = table.each("positions", read_position), table.names("side", "side", _COLOURS) != ["black"]
     turned = table.names("squares", "way of naming squares", _NAMINGS) == ["board"] and not side

@@ -24,6 +24,12 @@ FORMAT = 1
 MAX_FILE_BYTES = 1_000_000
 # tomllib takes quadratic time over a long dotted key.
 _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){30}""")
+_SLIPS = (
+    (r"^[^\"'#]*[0-9]\s*%", 'a percentage needs quotes, as "120%"'),
+    (r"=\s*(True|TRUE|False|FALSE)\b", "write true or false in small letters"),
+    (r"^\s*\w+ +\w[\w ]*=", "a key cannot hold a space, so write king_attack for king attack"),
+    (r"^[^=]*=\s*\[?\s*(?!true\b|false\b)[^\W\d]", "text needs quotes"),
+)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -37,12 +43,17 @@ def quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
-def _lookalike_at(text: str, complaint: str) -> str:
-    """tomllib gives the place of a fault only in its words. It may point at the start of the value that holds it."""
+def _hint_for(text: str, complaint: str) -> str:
+    """Say how to mend a fault of TOML. tomllib gives its line only in words, and may point at the start of a value."""
     if not (place := re.search(r"at line (\d+), column (\d+)", complaint)):
-        return lookalike_in(text.rstrip("\n").rpartition("\n")[2])
-    line = text.split("\n")[int(place[1]) - 1]
-    return lookalike_in(line[int(place[2]) - 1 :].partition("#")[0])
+        line, column = text.rstrip("\n").rpartition("\n")[2], 0
+    else:
+        line, column = text.split("\n")[int(place[1]) - 1], int(place[2]) - 1
+    if lookalike := lookalike_in(line[column:].partition("#")[0]):
+        return lookalike
+    if complaint.startswith(("Cannot overwrite", "Cannot declare", "Duplicate")):
+        return '; the key is given twice. Beside a whole component, put a part in quotes, as "mobility.knights"'
+    return next((f"; {hint}" for slip, hint in _SLIPS if re.search(slip, line[:1000])), "")
 
 
 def _with_lookalike(error: InputError | str, text: str) -> str:
@@ -58,10 +69,11 @@ def _keys_within(kind: Any) -> type[Keys] | None:
 
 
 class Table:
-    """`values` has every key, at any depth, in its plain spelling."""
+    """`values` has every key, at any depth, in its plain spelling. `parent` gives the table that holds this one, the
+    key, and which of the key's tables this is."""
 
     def __init__(
-        self, path: Path, text: str, values: dict[str, Any], parent: "tuple[Table, str] | None" = None
+        self, path: Path, text: str, values: dict[str, Any], parent: "tuple[Table, str, int] | None" = None
     ) -> None:
         self.path, self._text, self._parent = path, text, parent
         self._spellings: dict[str, str] = {}
@@ -78,8 +90,9 @@ class Table:
     def _adopted(self, key: str, value: Any) -> Any:
         if not isinstance(value, dict):
             return value
-        self._inner.setdefault(key, []).append(inner := Table(self.path, self._text, value, (self, key)))
-        return inner.values
+        siblings = self._inner.setdefault(key, [])
+        siblings.append(Table(self.path, self._text, value, (self, key, len(siblings))))
+        return siblings[-1].values
 
     @classmethod
     def read(cls, path: Path, limit: int = MAX_FILE_BYTES) -> "Table":
@@ -96,17 +109,33 @@ class Table:
         except InputError:
             raise
         except ValueError as error:
-            raise InputError(f"{path}: not valid TOML: {error}{_lookalike_at(text, str(error))}") from None
+            raise InputError(f"{path}: not valid TOML: {error}{_hint_for(text, str(error))}") from None
 
-    def _line_of(self, key: str) -> int:
-        """TOML keeps no places, so this is the first line from the table's own that sets or opens the key."""
+    def _code(self) -> list[str]:
+        return [line.split("#")[0] for line in self._text.split("\n")]
+
+    def _lines_with(self, key: str) -> list[int]:
+        """TOML keeps no line numbers, so find the lines, from the table's own on, that set or open the key."""
         pattern = re.compile(rf"""(?:^|[\s\[{{,.])["']?{re.escape(self._spellings.get(key, key))}["']?\s*[=.\]]""")
-        lines = self._text.split("\n")
-        first = self._parent[0]._line_of(self._parent[1]) if self._parent else 0
-        return next((n for n in range(first, len(lines)) if pattern.search(lines[n].split("#")[0])), first)
+        lines, first = self._code(), self._first_line()
+        return [number for number in range(first, len(lines)) if pattern.search(lines[number])] or [first]
 
-    def error(self, key: str, message: str) -> InputError:
-        return InputError(f"{self.path}, line {self._line_of(key) + 1}: {_with_lookalike(message, key)}")
+    def _first_line(self) -> int:
+        if not self._parent:
+            return 0
+        (parent, key, which), lines = self._parent, self._code()
+        found = parent._lines_with(key)
+        starts = [number for number in found if lines[number].lstrip().startswith("[[")]
+        if not starts and len(parent.tables(key)) > 1:
+            starts = [number for number in range(found[0], len(lines)) for _ in range(lines[number].count("{"))]
+        return starts[which] if which < len(starts) else found[0]
+
+    def error(self, key: str, message: str, entry: str = "") -> InputError:
+        """Place a complaint at a key or, in a list that runs over several lines, at one of its entries."""
+        first, lines = self._lines_with(key)[0], self._text.split("\n")
+        quotations = (f'"{entry}"', f"'{entry}'") if entry else ()
+        line = next((n for n in range(first, len(lines)) if any(each in lines[n] for each in quotations)), first)
+        return InputError(f"{self.path}, line {line + 1}: {_with_lookalike(message, key)}")
 
     @contextmanager
     def located(self, key: str) -> Iterator[None]:
@@ -159,7 +188,7 @@ class Table:
             try:
                 parsed.append(parse(text))
             except InputError as error:
-                raise self.error(key, _with_lookalike(error, text)) from None
+                raise self.error(key, _with_lookalike(error, text), text) from None
         return parsed
 
     def names(self, key: str, noun: str, known: Collection[str]) -> list[str]:
@@ -177,8 +206,8 @@ class Table:
 
     def table(self, key: str) -> "Table":
         """Return the table under a key, or an empty one."""
-        return next(iter(self.tables(key)), None) or Table(self.path, self._text, {}, (self, key))
+        return next(iter(self.tables(key)), None) or Table(self.path, self._text, {}, (self, key, 0))
 
     def require_format(self) -> None:
         """This comes before `keys`, since a newer format may have other keys."""
-        require_format(f"{self.path}, line {self._line_of('format') + 1}", self.value("format", Whole), [FORMAT])
+        require_format(f"{self.path}, line {self._lines_with('format')[0] + 1}", self.value("format", Whole), [FORMAT])

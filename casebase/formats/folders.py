@@ -12,17 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...cbr.components import TERMS
-from ...cbr.errors import InputError, unknown
+from ...cbr.errors import NOTICES, InputError, unknown
 from ...cbr.model.cases import Case, Induction
 from ...cbr.model.functions import Function, changed_root
 from ...cbr.model.learned import LearnedCases
 from ...cbr.model.older import OlderCases
 from . import learned, manifest
 from .case_files import read_cases
-from .document import Table
+from .document import MAX_FILE_BYTES, Table
 from .functions import FunctionKeys, function_of
 from .locations import HANDCRAFTED, SHIPPED, digest_of, find_base, shipped_names, unpacked_store
-from .text import describe
+from .text import describe, read_text
 from .transactions import finish_edit
 
 MAX_CASES = 20_000
@@ -162,7 +162,20 @@ def read_layer(folder: Path, drafts: Drafts | None = None, children: tuple[Path,
     return layer
 
 
+def _tell_of_strays(folder: Path) -> None:
+    """Give notice of cases that lie where none is read."""
+    own, loose = folder / "cases", (path for path in folder.glob("*.toml") if path.name != manifest.FILE)
+    with contextlib.suppress(OSError, InputError):
+        for path in folder.glob("[Cc][Aa][Ss][Ee]*"):
+            if path.name.lower() in ("case", "cases") and not (own.exists() and own.samefile(path)):
+                NOTICES.warning(f"{path} is not read; cases belong in {own}")
+        for path in loose:
+            if path.name != SCOPES_FILE and re.search(r"(?mi)^\s*positions\s*=", read_text(path, MAX_FILE_BYTES)):
+                NOTICES.warning(f"{path} is not read; cases belong in {own}")
+
+
 def _read_contents(layer: Layer, table: Table, drafts: Drafts) -> None:
+    _tell_of_strays(layer.folder)
     pinned = layer.lineage()[0].folder / PINNED_ROOT
     files = {HANDCRAFTED: pinned if pinned.exists() else HANDCRAFTED_FILE}
     for each in layer.lineage():

@@ -26,7 +26,7 @@ def require_format(place: object, version: int, known: Collection[int]) -> None:
 
 
 @contextmanager
-def reading(path: Path, remedy: str = "") -> Iterator[None]:
+def reading(path: Path | str, remedy: str = "") -> Iterator[None]:
     """Report a `ValueError` as damage to the file, and a `KeyError` as a member that it lacks."""
     try:
         yield
@@ -34,6 +34,7 @@ def reading(path: Path, remedy: str = "") -> Iterator[None]:
         raise
     except (ValueError, KeyError, RecursionError, msgspec.ValidationError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)[:150]
+        cause = "it is cut short, or is not JSON" if isinstance(error, json.JSONDecodeError) else cause
         raise InputError(f"{path}: damaged ({cause}){remedy and '; '}{remedy}") from None
 
 

@@ -16,6 +16,7 @@ from ...casebase.formats.folders import read_layer, toml_files
 from ...casebase.formats.locations import find_base
 from ...casebase.loading import complete
 from ...cbr.analysis.learned_cases import find_case, learned_case, supports, switched_off
+from ...cbr.analysis.material_words import colour_name
 from ...cbr.board.legality import read_position
 from ...cbr.errors import InputError
 from ...cbr.model.cases import Base
@@ -55,6 +56,11 @@ def _announce(verb: str, base: Base, name: str) -> None:
     found = find_case(base, name)
     moves = [words for words in effect_words(found) if found.prefers and words.startswith("We play")]
     print(harmless(" ".join([f"{verb} {name}. {holds_words(found)}.", *moves])))
+    if found.prefers and all(board.turn != found.side for board in found.positions):
+        us, them = colour_name(found.side), colour_name(not found.side)
+        warn(
+            f"the case prefers moves for {us}, but it is {them}'s move. If you meant {them}, give --side {them.lower()}"
+        )
 
 
 @case.command()
@@ -74,7 +80,7 @@ def add(name: str, base: str, **flags: Any) -> None:
             editor.require_free(name)
         draft = case_options.interview(draft, partial(editor.with_draft, name))
     if "positions" not in draft.values:
-        raise click.UsageError("give --position, or --pgn with --move")
+        raise click.UsageError("give --position, or --from-pgn with --after")
     with editing(base) as editor:
         _announce("Added", editor.add({name: editor.text_for(draft)}, f"add {name}"), name)
 
@@ -201,7 +207,7 @@ def list_cases(base: str, limit: int | None, as_json: bool) -> None:
     rows = [
         (
             each.name,
-            f"{each.learned.support:,} positions" if each.learned else Path(each.source).parents[1].resolve().name,
+            f"met {each.learned.support:,} times" if each.learned else Path(each.source).parents[1].resolve().name,
             each.title + f" (from {each.origin})" * bool(each.origin),
         )
         for each in cases

@@ -45,6 +45,6 @@ def test(names: tuple[str, ...], base: str, up_to: int, as_json: bool) -> None:
             print(harmless(f"{heading}: {'; '.join(each['faults'])}"))
         print(f"Passed {len(results) - len(failures):,} of {plural(len(results), 'expectation')}.")
         if len(results) > len(failures):
-            print(f"Of those, {len(results) - len(failures) - len(fragile):,} still hold at {up_to:,} nodes.")
+            print(f"At {up_to:,} nodes, {len(results) - len(failures) - len(fragile):,} of those still passed.")
     if failures:
         raise SystemExit(1)

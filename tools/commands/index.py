@@ -13,10 +13,11 @@ from ...casebase.ordinary import ordinary_positions, ordinary_samples
 from ...cbr.analysis.tracing import index_tree, learned_trees, shares_governed
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
+from ...cbr.index.overrides import replaced_nodes
 from ...cbr.model.cases import Base
 from ..reports.bases import index_report
 from ..text import plural
-from .common import nearby_base_option, print_json, publish, ready_base, report_options
+from .common import nearby_base_option, print_json, publish, ready_base, report_options, warn
 
 
 def _checked(name: str) -> Base:
@@ -57,6 +58,10 @@ def index(base: str, check: bool, reinduce: bool, accept: bool, levels: int, htm
                 editor.apply({}, "reinduce", afresh=True)
     loaded = _checked(base) if check else ready_base(base, search=False)
     shares, samples = _shares(loaded), ordinary_samples()
+    replacing = {case.name for copies in replaced_nodes(loaded).values() for case in copies}
+    for case in loaded.cases:
+        if case.replaces and not case.man and case.name not in replacing:
+            warn(f"{case.source} replaces {case.replaces}, but {loaded.name} has no such learned case to switch off")
     if not check:
         report = index_report(loaded, index_tree(loaded, samples), learned_trees(loaded, samples, levels), shares)
         publish(report, html, as_json)

@@ -98,10 +98,12 @@ class Journal:
     def _read(self) -> list[bytes]:
         """Read the games, and return their lines."""
         remedy = "it may be no journal, so move it away to start the match again"
-        with reading(self.path, remedy):
-            first, *lines = self.path.read_bytes().split(b"\n")[:-1]  # what follows the last newline was cut short
-            self._check(parse_record(self.path, first, {1: _Header, FORMAT: _Header}, remedy))
-            self.games = [read_game(line) for line in lines]
+        first, *lines = self.path.read_bytes().split(b"\n")
+        self._check(parse_record(self.path, first, {1: _Header, FORMAT: _Header}, remedy))
+        del lines[-1:]  # what follows the last newline was cut short
+        for number, line in enumerate(lines, 2):
+            with reading(f"{self.path}, line {number}", remedy):
+                self.games.append(read_game(line))
         return lines
 
     def _check(self, header: _Header) -> None:
@@ -111,7 +113,7 @@ class Journal:
             raise InputError(f"{place}: belongs to a match with other players or settings; {remedy}")
         if header.programs is None:
             NOTICES.warning(f"{self.path} does not say which builds played its games; they are taken to be today's")
-        elif changed := [name for name, identity in self._programs.items() if header.programs[name] != identity]:
+        elif changed := [name for name, identity in self._programs.items() if header.programs.get(name) != identity]:
             raise InputError(f"{place}: its games were played by another version of {' and '.join(changed)}; {remedy}")
 
     def _pgn_stamp(self) -> tuple[int, int] | None:
@@ -123,7 +125,9 @@ class Journal:
         text = "".join(to_pgn(game, self._players) for game in self.games)
         if self._pgn.exists() and not _is_ours(self._pgn, text):
             remedy = "move it away, and the same command resumes" if self.games else "choose another name"
-            raise InputError(f"{self._pgn}: already exists, and holds something other than this match; {remedy}")
+            raise InputError(
+                f"{self._pgn}: already exists, and holds something that this match's journal does not; {remedy}"
+            )
         if text:
             write_text(self._pgn.resolve(), text)
         self._left_as = self._pgn_stamp()

@@ -54,9 +54,8 @@ def comparison_report(comparison: Comparison, suggest_cases: bool) -> Report:
     if "scopes" in tallies:
         summary.append(f"From positions in their scopes: {verdict(tallies['scopes'])}")
     if standing(main) == "unknown":
-        summary.append(
-            "Four times the games would halve the interval." + " For a rare case, try --from-cases." * suggest_cases
-        )
+        advice = "More games would say more: four times as many halve an interval."
+        summary.append(advice + " For a rare case, try --from-cases." * suggest_cases)
     games = [game for tally in different for game in tally.games]
     cases = sorted(comparison.cases.items(), key=lambda item: -item[1].total())
     case_rows = [

@@ -102,7 +102,8 @@ def add_habits(report: Report, habits: list[Habit], games: int) -> None:
         report.summary[1:1] = [f"In {plural(games, 'game')} of {PLIES // 2} moves from positions in its scope:"]
         report.summary[2:2] = [f"- {line}" for line in lines]
     if unmoved := [habit.what for habit in chief if habit.is_unmoved]:
-        warning = f"The player does not do more of what the case asks: {'; '.join(unmoved)}."
+        listed = "; ".join(each[0].lower() + each[1:] for each in unmoved)
+        warning = f"The case brought no gain in these: {listed}."
         warning += " To have a move played, name it with --prefer." * any("goes to" in what for what in unmoved)
         report.summary.append(f"Warning: {warning}")
         report.data["warnings"].append(warning)

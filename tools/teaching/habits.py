@@ -80,7 +80,7 @@ def _measures(case: Case, taught: Evaluator, usual: Evaluator) -> Iterator[_Meas
                 return (line.white if game.us == ours else line.black) or 0
 
             sign = 1 if (sum(setting.amounts) > 2) == ours else -1
-            yield f"{'Our' if ours else 'Their'} {name} at the end, by the usual weights", sign, False, worth
+            yield f"{'Our' if ours else 'Their'} {name.replace('_', ' ')} at the end, in centipawns", sign, False, worth
     bonus = sum(map(sum, case.man.weights)) if case.man else case.function.bonus
     yield "The case still holds at the end", (bonus > 0) - (bonus < 0), True, lambda g: holds(g.boards[-1], g.us)
 

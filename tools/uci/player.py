@@ -155,6 +155,8 @@ class Player:
             return
         if name == "SyzygyPath":
             self._tablebases = Tablebases(str(value)) if value else None
+            if self._tablebases:
+                tell(f"found tablebases for up to {self._tablebases.most_men} pieces")
         elif name == "BookFile":
             self._book = open_book(Path(str(value))) if value else None
         try:
