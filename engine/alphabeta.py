@@ -10,7 +10,7 @@ from ..cbr.native import entry, inline, kernel
 from ..cbr.native.primitives import divide
 from . import depths, pruning
 from .correction import update_correction
-from .hashtable import EXACT, LOWER, NO_BOUND, UPPER, probe, store
+from .hashtable import EXACT, LOWER, NO_BOUND, UPPER, probe, settles, store
 from .history import (
     capture_history,
     earlier,
@@ -20,9 +20,7 @@ from .history import (
     update_continuations,
     update_on_cutoff,
     update_on_fail_low,
-    update_on_hash_cutoff,
 )
-from .margins import PLY
 from .nodes import (
     can_repeat,
     descend,
@@ -104,15 +102,13 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
     proven = NO_SCORE
     if not excluded:
         probe(worker.table, position.key, ply, tt)
-        if not on_pv and pruning.hash_cutoff(margins, frame, beta, depth, cut):
-            if tt.score >= beta:
-                update_on_hash_cutoff(worker, frame, depth)
+        if not on_pv and tt.depth >= depth and settles(tt, beta) and position.fifty < 90:
             return tt.score
         proven = tablebase_score(worker, frame, depth, on_pv)
         if proven != NO_SCORE:
             # A win may prove to be a mate, so it is only a bound.
             bound = EXACT if not is_decided(proven) else LOWER if proven > 0 else UPPER
-            if (bound & LOWER and proven >= beta) or (bound & UPPER and proven <= alpha) or bound == EXACT:
+            if bound == EXACT or (proven >= beta if bound == LOWER else proven <= alpha):
                 store(worker.table, position.key, ply, tt, NO_MOVE, proven, depth + _PROVEN_DEPTH, bound)
                 return proven
         tt.on_pv |= on_pv
@@ -146,7 +142,7 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
         return beta + margins.stored_probcut
     find_threats(position, frame.threats)
     if may_prune:
-        if pruning.may_null_move(worker, frame, guess, beta, depth, cut):
+        if pruning.may_null_move(worker, frame, guess, beta, depth):
             shallow = pruning.null_move_depth(margins, guess, beta, depth)
             score = -search(worker, descend_by_null_move(worker, frame), -beta, -alpha, shallow, not cut)
             if score >= beta and depth >= pruning.NULL_MOVE_VERIFIED_FROM and worker.no_null_before == 0:
@@ -169,7 +165,6 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
                     if score >= bar and not worker.stopped:
                         store(worker.table, position.key, ply, tt, move, score, depth - 3, LOWER)
                         return score
-    frame.improving |= frame.evaluation != NO_SCORE and frame.evaluation >= beta + margins.improving_lead
     depth -= excluded == NO_MOVE and ply > 0 and depths.internal_iterative_reduction(margins, frame, depth, on_pv, cut)
 
     best, best_move, tried, bound = -INFINITE, NO_MOVE, 0, UPPER
@@ -215,7 +210,7 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
         score = alpha + 1
         if depth >= 2 and tried > 1 + (ply == 0):
             reduction = depths.late_move_reduction(margins, frame, child, history, alpha, depth, on_pv, cut)
-            shallow = max(1, min(new_depth - reduction // PLY, new_depth + (reduction < -margins.lmr_extension)))
+            shallow = max(1, min(new_depth - reduction, new_depth))
             frame.reduction = new_depth - shallow
             score = -search(worker, child, -alpha - 1, -alpha, shallow, True)
             frame.reduction = 0
@@ -228,7 +223,6 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
                         worker, frame, move, (history_bonus(worker, depth) * margins.bonus_after_reduction) >> 8
                     )
         elif tried > 1 or not on_pv:
-            new_depth -= depths.first_move_reduction(margins, frame, child, history, alpha, depth, cut)
             score = -search(worker, child, -alpha - 1, -alpha, new_depth, not cut)
         if on_pv and score > alpha:
             score = -search(worker, child, -beta, -alpha, new_depth, False)

@@ -16,7 +16,6 @@ from .threats import gains_at_least
 _MAX_DOUBLE_EXTENSIONS = 6
 _MAX_HINTED_EXTENSIONS = 2
 _SINGULAR_FROM = 6
-_MOST_DEFICIT = 64  # centipawns
 
 
 @inline
@@ -28,32 +27,19 @@ def usual_reduction(margins: Margins, depth: int, tried: int) -> int:
 def late_move_reduction(
     margins: Margins, frame: Frame, child: Frame, history: int, alpha: int, depth: int, on_pv: bool, cut: bool
 ) -> int:
-    """Return how much to reduce the move just made, in `PLY`s."""
+    """Return how many plies to take from the move just made."""
     reduction, tt = usual_reduction(margins, depth, frame.move_count), frame.tt
     if frame.was_quiet:
         reduction -= ((history * margins.lmr_quiet_history) >> 10) + margins.lmr_killer * (frame.move == frame.killer)
         reduction -= PLY * (frame.targets != 0 and serves_plan(frame, frame.move))
         reduction += margins.lmr_noisy_hash_move * (tt.move != NO_MOVE and is_noisy(frame.position, tt.move))
-        if frame.evaluation != NO_SCORE:
-            deficit = max(-_MOST_DEFICIT, min(alpha - frame.evaluation, _MOST_DEFICIT))
-            reduction += (margins.lmr_per_deficit * deficit) >> 2
     else:
         reduction -= ((history * margins.lmr_noisy_history) >> 10) + margins.lmr_noisy
     reduction += margins.lmr_cut * cut + margins.lmr_not_improving * (1 - frame.improving)
     reduction += margins.lmr_cutoffs * (child.cutoffs > 3) - margins.lmr_check * (child.position.checkers != 0)
     reduction -= margins.lmr_pv * on_pv + margins.lmr_was_pv * tt.on_pv
-    reduction += margins.lmr_hash_fails_low * (tt.score <= alpha) - margins.lmr_deep_hash * (tt.depth >= depth)
-    return reduction - margins.lmr_per_correction * frame.correction
-
-
-@inline
-def first_move_reduction(
-    margins: Margins, frame: Frame, child: Frame, history: int, alpha: int, depth: int, cut: bool
-) -> bool:
-    """A first move that is no hash move, and that would be much reduced if it came later, is searched a ply less."""
-    if depth < 3 or frame.move_count > 1 or frame.move == frame.tt.move:
-        return False
-    return late_move_reduction(margins, frame, child, history, alpha, depth, False, cut) > margins.first_move_reduction
+    reduction += margins.lmr_hash_fails_low * (tt.score <= alpha)
+    return (reduction - margins.lmr_per_correction * frame.correction) // PLY
 
 
 @inline
@@ -92,8 +78,8 @@ def may_be_singular(frame: Frame, move: int, depth: int) -> bool:
 def singular_extension(margins: Margins, frame: Frame, others: int, bar: int, beta: int, on_pv: bool, cut: bool) -> int:
     """`others` is the best that the other moves could do against `bar`."""
     if others < bar:
-        lead = bar - others - margins.double_extension_on_pv * on_pv
-        if lead <= margins.double_extension or frame.extensions >= _MAX_DOUBLE_EXTENSIONS:
+        lead = bar - others
+        if lead <= margins.double_extension or on_pv or frame.extensions >= _MAX_DOUBLE_EXTENSIONS:
             return 1
         return 2 + (lead > margins.triple_extension and not is_noisy(frame.position, frame.tt.move))
     return -2 if frame.tt.score >= beta or cut else 0

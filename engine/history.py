@@ -111,21 +111,14 @@ def update_on_cutoff(worker: Worker, frame: Frame, move: int, depth: int) -> Non
     for index in range(frame.tried_count):
         if quiet or is_noisy(frame.position, frame.tried[index]):
             update_history(worker, frame, frame.tried[index], -penalty)
-            penalty -= (penalty * margins.penalty_decay) >> 8  # a late move was not expected to do much
 
 
 @inline
 def update_on_fail_low(worker: Worker, frame: Frame, best: int, depth: int) -> None:
     """Credit the quiet move that led here, and the more so the less was expected of it."""
     margins, before = worker.margins, earlier(frame, 1)
-    surprises = int(before.move_count > _LATE) + int(best < frame.evaluation - _SURPRISE < NO_SCORE - _SURPRISE)
+    surprises = int(before.move_count > _LATE) + int(
+        frame.evaluation != NO_SCORE and best < frame.evaluation - _SURPRISE
+    )
     share = margins.bonus_for_fail_low + margins.bonus_for_surprise * surprises
     update_history(worker, before, before.move, (history_bonus(worker, depth) * share) >> 8)
-
-
-@inline
-def update_on_hash_cutoff(worker: Worker, frame: Frame, depth: int) -> None:
-    """A cutoff from the table teaches what the search that it saves would have taught."""
-    move = frame.tt.move
-    if move and not is_noisy(frame.position, move):
-        update_continuations(worker, frame, move, (history_bonus(worker, depth) * worker.margins.bonus_for_hash) >> 8)

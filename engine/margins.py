@@ -22,17 +22,14 @@ class Margins(Struct):
     razor_per_ply: I32
     null_base: I32  # the lead over beta that a null move needs
     null_per_ply: I32  # less this for each ply
-    null_at_all_node: I32  # more, at a node that is expected to fail low
     null_reduction: I32
     null_reduction_per_ply: I32
     null_lead: I32  # each such lead over beta reduces by a ply more
     probcut: I32
     probcut_improving: I32
     stored_probcut: I32  # the lead over beta at which a shallower stored score is trusted
-    hash_surprise_depth: I32  # up to this depth, a cutoff from the table must suit the kind of node
     late_base: I32  # moves tried before the rest are late, in 1024ths
     late_per_square: I32  # of the depth
-    improving_lead: I32  # over beta, at which a node counts as improving
     futility_base: I32
     futility_per_ply: I32
     history_per_ply: I32  # a move whose history is worse is pruned
@@ -58,11 +55,7 @@ class Margins(Struct):
     lmr_check: I32
     lmr_noisy_hash_move: I32
     lmr_per_correction: I32  # for each centipawn
-    lmr_per_deficit: I32  # for each four centipawns by which the evaluation is below alpha
     lmr_hash_fails_low: I32
-    lmr_deep_hash: I32
-    lmr_extension: I32  # a reduction so far below zero extends
-    first_move_reduction: I32
     deeper: I32  # a reduced move that beats the best by this is searched again a ply deeper
     shallower: I32  # and by less than this, a ply shallower
     hindsight_worse: I32  # what a much reduced move must gain in evaluation to get a ply back, negated
@@ -71,7 +64,6 @@ class Margins(Struct):
     iir_depth: I32  # internal iterative reduction
     singular_per_ply: I32  # in sixteenths
     double_extension: I32
-    double_extension_on_pv: I32  # more
     triple_extension: I32
     check_depth: I32
     shallow_singular: I32
@@ -79,11 +71,9 @@ class Margins(Struct):
     bonus_per_ply: I32
     penalty_first: I32
     penalty_per_ply: I32
-    penalty_decay: I32  # the share by which it falls from one move to the next
     bonus_most: I32
     bonus_for_fail_low: I32  # a share of the bonus, for the move that led to a node that failed low
     bonus_for_surprise: I32  # more of it, if that move was late or the evaluation far out
-    bonus_for_hash: I32  # a share, for a move that cuts off from the table
     bonus_after_reduction: I32  # a share, for a reduced move that had to be searched again
     bonus_per_centipawn: I32  # by which a quiet move raised the evaluation
     order_relief: I32
@@ -99,5 +89,4 @@ class Margins(Struct):
     by_moves: I32
     fifty_fade: I32  # 65,536ths of the evaluation lost for each ply of the fifty-move count
     window: I32  # of aspiration
-    window_per_swing: I32  # a share of how far the last score lies from the mean
     reductions: Annotated[Array[Array[I16]], 64, 64]  # by depth and moves tried; follows from the others

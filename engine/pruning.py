@@ -7,7 +7,7 @@ from ..cbr.board.squares import KING, PAWN
 from ..cbr.native import inline
 from ..cbr.native.primitives import divide
 from .depths import usual_reduction
-from .hashtable import LOWER, UPPER, settles
+from .hashtable import LOWER, UPPER
 from .history import earlier
 from .margins import PLY, Margins
 from .ordering import QUIET
@@ -34,14 +34,6 @@ def is_improving(frame: Frame) -> bool:
 
 
 @inline
-def hash_cutoff(margins: Margins, frame: Frame, beta: int, depth: int, cut: bool) -> bool:
-    """Near the leaves, a stored score is not trusted if it goes against what the node is expected to do."""
-    tt = frame.tt
-    expected = cut == (tt.score >= beta) or depth > margins.hash_surprise_depth
-    return tt.depth >= depth and settles(tt, beta) and expected and frame.position.fifty < 90
-
-
-@inline
 def reverse_futility(margins: Margins, frame: Frame, guess: int, beta: int, depth: int) -> bool:
     """So far above beta that no reply in the depth left is likely to bring it back."""
     margin = max(margins.rfp_per_ply * depth - margins.rfp_improving * frame.improving, margins.rfp_least)
@@ -57,10 +49,9 @@ def may_razor(margins: Margins, frame: Frame, guess: int, alpha: int, depth: int
 
 
 @inline
-def may_null_move(worker: Worker, frame: Frame, guess: int, beta: int, depth: int, cut: bool) -> bool:
+def may_null_move(worker: Worker, frame: Frame, guess: int, beta: int, depth: int) -> bool:
     """Null move: if passing still beats beta, moving will too."""
-    margins = worker.margins
-    lead = margins.null_base - margins.null_per_ply * depth + (0 if cut else margins.null_at_all_node)
+    lead = worker.margins.null_base - worker.margins.null_per_ply * depth
     in_hand = guess >= beta and frame.evaluation >= beta + lead
     allowed = earlier(frame, 1).move != NO_MOVE and frame.ply >= worker.no_null_before
     refuted = frame.tt.bound == UPPER and frame.tt.score < beta
@@ -81,7 +72,7 @@ def probcut_bar(margins: Margins, frame: Frame, beta: int) -> int:
 @inline
 def may_probcut(margins: Margins, frame: Frame, beta: int, depth: int) -> bool:
     """ProbCut: a capture that beats beta by a margin in a shallow search would beat it in a deep one."""
-    return depth >= 5 and frame.tt.score >= probcut_bar(margins, frame, beta)  # as it is with no stored score
+    return depth >= 5 and not (frame.tt.depth >= depth - 3 and frame.tt.score < probcut_bar(margins, frame, beta))
 
 
 @inline

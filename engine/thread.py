@@ -17,7 +17,7 @@ from .hashtable import HashTable
 from .margin_values import margins_with
 from .probing import UNKNOWN
 from .results import Lines, Variation
-from .scores import INFINITE, MATE, MATE_BOUND, NO_SCORE, is_decided
+from .scores import INFINITE, MATE, MATE_BOUND, NO_SCORE
 from .signal import Signal
 from .state import PAST_KEYS, ROOT, Worker
 
@@ -52,7 +52,6 @@ class SearchThread:
         self.worker = allocate(Worker)
         self.root = self.worker.frames[ROOT]
         self._chess960 = False
-        self._mean_scores: dict[int, int] = {}  # by root move, over the iterations in which it was best
         for index in range(len(self.worker.frames)):
             self.worker.frames[index].ply = index - ROOT
             self.worker.frames[index].evaluation = NO_SCORE
@@ -90,7 +89,6 @@ class SearchThread:
         clear(worker.effort)
         worker.nodes = worker.stopped = worker.deepest = worker.root_best = self.root.killer = 0
         worker.frames[ROOT + 1].cutoffs = worker.probes = worker.tablebase_hits = 0
-        self._mean_scores.clear()
         worker.node_limit = UNLIMITED
 
     def _start(self, depth: int, moves: list[int], first: int) -> None:
@@ -112,16 +110,13 @@ class SearchThread:
         return [(self.worker.root_best, found)] if (found := self._variation(INFINITE)) else []
 
     def _search_line(self, depth: int, moves: list[int], former: tuple[int, Variation] | None) -> Variation | None:
-        """The best of `moves`, searched in a window round the former scores that widens until it holds."""
+        """The best of `moves`, searched in a window round the former score that widens until it holds."""
         worker, found = self.worker, None
         self._start(depth, moves, former[0] if former else 0)
         alpha, beta, window, failures_high = -INFINITE, INFINITE, worker.margins.window, 0
         if former and depth >= _WINDOWS_FROM:
-            last = former[1].score
-            mean = self._mean_scores.get(former[0], last)
-            mean = self._mean_scores[former[0]] = last if is_decided(last) or is_decided(mean) else (mean + last) // 2
-            window += mean**2 // 16_000 + abs(last - mean) * worker.margins.window_per_swing // 256
-            alpha, beta = max(mean - window, -INFINITE), min(mean + window, INFINITE)
+            window += former[1].score ** 2 // 16_000
+            alpha, beta = max(former[1].score - window, -INFINITE), min(former[1].score + window, INFINITE)
         while True:
             score = search(worker, self.root, alpha, beta, max(depth - failures_high, 1), False)
             found = self._variation(beta) or found

@@ -1,5 +1,6 @@
 """Each primitive, compiled, against its plain meaning."""
 
+import ctypes
 import inspect
 import os
 import random
@@ -26,6 +27,7 @@ from precedent.cbr.native.cache import remove_stale_folders
 from precedent.cbr.native.memory import as_numpy
 from precedent.cbr.native.primitives import (
     MASK_ORDER,
+    call_back,
     clear,
     clear_words,
     copy,
@@ -42,6 +44,7 @@ from precedent.cbr.native.primitives import (
     lowest,
     multiply,
     multiply_ratios,
+    neighbour,
     popcount,
     popcounts,
     prefetch,
@@ -192,6 +195,27 @@ def test_vectors_of_bitboards():
     counts = np.tile(np.bitwise_count((boards[1, :8] & -256).view(np.uint64)), 2)
     assert np.array_equal(as_numpy(sets.shorts), [meet, counts, [5] * 16]) and 0 < meet.sum() < 16
     assert np.array_equal(as_numpy(sets.boards)[0], boards[0] & boards[1])
+
+
+@struct
+class Row(Struct):
+    pairs: Annotated[Array[Pair], 3]
+
+
+@entry
+def ask_about_the_one_before(row: Row, callback: int) -> int:
+    row.pairs[1].first = 20
+    return call_back(callback, neighbour(row.pairs[2], -1)) + row.pairs[1].first
+
+
+def test_a_callback_sees_what_was_just_written_and_its_own_writes_are_seen():
+    @ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
+    def tripling(address):
+        pair = Pair.from_address(address)
+        pair.first *= 3
+        return -1
+
+    assert ask_about_the_one_before(allocate(Row), ctypes.cast(tripling, ctypes.c_void_p).value) == 59
 
 
 def test_memory():
