@@ -22,7 +22,7 @@ FRENCH = "--position '1. e4 e6 2. d4 d5 3. e5'"
 GAMES = "--games 2 --nodes 200"
 SESSION = f"""
 init mine
-case add french --base mine {FRENCH} --set us.space=150% --set them.knight@a6=300 --best c5
+case add french --base mine {FRENCH} --set us.space=150% --set them.knight@d7=300 --best c5
 case import p.epd --base mine --json
 case list --base mine --limit 1 --json
 case show french --base mine --json
