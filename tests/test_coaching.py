@@ -132,7 +132,7 @@ def test_openings_are_named_however_they_arise():
 
 
 def test_a_report_groups_by_opening_and_motif_and_its_puzzles_run_to_the_gain(tmp_path):
-    moves = "1. e4 e5 2. Nf3 f5 3. Nxe5 d6 4. Qh5+ g6 5. d3 a6 1-0"
+    moves = "1. e4 e5 2. Nf3 f5 3. Nxe5 d6 4. Qh5+ g6 5. Nxg6 hxg6 6. d3 a6 1-0"
     games = (
         f'[White "W{n}"]\n[Black "Ann"]\n[Date "202{n}.01.01"]\n[Site "https://x/{n}"]\n\n{moves}\n\n' for n in range(3)
     )
