@@ -9,6 +9,7 @@ from precedent.casebase.loading import load_base
 from precedent.cbr.analysis.explanation import explain
 from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator
+from precedent.cbr.model.learned import in_blocks
 from precedent.tools.benchmark import with_synthetic_cases
 from support import ISOLANI, ROOK_ENDING, case_text, evaluator_for, names, run, write_base
 
@@ -165,6 +166,14 @@ def test_damaged_trees_never_reach_the_kernel(handcrafted):
         nodes["parent"][-1] = branch
         with pytest.raises(InputError, match="damaged"):
             Evaluator(replace(base, learned=replace(base.learned, nodes=nodes)))
+
+
+def test_settings_out_of_order_are_found_where_two_blocks_meet():
+    learned = load_base("compact").learned
+    settings, edge = learned.settings.copy(), len(next(in_blocks(learned.settings)))
+    settings[[edge - 1, edge]] = settings[[edge, edge - 1]]
+    with pytest.raises(InputError, match="damaged"):
+        replace(learned, settings=settings).check()
 
 
 def test_a_bundle_carries_a_base_and_its_parents(tmp_path):

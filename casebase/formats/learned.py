@@ -56,15 +56,16 @@ def learned_bytes(root: NDArray[np.float64], cases: LearnedCases) -> bytes:
 
 
 def _cases(members: Members, about: _AboutPatterns) -> LearnedCases:
-    nodes, settings = members.array("nodes", NODE), members.array("settings", SETTING).copy()
+    nodes, settings = members.array("nodes", NODE), members.array("settings", SETTING)
     facts, targets = members.array("facts", FACTS), np.array(numbers_for(about.targets, _TARGETS), np.int16)
     if len(facts) > MAX_CASES:
         raise InputError(f"past the limit of {MAX_CASES:,} cases")
     if not ((settings["target"] >= 0) & (settings["target"] < len(targets))).all():
         raise ValueError("a setting changes something that it does not name")
+    order = np.argsort((settings["case"].astype(np.int64) << 16) + targets[settings["target"]], kind="stable")
+    settings = np.take(settings, order)
     settings["target"] = targets[settings["target"]]
-    order = np.argsort((settings["case"].astype(np.int64) << 16) + settings["target"], kind="stable")
-    cases = LearnedCases(nodes, np.take(settings, order), facts, about.sources)
+    cases = LearnedCases(nodes, settings, facts, about.sources)
     cases.check()
     return cases
 

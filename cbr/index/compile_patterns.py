@@ -6,10 +6,12 @@ from ..components import UNIT
 from ..components.pattern_keys import TURN
 from ..components.view import LANES
 from ..kernel.arrays import RATIO_UNIT, CompiledBase, PatternFunction, PatternNode
-from ..model.learned import BONUS, FIRST_SQUARE, PER_MILLE, SCALE, LearnedCases, PatternTrees
+from ..model.learned import BONUS, FIRST_SQUARE, PER_MILLE, SCALE, LearnedCases, PatternTrees, in_blocks
 from ..model.patterns import are_symmetrical
 from ..native import allocate, attach, zeros
 from ..native.memory import attached
+
+_AT_ONCE = 512  # cases, so that the copy of their parents' functions stays small
 
 
 def attach_trees(compiled: CompiledBase, trees: PatternTrees) -> None:
@@ -32,22 +34,26 @@ def attach_learned(compiled: CompiledBase, learned: LearnedCases) -> None:
     nodes, functions = attached(compiled, "patterns"), zeros(PatternFunction, len(learned.nodes))
     rows = functions.view(np.int32).reshape(len(nodes), -1)
     ratios, squares, scales = rows[:, :LANES].view(np.float32), rows[:, LANES:], np.ones(len(nodes))
-    cases, targets, amounts = (learned.settings[name].astype(np.int32) for name in ("case", "target", "amounts"))
     ratios[:] = 1
-    own = targets < LANES
-    ratios[cases[own], targets[own]] = amounts[own, 0] / PER_MILLE
-    own = targets >= FIRST_SQUARE
-    squares[cases[own], targets[own] - FIRST_SQUARE] = amounts[own, 0] + (amounts[own, 1] << 16)
-    nodes["bonus"][cases[targets == BONUS]] = amounts[targets == BONUS, 0] * UNIT
-    scales[cases[targets == SCALE]] = amounts[targets == SCALE, 0] / PER_MILLE
+    for settings in in_blocks(learned.settings):
+        cases, targets = (settings[name].astype(np.intp) for name in ("case", "target"))
+        early, late = settings["amounts"].T.astype(np.int32, order="C")
+        own = targets < LANES
+        ratios[cases[own], targets[own]] = early[own] / PER_MILLE
+        own = targets >= FIRST_SQUARE
+        squares[cases[own], targets[own] - FIRST_SQUARE] = early[own] + (late[own] << 16)
+        nodes["bonus"][cases[targets == BONUS]] = early[targets == BONUS] * UNIT
+        scales[cases[targets == SCALE]] = early[targets == SCALE] / PER_MILLE
     # A case's scale counts once, but both sides reach a symmetrical case.
     scales **= np.where(are_symmetrical(learned.nodes["key"], learned.depths), 0.5, 1)
     for level in learned.levels:
-        above = learned.nodes["parent"][level]
-        ratios[level] *= ratios[above]
-        squares[level] += squares[above]
-        scales[level] *= scales[above]
-        nodes["bonus"][level] += nodes["bonus"][above]
+        for start in range(level.start, level.stop, _AT_ONCE):
+            below = slice(start, min(start + _AT_ONCE, level.stop))
+            above = learned.nodes["parent"][below]
+            ratios[below] *= ratios[above]
+            squares[below] += squares[above]
+            scales[below] *= scales[above]
+            nodes["bonus"][below] += nodes["bonus"][above]
     nodes["scale"] = np.rint(scales * RATIO_UNIT)
     attach(compiled, "pattern_functions", functions)
     for to_move in range(2):

@@ -1,7 +1,7 @@
 """Learned cases: trees of patterns, and each case's function as a short list of settings."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -24,6 +24,7 @@ PER_MILLE = 1000  # stands for 100% in a setting
 LEAST_RATIO, MOST_RATIO = 100, 4000
 MOST_CENTIPAWNS = 1000  # so that a piece's squares in all the trees add up within 16 bits
 NO_SOURCE = -1
+_BLOCK = 1 << 14
 PART_IN_LANE = {part.lane: part for part in PARTS}
 
 NODE = np.dtype([("parent", "<i4"), ("key", "<i8")])
@@ -38,6 +39,11 @@ FACTS = np.dtype(
         ("position", SAMPLE),
     ]
 )
+
+
+def in_blocks(rows: NDArray[Any], overlap: int = 0) -> Iterator[NDArray[Any]]:
+    """A base has millions of settings. Taken a block at a time, they need no large temporary arrays."""
+    return (rows[start : start + _BLOCK + overlap] for start in range(0, len(rows), _BLOCK))
 
 
 def _may_set() -> NDArray[np.bool_]:
@@ -184,18 +190,24 @@ class LearnedCases(PatternTrees):
         if not self._is_sound:
             raise InputError("the learned cases are damaged")
 
-    @functools.cached_property
-    def _is_sound(self) -> bool:
-        cases, targets, amounts = self.settings["case"], self.settings["target"], self.settings["amounts"].astype(int)
-        is_ratio, facts = targets <= SCALE, self.facts
+    def _are_allowed(self, settings: NDArray[Any]) -> bool:
+        cases, targets, amounts = (settings[name].astype(np.int64) for name in ("case", "target", "amounts"))
+        is_ratio = targets <= SCALE
         return bool(
-            self.are_sound()
-            and ((cases >= TREES) & (cases < len(self.nodes)) & (targets >= 0) & (targets < TARGETS)).all()
-            and (np.diff(cases.astype(np.int64) * TARGETS + targets) > 0).all()
+            ((cases >= TREES) & (cases < len(self.nodes)) & (targets >= 0) & (targets < TARGETS)).all()
+            and (np.diff(cases * TARGETS + targets) > 0).all()
             and MAY_SET[self.trees[cases], targets].all()
             and ((amounts[:, 0] == amounts[:, 1]) | (targets >= FIRST_SQUARE)).all()
             and ((amounts[is_ratio] >= LEAST_RATIO) & (amounts[is_ratio] <= MOST_RATIO)).all()
             and (abs(amounts[~is_ratio]) <= MOST_CENTIPAWNS).all()
+        )
+
+    @functools.cached_property
+    def _is_sound(self) -> bool:
+        facts = self.facts
+        return bool(
+            self.are_sound()
+            and all(map(self._are_allowed, in_blocks(self.settings, overlap=1)))
             and len(facts) == len(self)
             and ((facts["us"] < 2) & (facts["source"] >= NO_SOURCE) & (facts["source"] < len(self.sources))).all()
             and are_playable(facts["position"])
