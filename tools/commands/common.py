@@ -27,17 +27,20 @@ from .writing import claimed, html_option, overwrite_option
 Decorator = Callable[[Any], Any]
 
 
-class _Seconds(click.FloatRange):
-    name = "seconds"
+class Amount(click.ParamType):
+    """A positive number. Its range only guards against overflow, so the help does not show it."""
+
+    def __init__(self, name: str, limits: click.IntRange | click.FloatRange) -> None:
+        self.name, self._limits = name, limits
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        seconds = super().convert(value, param, ctx)
-        return self.fail("must be a number", param, ctx) if math.isnan(seconds) else seconds
+        amount = self._limits.convert(value, param, ctx)
+        return self.fail("must be a number", param, ctx) if math.isnan(amount) else amount
 
 
 PATH = click.Path(path_type=Path)
-COUNT = click.IntRange(1, 10**15)
-SECONDS = _Seconds(0.001, 1e7)
+COUNT = Amount("count", click.IntRange(1, 10**15))
+SECONDS = Amount("seconds", click.FloatRange(0.001, 1e7))
 DEPTH = click.IntRange(1, MAX_DEPTH)
 
 

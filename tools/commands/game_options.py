@@ -18,15 +18,14 @@ from ..matches.statistics import Sprt
 from ..matches.tally import Tally
 from ..parallel import Pool
 from ..tablebases import open_tablebases
-from .common import PATH, SECONDS, pool_options, ready_base, ready_kernel, report_options, together
+from .common import PATH, SECONDS, Amount, pool_options, ready_base, ready_kernel, report_options, together
 
 DEFAULT_CLOCK = "2+0.02"
 _SPRT_GAMES = 40_000
+_GAMES = Amount("count", click.IntRange(1, 10**7))
 
 game_options = together(
-    click.option(
-        "--games", type=click.IntRange(1, 10**7), help="Games for each pairing, rounded up to pairs.  [default: 100]"
-    ),
+    click.option("--games", type=_GAMES, help="Games for each pairing, rounded up to pairs.  [default: 100]"),
     click.option(
         "--tc", metavar="CLOCK", help=f"Seconds and increment, as 10+0.1 or 40/60.  [default: {DEFAULT_CLOCK}]"
     ),
