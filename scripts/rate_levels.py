@@ -21,19 +21,19 @@ from precedent.tools.matches.events import Event
 from precedent.tools.matches.games import Fixture, Mover, Opening, Rules, play_game
 from precedent.tools.matches.in_process import InProcess
 from precedent.tools.matches.openings import from_file
-from precedent.tools.matches.players import Allowance, Player
+from precedent.tools.matches.players import Allowance, Player, parse_player
 from precedent.tools.matches.statistics import ratings
 from precedent.tools.matches.tally import Tally
 
 ANCHOR = 1800
-MATES = 50  # trials of each
 
 program, games, book = sys.argv[1], int(sys.argv[2]), Path(sys.argv[3])
+trials = games // 4  # of each mate
 random.seed(1)
 evaluator = Evaluator(load_base("standard"))
 engines = {Player(str(elo), (), Allowance()): InProcess(evaluator, elo=elo) for elo, _, _ in LADDER}
-options = (("UCI_LimitStrength", "true"), ("UCI_Elo", str(ANCHOR)))
-players, anchor = [*engines, Player("Stockfish", (program,), Allowance(depth=6), options)], len(engines)
+stockfish = f"{program},name=Stockfish,UCI_LimitStrength=true,UCI_Elo={ANCHOR}"
+players, anchor = [*engines, parse_player(stockfish, Allowance(depth=6), load_base)], len(engines)
 above = next(number for number, (elo, _, _) in enumerate(LADDER) if elo > ANCHOR)
 results = {}
 
@@ -64,6 +64,6 @@ for (_, nodes, noise), (elo, margin) in zip(LADDER, ratings(len(players), result
 for kind, elo in ((chess.QUEEN, 800), (chess.ROOK, 1200)):
     weak, defender = Player("weak", (), Allowance()), Player("defender", (), Allowance(nodes=5000))
     engines |= {weak: InProcess(evaluator, elo=elo), defender: InProcess(evaluator)}
-    fixtures = (Fixture(0, weak, defender, start, Rules()) for start in islice(endings(kind), MATES))
+    fixtures = (Fixture(0, weak, defender, start, Rules()) for start in islice(endings(kind), trials))
     mated = sum(play_game(fixture, mover_for).points == 1 for fixture in fixtures)
-    print(f"At {elo}, it mates with a {chess.piece_name(kind)} in {mated} of {MATES} games.")
+    print(f"At {elo}, it mates with a {chess.piece_name(kind)} in {mated} of {trials} games.")
