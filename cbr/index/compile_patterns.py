@@ -1,6 +1,10 @@
 """Compiling learned cases into the kernel's arrays."""
 
+from typing import Any
+from weakref import WeakKeyDictionary
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ..components import UNIT
 from ..components.pattern_keys import TURN
@@ -9,29 +13,29 @@ from ..kernel.arrays import RATIO_UNIT, CompiledBase, PatternFunction, PatternNo
 from ..model.learned import BONUS, FIRST_SQUARE, PER_MILLE, SCALE, LearnedCases, PatternTrees, in_blocks
 from ..model.patterns import are_symmetrical
 from ..native import allocate, attach, zeros
-from ..native.memory import attached
 
 _AT_ONCE = 512  # cases, so that the copy of their parents' functions stays small
+# The kernel only reads these arrays, so bases that differ in their authored cases share them.
+_COMPILED = WeakKeyDictionary[LearnedCases, tuple[NDArray[Any], NDArray[Any]]]()
 
 
-def attach_trees(compiled: CompiledBase, trees: PatternTrees) -> None:
+def _nodes_of(trees: PatternTrees) -> NDArray[Any]:
     nodes = zeros(PatternNode, len(trees.nodes))
     nodes["key"], nodes["scale"] = trees.nodes["key"], RATIO_UNIT
     nodes["first_child"], nodes["stop_child"] = trees.children(np.arange(len(nodes)))
-    attach(compiled, "patterns", nodes)
+    return nodes
 
 
 def bare_trees(trees: PatternTrees) -> CompiledBase:
     """Enough to find cases with, but not to score."""
     compiled = allocate(CompiledBase)
-    attach_trees(compiled, trees)
+    attach(compiled, "patterns", _nodes_of(trees))
     return compiled
 
 
-def attach_learned(compiled: CompiledBase, learned: LearnedCases) -> None:
+def _compile_learned(learned: LearnedCases) -> tuple[NDArray[Any], NDArray[Any]]:
     learned.check()
-    attach_trees(compiled, learned)
-    nodes, functions = attached(compiled, "patterns"), zeros(PatternFunction, len(learned.nodes))
+    nodes, functions = _nodes_of(learned), zeros(PatternFunction, len(learned.nodes))
     rows = functions.view(np.int32).reshape(len(nodes), -1)
     ratios, squares, scales = rows[:, :LANES].view(np.float32), rows[:, LANES:], np.ones(len(nodes))
     ratios[:] = 1
@@ -55,6 +59,13 @@ def attach_learned(compiled: CompiledBase, learned: LearnedCases) -> None:
             scales[below] *= scales[above]
             nodes["bonus"][below] += nodes["bonus"][above]
     nodes["scale"] = np.rint(scales * RATIO_UNIT)
-    attach(compiled, "pattern_functions", functions)
+    return nodes, functions
+
+
+def attach_learned(compiled: CompiledBase, learned: LearnedCases) -> None:
+    if learned not in _COMPILED:
+        _COMPILED[learned] = _compile_learned(learned)
+    for name, array in zip(("patterns", "pattern_functions"), _COMPILED[learned], strict=True):
+        attach(compiled, name, array)
     for to_move in range(2):
         compiled.turn_cases[to_move] = learned.find(TURN, 0, to_move) or TURN
