@@ -16,7 +16,6 @@ from .lessons import Lessons
 from .margin_values import margins_with
 from .results import Lines, Reporter, Result, Variation, game_over
 from .scores import MATE, MAX_DEPTH
-from .second_opinion import SecondOpinion
 from .thread import Probe, SearchThread, past_keys
 
 _STEADY = 12  # centipawns within which a score has not changed
@@ -27,16 +26,10 @@ class Searcher:
         self.evaluator = evaluator
         self.contempt = 0  # centipawns that the side to move would give up to avoid a draw
         self.follows_lessons = True  # without this, the move is the best found, whatever the cases prefer
-        self.doubts_draws = True  # without this, a drawn case gets no second opinion
         self._table, self._megabytes = new_table(hash_megabytes), hash_megabytes
         self._threads = [SearchThread(evaluator)]
-        self._second = SecondOpinion.needed_by(evaluator)
         self._used = False
         self.set_threads(threads)
-
-    @property
-    def _every_thread(self) -> list[SearchThread]:
-        return [*self._threads, *([self._second.thread] if self._second else [])]
 
     def set_hash(self, megabytes: float) -> None:
         if megabytes != self._megabytes:
@@ -48,19 +41,19 @@ class Searcher:
         self._threads += [SearchThread(self.evaluator.twin()) for _ in range(count - len(self._threads))]
 
     def set_evaluator(self, evaluator: Evaluator) -> None:
-        self.evaluator, self._second = evaluator, SecondOpinion.needed_by(evaluator)
+        self.evaluator = evaluator
         for number, thread in enumerate(self._threads):
             thread.use(evaluator.twin() if number else evaluator)
         self.new_game()
 
     def set_margins(self, changes: Mapping[str, int]) -> None:
         """Change some margins, for tuning. Threads added later have the shipped margins."""
-        for thread in self._every_thread:
+        for thread in self._threads:
             overwrite(thread.worker.margins, margins_with(changes))
 
     def set_tablebases(self, probe: Probe | None, most_pieces: int = 0) -> None:
         """Have the search probe the positions that it reaches. Threads added later do not probe."""
-        for thread in self._every_thread:
+        for thread in self._threads:
             thread.probe_with(probe, most_pieces)
 
     def new_game(self) -> None:
@@ -70,8 +63,6 @@ class Searcher:
             self._used = False
             for thread in self._threads:
                 thread.forget()
-            if self._second:
-                self._second.forget()
 
     @property
     def hash_permille(self) -> int:
@@ -98,45 +89,33 @@ class Searcher:
             moves = [move for move in legal if move in wanted] or legal
             keys = past_keys(board)
             lessons = Lessons(self._threads[0], board, moves if self.follows_lessons else [])
-            second = self._second if self._second and self.doubts_draws and self._second.concerns(board) else None
             self._table.age += 1
             self._used = True
             for thread in self._threads:
                 thread.begin(root, keys, board.chess960, self._table, clock.signal)
-            if second:
-                second.begin(board, root, keys, clock.signal)
-            for thread in self._every_thread:
                 thread.worker.contempt = self.contempt
             with ThreadPoolExecutor(count) as pool:
                 helpers = [pool.submit(_help, thread, moves, clock.limits, count) for thread in self._threads[1:count]]
                 try:
-                    lines = self._deepen(moves, lessons, second, clock, width, report, count)
+                    lines = self._deepen(moves, lessons, clock, width, report, count)
                 finally:
                     clock.stop()
                 for helper in helpers:
                     lines = _better(lines, helper.result()) if width == 1 and not lessons else lines
             if not lines:
                 lines = [(moves[0], Variation((to_move(moves[0], board.chess960),), self.evaluator.score(board), 0))]
-            return self._result(lines, lessons, second, clock)
+            return self._result(lines, lessons, clock)
         finally:
             clock.stop()
 
-    def _result(self, lines: Lines, lessons: Lessons, second: SecondOpinion | None, clock: Clock) -> Result:
-        lines, choice = lessons.choose(second.choose(lines) if second else lines)
-        nodes = sum(thread.worker.nodes for thread in (self._every_thread if second else self._threads))
+    def _result(self, lines: Lines, lessons: Lessons, clock: Clock) -> Result:
+        nodes, (lines, choice) = sum(thread.worker.nodes for thread in self._threads), lessons.choose(lines)
         variations = tuple(variation for _, variation in lines)
         hits = sum(thread.worker.tablebase_hits for thread in self._threads)
         return Result(variations, nodes, clock.elapsed, self._threads[0].worker.deepest, choice, hits)
 
     def _deepen(
-        self,
-        moves: list[int],
-        lessons: Lessons,
-        second: SecondOpinion | None,
-        clock: Clock,
-        width: int,
-        report: Reporter | None,
-        threads: int,
+        self, moves: list[int], lessons: Lessons, clock: Clock, width: int, report: Reporter | None, threads: int
     ) -> Lines:
         main, limits = self._threads[0], clock.limits
         lines: Lines = []
@@ -144,8 +123,6 @@ class Searcher:
         stable_for = steady_for = 0
         for depth in range(1, min(max(limits.depth, 1), MAX_DEPTH) + 1 if limits.depth is not None else MAX_DEPTH + 1):
             lessons.deepen(depth, lines)
-            if second:
-                second.deepen(depth, moves, main)
             mates = main.find_mate(depth, moves, limits.mate) if limits.mate else []
             found = mates or main.iterate(depth, moves, width, lines)
             stable_for = stable_for + 1 if found and lines and found[0][0] == lines[0][0] else 0
@@ -155,7 +132,7 @@ class Searcher:
             if main.worker.stopped:
                 break
             if report:
-                report(self._result(lines, lessons, second, clock))
+                report(self._result(lines, lessons, clock))
             best, variation = lines[0]
             steady_for = steady_for + 1 if scores and abs(variation.score - scores[-1]) <= _STEADY else 0
             scores.append(variation.score)
@@ -166,7 +143,7 @@ class Searcher:
             if not clock.has_time_for_more(doubt.time_factor, len(moves) == 1):
                 break
             if limits.nodes is not None:  # only now, so that the first iteration always gives a move
-                main.worker.node_limit = limits.nodes // threads - (second.thread.worker.nodes if second else 0)
+                main.worker.node_limit = limits.nodes // threads
         return lines
 
 

@@ -9,7 +9,6 @@ from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.index.measuring import measure_boards
 from precedent.cbr.model.features import parse_feature
 from precedent.cbr.model.preferences import Preference, parse_steps
-from precedent.engine.clock import Limits
 from precedent.engine.searcher import Searcher
 from precedent.tools.authoring.lines import best_line
 from precedent.tools.processes import OWN_COMMAND
@@ -72,28 +71,6 @@ def test_a_drawn_case_hides_no_decisive_gain(tmp_path):
     too_wide = case_text(FORTRESS, ["KQ v KRP"], head='drawn = true\nscale = "1%"')
     assert searched(write_base(tmp_path, "standard", wide=too_wide), "6k1/6p1/8/7r/8/8/1K6/4Q3 b").for_white <= 15
     assert searched(tmp_path, "6k1/6p1/8/7r/8/8/1K6/4Q3 w").for_white > 500
-
-
-@pytest.mark.parametrize(
-    "won",
-    ["r7/6k1/8/PK6/8/8/8/5R2 w", "8/5k2/P7/8/2K5/8/7r/4R3 w", "5r2/8/8/8/pk6/8/6K1/R7 b", "8/8/4K3/4P3/6k1/8/r7/5R2 w"],
-)
-def test_a_draw_that_is_taught_too_widely_leaves_the_stronger_side_its_own_move(tmp_path, won):
-    base = write_base(tmp_path, "standard", wide=case_text(VANCURA, ["KRP v KR"], head='drawn = true\nscale = "1%"'))
-    taught, untaught = (Searcher(Evaluator(load_base(each)), 4) for each in (base, "standard"))
-    found, usual = (each.search(chess.Board(won), Limits(depth=8)) for each in (taught, untaught))
-    assert found.move == usual.move and usual.best.score > 100
-    assert found.best.score == usual.best.score or abs(found.best.score) <= 50
-
-
-def test_a_second_opinion_shares_the_nodes_and_is_not_asked_by_the_defender(tmp_path):
-    base = write_base(tmp_path, "standard", wide=case_text(VANCURA, ["KRP v KR"], head='drawn = true\nscale = "1%"'))
-    searcher, trusting = (Searcher(Evaluator(load_base(base)), 4) for _ in range(2))
-    trusting.doubts_draws = False
-    assert searcher.search(chess.Board(VANCURA), Limits(nodes=30_000)).nodes == pytest.approx(30_000, abs=10)
-    assert abs(best_line(searcher, chess.Board(VANCURA), 30_000).for_white) <= 15
-    for fen in (VANCURA.replace(" w", " b"), "R7/6k1/P4r2/5p2/2K5/8/8/8 w"):
-        assert best_line(searcher, chess.Board(fen), 5000) == best_line(trusting, chess.Board(fen), 5000)
 
 
 @pytest.mark.parametrize(

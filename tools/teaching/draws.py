@@ -63,10 +63,7 @@ class _Survey:
         return drawing_pattern(board, step_back=self._judge.outside(board) is not None)
 
     def taught(self, *more: list[str]) -> Searcher:
-        """A second opinion would hide the wins that the scope ought to leave out."""
-        pupil = taught_with(self._judge, with_tests(self._case, _any_of([*self.patterns, *more])))
-        pupil.doubts_draws = False
-        return pupil
+        return taught_with(self._judge, with_tests(self._case, _any_of([*self.patterns, *more])))
 
     def _glance(self, searcher: Searcher, board: chess.Board) -> int:
         return best_line(searcher, board, _GLANCE_NODES).for_white
