@@ -12,16 +12,16 @@ from .searcher import Searcher
 
 # Rating, nodes a move, and the spread in centipawns of the noise on each move's score. docs/results.md has the method.
 LADDER = (
-    (390, 1, 300),
+    (440, 1, 300),
     (790, 1, 180),
-    (1120, 1, 110),
-    (1460, 1, 60),
-    (1740, 32, 0),
-    (1870, 90, 0),
+    (1110, 1, 110),
+    (1440, 1, 60),
+    (1780, 32, 0),
+    (1890, 90, 0),
     (2040, 256, 0),
-    (2410, 724, 0),
-    (2830, 2048, 0),
-    (3200, 5793, 0),
+    (2480, 724, 0),
+    (2840, 2048, 0),
+    (3210, 5793, 0),
 )
 _EVERY_MOVE = 256
 # The elementary mates are learned as a routine, long before a player can calculate so far: the piece, and the rating.

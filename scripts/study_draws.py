@@ -5,6 +5,9 @@ python scripts/study_draws.py JUDGE SYZYGY FOLDER
 `teach` is given neither the engine JUDGE nor the tables. It takes the first ten of DRAWS that `standard` misjudges by
 half a pawn or more, and saves them in the new base FOLDER. Each is then tried on 200 positions with its material: half
 are in its scope or one displaced piece from it, and half are up to three displaced pieces from the position taught.
+
+Any change to a search loses a few wins by chance. So `standard` at twice the nodes is counted as a control, and each
+win that a lesson throws away is tried again at a million nodes.
 """
 
 import random
@@ -30,25 +33,27 @@ from precedent.tools.teaching.sampling import inside, rearrangements, shifted
 from precedent.tools.training.teacher import Teacher, TeacherProcess
 
 DRAWS = {
-    "short-side": "R7/6k1/4K3/4P3/8/8/8/4r3 w",
-    "king-before-the-pawn": "4k3/8/3KP3/4B3/8/8/8/4b3 w",
-    "bishop-against-rook-and-pawn": "6k1/8/4K1p1/R6p/3b3P/8/8/8 w",
-    "exchange-down-fortress": "6k1/5pb1/6p1/8/8/5KP1/R4P2/8 w",
-    "two-pawns-same-file": "6k1/8/r7/6PK/6P1/8/8/1R6 w",
-    "rook-and-knight": "4k3/R7/8/3NK3/8/8/8/5r2 w",
-    "bishop-and-rooks-pawn-blocked": "8/1k6/p7/P2K4/8/4B3/8/8 w",
-    "rook-against-knight": "8/8/4k3/4n3/8/4K3/8/R7 w",
-    "queen-against-rook-and-bishop": "6k1/6b1/5r2/8/4K3/8/8/Q7 w",
-    "bishop-and-pawn-hold-the-rook": "6k1/8/6p1/5b2/8/4K3/R7/8 w",
-    "opposite-bishops-blockade": "8/3k4/2b1p3/4P3/3B1P2/4K1P1/8/8 w",
-    "rooks-pawn-on-the-seventh": "R7/P5k1/8/8/8/8/r7/4K3 w",
-    "queen-against-rook-and-centre-pawn": "4k3/4p3/3r4/8/4K3/8/8/Q7 w",
-    "second-rank-defence": "8/3k2r1/8/3B4/3K4/8/8/R7 w",
-    "queen-against-two-knights": "8/3nk3/4n3/8/4K3/8/8/Q7 w",
-    "useless-knights-pawn": "R7/P5k1/8/8/6P1/8/r7/4K3 w",
-    "queen-against-rook-and-knights-pawn": "8/8/1k6/1p6/2r5/4K3/8/3Q4 w",
+    "philidor": "4k3/7R/r7/3KP3/8/8/8/8 w",
+    "back-rank-against-knights-pawn": "1r4k1/R7/6PK/8/8/8/8/8 w",
+    "cochrane": "4k3/8/8/4K3/4B3/8/R7/4r3 w",
+    "queen-against-bishops-pawn": "8/1K6/8/8/4Q3/8/5p2/6k1 w",
+    "queen-against-rooks-pawn": "8/6K1/8/8/3Q4/8/p7/1k6 w",
+    "karstedt": "8/7Q/8/8/3nK3/8/1b6/k7 w",
+    "lolli": "8/6k1/5bb1/8/5K2/8/8/3Q4 w",
+    "knight-and-pawn-on-the-seventh": "k7/P7/2N5/8/3K4/8/8/8 w",
+    "ponziani": "k7/B7/1P6/8/3K4/8/8/8 w",
+    "wrong-bishop-doubled-pawns": "7k/8/7P/7P/4K3/3B4/8/8 w",
+    "f-and-h-pawns": "8/6k1/R7/5P1P/6K1/8/8/1r6 w",
+    "three-against-two": "6k1/5p2/6p1/8/r7/6PP/1R3PK1/8 w",
+    "del-rio": "5k2/1R6/5P2/5K2/2b5/8/8/8 w",
+    "tarrasch-opposite-bishops": "8/2bk4/8/3PP3/4K3/3B4/8/8 w",
+    "frontal-defence": "5r2/8/3k4/8/5P2/5K2/8/4R3 w",
+    "rook-and-wrong-rooks-pawn": "7k/R7/7P/6K1/8/3b4/8/8 w",
+    "a-and-h-pawns": "R7/6k1/P4r2/8/7P/6K1/8/8 w",
+    "rook-and-bishop-against-rook-and-pawn": "6k1/5r2/6p1/8/4K3/4B3/8/R7 w",
+    "queen-against-rook-and-knight": "6k1/5r2/5n2/8/3K4/8/8/4Q3 w",
 }
-LEVEL, NODES, POSITIONS, LONGEST = 50, 20_000, 200, 60
+LEVEL, NODES, DEEP_NODES, POSITIONS, LONGEST = 50, 20_000, 1_000_000, 200, 60
 
 
 def nearby(start: chess.Board, tests: list[str], chance: random.Random) -> Iterator[chess.Board]:
@@ -68,35 +73,41 @@ def truth(board: chess.Board) -> int:
     return (1000 * outcome if outcome is not None else referee.teachers_score(board) or 0) * (1 if board.turn else -1)
 
 
-def converts(searcher: Searcher, start: chess.Board, won: int) -> bool:
+def converts(searcher: Searcher, nodes: int, start: chess.Board, won: int) -> bool:
     """Whether it still has the win when the material changes, against the judge's defence."""
     board = start.copy()
     while board.occupied.bit_count() == start.occupied.bit_count() and not board.is_game_over(claim_draw=True):
         if len(board.move_stack) == LONGEST:
             return False
-        move = best_line(searcher, board, NODES).move if board.turn else None
+        move = best_line(searcher, board, nodes).move if board.turn else None
         board.push(move or chess.Move.from_uci(teacher.score(board.fen())[1]))
     return not board.can_claim_draw() and truth(board) >= won
 
 
-def examine(board: chess.Board, tests: list[str], taught: Searcher, won: int) -> Iterator[str]:
-    score, (old, new) = truth(board), (best_line(each, board, NODES) for each in (usual.searcher, taught))
-    if abs(score) < won and old.for_white > LEVEL:
-        where = "inside" if inside(tests, [board]) else "outside"
-        yield from [f"misjudged {where}", *[f"mended {where}"] * (new.for_white <= LEVEL)]
-    if score < won:
-        return
-    yield "wins"
+def fate(board: chess.Board, rival: Searcher, nodes: int, usual_nodes: int, won: int) -> str:
+    """What becomes of a win when `rival` plays it in the place of `standard`."""
+    players = ((usual.searcher, usual_nodes), (rival, nodes))
+    old, new = (best_line(searcher, board, limit) for searcher, limit in players)
     if new.for_white <= LEVEL < old.for_white:
-        kept = [converts(each, board, won) for each in (usual.searcher, taught)]
-        yield "wins called level"
+        kept = [converts(searcher, limit, board, won) for searcher, limit in players]
     elif board.turn and old.move and new.move and old.move != new.move:
         kept = [truth(_after(board, move)) >= won for move in (old.move, new.move)]
     else:
-        return
-    if kept[0] != kept[1]:
-        yield (fate := "thrown away" if kept[0] else "saved")
-        print(f"  {fate}: {board.fen()}, {old.san} {old.for_white}, {new.san} {new.for_white}")
+        return "same"
+    return "same" if kept[0] == kept[1] else "thrown away" if kept[0] else "saved"
+
+
+def examine(board: chess.Board, tests: list[str], taught: Searcher, won: int) -> Iterator[str]:
+    score = truth(board)
+    if abs(score) < won and best_line(usual.searcher, board, NODES).for_white > LEVEL:
+        where = "inside" if inside(tests, [board]) else "outside"
+        yield from [f"misjudged {where}", *[f"mended {where}"] * (best_line(taught, board, NODES).for_white <= LEVEL)]
+    if score >= won:
+        found = fate(board, taught, NODES, NODES, won)
+        yield from ("wins", found, f"control {fate(board, usual.searcher, 2 * NODES, NODES, won)}")
+        if found == "thrown away":
+            yield (deep := f"retried {fate(board, taught, DEEP_NODES, DEEP_NODES, won)}")
+            print(f"  thrown away: {board.fen()}; {deep}")
 
 
 def _after(board: chess.Board, move: chess.Move) -> chess.Board:
