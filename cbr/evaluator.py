@@ -146,6 +146,17 @@ class Evaluator:
                         found[move] = prefers.margin, match.case
         return {move: case for move, (_, case) in found.items()}
 
+    def taught_here(self, board: chess.Board) -> set[chess.Move]:
+        """The preferred moves of the cases that have this very position as their own, for either colour or wing."""
+        found = set[chess.Move]()
+        for match in self.matches(board) if self._has_preferences else ():
+            if match.us == board.turn and (prefers := match.case.prefers):
+                seen = board if match.us == match.case.side else board.mirror()
+                pieces = (seen.transform(chess.flip_horizontal) if match.mirrored else seen).board_fen()
+                if any(epd.startswith(f"{pieces} ") for epd in match.case.epds):
+                    found.update(prefers.legal_in(board, match.mirrored))
+        return found
+
     def men(self, board: chess.Board) -> list[ManMatch]:
         """The authored cases about one piece, White's first."""
         if not self._about_men:

@@ -20,6 +20,7 @@ class Lessons:
         for move, case in thread.evaluator.preferred(board).items():
             if case.prefers and (code := from_move(board, move)) in moves and len(moves) > 1:
                 self._moves[case.name, case.prefers.margin].append(code)
+        self._own = {from_move(board, move) for move in thread.evaluator.taught_here(board)} if self._moves else set()
         self._lines: dict[tuple[str, int], tuple[int, Variation]] = {}
 
     def __bool__(self) -> bool:
@@ -34,17 +35,19 @@ class Lessons:
                 self._lines[name, margin] = found[0]
 
     def choose(self, lines: Lines) -> tuple[Lines, Choice | None]:
-        """The lines with a preferred move first, if one is cheap enough. No lesson comes before a mate."""
+        """The lines with a preferred move first, if one is cheap enough. No lesson comes before a mate, and one that
+        was taught in this very position comes before those that only reach it."""
         move, best = lines[0]
-        if best.mate is not None or any(move in moves for moves in self._moves.values()):
+        if best.mate is not None or move in self._own:
             return lines, None
         cheap = [
             (line, name)
             for (name, margin), line in self._lines.items()
             if line[1].depth >= best.depth and best.score - line[1].score <= margin
         ]
-        if not cheap:
+        own = [(line, name) for line, name in cheap if line[0] in self._own]
+        if not own and (not cheap or any(move in moves for moves in self._moves.values())):
             return lines, None
-        line, name = max(cheap, key=lambda each: each[0][1].score)
+        line, name = max(own or cheap, key=lambda each: each[0][1].score)
         rest = [other for other in lines if other[0] != line[0]]
         return [line, *rest][: len(lines)], Choice(name, best, max(best.score - line[1].score, 0))

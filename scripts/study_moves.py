@@ -29,7 +29,8 @@ TAUGHT_AT, TRIED_AT = 100_000, 1_000_000
 
 program, games, folder, count = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]), int(sys.argv[4])
 create_base(folder, "standard")
-chance, boards = random.Random(7), read_sample(games, 2000)
+# Two lessons in one position could not both hold.
+chance, boards = random.Random(7), list({board.epd(): board for board in read_sample(games, 2000)}.values())
 chance.shuffle(boards)
 judge, tried, taken, seconds = Judge(Searcher(Evaluator(load_base("standard")), 4)), 0, [], []
 with TeacherProcess(Teacher(find_command(program), "nodes 200000", lines=4)) as teacher:

@@ -4,6 +4,7 @@ import chess
 import chess.engine
 import pytest
 from precedent.casebase.loading import load_base
+from precedent.cbr.board.legality import read_position
 from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.index.measuring import measure_boards
@@ -124,6 +125,23 @@ def test_a_preferred_move_is_played_only_within_its_margin(tmp_path):
         engine.configure({"CaseBase": str(tmp_path), "Threads": 2})
         played = engine.play(chess.Board(), chess.engine.Limit(nodes=20_000), info=chess.engine.INFO_ALL)
     assert played.move.uci() == "a2a3" and "The case edge chose a3" in played.info["string"]
+
+
+def test_a_lesson_comes_first_in_its_own_position_and_only_there(tmp_path):
+    own, other = "1. e4 e5", "1. c4 c5"
+    edge = case_text(own, ["us.king"], head='prefer = ["a3"]\nmargin = 150')
+    sound = case_text(other, ["us.king"], head='prefer = ["Nf3", "Nc3"]\nmargin = 150')
+    base = write_base(tmp_path, "standard", edge=edge, sound=sound)
+    for moves, wanted in ((own, {"a3"}), ("1. e3 e5 2. e4", {"a6"}), ("1. e4 e6", {"Nf3", "Nc3"})):
+        assert searched(base, read_position(moves).fen()).san in wanted
+
+
+def test_teach_overrules_a_lesson_from_elsewhere_but_not_one_from_this_position(tmp_path):
+    write_base(tmp_path, "standard", sound=case_text("1. c4 c5", ["us.king"], head='prefer = ["Nf3"]\nmargin = 150'))
+    flags = ("--best", "a3", "--base", tmp_path, "--name", "edge", "--nodes", 10_000)
+    assert "case remove sound" in refusal("teach", "1. c4 c5", *flags)
+    run("teach", "1. c4 e5", *flags)
+    assert searched(tmp_path, read_position("1. c4 e5").fen(), 10_000).san == "a3"
 
 
 def test_moves_and_routes_are_read_as_players_write_them():
