@@ -139,7 +139,7 @@ def test_a_lesson_comes_first_in_its_own_position_and_only_there(tmp_path):
 def test_teach_overrules_a_lesson_from_elsewhere_but_not_one_from_this_position(tmp_path):
     write_base(tmp_path, "standard", sound=case_text("1. c4 c5", ["us.king"], head='prefer = ["Nf3"]\nmargin = 150'))
     flags = ("--best", "a3", "--base", tmp_path, "--name", "edge", "--nodes", 10_000)
-    assert "case remove sound" in refusal("teach", "1. c4 c5", *flags)
+    assert "sound was made for this very position" in refusal("teach", "1. c4 c5", *flags)
     run("teach", "1. c4 e5", *flags)
     assert searched(tmp_path, read_position("1. c4 e5").fen(), 10_000).san == "a3"
 
