@@ -1,5 +1,6 @@
 """Python's handle on the compiled evaluation."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, cast
 
@@ -18,6 +19,7 @@ from .kernel.evaluation import GRAIN, evaluate, evaluate_afresh
 from .kernel.man_traces import ManTrace, ManTraces, trace_men
 from .kernel.state import FUNCTION_SLOTS, PAWN_HASH_SLOTS, WALK_BITS, EvalState, Function, PawnEntry, Walk
 from .model.cases import Base, Case
+from .model.preferences import Preference
 from .native import I32, allocate, attach, zeros
 from .native.memory import as_numpy, attach_within, attached, overwrite
 
@@ -136,25 +138,28 @@ class Evaluator:
         by_man = {(each.case.name, each.us): each.case for each in self.men(board)}
         return found + [Match(case, us, False) for (_, us), case in by_man.items()]
 
+    def _preferences(self, board: chess.Board) -> Iterator[tuple[Match, Preference]]:
+        for match in self.matches(board) if self._has_preferences else ():
+            if match.us == board.turn and match.case.prefers:
+                yield match, match.case.prefers
+
     def preferred(self, board: chess.Board) -> dict[chess.Move, Case]:
         """The legal moves that the mover's cases prefer, each with the case that allows it to cost most."""
         found: dict[chess.Move, tuple[int, Case]] = {}
-        for match in self.matches(board) if self._has_preferences else ():
-            if match.us == board.turn and (prefers := match.case.prefers):
-                for move in prefers.legal_in(board, match.mirrored):
-                    if move not in found or found[move][0] <= prefers.margin:
-                        found[move] = prefers.margin, match.case
+        for match, prefers in self._preferences(board):
+            for move in prefers.legal_in(board, match.mirrored):
+                if move not in found or found[move][0] <= prefers.margin:
+                    found[move] = prefers.margin, match.case
         return {move: case for move, (_, case) in found.items()}
 
-    def taught_here(self, board: chess.Board) -> set[chess.Move]:
+    def taught_here(self, board: chess.Board) -> dict[chess.Move, Case]:
         """The preferred moves of the cases that have this very position as their own, for either colour or wing."""
-        found = set[chess.Move]()
-        for match in self.matches(board) if self._has_preferences else ():
-            if match.us == board.turn and (prefers := match.case.prefers):
-                seen = board if match.us == match.case.side else board.mirror()
-                pieces = (seen.transform(chess.flip_horizontal) if match.mirrored else seen).board_fen()
-                if any(epd.startswith(f"{pieces} ") for epd in match.case.epds):
-                    found.update(prefers.legal_in(board, match.mirrored))
+        found: dict[chess.Move, Case] = {}
+        for match, prefers in self._preferences(board):
+            seen = board if match.us == match.case.side else board.mirror()
+            pieces = (seen.transform(chess.flip_horizontal) if match.mirrored else seen).board_fen()
+            if any(epd.startswith(f"{pieces} ") for epd in match.case.epds):
+                found |= dict.fromkeys(prefers.legal_in(board, match.mirrored), match.case)
         return found
 
     def men(self, board: chess.Board) -> list[ManMatch]:
