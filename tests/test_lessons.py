@@ -140,6 +140,8 @@ def test_teach_overrules_a_lesson_from_elsewhere_but_not_one_from_this_position(
     write_base(tmp_path, "standard", sound=case_text("1. c4 c5", ["us.king"], head='prefer = ["Nf3"]\nmargin = 150'))
     flags = ("--best", "a3", "--base", tmp_path, "--name", "edge", "--nodes", 10_000)
     assert "sound was made for this very position" in refusal("teach", "1. c4 c5", *flags)
+    reversed_colours = read_position("1. c4 c5").mirror().fen()
+    assert "case remove sound" in refusal("teach", reversed_colours, "--best", "a6", *flags[2:])
     run("teach", "1. c4 e5", *flags)
     assert searched(tmp_path, read_position("1. c4 e5").fen(), 10_000).san == "a3"
 

@@ -82,6 +82,11 @@ def teach_move(goal: Goal, move: chess.Move, name: str, judge: Judge, usual: lis
     case = case if case.when else induced_scope(judge, case, context=context)
     lines = lines_of(taught_with(judge, case), goal)
     if lines[-1].move != move:
+        if rival := judge.searcher.evaluator.taught_here(board).get(lines[-1].move or move):
+            raise NoLessonError(
+                f"the case {rival.name} prefers {lines[-1].san} here, which the engine rates higher; "
+                f"`precedent case remove {rival.name}` would make way"
+            )
         raise _refusal(goal, move, lines[-1], judge, limit)
     if goal.margin is None:
         price = max(line.choice.price if line.choice else 0 for line in lines)
