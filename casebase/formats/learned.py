@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ...cbr.components import PLACEMENT, TERM_NUMBERS, TERMS
 from ...cbr.errors import InputError
 from ...cbr.model.codes import MAX_WEIGHT
-from ...cbr.model.learned import BONUS, FACTS, FIRST_SQUARE, NODE, PART_IN_LANE, SCALE, SETTING, LearnedCases
+from ...cbr.model.learned import BONUS, FACTS, FIRST_SQUARE, NODE, PART_IN_LANE, SCALE, SETTING, TARGETS, LearnedCases
 from ...cbr.model.older import OlderCases
 from .learned_members import About, Members, numbers_for
 from .learned_older import AboutTrees, read_older
@@ -62,7 +62,7 @@ def _cases(members: Members, about: _AboutPatterns) -> LearnedCases:
         raise InputError(f"past the limit of {MAX_CASES:,} cases")
     if not ((settings["target"] >= 0) & (settings["target"] < len(targets))).all():
         raise ValueError("a setting changes something that it does not name")
-    order = np.argsort((settings["case"].astype(np.int64) << 16) + targets[settings["target"]], kind="stable")
+    order = np.argsort(settings["case"] * TARGETS + targets[settings["target"]], kind="stable")
     settings = np.take(settings, order)
     settings["target"] = targets[settings["target"]]
     cases = LearnedCases(nodes, settings, facts, about.sources)

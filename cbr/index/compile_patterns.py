@@ -7,16 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..components import UNIT
-from ..components.pattern_keys import TURN
+from ..components.pattern_keys import TREES, TURN
 from ..components.view import LANES
-from ..kernel.arrays import RATIO_UNIT, CompiledBase, PatternFunction, PatternNode
-from ..model.learned import BONUS, FIRST_SQUARE, PER_MILLE, SCALE, LearnedCases, PatternTrees, in_blocks
+from ..kernel.arrays import CARRY, RATIO_UNIT, CompiledBase, PatternFunction, PatternNode, Ratios, Squares
+from ..model.learned import BONUS, FIRST_SQUARE, PER_MILLE, SCALE, TARGETS, LearnedCases, PatternTrees
 from ..model.patterns import are_symmetrical
 from ..native import allocate, attach, zeros
+from ..native.memory import size_of
 
-_AT_ONCE = 512  # cases, so that the copy of their parents' functions stays small
+_AT_ONCE = 512  # cases, so that the temporary arrays stay small
 # The kernel only reads these arrays, so bases that differ in their authored cases share them.
-_COMPILED = WeakKeyDictionary[LearnedCases, tuple[NDArray[Any], NDArray[Any]]]()
+_COMPILED = WeakKeyDictionary[LearnedCases, dict[str, NDArray[Any]]]()
 
 
 def _nodes_of(trees: PatternTrees) -> NDArray[Any]:
@@ -33,39 +34,46 @@ def bare_trees(trees: PatternTrees) -> CompiledBase:
     return compiled
 
 
-def _compile_learned(learned: LearnedCases) -> tuple[NDArray[Any], NDArray[Any]]:
+def _own_functions(learned: LearnedCases, cases: slice) -> NDArray[np.int16]:
+    """The settings of a run of cases, by case, target and phase. A target that is not set has no effect."""
+    amounts = np.zeros((cases.stop - cases.start, TARGETS, 2), np.int16)
+    amounts[:, : SCALE + 1] = PER_MILLE
+    settings = learned.settings_of(cases.start, cases.stop)
+    pairs, places = amounts.view(np.int32).reshape(-1), (settings["case"] - cases.start) * TARGETS + settings["target"]
+    pairs[places] = settings["amounts"].view(np.int32)[:, 0]
+    return amounts
+
+
+def _compile_learned(learned: LearnedCases) -> dict[str, NDArray[Any]]:
     learned.check()
-    nodes, functions = _nodes_of(learned), zeros(PatternFunction, len(learned.nodes))
-    rows = functions.view(np.int32).reshape(len(nodes), -1)
-    ratios, squares, scales = rows[:, :LANES].view(np.float32), rows[:, LANES:], np.ones(len(nodes))
-    ratios[:] = 1
-    for settings in in_blocks(learned.settings):
-        cases, targets = (settings[name].astype(np.intp) for name in ("case", "target"))
-        early, late = settings["amounts"].T.astype(np.int32, order="C")
-        own = targets < LANES
-        ratios[cases[own], targets[own]] = early[own] / PER_MILLE
-        own = targets >= FIRST_SQUARE
-        squares[cases[own], targets[own] - FIRST_SQUARE] = early[own] + (late[own] << 16)
-        nodes["bonus"][cases[targets == BONUS]] = early[targets == BONUS] * UNIT
-        scales[cases[targets == SCALE]] = early[targets == SCALE] / PER_MILLE
+    count = len(learned.nodes)
+    nodes, functions, carries = _nodes_of(learned), zeros(PatternFunction, count), zeros(Squares, count)
+    rows = functions.view(np.int8).reshape(count, -1)
+    ratios, squares = rows[:, : size_of(Ratios)].view(np.float32), rows[:, size_of(Ratios) :]
+    carried, scales, has_carries = carries.view(np.int8).reshape(count, -1), np.ones(count), False
+    ratios[:TREES] = 1
     # A case's scale counts once, but both sides reach a symmetrical case.
-    scales **= np.where(are_symmetrical(learned.nodes["key"], learned.depths), 0.5, 1)
+    powers = np.where(are_symmetrical(learned.nodes["key"], learned.depths), 0.5, 1)
     for level in learned.levels:
         for start in range(level.start, level.stop, _AT_ONCE):
             below = slice(start, min(start + _AT_ONCE, level.stop))
-            above = learned.nodes["parent"][below]
-            ratios[below] *= ratios[above]
-            squares[below] += squares[above]
-            scales[below] *= scales[above]
-            nodes["bonus"][below] += nodes["bonus"][above]
+            own, above = _own_functions(learned, below), learned.nodes["parent"][below]
+            ratios[below] = (own[:, :LANES, 0] / PER_MILLE).astype(np.float32) * ratios[above]
+            scales[below] = (own[:, SCALE, 0] / PER_MILLE) ** powers[below] * scales[above]
+            nodes["bonus"][below] = own[:, BONUS, 0].astype(np.int32) * UNIT + nodes["bonus"][above]
+            sums = own[:, FIRST_SQUARE:].reshape(len(own), -1) + squares[above]
+            squares[below] = sums.astype(np.int8)
+            # Few bases need carries, and they take no memory until they are written.
+            if has_carries := has_carries or (sums != squares[below]).any():
+                carried[below] = (sums - squares[below]) // CARRY + carried[above]
     nodes["scale"] = np.rint(scales * RATIO_UNIT)
-    return nodes, functions
+    return {"patterns": nodes, "pattern_functions": functions, "carries": carries if has_carries else zeros(Squares, 0)}
 
 
 def attach_learned(compiled: CompiledBase, learned: LearnedCases) -> None:
     if learned not in _COMPILED:
         _COMPILED[learned] = _compile_learned(learned)
-    for name, array in zip(("patterns", "pattern_functions"), _COMPILED[learned], strict=True):
+    for name, array in _COMPILED[learned].items():
         attach(compiled, name, array)
     for to_move in range(2):
         compiled.turn_cases[to_move] = learned.find(TURN, 0, to_move) or TURN

@@ -6,7 +6,7 @@ from ..components import PLACEMENT
 from ..components.men import LANES as MAN_LANES
 from ..components.men import Lanes
 from ..components.view import FAST_LANES, MAX_COMPONENTS, MAX_TERMS, SLOW_LANES, Weights
-from ..native import F32, I16, I32, U8, Array, Span, Struct, struct
+from ..native import F32, I8, I16, I32, U8, Array, Span, Struct, struct
 
 PROFILE_LENGTH = 64
 MAN_ROOTS = 7 * 64
@@ -26,7 +26,8 @@ Block = Annotated[Array[int], BLOCK_WORDS]  # part of a set of scopes: a bit for
 Profile = Annotated[Array[U8], PROFILE_LENGTH]
 FastRatios = Annotated[Array[F32], FAST_LANES]
 SlowRatios = Annotated[Array[F32], SLOW_LANES]
-Squares = Annotated[Array[I32], len(PLACEMENT)]  # by kind and square: centipawns, as `middlegame + (endgame << 16)`
+Squares = Annotated[Array[Array[I8]], len(PLACEMENT), 2]  # by kind and square, and then by phase
+CARRY = 256  # centipawns
 
 
 @struct
@@ -117,7 +118,8 @@ class Effect(Struct):
 
 @struct
 class PatternFunction(Struct):
-    """What a learned case and all those above it in its tree come to."""
+    """What a learned case and all those above it in its tree come to. A search waits on memory for these, so a square's
+    centipawns are held in bytes."""
 
     ratios: Ratios
     squares: Squares
@@ -216,6 +218,7 @@ class CompiledBase(Struct):
     takes_sides: int  # 1 if scores depend on which side the engine plays
     patterns: Span[PatternNode]  # the roots come first
     pattern_functions: Span[PatternFunction]
+    carries: Span[Squares]  # by case: the `CARRY`s that its squares' bytes cannot hold; empty if no case has any
     turn_cases: Annotated[Array[int], 2]  # for the side that waits, and for the side to move
     older: OlderTrees
     nearest: int  # 1 to retrieve by distance instead

@@ -20,7 +20,7 @@ from ..native.primitives import clear_words, copy, divide, excess, local, prefet
 from .arrays import RATIO_UNIT, Ratios
 from .man_rules import weigh_men
 from .older import weigh_older_trees
-from .patterns import apply_fast_patterns, apply_slow_patterns
+from .patterns import apply_fast_patterns, apply_slow_patterns, prefetch_functions
 from .retrieve import fill_stack, pawn_entry_for, retrieve
 from .reuse import function_for_stack
 from .state import NO_FUNCTION, EvalState
@@ -136,6 +136,8 @@ def evaluate(state: EvalState, position: Position) -> int:
     state.evaluations += 1
     build_views(state, position)
     retrieve(state, position)
+    if len(compiled.patterns):
+        prefetch_functions(state)
     _choose_function(state, position)
     pawn_entry, white, black = state.pawn_entry, state.views[0], state.views[1]
     _count_fast_parts(white, compiled.root)

@@ -9,9 +9,19 @@ from ..components.accumulator import UNIT, pack, taper
 from ..components.pattern_keys import MASKS, MATERIAL, MAX_LEVELS, SQUARE_TREES, TURN, fill_keys
 from ..components.view import View, king_of
 from ..native import inline, kernel
-from ..native.primitives import multiply, multiply_ratios, popcount, shift_down
-from .arrays import RATIO_UNIT, CompiledBase, FastRatios, PatternNode, SlowRatios
-from .state import SCRAMBLE, WALK_BITS, EvalState, PawnEntry, Walk
+from ..native.primitives import (
+    copy,
+    lowest,
+    multiply,
+    multiply_ratios,
+    popcount,
+    prefetch,
+    prefetch_whole,
+    shift_down,
+    without_lowest,
+)
+from .arrays import CARRY, RATIO_UNIT, CompiledBase, FastRatios, PatternNode, SlowRatios
+from .state import NO_FUNCTION, SCRAMBLE, WALK_BITS, EvalState, PawnEntry, Walk
 
 MAX_SCALE = 10 * RATIO_UNIT
 
@@ -72,13 +82,47 @@ def retrieve_patterns(state: EvalState, pawn_entry: PawnEntry) -> None:
 
 
 @inline
-def _square_worth(state: EvalState, colour: int, kind: int, square: int) -> int:
-    """Packed, in centipawns. The limit on a learned setting keeps each half of the sum within 16 bits."""
-    functions, cases, both = state.compiled.pattern_functions, state.pawn_entry.cases[colour], 0
+def _place(kind: int, square: int) -> int:
+    return 64 * (kind - KNIGHT) + square
+
+
+@kernel
+def prefetch_functions(state: EvalState) -> None:
+    """Start fetching what is needed of the functions that the last evaluation did not use. It arrives while the terms
+    are counted."""
+    cases, fresh, is_new = state.pawn_entry.cases, 0, int(state.pawn_entry.weighed_with == NO_FUNCTION)
+    for colour in range(2):
+        for tree in range(TURN):
+            fresh |= (cases[colour][tree] != state.fetched[colour][tree]) << (TURN * colour + tree)
+    copy(state.fetched, cases)
+    while fresh:
+        colour, tree, fresh = lowest(fresh) // TURN, lowest(fresh) % TURN, without_lowest(fresh)
+        function, view = state.compiled.pattern_functions[cases[colour][tree]], state.views[colour]
+        prefetch_whole(function.ratios.fast)
+        if is_new:
+            prefetch_whole(function.ratios.slow)
+        for index in range(view.piece_count + is_new):
+            prefetch(function.squares[_place(view.pieces[index].kind, view.pieces[index].square)])
+
+
+@kernel
+def _carried(state: EvalState, colour: int, place: int) -> int:
+    total = 0
     for tree in range(SQUARE_TREES):
-        both += functions[cases[tree]].squares[64 * (kind - KNIGHT) + square]
-    endgame = (both + (1 << 15)) >> 16
-    return pack(both - (endgame << 16), endgame)
+        amounts = state.compiled.carries[state.pawn_entry.cases[colour][tree]][place]
+        total += pack(CARRY * amounts[0], CARRY * amounts[1])
+    return total
+
+
+@inline
+def _square_worth(state: EvalState, colour: int, kind: int, square: int) -> int:
+    """Packed, in centipawns."""
+    functions, cases = state.compiled.pattern_functions, state.pawn_entry.cases[colour]
+    place, middlegame, endgame = _place(kind, square), 0, 0
+    for tree in range(SQUARE_TREES):
+        amounts = functions[cases[tree]].squares[place]
+        middlegame, endgame = middlegame + amounts[0], endgame + amounts[1]
+    return pack(middlegame, endgame) + (_carried(state, colour, place) if len(state.compiled.carries) else 0)
 
 
 @inline

@@ -90,6 +90,7 @@ class EvalState(Struct):
     governed: int
     profiles: Annotated[Array[Array[U8]], 2, PROFILE_LENGTH]
     keys: Keys
+    fetched: Annotated[Array[Array[I32]], 2, TURN]  # the last evaluation's learned cases
     entries: Entries
     views: Annotated[Array[View], 2]
     functions: Span[Function]

@@ -22,7 +22,7 @@ SCALE, BONUS, FIRST_SQUARE = LANES, LANES + 1, LANES + 2
 TARGETS = FIRST_SQUARE + len(PLACEMENT)
 PER_MILLE = 1000  # stands for 100% in a setting
 LEAST_RATIO, MOST_RATIO = 100, 4000
-MOST_CENTIPAWNS = 1000  # so that a piece's squares in all the trees add up within 16 bits
+MOST_CENTIPAWNS = 1000  # so that a square's amounts down one tree add up within 16 bits
 NO_SOURCE = -1
 _BLOCK = 1 << 14
 PART_IN_LANE = {part.lane: part for part in PARTS}
@@ -159,10 +159,11 @@ class LearnedCases(PatternTrees):
 
     @functools.cached_property
     def _starts(self) -> NDArray[np.intp]:
-        return np.searchsorted(self.settings["case"], np.arange(len(self.nodes) + 1))
+        return np.searchsorted(self.settings["case"], np.arange(len(self.nodes) + 1, dtype=np.int32))
 
-    def settings_of(self, node: int) -> NDArray[Any]:
-        return self.settings[self._starts[node] : self._starts[node + 1]]
+    def settings_of(self, node: int, stop: int | None = None) -> NDArray[Any]:
+        """Those of one node, or of all from it up to `stop`."""
+        return self.settings[self._starts[node] : self._starts[stop or node + 1]]
 
     def function(self, node: int) -> Function:
         """Return a node's function as an author's file would give it."""
