@@ -3,6 +3,7 @@
 import random
 import re
 import tomllib
+from dataclasses import replace
 
 import chess
 import numpy as np
@@ -10,8 +11,11 @@ import pytest
 from precedent.casebase.editing.copying import text_of_learned
 from precedent.casebase.loading import load_base
 from precedent.casebase.ordinary import ordinary_positions, ordinary_samples
+from precedent.cbr.analysis.exchanges import gain_on
 from precedent.cbr.analysis.explanation import explain
 from precedent.cbr.analysis.learned_cases import learned_case, pattern_case, supports
+from precedent.cbr.analysis.posts import moved_to
+from precedent.cbr.analysis.structures import structures
 from precedent.cbr.analysis.titles import title_of
 from precedent.cbr.board.legality import read_position
 from precedent.cbr.board.samples import from_boards
@@ -19,8 +23,10 @@ from precedent.cbr.components import DRAWISHNESS_LANE, LANE_OF_TERM
 from precedent.cbr.components.pattern_keys import LEVEL_MASKS, TREES
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.index.measuring import count_terms, measure_samples, split_entries
+from precedent.cbr.model.learned import FIRST_SQUARE
 from precedent.cbr.model.patterns import Pattern
 from precedent.cbr.model.scopes import features_in, parse_test
+from precedent.cbr.native.memory import attached
 from support import ISOLANI, ROOT, STORED, case_text, names, random_game, run, run_json, white_scores, write_base
 
 POSITIONS = ordinary_positions()
@@ -232,3 +238,58 @@ def test_a_carlsbad_is_explained_as_one_with_either_colour(standard):
     one, other = (explain(standard, board).advice for board in (chess.Board(CARLSBAD), chess.Board(CARLSBAD).mirror()))
     (own,), (turned,) = ([each for each in some if each.title == "Carlsbad structure"] for some in (one, other))
     assert own.posts and sorted(p.square for p in own.posts) == sorted(p.square ^ 56 for p in turned.posts)
+
+
+def advice_on(evaluator, position):
+    return " ".join(each.text for each in explain(evaluator, read_position(position)).advice)
+
+
+@pytest.mark.parametrize(
+    ("fitting", "unfitting", "words"),
+    [
+        ("1. e4", "4k3/N5p1/3pp2p/4p3/1b2P3/5PKP/6P1/8 w", "Castle before"),
+        ("1. e4", "1. e4 e5 2. Ke2 Ke7 3. Ke1 Ke8", "Castle before"),
+        ("1. d4 d5", "1. d4 d5 2. c4 c5", "Challenge theirs"),
+    ],
+)
+def test_a_note_is_given_only_where_the_rest_of_the_board_fits_it(standard, fitting, unfitting, words):
+    assert words in advice_on(standard, fitting) and words not in advice_on(standard, unfitting)
+
+
+def test_what_a_note_needs_is_turned_with_it():
+    chain = next(each for each in structures() if each.title == "French chain")
+    board = read_position("1. e4 e6 2. d4 d5 3. e5")
+    for turn in (chess.Board.copy, chess.Board.mirror):
+        defender, without = turn(board).turn, board.copy()
+        without.remove_piece_at(chess.C8)
+        assert "problem piece" in chain.against.said_to(defender, turn(board))
+        assert not chain.against.said_to(defender, turn(without))
+    assert all(parse_test(test) for each in structures() for test in each.note.needs + each.against.needs)
+
+
+def test_no_piece_is_sent_to_be_taken_or_to_another_pieces_square(standard):
+    for board in SAMPLE:
+        advice = explain(standard, board).advice
+        posts = [post for each in advice for post in each.posts if post.worth > 0]
+        assert len({post.square for post in posts}) == len(posts)
+        assert len({each.text for each in advice}) == len(advice)
+        for post in (post for post in posts if post.origin != post.square):
+            moved = moved_to(board, post.origin, post.square)
+            moved.turn = not post.path.us
+            assert not gain_on(moved, post.square) and post.gain >= 0
+
+
+def test_material_is_not_named_in_the_middle_of_an_exchange(standard):
+    assert "extra minor piece" not in advice_on(standard, "1. e4 c5 2. Nf3 Nc6 3. d4 cxd4 4. Nxd4 Nxd4")
+    assert "extra minor piece" in advice_on(standard, "rn2k2r/pb3ppp/1p2p3/2n1P3/8/6N1/PPP2PPP/3RKB1R w")
+
+
+def test_squares_too_great_for_a_byte_are_scored_in_full():
+    base = load_base("compact")
+    settings = base.learned.settings.copy()
+    on_squares = settings["target"] >= FIRST_SQUARE
+    settings["amounts"][on_squares] = np.clip(12 * settings["amounts"][on_squares], -1000, 1000)
+    evaluator = Evaluator(replace(base, learned=replace(base.learned, settings=settings)))
+    assert len(attached(evaluator.compiled, "carries")) and not len(attached(Evaluator(base).compiled, "carries"))
+    # The explanation reads the squares from the settings, and its last line takes up whatever the kernel differs by.
+    assert all(abs(explain(evaluator, board).lines[-1].score) < 1.5 for board in SAMPLE[:100])

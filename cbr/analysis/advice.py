@@ -1,8 +1,8 @@
 """What the learned cases say of a position, a pattern at a time: where the pieces belong, and what matters."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import chess
 import numpy as np
@@ -12,16 +12,19 @@ from ..components import PARTS
 from ..components import pattern_keys as trees
 from ..model.features import ENDING_PHASE
 from ..model.turning import words_for
+from .exchanges import best_capture
 from .material_words import colour_name, men_of, squares_words, worth
+from .notes import addressed
 from .posts import Post
 from .retrieved import Path
 from .structures import phase_of
-from .titles import title_of
+from .titles import Title, title_of
 
 _MOST_KINDS = 2  # of piece, for each side
 _RAISED, _LEAST_EFFECT = 1.25, 4  # for a percentage to be named: its ratio, and its centipawns here
 _DRAWISH, _CLOSE = 0.8, 3  # a scale, and a lead in pawns
 _TECHNICAL = 6  # pieces and pawns. So small an ending is a matter of exact play, where general advice misleads
+_IN_FLUX = 2  # pawns that the mover can take at once, so that the material on the board will not last
 _NAMED = {trees.CENTRE: 40, trees.MATERIAL: 25, trees.PASSERS: 20}  # what a usual title adds to a pattern's weight
 # The sums of the other parts hold large constants, so a percentage on one of them is not what it seems to be.
 _TELLING = (
@@ -42,6 +45,7 @@ class Advice:
     sentences: tuple[str, ...]
     paths: tuple[Path, ...]
     posts: tuple[Post, ...]
+    notes: Mapping[chess.Color, str]  # what the books say to each side
     weight: float
 
     @property
@@ -80,38 +84,46 @@ def _is_close(board: chess.Board) -> bool:
     return abs(worth(men_of(board, chess.WHITE)) - worth(men_of(board, chess.BLACK))) <= _CLOSE
 
 
-def _advice(paths: Sequence[Path], posts: Sequence[Post], emphasis: tuple[str, float], board: chess.Board) -> Advice:
-    first, pattern = paths[0], paths[0].pattern
-    title, owner = max(
+def _notes(paths: Sequence[Path], board: chess.Board) -> dict[chess.Color, str]:
+    """What the books say to each side. Their notes on centres and wings are about the middlegame."""
+    is_of_pawns = paths[0].pattern.tree in (trees.CENTRE, trees.QUEENSIDE, trees.KINGSIDE)
+    if board.occupied.bit_count() <= _TECHNICAL or (is_of_pawns and phase_of(board) <= ENDING_PHASE):
+        return {}
+    return {path.us: note for path in paths if (note := title_of(path.pattern).note.said_to(path.us, board))}
+
+
+def _heading(paths: Sequence[Path]) -> tuple[str, Title, chess.Color]:
+    """The words that head the advice, the title that they come from, and the side that has the pattern."""
+    title, path = max(
         ((title_of(path.pattern), path) for path in paths),
-        key=lambda each: (bool(each[0].note), each[0].ours is not False, len(each[1].nodes)),
+        key=lambda each: (bool(each[0].note.text), each[0].ours is not False, len(each[1].nodes)),
     )
-    text, (remark, effect) = words_for(owner.us, title.text), emphasis
-    if pattern.tree in (trees.OUR_KING, trees.THEIR_KING, trees.PASSERS):
-        text = f"{colour_name(first.us != (pattern.tree == trees.THEIR_KING))}'s {text[0].lower()}{text[1:]}"
+    text, tree = words_for(path.us, title.text), path.pattern.tree
+    owner = path.us != (tree == trees.THEIR_KING or title.ours is False)
+    if tree in (trees.OUR_KING, trees.THEIR_KING, trees.PASSERS) or text.endswith("majority"):
+        text = f"{colour_name(owner)}'s {text[0].lower()}{text[1:]}"
+    return text, title, owner
+
+
+def _advice(paths: Sequence[Path], posts: Sequence[Post], emphasis: tuple[str, float], board: chess.Board) -> Advice:
+    (text, title, owner), notes, (remark, effect) = _heading(paths), _notes(paths, board), emphasis
+    is_ending = phase_of(board) <= ENDING_PHASE
+    if board.occupied.bit_count() <= _TECHNICAL:
+        posts = ()
     if worst := min((post for post in posts if post.worth < 0), key=lambda post: post.worth, default=None):
         piece = f"{chess.piece_name(worst.kind)} on {chess.square_name(worst.square)}"
         remark = f"{colour_name(worst.path.us)}'s {piece} is poorly placed."
-    if board.occupied.bit_count() <= _TECHNICAL:
-        posts, remark, effect, title = (), "", 0.0, replace(title, note="")
-    elif phase_of(board) <= ENDING_PHASE:
+    if is_ending or board.occupied.bit_count() <= _TECHNICAL:
         remark, effect = remark * bool(worst), 0.0
-        # The notes on centres and wings are about the middlegame.
-        title = (
-            title if pattern.tree not in (trees.CENTRE, trees.QUEENSIDE, trees.KINGSIDE) else replace(title, note="")
-        )
-    if (
-        (scale := min(path.scale for path in paths)) <= _DRAWISH
-        and phase_of(board) <= ENDING_PHASE
-        and _is_close(board)
-    ):
+    if (scale := min(path.scale for path in paths)) <= _DRAWISH and is_ending and _is_close(board):
         remark, effect = "An advantage is hard to turn into a win here.", 100 * (1 - scale)
-    sentences = (*_belonging([post for post in posts if post.worth > 0]), *filter(None, [remark]))
-    if title.note and not sentences:
-        whose = "" if title.ours is None else f"For {colour_name(owner.us)}: "
-        sentences = (whose + words_for(owner.us, title.note),)
-    weight = sum(abs(post.worth) for post in posts) + effect + _NAMED.get(pattern.tree, 5) * bool(title.note)
-    return Advice(text, sentences, tuple(paths), tuple(posts), weight)
+    praised = [post for post in posts if post.worth > 0]
+    against = "Against it, " * all(post.path.pattern.tree == trees.THEIR_KING for post in praised)
+    sentences = (*(against + sentence for sentence in _belonging(praised)), *filter(None, [remark]))
+    chief = notes if title.ours is None else {owner: notes.get(owner, "")}
+    sentences = sentences or tuple(addressed(chief)[:1])
+    named = _NAMED.get(paths[0].pattern.tree, 5) * bool(sentences and notes)
+    return Advice(text, sentences, tuple(paths), tuple(posts), notes, sum(abs(p.worth) for p in posts) + effect + named)
 
 
 def _subject(path: Path) -> tuple[int, bool] | None:
@@ -122,6 +134,21 @@ def _subject(path: Path) -> tuple[int, bool] | None:
     if pattern.tree == trees.PASSERS:
         return (pattern.tree, path.us) if pattern.passed_files[0] else None
     return (pattern.tree, True) if pattern.tree < trees.SQUARE_TREES else None
+
+
+def _said_once(found: Iterable[Advice]) -> Iterable[Advice]:
+    """Where the kings stand alike and a book's note is all there is to say, it is said of both together."""
+    by_words: dict[object, Advice] = {}
+    for each in found:
+        whose, _, title = each.title.partition("'s ")
+        note = each.notes.get(whose == "White", "")
+        is_plain = each.paths[0].pattern.king is not None and each.sentences == (f"For {whose}: {note}",)
+        key = (title, note) if is_plain else object()
+        if twin := by_words.get(key):
+            title, notes = f"{title[0].upper()}{title[1:]}, for both sides", dict.fromkeys(chess.COLORS, note)
+            each = Advice(title, (note,), twin.paths + each.paths, (), notes, twin.weight)
+        by_words[key] = each
+    return by_words.values()
 
 
 def advice_from(
@@ -135,9 +162,11 @@ def advice_from(
     for path in paths:
         subjects[_subject(path)].append(path)
         ratios[int(not path.us)] *= path.ratios
+    if best_capture(board) >= _IN_FLUX:
+        subjects.pop((trees.MATERIAL, True), None)
     found = (
         _advice(own, [post for post in posts if post.path in own], _emphasis(own, parts, ratios), board)
         for subject, own in subjects.items()
         if subject
     )
-    return sorted((each for each in found if each.weight), key=lambda each: -each.weight)
+    return sorted((each for each in _said_once(found) if each.weight), key=lambda each: -each.weight)

@@ -36,7 +36,7 @@ def pattern_case(learned: LearnedCases, node: int) -> Case:
         when=tuple(map(parse_test, pattern.tests)),
         function=learned.function(node),
         title=words_for(us, title.text),
-        note=words_for(us, title.note),
+        note=words_for(us, title.note.text),
         origin="" if facts["source"] == NO_SOURCE else learned.sources[facts["source"]],
         board_squares=not us,
         replaces=pattern.name,

@@ -1,7 +1,8 @@
 """Where the learned cases say that each piece belongs.
 
 The trees overlap, so one tree may praise a square that another condemns. A square is therefore named only if real games
-use it, if it bears on the pattern that praises it, and if the whole evaluation agrees once the piece is put there.
+use it, if it bears on the pattern that praises it, if the piece can soon get there and stay, and if the whole
+evaluation agrees once it is put there.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -15,7 +16,9 @@ from ..components import COMPONENTS
 from ..components import pattern_keys as trees
 from ..evaluator import Evaluator
 from ..model.features import ENDING_PHASE
+from .exchanges import gain_on
 from .retrieved import Path
+from .sides import Side
 from .structures import phase_of
 
 _PRAISED, _CONDEMNED = 4, -8  # centipawns, by one pattern and against the piece's other usual squares
@@ -23,7 +26,10 @@ _AS_GOOD, _MUCH_BETTER = 10, 20  # centipawns, by the whole evaluation
 _FOR_STRUCTURE = 6  # centipawns by which the centre is preferred, since that is where a player looks first
 # A threat lasts a move, and is no reason for a piece to live on a square.
 _FLEETING = [part.lane for name in ("piece_attacks", "pins", "tempo") for part in COMPONENTS[name].parts]
-_CORNERS_AND_STABLES = {chess.KNIGHT: chess.BB_BACKRANKS, chess.ROOK: chess.BB_CORNERS}
+# On its own first rank, a piece is praised on these only because the games had not yet moved it.
+_AT_HOME = {chess.ROOK: chess.BB_CORNERS, chess.QUEEN: chess.BB_ALL, chess.KING: chess.BB_ALL}
+_RIM = chess.BB_BACKRANKS | chess.BB_FILE_A | chess.BB_FILE_H
+_KINGS_WALK = 4  # moves
 _WINGS = {trees.QUEENSIDE: 0x0F * chess.BB_FILE_A, trees.KINGSIDE: 0xF0 * chess.BB_FILE_A}
 
 
@@ -46,12 +52,16 @@ def _reach(board: chess.Board, piece: chess.Piece, square: chess.Square) -> int:
 
 def _bears_on(path: Path, board: chess.Board, kind: chess.PieceType, square: chess.Square) -> bool:
     pattern, spot = path.pattern, chess.BB_SQUARES[square]
+    if kind == chess.KNIGHT and spot & _RIM:
+        return False
+    if spot & _AT_HOME.get(kind, 0) & (chess.BB_RANK_1 if path.us else chess.BB_RANK_8):
+        return False
     if pattern.tree == trees.PASSERS:
         files = pattern.passed_files[0] * chess.BB_FILE_A
         return bool(files & (spot if kind == chess.ROOK else _reach(board, chess.Piece(kind, path.us), square)))
     if pattern.tree == trees.MATERIAL:
         return phase_of(board) <= ENDING_PHASE
-    if kind == chess.KING or spot & _CORNERS_AND_STABLES.get(kind, 0):
+    if kind == chess.KING:
         return False
     if pattern.king is not None:
         zone = chess.BB_KING_ATTACKS[pattern.king if path.us else pattern.king ^ 56]
@@ -84,6 +94,27 @@ def lasting_score(evaluator: Evaluator, us: chess.Color, own: chess.Color, board
     return evaluator.score(board, own) * (1 if board.turn == us else -1) - ours + theirs
 
 
+def _from_centre(square: chess.Square) -> int:
+    return min(chess.square_distance(square, each) for each in chess.scan_forward(chess.BB_CENTER))
+
+
+def _within_reach(side: Side, origin: chess.Square) -> chess.SquareSet:
+    """Where a player might send the piece: two moves away, or three to bring a minor piece forward. A king goes
+    further, but not away from the centre."""
+    kind = side.board.piece_type_at(origin)
+    if kind == chess.KING:
+        return chess.SquareSet(s for s in side.reach(origin, _KINGS_WALK) if _from_centre(s) <= _from_centre(origin))
+    further = side.reach(origin, 3) if kind in (chess.KNIGHT, chess.BISHOP) else ()
+    return side.reach(origin, 2) | [square for square in further if side.rank(square) > side.rank(origin)]
+
+
+def _can_stay(board: chess.Board, us: chess.Color, square: chess.Square) -> bool:
+    """Whether the position is legal, and the piece would not simply be taken."""
+    threatened = board.copy(stack=False)
+    threatened.turn = not us
+    return board.is_valid() and not (board.is_check() and board.king(us) == square) and not gain_on(threatened, square)
+
+
 def _posts_of(
     paths: Sequence[Path], board: chess.Board, kind: chess.PieceType, colour: int, judge: Callable[[chess.Board], float]
 ) -> Iterator[Post]:
@@ -97,11 +128,12 @@ def _posts_of(
     if not any(post.worth > 0 for post in opinions):
         return
     now, gains = judge(board), {square: (0.0, square) for square in own}
+    reaches = {origin: _within_reach(Side(board, us), origin) for origin in own}
     for target in {square for path in paths for square in path.usual(kind) & open_to} - set(own):
-        trials = ((origin, moved_to(board, origin, target)) for origin in own)
-        if tried := [(judge(moved) - now, origin) for origin, moved in trials if moved.is_valid()]:
+        trials = ((origin, moved_to(board, origin, target)) for origin in own if target in reaches[origin])
+        if tried := [(judge(moved) - now, origin) for origin, moved in trials if _can_stay(moved, us, target)]:
             gains[target] = max(tried)
-    enough = max(gain for gain, _ in gains.values()) - _AS_GOOD
+    enough = max(max(gain for gain, _ in gains.values()) - _AS_GOOD, 0)
     if praised := [post for post in opinions if post.worth > 0 and gains.get(post.square, (-np.inf,))[0] >= enough]:
         best = max(praised, key=lambda post: post.worth + _FOR_STRUCTURE * (post.path.pattern.tree == trees.CENTRE))
         gain, origin = gains[best.square]
@@ -119,4 +151,6 @@ def find_posts(evaluator: Evaluator, board: chess.Board, paths: Sequence[Path], 
         for kind in range(chess.KNIGHT, chess.KING + (not board.queens)) if ours else ():
             for colour in (chess.BB_LIGHT_SQUARES, chess.BB_DARK_SQUARES) if kind == chess.BISHOP else (chess.BB_ALL,):
                 posts += _posts_of(ours, board, kind, colour, judge)
-    return posts
+    # Of two pieces that want one square, the one that it suits better has it.
+    winners = {post.square: post for post in sorted(posts, key=lambda post: post.worth)}
+    return [post for post in posts if post.worth < 0 or winners[post.square] is post]

@@ -1,6 +1,5 @@
 """Why a position has its score, in a few sentences."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -8,11 +7,11 @@ from itertools import islice
 import chess
 
 from ..evaluator import Evaluator
-from ..model.turning import words_for
 from .exchanges import after, is_quiet, is_recapture, spoils, winning_words
 from .explanation import Explanation, explain
 from .material_words import balance_words, colour_name
 from .motifs import Motif, motifs_in
+from .notes import addressed
 from .observations import observe
 from .sides import Side
 from .structures import structure_of
@@ -24,7 +23,6 @@ PAWN_WON = 50  # the least change of score at which a line's gain of material is
 _WINNING = 300
 _VERDICTS = ((_WINNING, "is winning"), (100, "is clearly better"), (35, "is a little better"))
 _MOST_MOTIFS, _MATE_PLIES = 2, 9
-_PAWN_MOVE = re.compile(r"\b(?:prepare|with|pawn to|push to|supports) ([a-h][1-8])\b")
 _MISPLACED = 15  # centipawns that a piece would gain on the square where it belongs
 
 
@@ -125,17 +123,14 @@ def _ahead(board: chess.Board, found: Explanation, line: Searched) -> Reason | N
     return None
 
 
-def _is_possible(side: Side, note: str) -> bool:
-    """A note speaks of a structure, and in this position its pawn moves may be past making."""
-    return all(side.can_advance_to(chess.parse_square(square)) for square in _PAWN_MOVE.findall(note))
-
-
 def _structure(board: chess.Board) -> Iterator[Reason]:
     if found := structure_of(board):
         structure, owner = found
-        notes = {owner: words_for(owner, structure.note), not owner: words_for(owner, structure.against)}
-        advice = [f"For {colour_name(c)}: {notes[c]}" for c in chess.COLORS if _is_possible(Side(board, c), notes[c])]
-        text = " ".join([f"{structure.title}.", *(advice if structure.against else [notes[owner]])])
+        against = structure.against if structure.against.text else structure.note
+        notes = {
+            colour: (structure.note if colour == owner else against).said_to(colour, board) for colour in chess.COLORS
+        }
+        text = " ".join([f"{structure.title}.", *addressed(notes)])
         yield Reason(text, tuple(chess.scan_forward(board.pawns & _CENTRAL_FILES)), "structure")
 
 
@@ -146,9 +141,7 @@ def _misplaced(board: chess.Board, found: Explanation) -> Iterator[Reason]:
         for advice in found.advice
         for post in advice.posts
         if post.gain >= _MISPLACED
-        and Side(board, post.path.us).is_within_two_moves(post.origin, post.square)
-        and len(board.attackers(not post.path.us, post.square))
-        <= len(board.attackers(post.path.us, post.square) - [post.origin])
+        and post.square in Side(board, post.path.us).reach(post.origin, 2)
         and not board.clean_castling_rights() & chess.BB_SQUARES[post.origin]
     ]
     for post in sorted(posts, key=lambda post: (post.kind > chess.BISHOP, -post.gain))[:1]:

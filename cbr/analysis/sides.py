@@ -56,13 +56,16 @@ class Side:
         first = next((square for square in behind if self.board.pawns & chess.BB_SQUARES[square]), target)
         return first != target and self.board.color_at(first) == self.colour
 
-    def is_within_two_moves(self, origin: chess.Square, target: chess.Square) -> bool:
-        """Tell whether the piece could get there in two moves, if only the pawns were in its way."""
-        bare, piece = chess.BaseBoard(None), self.board.piece_at(origin)
+    def reach(self, origin: chess.Square, moves: int) -> chess.SquareSet:
+        """Where the piece could get in so many moves, if only the pawns were in its way."""
+        bare, reached = chess.BaseBoard(None), chess.SquareSet([origin])
         bare.set_piece_map(self.board.piece_map(mask=self.board.pawns))
-        for square in (origin, target):
-            bare.set_piece_at(square, piece)
-        return target in bare.attacks(origin) or bool(bare.attacks(origin) & bare.attacks(target) & ~bare.pawns)
+        for _ in range(moves):
+            for square in list(reached):
+                bare.set_piece_at(square, self.board.piece_at(origin))
+                reached |= bare.attacks(square) - self.board.pawns
+                bare.remove_piece_at(square)
+        return reached
 
     def safe_moves(self, square: chess.Square) -> int:
         def is_safe(target: chess.Square) -> bool:

@@ -10,6 +10,7 @@ import chess
 
 from ..model.features import ENDING_PHASE
 from .material_words import men_of
+from .notes import Note
 
 _PHASE_POINTS = {chess.KNIGHT: 1, chess.BISHOP: 1, chess.ROOK: 2, chess.QUEEN: 4}
 _OPENING_MOVES = 12
@@ -19,8 +20,8 @@ NO_STRUCTURE = "another structure"
 @dataclass(frozen=True)
 class Structure:
     title: str
-    note: str
-    against: str = ""
+    note: Note
+    against: Note  # for the other side, as `us`
     ours: str = ""
     theirs: str = ""
     king: str = ""
@@ -30,6 +31,9 @@ class Structure:
 @functools.cache
 def structures() -> list[Structure]:
     entries = tomllib.loads(Path(__file__).with_name("structures.toml").read_text("utf-8"))["structure"]
+    for entry in entries:
+        note, against = (Note(entry.get(key, ""), tuple(entry.pop(f"{key}_needs", ()))) for key in ("note", "against"))
+        entry |= {"note": note, "against": against.turned()}
     return [Structure(**entry) for entry in entries]
 
 

@@ -8,17 +8,17 @@ import chess
 from ..components import pattern_keys as trees
 from ..components.pattern_keys import MOST_LEAD, MOST_PAWNS_AHEAD
 from ..model.patterns import Army, Pattern, Pawns
-from ..model.turning import turn_words
 from .material_words import NUMBERS, listed
+from .notes import NO_NOTE, Note
 from .structures import Structure, demands, structures
 
-_OUTSIDE = 0b11000011  # files
+_OUTSIDE, _CENTRAL = 0b11000011, 0b00011000  # files
 
 
 @dataclass(frozen=True)
 class Title:
     text: str
-    note: str = ""  # advice for us
+    note: Note = NO_NOTE
     ours: bool | None = None  # whether we are the side that has it, if only one side does
 
 
@@ -49,9 +49,9 @@ def _named_structure(pattern: Pattern) -> Title | None:
     for structure in _with_king_on(king):
         for (own, other), (own_b, other_b), is_ours in views:
             if _shows(own, own_b, structure.ours) and _shows(other, other_b, structure.theirs):
-                if not structure.against:
+                if not structure.against.text:
                     return Title(structure.title, structure.note)
-                return Title(structure.title, structure.note if is_ours else turn_words(structure.against), is_ours)
+                return Title(structure.title, structure.note if is_ours else structure.against, is_ours)
     return None
 
 
@@ -104,39 +104,60 @@ def _material_title(ours: Army, theirs: Army, opposite: bool) -> Title | None:
         if (ours.bishops == 2) != (theirs.bishops == 2):
             return Title("The bishop pair", _PAIR_NOTES[theirs.bishops == 2], ours.bishops == 2)
         if ours.minors == 1 and ours.bishops != theirs.bishops:
-            return Title("Bishop against knight", "The bishop likes play on both wings, and the knight a fixed pawn.")
+            return Title(
+                "Bishop against knight", Note("The bishop likes play on both wings, and the knight a fixed pawn.")
+            )
         if not ours.minors:
-            return Title("Heavy pieces", "The safer king matters more than a pawn.")
+            return Title("Heavy pieces", Note("The safer king matters more than a pawn."))
         if not ours.queens and ours.rooks + (ours.minors or 0) >= 4:
-            return Title("Queenless middlegame", "The king may stay in the centre, but is not yet safe there.")
+            return Title("Queenless middlegame", Note("The king may stay in the centre, but is not yet safe there."))
         return None
     gaps = (ours.queens - theirs.queens, ours.rooks - theirs.rooks, (ours.minors or 0) - (theirs.minors or 0))
     return _IMBALANCES.get(max(gaps, (-gaps[0], -gaps[1], -gaps[2])))
 
 
-_OPPOSITE = Title("Opposite bishops", "The defender holds one colour completely, so a pawn or two is seldom enough.")
+_OPPOSITE = Title(
+    "Opposite bishops", Note("The defender holds one colour completely, so a pawn or two is seldom enough.")
+)
 _OPPOSITE_WITH_PIECES = Title(
     "Opposite bishops with other pieces",
-    "The attacker plays as if a piece up, because the defender's bishop guards the wrong squares.",
+    Note(
+        "The attacker plays as if a piece up, because the defender's bishop guards the wrong squares.",
+        ("us.majors", "them.majors"),
+    ),
 )
-_PAIR_NOTES = ("Open the position, and take squares from the knight.", "Keep the position shut, and find a post.")
+_PAIR_NOTES = (
+    Note("Open the position, and take squares from the knight."),
+    Note("Keep the position shut, and find a post."),
+)
 _ENDINGS = {
-    "k k": Title("Pawn ending", "The more active king, or a spare tempo, usually decides."),
-    "r r": Title("Rook ending", "An active rook is worth a pawn, and belongs behind a passed one."),
-    "rr rr": Title("Double rook ending", "Two rooks on the seventh rank outweigh a pawn or two."),
-    "q q": Title("Queen ending", "How far a passed pawn has got matters more than how many pawns there are."),
-    "m m": Title("Minor-piece ending", "The king is as strong as the piece, so bring it out."),
-    "n n": Title("Knight ending", "It plays like a pawn ending, and an outside passed pawn counts double."),
-    "b b": Title("Bishop ending", "Keep the pawns off the bishop's colour, and fix theirs on it."),
-    "b n": Title("Bishop against knight ending", "The bishop works on both wings at once, and the knight must choose."),
+    "k k": Title("Pawn ending", Note("The more active king, or a spare tempo, usually decides.")),
+    "r r": Title("Rook ending", Note("An active rook is worth a pawn, and belongs behind a passed one.")),
+    "rr rr": Title("Double rook ending", Note("Two rooks on the seventh rank outweigh a pawn or two.")),
+    "q q": Title("Queen ending", Note("How far a passed pawn has got matters more than how many pawns there are.")),
+    "m m": Title("Minor-piece ending", Note("The king is as strong as the piece, so bring it out.")),
+    "n n": Title("Knight ending", Note("It plays like a pawn ending, and an outside passed pawn counts double.")),
+    "b b": Title("Bishop ending", Note("Keep the pawns off the bishop's colour, and fix theirs on it.")),
+    "b n": Title(
+        "Bishop against knight ending", Note("The bishop works on both wings at once, and the knight must choose.")
+    ),
 }
 _IMBALANCES = {  # by one side's lead in queens, rooks and minor pieces
-    (0, 1, -1): Title("The exchange", "The rook needs an open file, and the minor piece a safe post."),
-    (0, 1, -2): Title("Rook against two minor pieces", "The pieces are better in attack, and the rook in an ending."),
-    (1, -2, 0): Title("Queen against two rooks", "The rooks are better when they are joined and their king is safe."),
-    (1, -1, -1): Title("Queen against rook and minor piece", "The queen needs two targets."),
-    (1, 0, -3): Title("Queen against three minor pieces", "The pieces are better when they guard one another."),
-    (0, 0, 1): Title("An extra minor piece", "The side that has it should exchange pieces, and the other pawns."),
+    (0, 1, -1): Title(
+        "The exchange", Note("The rook needs an open file, and the minor piece a safe post.", ("pawns >= 4",))
+    ),
+    (0, 1, -2): Title(
+        "Rook against two minor pieces", Note("The pieces are better in attack, and the rook in an ending.")
+    ),
+    (1, -2, 0): Title(
+        "Queen against two rooks", Note("The rooks are better when they are joined and their king is safe.")
+    ),
+    (1, -1, -1): Title("Queen against rook and minor piece", Note("The queen needs two targets.")),
+    (1, 0, -3): Title("Queen against three minor pieces", Note("The pieces are better when they guard one another.")),
+    (0, 0, 1): Title(
+        "An extra minor piece",
+        Note("The side that has it should exchange pieces, and keep pawns on.", ("us.pieces", "them.pieces")),
+    ),
 }
 
 
@@ -155,7 +176,7 @@ def _of_material(pattern: Pattern) -> Title:
         noun = "pawn" if more == "one" else "pawns"
         pawns = f"{more} {noun} {'each' if more == fewer else 'against ' + fewer.replace('no', 'none')}"
         return replace(title, text=f"{title.text}, {pawns.replace('no pawns each', 'no pawns')}")
-    return replace(title, text=f"{title.text}, {_lead_words(lead, MOST_PAWNS_AHEAD)} apart") if lead else title
+    return replace(title, text=f"{title.text}, one side {_lead_words(lead, MOST_PAWNS_AHEAD)} up") if lead else title
 
 
 def _of_passers(pattern: Pattern) -> Title:
@@ -164,14 +185,19 @@ def _of_passers(pattern: Pattern) -> Title:
     against = f", against one{' or more' * (theirs.bit_count() > 1)} on the {_file_words(theirs)}" if theirs else ""
     if not files:
         return Title(f"Against a passed pawn on the {_file_words(theirs)}" if theirs else "No passed pawn")
-    if files & (files << 1):
-        title = Title("Connected passed pawns", "They guard each other as they go, so advance them together.")
+    if (neighbours := files & (files << 1)) and neighbours.bit_count() == files.bit_count() - 1:
+        title = Title("Connected passed pawns", Note("They can guard each other as they go, so advance them together."))
+    elif neighbours:
+        title = Title(
+            "Passed pawns", Note("Those on neighbouring files can guard each other, so advance them together.")
+        )
     elif files.bit_count() > 1:
-        title = Title("Split passed pawns", "The further apart they are, the harder it is to stop both.")
+        title = Title("Split passed pawns", Note("The further apart they are, the harder they are to stop."))
     elif files & _OUTSIDE:
-        title = Title("Outside passed pawn", "It is a decoy: while they stop it, we take something else.")
+        title = Title("Outside passed pawn", Note("In an ending it is a decoy, which draws a defender far away."))
     else:
-        title = Title("Central passed pawn", "Push it with support. If it is blockaded, open a second front.")
+        name = "Central passed pawn" if files & _CENTRAL else "Passed pawn"
+        title = Title(name, Note("Push it with support. If it is blockaded, open a second front."))
     return Title(f"{title.text} on {where}{against}", title.note, True)
 
 

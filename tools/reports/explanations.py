@@ -12,7 +12,6 @@ from ...cbr.analysis.descriptions import function_words
 from ...cbr.analysis.explanation import LEARNED, Explanation
 from ...cbr.analysis.man_words import man_phrases
 from ...cbr.analysis.material_words import colour_name
-from ...cbr.analysis.titles import title_of
 from ...cbr.analysis.wording import formula_words, places_words
 from ...cbr.evaluator import ManMatch, Match
 from ...cbr.index.compile_base import scope_of
@@ -173,7 +172,7 @@ def explanation_json(explanation: Explanation) -> dict[str, Any]:
     lines = [asdict(line) for line in explanation.lines]
     learned = [
         {"case": path.pattern.name, "us": chess.COLOR_NAMES[path.us], "when": path.pattern.tests}
-        | {"title": advice.title, "summary": advice.text, "note": words_for(path.us, title_of(path.pattern).note)}
+        | {"title": advice.title, "summary": advice.text, "note": advice.notes.get(path.us, "")}
         for advice in explanation.advice
         for path in advice.paths
     ]
