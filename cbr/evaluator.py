@@ -97,16 +97,18 @@ class Evaluator:
         """An evaluator for another thread, sharing this one's arrays."""
         return Evaluator(self.base, self.retrieval, self.compiled)
 
-    def score(self, board: chess.Board, own: chess.Color | None = None) -> int:
-        """Score the position in centipawns, for the side to move. A style serves the side `own`, which is by default
-        the same."""
+    def _set_up(self, board: chess.Board, own: chess.Color | None, plays_on: bool = False) -> None:
         set_position(self._position, board)
-        self.state.own = not (board.turn if own is None else own)
+        self.state.own, self.state.plays_on = not (board.turn if own is None else own), plays_on
+
+    def score(self, board: chess.Board, own: chess.Color | None = None, plays_on: bool = False) -> int:
+        """Score the position in centipawns, for the side to move. A style serves the side `own`, which is by default
+        the same. With `plays_on`, the cases that call it drawn are set aside."""
+        self._set_up(board, own, plays_on)
         return evaluate(self.state, self._position)
 
     def _afresh(self, board: chess.Board, own: chess.Color | None) -> None:
-        set_position(self._position, board)
-        self.state.own = not (board.turn if own is None else own)
+        self._set_up(board, own)
         evaluate_afresh(self.state, self._position)
 
     def weighing(self, board: chess.Board, own: chess.Color | None = None) -> Weighing:

@@ -14,6 +14,7 @@ from .clock import Clock, Doubt, Limits
 from .hashtable import new_table, permille_full, wipe
 from .lessons import Lessons
 from .margin_values import margins_with
+from .playing_on import Verdict, verdict_on
 from .results import Lines, Reporter, Result, Variation, game_over
 from .scores import MATE, MAX_DEPTH
 from .thread import Probe, SearchThread, past_keys
@@ -26,6 +27,8 @@ class Searcher:
         self.evaluator = evaluator
         self.contempt = 0  # centipawns that the side to move would give up to avoid a draw
         self.follows_lessons = True  # without this, the move is the best found, whatever the cases prefer
+        self.plays_on = True  # without this, a root that a case calls drawn is searched with that case too
+        self._verdict: Verdict | None = None
         self._table, self._megabytes = new_table(hash_megabytes), hash_megabytes
         self._threads = [SearchThread(evaluator)]
         self._used = False
@@ -89,10 +92,11 @@ class Searcher:
             moves = [move for move in legal if move in wanted] or legal
             keys = past_keys(board)
             lessons = Lessons(self._threads[0], board, moves if self.follows_lessons else [])
+            self._verdict = verdict_on(self.evaluator, board) if self.plays_on else None
             self._table.age += 1
             self._used = True
             for thread in self._threads:
-                thread.begin(root, keys, board.chess960, self._table, clock.signal)
+                thread.begin(root, keys, board.chess960, self._table, clock.signal, bool(self._verdict))
                 thread.worker.contempt = self.contempt
             with ThreadPoolExecutor(count) as pool:
                 helpers = [pool.submit(_help, thread, moves, clock.limits, count) for thread in self._threads[1:count]]
@@ -107,10 +111,11 @@ class Searcher:
             return self._result(lines, lessons, clock)
         finally:
             clock.stop()
+            self.evaluator.state.plays_on = False
 
     def _result(self, lines: Lines, lessons: Lessons, clock: Clock) -> Result:
         nodes, (lines, choice) = sum(thread.worker.nodes for thread in self._threads), lessons.choose(lines)
-        variations = tuple(variation for _, variation in lines)
+        variations = tuple(self._verdict.applied(line) if self._verdict else line for _, line in lines)
         hits = sum(thread.worker.tablebase_hits for thread in self._threads)
         return Result(variations, nodes, clock.elapsed, self._threads[0].worker.deepest, choice, hits)
 

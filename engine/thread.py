@@ -24,7 +24,7 @@ from .state import PAST_KEYS, ROOT, Worker
 UNLIMITED = 1 << 62
 _WINDOWS_FROM = 4
 _FIFTY_MOVES = 100
-_SALT = 0x5DEECE66D1997C0F
+_BLACKS_SALT, _PLAYING_ON_SALT = 0x5DEECE66D1997C0F, 0x2C1B3C6D9E3779B1
 _CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
 
 Probe = Callable[[chess.Board], int | None]
@@ -76,12 +76,15 @@ class SearchThread:
     def forget(self) -> None:
         clear(self.worker.history)
 
-    def begin(self, root: Position, keys: list[int], chess960: bool, table: HashTable, signal: Signal) -> None:
+    def begin(
+        self, root: Position, keys: list[int], chess960: bool, table: HashTable, signal: Signal, plays_on: bool = False
+    ) -> None:
         worker, self._chess960 = self.worker, chess960
         overwrite(self.root.position, root)
-        self.evaluator.state.own = root.side
+        self.evaluator.state.own, self.evaluator.state.plays_on = root.side, plays_on
         # What the table holds from playing one side must not serve the other, if a style tells them apart.
-        salt = _SALT if root.side and self.evaluator.compiled.takes_sides else 0
+        salt = _BLACKS_SALT if root.side and self.evaluator.compiled.takes_sides else 0
+        salt ^= _PLAYING_ON_SALT if plays_on else 0
         self.root.position.key ^= salt
         attach(worker, "table", table)
         attach(worker, "signal", signal)

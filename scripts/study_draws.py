@@ -1,10 +1,10 @@
 """Whether textbook draws, each taught from one position, throw wins away, and whether they hold nearby:
 
-python scripts/study_draws.py JUDGE SYZYGY FOLDER
+python scripts/study_draws.py JUDGE SYZYGY FOLDER [helped]
 
-`teach` is given neither the engine JUDGE nor the tables. It takes the first ten of DRAWS that `standard` misjudges by
-half a pawn or more, and saves them in the new base FOLDER. Each is then tried on 200 positions with its material: half
-are in its scope or one displaced piece from it, and half are up to three displaced pieces from the position taught.
+`teach` is given the engine JUDGE and the tables only if `helped`. It takes those of DRAWS that `standard` misjudges
+by half a pawn or more, and saves them in the new base FOLDER. Each is then tried on 200 positions with its material:
+half are in its scope or one displaced piece from it, and half are up to three displaced pieces from the one taught.
 
 Any change to a search loses a few wins by chance. So `standard` at twice the nodes is counted as a control, and each
 win that a lesson throws away is tried again at a million nodes.
@@ -33,25 +33,16 @@ from precedent.tools.teaching.sampling import inside, rearrangements, shifted
 from precedent.tools.training.teacher import Teacher, TeacherProcess
 
 DRAWS = {
-    "philidor": "4k3/7R/r7/3KP3/8/8/8/8 w",
-    "back-rank-against-knights-pawn": "1r4k1/R7/6PK/8/8/8/8/8 w",
-    "cochrane": "4k3/8/8/4K3/4B3/8/R7/4r3 w",
-    "queen-against-bishops-pawn": "8/1K6/8/8/4Q3/8/5p2/6k1 w",
-    "queen-against-rooks-pawn": "8/6K1/8/8/3Q4/8/p7/1k6 w",
-    "karstedt": "8/7Q/8/8/3nK3/8/1b6/k7 w",
-    "lolli": "8/6k1/5bb1/8/5K2/8/8/3Q4 w",
-    "knight-and-pawn-on-the-seventh": "k7/P7/2N5/8/3K4/8/8/8 w",
-    "ponziani": "k7/B7/1P6/8/3K4/8/8/8 w",
-    "wrong-bishop-doubled-pawns": "7k/8/7P/7P/4K3/3B4/8/8 w",
-    "f-and-h-pawns": "8/6k1/R7/5P1P/6K1/8/8/1r6 w",
-    "three-against-two": "6k1/5p2/6p1/8/r7/6PP/1R3PK1/8 w",
-    "del-rio": "5k2/1R6/5P2/5K2/2b5/8/8/8 w",
-    "tarrasch-opposite-bishops": "8/2bk4/8/3PP3/4K3/3B4/8/8 w",
-    "frontal-defence": "5r2/8/3k4/8/5P2/5K2/8/4R3 w",
-    "rook-and-wrong-rooks-pawn": "7k/R7/7P/6K1/8/3b4/8/8 w",
     "a-and-h-pawns": "R7/6k1/P4r2/8/7P/6K1/8/8 w",
-    "rook-and-bishop-against-rook-and-pawn": "6k1/5r2/6p1/8/4K3/4B3/8/R7 w",
-    "queen-against-rook-and-knight": "6k1/5r2/5n2/8/3K4/8/8/4Q3 w",
+    "queen-against-rook-and-bishops-pawn": "6k1/5p2/4r3/8/5K2/8/8/3Q4 w",
+    "blocked-rooks-pawns": "6k1/7p/7P/8/4K3/4B3/8/8 w",
+    "blocked-knights-pawns": "6k1/6p1/6P1/8/4K3/3B4/8/8 w",
+    "buried-bishop": "8/6kB/6P1/8/4K3/8/8/8 w",
+    "one-diagonal": "8/2bB4/2P5/6k1/4K3/5P2/8/8 w",
+    "wrong-bishop-against-knights-pawn": "7k/6p1/8/7P/4K3/3B4/8/8 w",
+    "opposite-bishops-wrong-rooks-pawn": "8/6k1/8/2b4P/2P1K3/3B4/8/8 w",
+    "queen-against-rook-and-two-pawns": "6k1/6p1/5r1p/8/4K2P/8/8/3Q4 w",
+    "rooks-pawn-on-the-seventh-and-h-pawn": "R7/P5k1/8/7P/8/8/r7/4K3 w",
 }
 LEVEL, NODES, DEEP_NODES, POSITIONS, LONGEST = 50, 20_000, 1_000_000, 200, 60
 
@@ -117,14 +108,18 @@ def _after(board: chess.Board, move: chess.Move) -> chess.Board:
 
 
 program, tables, folder = sys.argv[1], Tablebases(sys.argv[2]), Path(sys.argv[3])
+helped = sys.argv[4:] == ["helped"]
 create_base(folder, "standard")
 usual, total = Judge(Searcher(Evaluator(load_base("standard")), 4)), Counter[str]()
 with TeacherProcess(Teacher(find_command(program), "nodes 50000")) as teacher:
     referee, boards = Judge(usual.searcher, teacher, tables), {name: chess.Board(fen) for name, fen in DRAWS.items()}
     misjudged = (name for name, board in boards.items() if best_line(usual.searcher, board, 300_000).for_white >= LEVEL)
-    for name in islice(misjudged, 10):
+    for name in misjudged:
         start, began = boards[name], time.perf_counter()
-        lesson, won = find_lesson(Goal(start, nodes=300_000), name, usual), max(150, truth(start) + 100)
+        lesson, won = (
+            find_lesson(Goal(start, nodes=300_000), name, referee if helped else usual),
+            max(150, truth(start) + 100),
+        )
         with editing(str(folder)) as editor:
             editor.add({name: editor.text_for(lesson.draft)}, "teach")
         tests, taught = [test.text for test in lesson.case.tests], taught_with(usual, lesson.case)

@@ -10,6 +10,7 @@ from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.index.measuring import measure_boards
 from precedent.cbr.model.features import parse_feature
 from precedent.cbr.model.preferences import Preference, parse_steps
+from precedent.engine.clock import Limits
 from precedent.engine.searcher import Searcher
 from precedent.tools.authoring.lines import best_line
 from precedent.tools.processes import OWN_COMMAND
@@ -74,6 +75,28 @@ def test_a_drawn_case_hides_no_decisive_gain(tmp_path):
     assert searched(tmp_path, "6k1/6p1/8/7r/8/8/1K6/4Q3 w").for_white > 500
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+def test_the_side_that_cannot_win_plays_on_as_if_untaught_and_reports_a_draw(tmp_path, threads):
+    too_wide = case_text(VANCURA, ["KRP v KR"], head='drawn = true\nscale = "1%"')
+    taught = Evaluator(load_base(write_base(tmp_path, "standard", wide=too_wide)))
+    for board in map(chess.Board, (VANCURA, "8/5k2/P7/8/2K5/8/7r/4R3 w", "4r3/7R/8/2k5/8/p7/5K2/8 b")):
+        level, usual = taught.score(board), searched("standard", board.fen(), 5000).variation
+        line = best_line(Searcher(taught, 4, threads), board, 5000).variation
+        assert line.score == level or line.score >= 500
+        assert level < 15 < usual.score and (threads > 1 or (line.moves, line.depth) == (usual.moves, usual.depth))
+        assert taught.score(board) == level
+
+
+def test_what_was_searched_while_playing_on_does_not_serve_the_defender(tmp_path):
+    too_wide = case_text(FORTRESS, ["KQ v KRP"], head='drawn = true\nscale = "1%"')
+    searcher, board = (
+        Searcher(Evaluator(load_base(write_base(tmp_path, "standard", wide=too_wide))), 4),
+        chess.Board(FORTRESS),
+    )
+    board.push(searcher.search(board, Limits(nodes=50_000)).move)
+    assert abs(searcher.search(board, Limits(nodes=2000)).best.score) <= 15
+
+
 @pytest.mark.parametrize(
     ("fen", "outside"),
     [
@@ -104,6 +127,7 @@ def test_a_sound_move_is_taught_by_name_and_its_price_is_told(mine):
     assert found["before"]["move"] != "f4" and (found["prefer"], found["set"]) == (["f5-f4"], {})
     assert "us.material - them.material = 0" in found["when"]
     assert "us.pawns@d6,e5,f5 = 3" in found["when"] and "us.pawns@f5" not in found["when"]
+    assert {"us.king@f-h", "them.king@f-h"} <= set(found["when"])
     assert run_json("index", "--base", mine)["shares"]["storm"] <= 0.005
     assert searched(mine, KINGS_INDIAN, 400_000).san == "f4"
     assert searched(mine, chess.Board(KINGS_INDIAN).mirror().fen()).san == "f5"

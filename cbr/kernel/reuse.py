@@ -9,7 +9,7 @@ from typing import Annotated
 from ..components import COMPONENT_STARTS, FIRST_PARTS, PART_LANES, PART_STARTS
 from ..components.accumulator import UNIT, endgame_of, middlegame_of, pack
 from ..components.view import FAST_LANES, LANES, Weights
-from ..model.codes import ADD, DIVIDE, EXTENSIONS, MAX_WEIGHT, MULTIPLY, RESTART
+from ..model.codes import ADD, DIVIDE, DRAWN, EXTENSIONS, MAX_WEIGHT, MULTIPLY, RESTART
 from ..native import Array, Struct, inline, kernel, struct
 from ..native.primitives import copy, divide, local, lowest, set_ratio, shift_down, without_lowest
 from .arrays import AS_THEM, AS_US, RATIO_UNIT, Change, CompiledBase
@@ -139,6 +139,8 @@ def _compose(state: EvalState, function: Function) -> None:
             for_black |= (AS_US if colour else AS_THEM) << wing
             index += 1
         effect = compiled.effects[case]
+        if state.plays_on and effect.hints & DRAWN:
+            continue
         for place in range(effect.first_change, effect.stop_change):
             for colour in range(2):
                 if compiled.changes[place].roles & (for_black if colour else for_white):
@@ -154,7 +156,7 @@ def _compose(state: EvalState, function: Function) -> None:
 @inline
 def function_for_stack(state: EvalState) -> Function:
     function = state.functions[shift_down(state.signature, 40) & (FUNCTION_SLOTS - 1)]
-    if function.signature != state.signature:
-        function.signature = state.signature
+    if function.signature != state.signature ^ state.plays_on:
+        function.signature = state.signature ^ state.plays_on
         _compose(state, function)
     return function

@@ -72,6 +72,7 @@ class SetCache(Struct):
 class EvalState(Struct):
     compiled: Ref[CompiledBase]
     own: int  # the colour that the engine is playing
+    plays_on: int  # 1 to set aside the cases that call a position drawn
     stack: Span[I32]  # the matches retrieved: each is `(scope << 1) | colour`, the colour being `us`
     stack_length: int
     signature: int  # of the stack, which is filled only when it is needed; 0 if no case changes anything

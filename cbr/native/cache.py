@@ -20,7 +20,18 @@ _PROJECT = Path(__file__).resolve().parents[2]
 _KERNEL = ("cbr/native/*", "cbr/board/*", "cbr/components/*", "cbr/kernel/*", "cbr/model/codes", "engine/*")
 _PYTHON_ONLY = {
     "board": ("convert", "legality", "samples"),
-    "engine": ("clock", "fallback", "lessons", "levels", "margin_values", "results", "searcher", "thread", "wdl"),
+    "engine": (
+        "clock",
+        "fallback",
+        "lessons",
+        "levels",
+        "margin_values",
+        "playing_on",
+        "results",
+        "searcher",
+        "thread",
+        "wdl",
+    ),
 }
 _UNUSED_FOR = 30 * 24 * 3600  # seconds, after which another install's folder is taken to be abandoned
 _NAMES_TRIED = 100

@@ -6,8 +6,8 @@ import chess
 
 from ...cbr.learning.losses import expected_score
 from ...engine.clock import Limits
+from ...engine.playing_on import decisive_from
 from ...engine.searcher import Searcher
-from ...engine.verdicts import DECISIVE, DECISIVE_GAIN
 from ..authoring.lines import best_line
 from ..tablebases import Tablebases
 from ..training.teacher import TeacherProcess
@@ -63,7 +63,7 @@ class WinFinder:
 
     def __init__(self, judge: Judge, drawn: chess.Board, score: int) -> None:
         self._judge, self._score = judge, score
-        self.decisive = max(score + DECISIVE_GAIN, DECISIVE)
+        self.decisive = decisive_from(score)
         self._teachers = _for_white(drawn, judge.teachers_score(drawn) or 0)
         outcome = judge.outcome(drawn)
         self.disputes = abs(self._teachers) >= _TEACHERS_DOUBT if outcome is None else outcome != 0

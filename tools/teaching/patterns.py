@@ -16,6 +16,7 @@ _SIDES = {"us": chess.WHITE, "them": chess.BLACK}
 _PIECES = (chess.QUEEN, chess.ROOK, chess.BISHOP, chess.KNIGHT)
 _PAWNS_ON = re.compile(r"(\w+\.pawns)@((?:[a-h][1-8],?)+) = (\d)")
 _FEW_PAWNS = 2
+_KINGS_FILES = ("a-c", "d-e", "f-h")
 _UNDEVELOPED = 4  # minor pieces at home, of both sides
 
 
@@ -163,12 +164,14 @@ def said_once(tests: Sequence[str]) -> list[str]:
 
 
 def move_tests(board: chess.Board, move: chess.Move) -> list[str]:
-    """What a move is about: the piece, what it takes, and a pawn that is driving it. In the opening a move is right
-    only at its moment, so the development counts too."""
+    """What a move is about: the piece, what it takes, and a pawn that is driving it. Before the ending, plans turn on
+    where the kings are. In the opening a move is right only at its moment, so the development counts too."""
     origin, involved = move.from_square, [move.from_square, move.to_square]
     involved += board.attackers(chess.BLACK, origin) & board.pawns
     pieces = ((square, piece) for square in involved if (piece := board.piece_at(square)))
     tests = [f"{_set_name('us' if p.color else 'them', p.piece_type)}@{chess.square_name(s)}" for s, p in pieces]
+    if not is_ending(board):
+        tests += _passed([f"{side}.king@{files}" for side in _SIDES for files in _KINGS_FILES], board)
     homes = {"us": chess.BB_RANK_1, "them": chess.BB_RANK_8}
     at_home = {side: ((board.knights | board.bishops) & rank).bit_count() for side, rank in homes.items()}
     if sum(at_home.values()) >= _UNDEVELOPED:
