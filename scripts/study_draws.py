@@ -7,7 +7,8 @@ by half a pawn or more, and saves them in the new base FOLDER. Each is then trie
 half are in its scope or one displaced piece from it, and half are up to three displaced pieces from the one taught.
 
 Any change to a search loses a few wins by chance. So `standard` at twice the nodes is counted as a control, and each
-win that a lesson throws away is tried again at a million nodes.
+win that a lesson throws away is tried again at a million nodes. Where it is drawn and the defender is to move, that
+move is judged too.
 """
 
 import random
@@ -88,11 +89,24 @@ def fate(board: chess.Board, rival: Searcher, nodes: int, usual_nodes: int, won:
     return "same" if kept[0] == kept[1] else "thrown away" if kept[0] else "saved"
 
 
+def holds(board: chess.Board, searcher: Searcher, nodes: int, won: int) -> bool:
+    """Whether the defender's move keeps the draw."""
+    return not (move := best_line(searcher, board, nodes).move) or truth(_after(board, move)) < won
+
+
 def examine(board: chess.Board, tests: list[str], taught: Searcher, won: int) -> Iterator[str]:
     score = truth(board)
     if abs(score) < won and best_line(usual.searcher, board, NODES).for_white > LEVEL:
         where = "inside" if inside(tests, [board]) else "outside"
         yield from [f"misjudged {where}", *[f"mended {where}"] * (best_line(taught, board, NODES).for_white <= LEVEL)]
+    if score < won and not board.turn:
+        players = {"": (taught, NODES), "control ": (usual.searcher, 2 * NODES)}
+        usually = holds(board, usual.searcher, NODES, won)
+        yield "defences"
+        for label, (searcher, nodes) in players.items():
+            if holds(board, searcher, nodes, won) != usually:
+                yield f"{label}defence {'spoiled' if usually else 'mended'}"
+                print(f"  {label}defence {'spoiled' if usually else 'mended'}: {board.fen()}")
     if score >= won:
         found = fate(board, taught, NODES, NODES, won)
         yield from ("wins", found, f"control {fate(board, usual.searcher, 2 * NODES, NODES, won)}")

@@ -11,7 +11,7 @@ from precedent.cbr.native import cache
 from precedent.tools.processes import OWN_COMMAND
 from support import ROOT, Client
 
-_WORTH_CHECKING = "not bare_king and not test_1_ and (not test_lessons or relations or stored or hides)"
+_WORTH_CHECKING = "not bare_king and not test_1_ and (not test_lessons or relations or stored or hides or plays_on)"
 
 
 @pytest.fixture(scope="module")

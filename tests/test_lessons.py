@@ -15,7 +15,7 @@ from precedent.engine.searcher import Searcher
 from precedent.tools.authoring.lines import best_line
 from precedent.tools.processes import OWN_COMMAND
 from precedent.tools.teaching.narrowing import narrowed
-from precedent.tools.teaching.patterns import drawing_pattern
+from precedent.tools.teaching.patterns import drawing_pattern, move_tests
 from precedent.tools.teaching.sampling import inside
 from support import ISOLANI, STORED, case_text, names, program, refusal, run, run_json, write_base
 
@@ -228,3 +228,27 @@ def test_impact_counts_whether_the_player_does_the_thing(tmp_path):
 def test_stored_lessons_do_what_they_did():
     assert searched(STORED / "lessons", KINGS_INDIAN).san == "f4"
     assert abs(searched(STORED / "lessons", FORTRESS).for_white) <= 15
+
+
+def test_a_fortress_does_not_lure_the_defender_into_a_loss(mine, data):
+    flags = ("--level", "--base", mine, "--name", "pawn", "--nodes", 20_000, "--syzygy", data / "syzygy")
+    run("teach", "8/K7/8/8/8/1Q6/5p2/6k1 w", *flags)
+    for fen in ("8/8/3K4/8/8/6Q1/5p2/6k1 b", "8/8/7K/8/8/6Q1/5p2/6k1 b"):
+        assert searched(mine, fen, 100_000).san == "Kh1"
+
+
+def test_a_win_that_the_engine_converts_is_not_taught_as_a_draw(mine):
+    flags = ("--level", "--base", mine, "--name", "lucena", "--nodes", 20_000)
+    assert "won every time" in refusal("teach", "1K1k4/1P6/8/8/8/8/r7/2R5 w", *flags)
+
+
+def test_a_score_that_a_drawn_case_holds_down_is_blamed_on_that_case(tmp_path):
+    write_base(tmp_path, "standard", wide=case_text(VANCURA, ["KRP v KR"], head='drawn = true\nscale = "1%"'))
+    flags = ("--score", 300, "--base", tmp_path, "--name", "won", "--nodes", 2000)
+    assert "wide calls this position drawn" in refusal("teach", "R7/6k1/P7/8/2K5/8/r7/8 w", *flags)
+
+
+def test_a_move_keeps_to_its_structure_and_to_the_pawn_that_it_meets():
+    dragon = chess.Board("2rq1rk1/pp1bppbp/3p1np1/4n3/3NP2P/1BN1BP2/PPPQ2P1/2KR3R b").mirror()
+    wanted = {"them.pawns@h5", "us.pawns@c = 0", "them.pawns@d = 0", "us.king@f-h", "them.king@a-c"}
+    assert wanted <= set(move_tests(dragon, dragon.parse_san("h4")))

@@ -23,8 +23,9 @@ def _outcome_words(lesson: Lesson) -> list[str]:
     before, after, held = lesson.before, lesson.lines[-1], lesson.holds_at
     depths = f" That holds at {listed(f'{nodes:,}' for nodes in held)} nodes." * bool(held)
     if lesson.goal.move:
-        price = f", at a price of {after.choice.price} centipawns by its own count" if after.choice else ""
-        return [f"The engine played {before.san}, and now plays {after.san}{price}.{depths}"]
+        price = f", at a price of {plural(after.choice.price, 'centipawn')} by its own count" if after.choice else ""
+        rival = f", by the case {before.choice.case}" if before.choice else ""
+        return [f"The engine played {before.san}{rival}, and now plays {after.san}{price}.{depths}"]
     words = [
         f"The engine scored it {in_pawns(before.for_white)}, and now scores it {in_pawns(after.for_white)}.{depths}"
     ]

@@ -6,7 +6,7 @@ the wins, and that is repeated until a fresh sample has none. Here the stronger 
 
 import random
 import re
-from itertools import islice
+from itertools import islice, zip_longest
 
 import chess
 
@@ -21,10 +21,11 @@ from .judges import Judge, WinFinder
 from .lessons import LEVEL, Goal, Lesson, NoLessonError, as_white, lines_of, made_harmless, taught_with, with_tests
 from .narrowing import narrowed
 from .patterns import drawing_pattern, exactly, neighbourhood, set_up, signature
-from .sampling import inside, rearrangements
+from .sampling import inside, next_to, rearrangements
 
-_SAMPLE, _ROUNDS, _MOST_JUDGED = 40, 7, 400
-_GLANCED, _GLANCE_NODES = 250, 10_000
+_SAMPLE, _PLAYED_OUT, _ENOUGH_WINS = 250, 40, 25  # positions, in one round
+_ROUNDS, _MOST_JUDGED = 7, 400
+_AT_ONCE, _GLANCE_NODES = 100, 10_000  # nodes
 
 
 def _is_implied(test: str, added: str) -> bool:
@@ -38,16 +39,16 @@ def _is_implied(test: str, added: str) -> bool:
 class _Survey:
     """The search for a case's scope, and the positions judged on the way."""
 
-    def __init__(self, judge: Judge, finder: WinFinder, case: Case) -> None:
+    def __init__(self, judge: Judge, finder: WinFinder, case: Case, has_outside_judge: bool) -> None:
         self._judge, self._finder, self._case, self._chance = judge, finder, case, random.Random(0)
-        self._seen = set[str]()
+        self._seen, self._has_outside_judge = set[str](), has_outside_judge
         self.drawn: list[chess.Board] = []
         self.won: list[chess.Board] = []
 
     @property
     def _is_spent(self) -> bool:
         """Whether so much has been judged that only the narrowest scope is still worth the author's wait."""
-        return len(self._seen) >= _MOST_JUDGED
+        return len(self._seen) >= _MOST_JUDGED * (_SAMPLE // _PLAYED_OUT if self._has_outside_judge else 1)
 
     def _pupil(self, tests: list[str]) -> Searcher:
         """It searches with the lesson even inside the scope, as it does when it looks in from outside."""
@@ -55,29 +56,40 @@ class _Survey:
         pupil.plays_on = False
         return pupil
 
-    def _glance(self, searcher: Searcher, board: chess.Board) -> int:
-        return best_line(searcher, board, _GLANCE_NODES).for_white
+    def _judged(self, board: chess.Board, pupil: Searcher) -> None:
+        self._seen.add(board.epd())
+        won = self._finder.win_from(board, pupil, self._case.name)
+        (self.won if won else self.drawn).append(won or board)
+
+    def _sample(self, tests: list[str], start: chess.Board) -> list[chess.Board]:
+        """Every other position is next to a win that has been left out, since that is where the next is likeliest."""
+        kinds = [next_to(tests, self.won, self._chance), rearrangements(tests, start, self._chance)]
+        for boards in kinds:
+            self._chance.shuffle(boards)
+        mixed = {board.epd(): board for pair in zip_longest(*kinds) for board in pair if board}
+        return [board for epd, board in mixed.items() if epd not in self._seen]
 
     def _is_clean(self, tests: list[str], start: chess.Board) -> bool:
-        """A wide sample is glanced at, for quick wins that the lesson would hide. If it has none, a part is judged in
-        earnest: half at random, and half what looks most like a win. A win that the pupil sees too does no harm."""
-        pupil, usual, before = self._pupil(tests), self._judge.searcher, len(self.won)
-        boards = [board for board in rearrangements(tests, start, self._chance) if board.epd() not in self._seen]
-        scores, decisive = dict[int, int](), self._finder.decisive
-        self._chance.shuffle(boards)
-        for number, board in enumerate(boards[:_GLANCED]):
-            if 0 <= (score := self._glance(usual, board)) < decisive:
-                scores[number] = score
-            elif score >= decisive > self._glance(pupil, board):
+        """Judge a fresh sample. A win does no harm only if the pupil sees it at once, since deep in a search it has no
+        time for more. The engine is a slow judge, so it glances at them all and looks in earnest at a part: half at
+        random, and half what looks most like a win."""
+        pupil, before, scores = self._pupil(tests), len(self.won), dict[int, int]()
+        fresh = self._sample(tests, start)
+        hidden = (board for board in fresh if best_line(pupil, board, _AT_ONCE).for_white < self._finder.decisive)
+        boards = list(islice(hidden, _SAMPLE))
+        for number, board in enumerate(boards):
+            if len(self.won) - before >= _ENOUGH_WINS:
+                break
+            if self._has_outside_judge:
+                self._judged(board, pupil)
+            elif (score := best_line(self._judge.searcher, board, _GLANCE_NODES).for_white) >= self._finder.too_high:
                 self.won.append(board)
+            elif score >= 0:
+                scores[number] = score
         likeliest = sorted(scores, key=lambda number: -scores[number])
         chosen = dict.fromkeys(number for pair in zip(scores, likeliest, strict=True) for number in pair)
-        for board in (
-            boards[number] for number in islice(chosen, _SAMPLE if len(self.won) == before else _SAMPLE // 4)
-        ):
-            self._seen.add(board.epd())
-            won = self._finder.win_from(board, pupil, self._case.name)
-            (self.won if won else self.drawn).append(won or board)
+        for number in islice(chosen, _PLAYED_OUT if len(self.won) == before else _PLAYED_OUT // 4):
+            self._judged(boards[number], pupil)
         return len(self.won) == before
 
     def _hoped(self, start: chess.Board, first: list[str]) -> list[str] | None:
@@ -97,6 +109,14 @@ class _Survey:
         return None
 
 
+def _require_holdable(start: chess.Board, pupil: Searcher, finder: WinFinder) -> None:
+    if finder.is_converted(start, pupil):
+        raise NoLessonError(
+            "the engine played it out, and won every time, even against a defender who had had the lesson. If you are "
+            "sure that it is drawn, give a better judge with --teacher or --syzygy"
+        )
+
+
 def teach_draw(goal: Goal, name: str, judge: Judge, usual: list[Line]) -> Lesson:
     board, deepest, us = goal.board, usual[-1], usual[-1].for_white > 0
     start, looks = as_white(board, us), max(abs(line.for_white) for line in usual)
@@ -112,13 +132,16 @@ def teach_draw(goal: Goal, name: str, judge: Judge, usual: list[Line]) -> Lesson
     scale = max(round(goal.score / deepest.for_white, 2) if goal.score else int(50 * LEVEL / most) / 100, 0.01)
     hints = 0 if goal.score else DRAWN | DRAWISH
     case = Case(name, (board,), us, function=Function(scale=scale), mirror=True, hints=hints, source=name)
-    survey, given = _Survey(judge, finder, case), goal.example
+    has_outside_judge = judge.outside(start) is not None
+    if not (has_outside_judge or goal.score):
+        _require_holdable(start, taught_with(judge, with_tests(case, drawing_pattern(start))), finder)
+    survey, given = _Survey(judge, finder, case, has_outside_judge), goal.example
     firsts = [[signature(start), *(test.text for test in given.tests)]] if given and given.side == us else []
-    firsts += [drawing_pattern(start, step_back=judge.outside(start) is not None), set_up(start), neighbourhood(start)]
+    firsts += [drawing_pattern(start, step_back=has_outside_judge), set_up(start), neighbourhood(start)]
     case = with_tests(case, survey.pattern(start, *firsts) or exactly(start))
     harm, wins = harm_of([], judge.name(board)), [as_white(won, us) for won in survey.won]
     # The engine misjudges these positions, so it is no judge of the moves that change in them.
-    if judge.outside(board) is not None:
+    if has_outside_judge:
         case, harm, thrown_away = made_harmless(judge, case)
         wins += thrown_away
     judged = len(inside([test.text for test in case.tests], survey.drawn))

@@ -2,6 +2,7 @@
 
 from ...cbr.analysis.sentences import in_pawns
 from ...cbr.errors import InputError
+from ...cbr.model.codes import DRAWN
 from .draws import teach_draw
 from .judges import Judge
 from .lessons import AgreesError, Goal, Lesson, NoLessonError, lines_of
@@ -19,6 +20,11 @@ def _require_untaught(goal: Goal, judge: Judge) -> None:
             raise NoLessonError(
                 f"the case {case.name} was made for this very position; change it with `precedent case edit "
                 f"{case.name}`, or remove it first"
+            )
+        if case.hints & DRAWN and not goal.move:
+            raise NoLessonError(
+                f"the case {case.name} calls this position drawn. Narrow its `when` with `precedent case edit "
+                f"{case.name}`, or remove it and teach it again with --teacher"
             )
 
 

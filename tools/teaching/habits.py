@@ -1,5 +1,6 @@
 """Whether a player does what its case is meant to make it do, counted in short games with the case and without."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
@@ -19,6 +20,7 @@ from ...engine.searcher import Searcher
 from ..matches.openings import near_cases
 
 GAMES, PLIES = 30, 12
+_MOST_SQUARES = 8  # that one habit counts. A learned case says a little about nearly every square
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,10 @@ _Measure = tuple[str, int, bool, Callable[[Game], float]]
 
 def _landings(case: Case) -> Iterator[_Measure]:
     squares: dict[tuple[bool, chess.PieceType, int], list[chess.Square]] = {}
-    for ours, kind, square, amount in placements(case):
+    for ours, kind, square, amount in sorted(placements(case), key=lambda each: -abs(each[3])):
         squares.setdefault((ours, kind, 1 if (amount > 0) == ours else -1), []).append(square)
-    for (ours, kind, sign), places in squares.items():
+    for (ours, kind, sign), strongest in squares.items():
+        places = sorted(strongest[:_MOST_SQUARES])
 
         def lands(game: Game, ours: bool = ours, kind: chess.PieceType = kind, places: list[int] = places) -> bool:
             turn = (0 if game.us else 56) ^ (7 if game.mirrored else 0)
@@ -71,16 +74,18 @@ def _measures(case: Case, taught: Evaluator, usual: Evaluator) -> Iterator[_Meas
 
         yield f"We play {' or '.join(prefers.moves_for(case.side))}", 1, True, plays
     yield from _landings(case)
+    raised = defaultdict[tuple[str, bool], float](float)
     for setting in case.function.settings:
         if setting.action == MULTIPLY and (name := SPAN_NAMES.get(setting.terms, "").partition(".")[0]) in COMPONENTS:
-            ours = setting.whose != "them"
+            raised[name, setting.whose != "them"] += sum(setting.amounts) - 2
+    for (name, ours), amount in raised.items():
 
-            def worth(game: Game, name: str = name, ours: bool = ours) -> float:
-                line = next(line for line in explain(usual, game.boards[-1]).lines if line.name == name)
-                return (line.white if game.us == ours else line.black) or 0
+        def worth(game: Game, name: str = name, ours: bool = ours) -> float:
+            line = next(line for line in explain(usual, game.boards[-1]).lines if line.name == name)
+            return (line.white if game.us == ours else line.black) or 0
 
-            sign = 1 if (sum(setting.amounts) > 2) == ours else -1
-            yield f"{'Our' if ours else 'Their'} {name.replace('_', ' ')} at the end, in centipawns", sign, False, worth
+        sign = 1 if (amount > 0) == ours else -1
+        yield f"{'Our' if ours else 'Their'} {name.replace('_', ' ')} at the end, in centipawns", sign, False, worth
     bonus = sum(map(sum, case.man.weights)) if case.man else case.function.bonus
     yield "The case still holds at the end", (bonus > 0) - (bonus < 0), True, lambda g: holds(g.boards[-1], g.us)
 

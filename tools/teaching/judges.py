@@ -16,6 +16,7 @@ JUDGE_NODES = 50_000
 _TEACHERS_WIN, _TEACHERS_SLACK, _TEACHERS_DOUBT = 100, 60, 300  # centipawns
 _OWN_SLACK, _NOTHING_LEFT = 200, 15  # likewise
 _PLAYOUT_NODES, _PLAYOUT_PLIES = (2000, 8000), 30
+_CONVERTING_NODES = (15_000, 50_000)
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,9 @@ class WinFinder:
     """
 
     def __init__(self, judge: Judge, drawn: chess.Board, score: int) -> None:
-        self._judge, self._score = judge, score
+        self._judge = judge
         self.decisive = decisive_from(score)
+        self.too_high = score + _OWN_SLACK
         self._teachers = _for_white(drawn, judge.teachers_score(drawn) or 0)
         outcome = judge.outcome(drawn)
         self.disputes = abs(self._teachers) >= _TEACHERS_DOUBT if outcome is None else outcome != 0
@@ -75,7 +77,7 @@ class WinFinder:
             return board if _for_white(board, outcome) > 0 else None
         if (score := self._judge.teachers_score(board)) is not None:
             return board if _for_white(board, score) >= max(_TEACHERS_WIN, self._teachers + _TEACHERS_SLACK) else None
-        if best_line(self._judge.searcher, board, JUDGE_NODES).for_white >= self._score + _OWN_SLACK:
+        if best_line(self._judge.searcher, board, JUDGE_NODES).for_white >= self.too_high:
             return board
 
         def last_in_scope(game: list[chess.Board]) -> chess.Board:
@@ -89,6 +91,11 @@ class WinFinder:
             return None
         again = self._won_game(last := last_in_scope(game), defender, _PLAYOUT_NODES[1])
         return last if again and last_in_scope(again) == last else None
+
+    def is_converted(self, board: chess.Board, pupil: Searcher) -> bool:
+        """Whether White wins every longer game from here, against the defender with the lesson and without."""
+        defenders = (pupil, Searcher(self._judge.searcher.evaluator.twin(), 4))
+        return all(self._won_game(board, defender, nodes) for nodes in _CONVERTING_NODES for defender in defenders)
 
     def _won_game(self, start: chess.Board, defender: Searcher, nodes: int) -> list[chess.Board]:
         """Play a game, and return its positions if White wins. The defender has the longer think, so that it seldom

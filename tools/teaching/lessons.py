@@ -27,6 +27,7 @@ CONFIRMING_NODES = 1_000_000
 LEVEL = 15  # centipawns either side of the score wanted
 _NARROW = 0.002  # of ordinary positions. Small errors add up over a wide scope, and cost games
 _FIRST_TEST = re.compile(r"phase >= \d+|\w+\.pawns@([c-f][3-6],?)+ = [1-9]")
+_UNMOVED_PAWN = re.compile(r"us\.pawns@[a-h]2 |them\.pawns@[a-h]7 ")
 _LEAST_NODES = 10_000
 _ROUNDS, _MOST_ADDED = 2, 6
 
@@ -121,6 +122,7 @@ def induced_scope(judge: Judge, case: Case, share: float = _NARROW, context: Seq
     samples = ordinary_samples()
     rest = single_out([case], samples, judge.searcher.evaluator.base.induction, share=share)[0]
     rest = [test for test in rest if " v " not in test and not test.split()[0].endswith(".queens")]
+    rest = [test for test in rest if not _UNMOVED_PAWN.match(test)]
     first = [test for test in rest if _FIRST_TEST.fullmatch(test)]
     tests = [*material_tests(as_white(case.positions[0], case.side)), *first, *context]
     for test in rest:

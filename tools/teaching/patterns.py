@@ -150,7 +150,9 @@ def telling_features(board: chess.Board) -> dict[str, float]:
     if not phase_of(board):
         found |= dict.fromkeys((*for_both("opposition"), "them.king@us.square_of_passed_pawns"), 1.0)
     for side, colour in _SIDES.items():
-        found |= {f"{side}.pawns@{chess.square_name(square)}": 0.9 for square in board.pieces(chess.PAWN, colour)}
+        for square in board.pieces(chess.PAWN, colour):
+            is_unmoved = chess.square_rank(square) == (1 if colour else 6) and not is_ending(board)
+            found[f"{side}.pawns@{chess.square_name(square)}"] = 0.5 if is_unmoved else 0.9
     return found
 
 
@@ -164,14 +166,19 @@ def said_once(tests: Sequence[str]) -> list[str]:
 
 
 def move_tests(board: chess.Board, move: chess.Move) -> list[str]:
-    """What a move is about: the piece, what it takes, and a pawn that is driving it. Before the ending, plans turn on
-    where the kings are. In the opening a move is right only at its moment, so the development counts too."""
+    """What a move is about: the piece, what it takes, a pawn that is driving it, and the pawns that a pawn goes to
+    meet. Before the ending, plans turn on where the kings are, and on which central pawns are gone. In the opening a
+    move is right only at its moment, so the development counts too."""
     origin, involved = move.from_square, [move.from_square, move.to_square]
     involved += board.attackers(chess.BLACK, origin) & board.pawns
+    if board.pawns & chess.BB_SQUARES[origin]:
+        files = chess.BB_FILES[max((origin & 7) - 1, 0) : (origin & 7) + 2]
+        involved += board.pieces(chess.PAWN, chess.BLACK) & sum(files) & ~chess.BB_RANK_7
     pieces = ((square, piece) for square in involved if (piece := board.piece_at(square)))
     tests = [f"{_set_name('us' if p.color else 'them', p.piece_type)}@{chess.square_name(s)}" for s, p in pieces]
     if not is_ending(board):
         tests += _passed([f"{side}.king@{files}" for side in _SIDES for files in _KINGS_FILES], board)
+        tests += _passed([f"{side}.pawns@{file} = 0" for side in _SIDES for file in "cde"], board)
     homes = {"us": chess.BB_RANK_1, "them": chess.BB_RANK_8}
     at_home = {side: ((board.knights | board.bishops) & rank).bit_count() for side, rank in homes.items()}
     if sum(at_home.values()) >= _UNDEVELOPED:

@@ -1,7 +1,7 @@
 """Positions in a scope that the author did not show."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
 
 import chess
@@ -49,11 +49,24 @@ def shifted(start: chess.Board, chance: random.Random) -> chess.Board:
     return board
 
 
+def _offspring(tests: Sequence[str], parents: Sequence[chess.Board], chance: random.Random) -> dict[str, chess.Board]:
+    children = [shifted(chance.choice(parents), chance) for _ in range(_OFFSPRING)]
+    return {board.epd(): board for board in inside(tests, [child for child in children if child.is_valid()])}
+
+
+def _quiet(boards: Iterable[chess.Board]) -> list[chess.Board]:
+    return [board for board in boards if not board.is_check() and any(board.legal_moves)]
+
+
+def next_to(tests: Sequence[str], boards: Sequence[chess.Board], chance: random.Random) -> list[chess.Board]:
+    """Legal positions that pass the tests for White, and are one displaced piece from one of `boards`."""
+    broods = (_offspring(tests, boards, chance) for _ in range(_GENERATIONS if boards else 0))
+    return _quiet({epd: board for brood in broods for epd, board in brood.items()}.values())
+
+
 def rearrangements(tests: Sequence[str], start: chess.Board, chance: random.Random) -> list[chess.Board]:
     """Legal positions with the same material that pass the tests for White, spreading out from `start`."""
     found = {start.epd(): start}
     for _ in range(_GENERATIONS):
-        parents = list(found.values())
-        children = [shifted(chance.choice(parents), chance) for _ in range(_OFFSPRING)]
-        found |= {board.epd(): board for board in inside(tests, [child for child in children if child.is_valid()])}
-    return [board for board in found.values() if not board.is_check() and any(board.legal_moves)]
+        found |= _offspring(tests, list(found.values()), chance)
+    return _quiet(found.values())
