@@ -23,6 +23,9 @@ GAMES = "--games 2 --nodes 200"
 SESSION = f"""
 init mine
 case add french --base mine {FRENCH} --set us.space=150% --set them.knight@d7=300 --best c5
+case add one --base mine {FRENCH} --when us.queens
+case add two --base mine {FRENCH} --when us.queens --when us.rooks
+case add three --base mine {FRENCH} --when us.queens --when us.rooks --when us.knights
 case import p.epd --base mine --json
 case list --base mine --limit 1 --json
 case show french --base mine --json

@@ -31,6 +31,12 @@ WHEN = ["us.pawns@d4 = 1", "us.pawns@c,e = 0"]
         ("us.king@a-c", "our king is on files a-c"),
         ("not opposite_bishops", "there are no opposite bishops"),
         ("us.material - them.material <= -2", "we are at least 2 down in material"),
+        (
+            "us.king_distance@them.knights - them.king_distance@them.knights <= -2",
+            "our king's distance from their knight, less their king's distance from their knight, is at most -2",
+        ),
+        ("us.pawns@a-d > them.pawns@a-d", "we are ahead in pawns on the queenside"),
+        ("us.knights > them.bishops", "the number of our knights, less the number of their bishops, is at least 1"),
         ("us.rooks > them.rooks", "we are ahead in rooks"),
         ("phase > 4 and phase < 9", "the phase is 5 to 8 of 24"),
         ("KRP v KR", "we have rook and pawn against rook"),

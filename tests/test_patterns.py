@@ -129,7 +129,7 @@ def test_nearest_retrieval_goes_on_where_the_trees_stop():
     assert all(np.less_equal(*depths)) and sum(depths[0]) < sum(depths[1])
 
 
-def test_a_copy_of_every_case_that_a_position_retrieves_changes_no_score(standard, tmp_path):
+def test_a_copy_of_every_case_that_a_position_retrieves_changes_no_score_and_no_advice(standard, tmp_path):
     boards, learned = [chess.Board(CARLSBAD), *SAMPLE], standard.base.learned
     nodes = {node for board in boards[:4] for path in explain(standard, board).paths for node in path.nodes}
     texts = {f"c{node}": text_of_learned(pattern_case(learned, node)) for node in nodes}
@@ -138,6 +138,7 @@ def test_a_copy_of_every_case_that_a_position_retrieves_changes_no_score(standar
     assert len(names(copied, boards[0])) > 20 and max(gaps) <= 1 and np.mean(gaps) < 0.1
     for board in boards[:4]:
         assert abs(explain(copied, board).lines[-1].score) < 1.5
+        assert advice_on(copied, board.fen()) == advice_on(standard, board.fen())
 
 
 @pytest.mark.parametrize("parent", ["compact", STORED / "men"])
@@ -293,3 +294,26 @@ def test_squares_too_great_for_a_byte_are_scored_in_full():
     assert len(attached(evaluator.compiled, "carries")) and not len(attached(Evaluator(base).compiled, "carries"))
     # The explanation reads the squares from the settings, and its last line takes up whatever the kernel differs by.
     assert all(abs(explain(evaluator, board).lines[-1].score) < 1.5 for board in SAMPLE[:100])
+
+
+def test_a_case_that_is_off_says_so(tmp_path):
+    base = write_base(tmp_path, "standard")
+    run("case", "remove", "centre-cde_d4e3_c6d5", "--base", base)
+    assert (
+        "centre-cde_d4e3_c6d5 (for White) is switched off"
+        in run("explain", CARLSBAD, "--base", base, "--nodes", 100).stdout
+    )
+
+
+def test_a_title_says_who_has_the_bishops_and_who_the_pawns(standard):
+    position = "r1b2rk1/pp2bppp/4pn2/8/8/2NBPN2/PPP2PPP/R4RK1 w"
+    assert "Black's bishop pair, White " in advice_on(standard, position)
+    assert "White's bishop pair, Black " in advice_on(standard, chess.Board(position).mirror().fen())
+
+
+def test_the_index_has_each_authored_case_once():
+    def listed(tree):
+        return [*tree["cases"], *(name for child in tree["children"] for name in listed(child))]
+
+    wanted = [case.name for case in load_base("classics").cases if not case.man]
+    assert sorted(listed(run_json("index", "--base", "classics", "--levels", 0)["tree"])) == sorted(wanted)

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from ..components import PARTS
 from ..components import pattern_keys as trees
+from ..components.view import LANES
 from ..model.features import ENDING_PHASE
+from ..model.learned import SCALE
 from ..model.turning import words_for
 from .exchanges import best_capture
 from .material_words import colour_name, men_of, squares_words, worth
@@ -18,13 +20,13 @@ from .notes import addressed
 from .posts import Post
 from .retrieved import Path
 from .structures import phase_of
-from .titles import Title, title_of
+from .titles import ONE_SIDE, Title, title_of
 
 _MOST_KINDS = 2  # of piece, for each side
 _RAISED, _LEAST_EFFECT = 1.25, 4  # for a percentage to be named: its ratio, and its centipawns here
 _DRAWISH, _CLOSE = 0.8, 3  # a scale, and a lead in pawns
 _TECHNICAL = 6  # pieces and pawns. So small an ending is a matter of exact play, where general advice misleads
-_IN_FLUX = 2  # pawns that the mover can take at once, so that the material on the board will not last
+_IN_FLUX = 2  # pawns that the mover can take at once, so that neither the material nor the squares will last
 _NAMED = {trees.CENTRE: 40, trees.MATERIAL: 25, trees.PASSERS: 20}  # what a usual title adds to a pattern's weight
 # The sums of the other parts hold large constants, so a percentage on one of them is not what it seems to be.
 _TELLING = (
@@ -71,7 +73,7 @@ def _emphasis(paths: Sequence[Path], parts: NDArray[np.float64], ratios: NDArray
     """The one raised percentage that does most here, with its effect. The other trees must not undo it."""
     found = [("", 0.0)]
     for path, part in ((path, part) for path in paths for part in _TELLING_PARTS):
-        ratio, place = path.ratios[part.lane], (int(not path.us), part.lane)
+        ratio, place = path.as_edited[part.lane], (int(not path.us), part.lane)
         effect = abs(parts[place] * (1 - 1 / ratio))
         if min(ratio, ratios[place]) >= _RAISED and effect >= _LEAST_EFFECT:
             amount = round((ratio - 1) * 20) * 5
@@ -102,6 +104,9 @@ def _heading(paths: Sequence[Path]) -> tuple[str, Title, chess.Color]:
     owner = path.us != (tree == trees.THEIR_KING or title.ours is False)
     if tree in (trees.OUR_KING, trees.THEIR_KING, trees.PASSERS) or text.endswith("majority"):
         text = f"{colour_name(owner)}'s {text[0].lower()}{text[1:]}"
+    elif tree == trees.MATERIAL:
+        text = text.replace(ONE_SIDE, colour_name(path.us == ((path.pattern.lead or 0) > 0)))
+        text = text.replace("The bishop pair", f"{colour_name(owner)}'s bishop pair")
     return text, title, owner
 
 
@@ -115,7 +120,7 @@ def _advice(paths: Sequence[Path], posts: Sequence[Post], emphasis: tuple[str, f
         remark = f"{colour_name(worst.path.us)}'s {piece} is poorly placed."
     if is_ending or board.occupied.bit_count() <= _TECHNICAL:
         remark, effect = remark * bool(worst), 0.0
-    if (scale := min(path.scale for path in paths)) <= _DRAWISH and is_ending and _is_close(board):
+    if (scale := min(path.as_edited[SCALE] for path in paths)) <= _DRAWISH and is_ending and _is_close(board):
         remark, effect = "An advantage is hard to turn into a win here.", 100 * (1 - scale)
     praised = [post for post in posts if post.worth > 0]
     against = "Against it, " * all(post.path.pattern.tree == trees.THEIR_KING for post in praised)
@@ -161,9 +166,10 @@ def advice_from(
     subjects, ratios = defaultdict[tuple[int, bool] | None, list[Path]](list), np.ones_like(parts)
     for path in paths:
         subjects[_subject(path)].append(path)
-        ratios[int(not path.us)] *= path.ratios
+        ratios[int(not path.us)] *= path.as_edited[:LANES]
     if best_capture(board) >= _IN_FLUX:
         subjects.pop((trees.MATERIAL, True), None)
+        posts = ()
     found = (
         _advice(own, [post for post in posts if post.path in own], _emphasis(own, parts, ratios), board)
         for subject, own in subjects.items()

@@ -81,6 +81,8 @@ def _together(case: Case, other: Case, turned: bool) -> list[str]:
         for key in ours
         if key in theirs
     ]
+    if case.prefers and other.prefers and not turned and case.prefers.moves != other.prefers.moves:
+        words.append("they prefer different moves, and the search picks between them")
     one, two = case.function, other.function
     if one.scale != 1 and two.scale != 1:
         words.append(f"scale: {one.scale * two.scale:.0%}")
@@ -126,7 +128,9 @@ def measure_impact(base: Base, case: Case, sample: Sequence[chess.Board]) -> Imp
         sides = {match.us for match in matches if match.case is case}
         if sides:
             impact.governed.append(Governed(board, before, after, place >= len(sample)))
-            met.update({(numbers[id(m.case)], m.us not in sides) for m in matches if m.case is not case})
+            met.update(
+                {(numbers[id(m.case)], m.us not in sides) for m in matches if m.case is not case and m.case.name}
+            )
         else:
             impact.moved_outside += before != after
     for (number, turned), positions in met.most_common():

@@ -97,3 +97,7 @@ def switched_off(case: Case) -> Case:
     """A case that takes a learned one's place, and does nothing."""
     man = case.man and replace(case.man, weights=((0.0, 0.0),) * len(case.man.weights))
     return replace(case, function=Function(), man=man, learned=None)
+
+
+def is_off(case: Case) -> bool:
+    return bool(case.replaces) and not (case.learned or case.man or case.prefers) and case.function == Function()

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import chess
 
-from ..board.samples import from_boards
-from ..index.measuring import passing
+from ..index.measuring import holds_in
 from ..model.scopes import formula_of, parse_test
 from ..model.turning import turn_test, turn_words, words_for
 from .material_words import colour_name
@@ -36,7 +35,7 @@ class Note:
             return ""
         if text.startswith("Castle") and not board.has_castling_rights(us):
             return ""
-        holds = not self.needs or passing(formula_of(map(parse_test, self.needs)), from_boards([board]))[0, int(not us)]
+        holds = not self.needs or holds_in(formula_of(map(parse_test, self.needs)), board, us)
         return text if holds else ""
 
 

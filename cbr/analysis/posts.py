@@ -98,14 +98,17 @@ def _from_centre(square: chess.Square) -> int:
     return min(chess.square_distance(square, each) for each in chess.scan_forward(chess.BB_CENTER))
 
 
-def _within_reach(side: Side, origin: chess.Square) -> chess.SquareSet:
-    """Where a player might send the piece: two moves away, or three to bring a minor piece forward. A king goes
-    further, but not away from the centre."""
-    kind = side.board.piece_type_at(origin)
+def _within_reach(side: Side, origin: chess.Square) -> list[chess.Square]:
+    """Where a player might send the piece. Other moves may be good, but they are no advice on where it belongs."""
+    kind, rank, near = side.board.piece_type_at(origin), side.rank(origin), side.reach(origin, 2)
     if kind == chess.KING:
-        return chess.SquareSet(s for s in side.reach(origin, _KINGS_WALK) if _from_centre(s) <= _from_centre(origin))
-    further = side.reach(origin, 3) if kind in (chess.KNIGHT, chess.BISHOP) else ()
-    return side.reach(origin, 2) | [square for square in further if side.rank(square) > side.rank(origin)]
+        return [s for s in side.reach(origin, _KINGS_WALK) if _from_centre(s) <= _from_centre(origin)]
+    if kind == chess.ROOK:
+        files = {pawn & 7 for each in (side, side.other) for pawn in each.passed_pawns()}
+        return [s for s in near if side.rank(s) == rank == 1 or side.rank(s) == 7 or s & 7 in files]
+    further = [square for square in side.reach(origin, 3) if side.rank(square) > rank and kind != chess.QUEEN]
+    least = rank if kind == chess.KNIGHT else 2
+    return [*further, *(square for square in near if side.rank(square) >= least)]
 
 
 def _can_stay(board: chess.Board, us: chess.Color, square: chess.Square) -> bool:

@@ -8,9 +8,11 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
+from ..components import PARTS, PLACEMENT
 from ..components.pattern_keys import TREES
 from ..components.view import LANES
 from ..evaluator import Evaluator, Match, Weighing
+from ..model.codes import ADD, MULTIPLY
 from ..model.learned import BONUS, FIRST_SQUARE, PER_MILLE, SCALE, TARGETS, LearnedCases
 from ..model.patterns import Pattern
 
@@ -23,6 +25,7 @@ class Path:
     us: chess.Color
     nodes: tuple[int, ...]
     replaced: frozenset[int]  # those that an authored case has switched off
+    stand_ins: tuple[Match, ...]  # the cases that have done so
     taper: float
 
     @functools.cached_property
@@ -44,6 +47,21 @@ class Path:
     def _in_force(self) -> NDArray[np.float64]:
         return self._values([node for node in self.nodes if node not in self.replaced])
 
+    @functools.cached_property
+    def as_edited(self) -> NDArray[np.float64]:
+        """The values in force, with what the stand-ins say in the place of the cases that they replace."""
+        values = self._in_force.copy()
+        for match in self.stand_ins:
+            values[SCALE] *= match.case.function.scale
+            for setting in (each for each in match.case.function.settings if each.whose != "them"):
+                amount = np.dot(setting.amounts, (self.taper, 1 - self.taper))
+                if setting.action == MULTIPLY:
+                    values[[part.lane for part in PARTS if set(part.span) <= set(setting.terms)]] *= amount
+                elif setting.action == ADD:
+                    places = (term - PLACEMENT[0] for term in setting.terms if term in PLACEMENT)
+                    values[[FIRST_SQUARE + (place ^ (7 * match.mirrored)) for place in places]] += amount
+        return values
+
     @property
     def ratios(self) -> NDArray[np.float64]:
         """Return the ratio in force for each part."""
@@ -54,10 +72,6 @@ class Path:
         return self._values(list(self.replaced))[:LANES]
 
     @property
-    def scale(self) -> float:
-        return float(self._in_force[SCALE])
-
-    @property
     def bonus(self) -> float:
         return float(self._in_force[BONUS])
 
@@ -66,7 +80,7 @@ class Path:
 
     def worth(self, kind: chess.PieceType, square: chess.Square) -> float:
         """Return the bonus for one of our pieces on a square of the real board."""
-        return float(self._in_force[self._target(kind, square)])
+        return float(self.as_edited[self._target(kind, square)])
 
     def squares(self, board: chess.Board, replaced: bool = False) -> float:
         """What our pieces gain where they stand, by the cases in force or else by those switched off."""
@@ -85,10 +99,12 @@ def paths_of(evaluator: Evaluator, weighing: Weighing, matches: Sequence[Match])
     """White's first. A tree in which no case holds has none."""
     learned, paths = evaluator.base.learned, []
     for us, deepest in zip((chess.WHITE, chess.BLACK), weighing.deepest, strict=True):
-        names = {match.case.replaces for match in matches if match.us == us and not match.case.man} - {""}
+        own = [match for match in matches if match.us == us and match.case.replaces and not match.case.man]
         for node in (node for node in deepest if node >= TREES):
             assert learned
             nodes = tuple(learned.path(node))
-            replaced = frozenset(each for each in nodes if names and learned.pattern(each).name in names)
-            paths.append(Path(learned, us, nodes, replaced, weighing.taper))
+            named = {learned.pattern(each).name: each for each in nodes} if own else {}
+            stand_ins = tuple(match for match in own if match.case.replaces in named)
+            replaced = frozenset(named[match.case.replaces] for match in stand_ins)
+            paths.append(Path(learned, us, nodes, replaced, stand_ins, weighing.taper))
     return paths

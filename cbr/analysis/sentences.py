@@ -23,6 +23,7 @@ PAWN_WON = 50  # the least change of score at which a line's gain of material is
 _WINNING = 300
 _VERDICTS = ((_WINNING, "is winning"), (100, "is clearly better"), (35, "is a little better"))
 _MOST_MOTIFS, _MATE_PLIES = 2, 9
+_NEARLY_BARE = 6  # pieces and pawns, with which no king has a shelter to speak of
 _MISPLACED = 15  # centipawns that a piece would gain on the square where it belongs
 
 
@@ -73,6 +74,8 @@ def mating_line(board: chess.Board, moves: Sequence[chess.Move]) -> tuple[str, t
 def _observed(board: chess.Board, scores: Mapping[str, float], only: chess.Color | None = None) -> Iterator[Reason]:
     """The components that count for most, wherever the board shows why. The scores are White's."""
     for name, score in sorted(scores.items(), key=lambda each: -abs(each[1])):
+        if name == "king_shelter" and board.occupied.bit_count() <= _NEARLY_BARE:
+            continue
         if abs(score) >= _NOTABLE and only in (None, score > 0) and (seen := observe(name, board, score > 0)):
             yield Reason(f"{seen.text} ({name.replace('_', ' ')} {in_pawns(score)})", seen.squares, name)
 
@@ -91,6 +94,7 @@ def _static_reasons(board: chess.Board, found: Explanation, score: int) -> Itera
     for name in ("scale", "drawishness"):
         if abs(score) < _WINNING and abs(net.get(name, 0)) >= max(_DISAGREEMENT, abs(found.score) / 2):
             yield Reason(f"such an ending is hard to win ({name} {in_pawns(net[name])})", (), name)
+            break
     first = list(islice(_observed(board, net, score > 0), 1))
     rest = (reason for reason in _observed(board, net) if reason not in first)
     yield from first

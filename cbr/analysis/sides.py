@@ -57,14 +57,16 @@ class Side:
         return first != target and self.board.color_at(first) == self.colour
 
     def reach(self, origin: chess.Square, moves: int) -> chess.SquareSet:
-        """Where the piece could get in so many moves, if only the pawns were in its way."""
-        bare, reached = chess.BaseBoard(None), chess.SquareSet([origin])
-        bare.set_piece_map(self.board.piece_map(mask=self.board.pawns))
+        """Where the piece could get in so many moves, by empty squares that no enemy pawn guards."""
+        board, reached = self.board.copy(stack=False), chess.SquareSet([origin])
+        piece, guarded = board.remove_piece_at(origin), chess.SquareSet()
+        for pawn in self.other.men(chess.PAWN):
+            guarded |= board.attacks(pawn)
         for _ in range(moves):
             for square in list(reached):
-                bare.set_piece_at(square, self.board.piece_at(origin))
-                reached |= bare.attacks(square) - self.board.pawns
-                bare.remove_piece_at(square)
+                board.set_piece_at(square, piece)
+                reached |= board.attacks(square) - board.occupied - guarded
+                board.remove_piece_at(square)
         return reached
 
     def safe_moves(self, square: chess.Square) -> int:

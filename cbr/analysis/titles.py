@@ -12,6 +12,7 @@ from .material_words import NUMBERS, listed
 from .notes import NO_NOTE, Note
 from .structures import Structure, demands, structures
 
+ONE_SIDE = "one side"  # in a title: whichever has more pawns
 _OUTSIDE, _CENTRAL = 0b11000011, 0b00011000  # files
 
 
@@ -110,7 +111,7 @@ def _material_title(ours: Army, theirs: Army, opposite: bool) -> Title | None:
         if not ours.minors:
             return Title("Heavy pieces", Note("The safer king matters more than a pawn."))
         if not ours.queens and ours.rooks + (ours.minors or 0) >= 4:
-            return Title("Queenless middlegame", Note("The king may stay in the centre, but is not yet safe there."))
+            return Title("Queenless middlegame", Note("Weak pawns and open files now count for more than an attack."))
         return None
     gaps = (ours.queens - theirs.queens, ours.rooks - theirs.rooks, (ours.minors or 0) - (theirs.minors or 0))
     return _IMBALANCES.get(max(gaps, (-gaps[0], -gaps[1], -gaps[2])))
@@ -174,9 +175,10 @@ def _of_material(pattern: Pattern) -> Title:
     if ours.pawns is not None and theirs.pawns is not None:
         more, fewer = (NUMBERS[count] for count in sorted((ours.pawns, theirs.pawns), reverse=True))
         noun = "pawn" if more == "one" else "pawns"
-        pawns = f"{more} {noun} {'each' if more == fewer else 'against ' + fewer.replace('no', 'none')}"
+        uneven = f"{ONE_SIDE} with {more} {noun} against {fewer.replace('no', 'none')}"
+        pawns = f"{more} {noun} each" if more == fewer else uneven
         return replace(title, text=f"{title.text}, {pawns.replace('no pawns each', 'no pawns')}")
-    return replace(title, text=f"{title.text}, one side {_lead_words(lead, MOST_PAWNS_AHEAD)} up") if lead else title
+    return replace(title, text=f"{title.text}, {ONE_SIDE} {_lead_words(lead, MOST_PAWNS_AHEAD)} up") if lead else title
 
 
 def _of_passers(pattern: Pattern) -> Title:

@@ -1,26 +1,28 @@
 """Tracing retrieval: the questions asked of a position, the tests that a case fails, and the shape of the trees."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, takewhile
 
 import chess
 import numpy as np
 
+from ..board.samples import from_boards
 from ..components.pattern_keys import TREES
 from ..evaluator import Evaluator
-from ..index.compile_base import index_of, wings_of
+from ..index.compile_base import wings_of
 from ..index.compile_patterns import bare_trees
 from ..index.induction import failed_tests
-from ..index.measuring import count_terms, measure_boards, measure_samples
-from ..index.scope_tree import Branch
+from ..index.measuring import count_terms, measure_boards, passing_each
 from ..model.cases import Base, Case
 from ..model.conditions import feature_text
 from ..model.features import Feature
 from ..model.patterns import TREE_NAMES
-from ..model.scopes import Question, Test, conjuncts, features_in, holds, mirrored
+from ..model.scopes import AllOf, Formula, Test, conjuncts, features_in, holds, mirrored
+from ..model.turning import words_for
 from .titles import title_of
-from .wording import answer_words
+from .wording import formula_words
 
 _BRANCHES_SHOWN = 3
 
@@ -30,16 +32,21 @@ def _values(board: chess.Board, us: chess.Color, features: Iterable[Feature]) ->
     return dict(zip(wanted, measure_boards([(board, us)], wanted)[0].tolist(), strict=True))
 
 
-def index_answers(base: Base, board: chess.Board) -> dict[chess.Color, list[tuple[Question, bool]]]:
-    """List the questions that the index asks and their answers, with each colour as `us`."""
-    root, paths = index_of(base), {}
-    for us in (chess.WHITE, chess.BLACK):
-        branch, paths[us] = root, []
-        while question := branch.question:
-            answer = holds(question, _values(board, us, features_in(question)).__getitem__)
-            paths[us].append((question, answer))
-            branch = branch.children[answer]
-    return paths
+def _scopes(base: Base, wings: Iterable[tuple[int, bool]]) -> list[tuple[str, list[Formula]]]:
+    """Give each case's name, with its tests in their order."""
+    cases = ((base.cases[number], wing) for number, wing in wings)
+    return [(case.name, [mirrored(t.formula) if wing else t.formula for t in case.tests]) for case, wing in cases]
+
+
+def index_answers(base: Base, board: chess.Board) -> dict[chess.Color, list[str]]:
+    """Say how far the position gets down each branch of the index, with each colour as `us`."""
+    scopes = [tests for _, tests in _scopes(base, wings_of(base))]
+    held = passing_each(chain.from_iterable(scopes), from_boards([board]))
+
+    def passed(us: chess.Color) -> Iterable[Formula]:
+        return {test: None for tests in scopes for test in takewhile(lambda test: held[test][0, int(not us)], tests)}
+
+    return {us: [words_for(us, formula_words(test)) for test in passed(us)] for us in chess.COLORS}
 
 
 @dataclass(frozen=True)
@@ -72,20 +79,13 @@ class Subtree:
 
     answer: str
     share: float
-    cases: tuple[str, ...] = ()  # at a leaf
+    cases: tuple[str, ...] = ()  # that have no further test
     children: tuple["Subtree", ...] = ()
     hidden: int = 0  # cases beneath it that are not shown
 
     @property
     def depth(self) -> int:
         return max((1 + child.depth for child in self.children), default=0)
-
-
-def _answers(samples: np.ndarray, questions: Iterable[Question]) -> dict[Question, np.ndarray]:
-    asked = list(dict.fromkeys(questions))
-    features = list({feature: None for question in asked for feature in features_in(question)})
-    columns = dict(zip(features, measure_samples(samples, features).reshape(2 * len(samples), -1).T, strict=True))
-    return {q: columns[q.feature] - (columns[q.minus] if q.minus else 0) >= q.threshold for q in asked}
 
 
 def shares_governed(base: Base, boards: Sequence[chess.Board]) -> dict[str, float]:
@@ -95,27 +95,24 @@ def shares_governed(base: Base, boards: Sequence[chess.Board]) -> dict[str, floa
 
 
 def index_tree(base: Base, samples: np.ndarray) -> Subtree:
-    root, names = index_of(base), [base.cases[number].name for number, _ in wings_of(base)]
+    """The authored cases by their tests, each case once. Those that begin alike share a branch."""
+    scopes = _scopes(base, (each for each in wings_of(base) if not each[1]))
+    held = passing_each((test for _, tests in scopes for test in tests), samples)
 
-    def questions(branch: Branch) -> Iterable[Question]:
-        yield from filter(None, [branch.question])
-        for child in branch.children:
-            yield from questions(child)
+    def subtree(answer: str, below: list[tuple[str, list[Formula]]], here: np.ndarray) -> Subtree:
+        branches, children = defaultdict[Formula, list[tuple[str, list[Formula]]]](list), list[Subtree]()
+        for name, tests in (each for each in below if each[1]):
+            branches[tests[0]].append((name, tests))
+        for branch in branches.values():
+            columns = zip(*(tests for _, tests in branch), strict=False)
+            shared = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
+            rest = [(name, tests[len(shared) :]) for name, tests in branch]
+            reached = np.logical_and.reduce([here, *(held[test] for test in shared)])
+            children.append(subtree(formula_words(AllOf(tuple(shared))), rest, reached))
+        ended = tuple(name for name, tests in below if not tests)
+        return Subtree(answer, float(here.mean()), ended, tuple(sorted(children, key=lambda child: -child.share)))
 
-    answers = _answers(samples, questions(root))
-
-    def subtree(branch: Branch, answer: str, here: np.ndarray) -> Subtree:
-        if not (question := branch.question):
-            return Subtree(
-                answer, float(here.mean()), tuple(dict.fromkeys(names[scope] for scope in branch.candidates))
-            )
-        both = (
-            subtree(branch.children[y], answer_words(question, y), here & (answers[question] == y))
-            for y in (True, False)
-        )
-        return Subtree(answer, float(here.mean()), (), tuple(both))
-
-    return subtree(root, "Authored cases", np.ones(2 * len(samples), bool))
+    return subtree("Authored cases", scopes, np.ones((len(samples), 2), bool))
 
 
 def learned_trees(base: Base, samples: np.ndarray, levels: int) -> list[Subtree]:

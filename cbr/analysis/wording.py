@@ -5,9 +5,9 @@ import re
 import chess
 
 from ..model.codes import STEPS
-from ..model.conditions import Condition, conditions, feature_text, places_text, plain_conditions
+from ..model.conditions import Condition, feature_text, places_text, plain_conditions
 from ..model.features import REGIONS, Feature, split_feature
-from ..model.scopes import Formula, Question, alternatives
+from ..model.scopes import Formula, alternatives
 from .material_words import NUMBERS, VALUES, Men, army_words, ending_words, squares_words
 
 _REGION_WORDS = {"light": "on light squares", "dark": "on dark squares", "centre": "in the centre"}
@@ -82,11 +82,36 @@ def _amount(low: int | None, high: int | None, spelled: bool = False) -> str:
     return f"{say(low)} to {say(high)}"
 
 
+def _noun(name: str) -> str:
+    return _NOUNS.get(bare := _whose(name)[1], bare.replace("_", " "))
+
+
+def _target(squares: int, region: str) -> str:
+    """What a distance is measured to."""
+    if not region:
+        return places_words(squares).removeprefix("on ").removeprefix("in ") or "it"
+    owner, men = _whose(region)
+    noun = _TARGETS.get(men, men.replace("_", " ").removesuffix("s"))
+    return f"{owner or 'the'} {noun} {places_words(squares)}".rstrip()
+
+
+def _quantity(feature: Feature) -> str:
+    """Name what a feature measures, as in `our king's distance from their knight`."""
+    name, squares, region = split_feature(feature)
+    whose, bare = _whose(name)
+    if whose and feature.method == STEPS:
+        return f"{whose} {bare.removesuffix('_distance')}'s distance from {_target(squares, region)}"
+    if pattern := _MEASURES.get(bare):
+        return pattern.format(whose).removesuffix(" is")
+    return f"the number of {f'{whose} {_noun(name)}'.lstrip()} {_where(squares, region)}".rstrip()
+
+
 def _comparison(condition: Condition, minus: Feature) -> str:
     ours, theirs, low, high = feature_text(condition.feature), feature_text(minus), condition.low, condition.high
-    if ours.removeprefix("us.") != theirs.removeprefix("them."):
-        return f"{ours} less {theirs} is {_amount(low, high)}"
-    noun = _NOUNS.get(_whose(ours)[1], _whose(ours)[1].replace("_", " "))
+    name, squares, region = split_feature(condition.feature)
+    if ours.removeprefix("us.") != theirs.removeprefix("them.") or condition.feature.method == STEPS:
+        return f"{_quantity(condition.feature)}, less {_quantity(minus)}, is {_amount(low, high)}"
+    noun = f"{_noun(name)} {_where(squares, region)}".rstrip()
     plain = {(0, 0): "level", (1, None): "ahead", (None, -1): "behind", (0, None): "not behind"}
     if words := (plain | {(None, 0): "not ahead"}).get((low, high)):
         return f"we are {words} in {noun}"
@@ -99,11 +124,7 @@ def _comparison(condition: Condition, minus: Feature) -> str:
 
 def _distance_words(condition: Condition) -> str:
     (name, squares, region), low, high = split_feature(condition.feature), condition.low or None, condition.high
-    (whose, bare), (owner, men) = _whose(name), _whose(region)
-    target = places_words(squares).removeprefix("on ").removeprefix("in ") or "it"
-    if region:
-        noun = _TARGETS.get(men, men.replace("_", " ").removesuffix("s"))
-        target = f"{owner or 'the'} {noun} {places_words(squares)}".rstrip()
+    (whose, bare), target = _whose(name), _target(squares, region)
     piece = f"{whose} {bare.removesuffix('_distance')}"
     if not low and high in (0, 1):
         beside = "next to" if region.endswith(("pawns", "king")) else "on or next to"
@@ -148,7 +169,7 @@ def condition_words(condition: Condition) -> str:
         return f"{guard} {kind.removesuffix('_attacks')} guards the path of {whose} passed pawn"
     if bare == "king":
         return f"{whose} king is {'' if some else 'not '}{where or 'on the board'}"
-    low, noun = 0 if condition.high == 0 else condition.low or None, _NOUNS.get(bare, bare.replace("_", " "))
+    low, noun = 0 if condition.high == 0 else condition.low or None, _noun(name)
     amount = (
         "a"
         if low == 1 and (condition.high is None or condition.feature.most == 1)
@@ -197,7 +218,3 @@ def formula_words(formula: Formula) -> str:
         if (theirs := ours.replace("we", "they", 1)) in words:
             words = [ours.replace("we have", "each side has") if w == ours else w for w in words if w != theirs]
     return f"{'; '.join(words[:-1])}; and {words[-1]}" if len(words) > 2 else " and ".join(words) or "always"
-
-
-def answer_words(question: Question, answer: bool) -> str:
-    return condition_words(conditions([(question, answer)])[0])

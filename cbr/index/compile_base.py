@@ -24,7 +24,6 @@ from .compile_patterns import attach_learned
 from .compile_scopes import CompiledScopes, as_blocks
 from .measuring import measurements, packed_weights
 from .overrides import cancelling_cases
-from .scope_tree import Branch, bounds_of, grow_index
 
 _SPANS = [component.span for component in COMPONENTS.values()]
 _COMPONENT_OF = [number for number, span in enumerate(_SPANS) for _ in span]
@@ -75,11 +74,6 @@ def scope_of(case: Case, other_wing: bool) -> Formula:
     assert case.when is not None, "scopes are induced before a base is used"
     formula = formula_of(case.when)
     return mirrored(formula) if other_wing else formula
-
-
-def index_of(base: Base) -> Branch:
-    """A tree that shows people how the scopes divide positions. Its candidates are indices into `wings_of`."""
-    return grow_index([bounds_of(scope_of(base.cases[n], wing)) for n, wing in wings_of(base)], base.induction)
 
 
 def compile_base(base: Base, profile: dict[str, int], prototypes: NDArray[Any] | None = None) -> CompiledBase:

@@ -1,6 +1,6 @@
 """The terms and features of many positions at once, counted by the code that plays."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -83,9 +83,10 @@ def measure_samples(samples: NDArray[Any], features: Sequence[Feature]) -> NDArr
     return values
 
 
-def passing(formula: Formula, samples: NDArray[Any]) -> NDArray[np.bool_]:
-    """Tell whether the formula holds, for each sample and with each colour as `us`."""
-    features = list(dict.fromkeys(features_in(formula)))
+def passing_each(formulas: Iterable[Formula], samples: NDArray[Any]) -> dict[Formula, NDArray[np.bool_]]:
+    """Tell whether each formula holds, for each sample and with each colour as `us`."""
+    formulas = dict.fromkeys(formulas)
+    features = list({feature: None for formula in formulas for feature in features_in(formula)})
     values = measure_samples(samples, features)
     columns = {feature: values[:, :, column] for column, feature in enumerate(features)}
 
@@ -96,7 +97,11 @@ def passing(formula: Formula, samples: NDArray[Any]) -> NDArray[np.bool_]:
             return ~answers(part.part)
         return np.logical_and.reduce([np.ones(values.shape[:2], bool), *map(answers, part.parts)])
 
-    return answers(formula)
+    return {formula: answers(formula) for formula in formulas}
+
+
+def passing(formula: Formula, samples: NDArray[Any]) -> NDArray[np.bool_]:
+    return passing_each([formula], samples)[formula]
 
 
 def holds_in(formula: Formula, board: chess.Board, us: chess.Color) -> bool:

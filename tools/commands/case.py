@@ -20,6 +20,7 @@ from ...cbr.analysis.material_words import colour_name
 from ...cbr.board.legality import read_position
 from ...cbr.errors import InputError
 from ...cbr.model.cases import Base
+from ...cbr.model.turning import words_for
 from ..authoring.copies import copy_of
 from ..authoring.importing import drafts_from
 from ..reports.bases import case_json, case_report
@@ -208,7 +209,7 @@ def list_cases(base: str, limit: int | None, as_json: bool) -> None:
         (
             each.name,
             f"met {each.learned.support:,} times" if each.learned else Path(each.source).parents[1].resolve().name,
-            each.title + f" (from {each.origin})" * bool(each.origin),
+            words_for(each.side or not each.learned, each.title) + f" (from {each.origin})" * bool(each.origin),
         )
         for each in cases
     ]

@@ -1,6 +1,6 @@
 """Reports about a base and its cases."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import chess
@@ -99,14 +99,6 @@ def neighbours_report(base: Base, neighbours: list[Neighbour]) -> Report:
     return Report("Similar cases", summary, {"base": base.name, "cases": entries}, outlines=outlines)
 
 
-def _pruned(subtree: Subtree) -> Subtree:
-    """Leave out the answers that lead to no case, and run together those that then have no alternative."""
-    children = [child for child in map(_pruned, subtree.children) if child.cases or child.children]
-    if len(children) == 1:
-        return replace(children[0], answer=f"{subtree.answer}; {children[0].answer}")
-    return replace(subtree, children=tuple(children))
-
-
 def _outline(subtree: Subtree) -> Outline:
     ending = ", ".join([*subtree.cases, *[f"{plural(subtree.hidden, 'more case')} beneath"] * bool(subtree.hidden)])
     text = f"{subtree.answer} ({subtree.share:.1%})" + f": {ending}" * bool(ending)
@@ -125,10 +117,7 @@ def index_report(base: Base, index: Subtree, learned: list[Subtree], shares: dic
         summary.append(
             f"Its {plural(len(base.older), 'learned case')} are of an older kind, whose trees are not drawn."
         )
-    summary.append(
-        "Percentages are of ordinary positions. Play walks the trees of learned cases. It asks the authored cases' "
-        "questions all at once, and then runs the other tests of those that are left."
-    )
+    summary.append("Percentages are of ordinary positions. Squares are named as if we were White.")
     data |= {"tree": asdict(index), "learned": [asdict(subtree) for subtree in learned]}
     ranked = sorted(shares.items(), key=lambda each: -each[1])
     table = Table(
@@ -137,6 +126,5 @@ def index_report(base: Base, index: Subtree, learned: list[Subtree], shares: dic
     bars = [
         Bars("The widest cases", ["Per cent of ordinary positions"], [(n, [100 * s]) for n, s in ranked[:_MOST_BARS]])
     ]
-    branches = tuple(branch for branch in map(_pruned, index.children) if branch.cases or branch.children)
-    outlines = [_outline(subtree) for subtree in [replace(index, children=branches)] * bool(shares) + learned]
+    outlines = [_outline(subtree) for subtree in [index] * bool(shares) + learned]
     return Report(f"The index of {base.name}", summary, data, [table], outlines=outlines, bars=bars if shares else [])

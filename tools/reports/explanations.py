@@ -10,6 +10,7 @@ from ...casebase.formats.cases import HINTS
 from ...cbr.analysis.advice import Advice
 from ...cbr.analysis.descriptions import function_words
 from ...cbr.analysis.explanation import LEARNED, Explanation
+from ...cbr.analysis.learned_cases import is_off
 from ...cbr.analysis.man_words import man_phrases
 from ...cbr.analysis.material_words import colour_name
 from ...cbr.analysis.wording import formula_words, places_words
@@ -27,6 +28,8 @@ _MOST_LEARNED_NAMED = 2  # patterns
 
 
 def describe_match(match: Match) -> str:
+    if is_off(match.case):
+        return harmless(f"{match.case.replaces} (for {colour_name(match.us)}) is switched off")
     title = f": {match.case.title}" if match.case.title else ""
     wing = ", on the other wing" if match.mirrored else ""
     source = f" (from {match.case.origin})" if match.case.origin else ""
@@ -128,7 +131,11 @@ def explanation_text(explanation: Explanation) -> str:
     lines = []
     for match in explanation.matches:
         lines.append(f"Case {describe_match(match)}")
-        lines.extend(textwrap.wrap(harmless(match.case.note), 100, initial_indent="  ", subsequent_indent="  "))
+        lines.extend(
+            textwrap.wrap(
+                harmless(match.case.note) * (not is_off(match.case)), 100, initial_indent="  ", subsequent_indent="  "
+            )
+        )
         if match.case.when:
             lines.append(f"  When: {harmless('; '.join(tests_for(match.case, match.us)))}")
     for advice in explanation.advice:

@@ -97,14 +97,20 @@ def add_habits(report: Report, habits: list[Habit], games: int) -> None:
         return f"{value:.0f} of {games}" if habit.is_count else f"{value:+.0f}"
 
     chief = [habit for habit in habits if habit.sign][:_MOST_HABITS] or habits
-    lines = [f"{h.what}: {amount(h, h.with_it)} with the case, and {amount(h, h.without_it)} without." for h in chief]
+    lines = [
+        f"{h.what}: {amount(h, h.with_it)} with the case, and {amount(h, h.without_it)} without."
+        + " The case wants less of this." * (h.sign < 0)
+        for h in chief
+    ]
     if lines:
         report.summary[1:1] = [f"In {plural(games, 'game')} of {PLIES // 2} moves from positions in its scope:"]
         report.summary[2:2] = [f"- {line}" for line in lines]
-    if unmoved := [habit.what for habit in chief if habit.is_unmoved]:
-        listed = "; ".join(each[0].lower() + each[1:] for each in unmoved)
-        warning = f"The case brought no gain in these: {listed}."
-        warning += " To have a move played, name it with --prefer." * any("goes to" in what for what in unmoved)
+    if unmoved := [habit for habit in chief if habit.is_unmoved]:
+        listed = "; ".join(each.what[0].lower() + each.what[1:] for each in unmoved)
+        warning = f"The case did not change these in the way that it wants: {listed}."
+        warning += " To have a move played, name it with --prefer." * any(
+            h.sign > 0 and "goes to" in h.what for h in unmoved
+        )
         report.summary.append(f"Warning: {warning}")
         report.data["warnings"].append(warning)
     report.data |= {"games": games, "habits": [asdict(habit) for habit in habits]}

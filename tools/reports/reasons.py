@@ -6,19 +6,19 @@ from typing import Any
 import chess
 
 from ...cbr.analysis.explanation import Explanation, explain
+from ...cbr.analysis.learned_cases import is_off
 from ...cbr.analysis.material_words import colour_name, men_of
 from ...cbr.analysis.mistakes import move_reason
 from ...cbr.analysis.notes import addressed
 from ...cbr.analysis.sentences import Reason, in_pawns, position_reasons
 from ...cbr.analysis.structures import phase_of
 from ...cbr.analysis.tracing import index_answers, misses
-from ...cbr.analysis.wording import answer_words
 from ...cbr.board.legality import read_move
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.model.cases import Case
 from ...cbr.model.features import ENDING_PHASE
-from ...cbr.model.turning import squares_for, words_for
+from ...cbr.model.turning import squares_for
 from ...engine.results import Choice
 from ...engine.searcher import Searcher
 from ..archive.finding import Archive, Precedent
@@ -52,7 +52,9 @@ def case_outlines(explanation: Explanation, full: bool = True, most_patterns: in
             f"When: {'; '.join(tests_for(match.case, match.us))}",
         )
         note = match.case.note if full else textwrap.shorten(match.case.note, 190, placeholder=" ...")
-        lines = [Outline(note)] * bool(note) + [Outline(line, page_only=not full) for line in details]
+        lines = [Outline(note)] * bool(note and not is_off(match.case)) + [
+            Outline(line, page_only=not full) for line in details
+        ]
         outlines.append(
             Outline(f"Case {describe_match(match)}", lines, page_only=not full and number < -_MOST_IN_BRIEF)
         )
@@ -133,11 +135,10 @@ def explanation_report(
 ) -> Report:
     board, (summary, more) = line.start, account(evaluator, line, archive)
     found, baseline, name = explain(evaluator, board), explain(handcrafted, board), evaluator.base.name
-    asked = index_answers(evaluator.base, board) if evaluator.retrieval == "tree" else {}
-    answers = {us: [words_for(us, answer_words(*step)) for step in path] for us, path in asked.items() if path}
+    answers = index_answers(evaluator.base, board) if evaluator.retrieval == "tree" and evaluator.base.cases else {}
     outlines = case_outlines(found, full, _MOST_IN_BRIEF * (not any(each["tactic"] for each in more["reasons"])))
-    for us, words in answers.items():
-        title = f"The index's questions and answers, with {colour_name(us)} as us"
+    for us, words in (each for each in answers.items() if each[1]):
+        title = f"The index's tests that it passes, with {colour_name(us)} as us"
         outlines.append(Outline(title, [Outline("; ".join(words) + ".")], folded=True, page_only=not full))
     data = {"fen": board.fen(), **explanation_json(found), "handcrafted": explanation_json(baseline), **more}
     data["answers"] = {chess.COLOR_NAMES[us]: words for us, words in answers.items()}
