@@ -14,6 +14,7 @@ from precedent.casebase.ordinary import ordinary_positions, ordinary_samples
 from precedent.cbr.analysis.exchanges import gain_on
 from precedent.cbr.analysis.explanation import explain
 from precedent.cbr.analysis.learned_cases import learned_case, pattern_case, supports
+from precedent.cbr.analysis.notes import Note
 from precedent.cbr.analysis.posts import moved_to
 from precedent.cbr.analysis.structures import structures
 from precedent.cbr.analysis.titles import title_of
@@ -266,6 +267,12 @@ def test_what_a_note_needs_is_turned_with_it():
         assert "problem piece" in chain.against.said_to(defender, turn(board))
         assert not chain.against.said_to(defender, turn(without))
     assert all(parse_test(test) for each in structures() for test in each.note.needs + each.against.needs)
+
+
+@pytest.mark.parametrize("text", ["Prepare b4 at leisure.", "Break with b4.", "Make the minority attack, b4-b5."])
+def test_a_note_names_no_pawn_move_that_is_past_making(text):
+    boards = (chess.Board(f"4k3/8/{ranks}/4K3 w") for ranks in ("8/8/8/8/1P6", "1P6/8/8/8/8"))
+    assert [Note(text).said_to(chess.WHITE, board) for board in boards] == [text, ""]
 
 
 def test_no_piece_is_sent_to_be_taken_or_to_another_pieces_square(standard):

@@ -12,7 +12,7 @@ from ..model.turning import turn_test, turn_words, words_for
 from .material_words import colour_name
 from .sides import Side
 
-_PAWN_MOVE = re.compile(r"\b(?:prepare|with|pawn to|push to|supports|playing) ([a-h][1-8])\b")
+_PAWN_MOVE = re.compile(r"\b(?:(?:[Pp]repare|with|pawn to|push to|supports|playing) |[a-h][1-8]-)([a-h][1-8])\b")
 _OTHER = {"us": "them", "them": "us"}
 
 

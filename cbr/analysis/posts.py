@@ -66,7 +66,7 @@ def _bears_on(path: Path, board: chess.Board, kind: chess.PieceType, square: che
     if pattern.king is not None:
         zone = chess.BB_KING_ATTACKS[pattern.king if path.us else pattern.king ^ 56]
         if pattern.tree == trees.OUR_KING:
-            return kind <= chess.BISHOP and bool(spot & zone) and pattern.king != chess.E1
+            return kind <= chess.BISHOP and bool(spot & zone & ~chess.BB_BACKRANKS) and pattern.king != chess.E1
         return bool(zone & _reach(board, chess.Piece(kind, path.us), square))
     return pattern.tree == trees.CENTRE or bool(spot & _WINGS.get(pattern.tree, 0))
 
