@@ -251,6 +251,7 @@ def advice_on(evaluator, position):
     [
         ("1. e4", "4k3/N5p1/3pp2p/4p3/1b2P3/5PKP/6P1/8 w", "Castle before"),
         ("1. e4", "1. e4 e5 2. Ke2 Ke7 3. Ke1 Ke8", "Castle before"),
+        ("1. g3 d5 2. Bg2 e5 3. Nf3 Nc6 4. O-O", "1. g3 d5 2. e3 e5 3. Be2 Nc6 4. Nf3 a6 5. O-O", "a bishop guards"),
         ("1. d4 d5", "1. d4 d5 2. c4 c5", "Challenge theirs"),
     ],
 )
@@ -289,7 +290,7 @@ def test_no_piece_is_sent_to_be_taken_or_to_another_pieces_square(standard):
 
 def test_material_is_not_named_in_the_middle_of_an_exchange(standard):
     assert "extra minor piece" not in advice_on(standard, "1. e4 c5 2. Nf3 Nc6 3. d4 cxd4 4. Nxd4 Nxd4")
-    assert "extra minor piece" in advice_on(standard, "rn2k2r/pb3ppp/1p2p3/2n1P3/8/6N1/PPP2PPP/3RKB1R w")
+    assert "Black's extra minor piece" in advice_on(standard, "rn2k2r/pb3ppp/1p2p3/2n1P3/8/6N1/PPP2PPP/3RKB1R w")
 
 
 def test_squares_too_great_for_a_byte_are_scored_in_full():

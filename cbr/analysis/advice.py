@@ -107,6 +107,8 @@ def _heading(paths: Sequence[Path]) -> tuple[str, Title, chess.Color]:
     elif tree == trees.MATERIAL:
         text = text.replace(ONE_SIDE, colour_name(path.us == ((path.pattern.lead or 0) > 0)))
         text = text.replace("The bishop pair", f"{colour_name(owner)}'s bishop pair")
+        ours, theirs = (army.minors or 0 for army in path.pattern.armies)
+        text = text.replace("An extra", f"{colour_name(path.us == (ours > theirs))}'s extra")
     return text, title, owner
 
 
