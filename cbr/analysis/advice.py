@@ -1,7 +1,7 @@
 """What the learned cases say of a position, a pattern at a time: where the pieces belong, and what matters."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import chess
@@ -115,8 +115,6 @@ def _heading(paths: Sequence[Path]) -> tuple[str, Title, chess.Color]:
 def _advice(paths: Sequence[Path], posts: Sequence[Post], emphasis: tuple[str, float], board: chess.Board) -> Advice:
     (text, title, owner), notes, (remark, effect) = _heading(paths), _notes(paths, board), emphasis
     is_ending = phase_of(board) <= ENDING_PHASE
-    if board.occupied.bit_count() <= _TECHNICAL:
-        posts = ()
     if worst := min((post for post in posts if post.worth < 0), key=lambda post: post.worth, default=None):
         piece = f"{chess.piece_name(worst.kind)} on {chess.square_name(worst.square)}"
         remark = f"{colour_name(worst.path.us)}'s {piece} is poorly placed."
@@ -159,19 +157,20 @@ def _said_once(found: Iterable[Advice]) -> Iterable[Advice]:
 
 
 def advice_from(
-    paths: Sequence[Path], posts: Sequence[Post], board: chess.Board, parts: NDArray[np.float64]
+    paths: Sequence[Path], find_posts: Callable[[], Sequence[Post]], board: chess.Board, parts: NDArray[np.float64]
 ) -> list[Advice]:
     """The chief first. A pattern that has nothing to say is left out.
 
-    `parts` is by colour and lane, with every percentage applied.
+    `parts` is by colour and lane, with every percentage applied. `find_posts` is slow, so it is called only where
+    its squares would be given.
     """
     subjects, ratios = defaultdict[tuple[int, bool] | None, list[Path]](list), np.ones_like(parts)
     for path in paths:
         subjects[_subject(path)].append(path)
         ratios[int(not path.us)] *= path.as_edited[:LANES]
-    if best_capture(board) >= _IN_FLUX:
+    if in_flux := best_capture(board) >= _IN_FLUX:
         subjects.pop((trees.MATERIAL, True), None)
-        posts = ()
+    posts = () if in_flux or board.occupied.bit_count() <= _TECHNICAL else find_posts()
     found = (
         _advice(own, [post for post in posts if post.path in own], _emphasis(own, parts, ratios), board)
         for subject, own in subjects.items()

@@ -12,6 +12,7 @@ from ..model.cases import Case
 from ..model.codes import ADD
 from .explanation import explain
 from .posts import lasting_score, moved_to
+from .sides import Side
 
 _NOTABLE = 8  # centipawns
 
@@ -39,7 +40,7 @@ def belonging(evaluator: Evaluator, board: chess.Board, origin: chess.Square) ->
         turn, own = (0 if match.us else 56) ^ (7 * match.mirrored), (match.us == us, kind)
         named |= [square ^ turn for *whose, square, _ in placements(match.case) if tuple(whose) == own]
     colour = chess.BB_LIGHT_SQUARES if chess.BB_SQUARES[origin] & chess.BB_LIGHT_SQUARES else chess.BB_DARK_SQUARES
-    guarded = chess.SquareSet(each for pawn in board.pieces(chess.PAWN, not us) for each in board.attacks(pawn))
+    guarded = Side(board, not us).pawn_attacks
     targets = (named & (colour if kind == chess.BISHOP else chess.BB_ALL)) - board.occupied - guarded
     tried = {square: moved_to(board, origin, square) for square in (origin, *targets)}
     scores = {s: lasting_score(evaluator, us, board.turn, moved) for s, moved in tried.items() if moved.is_valid()}

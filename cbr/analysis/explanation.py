@@ -121,6 +121,6 @@ def explain(evaluator: Evaluator, board: chess.Board, own: chess.Color | None = 
     board, own = board.copy(stack=False), board.turn if own is None else own
 
     def advise() -> list[Advice]:
-        return advice_from(paths, find_posts(evaluator, board, paths, own), board, parts)
+        return advice_from(paths, lambda: find_posts(evaluator, board, paths, own), board, parts)
 
     return Explanation(score, tuple(lines), tuple(matches), tuple(men), tuple(paths), advise)

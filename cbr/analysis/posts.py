@@ -100,13 +100,14 @@ def _from_centre(square: chess.Square) -> int:
 
 def _within_reach(side: Side, origin: chess.Square) -> list[chess.Square]:
     """Where a player might send the piece. Other moves may be good, but they are no advice on where it belongs."""
-    kind, rank, near = side.board.piece_type_at(origin), side.rank(origin), side.reach(origin, 2)
+    kind, rank = side.board.piece_type_at(origin), side.rank(origin)
     if kind == chess.KING:
         return [s for s in side.reach(origin, _KINGS_WALK) if _from_centre(s) <= _from_centre(origin)]
+    near = side.reach(origin, 2)
     if kind == chess.ROOK:
         files = {pawn & 7 for each in (side, side.other) for pawn in each.passed_pawns()}
         return [s for s in near if side.rank(s) == rank == 1 or side.rank(s) == 7 or s & 7 in files]
-    further = [square for square in side.reach(origin, 3) if side.rank(square) > rank and kind != chess.QUEEN]
+    further = [] if kind == chess.QUEEN else [square for square in side.reach(origin, 3) if side.rank(square) > rank]
     least = rank if kind == chess.KNIGHT else 2
     return [*further, *(square for square in near if side.rank(square) >= least)]
 
@@ -124,8 +125,7 @@ def _posts_of(
     """Yield the best square for our pieces of one kind that can reach the squares `colour`, and a bad one that they
     hold."""
     us, own = paths[0].us, board.pieces(kind, paths[0].us) & colour
-    enemy_pawns = board.pieces(chess.PAWN, not us)
-    guarded = chess.SquareSet(each for pawn in enemy_pawns for each in board.attacks(pawn))
+    guarded = Side(board, not us).pawn_attacks
     open_to = int((chess.SquareSet(colour & ~board.occupied) - guarded) | own)
     opinions = list(_opinions(paths, board, kind, open_to)) if own else []
     if not any(post.worth > 0 for post in opinions):

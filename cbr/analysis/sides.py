@@ -34,6 +34,10 @@ class Side:
     def pieces(self) -> list[chess.Square]:
         return self.men(chess.QUEEN, chess.ROOK, chess.BISHOP, chess.KNIGHT)
 
+    @property
+    def pawn_attacks(self) -> chess.SquareSet:
+        return chess.SquareSet(square for pawn in self.men(chess.PAWN) for square in self.board.attacks(pawn))
+
     def men(self, *kinds: int) -> list[chess.Square]:
         return [square for kind in kinds for square in self.board.pieces(kind, self.colour)]
 
@@ -59,9 +63,7 @@ class Side:
     def reach(self, origin: chess.Square, moves: int) -> chess.SquareSet:
         """Where the piece could get in so many moves, by empty squares that no enemy pawn guards."""
         board, reached = self.board.copy(stack=False), chess.SquareSet([origin])
-        piece, guarded = board.remove_piece_at(origin), chess.SquareSet()
-        for pawn in self.other.men(chess.PAWN):
-            guarded |= board.attacks(pawn)
+        piece, guarded = board.remove_piece_at(origin), self.other.pawn_attacks
         for _ in range(moves):
             for square in list(reached):
                 board.set_piece_at(square, piece)
