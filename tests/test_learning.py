@@ -233,6 +233,9 @@ def test_an_ending_is_learned_from_the_tables(data, tmp_path):
     result = run_json("learn", "--ending", "KRvKN", *options)
     assert result["cases"] == 32 and result["kept"] > result["base_kept"]
     assert run_json("explain", ISOLANI, "--base", tmp_path)["cases"] == []
+    evaluator = Evaluator(load_base(tmp_path))
+    drawn = [evaluator.score(case.positions[0]) for case in evaluator.base.cases if case.name.endswith("drawn")]
+    assert drawn and max(map(abs, drawn)) < 50
 
 
 def test_only_misjudged_positions_are_kept(tmp_path, handcrafted):

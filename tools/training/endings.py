@@ -108,6 +108,12 @@ def _leaves(tree: Any, node: int = 0, path: tuple[tuple[int, int, bool], ...] = 
     yield from _leaves(tree, tree.children_right[node], (*path, (*question, True)))
 
 
+def _verdict(worth: np.ndarray) -> str:
+    """A few wins among draws lift the score of them all, so a case is called drawn only if there are hardly any."""
+    shares = {"won": (worth > 0).mean() > 0.8, "lost": (worth < 0).mean() > 0.8, "drawn": (worth == 0).mean() > 0.95}
+    return next((verdict for verdict, holds in shares.items() if holds), "unclear")
+
+
 def learn_cases(
     ending: Ending, base: Base, cases: int, positions: int, seed: int, advance: Advance
 ) -> dict[str, Draft]:
@@ -138,7 +144,7 @@ def learn_cases(
         words = "; ".join(map(condition_words, scope)) or "anywhere"
         text = {"title": f"{ending.signature}: {words}", "note": f"By the tables, we win {won:.0%} of these positions."}
         text |= {"positions": [typical.fen()], "when": [ending.signature, *(t for each in scope for t in each.tests)]}
-        name = f"{ending.ours}v{ending.theirs}-{number}-{'won' if won > 0.8 else 'drawn' if won < 0.2 else 'unclear'}"
+        name = f"{ending.ours}v{ending.theirs}-{number}-{_verdict(worth[here])}"
         drafts[name.lower()] = Draft(text, {"scale": f"{scale:.0%}", "bonus": str(round(np.clip(bonus, -5000, 5000)))})
     return drafts
 
