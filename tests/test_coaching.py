@@ -93,7 +93,7 @@ def test_a_recapture_is_no_tactic_and_a_tactic_or_a_bare_ending_gets_no_general_
     assert "Black recaptures" in said and "wins" not in said.partition("Precedent")[0]
     for fen in ("r6k/6pp/7N/8/8/1Q6/6PP/7K w", "7k/8/8/7P/8/3B4/8/6K1 w", "8/8/4k3/8/4K3/4P3/8/8 w"):
         said = run("explain", fen, "--nodes", 100_000).stdout
-        assert not any(words in said for words in ("belong", "decoy", "exchange pieces", "more weight", "second front"))
+        assert not any(words in said for words in ("belong", "decoy", "Exchange pieces", "than usual", "second front"))
 
 
 def test_a_plan_must_be_possible():

@@ -11,7 +11,7 @@ import pytest
 from precedent.casebase.editing.copying import text_of_learned
 from precedent.casebase.loading import load_base
 from precedent.casebase.ordinary import ordinary_positions, ordinary_samples
-from precedent.cbr.analysis.exchanges import gain_on
+from precedent.cbr.analysis.exchanges import gain_on, threat
 from precedent.cbr.analysis.explanation import explain
 from precedent.cbr.analysis.learned_cases import learned_case, pattern_case, supports
 from precedent.cbr.analysis.notes import Note
@@ -21,7 +21,7 @@ from precedent.cbr.analysis.titles import title_of
 from precedent.cbr.board.legality import read_position
 from precedent.cbr.board.samples import from_boards
 from precedent.cbr.components import DRAWISHNESS_LANE, LANE_OF_TERM
-from precedent.cbr.components.pattern_keys import LEVEL_MASKS, TREES
+from precedent.cbr.components.pattern_keys import CENTRE, KINGSIDE, LEVEL_MASKS, TREES
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.index.measuring import count_terms, measure_samples, split_entries
 from precedent.cbr.model.learned import FIRST_SQUARE
@@ -233,7 +233,7 @@ def test_advice_is_short_and_names_only_usual_squares_for_pieces_that_are_there(
             usual = [path.usual(kind) for path in advice.paths for kind in kinds if board.pieces(kind, path.us)]
             assert len(advice.sentences) <= 2 and all(any(p.square in own for own in usual) for p in advice.posts)
             said += len(advice.posts)
-    assert said > len(SAMPLE)
+    assert said > len(SAMPLE) / 3
 
 
 def test_a_carlsbad_is_explained_as_one_with_either_colour(standard):
@@ -272,25 +272,49 @@ def test_what_a_note_needs_is_turned_with_it():
 
 @pytest.mark.parametrize("text", ["Prepare b4 at leisure.", "Break with b4.", "Make the minority attack, b4-b5."])
 def test_a_note_names_no_pawn_move_that_is_past_making(text):
-    boards = (chess.Board(f"4k3/8/{ranks}/4K3 w") for ranks in ("8/8/8/8/1P6", "1P6/8/8/8/8"))
-    assert [Note(text).said_to(chess.WHITE, board) for board in boards] == [text, ""]
+    boards = (chess.Board(f"4k3/8/{ranks}/4K3 w") for ranks in ("8/8/8/8/1P6", "1P6/8/8/8/8", "8/1n6/1n6/8/1P6"))
+    assert [Note(text).said_to(chess.WHITE, board) for board in boards] == [text, "", ""]
 
 
-def test_no_piece_is_sent_to_be_taken_or_to_another_pieces_square(standard):
+def test_no_piece_is_sent_to_be_taken_away_from_its_duty_or_to_another_pieces_square(standard):
     for board in SAMPLE:
         advice = explain(standard, board).advice
         posts = [post for each in advice for post in each.posts if post.worth > 0]
         assert len({post.square for post in posts}) == len(posts)
-        assert len({each.text for each in advice}) == len(advice)
-        for post in (post for post in posts if post.origin != post.square):
-            moved = moved_to(board, post.origin, post.square)
-            moved.turn = not post.path.us
-            assert not gain_on(moved, post.square) and post.gain >= 0
+        assert len({each.title for each in advice}) == len(advice)
+        for post in posts:
+            moved, us = moved_to(board, post.origin, post.square), post.path.us
+            moved.turn = not us
+            assert not gain_on(moved, post.square) and threat(moved, us) <= threat(board, us)
+            assert post.gain > 0 or post.origin == post.square
 
 
 def test_material_is_not_named_in_the_middle_of_an_exchange(standard):
     assert "extra minor piece" not in advice_on(standard, "1. e4 c5 2. Nf3 Nc6 3. d4 cxd4 4. Nxd4 Nxd4")
     assert "Black's extra minor piece" in advice_on(standard, "rn2k2r/pb3ppp/1p2p3/2n1P3/8/6N1/PPP2PPP/3RKB1R w")
+
+
+def test_pawns_that_are_about_to_be_exchanged_are_no_structure(standard):
+    moves = "1. d4 d5 2. c4 e6 3. Nc3 c5 4. cxd5 exd5 5. dxc5 Nf6 6. e3 Bxc5"
+    assert "Isolated queen's pawn" in advice_on(standard, moves)
+    passing = "1. d4 d5 2. c4 c6 3. Nc3 Nf6 4. e3 e6 5. Nf3 Nbd7 6. Bd3 Bd6 7. e4 dxe4"
+    assert not {CENTRE, KINGSIDE} & {
+        path.pattern.tree for each in explain(standard, read_position(passing)).advice for path in each.paths
+    }
+
+
+@pytest.mark.parametrize(
+    ("fen", "said"),
+    [
+        ("4k3/8/8/PP6/8/8/5r1p/R3K3 w", "White's connected passed pawns on a5 and b5"),
+        ("2n2b1r/B1R5/P1Nn1p2/6p1/4k3/6P1/1P4KP/8 b", "White's passed pawns on a6 and b2"),
+        ("6k1/p3bppp/1p2pn2/4B3/8/1P3BP1/3rPP1P/2R3K1 w", "White's bishop pair, Black with six pawns against five"),
+        ("2r3k1/3Rpp1p/1p3bp1/8/4b3/1P2PN2/P3BPPP/6K1 b", "Black's bishop pair, White with six pawns against five"),
+    ],
+)
+def test_a_title_says_whose_pattern_it_is(standard, fen, said):
+    board = chess.Board(fen)
+    assert any(title_of(path.pattern).on_board(path.us).startswith(said) for path in explain(standard, board).paths)
 
 
 def test_squares_too_great_for_a_byte_are_scored_in_full():

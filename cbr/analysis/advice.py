@@ -13,30 +13,35 @@ from ..components import pattern_keys as trees
 from ..components.view import LANES
 from ..model.features import ENDING_PHASE
 from ..model.learned import SCALE
-from ..model.turning import words_for
-from .exchanges import best_capture
-from .material_words import colour_name, men_of, squares_words, worth
+from .exchanges import after, pending_exchange, threat
+from .material_words import colour_name, is_nearly_bare, men_of, squares_words, worth
 from .notes import addressed
 from .posts import Post
 from .retrieved import Path
 from .structures import phase_of
-from .titles import ONE_SIDE, Title, title_of
+from .titles import Title, title_of
 
 _MOST_KINDS = 2  # of piece, for each side
 _RAISED, _LEAST_EFFECT = 1.25, 4  # for a percentage to be named: its ratio, and its centipawns here
 _DRAWISH, _CLOSE = 0.8, 3  # a scale, and a lead in pawns
-_TECHNICAL = 6  # pieces and pawns. So small an ending is a matter of exact play, where general advice misleads
-_IN_FLUX = 2  # pawns that the mover can take at once, so that neither the material nor the squares will last
 _NAMED = {trees.CENTRE: 40, trees.MATERIAL: 25, trees.PASSERS: 20}  # what a usual title adds to a pattern's weight
-# The sums of the other parts hold large constants, so a percentage on one of them is not what it seems to be.
-_TELLING = (
-    *("bishop_pair", "mobility.knights", "mobility.bishops", "mobility.queens", "space", "outposts.occupied"),
-    *("open_files.rooks", "seventh_rank", "weak_squares", "pawn_structure.weak_pawns", "pawn_structure.majorities"),
-    *("passed_pawns.advance", "passed_pawns.own_king", "passed_pawns.path", "king_attack.checks"),
-    *("king_attack.weak_squares", "king_shelter.open_lines", "king_activity.near_pawns", "development.pieces"),
+_OF_STRUCTURE = (
+    *("mobility.knights", "mobility.bishops", "space", "outposts.occupied", "open_files.rooks", "weak_squares"),
+    *("pawn_structure.weak_pawns", "development.pieces"),
 )
-_TELLING_PARTS = [part for part in PARTS if part.name in _TELLING]
-assert len(_TELLING_PARTS) == len(_TELLING)
+# By tree: the parts that bear on its patterns. The sums of some others hold large constants, so a percentage on one of
+# them is not what it seems to be.
+_TELLING = {
+    trees.MATERIAL: (
+        *("bishop_pair", "mobility.knights", "mobility.bishops", "mobility.queens", "open_files.rooks", "seventh_rank"),
+        *("pawn_structure.majorities", "passed_pawns.advance", "king_activity.near_pawns"),
+    ),
+    **dict.fromkeys((trees.CENTRE, trees.QUEENSIDE, trees.KINGSIDE), _OF_STRUCTURE),
+    trees.OUR_KING: ("king_shelter.open_lines",),
+    trees.THEIR_KING: ("king_attack.checks", "king_attack.weak_squares"),
+    trees.PASSERS: ("passed_pawns.advance", "passed_pawns.own_king", "passed_pawns.path"),
+}
+_PARTS = {part.name: part for part in PARTS}
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,11 @@ class Advice:
     @property
     def text(self) -> str:
         return " ".join([f"{self.title}.", *self.sentences])
+
+    @property
+    def further_notes(self) -> list[str]:
+        """Those that the sentences do not give."""
+        return addressed({colour: note for colour, note in self.notes.items() if note not in self.text})
 
 
 def _belonging(posts: Sequence[Post]) -> Iterator[str]:
@@ -72,12 +82,14 @@ def _belonging(posts: Sequence[Post]) -> Iterator[str]:
 def _emphasis(paths: Sequence[Path], parts: NDArray[np.float64], ratios: NDArray[np.float64]) -> tuple[str, float]:
     """The one raised percentage that does most here, with its effect. The other trees must not undo it."""
     found = [("", 0.0)]
-    for path, part in ((path, part) for path in paths for part in _TELLING_PARTS):
+    for path, part in ((each, _PARTS[name]) for each in paths for name in _TELLING[each.pattern.tree]):
         ratio, place = path.as_edited[part.lane], (int(not path.us), part.lane)
         effect = abs(parts[place] * (1 - 1 / ratio))
         if min(ratio, ratios[place]) >= _RAISED and effect >= _LEAST_EFFECT:
             amount = round((ratio - 1) * 20) * 5
-            found.append((f"For {colour_name(path.us)}, it puts {amount}% more weight on {part.words}.", float(effect)))
+            found.append(
+                (f"{colour_name(path.us)} should care {amount}% more than usual about {part.words}.", float(effect))
+            )
     return max(found, key=lambda each: each[1])
 
 
@@ -89,46 +101,37 @@ def _is_close(board: chess.Board) -> bool:
 def _notes(paths: Sequence[Path], board: chess.Board) -> dict[chess.Color, str]:
     """What the books say to each side. Their notes on centres and wings are about the middlegame."""
     is_of_pawns = paths[0].pattern.tree in (trees.CENTRE, trees.QUEENSIDE, trees.KINGSIDE)
-    if board.occupied.bit_count() <= _TECHNICAL or (is_of_pawns and phase_of(board) <= ENDING_PHASE):
+    if is_nearly_bare(board) or (is_of_pawns and phase_of(board) <= ENDING_PHASE):
         return {}
     return {path.us: note for path in paths if (note := title_of(path.pattern).note.said_to(path.us, board))}
 
 
-def _heading(paths: Sequence[Path]) -> tuple[str, Title, chess.Color]:
-    """The words that head the advice, the title that they come from, and the side that has the pattern."""
-    title, path = max(
-        ((title_of(path.pattern), path) for path in paths),
-        key=lambda each: (bool(each[0].note.text), each[0].ours is not False, len(each[1].nodes)),
-    )
-    text, tree = words_for(path.us, title.text), path.pattern.tree
-    owner = path.us != (tree == trees.THEIR_KING or title.ours is False)
-    if tree in (trees.OUR_KING, trees.THEIR_KING, trees.PASSERS) or text.endswith("majority"):
-        text = f"{colour_name(owner)}'s {text[0].lower()}{text[1:]}"
-    elif tree == trees.MATERIAL:
-        text = text.replace(ONE_SIDE, colour_name(path.us == ((path.pattern.lead or 0) > 0)))
-        text = text.replace("The bishop pair", f"{colour_name(owner)}'s bishop pair")
-        ours, theirs = (army.minors or 0 for army in path.pattern.armies)
-        text = text.replace("An extra", f"{colour_name(path.us == (ours > theirs))}'s extra")
-    return text, title, owner
+def _heading(paths: Sequence[Path]) -> tuple[Title, chess.Color]:
+    """The title that says most, and the side from which it is seen."""
+    return max(
+        ((title_of(path.pattern), path.us, len(path.nodes)) for path in paths),
+        key=lambda each: (bool(each[0].note.text), each[0].ours is not False, each[2]),
+    )[:2]
 
 
 def _advice(paths: Sequence[Path], posts: Sequence[Post], emphasis: tuple[str, float], board: chess.Board) -> Advice:
-    (text, title, owner), notes, (remark, effect) = _heading(paths), _notes(paths, board), emphasis
-    is_ending = phase_of(board) <= ENDING_PHASE
+    (title, us), notes, (remark, effect) = _heading(paths), _notes(paths, board), emphasis
+    owner, is_ending = title.owner(us), phase_of(board) <= ENDING_PHASE
     if worst := min((post for post in posts if post.worth < 0), key=lambda post: post.worth, default=None):
         piece = f"{chess.piece_name(worst.kind)} on {chess.square_name(worst.square)}"
         remark = f"{colour_name(worst.path.us)}'s {piece} is poorly placed."
-    if is_ending or board.occupied.bit_count() <= _TECHNICAL:
+    if is_ending or is_nearly_bare(board):
         remark, effect = remark * bool(worst), 0.0
     if (scale := min(path.as_edited[SCALE] for path in paths)) <= _DRAWISH and is_ending and _is_close(board):
         remark, effect = "An advantage is hard to turn into a win here.", 100 * (1 - scale)
     praised = [post for post in posts if post.worth > 0]
     against = "Against it, " * all(post.path.pattern.tree == trees.THEIR_KING for post in praised)
     sentences = (*(against + sentence for sentence in _belonging(praised)), *filter(None, [remark]))
-    chief = notes if title.ours is None else {owner: notes.get(owner, "")}
-    sentences = sentences or tuple(addressed(chief)[:1])
+    chief = addressed(notes if title.ours is None else {owner: notes.get(owner, "")})
+    sentences = sentences or tuple([notes[owner]] if chief and title.is_possessive else chief[:1])
     named = _NAMED.get(paths[0].pattern.tree, 5) * bool(sentences and notes)
-    return Advice(text, sentences, tuple(paths), tuple(posts), notes, sum(abs(p.worth) for p in posts) + effect + named)
+    weight = sum(abs(post.worth) for post in posts) + effect + named
+    return Advice(title.on_board(us), sentences, tuple(paths), tuple(posts), notes, weight)
 
 
 def _subject(path: Path) -> tuple[int, bool] | None:
@@ -141,17 +144,25 @@ def _subject(path: Path) -> tuple[int, bool] | None:
     return (pattern.tree, True) if pattern.tree < trees.SQUARE_TREES else None
 
 
+def _outlasts(path: Path, board: chess.Board, settled: chess.Board) -> bool:
+    """Whether the pattern is still there once some captures have led to `settled`."""
+    changed = chess.SquareSet(board.pawns ^ settled.pawns)
+    if path.pattern.tree in (trees.MATERIAL, trees.PASSERS):
+        return path.pattern.tree == trees.PASSERS and not changed
+    return not any(pawns and (changed if path.us else changed.mirror()) & pawns.region for pawns in path.pattern.pawns)
+
+
 def _said_once(found: Iterable[Advice]) -> Iterable[Advice]:
     """Where the kings stand alike and a book's note is all there is to say, it is said of both together."""
     by_words: dict[object, Advice] = {}
     for each in found:
-        whose, _, title = each.title.partition("'s ")
-        note = each.notes.get(whose == "White", "")
-        is_plain = each.paths[0].pattern.king is not None and each.sentences == (f"For {whose}: {note}",)
-        key = (title, note) if is_plain else object()
+        title, us = _heading(each.paths)
+        note = each.notes.get(title.owner(us), "")
+        is_plain = each.paths[0].pattern.king is not None and each.sentences == (note,)
+        key = (title.name, note) if is_plain else object()
         if twin := by_words.get(key):
-            title, notes = f"{title[0].upper()}{title[1:]}, for both sides", dict.fromkeys(chess.COLORS, note)
-            each = Advice(title, (note,), twin.paths + each.paths, (), notes, twin.weight)
+            notes = dict.fromkeys(chess.COLORS, note)
+            each = Advice(f"{title.name}, for both sides", (note,), twin.paths + each.paths, (), notes, twin.weight)
         by_words[key] = each
     return by_words.values()
 
@@ -159,7 +170,7 @@ def _said_once(found: Iterable[Advice]) -> Iterable[Advice]:
 def advice_from(
     paths: Sequence[Path], find_posts: Callable[[], Sequence[Post]], board: chess.Board, parts: NDArray[np.float64]
 ) -> list[Advice]:
-    """The chief first. A pattern that has nothing to say is left out.
+    """The chief first. A pattern that has nothing to say is left out, and a king in check has no time for any.
 
     `parts` is by colour and lane, with every percentage applied. `find_posts` is slow, so it is called only where
     its squares would be given.
@@ -168,12 +179,17 @@ def advice_from(
     for path in paths:
         subjects[_subject(path)].append(path)
         ratios[int(not path.us)] *= path.as_edited[:LANES]
-    if in_flux := best_capture(board) >= _IN_FLUX:
-        subjects.pop((trees.MATERIAL, True), None)
-    posts = () if in_flux or board.occupied.bit_count() <= _TECHNICAL else find_posts()
+    if (settled := after(board, captures := pending_exchange(board))).is_check():
+        return []
+    posts = () if captures or is_nearly_bare(board) or threat(board, board.turn) > 1 else find_posts()
+    # Two trees may see one structure, as the centre and the queenside both see a Queen's Gambit.
+    by_title = defaultdict[str, list[Path]](list)
+    for subject, own in subjects.items():
+        if subject and (not captures or all(_outlasts(path, board, settled) for path in own)):
+            title, us = _heading(own)
+            by_title[title.on_board(us)] += own
     found = (
-        _advice(own, [post for post in posts if post.path in own], _emphasis(own, parts, ratios), board)
-        for subject, own in subjects.items()
-        if subject
+        _advice(own, [post for post in posts if post.path in own], _emphasis(own, parts, ratios), settled)
+        for own in by_title.values()
     )
     return sorted((each for each in _said_once(found) if each.weight), key=lambda each: -each.weight)

@@ -53,6 +53,21 @@ def best_capture(board: chess.Board) -> int:
     return max((gain_on(board, square) for square in {m.to_square for m in board.generate_legal_captures()}), default=0)
 
 
+def threat(board: chess.Board, us: chess.Color) -> int:
+    """The most that the other side would win by captures on any one square, if it were to move."""
+    theirs = board.copy(stack=False)
+    theirs.turn, theirs.ep_square = not us, None
+    return best_capture(theirs)
+
+
+def pending_exchange(board: chess.Board) -> list[chess.Move]:
+    """The captures that are as good as made: those that win back material, or win more than a pawn."""
+    squares = sorted({move.to_square for move in board.generate_legal_captures()})
+    gain, moves = max((_exchange(board, s, _DEEPEST) for s in squares), key=lambda each: each[0], default=(0, []))
+    is_behind = worth(men_of(board, board.turn)) < worth(men_of(board, not board.turn))
+    return moves if gain > 1 or is_behind else []
+
+
 def is_quiet(board: chess.Board) -> bool:
     return not board.is_check() and not best_capture(board)
 

@@ -7,6 +7,7 @@ import chess
 
 VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
 NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_NEARLY_BARE = 6  # pieces and pawns
 
 Men = Counter[chess.PieceType]
 
@@ -34,6 +35,11 @@ def men_words(board: chess.Board, squares: Iterable[chess.Square]) -> str:
 
 def men_of(board: chess.Board, colour: chess.Color) -> Men:
     return +Counter({kind: board.pieces_mask(kind, colour).bit_count() for kind in VALUES})
+
+
+def is_nearly_bare(board: chess.Board) -> bool:
+    """So small an ending is a matter of exact play, where general advice misleads."""
+    return board.occupied.bit_count() <= _NEARLY_BARE
 
 
 def worth(men: Men) -> int:
@@ -65,7 +71,7 @@ def balance_words(board: chess.Board) -> str:
     armies = {colour: men_of(board, colour) for colour in chess.COLORS}
     leader = worth(armies[chess.WHITE]) >= worth(armies[chess.BLACK])
     more, less = surplus(armies[leader], armies[not leader])
-    if board.occupied.bit_count() <= 6:
+    if is_nearly_bare(board):
         return f"{colour_name(leader)} has {ending_words(armies[leader], armies[not leader])}"
     if less:
         return f"{colour_name(leader)} has {army_words(more, 'a ')} for {army_words(less, 'a ')}"

@@ -16,13 +16,15 @@ from ..components import COMPONENTS
 from ..components import pattern_keys as trees
 from ..evaluator import Evaluator
 from ..model.features import ENDING_PHASE
-from .exchanges import gain_on
+from .exchanges import gain_on, threat
 from .retrieved import Path
 from .sides import Side
 from .structures import phase_of
+from .titles import title_of
 
 _PRAISED, _CONDEMNED = 4, -8  # centipawns, by one pattern and against the piece's other usual squares
-_AS_GOOD, _MUCH_BETTER = 10, 20  # centipawns, by the whole evaluation
+_PRAISED_UNTITLED = 8  # by a pattern that players have no name for, where a slight liking teaches nothing
+_BETTER, _AS_GOOD, _MUCH_BETTER = 5, 10, 20  # centipawns, by the whole evaluation
 _FOR_STRUCTURE = 6  # centipawns by which the centre is preferred, since that is where a player looks first
 # A threat lasts a move, and is no reason for a piece to live on a square.
 _FLEETING = [part.lane for name in ("piece_attacks", "pins", "tempo") for part in COMPONENTS[name].parts]
@@ -60,7 +62,7 @@ def _bears_on(path: Path, board: chess.Board, kind: chess.PieceType, square: che
         files = pattern.passed_files[0] * chess.BB_FILE_A
         return bool(files & (spot if kind == chess.ROOK else _reach(board, chess.Piece(kind, path.us), square)))
     if pattern.tree == trees.MATERIAL:
-        return phase_of(board) <= ENDING_PHASE
+        return phase_of(board) <= ENDING_PHASE and not (kind == chess.BISHOP and spot & chess.BB_BACKRANKS)
     if kind == chess.KING:
         return False
     if pattern.king is not None:
@@ -73,10 +75,14 @@ def _bears_on(path: Path, board: chess.Board, kind: chess.PieceType, square: che
 
 def _opinions(paths: Sequence[Path], board: chess.Board, kind: chess.PieceType, open_to: int) -> Iterator[Post]:
     for path in paths:
-        usual = list(path.usual(kind) & open_to)
+        is_known = bool(title_of(path.pattern).note.text) or path.pattern.tree in (trees.MATERIAL, trees.THEIR_KING)
+        # A queen goes where the play is, and few pawn structures give her a home.
+        if kind == chess.QUEEN and not is_known:
+            continue
+        usual, least = list(path.usual(kind) & open_to), _PRAISED if is_known else _PRAISED_UNTITLED
         worths = np.array([path.worth(kind, square) for square in usual])
         for square, worth in zip(usual, worths - worths.mean() if usual else (), strict=True):
-            if not _CONDEMNED < worth < _PRAISED and _bears_on(path, board, kind, square):
+            if not _CONDEMNED < worth < least and _bears_on(path, board, kind, square):
                 yield Post(path, kind, square, float(worth))
 
 
@@ -107,16 +113,16 @@ def _within_reach(side: Side, origin: chess.Square) -> list[chess.Square]:
     if kind == chess.ROOK:
         files = {pawn & 7 for each in (side, side.other) for pawn in each.passed_pawns()}
         return [s for s in near if side.rank(s) == rank == 1 or side.rank(s) == 7 or s & 7 in files]
-    further = [] if kind == chess.QUEEN else [square for square in side.reach(origin, 3) if side.rank(square) > rank]
+    further = [square for square in side.reach(origin, 3) if side.rank(square) > rank] if kind == chess.KNIGHT else []
     least = rank if kind == chess.KNIGHT else 2
     return [*further, *(square for square in near if side.rank(square) >= least)]
 
 
-def _can_stay(board: chess.Board, us: chess.Color, square: chess.Square) -> bool:
-    """Whether the position is legal, and the piece would not simply be taken."""
-    threatened = board.copy(stack=False)
+def _can_stay(board: chess.Board, moved: chess.Board, us: chess.Color, square: chess.Square) -> bool:
+    """Whether the piece would not simply be taken there, and would leave nothing to be taken behind it."""
+    threatened = moved.copy(stack=False)
     threatened.turn = not us
-    return board.is_valid() and not (board.is_check() and board.king(us) == square) and not gain_on(threatened, square)
+    return threatened.is_valid() and not gain_on(threatened, square) and threat(moved, us) <= threat(board, us)
 
 
 def _posts_of(
@@ -130,18 +136,19 @@ def _posts_of(
     opinions = list(_opinions(paths, board, kind, open_to)) if own else []
     if not any(post.worth > 0 for post in opinions):
         return
-    now, gains = judge(board), {square: (0.0, square) for square in own}
+    now, gains = judge(board), {square: (0.0, square) for square in own if _can_stay(board, board, us, square)}
     reaches = {origin: _within_reach(Side(board, us), origin) for origin in own}
     for target in {square for path in paths for square in path.usual(kind) & open_to} - set(own):
         trials = ((origin, moved_to(board, origin, target)) for origin in own if target in reaches[origin])
-        if tried := [(judge(moved) - now, origin) for origin, moved in trials if _can_stay(moved, us, target)]:
+        tried = [(judge(moved) - now, origin) for origin, moved in trials if _can_stay(board, moved, us, target)]
+        if tried and max(tried)[0] >= _BETTER:
             gains[target] = max(tried)
-    enough = max(max(gain for gain, _ in gains.values()) - _AS_GOOD, 0)
+    enough = max((gain for gain, _ in gains.values()), default=0) - _AS_GOOD
     if praised := [post for post in opinions if post.worth > 0 and gains.get(post.square, (-np.inf,))[0] >= enough]:
         best = max(praised, key=lambda post: post.worth + _FOR_STRUCTURE * (post.path.pattern.tree == trees.CENTRE))
         gain, origin = gains[best.square]
         yield replace(best, origin=origin, gain=gain)
-        if gain >= _MUCH_BETTER and kind <= chess.BISHOP:
+        if gain >= _MUCH_BETTER and (kind == chess.BISHOP or (kind == chess.KNIGHT and _RIM >> origin & 1)):
             yield from (post for post in opinions if (post.path, post.square) == (best.path, origin) and post.worth < 0)
 
 

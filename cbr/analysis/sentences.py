@@ -7,9 +7,9 @@ from itertools import islice
 import chess
 
 from ..evaluator import Evaluator
-from .exchanges import after, is_quiet, is_recapture, spoils, winning_words
+from .exchanges import after, is_quiet, is_recapture, pending_exchange, spoils, winning_words
 from .explanation import Explanation, explain
-from .material_words import balance_words, colour_name
+from .material_words import balance_words, colour_name, is_nearly_bare
 from .motifs import Motif, motifs_in
 from .notes import addressed
 from .observations import observe
@@ -23,7 +23,6 @@ PAWN_WON = 50  # the least change of score at which a line's gain of material is
 _WINNING = 300
 _VERDICTS = ((_WINNING, "is winning"), (100, "is clearly better"), (35, "is a little better"))
 _MOST_MOTIFS, _MATE_PLIES = 2, 9
-_NEARLY_BARE = 6  # pieces and pawns, with which no king has a shelter to speak of
 _MISPLACED = 15  # centipawns that a piece would gain on the square where it belongs
 
 
@@ -74,7 +73,7 @@ def mating_line(board: chess.Board, moves: Sequence[chess.Move]) -> tuple[str, t
 def _observed(board: chess.Board, scores: Mapping[str, float], only: chess.Color | None = None) -> Iterator[Reason]:
     """The components that count for most, wherever the board shows why. The scores are White's."""
     for name, score in sorted(scores.items(), key=lambda each: -abs(each[1])):
-        if name == "king_shelter" and board.occupied.bit_count() <= _NEARLY_BARE:
+        if name == "king_shelter" and is_nearly_bare(board):
             continue
         if abs(score) >= _NOTABLE and only in (None, score > 0) and (seen := observe(name, board, score > 0)):
             yield Reason(f"{seen.text} ({name.replace('_', ' ')} {in_pawns(score)})", seen.squares, name)
@@ -128,7 +127,7 @@ def _ahead(board: chess.Board, found: Explanation, line: Searched) -> Reason | N
 
 
 def _structure(board: chess.Board) -> Iterator[Reason]:
-    if found := structure_of(board):
+    if (found := structure_of(board)) and found == structure_of(after(board, pending_exchange(board))):
         structure, owner = found
         against = structure.against if structure.against.text else structure.note
         notes = {

@@ -55,10 +55,10 @@ class Side:
         return any(self.rank(pawn) < self.rank(square) for pawn in self.pawns_by(square, -1, 1))
 
     def can_advance_to(self, target: chess.Square) -> bool:
-        """Whether a pawn stands behind the square, with no pawn in its way."""
+        """Whether the square is empty and a pawn stands behind it, with no pawn in its way."""
         behind = range(target, -1, -8) if self.colour else range(target, 64, 8)
         first = next((square for square in behind if self.board.pawns & chess.BB_SQUARES[square]), target)
-        return first != target and self.board.color_at(first) == self.colour
+        return not self.board.piece_at(target) and self.board.color_at(first) == self.colour
 
     def reach(self, origin: chess.Square, moves: int) -> chess.SquareSet:
         """Where the piece could get in so many moves, by empty squares that no enemy pawn guards."""

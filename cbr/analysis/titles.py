@@ -1,6 +1,7 @@
 """What a player calls a pattern: its usual title where it has one, and otherwise plain words."""
 
 import functools
+import re
 from dataclasses import dataclass, replace
 
 import chess
@@ -8,19 +9,42 @@ import chess
 from ..components import pattern_keys as trees
 from ..components.pattern_keys import MOST_LEAD, MOST_PAWNS_AHEAD
 from ..model.patterns import Army, Pattern, Pawns
-from .material_words import NUMBERS, listed
+from ..model.turning import words_for
+from .material_words import NUMBERS, colour_name, listed
 from .notes import NO_NOTE, Note
 from .structures import Structure, demands, structures
 
-ONE_SIDE = "one side"  # in a title: whichever has more pawns
+_IN_TOUCH = 2  # ranks
 _OUTSIDE, _CENTRAL = 0b11000011, 0b00011000  # files
 
 
 @dataclass(frozen=True)
 class Title:
-    text: str
+    name: str
     note: Note = NO_NOTE
     ours: bool | None = None  # whether we are the side that has it, if only one side does
+    is_possessive: bool = False  # players say whose it is, as in `White's fianchetto`
+    pawns: str = ""  # what follows the name of a balance of material, as in `a pawn up`
+    leads: bool | None = None  # whether we have more pawns, if either side does
+
+    def _with_pawns(self, name: str, leader: str) -> str:
+        return f"{name}, {'' if self.leads is None else f'{leader} '}{self.pawns}" if self.pawns else name
+
+    @property
+    def text(self) -> str:
+        """The title of a case, which holds for either colour."""
+        return self._with_pawns(self.name, "one side")
+
+    def owner(self, us: chess.Color) -> chess.Color:
+        return us == (self.ours is not False)
+
+    def on_board(self, us: chess.Color) -> str:
+        """The title in one position, with its own colours and squares."""
+        name = words_for(us, self.name)
+        if self.is_possessive:
+            name = re.sub("^(The|An) ", "", name)
+            name = f"{colour_name(self.owner(us))}'s {name[0].lower()}{name[1:]}"
+        return self._with_pawns(name, colour_name(us == self.leads))
 
 
 def _shows(pawns: Pawns | None, has_b_pawn: bool | None, words: str) -> bool:
@@ -52,7 +76,8 @@ def _named_structure(pattern: Pattern) -> Title | None:
             if _shows(own, own_b, structure.ours) and _shows(other, other_b, structure.theirs):
                 if not structure.against.text:
                     return Title(structure.title, structure.note)
-                return Title(structure.title, structure.note if is_ours else structure.against, is_ours)
+                note = structure.note if is_ours else structure.against
+                return Title(structure.title, note, is_ours, structure.title.endswith("majority"))
     return None
 
 
@@ -70,10 +95,12 @@ def _pawn_words(pattern: Pattern) -> str:
     assert ours and theirs
     if not ours.squares | theirs.squares:
         return f"No pawns on the {_file_words(ours.files)}"
-    where = {trees.CENTRE: "Centre", trees.QUEENSIDE: "Queenside", trees.KINGSIDE: "Kingside"}[pattern.tree]
+    where = {trees.CENTRE: "Centre ", trees.QUEENSIDE: "Queenside ", trees.KINGSIDE: "Kingside "}[pattern.tree]
+    if pattern.tree == trees.CENTRE and (ours.squares | theirs.squares) & ~(_CENTRAL * chess.BB_FILE_A):
+        where = ""
     more, fewer = sorted((ours.squares, theirs.squares), key=lambda squares: not squares)
     against = f" against {_on(fewer)}" if fewer else ", unopposed"
-    return f"{where} pawn{'s' * (more.bit_count() > 1)} on {_on(more)}{against}"
+    return f"{where}pawn{'s' * (more.bit_count() > 1)} on {_on(more)}{against}".capitalize()
 
 
 def _king_words(pattern: Pattern, king: chess.Square) -> str:
@@ -103,7 +130,7 @@ def _material_title(ours: Army, theirs: Army, opposite: bool) -> Title | None:
         if opposite:
             return _OPPOSITE_WITH_PIECES
         if (ours.bishops == 2) != (theirs.bishops == 2):
-            return Title("The bishop pair", _PAIR_NOTES[theirs.bishops == 2], ours.bishops == 2)
+            return Title("The bishop pair", _PAIR_NOTES[theirs.bishops == 2], ours.bishops == 2, True)
         if ours.minors == 1 and ours.bishops != theirs.bishops:
             return Title(
                 "Bishop against knight", Note("The bishop likes play on both wings, and the knight a fixed pawn.")
@@ -114,6 +141,8 @@ def _material_title(ours: Army, theirs: Army, opposite: bool) -> Title | None:
             return Title("Queenless middlegame", Note("Weak pawns and open files now count for more than an attack."))
         return None
     gaps = (ours.queens - theirs.queens, ours.rooks - theirs.rooks, (ours.minors or 0) - (theirs.minors or 0))
+    if heavy[0] == heavy[1] and abs(gaps[2]) == 1:
+        return Title("An extra minor piece", _EXTRA_PIECE_NOTES[gaps[2] < 0], gaps[2] > 0, True)
     return _IMBALANCES.get(max(gaps, (-gaps[0], -gaps[1], -gaps[2])))
 
 
@@ -130,6 +159,11 @@ _OPPOSITE_WITH_PIECES = Title(
 _PAIR_NOTES = (
     Note("Open the position, and take squares from the knight."),
     Note("Keep the position shut, and find a post."),
+)
+_WITH_ROOKS = Note("Keep a rook active, and bring the king into play.", ("us.pieces - them.pieces = 0",))
+_EXTRA_PIECE_NOTES = (
+    Note("Exchange pieces, and keep pawns on.", ("them.pieces", "us.pawns", "them.pawns - us.pawns <= 2")),
+    Note("Exchange pawns, and keep pieces on.", ("us.pieces", "us.pawns", "them.pawns", "us.pawns - them.pawns <= 2")),
 )
 _ENDINGS = {
     "k k": Title("Pawn ending", Note("The more active king, or a spare tempo, usually decides.")),
@@ -155,10 +189,6 @@ _IMBALANCES = {  # by one side's lead in queens, rooks and minor pieces
     ),
     (1, -1, -1): Title("Queen against rook and minor piece", Note("The queen needs two targets.")),
     (1, 0, -3): Title("Queen against three minor pieces", Note("The pieces are better when they guard one another.")),
-    (0, 0, 1): Title(
-        "An extra minor piece",
-        Note("The side that has it should exchange pieces, and keep pawns on.", ("us.pieces", "them.pieces")),
-    ),
 }
 
 
@@ -171,14 +201,17 @@ def _of_material(pattern: Pattern) -> Title:
     words = [_army_words(army) for army in (ours, theirs)]
     plain = f"{words[0]} each" if words[0] == words[1] else " against ".join(words)
     title = None if ours.minors is None else _material_title(ours, theirs, pattern.opposite_bishops)
-    title = title or Title(plain[0].upper() + plain[1:])
+    is_rook_ending = ours.rooks and theirs.rooks and ours.minors is not None and not (ours.queens or theirs.queens)
+    title = title or Title(plain[0].upper() + plain[1:], _WITH_ROOKS if is_rook_ending else NO_NOTE)
     if ours.pawns is not None and theirs.pawns is not None:
         more, fewer = (NUMBERS[count] for count in sorted((ours.pawns, theirs.pawns), reverse=True))
-        noun = "pawn" if more == "one" else "pawns"
-        uneven = f"{ONE_SIDE} with {more} {noun} against {fewer.replace('no', 'none')}"
-        pawns = f"{more} {noun} each" if more == fewer else uneven
-        return replace(title, text=f"{title.text}, {pawns.replace('no pawns each', 'no pawns')}")
-    return replace(title, text=f"{title.text}, {ONE_SIDE} {_lead_words(lead, MOST_PAWNS_AHEAD)} up") if lead else title
+        count = f"{more} pawn{'s' * (more != 'one')}"
+        if more == fewer:
+            level = f"with {count}" if title.name.endswith("each") else count + " each" * bool(ours.pawns)
+            return replace(title, pawns=level)
+        uneven = f"with {count} against {fewer.replace('no', 'none')}"
+        return replace(title, pawns=uneven, leads=ours.pawns > theirs.pawns)
+    return replace(title, pawns=f"{_lead_words(lead, MOST_PAWNS_AHEAD)} up", leads=lead > 0) if lead else title
 
 
 def _of_passers(pattern: Pattern) -> Title:
@@ -187,20 +220,24 @@ def _of_passers(pattern: Pattern) -> Title:
     against = f", against one{' or more' * (theirs.bit_count() > 1)} on the {_file_words(theirs)}" if theirs else ""
     if not files:
         return Title(f"Against a passed pawn on the {_file_words(theirs)}" if theirs else "No passed pawn")
-    if (neighbours := files & (files << 1)) and neighbours.bit_count() == files.bit_count() - 1:
-        title = Title("Connected passed pawns", Note("They can guard each other as they go, so advance them together."))
+    neighbours, ranks = (
+        files & (files << 1),
+        [square >> 3 for square in chess.scan_forward(pattern.passed_pawns)] or [0],
+    )
+    if neighbours and ranks[-1] - ranks[0] > _IN_TOUCH:
+        name, note = "Passed pawns", "Bring up the one behind, so that they can guard each other."
+    elif neighbours and neighbours.bit_count() == files.bit_count() - 1:
+        name, note = "Connected passed pawns", "They can guard each other as they go, so advance them together."
     elif neighbours:
-        title = Title(
-            "Passed pawns", Note("Those on neighbouring files can guard each other, so advance them together.")
-        )
+        name, note = "Passed pawns", "Those on neighbouring files can guard each other, so advance them together."
     elif files.bit_count() > 1:
-        title = Title("Split passed pawns", Note("The further apart they are, the harder they are to stop."))
+        name, note = "Split passed pawns", "The further apart they are, the harder they are to stop."
     elif files & _OUTSIDE:
-        title = Title("Outside passed pawn", Note("In an ending it is a decoy, which draws a defender far away."))
+        name, note = "Outside passed pawn", "In an ending it is a decoy, which draws a defender far away."
     else:
         name = "Central passed pawn" if files & _CENTRAL else "Passed pawn"
-        title = Title(name, Note("Push it with support. If it is blockaded, open a second front."))
-    return Title(f"{title.text} on {where}{against}", title.note, True)
+        note = "Push it with support. If it is blockaded, open a second front."
+    return Title(f"{name} on {where}{against}", Note(note, ("not queens or us.passed_pawns@4-7",)), True, True)
 
 
 def title_of(pattern: Pattern) -> Title:
@@ -214,5 +251,7 @@ def title_of(pattern: Pattern) -> Title:
     if (lead := pattern.lead) is not None:
         words = f"{_lead_words(lead, MOST_LEAD)} {'up' if lead > 0 else 'down'}".capitalize()
         return Title(words if lead else "Level material")
-    king = pattern.king
-    return _named_structure(pattern) or Title(_pawn_words(pattern) if king is None else _king_words(pattern, king))
+    if (king := pattern.king) is None:
+        return _named_structure(pattern) or Title(_pawn_words(pattern))
+    title = _named_structure(pattern) or Title(_king_words(pattern, king))
+    return replace(title, ours=pattern.tree == trees.OUR_KING, is_possessive=True)

@@ -9,7 +9,6 @@ from ...cbr.analysis.explanation import Explanation, explain
 from ...cbr.analysis.learned_cases import is_off
 from ...cbr.analysis.material_words import colour_name, men_of
 from ...cbr.analysis.mistakes import move_reason
-from ...cbr.analysis.notes import addressed
 from ...cbr.analysis.sentences import Reason, in_pawns, position_reasons
 from ...cbr.analysis.structures import phase_of
 from ...cbr.analysis.tracing import index_answers, misses
@@ -59,7 +58,7 @@ def case_outlines(explanation: Explanation, full: bool = True, most_patterns: in
             Outline(f"Case {describe_match(match)}", lines, page_only=not full and number < -_MOST_IN_BRIEF)
         )
     for rank, advice in enumerate(explanation.advice):
-        lines = [Outline(note, page_only=not full) for note in addressed(advice.notes) if note not in advice.text]
+        lines = [Outline(note, page_only=not full) for note in advice.further_notes]
         lines.append(Outline(f"Cases: {advice_names(advice)}", page_only=not full))
         outlines.append(Outline(advice.text, lines, folded=True, page_only=not full and rank >= most_patterns))
     if men := [Outline(f"{colour_name(match.us)}: {man_words(match)}") for match in explanation.men]:
