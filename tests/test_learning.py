@@ -236,6 +236,7 @@ def test_an_ending_is_learned_from_the_tables(data, tmp_path):
     evaluator = Evaluator(load_base(tmp_path))
     drawn = [evaluator.score(case.positions[0]) for case in evaluator.base.cases if case.name.endswith("drawn")]
     assert drawn and max(map(abs, drawn)) < 50
+    assert not any("a2,h2" in test.text or len(case.title) > 30 for case in evaluator.base.cases for test in case.when)
 
 
 def test_only_misjudged_positions_are_kept(tmp_path, handcrafted):

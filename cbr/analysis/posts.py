@@ -15,6 +15,7 @@ import numpy as np
 from ..components import COMPONENTS
 from ..components import pattern_keys as trees
 from ..evaluator import Evaluator
+from ..model.conditions import RIM
 from ..model.features import ENDING_PHASE
 from .exchanges import gain_on, threat
 from .retrieved import Path
@@ -30,7 +31,6 @@ _FOR_STRUCTURE = 6  # centipawns by which the centre is preferred, since that is
 _FLEETING = [part.lane for name in ("piece_attacks", "pins", "tempo") for part in COMPONENTS[name].parts]
 # On its own first rank, a piece is praised on these only because the games had not yet moved it.
 _AT_HOME = {chess.ROOK: chess.BB_CORNERS, chess.QUEEN: chess.BB_ALL, chess.KING: chess.BB_ALL}
-_RIM = chess.BB_BACKRANKS | chess.BB_FILE_A | chess.BB_FILE_H
 _KINGS_WALK = 4  # moves
 _WINGS = {trees.QUEENSIDE: 0x0F * chess.BB_FILE_A, trees.KINGSIDE: 0xF0 * chess.BB_FILE_A}
 
@@ -54,7 +54,7 @@ def _reach(board: chess.Board, piece: chess.Piece, square: chess.Square) -> int:
 
 def _bears_on(path: Path, board: chess.Board, kind: chess.PieceType, square: chess.Square) -> bool:
     pattern, spot = path.pattern, chess.BB_SQUARES[square]
-    if kind == chess.KNIGHT and spot & _RIM:
+    if kind == chess.KNIGHT and spot & RIM:
         return False
     if spot & _AT_HOME.get(kind, 0) & (chess.BB_RANK_1 if path.us else chess.BB_RANK_8):
         return False
@@ -121,7 +121,7 @@ def _within_reach(side: Side, origin: chess.Square) -> list[chess.Square]:
 def _can_stay(board: chess.Board, moved: chess.Board, us: chess.Color, square: chess.Square) -> bool:
     """Whether the piece would not simply be taken there, and would leave nothing to be taken behind it."""
     threatened = moved.copy(stack=False)
-    threatened.turn = not us
+    threatened.turn, threatened.ep_square = not us, None
     return threatened.is_valid() and not gain_on(threatened, square) and threat(moved, us) <= threat(board, us)
 
 
@@ -148,7 +148,7 @@ def _posts_of(
         best = max(praised, key=lambda post: post.worth + _FOR_STRUCTURE * (post.path.pattern.tree == trees.CENTRE))
         gain, origin = gains[best.square]
         yield replace(best, origin=origin, gain=gain)
-        if gain >= _MUCH_BETTER and (kind == chess.BISHOP or (kind == chess.KNIGHT and _RIM >> origin & 1)):
+        if gain >= _MUCH_BETTER and (kind == chess.BISHOP or (kind == chess.KNIGHT and RIM >> origin & 1)):
             yield from (post for post in opinions if (post.path, post.square) == (best.path, origin) and post.worth < 0)
 
 

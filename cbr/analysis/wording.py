@@ -5,12 +5,13 @@ import re
 import chess
 
 from ..model.codes import STEPS
-from ..model.conditions import Condition, feature_text, places_text, plain_conditions
+from ..model.conditions import RIM, Condition, feature_text, places_text, plain_conditions
 from ..model.features import REGIONS, Feature, split_feature
 from ..model.scopes import Formula, alternatives
 from .material_words import NUMBERS, VALUES, Men, army_words, ending_words, squares_words
 
 _REGION_WORDS = {"light": "on light squares", "dark": "on dark squares", "centre": "in the centre"}
+_PLACE_WORDS = {RIM: "on the edge", chess.BB_CORNERS: "in a corner"}
 _SET_WORDS = {
     "king_zone": "near {} king",
     "bishop_colour": "on {} bishop's colour",
@@ -49,6 +50,8 @@ _MEASURES = {
 def places_words(squares: int) -> str:
     if squares == chess.BB_ALL:
         return ""
+    if squares in _PLACE_WORDS:
+        return _PLACE_WORDS[squares]
     text = places_text(squares)
     if text in REGIONS:
         return _REGION_WORDS.get(text, f"on the {text}")
@@ -90,6 +93,8 @@ def _target(squares: int, region: str) -> str:
     """What a distance is measured to."""
     if not region:
         return places_words(squares).removeprefix("on ").removeprefix("in ") or "it"
+    if region.endswith("bishop_colour") and squares != chess.BB_ALL:
+        return f"{_target(squares, '')} {_where(chess.BB_ALL, region)}"
     owner, men = _whose(region)
     noun = _TARGETS.get(men, men.replace("_", " ").removesuffix("s"))
     return f"{owner or 'the'} {noun} {places_words(squares)}".rstrip()

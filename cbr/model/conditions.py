@@ -9,6 +9,8 @@ import chess
 from .features import REGIONS, Feature, split_feature
 from .scopes import Formula, Not, Question, Test, conjuncts, formula_of
 
+RIM = chess.BB_BACKRANKS | chess.BB_FILE_A | chess.BB_FILE_H
+
 
 def _runs(names: list[str], lines: list[int], squares: int) -> list[str] | None:
     """Whole files or whole ranks, as in `a-c,h`, if that is what the squares are."""
@@ -24,6 +26,8 @@ def places_text(squares: int) -> str:
     for name, region in REGIONS.items():
         if region & chess.BB_ALL == squares:
             return name
+    if squares == RIM:
+        return "a,h,1,8"
     runs = _runs(list(chess.FILE_NAMES), chess.BB_FILES, squares) or _runs(
         list(chess.RANK_NAMES), chess.BB_RANKS, squares
     )

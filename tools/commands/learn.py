@@ -120,6 +120,8 @@ def _learn_ending(request: _Request, signature: str, syzygy: str, meter: Meter) 
     write_folder(request.out, files | {manifest.FILE: encode(text)})
     trials = endings.trials(ending, max(positions // 20, 1), request.seed)
     own, usual = (endings.wins_kept(each, trials, nodes) for each in (load_base(request.out.resolve()), base))
+    if own < usual:
+        warn(f"this base keeps fewer wins than {base.name}; try more --positions and --cases")
     summary = [f"Wrote {request.out}, with {plural(len(drafts), 'case')} for {ending.signature}."]
     summary.append(
         f"In {len(trials):,} won positions where a move can spoil the win, at {nodes:,} nodes, "

@@ -15,7 +15,6 @@ import chess
 import numpy as np
 
 from ...casebase.editing.drafting import Draft
-from ...cbr.analysis.wording import condition_words
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.index.measuring import measure_boards
@@ -85,6 +84,8 @@ class Ending:
                 distances += for_both(f"king_distance@{8 if side == 'us' else 1}", f"king_distance@{side}.pawn_reach")
             else:
                 counts += [f"{kind}@{_RIM}", f"{kind}@{_CORNERS}", f"{other}.attacks@{kind}"]
+            if kind.endswith("bishops"):
+                distances += for_both(f"king_distance@{_CORNERS}@{side}.bishop_colour")
         distances = list(dict.fromkeys(distances))
         return [*((name, None) for name in (*distances, *counts)), *combinations(distances, 2)]
 
@@ -141,10 +142,13 @@ def learn_cases(
         scale = max(scale, np.ceil(abs(worth[here].mean()) / 40) / 100)  # keeps the bonus within its limit
         bonus, won = worth[here].mean() / scale - scores[here].mean(), (worth[here] > 0).mean()
         typical = boards[here[abs(worth[here] - np.median(worth[here])).argmin()]]
-        words = "; ".join(map(condition_words, scope)) or "anywhere"
-        text = {"title": f"{ending.signature}: {words}", "note": f"By the tables, we win {won:.0%} of these positions."}
+        verdict = _verdict(worth[here])
+        text = {
+            "title": f"{ending.signature}, {verdict}",
+            "note": f"By the tables, we win {won:.0%} of these positions.",
+        }
         text |= {"positions": [typical.fen()], "when": [ending.signature, *(t for each in scope for t in each.tests)]}
-        name = f"{ending.ours}v{ending.theirs}-{number}-{_verdict(worth[here])}"
+        name = f"{ending.ours}v{ending.theirs}-{number}-{verdict}"
         drafts[name.lower()] = Draft(text, {"scale": f"{scale:.0%}", "bonus": str(round(np.clip(bonus, -5000, 5000)))})
     return drafts
 
