@@ -143,7 +143,8 @@ def _material_title(ours: Army, theirs: Army, opposite: bool) -> Title | None:
     gaps = (ours.queens - theirs.queens, ours.rooks - theirs.rooks, (ours.minors or 0) - (theirs.minors or 0))
     if heavy[0] == heavy[1] and abs(gaps[2]) == 1:
         return Title("An extra minor piece", _EXTRA_PIECE_NOTES[gaps[2] < 0], gaps[2] > 0, True)
-    return _IMBALANCES.get(max(gaps, (-gaps[0], -gaps[1], -gaps[2])))
+    title = _IMBALANCES.get(greater := max(gaps, (-gaps[0], -gaps[1], -gaps[2])))
+    return title and replace(title, ours=gaps == greater, is_possessive=True)
 
 
 _OPPOSITE = Title(
@@ -179,7 +180,7 @@ _ENDINGS = {
 }
 _IMBALANCES = {  # by one side's lead in queens, rooks and minor pieces
     (0, 1, -1): Title(
-        "The exchange", Note("The rook needs an open file, and the minor piece a safe post.", ("pawns >= 4",))
+        "An extra exchange", Note("The rook needs an open file, and the minor piece a safe post.", ("pawns >= 4",))
     ),
     (0, 1, -2): Title(
         "Rook against two minor pieces", Note("The pieces are better in attack, and the rook in an ending.")

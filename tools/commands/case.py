@@ -15,7 +15,7 @@ from ...casebase.editing.history import take_step
 from ...casebase.formats.folders import read_layer, toml_files
 from ...casebase.formats.locations import find_base
 from ...casebase.loading import complete
-from ...cbr.analysis.learned_cases import find_case, learned_case, supports, switched_off
+from ...cbr.analysis.learned_cases import find_case, is_off, learned_case, supports, switched_off
 from ...cbr.analysis.material_words import colour_name
 from ...cbr.board.legality import read_position
 from ...cbr.errors import InputError
@@ -209,7 +209,9 @@ def list_cases(base: str, limit: int | None, as_json: bool) -> None:
         (
             each.name,
             f"met {each.learned.support:,} times" if each.learned else Path(each.source).parents[1].resolve().name,
-            words_for(each.side or not each.learned, each.title) + f" (from {each.origin})" * bool(each.origin),
+            "Switched off: " * is_off(each)
+            + words_for(each.side or not each.learned, each.title)
+            + f" (from {each.origin})" * bool(each.origin),
         )
         for each in cases
     ]

@@ -37,7 +37,10 @@ def _evidence_words(case: Case) -> list[str]:
     if not case.learned:
         return []
     games = f"; {plural(case.learned.games, 'game')} of the archive reached it" if case.learned.games else ""
-    return [f"Learned from about {plural(case.learned.support, 'position')}{games}."]
+    return [
+        f"Learned from about {plural(case.learned.support, 'position')}{games}.",
+        "It holds only what it adds to the other cases of a position, so a setting can look odd. `explain` sums them.",
+    ]
 
 
 def case_report(case: Case, with_weights: bool = False) -> Report:

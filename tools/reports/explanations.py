@@ -1,6 +1,7 @@
 """An explanation in plain words and as JSON. The UCI loop uses this, so it imports nothing for pages."""
 
 import textwrap
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from ...cbr.analysis.explanation import LEARNED, Explanation
 from ...cbr.analysis.learned_cases import is_off
 from ...cbr.analysis.man_words import man_phrases
 from ...cbr.analysis.material_words import colour_name
+from ...cbr.analysis.retrieved import Path
 from ...cbr.analysis.wording import formula_words, places_words
 from ...cbr.evaluator import ManMatch, Match
 from ...cbr.index.compile_base import scope_of
@@ -27,17 +29,33 @@ BOTH_COLOURS = "It serves both colours: we are whichever side stands so."
 _MOST_LEARNED_NAMED = 2  # patterns
 
 
+def _as_met(match: Match, text: str) -> str:
+    """A learned case's words name the squares of its own position, and so do those of its copy."""
+    return words_for(not match.case.replaces or match.us == match.case.side, text)
+
+
+def note_of(match: Match) -> str:
+    return "" if is_off(match.case) else _as_met(match, match.case.note)
+
+
 def describe_match(match: Match) -> str:
     if is_off(match.case):
         return harmless(f"{match.case.replaces} (for {colour_name(match.us)}) is switched off")
-    title = f": {match.case.title}" if match.case.title else ""
+    title = f": {_as_met(match, match.case.title)}" if match.case.title else ""
     wing = ", on the other wing" if match.mirrored else ""
     source = f" (from {match.case.origin})" if match.case.origin else ""
     return harmless(f"{match.case.name} (for {colour_name(match.us)}{wing}){title}{source}")
 
 
+def path_names(paths: Iterable[Path]) -> str:
+    return ", ".join(
+        f"{path.pattern.name} (for {colour_name(path.us)}{', but replaced' * (path.nodes[-1] in path.replaced)})"
+        for path in paths
+    )
+
+
 def advice_names(advice: Advice) -> str:
-    return ", ".join(f"{path.pattern.name} (for {colour_name(path.us)})" for path in advice.paths)
+    return path_names(advice.paths)
 
 
 def describe_cases(explanation: Explanation) -> list[str]:
@@ -131,11 +149,7 @@ def explanation_text(explanation: Explanation) -> str:
     lines = []
     for match in explanation.matches:
         lines.append(f"Case {describe_match(match)}")
-        lines.extend(
-            textwrap.wrap(
-                harmless(match.case.note) * (not is_off(match.case)), 100, initial_indent="  ", subsequent_indent="  "
-            )
-        )
+        lines.extend(textwrap.wrap(harmless(note_of(match)), 100, initial_indent="  ", subsequent_indent="  "))
         if match.case.when:
             lines.append(f"  When: {harmless('; '.join(tests_for(match.case, match.us)))}")
     for advice in explanation.advice:
@@ -170,8 +184,8 @@ def explanation_json(explanation: Explanation) -> dict[str, Any]:
             "case": m.case.name,
             "us": chess.COLOR_NAMES[m.us],
             "mirrored": m.mirrored,
-            "title": m.case.title,
-            "note": m.case.note,
+            "title": _as_met(m, m.case.title),
+            "note": note_of(m),
             "source": m.case.origin,
         }
         for m in explanation.matches

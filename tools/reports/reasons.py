@@ -6,7 +6,6 @@ from typing import Any
 import chess
 
 from ...cbr.analysis.explanation import Explanation, explain
-from ...cbr.analysis.learned_cases import is_off
 from ...cbr.analysis.material_words import colour_name, men_of
 from ...cbr.analysis.mistakes import move_reason
 from ...cbr.analysis.sentences import Reason, in_pawns, position_reasons
@@ -30,6 +29,8 @@ from .explanations import (
     explanation_json,
     holds_words,
     man_words,
+    note_of,
+    path_names,
     rounded,
     scope_words,
     tests_for,
@@ -50,10 +51,8 @@ def case_outlines(explanation: Explanation, full: bool = True, most_patterns: in
             f"{holds_words(match.case, match.us, match.mirrored)}.",
             f"When: {'; '.join(tests_for(match.case, match.us))}",
         )
-        note = match.case.note if full else textwrap.shorten(match.case.note, 190, placeholder=" ...")
-        lines = [Outline(note)] * bool(note and not is_off(match.case)) + [
-            Outline(line, page_only=not full) for line in details
-        ]
+        note = note_of(match) if full else textwrap.shorten(note_of(match), 190, placeholder=" ...")
+        lines = [Outline(note)] * bool(note) + [Outline(line, page_only=not full) for line in details]
         outlines.append(
             Outline(f"Case {describe_match(match)}", lines, page_only=not full and number < -_MOST_IN_BRIEF)
         )
@@ -61,9 +60,12 @@ def case_outlines(explanation: Explanation, full: bool = True, most_patterns: in
         lines = [Outline(note, page_only=not full) for note in advice.further_notes]
         lines.append(Outline(f"Cases: {advice_names(advice)}", page_only=not full))
         outlines.append(Outline(advice.text, lines, folded=True, page_only=not full and rank >= most_patterns))
+    advised = {path for advice in explanation.advice for path in advice.paths}
+    if rest := [Outline(path_names([path])) for path in explanation.paths if path not in advised]:
+        outlines.append(Outline("Other learned cases", rest, folded=True, page_only=not full))
     if men := [Outline(f"{colour_name(match.us)}: {man_words(match)}") for match in explanation.men]:
         outlines.append(Outline("Cases about one piece", men, folded=True, page_only=not full))
-    if outlines or explanation.paths:
+    if outlines:
         return outlines
     return [Outline("No case applies, so the base's own function judges.", page_only=not full)]
 
@@ -142,7 +144,8 @@ def explanation_report(
     data = {"fen": board.fen(), **explanation_json(found), "handcrafted": explanation_json(baseline), **more}
     data["answers"] = {chess.COLOR_NAMES[us]: words for us, words in answers.items()}
     data["search_score"] = line.for_white
-    summary += [f"{name} scores this {found.score:+d} for White; handcrafted scores it {baseline.score:+d}."] * full
+    if full:
+        summary.append(f"As it stands, {name} gives White {found.score:+d}, and handcrafted {baseline.score:+d}.")
     bars = _bars("Components, in centipawns for White", (name, "handcrafted"), found, baseline)
     tables = [brief_table(board, found)] * (not full) + [_component_table(found, baseline, full)]
     return Report(
@@ -242,7 +245,9 @@ def why_report(searcher: Searcher, game: chess.Board, instead: str, elo: int | N
 
 def add_verdict_on(report: Report, evaluator: Evaluator, board: chess.Board, case: Case) -> None:
     """Say why a case was not retrieved, or that it was."""
-    retrieved, failures = explain(evaluator, board).retrieves(case.name), misses(case, board)
+    found, failures = explain(evaluator, board), misses(case, board)
+    retrieved = found.retrieves(case.name)
+    stand_in = next((each.case for each in found.matches if case.learned and each.case.replaces == case.name), None)
     outlines = [
         Outline(
             f"With {colour_name(miss.us)} as us{', on the other wing' if miss.mirrored else ''}",
@@ -256,7 +261,9 @@ def add_verdict_on(report: Report, evaluator: Evaluator, board: chess.Board, cas
         for miss in failures
     ]
     retrieved |= bool(case.learned and evaluator.base.older and not case.man and not failures[0].failed)
-    if retrieved:
+    if stand_in:
+        verdict, outlines = f"holds here, but the authored case {stand_in.name} takes its place", []
+    elif retrieved:
         verdict, outlines = "is retrieved here", []
     elif case.man:
         verdict, outlines = (

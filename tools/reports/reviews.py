@@ -15,6 +15,7 @@ from ..archive.finding import Archive
 from ..formats.pgn import Game
 from ..formats.recording import comment, game_text, variation
 from ..reviewing.games import Moment, Step, accuracy
+from .explanations import note_of
 from .old_verdicts import GLYPHS, LINE_PLIES, receipt, without_review
 from .pages import Curve, Diagram, Report, Table
 from .precedents import citation_words
@@ -31,7 +32,7 @@ _GRAPH_LIMIT = 800
 
 def _in_force(moment: Moment) -> dict[str, str]:
     """Each authored case, with its note."""
-    return {match.case.name: match.case.note or match.case.title for match in moment.explanation.matches}
+    return {match.case.name: note_of(match) or match.case.title for match in moment.explanation.matches}
 
 
 def _news(steps: list[Step]) -> list[list[str]]:

@@ -15,7 +15,7 @@ from ...cbr.model.scopes import Test, features_in, parse_test
 from ..archive.finding import Precedent
 from ..archive.records import board_of, citation_of
 from ..authoring.lines import Line
-from ..reports.explanations import advice_names, describe_match, holds_words, man_words
+from ..reports.explanations import advice_names, describe_match, holds_words, man_words, note_of
 from ..reports.precedents import precedent_json
 from ..reports.reasons import brief_table, coaching
 from .documents import opened
@@ -51,7 +51,7 @@ def _why(request: Request, line: Line) -> str:
     reasons, found = coaching(evaluator, line, request.shared.archive)[0], explain(evaluator, board)
     cases = [
         (
-            *(m.case.name, describe_match(m), m.case.note or holds_words(m.case, m.us, m.mirrored)),
+            *(m.case.name, describe_match(m), note_of(m) or holds_words(m.case, m.us, m.mirrored)),
             pattern_squares(m.case.tests, board, m.us, m.mirrored),
         )
         for m in found.matches
