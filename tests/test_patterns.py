@@ -337,7 +337,7 @@ def test_a_case_that_is_off_says_so(tmp_path):
     )
     assert "Switched off: Carlsbad" in run("case", "list", "--base", base, "--limit", 1).stdout
     said = run("explain", CARLSBAD, "--base", base, "--nodes", 100, "--case", "centre-cde_d4e3_c6d5").stdout
-    assert "takes its place" in said
+    assert "holds here, but is switched off" in said
 
 
 def test_a_copys_note_has_the_squares_of_the_side_that_it_holds_for(tmp_path):
@@ -345,6 +345,8 @@ def test_a_copys_note_has_the_squares_of_the_side_that_it_holds_for(tmp_path):
     run("case", "copy", "centre-cde_d4e3_c6d5", "carlsbad", "--base", base)
     found = [run_json("explain", each.fen(), "--base", base, "--nodes", 100) for each in (board, board.mirror())]
     assert ["b4-b5" in found[0]["matches"][0]["note"], "b5-b4" in found[1]["matches"][0]["note"]] == [True, True]
+    said = run("explain", CARLSBAD, "--base", base, "--nodes", 100, "--case", "centre-cde_d4e3_c6d5").stdout
+    assert "carlsbad takes its place" in said
 
 
 def test_a_full_explanation_names_the_patterns_that_give_no_advice():

@@ -6,6 +6,7 @@ from typing import Any
 import chess
 
 from ...cbr.analysis.explanation import Explanation, explain
+from ...cbr.analysis.learned_cases import is_off
 from ...cbr.analysis.material_words import colour_name, men_of
 from ...cbr.analysis.mistakes import move_reason
 from ...cbr.analysis.sentences import Reason, in_pawns, position_reasons
@@ -261,7 +262,9 @@ def add_verdict_on(report: Report, evaluator: Evaluator, board: chess.Board, cas
         for miss in failures
     ]
     retrieved |= bool(case.learned and evaluator.base.older and not case.man and not failures[0].failed)
-    if stand_in:
+    if retrieved and is_off(case):
+        verdict, outlines = "holds here, but is switched off", []
+    elif stand_in:
         verdict, outlines = f"holds here, but the authored case {stand_in.name} takes its place", []
     elif retrieved:
         verdict, outlines = "is retrieved here", []
