@@ -221,10 +221,8 @@ def _of_passers(pattern: Pattern) -> Title:
     against = f", against one{' or more' * (theirs.bit_count() > 1)} on the {_file_words(theirs)}" if theirs else ""
     if not files:
         return Title(f"Against a passed pawn on the {_file_words(theirs)}" if theirs else "No passed pawn")
-    neighbours, ranks = (
-        files & (files << 1),
-        [square >> 3 for square in chess.scan_forward(pattern.passed_pawns)] or [0],
-    )
+    neighbours = files & (files << 1)
+    ranks = [square >> 3 for square in chess.scan_forward(pattern.passed_pawns)] or [0]
     if neighbours and ranks[-1] - ranks[0] > _IN_TOUCH:
         name, note = "Passed pawns", "Bring up the one behind, so that they can guard each other."
     elif neighbours and neighbours.bit_count() == files.bit_count() - 1:
