@@ -19,7 +19,7 @@ from .notes import addressed
 from .posts import Post
 from .retrieved import Path
 from .structures import phase_of
-from .titles import Title, title_of
+from .titles import Title
 
 _MOST_KINDS = 2  # of piece, for each side
 _RAISED, _LEAST_EFFECT = 1.25, 4  # for a percentage to be named: its ratio, and its centipawns here
@@ -103,13 +103,13 @@ def _notes(paths: Sequence[Path], board: chess.Board) -> dict[chess.Color, str]:
     is_of_pawns = paths[0].pattern.tree in (trees.CENTRE, trees.QUEENSIDE, trees.KINGSIDE)
     if is_nearly_bare(board) or (is_of_pawns and phase_of(board) <= ENDING_PHASE):
         return {}
-    return {path.us: note for path in paths if (note := title_of(path.pattern).note.said_to(path.us, board))}
+    return {path.us: note for path in paths if (note := path.title.note.said_to(path.us, board))}
 
 
 def _heading(paths: Sequence[Path]) -> tuple[Title, chess.Color]:
     """The title that says most, and the side from which it is seen."""
     return max(
-        ((title_of(path.pattern), path.us, len(path.nodes)) for path in paths),
+        ((path.title, path.us, len(path.nodes)) for path in paths),
         key=lambda each: (bool(each[0].note.text), each[0].ours is not False, each[2]),
     )[:2]
 

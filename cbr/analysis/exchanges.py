@@ -53,11 +53,15 @@ def best_capture(board: chess.Board) -> int:
     return max((gain_on(board, square) for square in {m.to_square for m in board.generate_legal_captures()}), default=0)
 
 
+def with_turn(board: chess.Board, mover: chess.Color) -> chess.Board:
+    board = board.copy(stack=False)
+    board.turn, board.ep_square = mover, None
+    return board
+
+
 def threat(board: chess.Board, us: chess.Color) -> int:
     """The most that the other side would win by captures on any one square, if it were to move."""
-    theirs = board.copy(stack=False)
-    theirs.turn, theirs.ep_square = not us, None
-    return best_capture(theirs)
+    return best_capture(with_turn(board, not us))
 
 
 def pending_exchange(board: chess.Board) -> list[chess.Move]:

@@ -17,11 +17,10 @@ from ..components import pattern_keys as trees
 from ..evaluator import Evaluator
 from ..model.conditions import RIM
 from ..model.features import ENDING_PHASE
-from .exchanges import gain_on, threat
+from .exchanges import best_capture, gain_on, threat, with_turn
 from .retrieved import Path
 from .sides import Side
 from .structures import phase_of
-from .titles import title_of
 
 _PRAISED, _CONDEMNED = 4, -8  # centipawns, by one pattern and against the piece's other usual squares
 _PRAISED_UNTITLED = 8  # by a pattern that players have no name for, where a slight liking teaches nothing
@@ -75,7 +74,7 @@ def _bears_on(path: Path, board: chess.Board, kind: chess.PieceType, square: che
 
 def _opinions(paths: Sequence[Path], board: chess.Board, kind: chess.PieceType, open_to: int) -> Iterator[Post]:
     for path in paths:
-        is_known = bool(title_of(path.pattern).note.text) or path.pattern.tree in (trees.MATERIAL, trees.THEIR_KING)
+        is_known = bool(path.title.note.text) or path.pattern.tree in (trees.MATERIAL, trees.THEIR_KING)
         # A queen goes where the play is, and few pawn structures give her a home.
         if kind == chess.QUEEN and not is_known:
             continue
@@ -118,11 +117,10 @@ def _within_reach(side: Side, origin: chess.Square) -> list[chess.Square]:
     return [*further, *(square for square in near if side.rank(square) >= least)]
 
 
-def _can_stay(board: chess.Board, moved: chess.Board, us: chess.Color, square: chess.Square) -> bool:
-    """Whether the piece would not simply be taken there, and would leave nothing to be taken behind it."""
-    threatened = moved.copy(stack=False)
-    threatened.turn, threatened.ep_square = not us, None
-    return threatened.is_valid() and not gain_on(threatened, square) and threat(moved, us) <= threat(board, us)
+def _can_stay(board: chess.Board, us: chess.Color, square: chess.Square, at_stake: int) -> bool:
+    """Whether the piece would not simply be taken there, and would leave no more to be taken than is `at_stake`."""
+    threatened = with_turn(board, not us)
+    return threatened.is_valid() and not gain_on(threatened, square) and best_capture(threatened) <= at_stake
 
 
 def _posts_of(
@@ -136,11 +134,12 @@ def _posts_of(
     opinions = list(_opinions(paths, board, kind, open_to)) if own else []
     if not any(post.worth > 0 for post in opinions):
         return
-    now, gains = judge(board), {square: (0.0, square) for square in own if _can_stay(board, board, us, square)}
+    now, at_stake = judge(board), threat(board, us)
+    gains = {square: (0.0, square) for square in own if _can_stay(board, us, square, at_stake)}
     reaches = {origin: _within_reach(Side(board, us), origin) for origin in own}
     for target in {square for path in paths for square in path.usual(kind) & open_to} - set(own):
         trials = ((origin, moved_to(board, origin, target)) for origin in own if target in reaches[origin])
-        tried = [(judge(moved) - now, origin) for origin, moved in trials if _can_stay(board, moved, us, target)]
+        tried = [(judge(moved) - now, origin) for origin, moved in trials if _can_stay(moved, us, target, at_stake)]
         if tried and max(tried)[0] >= _BETTER:
             gains[target] = max(tried)
     enough = max((gain for gain, _ in gains.values()), default=0) - _AS_GOOD

@@ -15,6 +15,7 @@ from ..evaluator import Evaluator, Match, Weighing
 from ..model.codes import ADD, MULTIPLY
 from ..model.learned import BONUS, FIRST_SQUARE, PER_MILLE, SCALE, TARGETS, LearnedCases
 from ..model.patterns import Pattern
+from .titles import Title, title_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,10 @@ class Path:
     @functools.cached_property
     def pattern(self) -> Pattern:
         return self.learned.pattern(self.nodes[-1])
+
+    @functools.cached_property
+    def title(self) -> Title:
+        return title_of(self.pattern)
 
     def _values(self, nodes: Sequence[int]) -> NDArray[np.float64]:
         """Combine these cases' settings by target, as a product of ratios or a sum of centipawns."""
