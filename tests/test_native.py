@@ -3,11 +3,15 @@
 import ctypes
 import inspect
 import os
+import platform
 import random
+import subprocess
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
+import pytest
 from precedent.cbr.native import (
     F32,
     I16,
@@ -195,6 +199,23 @@ def test_vectors_of_bitboards():
     counts = np.tile(np.bitwise_count((boards[1, :8] & -256).view(np.uint64)), 2)
     assert np.array_equal(as_numpy(sets.shorts), [meet, counts, [5] * 16]) and 0 < meet.sum() < 16
     assert np.array_equal(as_numpy(sets.boards)[0], boards[0] & boards[1])
+
+
+@entry
+def clamp(number: int) -> int:
+    return max(-9, min(number, 9))
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="it reads x86 assembly")
+def test_code_for_a_xeon_has_no_512_bit_vectors_and_no_call_to_min(tmp_path):
+    xeon = {"NUMBA_CPU_NAME": "skylake-avx512", "NUMBA_CPU_FEATURES": "", "PRECEDENT_CACHE": str(tmp_path)}
+    script = """from test_native import clamp, on_sets
+for each in clamp, on_sets:
+    each.load()
+    print(*each.dispatcher.inspect_asm().values())"""
+    command = [sys.executable, "-c", script]
+    assembly = subprocess.check_output(command, cwd=Path(__file__).parent, env=os.environ | xeon, text=True)
+    assert "ymm" in assembly and "zmm" not in assembly and "ol_min" not in assembly
 
 
 @struct
