@@ -14,6 +14,7 @@ _LAG = 0.004  # seconds that any move may take, however little it is searched
 _MOVES_AHEAD = 60  # for which that is kept in hand
 _FIRST_SHARE, _LAST_SHARE = 0.022, 0.056  # of the clock, for one move early in the game and late in it
 _SUDDEN_DEATH_SHARE = 0.032
+_OVERRUN = 6  # times what a move deserves; in a dead draw, one iteration can outlast any clock
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,8 @@ class Clock:
         self._target, self._most = _allowances(limits, overhead)
         self._created = time.perf_counter()
         self._started = math.inf
-        self._alarm: threading.Timer | None = None
+        self._cut_off = self._most
+        self._ended = threading.Event()
         if not pondering:
             self.run()
 
@@ -92,8 +94,8 @@ class Clock:
 
     @property
     def left(self) -> float:
-        """Until the time never to pass."""
-        return self._most - max(time.perf_counter() - self._started, 0.0)
+        """Until the search is stopped, even in the middle of an iteration."""
+        return self._cut_off - max(time.perf_counter() - self._started, 0.0)
 
     @property
     def stopped(self) -> bool:
@@ -103,17 +105,26 @@ class Clock:
         """Start counting: at once, or when the move pondered on has been played."""
         self._started = time.perf_counter()
         if self._most < threading.TIMEOUT_MAX and not self.stopped:
-            self._alarm = threading.Timer(self._most, self.stop)
-            self._alarm.daemon = True
-            self._alarm.start()
+            threading.Thread(target=self._watch, daemon=True).start()
+
+    def _watch(self) -> None:
+        """Each iteration moves the cut-off, so this looks again from time to time."""
+        while (left := self.left) > 0 and not self._ended.wait(min(left, self._target)):
+            pass
+        self.stop()
 
     def stop(self) -> None:
         self.signal.stop = 1
-        if self._alarm:
-            self._alarm.cancel()
+        self._ended.set()
+
+    def has_used(self, share: float) -> bool:
+        """Whether this share of the move's usual time has gone."""
+        return self.stopped or time.perf_counter() - self._started > share * min(self._target, self._most)
 
     def has_time_for_more(self, factor: float, forced: bool) -> bool:
         """Whether to begin another iteration, where the move deserves `factor` times the usual time."""
-        if self._started == math.inf or self._target == math.inf:
+        if self._target == math.inf:
             return True
-        return not forced and self.elapsed < self._target * factor
+        deserved = 0.0 if forced else self._target * factor
+        self._cut_off = min(_OVERRUN * deserved, self._most)
+        return self._started == math.inf or self.elapsed < deserved

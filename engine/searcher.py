@@ -130,6 +130,8 @@ class Searcher:
             lessons.deepen(depth, lines)
             mates = main.find_mate(depth, moves, limits.mate) if limits.mate else []
             found = mates or main.iterate(depth, moves, width, lines)
+            if depth == 1 and main.worker.stopped:
+                found = main.glance(moves, width) or found
             stable_for = stable_for + 1 if found and lines and found[0][0] == lines[0][0] else 0
             # A stopped iteration has searched the former best move first, so whatever it found is at least as good.
             found = [(move, _with_sequel(line, dict(lines).get(move))) for move, line in found]

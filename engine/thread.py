@@ -23,6 +23,7 @@ from .state import PAST_KEYS, ROOT, Worker
 
 UNLIMITED = 1 << 62
 _WINDOWS_FROM = 4
+_GLANCE_NODES = 2000  # about a millisecond, and enough for one ply in any ordinary position
 _FIFTY_MOVES = 100
 _BLACKS_SALT, _PLAYING_ON_SALT = 0x5DEECE66D1997C0F, 0x2C1B3C6D9E3779B1
 _CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
@@ -143,3 +144,12 @@ class SearchThread:
                 found.append((self.worker.root_best, variation))
                 remaining.remove(self.worker.root_best)
         return sorted(found, key=lambda line: -line[1].score)
+
+    def glance(self, moves: list[int], width: int) -> Lines:
+        """Search one ply although the order to stop has come, since a move not looked at may give away the queen."""
+        worker = self.worker
+        attach(worker, "signal", Signal())
+        worker.stopped, worker.node_limit = 0, worker.nodes + _GLANCE_NODES
+        found = self.iterate(1, moves, width, [])
+        worker.stopped = 1
+        return found

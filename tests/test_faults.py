@@ -113,6 +113,16 @@ def test_tables_without_distances_are_used_and_a_damaged_one_is_reported(data, t
     assert "KRvK" in run("review", tmp_path / "g.pgn", "--syzygy", tmp_path, "--nodes", 10).stderr
 
 
+def test_tables_in_a_hurry_keep_the_win_and_ask_for_no_distances(data, monkeypatch):
+    tables, board, asked = Tablebases(str(data / "syzygy")), chess.Board("8/8/3rk3/8/8/4K3/8/5Q2 w"), []
+    distance = tables.distance
+    monkeypatch.setattr(tables, "distance", lambda after: asked.append(after.fen()) or distance(after))
+    hasty, outcome = tables.safe_moves(board, hurried=lambda: True)
+    assert outcome == 1 and not asked and board.parse_san("Qf5+") not in hasty
+    assert set(tables.safe_moves(board)[0]) <= set(hasty)
+    assert len(asked) == len(set(asked)) > 0
+
+
 def test_no_table_move_lets_the_loser_claim_a_draw(data):
     tables, board = Tablebases(str(data / "syzygy")), chess.Board("8/8/8/4k3/8/8/8/K6R w")
     for move in ["Rh2", "Kd5", "Rh1", "Ke5", "Rh2", "Kd5", "Rh1", "Ke5"]:

@@ -138,10 +138,36 @@ def test_a_case_can_ask_for_a_deeper_look(tmp_path, handcrafted):
 def test_the_clock_gives_more_time_to_an_unstable_move(monkeypatch):
     clock = Clock(Limits(remaining=100, increment=1))
     monkeypatch.setattr(Clock, "elapsed", 4.0)
-    assert clock.has_time_for_more(Doubt(0, 0, 0.5, 30).time_factor, False)
-    assert not clock.has_time_for_more(Doubt(6, 6, 0.9, 0).time_factor, False)
     assert 60 < clock.left < 67
+    assert clock.has_time_for_more(Doubt(0, 0, 0.5, 30).time_factor, False)
+    assert 50 < clock.left < 67
+    assert not clock.has_time_for_more(Doubt(6, 6, 0.9, 0).time_factor, False)
+    assert 5 < clock.left < 12
     clock.stop()
+
+
+def test_an_endless_iteration_of_a_settled_search_is_cut_off():
+    clock = Clock(Limits(remaining=30, increment=0.01))
+    clock.has_time_for_more(0.001, False)
+    assert clock._ended.wait(10) and clock.stopped
+
+
+def test_a_forced_move_that_was_pondered_on_is_played_at_once():
+    clock = Clock(Limits(remaining=3000, increment=1), pondering=True)
+    assert clock.has_time_for_more(1, True) and not clock.stopped
+    clock.run()
+    assert clock._ended.wait(10)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_with_no_time_at_all_it_still_looks_one_ply_ahead(starter, threads):
+    def move_in(board):
+        clock = Clock(Limits())
+        clock.stop()
+        return board.san(Searcher(starter, threads=threads).search(board, clock).move)
+
+    assert move_in(played(chess.STARTING_FEN, "e4 e5 Qh5 Nc6 Bc4 Nf6")) == "Qxf7#"
+    assert not move_in(played(chess.STARTING_FEN, "e4 e5 Qh5 Nc6")).startswith("Qx")
 
 
 @pytest.mark.parametrize(

@@ -193,8 +193,11 @@ def test_no_jumble_of_words_stops_the_engine(client):
 
 def test_tablebases_and_books(client, data):
     client.send(f"setoption name SyzygyPath value {data / 'syzygy'}")
+    assert f"SyzygyPath stays {data / 'syzygy'}" in client.ask("setoption name SyzygyPath value /no/such/place")
+    client.send("setoption name UCI_ShowWDL value true")
     lines = client.go("fen 8/8/8/8/8/2k5/P7/1K6 w - - 0 1", "depth 1")
-    assert "score cp 0 " in lines[-2] and "tbhits" in lines[-2]
+    assert "score cp 0 wdl 0 1000 0 " in lines[-2] and "tbhits" in lines[-2]
+    client.send("setoption name UCI_ShowWDL value false")
     assert best(client.go("fen 8/8/8/3k4/8/8/3PK3/8 w - - 0 1", "depth 1")) in ("e2d3", "e2e3")
     lines = client.go("fen 7k/8/8/8/3r3P/2K5/3B4/8 w - - 0 1", "depth 6")
     assert "score cp 20000 " in lines[-2] and "tbhits" in lines[-2] and best(lines) == "c3d4"

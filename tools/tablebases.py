@@ -58,32 +58,40 @@ class Tablebases:
         It may be one ply short."""
         return self._probe(self._tables.probe_dtz, board)
 
+    def covers(self, board: chess.Board) -> bool:
+        return self._probe(self._tables.probe_wdl, board) is not None
+
+    def _look_up(self, board: chess.Board, hurried: bool = False) -> tuple[int | None, int | None]:
+        """The outcome for the side to move, and the plies to it. Those cost far more, so a hurry leaves them out."""
+        wdl = self._probe(self._tables.probe_wdl, board)
+        if wdl is None or abs(wdl) < 2 or not board.halfmove_clock or board.is_checkmate():
+            return wdl and int(wdl / 2), 0
+        plies = None if hurried else self.distance(board)
+        return wdl // 2 if abs(plies or 0) + board.halfmove_clock <= _FIFTY_MOVES else 0, plies and abs(plies)
+
     def outcome(self, board: chess.Board) -> int | None:
         """1, 0 or -1 for the side to move under the fifty-move rule, or None if the tables cannot say."""
-        wdl = self._probe(self._tables.probe_wdl, board)
-        if wdl is not None and abs(wdl) == 2 and board.halfmove_clock and not board.is_checkmate():
-            return wdl // 2 if abs(self.distance(board) or 0) + board.halfmove_clock <= _FIFTY_MOVES else 0
-        return wdl and int(wdl / 2)
+        return self._look_up(board)[0]
 
-    def _merit(self, board: chess.Board) -> _Merit | None:
+    def _merit(self, board: chess.Board, hurried: bool) -> _Merit | None:
         """Judge the position for the side that has just moved."""
         if board.is_checkmate():
             return _Merit(1, 0, 0, mates=True)
-        if (outcome := self.outcome(board)) is None:
+        outcome, plies = self._look_up(board, hurried)
+        if outcome is None:
             return None
-        distance = self.distance(board) if board.halfmove_clock else 0
         # The loser would claim a draw, even one that needs a move of its own. A loser cannot count on one.
         drawn = board.is_repetition(3) or board.is_fifty_moves() or (outcome < 0 and board.can_claim_draw())
-        return _Merit(0 if drawn else -outcome, distance and abs(distance), board.halfmove_clock)
+        return _Merit(0 if drawn else -outcome, plies, board.halfmove_clock)
 
-    def _best(self, board: chess.Board) -> dict[chess.Move, _Merit]:
+    def _best(self, board: chess.Board, hurried: Callable[[], bool] = bool) -> dict[chess.Move, _Merit]:
         """The moves with the best outcome, or none if the tables cannot say."""
-        if self.outcome(board) is None:
+        if not self.covers(board):
             return {}
         board, merits = board.copy(stack=_FIFTY_MOVES), {}
         for move in list(board.legal_moves):
             board.push(move)
-            merits[move] = self._merit(board)
+            merits[move] = self._merit(board, hurried())
             board.pop()
         known = {move: merit for move, merit in merits.items() if merit}
         best = max((merit.outcome for merit in known.values()), default=0)
@@ -93,10 +101,11 @@ class Tablebases:
         """The moves that keep the best result and the best distance, and the outcome for the side to move."""
         return _shortest(merits) if (merits := self._best(board)) else None
 
-    def safe_moves(self, board: chess.Board) -> tuple[list[chess.Move], int] | None:
+    def safe_moves(self, board: chess.Board, hurried: Callable[[], bool] = bool) -> tuple[list[chess.Move], int] | None:
         """The moves among which a search may choose, and the outcome for the side to move. In a win, those are all that
-        keep it with time in hand, unless the game has begun to repeat itself."""
-        if not (merits := self._best(board)):
+        keep it with time in hand, unless the game has begun to repeat itself. Once `hurried()`, the moves that are
+        left are judged without their distances."""
+        if not (merits := self._best(board, hurried)):
             return None
         perfect, outcome = _shortest(merits)
         if outcome <= 0 or _has_repeated(board):

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,7 @@ from .protocol import Go, info_lines
 _LOAD_SECONDS = 8  # the longest wait for a compiled kernel to load
 _FALLBACK_SECONDS = 2
 _REHEARSAL_DEPTH = 4
+_TABLES_SHARE = 0.5  # of a move's time, for looking up distances
 _QUIET_SECONDS = 0.02  # iterations that end sooner than this are not worth a line each, on a clock
 
 
@@ -154,7 +156,10 @@ class Player:
         if value == self.options[name]:
             return
         if name == "SyzygyPath":
-            self._tablebases = Tablebases(str(value)) if value else None
+            try:
+                self._tablebases = Tablebases(str(value)) if value else None
+            except InputError as error:
+                raise InputError(f"{error}; SyzygyPath stays {self.options[name] or 'empty'}") from None
             if self._tablebases:
                 tell(f"found tablebases for up to {self._tablebases.most_men} pieces")
         elif name == "BookFile":
@@ -214,7 +219,7 @@ class Player:
                 known = tuple(v if v.mate else replace(v, score=outcome * MAX_SCORE) for v in result.variations)
                 result = replace(result, variations=known, tablebase_hits=board.legal_moves.count())
             shown = replace(result, variations=result.variations[: options["MultiPV"]])
-            say(*info_lines(shown, board, options["UCI_ShowWDL"], extra))
+            say(*info_lines(shown, board, options["UCI_ShowWDL"], extra, drawn=outcome == 0))
 
         def progress(result: Result) -> None:
             if go.limits.remaining is None or result.seconds > _QUIET_SECONDS:
@@ -223,10 +228,11 @@ class Player:
         if from_book := self._book_move(board, go):
             return from_book, report
         analysing = go.limits.root_moves or options["MultiPV"] > 1
-        if self._tablebases and not analysing and (perfect := self._tablebases.safe_moves(board)):
+        tables, hurried = self._tablebases, partial(clock.has_used, _TABLES_SHARE)
+        if tables and not analysing and (perfect := tables.safe_moves(board, hurried)):
             clock.limits, outcome = replace(clock.limits, root_moves=tuple(perfect[0])), perfect[1]
         # Once the position is in the tables, every line would score alike, and the search could make no progress.
-        ahead = self._tablebases if self._tablebases and self._tablebases.outcome(board) is None else None
+        ahead = tables if tables and not tables.covers(board) else None
         return self._search(board, go, clock, progress, ahead), report
 
     def _search(

@@ -106,7 +106,8 @@ def parse_go(words: list[str], board: chess.Board) -> Go:
     return Go(limits, infinite, "ponder" in words, tuple(complaints[:5]))
 
 
-def info_lines(result: Result, board: chess.Board, show_wdl: bool, extra: str = "") -> list[str]:
+def info_lines(result: Result, board: chess.Board, show_wdl: bool, extra: str = "", drawn: bool = False) -> list[str]:
+    """`drawn` says that the tablebases have proved a draw."""
     speed = round(result.nodes / max(result.seconds, 1e-3))
     extra += f" tbhits {result.tablebase_hits}" if result.tablebase_hits else ""
     effort = f"nodes {result.nodes} nps {speed}{extra} time {round(result.seconds * 1000)}"
@@ -115,7 +116,8 @@ def info_lines(result: Result, board: chess.Board, show_wdl: bool, extra: str = 
         centipawns = max(-MAX_SCORE, min(variation.score, MAX_SCORE))
         score = f"cp {centipawns}" if variation.mate is None else f"mate {variation.mate}"
         score += " lowerbound" if variation.at_least else ""
-        score += " wdl {} {} {}".format(*wdl(variation.score, board)) if show_wdl else ""
+        if show_wdl:
+            score += " wdl 0 1000 0" if drawn else " wdl {} {} {}".format(*wdl(variation.score, board))
         moves = f" pv {' '.join(move.uci() for move in variation.moves)}" if variation.moves else ""
         depths = f"depth {variation.depth} seldepth {max(result.deepest, variation.depth)}"
         lines.append(f"info {depths} multipv {rank} score {score} {effort}{moves}")
