@@ -215,7 +215,7 @@ for each in clamp, on_sets:
     print(*each.dispatcher.inspect_asm().values())"""
     command = [sys.executable, "-c", script]
     assembly = subprocess.check_output(command, cwd=Path(__file__).parent, env=os.environ | xeon, text=True)
-    assert "ymm" in assembly and "zmm" not in assembly and "ol_min" not in assembly
+    assert "ymm" in assembly and "zmm" not in assembly and "_ZN5numba7cpython8builtins" not in assembly
 
 
 @struct
