@@ -12,10 +12,10 @@ from typing import Annotated, Any
 
 import msgspec
 
-from ..cbr.index.induction import partition, require_distinct, single_out
-from ..cbr.model.cases import Case
-from ..cbr.model.scopes import Test, parse_test
-from .formats.document import FORMAT, Table, quoted
+from ..cbr.cases.case import Case
+from ..cbr.index.induced_scopes import partition, require_distinct, single_out
+from ..cbr.scopes.grammar import Test, parse_test
+from .formats.document import FORMAT, TomlTable, quoted
 from .formats.fields import SOME_TABLES, Keys, Text, Whole
 from .formats.folders import SCOPES_FILE, Layer
 from .formats.memos import Memo, key_of
@@ -65,7 +65,7 @@ def _read(path: Path, memo: Memo) -> _Scopes:
     key = key_of(path.read_bytes()) if path.is_file() and path.stat().st_size <= _MAX_BYTES else ""
     if entries := memo.get(key):
         return {(name, digest): list(map(parse_test, tests)) for name, digest, tests in entries}
-    table = Table.read(path, _MAX_BYTES)
+    table = TomlTable.read(path, _MAX_BYTES)
     table.require_format()
     table.keys(_ScopesFile)
     scopes = {

@@ -10,16 +10,16 @@ from numpy.typing import NDArray
 
 from .board.convert import set_position
 from .board.position import Position
+from .cases.case import Base, Case
+from .cases.preferences import Preference
 from .components.pattern_keys import TREES
 from .components.view import FULL_PHASE
 from .index.compile_base import compile_base, wings_of
 from .index.profiles import profile_scales, prototypes_of
 from .kernel.arrays import RATIO_UNIT, Block, CompiledBase
 from .kernel.evaluation import GRAIN, evaluate, evaluate_afresh
-from .kernel.man_traces import ManTrace, ManTraces, trace_men
-from .kernel.state import FUNCTION_SLOTS, PAWN_HASH_SLOTS, WALK_BITS, EvalState, Function, PawnEntry, Walk
-from .model.cases import Base, Case
-from .model.preferences import Preference
+from .kernel.piece_traces import ManTrace, ManTraces, trace_men
+from .kernel.state import FUNCTION_SLOTS, PAWN_HASH_SLOTS, WALK_BITS, EvalState, PawnEntry, StackedFunction, Walk
 from .native import I32, allocate, attach, zeros
 from .native.memory import as_numpy, attach_within, attached, overwrite
 
@@ -76,9 +76,9 @@ class Evaluator:
         self._has_preferences = any(case.prefers for case in base.cases)
         self._about_men = [case for case in base.cases if case.man]
         attach(self.state, "pawn_hash", zeros(PawnEntry, PAWN_HASH_SLOTS))
-        attach(self.state, "functions", zeros(Function, FUNCTION_SLOTS if base.cases else 0))
+        attach(self.state, "functions", zeros(StackedFunction, FUNCTION_SLOTS if base.cases else 0))
         attach(self.state, "walks", zeros(Walk, TREES << WALK_BITS if base.learned else 0))
-        plain = allocate(Function)
+        plain = allocate(StackedFunction)
         plain.scale = RATIO_UNIT
         for colour in range(2):
             overwrite(plain.ratios[colour], self.compiled.unchanged)
@@ -115,7 +115,7 @@ class Evaluator:
         self._afresh(board, own)
         state = cast(Any, self.state)
         function, entry = (
-            cast(Any, Function).from_address(state.function),
+            cast(Any, StackedFunction).from_address(state.function),
             cast(Any, PawnEntry).from_address(state.pawn_entry),
         )
         phase, views = state.views[0].phase, state.views

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import chess
 
 from . import DEFAULT_OVERHEAD
-from .signal import Signal
+from .kernel.signal import Signal
 
 _LAG = 0.004  # seconds that any move may take, however little it is searched
 _MOVES_AHEAD = 60  # for which that is kept in hand

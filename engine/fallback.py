@@ -6,8 +6,8 @@ from collections.abc import Callable
 import chess
 
 from .clock import Clock
+from .kernel.scores import INFINITE, MATE
 from .results import Reporter, Result, Variation, game_over
-from .scores import INFINITE, MATE
 
 MAX_DEPTH = 6
 _VALUES = (0, 100, 320, 330, 500, 950, 0)

@@ -11,7 +11,7 @@ import numpy as np
 from ..cbr.errors import InputError
 from ..cbr.native import allocate
 from ..cbr.native.memory import FIELDS
-from .margins import Margins
+from .kernel.margins import Margins
 
 SHIPPED = Path(__file__).with_name("margins.toml")
 _NAMES = FIELDS[Margins].keys() - {"reductions"}

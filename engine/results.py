@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import chess
 
-from .scores import MATE, MATE_BOUND
+from .kernel.scores import MATE, MATE_BOUND
 
 
 @dataclass(frozen=True)

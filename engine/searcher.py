@@ -11,12 +11,12 @@ from ..cbr.evaluator import Evaluator
 from ..cbr.native.memory import overwrite
 from . import DEFAULT_HASH
 from .clock import Clock, Doubt, Limits
-from .hashtable import new_table, permille_full, wipe
+from .drawn_roots import DrawnRoot, verdict_on
+from .kernel.hashtable import new_table, permille_full, wipe
+from .kernel.scores import MATE, MAX_DEPTH
 from .lessons import Lessons
 from .margin_values import margins_with
-from .playing_on import Verdict, verdict_on
 from .results import Lines, Reporter, Result, Variation, game_over
-from .scores import MATE, MAX_DEPTH
 from .thread import Probe, SearchThread, past_keys
 
 _STEADY = 12  # centipawns within which a score has not changed
@@ -28,7 +28,7 @@ class Searcher:
         self.contempt = 0  # centipawns that the side to move would give up to avoid a draw
         self.follows_lessons = True  # without this, the move is the best found, whatever the cases prefer
         self.plays_on = True  # without this, a root that a case calls drawn is searched with that case too
-        self._verdict: Verdict | None = None
+        self._verdict: DrawnRoot | None = None
         self._table, self._megabytes = new_table(hash_megabytes), hash_megabytes
         self._threads = [SearchThread(evaluator)]
         self._used = False

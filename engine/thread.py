@@ -12,14 +12,14 @@ from ..cbr.board.position import Position
 from ..cbr.evaluator import Evaluator
 from ..cbr.native import allocate, attach
 from ..cbr.native.memory import as_numpy, clear, overwrite
-from .alphabeta import search
-from .hashtable import HashTable
+from .kernel.alphabeta import search
+from .kernel.hashtable import HashTable
+from .kernel.probing import UNKNOWN
+from .kernel.scores import INFINITE, MATE, MATE_BOUND, NO_SCORE
+from .kernel.signal import Signal
+from .kernel.state import PAST_KEYS, ROOT, Worker
 from .margin_values import margins_with
-from .probing import UNKNOWN
 from .results import Lines, Variation
-from .scores import INFINITE, MATE, MATE_BOUND, NO_SCORE
-from .signal import Signal
-from .state import PAST_KEYS, ROOT, Worker
 
 UNLIMITED = 1 << 62
 _WINDOWS_FROM = 4

@@ -12,12 +12,12 @@ import time
 from pathlib import Path
 
 from precedent.casebase.formats.archives import SHIPPED_ARCHIVE, part_paths, read_part
+from precedent.casebase.games.archive.records import board_of
 from precedent.casebase.loading import load_base
 from precedent.engine.clock import Limits
-from precedent.tools.archive.records import board_of
-from precedent.tools.benchmark import side_by_side
-from precedent.tools.processes import OWN_COMMAND
-from precedent.tools.warming import warm_up
+from precedent.tools.matches.benchmark import side_by_side
+from precedent.tools.system.processes import OWN_COMMAND
+from precedent.tools.system.warming import warm_up
 
 
 def run(*words: object) -> float:

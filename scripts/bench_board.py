@@ -11,7 +11,7 @@ import sys
 import tempfile
 
 from playwright.sync_api import sync_playwright
-from precedent.tools.processes import OWN_COMMAND
+from precedent.tools.system.processes import OWN_COMMAND
 
 MOVES = "d4 d5 c4 e6 Nc3 Nf6 cxd5 exd5 Bg5 c6 e3 Be7 Bd3 Nbd7 Qc2 O-O Nf3 Re8 O-O Nf8"
 # Milliseconds from the key that makes a move: to the server's board, and to the first lines of analysis.

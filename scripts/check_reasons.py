@@ -14,13 +14,13 @@ from pathlib import Path
 
 import chess
 import chess.engine
+from precedent.casebase.games.pgn import read_games
 from precedent.casebase.loading import load_base
 from precedent.cbr.evaluator import Evaluator
 from precedent.engine.searcher import Searcher
-from precedent.tools.formats.pgn import read_games
-from precedent.tools.reviewing.games import Step, review_game
-from precedent.tools.reviewing.players import Decision, PlayedGame
-from precedent.tools.reviewing.puzzles import puzzles_from
+from precedent.tools.coach.player_games import Decision, PlayedGame
+from precedent.tools.coach.puzzles import puzzles_from
+from precedent.tools.coach.reviews import ReviewedMove, review_game
 
 WORTH = {"pawn": 1, "knight": 3, "bishop": 3, "rook": 5, "queen": 9, "king": 100}
 COUNTS = {"a": 1, "two": 2, "three": 3, "four": 4}
@@ -48,7 +48,7 @@ def sees_through(board: chess.Board, slider: int, front: int, back: int) -> bool
     return front in board.attacks(slider) and back not in board.attacks(slider) and back in bare.attacks(slider)
 
 
-def false_motifs(step: Step) -> list[str]:
+def false_motifs(step: ReviewedMove) -> list[str]:
     """Those whose pieces or geometry are not on the board at the ply at which they are said to be."""
     reason, wrong = step.reason, []
     skip = reason.moves[:1] == (step.move,)
@@ -111,7 +111,7 @@ def look(board: chess.Board, side: chess.Color) -> tuple[int, tuple[chess.Move, 
     return info["score"].pov(side).score(mate_score=10_000), tuple(info.get("pv", ()))
 
 
-def false_claims(step: Step) -> Iterator[str]:
+def false_claims(step: ReviewedMove) -> Iterator[str]:
     board, text, side = step.before.board, step.reason.text, step.before.board.turn
     end = play(board, step.reason.moves)
     bad, good = (look(play(board, (move,)), side)[0] for move in (step.move, step.better))
@@ -153,7 +153,7 @@ def refuses_a_good_move(board: chess.Board, accepted: list[chess.Move]) -> bool:
     return any(score >= max(scores.values()) - AS_GOOD for move, score in scores.items() if move not in accepted)
 
 
-def faulty_steps(paths: list[str]) -> Iterator[tuple[PlayedGame, Step]]:
+def faulty_steps(paths: list[str]) -> Iterator[tuple[PlayedGame, ReviewedMove]]:
     for game in (game for path in paths for game in read_games(Path(path)) if not game.board.chess960):
         steps = review_game(game.board, searcher, NODES, None, None, lambda _: None)
         yield from ((PlayedGame(game, step.before.board.turn, []), step) for step in steps if step.fault)

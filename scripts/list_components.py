@@ -4,7 +4,7 @@ import json
 import subprocess
 
 from precedent.cbr.components import PARTS
-from precedent.tools.processes import OWN_COMMAND
+from precedent.tools.system.processes import OWN_COMMAND
 
 INTRODUCTION = """\
 # Components and features

@@ -14,16 +14,23 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from precedent.casebase.formats.archives import GAMES_A_PART, SHIPPED_ARCHIVE, Record, part_paths, read_part, write_part
-from precedent.tools.archive.records import year_of
-from precedent.tools.formats.names import surname
+from precedent.casebase.formats.archives import (
+    GAMES_A_PART,
+    SHIPPED_ARCHIVE,
+    ArchivedGame,
+    part_paths,
+    read_part,
+    write_part,
+)
+from precedent.casebase.games.archive.records import year_of
+from precedent.casebase.games.names import surname
 
 FIRST_YEAR, LAST_YEAR = 1800, 2002
 LONGEST_GAP, LONGEST_HALF = 10, 45  # years: between a player's games, and from the middle of a career to its end
 LEAST_PLIES, SAME_PLIES = 24, 40
 
 
-def tidied(game: Record) -> Record:
+def tidied(game: ArchivedGame) -> ArchivedGame:
     """Names carry countries and titles, and places the round or a journal's reference."""
     white, black = (re.sub(r"(\s*\(\w*\)?| W?[GIF]M)+$", "", name) for name in (game.white, game.black))
     event = re.sub(r"^[\d.?]+(, |$)| \d+/\(?\d+.*| ?\[.*", "", game.event)
@@ -39,7 +46,7 @@ def career(years: list[int]) -> range:
     )
 
 
-def fault_of(game: Record) -> str:
+def fault_of(game: ArchivedGame) -> str:
     names, year = [surname(name).lower() for name in (game.white, game.black)], year_of(game) or 0
     if any(len(name.strip("?.")) < 2 or name == "nn" for name in names) or game.white == game.black:
         return "no players"

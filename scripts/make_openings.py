@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import chess.pgn
-from precedent.casebase.openings import CATALOGUE
+from precedent.casebase.games.openings import CATALOGUE
 
 HEAD = """\
 # Names of openings: ECO code, opening, variation and position. From eco.pgn in pgn-extract, by David J. Barnes, after

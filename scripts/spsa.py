@@ -18,8 +18,8 @@ from precedent.cbr.errors import InputError
 from precedent.engine.margin_values import SHIPPED, shipped_margins
 from precedent.tools.matches.openings import from_file
 from precedent.tools.matches.spsa import Spsa, component_parameters, scaled_root
-from precedent.tools.parallel import Pool
-from precedent.tools.progress import Meter
+from precedent.tools.system.parallel import Pool
+from precedent.tools.system.progress import Meter
 
 
 @click.command(help=__doc__, context_settings={"show_default": True})

@@ -23,14 +23,14 @@ import chess
 from precedent.casebase.editing.editor import create_base, editing
 from precedent.casebase.loading import load_base
 from precedent.cbr.evaluator import Evaluator
+from precedent.engine.lines import best_line
 from precedent.engine.searcher import Searcher
-from precedent.tools.authoring.lines import best_line
-from precedent.tools.processes import find_command
-from precedent.tools.tablebases import Tablebases
-from precedent.tools.teaching.finding import find_lesson
-from precedent.tools.teaching.judges import Judge
-from precedent.tools.teaching.lessons import Goal, taught_with
-from precedent.tools.teaching.sampling import inside, rearrangements, shifted
+from precedent.engine.tablebases import Tablebases
+from precedent.tools.authoring.teaching.finding import find_lesson
+from precedent.tools.authoring.teaching.judges import Judge
+from precedent.tools.authoring.teaching.lessons import Goal, taught_with
+from precedent.tools.authoring.teaching.sampling import inside, rearrangements, shifted
+from precedent.tools.system.processes import find_command
 from precedent.tools.training.teacher import Teacher, TeacherProcess
 
 DRAWS = {

@@ -16,7 +16,7 @@ from check_reasons import false_motifs
 from precedent.casebase.loading import load_base
 from precedent.cbr.evaluator import Evaluator
 from precedent.engine.searcher import Searcher
-from precedent.tools.reviewing.games import review_game
+from precedent.tools.coach.reviews import review_game
 
 THEMES = {"fork": "fork", "pin": "pin", "skewer": "skewer", "discoveredAttack": "discovered attack"}
 

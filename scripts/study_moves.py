@@ -13,15 +13,15 @@ from pathlib import Path
 
 import chess
 from precedent.casebase.editing.editor import create_base, editing
+from precedent.casebase.games.positions import read_sample
 from precedent.casebase.loading import load_base
 from precedent.cbr.evaluator import Evaluator
+from precedent.engine.lines import best_line
 from precedent.engine.searcher import Searcher
-from precedent.tools.authoring.lines import best_line
-from precedent.tools.formats.positions import read_sample
-from precedent.tools.processes import find_command
-from precedent.tools.teaching.finding import find_lesson
-from precedent.tools.teaching.judges import Judge
-from precedent.tools.teaching.lessons import Goal, NoLessonError
+from precedent.tools.authoring.teaching.finding import find_lesson
+from precedent.tools.authoring.teaching.judges import Judge
+from precedent.tools.authoring.teaching.lessons import Goal, NoLessonError
+from precedent.tools.system.processes import find_command
 from precedent.tools.training.teacher import Teacher, TeacherProcess
 
 SOUND, DECIDED = 30, 300  # centipawns

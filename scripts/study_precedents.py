@@ -14,9 +14,9 @@ from pathlib import Path
 
 import chess
 from precedent.casebase.formats.archives import GAMES_A_PART, SHIPPED_ARCHIVE, part_paths, read_part, write_part
-from precedent.casebase.openings import opening_of
-from precedent.tools.archive.finding import Archive
-from precedent.tools.archive.records import board_of
+from precedent.casebase.games.archive.finding import Archive
+from precedent.casebase.games.archive.records import board_of
+from precedent.casebase.games.openings import opening_of
 
 PLY, EVERY, THOROUGH = 28, 500, 12_000
 CENTRE = 0x3C3C3C3C3C3C3C3C  # the c- to f-files

@@ -3,8 +3,8 @@ from hypothesis import HealthCheck, settings
 from precedent.casebase.formats import archives
 from precedent.casebase.loading import load_base
 from precedent.cbr.evaluator import Evaluator
-from precedent.tools.commands import learn
-from precedent.tools.warming import warm_up
+from precedent.tools.cli import learn
+from precedent.tools.system.warming import warm_up
 from support import SHARED, run, write_base
 
 settings.register_profile(

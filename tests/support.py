@@ -17,8 +17,8 @@ from click.testing import CliRunner
 from precedent.casebase.loading import load_base
 from precedent.cbr.board.samples import to_board
 from precedent.cbr.evaluator import Evaluator
-from precedent.tools.commands.group import precedent
-from precedent.tools.processes import OWN_COMMAND, find_program
+from precedent.tools.cli.group import precedent
+from precedent.tools.system.processes import OWN_COMMAND, find_program
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared" / "data"

@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 from click.testing import CliRunner
-from precedent.tools.commands.group import precedent
+from precedent.tools.cli.group import precedent
 
 import precedent as package
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from precedent.tools.commands.group import precedent
+from precedent.tools.cli.group import precedent
 from precedent.tools.uci.options import OPTIONS
 from support import ROOT, run
 

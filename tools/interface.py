@@ -14,10 +14,10 @@ from ..casebase.editing import editor as editing
 from ..casebase.editing.drafting import Draft, position_text
 from ..casebase.editing.history import Direction, take_step
 from ..casebase.formats.locations import shipped_names
-from ..cbr.analysis.explanation import explain
+from ..cbr.cases.case import Base
 from ..cbr.errors import InputError
 from ..cbr.evaluator import Evaluator
-from ..cbr.model.cases import Base
+from ..cbr.explain.explanation import explain
 from ..engine.clock import Limits
 from ..engine.searcher import Searcher
 

@@ -25,7 +25,7 @@ def main() -> None:
         # Starting up makes many objects and little garbage, and leaving needs no tidying.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
-        from .commands.group import precedent
+        from .cli.group import precedent
 
         precedent(prog_name="precedent")
     else:

@@ -4,14 +4,14 @@ from collections import defaultdict
 
 import chess
 
-from ...cbr.analysis.descriptions import SPAN_NAMES
+from ...cbr.cases.case import Case
+from ...cbr.cases.functions import Function
+from ...cbr.codes import MULTIPLY
 from ...cbr.components import TERMS
-from ...cbr.components.men import terms_of
-from ...cbr.model.cases import Case
-from ...cbr.model.codes import MULTIPLY
-from ...cbr.model.functions import Function
-from ...cbr.model.turning import squares_for, turn_places
-from ..formats.men import man_text
+from ...cbr.components.piece_terms import terms_of
+from ...cbr.explain.words.functions import SPAN_NAMES
+from ...cbr.scopes.mirroring import squares_for, turn_places
+from ..formats.piece_cases import man_text
 from .drafting import Draft, new_text, position_text
 
 

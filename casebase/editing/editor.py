@@ -7,9 +7,9 @@ from dataclasses import replace
 from os.path import relpath
 from pathlib import Path
 
+from ...cbr.cases.case import Base
 from ...cbr.errors import InputError
 from ...cbr.index.compile_base import compile_base
-from ...cbr.model.cases import Base
 from ..formats import manifest
 from ..formats.cases import case_schema
 from ..formats.document import FORMAT, MAX_FILE_BYTES, quoted

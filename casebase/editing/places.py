@@ -9,10 +9,10 @@ from typing import Any
 import chess
 import tomlkit
 
+from ...cbr.cases.preferences import turn_move
 from ...cbr.errors import InputError
-from ...cbr.model.features import parse_squares
-from ...cbr.model.preferences import turn_move
-from ...cbr.model.turning import turn_places, turn_test
+from ...cbr.scopes.features import parse_squares
+from ...cbr.scopes.mirroring import turn_places, turn_test
 from ..formats.document import plain
 from ..formats.functions import SIDES
 

@@ -7,7 +7,7 @@ from typing import Any
 import tomlkit
 import tomlkit.exceptions
 
-from ...cbr.model.turning import turn_test, turn_words
+from ...cbr.scopes.mirroring import turn_test, turn_words
 from ..formats.document import plain
 from .drafting import Draft
 from .places import TURNED_KEYS

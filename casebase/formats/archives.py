@@ -31,7 +31,7 @@ class _Facts(Versioned):
 
 
 @dataclass(frozen=True)
-class Record:
+class ArchivedGame:
     white: str
     black: str
     event: str
@@ -45,14 +45,14 @@ def part_paths(folder: Path) -> list[Path]:
     return sorted(folder.glob("[0-9][0-9][0-9][0-9][0-9][0-9].games"))
 
 
-def write_part(folder: Path, number: int, records: Sequence[Record]) -> Path:
+def write_part(folder: Path, number: int, records: Sequence[ArchivedGame]) -> Path:
     games = [[*list(vars(record).values())[:-1], len(record.moves) // 2] for record in records]
     files = {_FACTS: json.dumps({"format": FORMAT, "games": games}).encode()}
     write_bytes(path := folder / f"{number:06d}.games", zip_bytes(files | {_MOVES: b"".join(r.moves for r in records)}))
     return path
 
 
-class Part(Sequence[Record]):
+class ArchivePart(Sequence[ArchivedGame]):
     """A part's games. A record is made only when it is wanted, since a query wants few."""
 
     def __init__(self, path: Path) -> None:
@@ -67,8 +67,8 @@ class Part(Sequence[Record]):
         return len(self._games)
 
     def __getitem__(self, number: Any) -> Any:
-        return Record(*[*self._games[number][:-1], self._moves[self._ends[number] : self._ends[number + 1]]])
+        return ArchivedGame(*[*self._games[number][:-1], self._moves[self._ends[number] : self._ends[number + 1]]])
 
 
-def read_part(path: Path) -> list[Record]:
-    return list(Part(path))
+def read_part(path: Path) -> list[ArchivedGame]:
+    return list(ArchivePart(path))

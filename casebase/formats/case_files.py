@@ -7,12 +7,12 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
-from ...cbr.model.cases import Case, Deferred
-from ...cbr.model.functions import Function
-from ...cbr.model.preferences import Preference
-from ...cbr.model.scopes import parse_test
+from ...cbr.cases.case import Case, Deferred
+from ...cbr.cases.functions import Function
+from ...cbr.cases.preferences import Preference
+from ...cbr.scopes.grammar import parse_test
 from .cases import read_case
-from .document import MAX_FILE_BYTES, Table
+from .document import MAX_FILE_BYTES, TomlTable
 from .functions import SIDES
 from .memos import LEAST_CASES, Memo, key_of
 
@@ -42,7 +42,7 @@ def read_cases(
     memo, functions = Memo(folder, "cases", len(files)), dict[str, Function]()
 
     def parsed(path: Path, text: str | None, key: str) -> Case:
-        table = Table.read(path) if text is None else Table.parse(path, text)
+        table = TomlTable.read(path) if text is None else TomlTable.parse(path, text)
         case = read_case(table, named_function)
         effect = key_of(repr([case.board_squares, *map(table.values.get, _OF_FUNCTION)]).encode(errors="replace"))
         if key and not case.man:

@@ -8,16 +8,16 @@ import chess
 import msgspec
 from msgspec import Meta
 
+from ...cbr import codes
 from ...cbr.board.legality import read_move, read_position
+from ...cbr.cases.case import Case, Expectation
+from ...cbr.cases.functions import Function
+from ...cbr.cases.preferences import DEFAULT_MARGIN, MAX_MARGIN, Preference, parse_steps, turn_move
 from ...cbr.components import COMPONENTS
-from ...cbr.model import codes
-from ...cbr.model.cases import Case, Expectation
-from ...cbr.model.conditions import contradiction_in
-from ...cbr.model.functions import Function
-from ...cbr.model.preferences import DEFAULT_MARGIN, MAX_MARGIN, Preference, parse_steps, turn_move
-from ...cbr.model.scopes import parse_test
-from ...cbr.model.turning import turn_test
-from .document import Table
+from ...cbr.scopes.conditions import contradiction_in
+from ...cbr.scopes.grammar import parse_test
+from ...cbr.scopes.mirroring import turn_test
+from .document import TomlTable
 from .fields import (
     A_TABLE,
     SOME_TABLES,
@@ -35,7 +35,7 @@ from .fields import (
 )
 from .functions import SIDES, FunctionKeys, function_of, side_definitions
 from .manifest import Manifest
-from .men import read_man
+from .piece_cases import read_man
 
 MAX_TESTS = 200
 MAX_NODES = 10**9
@@ -122,7 +122,7 @@ def case_schema() -> Schema:
     return heading | definitions.pop(CaseKeys.__name__) | {"$defs": definitions}
 
 
-def _expectation(table: Table, first: chess.Board) -> Expectation:
+def _expectation(table: TomlTable, first: chess.Board) -> Expectation:
     if not table.values.keys() - {"position", "nodes"}:
         raise table.error("expect", "an expectation needs at least one of best, avoid, score and case")
     keys = table.keys(_Expect)
@@ -134,7 +134,7 @@ def _expectation(table: Table, first: chess.Board) -> Expectation:
     return Expectation(board, best, avoid, (ends[0], ends[1]) if ends else None, keys.case, keys.nodes or None)
 
 
-def _preference(table: Table, margin: int, turned: bool) -> Preference | None:
+def _preference(table: TomlTable, margin: int, turned: bool) -> Preference | None:
     if moves := table.each("prefer", _checked_move, _MAX_PREFERRED):
         return Preference(tuple(map(turn_move if turned else str, moves)), margin)
     if "margin" in table.values:
@@ -142,12 +142,12 @@ def _preference(table: Table, margin: int, turned: bool) -> Preference | None:
     return None
 
 
-def _hints(table: Table) -> int:
+def _hints(table: TomlTable) -> int:
     nouns = {"extend": "kind of move", "target": "target"}
     return sum({HINTS[key][name] for key, noun in nouns.items() for name in table.names(key, noun, HINTS[key])})
 
 
-def _refuse_misplaced(table: Table) -> None:
+def _refuse_misplaced(table: TomlTable) -> None:
     """A key that is right for another table needs moving, and a guess at its spelling would mislead."""
     for key in table.values:
         if key.partition(".")[0] in COMPONENTS or key == "place":
@@ -161,7 +161,7 @@ def _refuse_misplaced(table: Table) -> None:
             raise inner.error(key, f"{key} is about the whole case, so it must come above the first [table]")
 
 
-def read_case(table: Table, named_function: Callable[[str], Function]) -> Case:
+def read_case(table: TomlTable, named_function: Callable[[str], Function]) -> Case:
     _refuse_misplaced(table)
     keys = table.keys(CaseKeys)
     positions, side = table.each("positions", read_position), table.names("side", "side", _COLOURS) != ["black"]

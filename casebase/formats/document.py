@@ -68,16 +68,16 @@ def _keys_within(kind: Any) -> type[Keys] | None:
     return next(filter(None, map(_keys_within, get_args(kind))), None)
 
 
-class Table:
+class TomlTable:
     """`values` has every key, at any depth, in its plain spelling. `parent` gives the table that holds this one, the
     key, and which of the key's tables this is."""
 
     def __init__(
-        self, path: Path, text: str, values: dict[str, Any], parent: "tuple[Table, str, int] | None" = None
+        self, path: Path, text: str, values: dict[str, Any], parent: "tuple[TomlTable, str, int] | None" = None
     ) -> None:
         self.path, self._text, self._parent = path, text, parent
         self._spellings: dict[str, str] = {}
-        self._inner: dict[str, list[Table]] = {}
+        self._inner: dict[str, list[TomlTable]] = {}
         self.values: dict[str, Any] = {}
         for spelling, value in values.items():
             key = plain(spelling)
@@ -91,15 +91,15 @@ class Table:
         if not isinstance(value, dict):
             return value
         siblings = self._inner.setdefault(key, [])
-        siblings.append(Table(self.path, self._text, value, (self, key, len(siblings))))
+        siblings.append(TomlTable(self.path, self._text, value, (self, key, len(siblings))))
         return siblings[-1].values
 
     @classmethod
-    def read(cls, path: Path, limit: int = MAX_FILE_BYTES) -> "Table":
+    def read(cls, path: Path, limit: int = MAX_FILE_BYTES) -> "TomlTable":
         return cls.parse(path, read_text(path, limit))
 
     @classmethod
-    def parse(cls, path: Path, text: str) -> "Table":
+    def parse(cls, path: Path, text: str) -> "TomlTable":
         if _DEEP_KEY.search(text):
             raise InputError(f"{path}: keys are nested too deeply")
         try:
@@ -201,12 +201,12 @@ class Table:
 
         return self.each(key, name)
 
-    def tables(self, key: str) -> list["Table"]:
+    def tables(self, key: str) -> list["TomlTable"]:
         return self._inner.get(key, [])
 
-    def table(self, key: str) -> "Table":
+    def table(self, key: str) -> "TomlTable":
         """Return the table under a key, or an empty one."""
-        return next(iter(self.tables(key)), None) or Table(self.path, self._text, {}, (self, key, 0))
+        return next(iter(self.tables(key)), None) or TomlTable(self.path, self._text, {}, (self, key, 0))
 
     def require_format(self) -> None:
         """This comes before `keys`, since a newer format may have other keys."""

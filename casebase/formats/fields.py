@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from ...cbr.model.codes import MAX_WEIGHT
+from ...cbr.codes import MAX_WEIGHT
 
 MAX_TEXTS = 1000
 _A_PERCENTAGE = 'a percentage in quotes, such as "120%", from 0% to 1000%'

@@ -11,15 +11,15 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ...cbr.cases.case import Case, Induction
+from ...cbr.cases.functions import Function, changed_root
+from ...cbr.cases.learned import LearnedCases
+from ...cbr.cases.older import OlderCases
 from ...cbr.components import TERMS
 from ...cbr.errors import NOTICES, InputError, unknown
-from ...cbr.model.cases import Case, Induction
-from ...cbr.model.functions import Function, changed_root
-from ...cbr.model.learned import LearnedCases
-from ...cbr.model.older import OlderCases
 from . import learned, manifest
 from .case_files import read_cases
-from .document import MAX_FILE_BYTES, Table
+from .document import MAX_FILE_BYTES, TomlTable
 from .functions import FunctionKeys, function_of
 from .locations import HANDCRAFTED, SHIPPED, digest_of, find_base, shipped_names, unpacked_store
 from .text import describe, read_text
@@ -117,7 +117,7 @@ def toml_files(folder: Path) -> dict[str, Path]:
 
 
 def _read_named(path: Path) -> Function:
-    table = Table.read(path)
+    table = TomlTable.read(path)
     return function_of(table, table.keys(FunctionKeys))
 
 
@@ -127,7 +127,7 @@ def _root_in(path: Path) -> NDArray[np.float64]:
     return changed_root(below, _read_named(path).settings)
 
 
-def _read_parent(table: Table, extends: str, folder: Path, children: tuple[Path, ...]) -> Layer | None:
+def _read_parent(table: TomlTable, extends: str, folder: Path, children: tuple[Path, ...]) -> Layer | None:
     if not extends:
         return None
     with table.located("extends"):
@@ -143,7 +143,7 @@ def _read_parent(table: Table, extends: str, folder: Path, children: tuple[Path,
 
 def read_layer(folder: Path, drafts: Drafts | None = None, children: tuple[Path, ...] = ()) -> Layer:
     finish_edit(folder)
-    table = Table.read(folder / manifest.FILE)
+    table = TomlTable.read(folder / manifest.FILE)
     table.require_format()
     keys = table.keys(manifest.Manifest)
     title, parent = keys.title, _read_parent(table, keys.extends, folder, children)
@@ -174,7 +174,7 @@ def _tell_of_strays(folder: Path) -> None:
                 NOTICES.warning(f"{path} is not read; cases belong in {own}")
 
 
-def _read_contents(layer: Layer, table: Table, drafts: Drafts) -> None:
+def _read_contents(layer: Layer, table: TomlTable, drafts: Drafts) -> None:
     _tell_of_strays(layer.folder)
     pinned = layer.lineage()[0].folder / PINNED_ROOT
     files = {HANDCRAFTED: pinned if pinned.exists() else HANDCRAFTED_FILE}

@@ -11,14 +11,14 @@ import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
+from ...cbr.cases.functions import Function, Setting, Whose
+from ...cbr.codes import ADD, ASSIGN, MULTIPLY
 from ...cbr.components import COMPONENTS, PART_SPANS, TERM_NUMBERS, TERMS
-from ...cbr.components.men import PAWN_TERMS, PIECE_TERMS
+from ...cbr.components.piece_terms import PAWN_TERMS, PIECE_TERMS
 from ...cbr.errors import InputError, unknown
-from ...cbr.model.codes import ADD, ASSIGN, MULTIPLY
-from ...cbr.model.features import parse_squares
-from ...cbr.model.functions import Function, Setting, Whose
-from ...cbr.model.turning import turn_words
-from .document import Table
+from ...cbr.scopes.features import parse_squares
+from ...cbr.scopes.mirroring import turn_words
+from .document import TomlTable
 from .fields import (
     SOME_TABLES,
     AnyTable,
@@ -68,7 +68,7 @@ def _term(name: str, whose: Whose) -> range:
     return range(TERM_NUMBERS[own_name], TERM_NUMBERS[own_name] + 1)
 
 
-def _term_setting(table: Table, key: str, name: str, whose: Whose) -> Setting:
+def _term_setting(table: TomlTable, key: str, name: str, whose: Whose) -> Setting:
     """A percentage scales the term, and a number sets it. A part, like a component, takes only a percentage."""
     if name in PART_SPANS and name not in TERM_NUMBERS:
         return Setting(whose, MULTIPLY, PART_SPANS[name], by_phase(table.value(key, PhasedPercentage)))
@@ -80,7 +80,7 @@ def _term_setting(table: Table, key: str, name: str, whose: Whose) -> Setting:
     return Setting(whose, MULTIPLY if scales else ASSIGN, terms, amounts)
 
 
-def _place(table: Table, whose: Whose) -> Iterator[Setting]:
+def _place(table: TomlTable, whose: Whose) -> Iterator[Setting]:
     place = table.keys(_Place)
     piece, bonus = table.names("piece", "piece", PIECES)[0], by_phase(place.bonus)
     with table.located("on"):
@@ -91,7 +91,7 @@ def _place(table: Table, whose: Whose) -> Iterator[Setting]:
         yield Setting(whose, ADD, _term(f"placement.{piece}_{chess.square_name(square)}", whose), bonus)
 
 
-def read_settings(table: Table, whose: Whose) -> list[Setting]:
+def read_settings(table: TomlTable, whose: Whose) -> list[Setting]:
     """List whole components first, then parts and single terms, then `place`, however the file orders them."""
     components, terms = [], []
     for key, given in table.values.items():
@@ -138,7 +138,7 @@ def _turned(setting: Setting) -> Setting:
     return replace(setting, terms=range(term, term + 1))
 
 
-def function_of(table: Table, keys: FunctionKeys, named: Function | None = None, turned: bool = False) -> Function:
+def function_of(table: TomlTable, keys: FunctionKeys, named: Function | None = None, turned: bool = False) -> Function:
     """Build the function that a file gives, on top of the named one that it starts from, if any."""
     start, own = named or Function(), [each for whose in SIDES for each in read_settings(table.table(whose), whose)]
     settings = (*start.settings, *(map(_turned, own) if turned else own))

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ...cbr.cases.learned import BONUS, FACTS, FIRST_SQUARE, NODE, PART_IN_LANE, SCALE, SETTING, TARGETS, LearnedCases
+from ...cbr.cases.older import OlderCases
+from ...cbr.codes import MAX_WEIGHT
 from ...cbr.components import PLACEMENT, TERM_NUMBERS, TERMS
 from ...cbr.errors import InputError
-from ...cbr.model.codes import MAX_WEIGHT
-from ...cbr.model.learned import BONUS, FACTS, FIRST_SQUARE, NODE, PART_IN_LANE, SCALE, SETTING, TARGETS, LearnedCases
-from ...cbr.model.older import OlderCases
 from .learned_members import About, Members, numbers_for
-from .learned_older import AboutTrees, read_older
+from .legacy.binary_trees import AboutTrees, read_older
 from .records import parse_record, reading
 from .zips import array_bytes, read_zip, zip_bytes
 

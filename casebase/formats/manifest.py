@@ -6,12 +6,12 @@ from typing import Annotated
 
 import msgspec
 
+from ...cbr.cases.case import Case, Induction
+from ...cbr.cases.functions import Function
 from ...cbr.errors import InputError
-from ...cbr.model.cases import Case, Induction
-from ...cbr.model.features import parse_feature
-from ...cbr.model.functions import Function
-from ...cbr.model.scopes import Test, parse_test, questions_in
-from .document import Table
+from ...cbr.scopes.features import parse_feature
+from ...cbr.scopes.grammar import Test, parse_test, questions_in
+from .document import TomlTable
 from .fields import A_TABLE, AnyTable, Keys, Text, Texts, Whole, between
 from .functions import read_settings
 
@@ -63,7 +63,7 @@ def _feature_name(text: str) -> str:
     return name
 
 
-def _weights(table: Table, prefix: str = "") -> Iterator[tuple[str, float]]:
+def _weights(table: TomlTable, prefix: str = "") -> Iterator[tuple[str, float]]:
     """TOML reads `us.queens = 3` as a table inside the table."""
     for key, given in table.values.items():
         if isinstance(given, dict) and not prefix:
@@ -74,7 +74,7 @@ def _weights(table: Table, prefix: str = "") -> Iterator[tuple[str, float]]:
         yield name, table.value(key, _Weight)
 
 
-def read_induction(manifest: Table) -> Induction:
+def read_induction(manifest: TomlTable) -> Induction:
     table = manifest.table("induction")
     first, ignore = table.each("first", _first_question), table.each("ignore", _feature_name)
     if sum(len(list(questions_in(test.formula))) for test in first) > _MOST_FIRST:
@@ -82,7 +82,7 @@ def read_induction(manifest: Table) -> Induction:
     return Induction(tuple(first), tuple(ignore), tuple(_weights(table.table("weights"))), table.values.get("depth"))
 
 
-def read_style(manifest: Table, folder: Path) -> Case | None:
+def read_style(manifest: TomlTable, folder: Path) -> Case | None:
     """A style is a case with no position, which holds for whichever side the engine plays."""
     table = manifest.table("style")
     settings = (*read_settings(table.table("own"), "us"), *read_settings(table.table("opponent"), "them"))

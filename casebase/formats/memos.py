@@ -21,9 +21,8 @@ LEAST_CASES = 200  # below which reading afresh is quick enough
 def _readers_stamp() -> int:
     """Changes with the code that reads and checks, since a memo holds its verdicts."""
     top = Path(__file__).parents[2]
-    return sum(
-        path.stat().st_mtime_ns for part in ("casebase/formats", "cbr/model") for path in (top / part).glob("*.py")
-    )
+    readers = ("casebase/formats", "cbr/scopes", "cbr/cases")
+    return sum(path.stat().st_mtime_ns for part in readers for path in (top / part).glob("*.py"))
 
 
 def key_of(content: bytes) -> str:

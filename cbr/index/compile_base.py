@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..cases.case import Base, Case
+from ..cases.functions import Setting
+from ..codes import DIVIDE, MULTIPLY, RESTART
 from ..components import COMPONENTS, DRAWISHNESS_LANE, PARTS, TERM_NUMBERS, TERMS, UNIT
 from ..kernel import arrays
 from ..kernel.arrays import AS_THEM, AS_US, RATIO_UNIT, CompiledBase
-from ..model.cases import Base, Case
-from ..model.codes import DIVIDE, MULTIPLY, RESTART
-from ..model.features import IS_ENGINE, parse_feature
-from ..model.functions import Setting
-from ..model.scopes import Formula, formula_of, mirrored
 from ..native import I16, allocate, attach
 from ..native.memory import as_numpy, attach_within, filled
-from .compile_men import compile_man_rules
+from ..scopes.features import IS_ENGINE, parse_feature
+from ..scopes.grammar import Formula, formula_of, mirrored
 from .compile_older import attach_older
 from .compile_patterns import attach_learned
+from .compile_pieces import compile_man_rules
 from .compile_scopes import CompiledScopes, as_blocks
 from .measuring import measurements, packed_weights
 from .overrides import cancelling_cases

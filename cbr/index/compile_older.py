@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..cases.older import LEAF, ROW_UNIT, Forest, ManForest, OlderCases, parse_man_question
 from ..components import TERMS
 from ..components.regions import region_masks
 from ..kernel.arrays import MAN_ROOTS, CompiledBase, ManTest, OlderLeaf, OlderRow
 from ..kernel.evaluation import GRAIN
 from ..kernel.older import OLDER_UNIT
-from ..model.older import LEAF, ROW_UNIT, Forest, ManForest, OlderCases, parse_man_question
-from ..model.scopes import parse_questions
 from ..native import I32, zeros
 from ..native.memory import attach_within, filled
-from .compile_men import man_functions
+from ..scopes.grammar import parse_questions
+from .compile_pieces import man_functions
 from .compile_scopes import Questions
 
 

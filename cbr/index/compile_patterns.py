@@ -6,12 +6,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from ..cases.learned import BONUS, FIRST_SQUARE, PER_MILLE, SCALE, TARGETS, LearnedCases, PatternTrees
+from ..cases.patterns import are_symmetrical
 from ..components import UNIT
 from ..components.pattern_keys import TREES, TURN
 from ..components.view import LANES
 from ..kernel.arrays import CARRY, RATIO_UNIT, CompiledBase, PatternFunction, PatternNode, Ratios, Squares
-from ..model.learned import BONUS, FIRST_SQUARE, PER_MILLE, SCALE, TARGETS, LearnedCases, PatternTrees
-from ..model.patterns import are_symmetrical
 from ..native import allocate, attach, zeros
 from ..native.memory import size_of
 

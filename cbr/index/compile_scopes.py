@@ -10,14 +10,14 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from ..components.sets import SETS
+from ..codes import COUNT
+from ..components.square_sets import SETS
 from ..errors import InputError
 from ..kernel import arrays
 from ..kernel.arrays import BLOCK_WORDS, BY_KINGS, BY_MATERIAL, BY_PAWNS, FAILS, FILTERS, HOLDS, Block, Column
-from ..model.codes import COUNT
-from ..model.features import IS_ENGINE, NOTHING, Feature, is_of_kings, is_of_material, is_of_pawns
-from ..model.scopes import Formula, Not, Question, Test, conjuncts, features_in, mirrored
 from ..native.memory import filled, zeros
+from ..scopes.features import IS_ENGINE, NOTHING, Feature, is_of_kings, is_of_material, is_of_pawns
+from ..scopes.grammar import Formula, Not, Question, Test, conjuncts, features_in, mirrored
 
 MAX_FEATURES = 30_000
 _MOST_COLUMNS = 250  # in a filter

@@ -7,8 +7,8 @@ from typing import Any
 import chess
 from numpy.typing import NDArray
 
-from ..model.features import ENDING_PHASE, Feature, parse_feature
-from ..model.scopes import Question
+from ..scopes.features import ENDING_PHASE, Feature, parse_feature
+from ..scopes.grammar import Question
 
 Steps = list[tuple[Question, bool]]
 Column = Callable[[str], NDArray[Any] | None]

@@ -17,10 +17,10 @@ from ..kernel import arrays
 from ..kernel.arrays import CompiledBase
 from ..kernel.batches import Batch, BatchRow, count_batch, measure_batch
 from ..kernel.state import WALK_BITS, Walk
-from ..model.features import Feature
-from ..model.scopes import Formula, Not, Question, features_in
 from ..native import allocate, attach, zeros
 from ..native.memory import attach_within, filled
+from ..scopes.features import Feature
+from ..scopes.grammar import Formula, Not, Question, features_in
 
 BATCH = 8192
 

@@ -7,10 +7,10 @@ learned one did.
 from collections import defaultdict
 from dataclasses import replace
 
-from ..model.cases import Base, Case
-from ..model.codes import ADD, DIVIDE
-from ..model.functions import Function
-from ..model.scopes import Test, any_of, formula_of, mirrored, parse_test
+from ..cases.case import Base, Case
+from ..cases.functions import Function
+from ..codes import ADD, DIVIDE
+from ..scopes.grammar import Test, any_of, formula_of, mirrored, parse_test
 
 
 def _opposite(function: Function) -> Function:

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import chess
 
+from ..cases.case import Case, Man
 from ..errors import InputError
-from ..model.cases import Case, Man
-from .induction import SQUARES_HINT
+from .induced_scopes import SQUARES_HINT
 from .measuring import holds_in
 
 

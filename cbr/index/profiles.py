@@ -6,10 +6,10 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
+from ..cases.case import Base
 from ..kernel.arrays import Prototype
-from ..model.cases import Base
-from ..model.features import PROFILE, parse_feature
 from ..native import zeros
+from ..scopes.features import PROFILE, parse_feature
 from .compile_base import wings_of
 from .measuring import measure_boards
 

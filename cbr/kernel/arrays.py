@@ -3,8 +3,8 @@
 from typing import Annotated
 
 from ..components import PLACEMENT
-from ..components.men import LANES as MAN_LANES
-from ..components.men import Lanes
+from ..components.piece_terms import LANES as MAN_LANES
+from ..components.piece_terms import Lanes
 from ..components.view import FAST_LANES, MAX_COMPONENTS, MAX_TERMS, SLOW_LANES, Weights
 from ..native import F32, I8, I16, I32, U8, Array, Span, Struct, struct
 

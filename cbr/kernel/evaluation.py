@@ -4,6 +4,7 @@ score = scale * (bonus + (ratios . parts + squares) * (1 - drawishness))
 """
 
 from ..board.position import Position, is_dead
+from ..codes import DRAWISH
 from ..components import (
     DRAWISHNESS_LANE,
     UNIT,
@@ -14,13 +15,12 @@ from ..components import (
 )
 from ..components.accumulator import Accumulator, start_accumulator, taper
 from ..components.view import FAST_LANES, FULL_PHASE, SLOW_LANES, View, Weights, build_view, mirror_opponent
-from ..model.codes import DRAWISH
 from ..native import entry, inline, kernel
 from ..native.primitives import clear_words, copy, divide, excess, local, prefetch_whole
 from .arrays import RATIO_UNIT, Ratios
-from .man_rules import weigh_men
 from .older import weigh_older_trees
 from .patterns import apply_fast_patterns, apply_slow_patterns, prefetch_functions
+from .piece_cases import weigh_men
 from .retrieve import fill_stack, pawn_entry_for, retrieve
 from .reuse import function_for_stack
 from .state import NO_FUNCTION, EvalState

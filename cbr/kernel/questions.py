@@ -1,9 +1,9 @@
 """Measuring features and following the answers down a tree."""
 
 from ..board.squares import DISTANCE, KING, KNIGHT, PAWN
+from ..codes import COUNT, CUT_OFF, KLING_HORWITZ, MATERIAL, ONE_WING, OPPOSITE_BISHOPS, OPPOSITION, RELATED_COUNT
 from ..components.relations import files_cut_off, kings_are_opposed, pawns_are_on_one_wing, squares_of, steps_between
 from ..components.view import Army, View, has_opposite_bishops, piece_material
-from ..model.codes import COUNT, CUT_OFF, KLING_HORWITZ, MATERIAL, ONE_WING, OPPOSITE_BISHOPS, OPPOSITION, RELATED_COUNT
 from ..native import inline, kernel, table
 from ..native.memory import size_of
 from ..native.primitives import lowest, popcount, words

@@ -6,16 +6,16 @@ cannot say it. A search meets few different stacks, so each one's result is buil
 
 from typing import Annotated
 
+from ..codes import ADD, DIVIDE, DRAWN, EXTENSIONS, MAX_WEIGHT, MULTIPLY, RESTART
 from ..components import COMPONENT_STARTS, FIRST_PARTS, PART_LANES, PART_STARTS
 from ..components.accumulator import UNIT, endgame_of, middlegame_of, pack
 from ..components.view import FAST_LANES, LANES, Weights
-from ..model.codes import ADD, DIVIDE, DRAWN, EXTENSIONS, MAX_WEIGHT, MULTIPLY, RESTART
 from ..native import Array, Struct, inline, kernel, struct
 from ..native.primitives import copy, divide, local, lowest, set_ratio, shift_down, without_lowest
 from .arrays import AS_THEM, AS_US, RATIO_UNIT, Change, CompiledBase
 from .patterns import MAX_SCALE
 from .retrieve import fill_stack
-from .state import FUNCTION_SLOTS, EvalState, Function
+from .state import FUNCTION_SLOTS, EvalState, StackedFunction
 
 _WEIGHT_LIMIT = MAX_WEIGHT * UNIT
 _WHOLE = RATIO_UNIT * RATIO_UNIT  # 100%, as a product of percentages is held
@@ -61,7 +61,7 @@ def _begin(pending: _Pending, component: int) -> None:
 
 
 @kernel
-def _flush(compiled: CompiledBase, function: Function, colour: int, pending: _Pending, component: int) -> None:
+def _flush(compiled: CompiledBase, function: StackedFunction, colour: int, pending: _Pending, component: int) -> None:
     """Give a component its differences, with any pending percentages applied."""
     differences, bit = function.differences[colour], 1 << component
     if function.changed[colour] & bit == 0:
@@ -75,7 +75,7 @@ def _flush(compiled: CompiledBase, function: Function, colour: int, pending: _Pe
 
 
 @inline
-def _apply(compiled: CompiledBase, change: Change, function: Function, colour: int, pending: _Pending) -> None:
+def _apply(compiled: CompiledBase, change: Change, function: StackedFunction, colour: int, pending: _Pending) -> None:
     component = change.component
     if change.action == RESTART:
         function.changed[colour] = pending.components = 0
@@ -100,7 +100,7 @@ def _apply(compiled: CompiledBase, change: Change, function: Function, colour: i
 
 
 @kernel
-def _finish(compiled: CompiledBase, function: Function, colour: int, pending: _Pending) -> None:
+def _finish(compiled: CompiledBase, function: StackedFunction, colour: int, pending: _Pending) -> None:
     """Turn what is pending into ratios, except where the limit on a weight might bind."""
     ratios, components = function.ratios[colour], pending.components
     copy(ratios, compiled.unchanged)
@@ -124,7 +124,7 @@ def _finish(compiled: CompiledBase, function: Function, colour: int, pending: _P
 
 
 @kernel
-def _compose(state: EvalState, function: Function) -> None:
+def _compose(state: EvalState, function: StackedFunction) -> None:
     compiled, pending, index = state.compiled, local(_BothPending).sides, 0
     function.scale, function.bonus, function.slow_signature = RATIO_UNIT, 0, 0
     for colour in range(2):
@@ -154,7 +154,7 @@ def _compose(state: EvalState, function: Function) -> None:
 
 
 @inline
-def function_for_stack(state: EvalState) -> Function:
+def function_for_stack(state: EvalState) -> StackedFunction:
     function = state.functions[shift_down(state.signature, 40) & (FUNCTION_SLOTS - 1)]
     if function.signature != state.signature ^ state.plays_on:
         function.signature = state.signature ^ state.plays_on

@@ -47,7 +47,7 @@ class Walk(Struct):
 
 
 @struct
-class Function(Struct):
+class StackedFunction(Struct):
     """What a stack of cases does to the root function."""
 
     ratios: Annotated[Array[Ratios], 2]  # by colour
@@ -77,8 +77,8 @@ class EvalState(Struct):
     stack_length: int
     signature: int  # of the stack, which is filled only when it is needed; 0 if no case changes anything
     set_caches: Annotated[Array[SetCache], FILTERS]
-    function: Ref[Function]  # of the stack
-    plain: Ref[Function]  # of an empty stack
+    function: Ref[StackedFunction]  # of the stack
+    plain: Ref[StackedFunction]  # of an empty stack
     pawn_entry: Ref[PawnEntry]
     # The rest of the last evaluation, for the mover and before any rounding.
     total: int
@@ -94,6 +94,6 @@ class EvalState(Struct):
     fetched: Annotated[Array[Array[I32]], 2, TURN]  # the last evaluation's learned cases
     entries: Entries
     views: Annotated[Array[View], 2]
-    functions: Span[Function]
+    functions: Span[StackedFunction]
     pawn_hash: Span[PawnEntry]
     walks: Span[Walk]  # by tree and slot

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..cases.learned import BONUS, SCALE
 from ..components import DRAWISHNESS_LANE, LANE_OF_TERM, PLACEMENT, TERMS
 from ..components.accumulator import TERM_BITS
 from ..components.pattern_keys import SQUARE_TREES, TREES
 from ..components.view import LANES
-from ..model.learned import BONUS, SCALE
 from ..native import numeric
 from .losses import CENTIPAWNS_PER_LOGIT, HUBER_ERROR, Array
 from .streaming import RUN
@@ -45,7 +45,7 @@ class Steps(NamedTuple):
     forgiven: float
 
 
-class Batch(NamedTuple):
+class Minibatch(NamedTuple):
     entries: Array
     starts: Array
     tapers: Array  # the middlegame's share
@@ -110,7 +110,7 @@ def _open_slots(model: Model, work: Work, cases: Array, first: int, count: int) 
 
 
 @numeric
-def _score_run(model: Model, work: Work, batch: Batch, first: int, count: int) -> None:
+def _score_run(model: Model, work: Work, batch: Minibatch, first: int, count: int) -> None:
     entries, root, parts, ratios, men = batch.entries, model.root, work.parts, work.ratios, work.men
     slots, sums, squares, parents, own = work.slots, work.wide, work.squares, model.parents, model.squares
     used = 0
@@ -180,7 +180,7 @@ def _slopes(work: Work, wanted: Array, forgiven: float) -> Array:
 
 
 @numeric
-def _gather_gradients(work: Work, batch: Batch, first: int, slopes: Array) -> None:
+def _gather_gradients(work: Work, batch: Minibatch, first: int, slopes: Array) -> None:
     entries, parts, ratios, men, slots = batch.entries, work.parts, work.ratios, work.men, work.slots
     wide, squares, root = work.wide_gradients, work.squares, work.root_gradients
     for view in range(2 * RUN):
@@ -238,7 +238,7 @@ def _step(model: Model, work: Work, steps: Steps) -> None:
 
 
 @numeric
-def descend(model: Model, work: Work, batch: Batch, runs: Array, steps: Steps) -> None:
+def descend(model: Model, work: Work, batch: Minibatch, runs: Array, steps: Steps) -> None:
     for run in runs:
         first = run * RUN
         _open_slots(model, work, batch.cases, first, RUN)
@@ -248,7 +248,7 @@ def descend(model: Model, work: Work, batch: Batch, runs: Array, steps: Steps) -
 
 
 @numeric
-def scores_by(model: Model, work: Work, batch: Batch) -> Array:
+def scores_by(model: Model, work: Work, batch: Minibatch) -> Array:
     """White's, in centipawns."""
     scores = np.empty(len(batch.tapers), np.float32)
     for first in range(0, len(scores), RUN):

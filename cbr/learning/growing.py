@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..cases.learned import FACTS, NO_SOURCE, NODE, LearnedCases, PatternTrees
 from ..components.pattern_keys import LEVEL_MASKS, MASKS, MAX_LEVELS, TREES
 from ..index.compile_patterns import bare_trees
 from ..index.measuring import count_terms
-from ..model.learned import FACTS, NO_SOURCE, NODE, LearnedCases, PatternTrees
 from .losses import Array
 from .streaming import Samples
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from ..board.samples import unpack_boards
 from ..board.squares import KNIGHT
+from ..cases.learned import NO_SOURCE, LearnedCases
 from ..components.pattern_keys import TREES
 from ..index.compile_patterns import bare_trees
 from ..index.measuring import count_terms
-from ..model.learned import NO_SOURCE, LearnedCases
 from ..native import numeric
 from .losses import Array
 from .streaming import Samples

@@ -11,15 +11,15 @@ from itertools import repeat
 
 import numpy as np
 
+from ..cases.learned import BONUS, FIRST_SQUARE, MAY_SET, SCALE, LearnedCases, PatternTrees
+from ..codes import MAX_WEIGHT
 from ..components import COMPONENTS, LANE_OF_TERM, TERMS
 from ..components.pattern_keys import TREES
 from ..components.view import FULL_PHASE
 from ..errors import InputError
 from ..index.compile_patterns import bare_trees
 from ..index.measuring import BATCH, count_terms, split_entries
-from ..model.codes import MAX_WEIGHT
-from ..model.learned import BONUS, FIRST_SQUARE, MAY_SET, SCALE, LearnedCases, PatternTrees
-from .descent import FROZEN, SQUARED, VALUE, WIDTH, Batch, Model, Steps, descend, new_work
+from .descent import FROZEN, SQUARED, VALUE, WIDTH, Minibatch, Model, Steps, descend, new_work
 from .growing import grow
 from .losses import Array
 from .parameters import adopt, batches_of, new_model, settings_of
@@ -157,7 +157,7 @@ class Learner:
             model.squares[:, :, VALUE] += half.squares[kept, :, VALUE] * chosen[:, FIRST_SQUARE:, None] / 2
         self._models = [model]
 
-    def _batches(self, chunk: int, first: int, count: int) -> Iterator[tuple[Batch, Array, Steps]]:
+    def _batches(self, chunk: int, first: int, count: int) -> Iterator[tuple[Minibatch, Array, Steps]]:
         """Each with the model that is to learn from each of its runs."""
         samples, done = self._stream.chunk(first + chunk), 0
         for own, batch in batches_of(samples, bare_trees(self._trees), self._recipe.result_share):

@@ -4,11 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..components import PARTS, PLACEMENT, TERMS
-from ..components.view import FULL_PHASE
-from ..index.measuring import count_terms
-from ..kernel.arrays import CompiledBase
-from ..model.learned import (
+from ..cases.learned import (
     FIRST_SQUARE,
     LEAST_RATIO,
     MOST_CENTIPAWNS,
@@ -19,8 +15,12 @@ from ..model.learned import (
     LearnedCases,
     PatternTrees,
 )
-from ..model.patterns import are_symmetrical
-from .descent import VALUE, WIDTH, Batch, Model, new_work, scores_by
+from ..cases.patterns import are_symmetrical
+from ..components import PARTS, PLACEMENT, TERMS
+from ..components.view import FULL_PHASE
+from ..index.measuring import count_terms
+from ..kernel.arrays import CompiledBase
+from .descent import VALUE, WIDTH, Minibatch, Model, new_work, scores_by
 from .losses import Array, targets
 from .streaming import Samples
 
@@ -71,11 +71,11 @@ def settings_of(model: Model, trees: PatternTrees, chosen: Array) -> Array:
     return settings[(amounts != PER_MILLE * is_ratio[:, None]).any(axis=1)]
 
 
-def batches_of(samples: Samples, trees: CompiledBase, result_share: float) -> Iterator[tuple[Samples, Batch]]:
+def batches_of(samples: Samples, trees: CompiledBase, result_share: float) -> Iterator[tuple[Samples, Minibatch]]:
     done = 0
     for counted in count_terms(samples, trees):
         own, tapers = samples[done : done + len(counted.phases)], (counted.phases / FULL_PHASE).astype(np.float32)
-        yield own, Batch(counted.entries, counted.starts, tapers, counted.cases, targets(own, result_share))
+        yield own, Minibatch(counted.entries, counted.starts, tapers, counted.cases, targets(own, result_share))
         done += len(own)
 
 

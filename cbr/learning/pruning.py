@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import chess
 import numpy as np
 
+from ..cases.case import Base
+from ..cases.learned import LearnedCases
 from ..components.pattern_keys import TREES
 from ..evaluator import Evaluator
 from ..index.compile_patterns import bare_trees
-from ..model.cases import Base
-from ..model.learned import LearnedCases
 from .descent import new_work, scores_by
 from .losses import Array, expected_score
 from .parameters import batches_of, model_of
@@ -25,7 +25,7 @@ _VISITS_EXPECTED = 20  # before their absence means anything
 
 
 @dataclass(frozen=True)
-class Verdict:
+class PruningVerdict:
     name: str
     reason: str
     positions: int
@@ -37,7 +37,7 @@ def _is_sure(gain: Array | float, squares: Array | float, count: Array | int) ->
 
 def prunable_authored(
     base: Base, own: Collection[str], labels: Sequence[tuple[chess.Board, int]], trust_absence: bool
-) -> list[Verdict]:
+) -> list[PruningVerdict]:
     """Each case is judged without those already condemned, so two that only repeat each other do not both go.
 
     One that the labels never reach is unreachable only if `trust_absence`, since a small sample misses rare endings.
@@ -70,7 +70,7 @@ def prunable_authored(
             reason = REDUNDANT if idle else HARMFUL if _is_sure(gains.sum(), (gains**2).sum(), len(gains)) else ""
         if reason:
             gone.add(case.name)
-            verdicts.append(Verdict(case.name, reason, int(labelled.sum())))
+            verdicts.append(PruningVerdict(case.name, reason, int(labelled.sum())))
     return verdicts
 
 
@@ -90,7 +90,7 @@ def _trials(learned: LearnedCases, root: Array, samples: Samples) -> Array:
     return totals
 
 
-def prunable_learned(learned: LearnedCases, root: Array, samples: Samples) -> list[Verdict]:
+def prunable_learned(learned: LearnedCases, root: Array, samples: Samples) -> list[PruningVerdict]:
     """Only a case with none beneath it can go. Its positions then stop at its parent."""
     visits, squares, gains, gain_squares = _trials(learned, root, samples)[:, TREES:]
     support, (first, stop) = learned.facts["support"], learned.children(np.arange(TREES, len(learned.nodes)))
@@ -107,12 +107,12 @@ def prunable_learned(learned: LearnedCases, root: Array, samples: Samples) -> li
         "",
     )
     return [
-        Verdict(learned.pattern(TREES + case).name, str(reasons[case]), int(visits[case]))
+        PruningVerdict(learned.pattern(TREES + case).name, str(reasons[case]), int(visits[case]))
         for case in np.flatnonzero(reasons != "").tolist()
     ]
 
 
-def pruned(learned: LearnedCases, verdicts: Sequence[Verdict]) -> LearnedCases:
+def pruned(learned: LearnedCases, verdicts: Sequence[PruningVerdict]) -> LearnedCases:
     kept = np.ones(len(learned.nodes), bool)
     kept[[node for verdict in verdicts if (node := learned.named(verdict.name)) is not None]] = False
     return learned.only(kept)

@@ -17,30 +17,14 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 _PROJECT = Path(__file__).resolve().parents[2]
-_KERNEL = ("cbr/native/*", "cbr/board/*", "cbr/components/*", "cbr/kernel/*", "cbr/model/codes", "engine/*")
-_PYTHON_ONLY = {
-    "board": ("convert", "legality", "samples"),
-    "engine": (
-        "clock",
-        "fallback",
-        "lessons",
-        "levels",
-        "margin_values",
-        "playing_on",
-        "results",
-        "searcher",
-        "thread",
-        "wdl",
-    ),
-}
+_KERNEL = ("cbr/native/*", "cbr/board/*", "cbr/codes", "cbr/components/*", "cbr/kernel/*", "engine/kernel/*")
 _UNUSED_FOR = 30 * 24 * 3600  # seconds, after which another install's folder is taken to be abandoned
 _NAMES_TRIED = 100
 
 
 def kernel_sources() -> list[Path]:
     """The files on which compiled code in other files can depend. The layout test checks that none is missing."""
-    paths = sorted(path for pattern in _KERNEL for path in _PROJECT.glob(f"{pattern}.py"))
-    return [path for path in paths if path.stem not in _PYTHON_ONLY.get(path.parent.name, ())]
+    return sorted(path for pattern in _KERNEL for path in _PROJECT.glob(f"{pattern}.py"))
 
 
 def _folder_name() -> str:

@@ -49,7 +49,7 @@ class Kernel:
         return compiled
 
 
-class Entry(Kernel):
+class EntryPoint(Kernel):
     """A kernel that Python calls. It is cached on disk with everything beneath it, and releases the GIL."""
 
     _native: Callable[..., Any] | None = None
@@ -105,7 +105,7 @@ def inline(function: F) -> F:
 
 
 def entry(function: F) -> F:
-    return cast(F, Entry(function))
+    return cast(F, EntryPoint(function))
 
 
 class _Numeric:
@@ -151,4 +151,4 @@ def in_turn(functions: Sequence[F]) -> F:
 def load(*entries: Callable[..., Any]) -> None:
     """Compile these entries, or load them from the cache, now rather than at their first call."""
     for function in entries:
-        cast(Entry, function).load()
+        cast(EntryPoint, function).load()

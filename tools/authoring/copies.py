@@ -4,11 +4,11 @@ from pathlib import Path
 
 from ...casebase.editing.copying import text_of_learned
 from ...casebase.editing.drafting import SCHEMA_LINE, Draft, changed_text
-from ...casebase.formats.document import MAX_FILE_BYTES, Table
+from ...casebase.formats.document import MAX_FILE_BYTES, TomlTable
 from ...casebase.formats.text import read_text
+from ...cbr.cases.case import Case
 from ...cbr.errors import InputError
-from ...cbr.model.cases import Case
-from ...cbr.model.turning import squares_for
+from ...cbr.scopes.mirroring import squares_for
 
 
 def copy_of(found: Case) -> str:
@@ -21,6 +21,6 @@ def copy_of(found: Case) -> str:
         read_text(Path(found.source), MAX_FILE_BYTES),
         [squares_for(not found.board_squares, t.text) for t in found.tests],
     )
-    has_when = Table.parse(Path(found.source), text).values.get("when")
+    has_when = TomlTable.parse(Path(found.source), text).values.get("when")
     draft = Draft() if has_when or found.man else Draft({"when": tests or ["us.king"]})
     return changed_text(text.removeprefix(SCHEMA_LINE), draft)

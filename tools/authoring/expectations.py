@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import chess
 
-from ...cbr.model.cases import Expectation
+from ...cbr.cases.case import Expectation
+from ...engine.lines import best_line
 from ...engine.searcher import Searcher
-from .lines import best_line
 
 DEFAULT_NODES = 20_000
 

@@ -12,13 +12,13 @@ import chess
 
 from ...casebase.editing.drafting import Draft, name_from, position_text
 from ...casebase.formats.folders import MAX_CASES, Layer
+from ...casebase.formats.safe_text import harmless
+from ...casebase.games import epd, pgn
+from ...casebase.games.positions import is_pgn
+from ...casebase.games.skips import Skips
 from ...cbr.board.legality import read_move
 from ...cbr.errors import NOTICES, InputError
-from ...cbr.index.induction import as_seen
-from ..formats import epd, pgn
-from ..formats.positions import is_pgn
-from ..formats.skips import Skips
-from ..text import harmless
+from ...cbr.index.induced_scopes import as_seen
 
 _COMMAND = re.compile(r"\[%[^\]\[]*\]")  # clocks, arrows and scores
 _MARKS = {"$1": "!", "$2": "?", "$3": "!!", "$4": "??", "$5": "!?", "$6": "?!"}

@@ -6,7 +6,7 @@ import shlex
 from ...casebase.formats.text import encode
 from ...cbr.errors import InputError
 from .. import BASE_VARIABLE, NAME_VARIABLE
-from ..processes import OWN_COMMAND
+from ..system.processes import OWN_COMMAND
 
 
 def launcher(base: str, name: str, windows: bool = os.name == "nt") -> tuple[str, str]:

@@ -9,10 +9,10 @@ import chess
 import numpy as np
 
 from ...casebase.formats.datasets import read_samples
+from ...casebase.games.epd import read_records
 from ...cbr.board.samples import NO_LABEL, to_board
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
-from ..formats.epd import read_records
 
 _MOST_POSITIONS = 20_000
 _DECISIVE = 500  # centipawns; past this, scores differ without meaning anything different

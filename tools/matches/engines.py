@@ -17,8 +17,8 @@ import psutil
 from ...casebase.editing.bundles import Bundle
 from ...casebase.formats.locations import unpacked_store
 from ...cbr.errors import InputError
-from ..identity import digest, program_digest
-from ..processes import OWN_COMMAND, dies_with_us
+from ..system.identity import digest, program_digest
+from ..system.processes import OWN_COMMAND, dies_with_us
 from .players import FAIR_OPTIONS, Allowance, Player
 from .refusals import checked_value, complaint_in, first_error
 

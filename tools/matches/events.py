@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from ..parallel import Pool
-from ..progress import Meter
+from ..system.parallel import Pool
+from ..system.progress import Meter
 from .engines import close_engines, require_working
-from .games import Fixture, Game, Opening, Rules, play_game
+from .games import Fixture, MatchGame, Opening, Rules, play_game
 from .journal import Journal
 from .players import Player
 from .statistics import Sprt
@@ -52,7 +52,7 @@ def play_event(
     """A tally for each pairing. The journal must be open."""
     tallies = [Tally(event.players[first].name, event.players[second].name) for first, second in event.pairings]
 
-    def count(game: Game) -> bool:
+    def count(game: MatchGame) -> bool:
         """Whether the test has now been decided."""
         tally = tallies[game.number // 2 % len(tallies)]
         tally.add(game)

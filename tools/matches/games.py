@@ -10,7 +10,7 @@ from typing import Protocol
 import chess
 import chess.engine
 
-from ..tablebases import open_tablebases
+from ...engine.tablebases import open_tablebases
 from .engines import Forfeit, engine_for, engine_pool
 from .players import Player
 
@@ -57,7 +57,7 @@ class Fixture:
 
 
 @dataclass
-class Game:
+class MatchGame:
     number: int
     white: str
     black: str
@@ -161,7 +161,7 @@ class _Seat:
             self.moves_to_go -= 1
 
 
-def _play_move(board: chess.Board, seats: dict[chess.Color, _Seat], game: Game, rules: Rules) -> None:
+def _play_move(board: chess.Board, seats: dict[chess.Color, _Seat], game: MatchGame, rules: Rules) -> None:
     seat, white, black = seats[board.turn], seats[chess.WHITE], seats[chess.BLACK]
     limit = chess.engine.Limit(seat.allowance.move_time, seat.allowance.depth, seat.allowance.nodes)
     patience = rules.patience + (seat.allowance.move_time or 0)
@@ -185,10 +185,12 @@ def _play_move(board: chess.Board, seats: dict[chess.Color, _Seat], game: Game, 
     game.searching += min(answer.info.get("time", spent), spent)
 
 
-def play_game(fixture: Fixture, mover_for: Callable[[Player], Mover] = engine_for) -> Game:
+def play_game(fixture: Fixture, mover_for: Callable[[Player], Mover] = engine_for) -> MatchGame:
     """`mover_for` gives a player's engine, ready for a new game."""
     board, rules, seats = fixture.opening.board(), fixture.rules, {}
-    game = Game(fixture.number, fixture.white.name, fixture.black.name, fixture.opening, f"{date.today():%Y.%m.%d}")
+    game = MatchGame(
+        fixture.number, fixture.white.name, fixture.black.name, fixture.opening, f"{date.today():%Y.%m.%d}"
+    )
     start, on_call = time.perf_counter(), chess.WHITE
     try:
         with engine_pool():

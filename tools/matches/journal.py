@@ -17,8 +17,8 @@ from ...casebase.formats.files import append_text, write_text
 from ...casebase.formats.records import Versioned, parse, parse_record, reading
 from ...cbr.errors import NOTICES, InputError
 from ...cbr.native.cache import cache_root
-from ..identity import digest
-from .games import Game
+from ..system.identity import digest
+from .games import MatchGame
 from .identities import match_digest
 from .notation import to_pgn
 from .players import Player
@@ -31,8 +31,8 @@ class _Header(Versioned):
     programs: dict[str, str] | None = None
 
 
-def read_game(line: bytes) -> Game:
-    return parse(line, Game)
+def read_game(line: bytes) -> MatchGame:
+    return parse(line, MatchGame)
 
 
 def _in_cache(match: str, programs: dict[str, str]) -> Path:
@@ -70,7 +70,7 @@ class Journal:
         self.path = pgn.with_name(f"{pgn.name}.journal") if pgn else _in_cache(self._match, programs)
         place = hashlib.sha256(os.fsencode(self.path.resolve())).hexdigest()[:20]
         self._lock = FileLock(cache_root() / f"{place}.lock", timeout=0)
-        self.games: list[Game] = []
+        self.games: list[MatchGame] = []
 
     def __enter__(self) -> "Journal":
         try:
@@ -132,7 +132,7 @@ class Journal:
             write_text(self._pgn.resolve(), text)
         self._left_as = self._pgn_stamp()
 
-    def add(self, game: Game) -> None:
+    def add(self, game: MatchGame) -> None:
         append_text(self.path, json.dumps(asdict(game)) + "\n")
         self.games.append(game)
         # Something else may have been saved under that name since the last game.

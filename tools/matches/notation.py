@@ -1,7 +1,7 @@
 """A played game as PGN, with comments in the form that fastchess and Cute Chess write."""
 
-from ..formats.recording import comment, game_text
-from .games import MATE_SCORE, Game
+from ...casebase.games.recording import comment, game_text
+from .games import MATE_SCORE, MatchGame
 from .players import Player
 
 RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
@@ -15,7 +15,7 @@ def _score_text(score: int) -> str:
     return f"{score / 100:+.2f}" if score else "0.00"
 
 
-def to_pgn(game: Game, players: dict[str, Player]) -> str:
+def to_pgn(game: MatchGame, players: dict[str, Player]) -> str:
     board, tags = game.final_board(), {"Event": "Precedent match", "Date": game.date, "Round": str(game.number + 1)}
     tags |= {"White": game.white, "Black": game.black, "Result": RESULTS[game.points], "Termination": game.termination}
     white, black = (str(players[name].allowance.clock or "-") for name in (game.white, game.black))

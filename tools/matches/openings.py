@@ -8,12 +8,12 @@ from pathlib import Path
 import chess
 
 from ...casebase.formats.locations import HANDCRAFTED
+from ...casebase.games.positions import read_openings
 from ...casebase.loading import load_base
+from ...cbr.cases.case import Base, Case
 from ...cbr.evaluator import Evaluator
-from ...cbr.model.cases import Base, Case
 from ...engine.clock import Limits
 from ...engine.searcher import Searcher
-from ..formats.positions import read_openings
 from .games import Opening
 
 _PLIES = 8

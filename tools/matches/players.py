@@ -9,11 +9,11 @@ from pathlib import Path
 from ...casebase.editing.bundles import Bundle, bundle
 from ...casebase.formats.folders import read_layer
 from ...casebase.formats.locations import PACK_SUFFIX, find_base, shipped_names
+from ...casebase.formats.safe_text import harmless
 from ...cbr.errors import InputError
 from ...engine import DEFAULT_HASH
-from ..identity import digest, own_digest, program_digest
-from ..processes import find_command, find_program
-from ..text import harmless
+from ..system.identity import digest, own_digest, program_digest
+from ..system.processes import find_command, find_program
 
 FAIR_OPTIONS = {"Threads": 1, "Number of Threads": 1, "Hash": DEFAULT_HASH, "OwnBook": False}
 """Set on every engine that has them, unless the player says otherwise."""
@@ -108,7 +108,7 @@ def parse_player(text: str, common: Allowance, check_base: Callable[[str], objec
         check_base(who)
         layer = read_layer(find_base(who))
         name, source = layer.name, bundle(layer)
-        content = digest((own_digest(("cbr", "engine"), without=("cbr/analysis", "cbr/learning")), layer.revision))
+        content = digest((own_digest(("cbr", "engine"), without=("cbr/explain", "cbr/learning")), layer.revision))
     else:
         try:
             source = find_command(who)

@@ -18,13 +18,13 @@ from ...casebase.formats.checkpoints import Checkpoint
 from ...casebase.formats.locations import unpacked_store
 from ...casebase.loading import load_base
 from ...casebase.ordinary import ordinary_positions
-from ...cbr.analysis.explanation import by_component
+from ...cbr.cases.case import Base
 from ...cbr.components import COMPONENTS
 from ...cbr.evaluator import Evaluator
-from ...cbr.model.cases import Base
+from ...cbr.explain.explanation import by_component
 from ...engine.margin_values import Parameter
-from ..parallel import Pool
-from ..warming import warm_up
+from ..system.parallel import Pool
+from ..system.warming import warm_up
 from .games import Fixture, Opening, play_game
 from .in_process import QUICK_RULES, InProcess
 from .players import Allowance, Player
@@ -39,7 +39,7 @@ Values = dict[str, int]
 
 
 @dataclass(frozen=True)
-class Trial:
+class Perturbation:
     number: int
     base: Bundle
     copies: tuple[Values, Values]
@@ -72,7 +72,7 @@ def _loaded(base: Bundle) -> Evaluator:
     return Evaluator(load_base(base.unpack(unpacked_store())))
 
 
-def play_trial(trial: Trial) -> tuple[int, int]:
+def play_trial(trial: Perturbation) -> tuple[int, int]:
     """The trial's number, and the first copy's wins less its losses."""
     loaded = _loaded(trial.base)
     base, engines = loaded.base, {}
@@ -112,7 +112,7 @@ class Spsa:
         pool: Pool,
         folder: Path,
         advance: Callable[[int], None],
-        play: Callable[[Trial], tuple[int, int]] = play_trial,
+        play: Callable[[Perturbation], tuple[int, int]] = play_trial,
     ) -> Values:
         """The tuned values. The results are kept in `folder`, so that a run can be resumed or made longer."""
         starts = {name: astuple(each) for name, each in self.parameters.items()}
@@ -126,9 +126,9 @@ class Spsa:
             steps[:] += self.rate * result * self._signs(number)
             advance(1)
 
-        def trial(number: int, opening: Opening) -> Trial:
+        def trial(number: int, opening: Opening) -> Perturbation:
             plus, minus = (self._values(steps + way * self._signs(number)) for way in (1, -1))
-            return Trial(number, self.base, (plus, minus), opening, self.nodes)
+            return Perturbation(number, self.base, (plus, minus), opening, self.nodes)
 
         for number in np.flatnonzero(results != _UNPLAYED).tolist():
             count(number, int(results[number]))

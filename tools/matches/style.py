@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import chess
 
 from ...cbr.evaluator import Evaluator
-from .games import Game
+from .games import MatchGame
 
 _WORTH = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
 _STAYS_GIVEN = 6  # plies
@@ -25,7 +25,7 @@ class Style:
     moves: float
 
 
-def _boards(game: Game) -> Iterator[chess.Board]:
+def _boards(game: MatchGame) -> Iterator[chess.Board]:
     """The position before each played move, and the last. It is one board, changing."""
     board = game.opening.board()
     yield board
@@ -47,7 +47,7 @@ def _lead(board: chess.Board, colour: chess.Color) -> int:
     return worth(colour) - worth(not colour)
 
 
-def _count_game(game: Game, colour: chess.Color) -> Counter[str]:
+def _count_game(game: MatchGame, colour: chess.Color) -> Counter[str]:
     facts = [(b.turn, _lead(b, colour), b.turn != colour and _attacks_king(b, colour)) for b in _boards(game)]
     leads, counts, ply = [lead for _, lead, _ in facts], Counter[str](), 0
     counts["king_attacks"] = sum(attacking for _, _, attacking in facts[1:])
@@ -67,7 +67,7 @@ def _count_game(game: Game, colour: chess.Color) -> Counter[str]:
     return counts
 
 
-def style_of(name: str, games: list[Game]) -> Style:
+def style_of(name: str, games: list[MatchGame]) -> Style:
     counts = sum((_count_game(game, game.white == name) for game in games), Counter[str]())
     lengths = [(len(game.moves) / 2, game.points_of(name) == 1) for game in games]
     wins = [moves for moves, won in lengths if won]
@@ -80,7 +80,7 @@ def style_of(name: str, games: list[Game]) -> Style:
     )
 
 
-def cases_in_force(name: str, evaluator: Evaluator, games: Iterable[Game]) -> dict[str, Counter[float]]:
+def cases_in_force(name: str, evaluator: Evaluator, games: Iterable[MatchGame]) -> dict[str, Counter[float]]:
     """Count the player's points for each case, in the games where it was retrieved at one of the player's turns."""
     results: dict[str, Counter[float]] = defaultdict(Counter)
     for game in games:

@@ -7,10 +7,10 @@ from pathlib import Path
 import chess
 import chess.engine
 
+from ...casebase.games.epd import EpdRecord, parse_record, record_lines
+from ...casebase.games.skips import Skips
 from ...cbr.board.legality import read_move
 from ...cbr.errors import InputError
-from ..formats.epd import Record, parse_record, record_lines
-from ..formats.skips import Skips
 from .engines import Forfeit, engine_for, engine_pool
 from .players import Player
 
@@ -40,7 +40,7 @@ class Attempt:
     fault: str = ""
 
 
-def _credit(record: Record) -> dict[chess.Move, int]:
+def _credit(record: EpdRecord) -> dict[chess.Move, int]:
     """The Strategic Test Suite writes `c0 "f5=10, Bf2=3"`."""
     comment = record.operations.get("c0", "")
     if not re.fullmatch(r"(\s*[^\s,]{2,8}\s*=\s*[0-9]{1,3}\s*(,|$))+", comment):
@@ -56,7 +56,7 @@ def _credit(record: Record) -> dict[chess.Move, int]:
         return {}  # some other remark of the same shape
 
 
-def _problem(record: Record) -> Problem:
+def _problem(record: EpdRecord) -> Problem:
     operations = record.operations
     by_distance = operations.get("bm", "").startswith("#")
     distance = operations["bm"][1:] if by_distance else operations.get("dm")

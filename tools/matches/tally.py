@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from .games import Game
+from .games import MatchGame
 from .statistics import Estimate, estimate
 
 
@@ -13,14 +13,14 @@ class Tally:
 
     first: str
     second: str
-    games: list[Game] = field(default_factory=list)
+    games: list[MatchGame] = field(default_factory=list)
     pentanomial: list[int] = field(default_factory=lambda: [0] * 5)
     history: list[Estimate] = field(default_factory=list)  # after each pair
     repeated: int = 0
-    _waiting: dict[int, Game] = field(default_factory=dict)
+    _waiting: dict[int, MatchGame] = field(default_factory=dict)
     _seen: set[frozenset[str]] = field(default_factory=set)
 
-    def add(self, game: Game) -> None:
+    def add(self, game: MatchGame) -> None:
         partner = self._waiting.pop(game.number // 2, None)
         if partner is None:
             self._waiting[game.number // 2] = game

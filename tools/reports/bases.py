@@ -7,19 +7,19 @@ import chess
 
 from ...casebase.editing.copying import text_of_learned
 from ...casebase.formats.cases import HINTS
-from ...casebase.formats.men import man_text
-from ...cbr.analysis.descriptions import SPAN_NAMES
-from ...cbr.analysis.material_words import colour_name
-from ...cbr.analysis.neighbours import Neighbour
-from ...cbr.analysis.tracing import Subtree
+from ...casebase.formats.piece_cases import man_text
+from ...casebase.formats.safe_text import plural
+from ...cbr.cases.case import Base, Case
+from ...cbr.codes import ADD
 from ...cbr.components import TERMS
-from ...cbr.components.men import terms_of
-from ...cbr.model.cases import Base, Case
-from ...cbr.model.codes import ADD
-from ...cbr.model.turning import words_for
-from ..text import plural
+from ...cbr.components.piece_terms import terms_of
+from ...cbr.explain.neighbours import Neighbour
+from ...cbr.explain.tracing import Subtree
+from ...cbr.explain.words.functions import SPAN_NAMES
+from ...cbr.explain.words.material import colour_name
+from ...cbr.scopes.mirroring import words_for
 from .explanations import effect_words, scope_lines, tests_for
-from .pages import Bars, Diagram, Outline, Report, Table
+from .pages import Bars, Diagram, Outline, Report, ReportTable
 
 _MOST_BOARDS = 9
 _MOST_BARS = 40
@@ -54,7 +54,7 @@ def case_report(case: Case, with_weights: bool = False) -> Report:
         ratios = {SPAN_NAMES[each.terms]: each.amounts[0] for each in case.function.settings if each.action != ADD}
         data["emphasis"] = {name: round(100 * ratio - 100, 1) for name, ratio in ratios.items()}
         effects, rows = [], [(name, *change) for name, change in added.items() if with_weights]
-        tables.append(Table("Centipawns added to our terms", ("Term", "Middlegame", "Endgame"), rows))
+        tables.append(ReportTable("Centipawns added to our terms", ("Term", "Middlegame", "Endgame"), rows))
     elif case.man:
         weights = {
             term: pair for term, pair in zip(terms_of(case.man.kind), case.man.weights, strict=True) if any(pair)
@@ -63,7 +63,7 @@ def case_report(case: Case, with_weights: bool = False) -> Report:
         data |= {"man": man_text(case.man), "weights": weights, "effects": effects}
         ranked = sorted(weights.items(), key=lambda each: -abs(sum(each[1])))[: None if with_weights else 8]
         tables.append(
-            Table("Its terms, in centipawns", ("Term", "Middlegame", "Endgame"), [(t, *w) for t, w in ranked])
+            ReportTable("Its terms, in centipawns", ("Term", "Middlegame", "Endgame"), [(t, *w) for t, w in ranked])
         )
     else:
         hints = {key: [name for name, bit in bits.items() if case.hints & bit] for key, bits in HINTS.items()}
@@ -123,7 +123,7 @@ def index_report(base: Base, index: Subtree, learned: list[Subtree], shares: dic
     summary.append("Percentages are of ordinary positions. Squares are named as if we were White.")
     data |= {"tree": asdict(index), "learned": [asdict(subtree) for subtree in learned]}
     ranked = sorted(shares.items(), key=lambda each: -each[1])
-    table = Table(
+    table = ReportTable(
         "Share of ordinary positions", ("Case", "Governs"), [(name, f"{share:.1%}") for name, share in ranked]
     )
     bars = [

@@ -17,7 +17,7 @@ from .matches import (
     tally_json,
     verdict,
 )
-from .pages import Report, Table
+from .pages import Report, ReportTable
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,10 @@ class Comparison:
     cases: dict[str, Counter[float]]
 
 
-def _style_table(title: str, styles: dict[str, Style]) -> Table:
+def _style_table(title: str, styles: dict[str, Style]) -> ReportTable:
     headings = ("Player", "Attacks on the king", "Pawns given up", "Exchanges begun", "Moves in wins", "Moves")
     cells = {name: ("-" if x is None else f"{x:.1f}" for x in asdict(style).values()) for name, style in styles.items()}
-    return Table(title, headings, [(name, *row) for name, row in cells.items()])
+    return ReportTable(title, headings, [(name, *row) for name, row in cells.items()])
 
 
 def comparison_report(comparison: Comparison, suggest_cases: bool) -> Report:
@@ -81,15 +81,15 @@ def comparison_report(comparison: Comparison, suggest_cases: bool) -> Report:
             "cases": [{"name": name, "wins": n[1.0], "draws": n[0.5], "losses": n[0.0]} for name, n in cases],
         },
         [
-            Table(f"Strength of {main.first}", ("Against", "Limits", *SCORE_HEADINGS), strength, words=2),
-            Table(
+            ReportTable(f"Strength of {main.first}", ("Against", "Limits", *SCORE_HEADINGS), strength, words=2),
+            ReportTable(
                 f"Speed, and agreement with the reference on {labelled:,} positions",
                 ("Player", "Nodes a second", "Mean difference (cp)", "Same verdict"),
                 judgement,
             ),
             _style_table("Style against handcrafted, for each game", comparison.styles),
             _style_table("Style against its parent, where its own cases apply", comparison.parent_styles),
-            Table(
+            ReportTable(
                 "Games in which each case was in force", ("Case", "Games", "Won", "Drawn", "Lost", "Score"), case_rows
             ),
             *game_tables(games),

@@ -8,22 +8,22 @@ from typing import Any
 import chess
 
 from ...casebase.formats.cases import HINTS
-from ...cbr.analysis.advice import Advice
-from ...cbr.analysis.descriptions import function_words
-from ...cbr.analysis.explanation import LEARNED, Explanation
-from ...cbr.analysis.learned_cases import is_off
-from ...cbr.analysis.man_words import man_phrases
-from ...cbr.analysis.material_words import colour_name
-from ...cbr.analysis.retrieved import Path
-from ...cbr.analysis.wording import formula_words, places_words
+from ...casebase.formats.safe_text import harmless, plural
+from ...cbr.cases.case import Case
+from ...cbr.codes import DRAWN
 from ...cbr.evaluator import ManMatch, Match
+from ...cbr.explain.advice import Advice
+from ...cbr.explain.explanation import LEARNED, Breakdown
+from ...cbr.explain.learned_cases import is_off
+from ...cbr.explain.retrieved import Path
+from ...cbr.explain.words.conditions import formula_words, places_words
+from ...cbr.explain.words.functions import function_words
+from ...cbr.explain.words.material import colour_name
+from ...cbr.explain.words.piece_conditions import man_phrases
 from ...cbr.index.compile_base import scope_of
-from ...cbr.model.cases import Case
-from ...cbr.model.codes import DRAWN
-from ...cbr.model.scopes import alternatives
-from ...cbr.model.turning import squares_for, words_for
+from ...cbr.scopes.grammar import alternatives
+from ...cbr.scopes.mirroring import squares_for, words_for
 from ...engine.results import Choice
-from ..text import harmless, plural
 
 BOTH_COLOURS = "It serves both colours: we are whichever side stands so."
 _MOST_LEARNED_NAMED = 2  # patterns
@@ -58,7 +58,7 @@ def advice_names(advice: Advice) -> str:
     return path_names(advice.paths)
 
 
-def describe_cases(explanation: Explanation) -> list[str]:
+def describe_cases(explanation: Breakdown) -> list[str]:
     """All the authored ones, and the learned ones that have most to say."""
     learned = [advice_names(each) for each in explanation.advice[:_MOST_LEARNED_NAMED]]
     return [*map(describe_match, explanation.matches), *learned]
@@ -125,7 +125,7 @@ def man_words(match: ManMatch) -> str:
     return f"{man}, by {match.case.name}: {round(match.worth):+d}"
 
 
-def net_statements(explanation: Explanation) -> list[dict[str, Any]]:
+def net_statements(explanation: Breakdown) -> list[dict[str, Any]]:
     """What all the learned cases together do to each component, the greatest first."""
     statements = []
     for line in sorted(explanation.lines, key=lambda line: -abs(line.score)):
@@ -139,13 +139,13 @@ def net_statements(explanation: Explanation) -> list[dict[str, Any]]:
     return statements
 
 
-def rounded(explanation: Explanation) -> list[float]:
+def rounded(explanation: Breakdown) -> list[float]:
     """Round the lines to a tenth of a centipawn. The last takes up the slack, so that the printed column adds up."""
     scores = [round(line.score, 1) + 0.0 for line in explanation.lines[:-1]]
     return [*scores, round(explanation.score - sum(scores), 1) + 0.0]
 
 
-def explanation_text(explanation: Explanation) -> str:
+def explanation_text(explanation: Breakdown) -> str:
     lines = []
     for match in explanation.matches:
         lines.append(f"Case {describe_match(match)}")
@@ -178,7 +178,7 @@ def _man_json(match: ManMatch) -> dict[str, Any]:
     }
 
 
-def explanation_json(explanation: Explanation) -> dict[str, Any]:
+def explanation_json(explanation: Breakdown) -> dict[str, Any]:
     matches = [
         {
             "case": m.case.name,

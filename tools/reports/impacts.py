@@ -5,12 +5,12 @@ from dataclasses import asdict
 import chess
 import numpy as np
 
-from ...cbr.analysis.impact import CLIFF, Governed, Impact
-from ...cbr.analysis.material_words import colour_name
-from ...cbr.model.functions import Function
-from ..teaching.habits import PLIES, Habit
-from ..text import plural
-from .pages import Bars, Diagram, Report, Table
+from ...casebase.formats.safe_text import plural
+from ...cbr.cases.functions import Function
+from ...cbr.explain.impact import CLIFF, Governed, Impact
+from ...cbr.explain.words.material import colour_name
+from ..authoring.teaching.habits import PLIES, Habit
+from .pages import Bars, Diagram, Report, ReportTable
 
 _MOST_BOARDS, _MOST_HABITS = 9, 5
 _UPSET = 300  # centipawns
@@ -79,8 +79,10 @@ def impact_report(impact: Impact, changed: list[ChangedMove], searched: int, com
         for o in impact.overlaps
     ]
     tables = [
-        Table("Best moves that change", ("Position", "Without", "With"), [list(move.values()) for move in moves], 3),
-        Table("Cases that overlap it", ("Case", "Together", "Positions"), together, 2),
+        ReportTable(
+            "Best moves that change", ("Position", "Without", "With"), [list(move.values()) for move in moves], 3
+        ),
+        ReportTable("Cases that overlap it", ("Case", "Together", "Positions"), together, 2),
     ]
     diagrams = [
         Diagram(f"{g.board.san(old)} becomes {g.board.san(new)}", g.board, [(old, "yellow"), (new, "blue")])

@@ -2,11 +2,11 @@
 
 from dataclasses import asdict
 
-from ...cbr.analysis.material_words import listed
-from ...cbr.analysis.sentences import in_pawns
-from ..teaching.harm import Harm
-from ..teaching.lessons import Lesson
-from ..text import plural
+from ...casebase.formats.safe_text import plural
+from ...cbr.explain.words.material import listed
+from ..authoring.teaching.harm import Harm
+from ..authoring.teaching.lessons import Lesson
+from ..coach.sentences import in_pawns
 from .explanations import BOTH_COLOURS, effect_words, scope_lines
 from .pages import Report
 

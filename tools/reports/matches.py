@@ -5,11 +5,11 @@ from collections import Counter
 from typing import Any
 
 from ..matches.events import Event
-from ..matches.games import Game
+from ..matches.games import MatchGame
 from ..matches.notation import RESULTS
 from ..matches.statistics import FEW_PAIRS, Sprt, ratings
 from ..matches.tally import Tally
-from .pages import Curve, Diagram, Report, Table
+from .pages import Curve, Diagram, Report, ReportTable
 
 _MOST_DIAGRAMS = 6
 _MOST_FORFEITS = 20
@@ -85,16 +85,16 @@ def cautions(tallies: list[Tally]) -> list[str]:
     return lines + [f"{forfeits} games were forfeited."] * bool(forfeits)
 
 
-def game_tables(games: list[Game]) -> list[Table]:
+def game_tables(games: list[MatchGame]) -> list[ReportTable]:
     endings = Counter(re.sub(r" \(.*", "", game.reason) for game in games)
     forfeits = [(g.number + 1, g.white, g.black, g.reason[:200]) for g in games if g.forfeited][:_MOST_FORFEITS]
     return [
-        Table("Forfeits", ("Game", "White", "Black", "Reason"), forfeits, words=4),
-        Table("How the games ended", ("Ending", "Games"), endings.most_common(), page_only=True),
+        ReportTable("Forfeits", ("Game", "White", "Black", "Reason"), forfeits, words=4),
+        ReportTable("How the games ended", ("Ending", "Games"), endings.most_common(), page_only=True),
     ]
 
 
-def final_positions(games: list[Game]) -> list[Diagram]:
+def final_positions(games: list[MatchGame]) -> list[Diagram]:
     """The quickest wins, or draws if there are too few."""
     shown = sorted(games, key=lambda game: (game.points == 0.5, len(game.moves)))[:_MOST_DIAGRAMS]
     return [
@@ -132,7 +132,7 @@ def match_report(event: Event, tally: Tally) -> Report:
     if event.sprt:
         line, data["sprt"] = _sprt(event.sprt, tally)
         summary.append(line)
-    score = Table("Score", ("Player", *SCORE_HEADINGS), [(tally.first, *score_cells(tally))], page_only=True)
+    score = ReportTable("Score", ("Player", *SCORE_HEADINGS), [(tally.first, *score_cells(tally))], page_only=True)
     return Report(
         f"{tally.first} against {tally.second}",
         summary + cautions([tally]),
@@ -169,8 +169,10 @@ def tournament_report(event: Event, tallies: list[Tally], anchor: tuple[int, flo
         [f"{order[0]} leads after {len(games):,} games. {_conditions(event)}", *cautions(tallies)],
         {"games": len(games), "ratings": entries, "pairings": [tally_json(tally) for tally in tallies]},
         [
-            Table(f"Ratings, {origin}", ("Player", "Rating", "+/- (95%)", "Games", "Score"), listed),
-            Table("Cross-table", ("Player", *order), [(a, *(cells.get((a, b), "-") for b in order)) for a in order]),
+            ReportTable(f"Ratings, {origin}", ("Player", "Rating", "+/- (95%)", "Games", "Score"), listed),
+            ReportTable(
+                "Cross-table", ("Player", *order), [(a, *(cells.get((a, b), "-") for b in order)) for a in order]
+            ),
             *game_tables(games),
         ],
         [elo_curve(t, f"Elo of {t.first} against {t.second}") for t in tallies if order[0] in (t.first, t.second)],

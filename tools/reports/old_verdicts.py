@@ -7,7 +7,7 @@ review added. It is a command in a comment, which chess programs keep and do not
 import re
 from collections.abc import Sequence
 
-from ..formats.pgn import moves_in, split_notes
+from ...casebase.games.pgn import moves_in, split_notes
 
 GLYPHS = {"inaccuracy": "$6", "mistake": "$2", "blunder": "$4"}
 LINE_PLIES = 6

@@ -15,7 +15,7 @@ import rich.table
 from rich import box
 from rich.console import Console
 
-from ..text import harmless, printable
+from ...casebase.formats.safe_text import harmless, printable
 
 _WIDTH, _HEIGHT, _LEFT, _BOTTOM, _MARGIN = 760, 300, 56, 40, 12
 _MOST_POINTS = 400
@@ -23,7 +23,7 @@ TEMPLATES = Path(__file__).parent / "templates"
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     title: str
     headings: Sequence[str]
     rows: Sequence[Sequence[object]]
@@ -69,7 +69,7 @@ class Report:
     title: str
     summary: list[str]
     data: dict[str, Any]
-    tables: list[Table] = field(default_factory=list)
+    tables: list[ReportTable] = field(default_factory=list)
     curves: list[Curve] = field(default_factory=list)
     diagrams: list[Diagram] = field(default_factory=list)
     outlines: list[Outline] = field(default_factory=list)
@@ -79,7 +79,7 @@ class Report:
     commands: list[str] = field(default_factory=list)  # last, each whole on a line of its own, to be pasted
 
 
-def print_table(table: Table) -> None:
+def print_table(table: ReportTable) -> None:
     shown = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for number, heading in enumerate(table.headings):
         shown.add_column(harmless(heading), justify="left" if number < table.words else "right", overflow="fold")

@@ -6,15 +6,15 @@ from typing import Any
 
 import chess
 
-from ...cbr.analysis.material_words import colour_name
-from ...cbr.analysis.structures import NO_STRUCTURE
-from ..archive.finding import Archive, Precedent
-from ..formats.recording import comment, game_text, variation
-from ..reviewing.patterns import Mistake, Pattern, find_patterns, own_mistakes
-from ..reviewing.players import NO_OPENING, PlayedGame
-from ..reviewing.puzzles import Puzzle
-from ..text import plural
-from .pages import Diagram, Outline, Report, Table
+from ...casebase.formats.safe_text import plural
+from ...casebase.games.archive.finding import Archive, Precedent
+from ...casebase.games.recording import comment, game_text, variation
+from ...cbr.explain.words.material import colour_name
+from ...cbr.explain.words.structures import NO_STRUCTURE
+from ..coach.player_games import NO_OPENING, PlayedGame
+from ..coach.puzzles import Puzzle
+from ..coach.recurring import Mistake, Recurrence, find_patterns, own_mistakes
+from .pages import Diagram, Outline, Report, ReportTable
 from .precedents import citation_words, precedent_json
 
 _MOST_SPELLED_OUT, _EXAMPLES = 4, 2
@@ -50,7 +50,7 @@ def _precedents(mistakes: Sequence[Mistake], archive: Archive) -> Iterator[tuple
         yield from ((board, each) for each in archive.of_other_games(board, own))
 
 
-def _outline(pattern: Pattern, archive: Archive, shown: set[str]) -> tuple[Outline, list[Diagram], Any]:
+def _outline(pattern: Recurrence, archive: Archive, shown: set[str]) -> tuple[Outline, list[Diagram], Any]:
     """`shown` has the positions that other groups have used, and gains these."""
     lines, diagrams = [], []
     examples = sorted(pattern.mistakes, key=lambda mistake: mistake[1].fen in shown)[:_EXAMPLES]
@@ -91,7 +91,7 @@ def _add_openings(report: Report, games: Sequence[PlayedGame]) -> None:
         )
         if name != NO_OPENING and len(points) >= _LEAST_GAMES and sum(points) <= _POOR_SCORE * len(points):
             report.summary.append(f"{name}, as {side}: a score of only {rows[-1][3]}.")
-    report.tables.insert(0, Table("Openings", ("Opening", "As", "Games", "Score", "Mistakes"), rows, 2))
+    report.tables.insert(0, ReportTable("Openings", ("Opening", "As", "Games", "Score", "Mistakes"), rows, 2))
 
 
 def player_report(player: str, games: Sequence[PlayedGame], archive: Archive) -> Report:
@@ -119,7 +119,7 @@ def player_report(player: str, games: Sequence[PlayedGame], archive: Archive) ->
     ]
     data = {"player": player, "games": len(games), "moves": moves, "patterns": entries}
     rows = [(p.kind, p.name, "yes" * p.recurs, len(p.mistakes), f"{p.expected:.1f}", p.moves) for p in patterns]
-    table = Table("Every group", ("By", "Group", "Recurs", "Mistakes", "Expected", "Moves"), rows, 3)
+    table = ReportTable("Every group", ("By", "Group", "Recurs", "Mistakes", "Expected", "Moves"), rows, 3)
     report = Report(f"The mistakes of {player}", summary, data | {"mistakes": [*map(mistake_json, mistakes)]}, [table])
     _add_openings(report, games)
     # That mistakes come in the middlegame teaches nothing, so a phase is spelled out only if it stands out.

@@ -5,11 +5,11 @@ from typing import Any
 
 import chess
 
-from ...cbr.analysis.comparison import compare
-from ...cbr.analysis.material_words import colour_name, listed
-from ..archive.finding import GAMES_FOR_PLANS, Archive, Precedent
-from ..archive.plans import alike_enough, usual_plans
-from .pages import Diagram, Outline, Report, Table
+from ...casebase.games.archive.finding import GAMES_FOR_PLANS, Archive, Precedent
+from ...casebase.games.archive.plans import alike_enough, usual_plans
+from ...cbr.explain.words.differences import compare
+from ...cbr.explain.words.material import colour_name, listed
+from .pages import Diagram, Outline, Report, ReportTable
 
 _PLIES_SHOWN = 6
 _PLANS_NAMED, _USUAL = 3, 0.15  # for each side, and the least share of the games
@@ -69,7 +69,9 @@ def precedents_report(archive: Archive, board: chess.Board, count: int) -> Repor
     alike = alike_enough(found)
     plans, entries = usual_plans(alike, board), [precedent_json(each, board) for each in found[:count]]
     rows = [(colour_name(p.side), p.text, p.games, "" if p.score is None else f"{p.score:.0%}") for p in plans]
-    table = Table(f"Usual plans, in the {len(alike)} most like games", ("Side", "Plan", "Games", "Its score"), rows, 2)
+    table = ReportTable(
+        f"Usual plans, in the {len(alike)} most like games", ("Side", "Plan", "Games", "Its score"), rows, 2
+    )
     summary = [f"The positions most like this one{'' if any(e['close'] for e in entries) else '; none is close'}."]
     data = {"fen": board.fen(), "precedents": entries}
     data["plans"] = [asdict(plan) | {"side": chess.COLOR_NAMES[plan.side]} for plan in plans]

@@ -5,23 +5,23 @@ from typing import Any
 
 import chess
 
-from ...cbr.analysis.explanation import Explanation, explain
-from ...cbr.analysis.learned_cases import is_off
-from ...cbr.analysis.material_words import colour_name, men_of
-from ...cbr.analysis.mistakes import move_reason
-from ...cbr.analysis.sentences import Reason, in_pawns, position_reasons
-from ...cbr.analysis.structures import phase_of
-from ...cbr.analysis.tracing import index_answers, misses
+from ...casebase.games.archive.finding import Archive, Precedent
 from ...cbr.board.legality import read_move
+from ...cbr.cases.case import Case
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
-from ...cbr.model.cases import Case
-from ...cbr.model.features import ENDING_PHASE
-from ...cbr.model.turning import squares_for
+from ...cbr.explain.explanation import Breakdown, explain
+from ...cbr.explain.learned_cases import is_off
+from ...cbr.explain.tracing import index_answers, misses
+from ...cbr.explain.words.material import colour_name, men_of
+from ...cbr.explain.words.structures import phase_of
+from ...cbr.scopes.features import ENDING_PHASE
+from ...cbr.scopes.mirroring import squares_for
+from ...engine.lines import Line, best_line, lengthened
 from ...engine.results import Choice
 from ...engine.searcher import Searcher
-from ..archive.finding import Archive, Precedent
-from ..authoring.lines import Line, best_line, lengthened
+from ..coach.mistakes import move_reason
+from ..coach.sentences import Reason, in_pawns, position_reasons
 from .explanations import (
     advice_names,
     choice_json,
@@ -36,7 +36,7 @@ from .explanations import (
     scope_words,
     tests_for,
 )
-from .pages import Bars, Diagram, Outline, Report, Table
+from .pages import Bars, Diagram, Outline, Report, ReportTable
 from .precedents import citation_words, plan_words, precedent_json
 
 _MOST_IN_BRIEF, _MOST_ROWS = 3, 7  # authored cases or patterns, and components
@@ -44,7 +44,7 @@ WHY_NODES = 200_000
 _LEAST_GAP = 10  # centipawns between two moves, for a reason to be sought
 
 
-def case_outlines(explanation: Explanation, full: bool = True, most_patterns: int = _MOST_IN_BRIEF) -> list[Outline]:
+def case_outlines(explanation: Breakdown, full: bool = True, most_patterns: int = _MOST_IN_BRIEF) -> list[Outline]:
     """Unless `full`, a terminal shows only the last few authored cases, each with its note, and the chief patterns."""
     outlines = []
     for number, match in enumerate(explanation.matches, -len(explanation.matches)):
@@ -71,7 +71,7 @@ def case_outlines(explanation: Explanation, full: bool = True, most_patterns: in
     return [Outline("No case applies, so the base's own function judges.", page_only=not full)]
 
 
-def brief_table(board: chess.Board, found: Explanation) -> Table:
+def brief_table(board: chess.Board, found: Breakdown) -> ReportTable:
     net = {name: score for name, score in found.net.items() if name not in ("rounding", "bonuses")}
     # With the same pieces on each side, what learned cases add for them is a verdict on the kind of position.
     same_men = men_of(board, chess.WHITE) == men_of(board, chess.BLACK)
@@ -81,10 +81,10 @@ def brief_table(board: chess.Board, found: Explanation) -> Table:
     shown = [(score, name) for score, name in ranked if score][:_MOST_ROWS]
     rows = [(name.replace("_", " "), in_pawns(score)) for score, name in shown]
     rows.append(("all the rest", in_pawns(found.score - sum(score for score, _ in shown))))
-    return Table("", ("As it stands, in pawns", "For White"), [*rows, ("Total", in_pawns(found.score))])
+    return ReportTable("", ("As it stands, in pawns", "For White"), [*rows, ("Total", in_pawns(found.score))])
 
 
-def _component_table(found: Explanation, baseline: Explanation, full: bool) -> Table:
+def _component_table(found: Breakdown, baseline: Breakdown, full: bool) -> ReportTable:
     def cells(white: float | None, black: float | None, score: float) -> list[str]:
         return [*("" if side is None else f"{side + 0.0:.1f}" for side in (white, black)), f"{score:+.1f}"]
 
@@ -98,7 +98,7 @@ def _component_table(found: Explanation, baseline: Explanation, full: bool) -> T
     shown = [row for row in rows if not row[1] or any(cell.strip("+-0.") for cell in row[1:])]
     shown.append(["Score for White, in centipawns", "", "", f"{found.score:+d}", "", "", f"{baseline.score:+d}"])
     headings = ("Component", "White", "Black", "Score", "handcrafted: White", "Black", "Score")
-    return Table("", headings, shown, page_only=not full)
+    return ReportTable("", headings, shown, page_only=not full)
 
 
 def coaching(evaluator: Evaluator, line: Line, archive: Archive | None) -> tuple[list[Reason], Precedent | None]:
@@ -127,7 +127,7 @@ def account(evaluator: Evaluator, line: Line, archive: Archive | None) -> tuple[
     return words, {"reasons": data, "precedent": cited, "choice": choice_json(line.choice)}
 
 
-def _bars(title: str, names: tuple[str, str], one: Explanation, other: Explanation) -> Bars:
+def _bars(title: str, names: tuple[str, str], one: Breakdown, other: Breakdown) -> Bars:
     rows = [(name, (score, other.net.get(name, 0.0))) for name, score in one.net.items() if name != "rounding"]
     return Bars(title, names, [row for row in rows if max(map(abs, row[1])) >= 0.5])
 
@@ -206,7 +206,7 @@ def versus_report(evaluator: Evaluator, one: Line, other: Line, full: bool = Fal
         f"Why {first.san}?",
         summary,
         data,
-        [Table("The ends of the two lines, in centipawns for White", headings, rows, page_only=not full)],
+        [ReportTable("The ends of the two lines, in centipawns for White", headings, rows, page_only=not full)],
         diagrams=[Diagram(f"The end of the line after {line.san}", line.end) for line in lines],
         outlines=[
             Outline(f"At the end, after {line.san}", case_outlines(end), page_only=not full)

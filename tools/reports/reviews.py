@@ -9,15 +9,15 @@ from typing import Any
 import chess
 
 from ...casebase.editing.drafting import position_text
-from ...casebase.openings import opening_of
-from ...cbr.analysis.material_words import colour_name
-from ..archive.finding import Archive
-from ..formats.pgn import Game
-from ..formats.recording import comment, game_text, variation
-from ..reviewing.games import Moment, Step, accuracy
+from ...casebase.games.archive.finding import Archive
+from ...casebase.games.openings import opening_of
+from ...casebase.games.pgn import Game
+from ...casebase.games.recording import comment, game_text, variation
+from ...cbr.explain.words.material import colour_name
+from ..coach.reviews import Moment, ReviewedMove, accuracy
 from .explanations import note_of
 from .old_verdicts import GLYPHS, LINE_PLIES, receipt, without_review
-from .pages import Curve, Diagram, Report, Table
+from .pages import Curve, Diagram, Report, ReportTable
 from .precedents import citation_words
 
 _SIGNATURE = "Precedent, with"
@@ -35,7 +35,7 @@ def _in_force(moment: Moment) -> dict[str, str]:
     return {match.case.name: note_of(match) or match.case.title for match in moment.explanation.matches}
 
 
-def _news(steps: list[Step]) -> list[list[str]]:
+def _news(steps: list[ReviewedMove]) -> list[list[str]]:
     """List the notes of the cases that are in force for the first time at each step."""
     told, news = set[str](), []
     for step in steps:
@@ -46,7 +46,7 @@ def _news(steps: list[Step]) -> list[list[str]]:
     return news
 
 
-def verdict(step: Step) -> str:
+def verdict(step: ReviewedMove) -> str:
     better = step.before.board.san(step.better) if step.better else ""
     if step.grade and not step.grade.optimal:
         return f"{'Changes the result' if step.grade.spoils else 'Not optimal'}; the tables play {better}."
@@ -58,7 +58,7 @@ def _evaluation(moment: Moment) -> list[str]:
     return [] if moment.board.is_checkmate() else [f"{{[%eval {f'#{mate}' if mate else f'{moment.score / 100:.2f}'}]}}"]
 
 
-def _annotated(step: Step, tokens: list[str], news: list[str], is_signed: bool) -> list[str]:
+def _annotated(step: ReviewedMove, tokens: list[str], news: list[str], is_signed: bool) -> list[str]:
     """The move's notes stay as they are, but for an old score or review. Ours follow its comments and variations."""
     tokens = without_review(tokens, is_signed, [comment(note)[1:-1] for note in news])
     first = tokens.index("(") if "(" in tokens else len(tokens)
@@ -87,7 +87,7 @@ def unreviewed(game: Game) -> Game:
     return replace(game, tags=game.tags | {"Annotator": people}, notes=notes)
 
 
-def annotated_pgn(game: Game, steps: list[Step], base: str) -> str:
+def annotated_pgn(game: Game, steps: list[ReviewedMove], base: str) -> str:
     notes, former, own = dict(game.notes), game.tags.get("Annotator", ""), f"{_SIGNATURE} {base}"
     for ply, (step, news) in enumerate(zip(steps, _news(steps), strict=True), 1):
         notes[ply] = _annotated(step, notes.get(ply, []), news, _SIGNATURE in former)
@@ -96,7 +96,7 @@ def annotated_pgn(game: Game, steps: list[Step], base: str) -> str:
     return game_text(game.board, tags, notes, game.ending)
 
 
-def _last_precedent(steps: list[Step], archive: Archive) -> list[str]:
+def _last_precedent(steps: list[ReviewedMove], archive: Archive) -> list[str]:
     """Cite a precedent for the latest position that another game reached. That is rare after the opening, so only some
     are tried."""
     for step in steps[:_PRECEDENT_PLIES][::-2]:
@@ -106,7 +106,7 @@ def _last_precedent(steps: list[Step], archive: Archive) -> list[str]:
     return []
 
 
-def _disagreements(steps: list[Step]) -> list[Moment]:
+def _disagreements(steps: list[ReviewedMove]) -> list[Moment]:
     chosen: list[Moment] = []
     for moment in sorted((step.before for step in steps), key=lambda moment: -moment.disagreement):
         if moment.disagreement >= _LEAST_DISAGREEMENT and all(
@@ -136,7 +136,7 @@ def _disagreement_json(moment: Moment) -> dict[str, Any]:
     }
 
 
-def _step_json(step: Step) -> dict[str, Any]:
+def _step_json(step: ReviewedMove) -> dict[str, Any]:
     return {
         "move": step.before.board.san(step.move),
         "fen": step.after.board.fen(),
@@ -150,7 +150,7 @@ def _step_json(step: Step) -> dict[str, Any]:
     }
 
 
-def review_report(game: Game, steps: list[Step], base: str, teacher: str, archive: Archive) -> Report:
+def review_report(game: Game, steps: list[ReviewedMove], base: str, teacher: str, archive: Archive) -> Report:
     names = {
         colour: game.tags.get(colour_name(colour), "").strip("? ") or colour_name(colour) for colour in chess.COLORS
     }
@@ -178,18 +178,20 @@ def review_report(game: Game, steps: list[Step], base: str, teacher: str, archiv
         for step, news in zip(steps, _news(steps), strict=True)
     ]
     tables = [
-        Table(
+        ReportTable(
             "Mistakes",
             ("Move", "Score", "Verdict"),
             [(s.text, f"{s.after.score / 100:+.2f}", verdict(s)) for s in flawed],
             3,
         ),
-        Table(
+        ReportTable(
             f"Where the base differs most from {teacher}",
             ("Position", "Base", "Teacher"),
             [(each["fen"], f"{each['score']:+d}", f"{each['teacher']:+d}") for each in data["disagreements"]],
         ),
-        Table("Every move", ("Move", "Case in force", "Its note, when first met", "Score"), moves, 3, page_only=True),
+        ReportTable(
+            "Every move", ("Move", "Case in force", "Its note, when first met", "Score"), moves, 3, page_only=True
+        ),
     ]
     heights = [max(-_GRAPH_LIMIT, min(step.after.score, _GRAPH_LIMIT)) for step in steps]
     points = [(step.after.board.ply() / 2, min(y, 0), y, max(y, 0)) for step, y in zip(steps, heights, strict=True)]

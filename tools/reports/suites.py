@@ -7,7 +7,7 @@ from typing import Any
 from ..matches.players import Player
 from ..matches.statistics import share_interval
 from ..matches.suites import FULL_CREDIT, Attempt, Problem
-from .pages import Curve, Diagram, Report, Table
+from .pages import Curve, Diagram, Report, ReportTable
 
 _MOST_DIAGRAMS = 12
 _MOST_THEMES = 40
@@ -80,7 +80,7 @@ def suite_report(
         summary,
         {**_totals(problems, own[0]), "skipped": skipped, "players": results},
         [
-            Table(
+            ReportTable(
                 heading,
                 ("Theme", "Problems", *(p.name for p in players)),
                 rows,

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import spearmanr, trim_mean
 
+from ...casebase.games import epd
 from ...casebase.ordinary import ORDINARY, ordinary_positions
 from ...cbr.board.samples import from_positions, to_fens
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
-from ..formats import epd
 from .labelling import ask_for_lines
 from .line_ends import LinePlayer
 from .self_play import Sampler

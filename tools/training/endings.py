@@ -15,17 +15,17 @@ import chess
 import numpy as np
 
 from ...casebase.editing.drafting import Draft
+from ...cbr.cases.case import Base
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.index.measuring import measure_boards
 from ...cbr.learning.streaming import Advance
-from ...cbr.model.cases import Base
-from ...cbr.model.conditions import conditions
-from ...cbr.model.features import for_both, parse_feature
-from ...cbr.model.scopes import Question
+from ...cbr.scopes.conditions import conditions
+from ...cbr.scopes.features import for_both, parse_feature
+from ...cbr.scopes.grammar import Question
+from ...engine.lines import best_line
 from ...engine.searcher import Searcher
-from ..authoring.lines import best_line
-from ..tablebases import Tablebases
+from ...engine.tablebases import Tablebases
 
 _SLOWEST_WIN, _QUICKEST_WIN = 450, 900  # centipawns; both are below what the ending that follows will score
 _LEAST_SCALE, _MOST_SCALE = 0.1, 2.0

@@ -8,17 +8,17 @@ from pathlib import Path
 import chess
 import numpy as np
 
+from ...casebase.games import pgn
+from ...casebase.games.counting import games_played
 from ...cbr.board.samples import from_boards
+from ...cbr.cases.case import Base
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.learning.preferences import Choices
 from ...cbr.learning.streaming import Advance
-from ...cbr.model.cases import Base
 from ...engine.clock import Limits
+from ...engine.lines import Line, best_line
 from ...engine.searcher import Searcher
-from ..authoring.lines import Line, best_line
-from ..formats import pgn
-from ..formats.counting import games_played
 
 _BOOK_PLIES = 12
 _HELD_OUT_EVERY = 5  # games
@@ -29,18 +29,20 @@ _HOPELESS = 200  # centipawns behind the best line: the move has a point that th
 
 
 @dataclass(frozen=True)
-class Decision:
+class PlayedMove:
     board: chess.Board
     move: chess.Move
 
 
-def _decisions(game: pgn.Game, colour: chess.Color) -> Iterator[Decision]:
+def _decisions(game: pgn.Game, colour: chess.Color) -> Iterator[PlayedMove]:
     for board, move in zip(pgn.positions_of(game), game.board.move_stack, strict=False):
         if board.turn == colour and board.ply() >= _BOOK_PLIES and not board.is_check():
-            yield Decision(board, move)
+            yield PlayedMove(board, move)
 
 
-def read_decisions(paths: Sequence[Path], player: str, most: int, seed: int) -> tuple[list[Decision], list[Decision]]:
+def read_decisions(
+    paths: Sequence[Path], player: str, most: int, seed: int
+) -> tuple[list[PlayedMove], list[PlayedMove]]:
     """Up to `most` moves to learn from and a fifth as many to test on, from different games."""
     chance, kept, met, games = random.Random(seed), ([], []), [0, 0], 0
     for game, colours in games_played(paths, player)[1]:
@@ -61,7 +63,7 @@ def read_decisions(paths: Sequence[Path], player: str, most: int, seed: int) -> 
     return kept
 
 
-def choices_of(base: Base, decisions: Sequence[Decision], advance: Advance) -> Choices:
+def choices_of(base: Base, decisions: Sequence[PlayedMove], advance: Advance) -> Choices:
     searcher, ends, scores, signs, starts = Searcher(Evaluator(base), 1), [], [], [], []
     for decision in decisions:
         board, move = decision.board, decision.move
@@ -80,7 +82,7 @@ def choices_of(base: Base, decisions: Sequence[Decision], advance: Advance) -> C
     return Choices(np.concatenate(ends), np.array(scores), np.array(signs), np.array(starts))
 
 
-def move_agreement(base: Base, decisions: Sequence[Decision], nodes: int, advance: Advance) -> float:
+def move_agreement(base: Base, decisions: Sequence[PlayedMove], nodes: int, advance: Advance) -> float:
     searcher, same = Searcher(Evaluator(base), 1), 0
     for decision in decisions:
         same += best_line(searcher, decision.board, nodes).move == decision.move

@@ -13,15 +13,15 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
+from ...casebase.games import epd, pgn
+from ...casebase.games.positions import is_pgn
 from ...cbr.board.legality import read_fen
 from ...cbr.board.samples import NO_LABEL, NO_RESULT, SAMPLE, from_positions, to_board, to_fens
+from ...cbr.cases.case import Base
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.learning.losses import expected_score
-from ...cbr.model.cases import Base
-from ..formats import epd, pgn
-from ..formats.positions import is_pgn
-from ..tablebases import open_tablebases
+from ...engine.tablebases import open_tablebases
 from .line_ends import LinePlayer, move_text
 from .self_play import Sampled, Sampler
 from .teacher import MATE_LABEL, Teacher, TeacherProcess
@@ -37,7 +37,7 @@ _Game = tuple[Sampled, float | None]
 
 
 @dataclass(frozen=True)
-class Job:
+class LabellingJob:
     base: Base
     teacher: Teacher | None
     syzygy: str | None
@@ -51,7 +51,7 @@ class Job:
 class Shard:
     """The work for one file. It has games, lines or starts."""
 
-    job: Job
+    job: LabellingJob
     number: int
     path: Path | None = None
     games: tuple[pgn.GameText, ...] = ()
@@ -74,7 +74,7 @@ def _batches(items: Iterable[Any], size: int) -> Iterator[tuple[Any, ...]]:
         yield batch
 
 
-def plan_shards(job: Job, sources: list[Path], starts: Iterable[str]) -> Iterator[Shard]:
+def plan_shards(job: LabellingJob, sources: list[Path], starts: Iterable[str]) -> Iterator[Shard]:
     def contents() -> Iterator[dict[str, Any]]:
         for path in sources:
             if is_pgn(path):
@@ -137,7 +137,7 @@ def _is_tactical(board: bytes, move: str) -> bool:
     return move[2:] not in _SQUARES or board[_SQUARES[move[2:]]] != 0
 
 
-def _score(fen: str, board: bytes, job: Job, teacher: TeacherProcess | None) -> int | None:
+def _score(fen: str, board: bytes, job: LabellingJob, teacher: TeacherProcess | None) -> int | None:
     """Return the score for the side to move. NO_LABEL if nothing here can say; None if the position is of no use."""
     if job.syzygy and 64 - board.count(0) <= open_tablebases(job.syzygy).most_men:
         outcome = open_tablebases(job.syzygy).outcome(chess.Board(fen))
@@ -149,7 +149,7 @@ def _score(fen: str, board: bytes, job: Job, teacher: TeacherProcess | None) -> 
     return None if _is_tactical(board, move) else score
 
 
-def _labelled(game: _Game, job: Job, teacher: TeacherProcess | None, seen: set[str]) -> NDArray[Any]:
+def _labelled(game: _Game, job: LabellingJob, teacher: TeacherProcess | None, seen: set[str]) -> NDArray[Any]:
     quiet, points = game
     samples, scores = from_positions(quiet.positions), []
     for fen, board in zip(to_fens(samples), quiet.positions["board"], strict=True):
@@ -184,7 +184,7 @@ def ask_for_lines(
     return owners, ends, scores * (1 - 2 * starts["side"][owners].astype(int))
 
 
-def _labelled_by_lines(game: _Game, job: Job, teacher: TeacherProcess, player: LinePlayer) -> NDArray[Any]:
+def _labelled_by_lines(game: _Game, job: LabellingJob, teacher: TeacherProcess, player: LinePlayer) -> NDArray[Any]:
     sampled, points = game
     owners, ends, scores = ask_for_lines(sampled, teacher, player)
     if not len(ends):

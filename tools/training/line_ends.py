@@ -16,11 +16,11 @@ from ...cbr.board.position import Position
 from ...cbr.evaluator import Evaluator
 from ...cbr.native import U8, Array, Span, Struct, allocate, attach, entry, inline, kernel, struct, zeros
 from ...cbr.native.primitives import copy
-from ...engine.alphabeta import search
-from ...engine.hashtable import new_table
-from ...engine.scores import INFINITE
-from ...engine.signal import Signal
-from ...engine.state import ROOT, Worker
+from ...engine.kernel.alphabeta import search
+from ...engine.kernel.hashtable import new_table
+from ...engine.kernel.scores import INFINITE
+from ...engine.kernel.signal import Signal
+from ...engine.kernel.state import ROOT, Worker
 from ...engine.thread import SearchThread
 
 _LINE_BYTES = 64  # a longer line is passed over

@@ -11,6 +11,9 @@ import numpy as np
 from ...casebase.formats.archives import read_part
 from ...casebase.formats.checkpoints import Checkpoint
 from ...casebase.formats.datasets import Dataset
+from ...casebase.games.archive.records import citation_of, samples_of
+from ...cbr.cases.case import Base
+from ...cbr.cases.learned import LearnedCases
 from ...cbr.errors import InputError
 from ...cbr.index.compile_patterns import bare_trees
 from ...cbr.learning.illustrating import Illustrator
@@ -19,9 +22,6 @@ from ...cbr.learning.losses import Array, expected_score, targets
 from ...cbr.learning.parameters import model_of, new_model, scores_of
 from ...cbr.learning.streaming import Progress, Samples, Shards, Stream, Thinned, held_out
 from ...cbr.learning.tuning import Fit, Tuner
-from ...cbr.model.cases import Base
-from ...cbr.model.learned import LearnedCases
-from ..archive.records import citation_of, samples_of
 
 MOST_IN_MEMORY = 6_000_000  # positions
 _MOST_TO_GROW_ON = 2_000_000

@@ -21,11 +21,11 @@ from ...cbr.evaluator import Evaluator
 from ...cbr.kernel.evaluation import evaluate
 from ...cbr.native import U16, Array, Span, Struct, allocate, attach, entry, inline, kernel, struct, zeros
 from ...cbr.native.primitives import clear, copy, multiply, popcount, reduce_to
-from ...engine.alphabeta import search
-from ...engine.hashtable import new_table
-from ...engine.scores import INFINITE
-from ...engine.signal import Signal
-from ...engine.state import PAST_KEYS, ROOT, Worker
+from ...engine.kernel.alphabeta import search
+from ...engine.kernel.hashtable import new_table
+from ...engine.kernel.scores import INFINITE
+from ...engine.kernel.signal import Signal
+from ...engine.kernel.state import PAST_KEYS, ROOT, Worker
 from ...engine.thread import SearchThread
 
 _LONGEST_GAME = 240

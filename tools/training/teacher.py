@@ -13,9 +13,9 @@ from types import TracebackType
 import psutil
 
 from ...cbr.errors import InputError
-from ..identity import program_digest
 from ..matches.refusals import complaint_in, first_error
-from ..processes import dies_with_us
+from ..system.identity import program_digest
+from ..system.processes import dies_with_us
 
 MATE_LABEL = 3000
 _PATIENCE = 120  # seconds without a word from a teacher that has been asked something

@@ -5,9 +5,9 @@ import select
 import sys
 import threading
 
+from ...casebase.formats.safe_text import printable
 from ...cbr.errors import InputError
 from .. import NAME_VARIABLE, VERSION
-from ..text import printable
 from .options import OPTIONS
 
 writing = threading.Lock()

@@ -17,20 +17,20 @@ import psutil
 from ...casebase import DEFAULT_BASE
 from ...casebase.formats.folders import Layer, read_layer, stamp
 from ...casebase.formats.locations import HANDCRAFTED, find_base
+from ...casebase.games.positions import open_book
 from ...casebase.loading import complete
-from ...cbr.analysis.explanation import explain
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
+from ...cbr.explain.explanation import explain
 from ...cbr.kernel.evaluation import MAX_SCORE
 from ...engine.clock import Clock, Limits
 from ...engine.fallback import fallback_search
 from ...engine.levels import level_for
 from ...engine.results import Result, Variation
 from ...engine.searcher import Searcher
-from ..formats.positions import open_book
+from ...engine.tablebases import Tablebases
 from ..reports.explanations import choice_words, explanation_text
-from ..tablebases import Tablebases
-from ..warming import compile_elsewhere, is_warm, warm_up
+from ..system.warming import compile_elsewhere, is_warm, warm_up
 from .options import FIRST_BASE, OPTIONS, Option, Value, find_option
 from .output import complain, say, tell
 from .protocol import Go, info_lines
@@ -69,7 +69,7 @@ class _Reading:
         return find_base(name) == self.layer.folder and self.stamp == stamp(self.layer)
 
 
-class Player:
+class UciPlayer:
     """One thread calls these methods. Another loads the kernel, and only sets `_loaded` and `_broken`."""
 
     def __init__(self) -> None:

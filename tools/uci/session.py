@@ -1,7 +1,7 @@
 """A conversation with one client.
 
 The reading thread never waits for the engine. It deals with `stop`, `ponderhit` and `isready` during a search itself,
-and queues everything else, in order, for the thread that owns the `Player`.
+and queues everything else, in order, for the thread that owns the `UciPlayer`.
 """
 
 import logging
@@ -18,7 +18,7 @@ from ...cbr.errors import NOTICES, InputError
 from ...engine.clock import Clock
 from .options import find_option
 from .output import complain, greet, is_unheard, say, tell
-from .player import Player
+from .player import UciPlayer
 from .protocol import GameTracker, Go, best_move_line, parse_go, recent_copy
 
 
@@ -44,7 +44,7 @@ class _Notices(logging.Handler):
 class Session:
     def __init__(self) -> None:
         NOTICES.handlers = [_Notices()]
-        self._player = Player()
+        self._player = UciPlayer()
         self._game = GameTracker()
         self._chess960, self._overhead = False, self._player.options["Move Overhead"]
         self._orders: list[_Order] = []

@@ -5,16 +5,16 @@ from typing import Any
 
 import chess
 
-from ...cbr.analysis.belonging import belonging
-from ...cbr.analysis.explanation import explain
-from ...cbr.analysis.material_words import listed
-from ...cbr.analysis.sentences import in_pawns
+from ...casebase.games.archive.finding import Precedent
+from ...casebase.games.archive.records import board_of, citation_of
+from ...cbr.explain.explanation import explain
+from ...cbr.explain.words.material import listed
 from ...cbr.learning.losses import expected_score
-from ...cbr.model.features import split_feature
-from ...cbr.model.scopes import Test, features_in, parse_test
-from ..archive.finding import Precedent
-from ..archive.records import board_of, citation_of
-from ..authoring.lines import Line
+from ...cbr.scopes.features import split_feature
+from ...cbr.scopes.grammar import Test, features_in, parse_test
+from ...engine.lines import Line
+from ..coach.sentences import in_pawns
+from ..coach.square_values import belonging
 from ..reports.explanations import advice_names, describe_match, holds_words, man_words, note_of
 from ..reports.precedents import precedent_json
 from ..reports.reasons import brief_table, coaching

@@ -8,11 +8,11 @@ from itertools import islice
 
 from ...casebase.formats.folders import stamp
 from ...casebase.ordinary import ordinary_positions, ordinary_samples
-from ...cbr.analysis.learned_cases import find_case, learned_case
-from ...cbr.analysis.tracing import index_tree, learned_trees, shares_governed
+from ...cbr.cases.case import Base
+from ...cbr.explain.learned_cases import find_case, learned_case
+from ...cbr.explain.tracing import index_tree, learned_trees, shares_governed
 from ...cbr.index.measuring import holds_in
-from ...cbr.model.cases import Base
-from ...cbr.model.scopes import formula_of
+from ...cbr.scopes.grammar import formula_of
 from ..reports.bases import case_report, index_report
 from ..reports.pages import to_html
 from .analysing import pattern_squares, precedent_cards

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import chess
 
-from ...cbr.analysis.material_words import colour_name
-from ..formats.trees import Node, Tree
+from ...casebase.games.trees import MoveNode, Tree
+from ...cbr.explain.words.material import colour_name
 from . import markup
 
 OWN = "this base"
@@ -33,11 +33,11 @@ def going_on(tree: Tree) -> Contest | None:
     return Contest.of(tree) if tree.tags.get("Result", "*") == "*" and "Termination" not in tree.tags else None
 
 
-def mark_as_engines(node: Node) -> None:
+def mark_as_engines(node: MoveNode) -> None:
     markup.set_command(node, "by", "engine")
 
 
-def is_engines(node: Node) -> bool:
+def is_engines(node: MoveNode) -> bool:
     return markup.command(node, "by") == "engine"
 
 

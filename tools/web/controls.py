@@ -5,10 +5,10 @@ from collections.abc import Collection
 import chess
 
 from ...casebase.editing.drafting import Draft
+from ...cbr.cases.case import Case
+from ...cbr.cases.preferences import DEFAULT_MARGIN
+from ...cbr.codes import DRAWN, MULTIPLY
 from ...cbr.components import COMPONENTS
-from ...cbr.model.cases import Case
-from ...cbr.model.codes import DRAWN, MULTIPLY
-from ...cbr.model.preferences import DEFAULT_MARGIN
 from ..reports.explanations import tests_for
 from .state import BadRequestError
 

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 import chess
 
 from ...casebase.formats.text import encode
+from ...casebase.games.archive.records import board_of
+from ...casebase.games.trees import MoveNode, Tree, tree_along
 from ...cbr.board.legality import read_fen
 from ...cbr.errors import InputError
-from ..archive.records import board_of
-from ..formats.trees import Node, Tree, tree_along
 from . import contests
 from .practice import Practice
 from .requests import Request
-from .state import Change, State
+from .state import GameEdit, State
 
 _MOST_CHANGES = 500
 
@@ -23,14 +23,14 @@ _MOST_CHANGES = 500
 @dataclass
 class Document:
     tree: Tree
-    nodes: list[Node]  # the moves to the position shown
+    nodes: list[MoveNode]  # the moves to the position shown
 
     @property
-    def node(self) -> Node:
+    def node(self) -> MoveNode:
         return self.nodes[-1] if self.nodes else self.tree.root
 
     @property
-    def parent(self) -> Node:
+    def parent(self) -> MoveNode:
         if not self.nodes:
             raise InputError("choose a move first")
         return [self.tree.root, *self.nodes][-2]
@@ -80,13 +80,13 @@ def opened(request: Request) -> Document:
     return document
 
 
-def _carry_out(request: Request, change: Change) -> None:
+def _carry_out(request: Request, change: GameEdit) -> None:
     for name, (_, after) in change.files.items():
         request.shared.library.write(name, after)
     vars(request.state).update(vars(deepcopy(change.after)), flipped=request.state.flipped)
 
 
-def record(request: Request, change: Change, is_sequel: bool = False) -> None:
+def record(request: Request, change: GameEdit, is_sequel: bool = False) -> None:
     """The caller holds the library's lock. A sequel, such as the engine's reply, is undone with what it followed."""
     _carry_out(request, change)
     undo = request.tab.undo
@@ -106,7 +106,7 @@ def save_new(request: Request, description: str, document: Document) -> None:
     library = request.shared.library
     with library.locked():
         files = {(name := library.new_name()): (None, encode(document.tree.text))}
-        record(request, Change(description, dict(files), deepcopy(request.state), State(name, document.path)))
+        record(request, GameEdit(description, dict(files), deepcopy(request.state), State(name, document.path)))
 
 
 @contextlib.contextmanager
@@ -124,13 +124,13 @@ def changing(request: Request, description: str, is_sequel: bool = False) -> Ite
             state.path = document.path
             return
         name = state.game if state.is_saved else library.new_name()
-        change = Change(
+        change = GameEdit(
             description, {name: (library.content(name), encode(text))}, deepcopy(state), State(name, document.path)
         )
         record(request, change, is_sequel)
 
 
-def take_step(request: Request, source: list[Change], target: list[Change]) -> str:
+def take_step(request: Request, source: list[GameEdit], target: list[GameEdit]) -> str:
     """Undoes the last change of `source`, and leaves the way back on `target`."""
     library = request.shared.library
     with library.locked():

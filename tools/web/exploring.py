@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import chess
 
+from ...casebase.formats.safe_text import harmless
 from ...cbr.board.legality import read_move
 from ...cbr.errors import InputError
-from ..text import harmless
 from . import contests, markup, puzzles
 from .documents import Document, changing, opened, take_step
 from .requests import Answer, Request, joined, then

@@ -6,16 +6,16 @@ from copy import deepcopy
 from itertools import islice
 
 from ...casebase.editing.drafting import position_text
+from ...casebase.formats.safe_text import plural
 from ...casebase.formats.text import encode
+from ...casebase.games import pgn
+from ...casebase.games.trees import Tree, tree_of
 from ...cbr.board.legality import read_position
 from ...cbr.errors import InputError
-from ..formats import pgn
-from ..formats.trees import Tree, tree_of
-from ..text import plural
 from .documents import opened, record
 from .library import DELETED, title_of
 from .requests import Answer, Request, as_file, fragment, joined, then, words
-from .state import BadRequestError, Change, State
+from .state import BadRequestError, GameEdit, State
 from .views import shown
 
 _MOST_AT_ONCE, _PAGE, _MOST_FAULTS = 500, 100, 3
@@ -88,7 +88,7 @@ def load(request: Request) -> Answer:
         fresh = {each: f"{batch}-{n:03}" for n, each in reversed(list(enumerate(contents, 1))) if each not in known}
         first = State((known | fresh)[contents[0]], _first_shown(trees[0]))
         files = {name: (None, content) for content, name in fresh.items()}
-        record(request, Change(f"adding {plural(len(files), 'game')}", dict(files), deepcopy(state), first))
+        record(request, GameEdit(f"adding {plural(len(files), 'game')}", dict(files), deepcopy(state), first))
     note = f"Added {plural(len(fresh), 'game')}."
     note += f" {len(trees) - len(fresh)} of them you had already." * (len(fresh) < len(trees))
     note += f" {plural(len(faults), 'game')} could not be read: {'; '.join(faults[:_MOST_FAULTS])}." * bool(faults)
@@ -101,7 +101,7 @@ def delete_game(request: Request) -> Answer:
     with library.locked():
         if (content := library.content(name)) is not None:
             after = State() if name == state.game else deepcopy(state)
-            record(request, Change("deleting a game", {name: (content, None)}, deepcopy(state), after))
+            record(request, GameEdit("deleting a game", {name: (content, None)}, deepcopy(state), after))
     return joined(shown(request, f"The game was moved to the folder `{DELETED}`. Undo brings it back."), then("games"))
 
 

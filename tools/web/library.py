@@ -12,16 +12,16 @@ from pathlib import Path
 import filelock
 
 from ...casebase.formats.files import write_bytes
+from ...casebase.games import pgn
+from ...casebase.games.trees import Tree, tree_of
 from ...cbr.errors import InputError
-from ..formats import pgn
-from ..formats.trees import Tree, tree_of
 
 DELETED = "deleted"
 _PATIENCE = 10  # seconds
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedGame:
     name: str
     title: str
     about: str
@@ -36,14 +36,14 @@ def title_of(tags: Mapping[str, str]) -> str:
 
 
 @functools.lru_cache(maxsize=20_000)
-def _entry(path: Path, changed: float, _size: int) -> Entry:
+def _entry(path: Path, changed: float, _size: int) -> ListedGame:
     with contextlib.suppress(InputError, OSError):
         for text in pgn.split_games(path):
             facts = [text.tags.get(name, "").strip("?.* ") for name in ("Event", "Date", "Result")]
-            return Entry(
+            return ListedGame(
                 path.stem, title_of(text.tags), ", ".join(filter(None, [*facts, " ".join(text.words[:6])])), changed
             )
-    return Entry(path.stem, path.name, "This file cannot be read", changed)
+    return ListedGame(path.stem, path.name, "This file cannot be read", changed)
 
 
 class Library:
@@ -86,7 +86,7 @@ class Library:
         else:
             write_bytes(self.path(name), content)
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[ListedGame]:
         """The last changed first."""
         found = []
         for path in self.folder.glob("[!.]*.pgn"):

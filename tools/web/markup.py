@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from ..formats.recording import comment
-from ..formats.trees import Node
+from ...casebase.games.recording import comment
+from ...casebase.games.trees import MoveNode
 
 _COMMAND = re.compile(r"\[%(\w+)\s+([^\]]*)\]")
 _BRUSHES = {"G": "green", "R": "red", "B": "blue", "Y": "yellow"}
@@ -25,21 +25,21 @@ def prose(comments: Sequence[str]) -> str:
     return " ".join(_COMMAND.sub("", " ".join(comments)).split())
 
 
-def command(node: Node, name: str) -> str:
+def command(node: MoveNode, name: str) -> str:
     return ",".join(value for text in node.comments for found, value in _COMMAND.findall(text) if found == name)
 
 
-def set_prose(node: Node, text: str) -> None:
+def set_prose(node: MoveNode, text: str) -> None:
     commands = [found[0] for each in node.comments for found in _COMMAND.finditer(each)]
     node.comments = list(filter(None, [" ".join([*commands, *comment(" ".join(text.split()))[1:-1].split()])]))
 
 
-def set_command(node: Node, name: str, value: str) -> None:
+def set_command(node: MoveNode, name: str, value: str) -> None:
     kept = (_COMMAND.sub(lambda found: "" if found[1] == name else found[0], each).strip() for each in node.comments)
     node.comments = list(filter(None, [*kept, value and f"[%{name} {value}]"]))
 
 
-def shapes_of(node: Node) -> list[dict[str, str]]:
+def shapes_of(node: MoveNode) -> list[dict[str, str]]:
     """Return the node's arrows and circles as chessground takes them."""
     found = SHAPE.findall(f"{command(node, 'csl')},{command(node, 'cal')}")
     return [

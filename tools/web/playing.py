@@ -6,16 +6,16 @@ from datetime import date
 import chess
 
 from ...casebase.formats.locations import shipped_names
+from ...casebase.games.trees import Tree, tree_along
 from ...casebase.loading import load_base
-from ...cbr.analysis.material_words import colour_name
 from ...cbr.board.legality import read_move
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
+from ...cbr.explain.words.material import colour_name
 from ...engine import MAX_ELO, MIN_ELO, levels
 from ...engine.clock import Limits
+from ...engine.lines import best_line
 from ...engine.searcher import Searcher
-from ..authoring.lines import best_line
-from ..formats.trees import Tree, tree_along
 from ..reports.reasons import WHY_NODES, why_report
 from . import contests
 from .contests import OWN, Contest

@@ -11,9 +11,9 @@ import chess
 from ...casebase.formats.files import write_text
 from ...casebase.formats.records import Versioned, parse_record
 from ...casebase.formats.text import read_text
+from ...casebase.games.trees import Tree, tree_along
 from ...cbr.board.legality import read_fen, read_move
 from ...cbr.errors import InputError
-from ..formats.trees import Tree, tree_along
 from .library import Library
 
 FORMAT = 1

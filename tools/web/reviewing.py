@@ -11,19 +11,19 @@ import chess
 
 from ...casebase.editing.drafting import position_text
 from ...casebase.formats.files import write_text
-from ...cbr.analysis.material_words import colour_name
+from ...casebase.games import pgn
 from ...cbr.errors import InputError
+from ...cbr.explain.words.material import colour_name
 from ...cbr.learning.losses import expected_score
 from ...cbr.native.cache import cache_root
-from ..formats import pgn
-from ..identity import digest
+from ..coach.player_games import PlayedGame, decisions_in, games_of
+from ..coach.puzzles import Puzzle, puzzles_from
+from ..coach.recurring import own_mistakes
+from ..coach.reviews import accuracy, review_game
 from ..reports.pages import to_html
 from ..reports.players import mistake_json, player_report
 from ..reports.reviews import verdict
-from ..reviewing.games import accuracy, review_game
-from ..reviewing.patterns import own_mistakes
-from ..reviewing.players import PlayedGame, decisions_in, games_of
-from ..reviewing.puzzles import Puzzle, puzzles_from
+from ..system.identity import digest
 from . import contests, jobs
 from .documents import opened
 from .games import given_file

@@ -6,8 +6,8 @@ from typing import Any
 import flask
 
 from ...casebase.formats.locations import shipped_names
+from ...cbr.cases.preferences import MAX_MARGIN
 from ...cbr.errors import InputError
-from ...cbr.model.preferences import MAX_MARGIN
 from ...engine import MAX_ELO, MIN_ELO
 from ..reports.pages import TEMPLATES
 from . import analysing, cases, comparing, exploring, games, jobs, playing, puzzles, reviewing, teaching

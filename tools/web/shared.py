@@ -11,15 +11,15 @@ import chess
 from ...casebase.editing.editor import create_base, own_folder
 from ...casebase.formats.folders import Layer, read_layer, stamp
 from ...casebase.formats.locations import find_base
+from ...casebase.games.archive.finding import Archive
 from ...casebase.loading import complete
+from ...cbr.cases.case import Base
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
-from ...cbr.model.cases import Base
 from ...engine.clock import Clock, Limits
 from ...engine.results import Result
 from ...engine.searcher import Searcher
-from ..archive.finding import Archive
-from ..warming import COMPILING, compile_elsewhere, is_warm, warm_up
+from ..system.warming import COMPILING, compile_elsewhere, is_warm, warm_up
 from .library import Library
 from .running import Jobs
 from .state import Tab

@@ -30,7 +30,7 @@ class State:
 
 
 @dataclass
-class Change:
+class GameEdit:
     """A change to the saved games. It can be undone as long as they are as it left them."""
 
     description: str
@@ -38,15 +38,15 @@ class Change:
     before: State
     after: State
 
-    def reversed(self) -> "Change":
+    def reversed(self) -> "GameEdit":
         files = {name: (after, before) for name, (before, after) in self.files.items()}
-        return Change(self.description, files, self.after, self.before)
+        return GameEdit(self.description, files, self.after, self.before)
 
 
 @dataclass
 class Tab:
-    undo: list[Change] = field(default_factory=list)
-    redo: list[Change] = field(default_factory=list)
+    undo: list[GameEdit] = field(default_factory=list)
+    redo: list[GameEdit] = field(default_factory=list)
     base_mark: str = ""  # of the base's history, as this tab's last edit left it
     base_steps: dict[str, int] = field(default_factory=lambda: {"undo": 0, "redo": 0})  # that are this tab's to take
     answered: tuple[str, Any] = ("", None)  # the last request that changes things, which the page may send again

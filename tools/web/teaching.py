@@ -13,20 +13,20 @@ from ...casebase.editing.history import Direction, take_step
 from ...casebase.editing.squares import in_terms_of
 from ...casebase.formats.document import plain
 from ...casebase.formats.folders import read_layer, stamp
-from ...cbr.analysis.learned_cases import find_case
-from ...cbr.analysis.sentences import in_pawns
 from ...cbr.board.legality import read_move
+from ...cbr.cases.case import Base, Case
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
-from ...cbr.model.cases import Base, Case
+from ...cbr.explain.learned_cases import find_case
+from ...engine.lines import best_line
 from ..authoring.copies import copy_of
-from ..authoring.lines import best_line
+from ..authoring.teaching.finding import find_lesson
+from ..authoring.teaching.harm import harm_of, try_nearby
+from ..authoring.teaching.judges import Judge
+from ..authoring.teaching.lessons import Goal
+from ..coach.sentences import in_pawns
 from ..reports.explanations import BOTH_COLOURS, effect_words, scope_lines
 from ..reports.lessons import harm_words, lesson_report
-from ..teaching.finding import find_lesson
-from ..teaching.harm import harm_of, try_nearby
-from ..teaching.judges import Judge
-from ..teaching.lessons import Goal
 from . import jobs
 from .controls import change_for, control_values, picked_squares
 from .documents import opened

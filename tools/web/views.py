@@ -7,9 +7,9 @@ from typing import Any
 import chess
 
 from ...casebase.editing.drafting import position_text
-from ...casebase.openings import opening_of
-from ...cbr.analysis.material_words import colour_name
-from ..formats.trees import Node
+from ...casebase.games.openings import opening_of
+from ...casebase.games.trees import MoveNode
+from ...cbr.explain.words.material import colour_name
 from . import contests, markup
 from .documents import Document, opened, stamp_of
 from .library import title_of
@@ -19,7 +19,7 @@ from .requests import Answer, Request, fragment, joined, then, words
 TAGS = ("White", "Black", "Event", "Date")
 
 
-def _tokens(document: Document, board: chess.Board, line: list[Node], above: Node, path: str) -> Iterator[Any]:
+def _tokens(document: Document, board: chess.Board, line: list[MoveNode], above: MoveNode, path: str) -> Iterator[Any]:
     """Yield the moves and notes in the order of PGN. Each move has the choices that lead to it, as `ply:child` wherever
     it is not the first."""
     is_numbered = True

@@ -1,0 +1,1 @@
+"""Games and positions as people bring them: PGN, EPD, opening books and archives."""

@@ -1,0 +1,134 @@
+"""The case model: cases and bases, as plain values."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import chess
+import numpy as np
+from numpy.typing import NDArray
+
+from ..scopes.grammar import Formula, Test, formula_of, mapped
+from .functions import Function
+from .learned import LearnedCases
+from .older import OlderCases
+from .preferences import Preference
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """One of an author's own tests."""
+
+    board: chess.Board
+    best: tuple[chess.Move, ...] = ()
+    avoid: tuple[chess.Move, ...] = ()
+    score: tuple[float, float] | None = None  # for White
+    case: str = ""
+    nodes: int | None = None
+
+
+class Deferred(Sequence[T]):
+    """Items that are made only when they are wanted. Most of a large base's positions never are."""
+
+    def __init__(self, length: int, make: Callable[[], Sequence[T]], epds: Sequence[str] = ()) -> None:
+        self._length, self._make, self.epds = length, make, epds
+
+    @functools.cached_property
+    def _items(self) -> Sequence[T]:
+        return self._make()
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._items[index]
+
+
+@dataclass(frozen=True)
+class Man:
+    """What makes a case one about a single piece of ours."""
+
+    kind: int
+    squares: int  # python-chess's bitboard, on the board where we are White
+    tests: tuple[Test, ...]
+    weights: tuple[tuple[float, float], ...]  # by term and phase, in centipawns
+
+    def scope_on(self, square: int) -> Formula:
+        """What must hold for the piece on that square."""
+        return mapped(formula_of(self.tests), lambda feature: feature.placed(self.kind, square))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a case was learned from."""
+
+    number: int  # among the base's learned cases
+    support: int  # about how many times the training positions reached it
+    games: int = 0  # how many of an archive's games did
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    positions: Sequence[chess.Board]  # only a style has none
+    side: chess.Color = chess.WHITE  # who "us" is in those positions
+    when: tuple[Test, ...] | None = None  # None until a scope has been induced
+    function: Function = field(default_factory=Function)
+    title: str = ""
+    note: str = ""
+    mirror: bool = False
+    priority: int = 0
+    hints: int = 0
+    exclusive: bool = False  # one leaf of a tree over whole cases, where only one case applies
+    source: str = ""  # its file, for messages
+    expectations: Sequence[Expectation] = ()
+    origin: str = ""  # the game or the book that it is from; the file's key is `source`
+    man: Man | None = None
+    replaces: str = ""  # a learned case that is switched off wherever this one holds
+    prefers: Preference | None = None
+    learned: Evidence | None = None
+    board_squares: bool = False  # its file names the squares as they are in its positions, and not as if we were White
+
+    @property
+    def tests(self) -> tuple[Test, ...]:
+        return self.man.tests if self.man else self.when or ()
+
+    @property
+    def epds(self) -> Sequence[str]:
+        known = self.positions.epds if isinstance(self.positions, Deferred) else ()
+        return known or [board.epd() for board in self.positions]
+
+
+@dataclass(frozen=True)
+class Induction:
+    """The author's controls over induced scopes, the index, and distance."""
+
+    first: tuple[Test, ...] = ()  # single questions, to be asked before any other
+    ignore: tuple[str, ...] = ()  # the beginnings of features' names
+    weights: tuple[tuple[str, float], ...] = ()  # likewise
+    depth: int | None = None
+
+    def weight(self, name: str) -> float:
+        """A name such as `us.pawns` stands for `us.pawns@d4` too, and `pawns` for either side's."""
+        bare = name.removeprefix("us.").removeprefix("them.")
+        names = (name, bare, name.partition("@")[0], bare.partition("@")[0])
+        weights = dict(self.weights)
+        return 0.0 if set(names) & set(self.ignore) else next((weights[n] for n in names if n in weights), 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Base:
+    name: str
+    root: NDArray[np.float64] = field(repr=False)  # a middlegame and an endgame weight for every term
+    cases: tuple[Case, ...] = ()  # in the order they apply, those of the bases that this one extends included
+    learned: LearnedCases | None = None
+    title: str = ""
+    induction: Induction = Induction()
+    older: OlderCases | None = None  # in the place of `learned`, from a file of learned format 1 to 3
+
+    @property
+    def case_count(self) -> int:
+        return sum(bool(case.positions) for case in self.cases) + len(self.learned or self.older or ())

@@ -1,0 +1,195 @@
+"""What the learned cases say of a position, a pattern at a time: where the pieces belong, and what matters."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import chess
+import numpy as np
+from numpy.typing import NDArray
+
+from ..cases.learned import SCALE
+from ..components import PARTS
+from ..components import pattern_keys as trees
+from ..components.view import LANES
+from ..scopes.features import ENDING_PHASE
+from .exchanges import after, pending_exchange, threat
+from .good_squares import Post
+from .retrieved import Path
+from .words.material import colour_name, is_nearly_bare, men_of, squares_words, worth
+from .words.notes import addressed
+from .words.structures import phase_of
+from .words.titles import Title
+
+_MOST_KINDS = 2  # of piece, for each side
+_RAISED, _LEAST_EFFECT = 1.25, 4  # for a percentage to be named: its ratio, and its centipawns here
+_DRAWISH, _CLOSE = 0.8, 3  # a scale, and a lead in pawns
+_NAMED = {trees.CENTRE: 40, trees.MATERIAL: 25, trees.PASSERS: 20}  # what a usual title adds to a pattern's weight
+_OF_STRUCTURE = (
+    *("mobility.knights", "mobility.bishops", "space", "outposts.occupied", "open_files.rooks", "weak_squares"),
+    *("pawn_structure.weak_pawns", "development.pieces"),
+)
+# By tree: the parts that bear on its patterns. The sums of some others hold large constants, so a percentage on one of
+# them is not what it seems to be.
+_TELLING = {
+    trees.MATERIAL: (
+        *("bishop_pair", "mobility.knights", "mobility.bishops", "mobility.queens", "open_files.rooks", "seventh_rank"),
+        *("pawn_structure.majorities", "passed_pawns.advance", "king_activity.near_pawns"),
+    ),
+    **dict.fromkeys((trees.CENTRE, trees.QUEENSIDE, trees.KINGSIDE), _OF_STRUCTURE),
+    trees.OUR_KING: ("king_shelter.open_lines",),
+    trees.THEIR_KING: ("king_attack.checks", "king_attack.weak_squares"),
+    trees.PASSERS: ("passed_pawns.advance", "passed_pawns.own_king", "passed_pawns.path"),
+}
+_PARTS = {part.name: part for part in PARTS}
+
+
+@dataclass(frozen=True)
+class Advice:
+    """Both sides' cases about one thing, such as the centre or White's king."""
+
+    title: str
+    sentences: tuple[str, ...]
+    paths: tuple[Path, ...]
+    posts: tuple[Post, ...]
+    notes: Mapping[chess.Color, str]  # what the books say to each side
+    weight: float
+
+    @property
+    def text(self) -> str:
+        return " ".join([f"{self.title}.", *self.sentences])
+
+    @property
+    def further_notes(self) -> list[str]:
+        """Those that the sentences do not give."""
+        return addressed({colour: note for colour, note in self.notes.items() if note not in self.text})
+
+
+def _belonging(posts: Sequence[Post]) -> Iterator[str]:
+    """Say where the pieces belong, as in `White's bishops belong on f4 and d3, and Black's knight on c4`."""
+    phrases = []
+    for us in (chess.WHITE, chess.BLACK):
+        own = sorted((post for post in posts if post.path.us == us), key=lambda post: -post.worth)
+        for kind in list(dict.fromkeys(post.kind for post in own))[:_MOST_KINDS]:
+            squares = [post.square for post in own if post.kind == kind]
+            many, whose = len(squares) > 1, f"{colour_name(us)}'s"
+            verb = "" if phrases else "belong " if many else "belongs "
+            phrases.append(f"{whose} {chess.piece_name(kind)}{'s' * many} {verb}on {squares_words(squares)}")
+    if phrases:
+        yield f"{', '.join(phrases[:-1])}{', and ' * (len(phrases) > 1)}{phrases[-1]}."
+
+
+def _emphasis(paths: Sequence[Path], parts: NDArray[np.float64], ratios: NDArray[np.float64]) -> tuple[str, float]:
+    """The one raised percentage that does most here, with its effect. The other trees must not undo it."""
+    found = [("", 0.0)]
+    for path, part in ((each, _PARTS[name]) for each in paths for name in _TELLING[each.pattern.tree]):
+        ratio, place = path.as_edited[part.lane], (int(not path.us), part.lane)
+        effect = abs(parts[place] * (1 - 1 / ratio))
+        if min(ratio, ratios[place]) >= _RAISED and effect >= _LEAST_EFFECT:
+            amount = round((ratio - 1) * 20) * 5
+            found.append(
+                (f"{colour_name(path.us)} should care {amount}% more than usual about {part.words}.", float(effect))
+            )
+    return max(found, key=lambda each: each[1])
+
+
+def _is_close(board: chess.Board) -> bool:
+    """Tell whether material is nearly level, since with a large lead a small scale only trims a won score."""
+    return abs(worth(men_of(board, chess.WHITE)) - worth(men_of(board, chess.BLACK))) <= _CLOSE
+
+
+def _notes(paths: Sequence[Path], board: chess.Board) -> dict[chess.Color, str]:
+    """What the books say to each side. Their notes on centres and wings are about the middlegame."""
+    is_of_pawns = paths[0].pattern.tree in (trees.CENTRE, trees.QUEENSIDE, trees.KINGSIDE)
+    if is_nearly_bare(board) or (is_of_pawns and phase_of(board) <= ENDING_PHASE):
+        return {}
+    return {path.us: note for path in paths if (note := path.title.note.said_to(path.us, board))}
+
+
+def _heading(paths: Sequence[Path]) -> tuple[Title, chess.Color]:
+    """The title that says most, and the side from which it is seen."""
+    return max(
+        ((path.title, path.us, len(path.nodes)) for path in paths),
+        key=lambda each: (bool(each[0].note.text), each[0].ours is not False, each[2]),
+    )[:2]
+
+
+def _advice(paths: Sequence[Path], posts: Sequence[Post], emphasis: tuple[str, float], board: chess.Board) -> Advice:
+    (title, us), notes, (remark, effect) = _heading(paths), _notes(paths, board), emphasis
+    owner, is_ending = title.owner(us), phase_of(board) <= ENDING_PHASE
+    if worst := min((post for post in posts if post.worth < 0), key=lambda post: post.worth, default=None):
+        piece = f"{chess.piece_name(worst.kind)} on {chess.square_name(worst.square)}"
+        remark = f"{colour_name(worst.path.us)}'s {piece} is poorly placed."
+    if is_ending or is_nearly_bare(board):
+        remark, effect = remark * bool(worst), 0.0
+    if (scale := min(path.as_edited[SCALE] for path in paths)) <= _DRAWISH and is_ending and _is_close(board):
+        remark, effect = "An advantage is hard to turn into a win here.", 100 * (1 - scale)
+    praised = [post for post in posts if post.worth > 0]
+    against = "Against it, " * all(post.path.pattern.tree == trees.THEIR_KING for post in praised)
+    sentences = (*(against + sentence for sentence in _belonging(praised)), *filter(None, [remark]))
+    chief = addressed(notes if title.ours is None else {owner: notes.get(owner, "")})
+    sentences = sentences or tuple([notes[owner]] if chief and title.is_possessive else chief[:1])
+    named = _NAMED.get(paths[0].pattern.tree, 5) * bool(sentences and notes)
+    weight = sum(abs(post.worth) for post in posts) + effect + named
+    return Advice(title.on_board(us), sentences, tuple(paths), tuple(posts), notes, weight)
+
+
+def _subject(path: Path) -> tuple[int, bool] | None:
+    """What both sides' cases may be about."""
+    pattern = path.pattern
+    if pattern.tree in (trees.OUR_KING, trees.THEIR_KING):
+        return trees.OUR_KING, path.us == (pattern.tree == trees.OUR_KING)
+    if pattern.tree == trees.PASSERS:
+        return (pattern.tree, path.us) if pattern.passed_files[0] else None
+    return (pattern.tree, True) if pattern.tree < trees.SQUARE_TREES else None
+
+
+def _outlasts(path: Path, board: chess.Board, settled: chess.Board) -> bool:
+    """Whether the pattern is still there once some captures have led to `settled`."""
+    changed = chess.SquareSet(board.pawns ^ settled.pawns)
+    if path.pattern.tree in (trees.MATERIAL, trees.PASSERS):
+        return path.pattern.tree == trees.PASSERS and not changed
+    return not any(pawns and (changed if path.us else changed.mirror()) & pawns.region for pawns in path.pattern.pawns)
+
+
+def _said_once(found: Iterable[Advice]) -> Iterable[Advice]:
+    """Where the kings stand alike and a book's note is all there is to say, it is said of both together."""
+    by_words: dict[object, Advice] = {}
+    for each in found:
+        title, us = _heading(each.paths)
+        note = each.notes.get(title.owner(us), "")
+        is_plain = each.paths[0].pattern.king is not None and each.sentences == (note,)
+        key = (title.name, note) if is_plain else object()
+        if twin := by_words.get(key):
+            notes = dict.fromkeys(chess.COLORS, note)
+            each = Advice(f"{title.name}, for both sides", (note,), twin.paths + each.paths, (), notes, twin.weight)
+        by_words[key] = each
+    return by_words.values()
+
+
+def advice_from(
+    paths: Sequence[Path], find_posts: Callable[[], Sequence[Post]], board: chess.Board, parts: NDArray[np.float64]
+) -> list[Advice]:
+    """The chief first. A pattern that has nothing to say is left out, and a king in check has no time for any.
+
+    `parts` is by colour and lane, with every percentage applied. `find_posts` is slow, so it is called only where
+    its squares would be given.
+    """
+    subjects, ratios = defaultdict[tuple[int, bool] | None, list[Path]](list), np.ones_like(parts)
+    for path in paths:
+        subjects[_subject(path)].append(path)
+        ratios[int(not path.us)] *= path.as_edited[:LANES]
+    if (settled := after(board, captures := pending_exchange(board))).is_check():
+        return []
+    posts = () if captures or is_nearly_bare(board) or threat(board, board.turn) > 1 else find_posts()
+    # Two trees may see one structure, as the centre and the queenside both see a Queen's Gambit.
+    by_title = defaultdict[str, list[Path]](list)
+    for subject, own in subjects.items():
+        if subject and (not captures or all(_outlasts(path, board, settled) for path in own)):
+            title, us = _heading(own)
+            by_title[title.on_board(us)] += own
+    found = (
+        _advice(own, [post for post in posts if post.path in own], _emphasis(own, parts, ratios), settled)
+        for own in by_title.values()
+    )
+    return sorted((each for each in _said_once(found) if each.weight), key=lambda each: -each.weight)

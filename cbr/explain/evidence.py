@@ -1,0 +1,111 @@
+"""One side's pieces and pawns, and the plain facts about them that reasons are made of."""
+
+from dataclasses import dataclass
+
+import chess
+
+from .exchanges import value_at
+from .words.material import colour_name, men_words
+
+
+@dataclass(frozen=True)
+class Observation:
+    text: str
+    squares: tuple[chess.Square, ...]
+
+
+@dataclass(frozen=True)
+class Side:
+    board: chess.Board
+    colour: chess.Color
+
+    def __str__(self) -> str:
+        return colour_name(self.colour)
+
+    @property
+    def other(self) -> "Side":
+        return Side(self.board, not self.colour)
+
+    @property
+    def king(self) -> chess.Square:
+        return self.men(chess.KING)[0]
+
+    @property
+    def pieces(self) -> list[chess.Square]:
+        return self.men(chess.QUEEN, chess.ROOK, chess.BISHOP, chess.KNIGHT)
+
+    @property
+    def pawn_attacks(self) -> chess.SquareSet:
+        return chess.SquareSet(square for pawn in self.men(chess.PAWN) for square in self.board.attacks(pawn))
+
+    def men(self, *kinds: int) -> list[chess.Square]:
+        return [square for kind in kinds for square in self.board.pieces(kind, self.colour)]
+
+    def rank(self, square: chess.Square) -> int:
+        """Return the square's rank, counted from 1 on this side's own edge of the board."""
+        return 1 + (square >> 3 if self.colour else 7 - (square >> 3))
+
+    def attackers(self, square: chess.Square) -> list[chess.Square]:
+        return list(self.board.attackers(self.colour, square))
+
+    def pawns_by(self, square: chess.Square, *files: int) -> list[chess.Square]:
+        return [pawn for pawn in self.men(chess.PAWN) if (pawn & 7) - (square & 7) in files]
+
+    def pawn_can_guard(self, square: chess.Square) -> bool:
+        return any(self.rank(pawn) < self.rank(square) for pawn in self.pawns_by(square, -1, 1))
+
+    def can_advance_to(self, target: chess.Square) -> bool:
+        """Whether the square is empty and a pawn stands behind it, with no pawn in its way."""
+        behind = range(target, -1, -8) if self.colour else range(target, 64, 8)
+        first = next((square for square in behind if self.board.pawns & chess.BB_SQUARES[square]), target)
+        return not self.board.piece_at(target) and self.board.color_at(first) == self.colour
+
+    def reach(self, origin: chess.Square, moves: int) -> chess.SquareSet:
+        """Where the piece could get in so many moves, by empty squares that no enemy pawn guards."""
+        board, reached = self.board.copy(stack=False), chess.SquareSet([origin])
+        piece, guarded = board.remove_piece_at(origin), self.other.pawn_attacks
+        for _ in range(moves):
+            for square in list(reached):
+                board.set_piece_at(square, piece)
+                reached |= board.attacks(square) - board.occupied - guarded
+                board.remove_piece_at(square)
+        return reached
+
+    def safe_moves(self, square: chess.Square) -> int:
+        def is_safe(target: chess.Square) -> bool:
+            foes = [value_at(self.board, foe) for foe in self.other.attackers(target)]
+            return not foes or (min(foes) >= value_at(self.board, square) and len(self.attackers(target)) > len(foes))
+
+        return sum(map(is_safe, self.board.attacks(square) & ~self.board.occupied_co[self.colour]))
+
+    def weak_pawns(self) -> dict[str, list[chess.Square]]:
+        pawns = self.men(chess.PAWN)
+        return {
+            "doubled": sorted((p for p in pawns if len(self.pawns_by(p, 0)) > 1), key=lambda pawn: pawn & 7),
+            "isolated": [p for p in pawns if not self.pawns_by(p, -1, 1) and len(pawns) > 2],
+            "backward": [p for p in pawns if self._is_backward(p)],
+        }
+
+    def _is_backward(self, pawn: chess.Square) -> bool:
+        """It is behind its neighbours on a half-open file, and an enemy pawn guards the square in front."""
+        fellows, guards = self.pawns_by(pawn, -1, 1), self.other.pawns_by(pawn, -1, 1)
+        is_behind = bool(fellows) and all(self.rank(fellow) > self.rank(pawn) for fellow in fellows)
+        is_held = any(self.rank(guard) == self.rank(pawn) + 2 for guard in guards)
+        return is_behind and is_held and not self.other.pawns_by(pawn, 0)
+
+    def passed_pawns(self) -> list[chess.Square]:
+        """The most advanced first."""
+        pawns = sorted(self.men(chess.PAWN), key=self.rank, reverse=True)
+        return [p for p in pawns if all(self.rank(s) <= self.rank(p) for s in self.other.pawns_by(p, -1, 0, 1))]
+
+    def bare_files(self) -> list[int]:
+        """List the files beside the king that have no pawn of its own just in front."""
+        king, files = self.king, [step for step in (-1, 0, 1) if 0 <= (self.king & 7) + step < 8]
+        covered = [f for f in files if any(0 <= self.rank(p) - self.rank(king) <= 2 for p in self.pawns_by(king, f))]
+        return [(king & 7) + step for step in files if step not in covered]
+
+    def says(self, squares: list[chess.Square], one: str, many: str = "", *more: chess.Square) -> Observation | None:
+        """Make a remark about the first two of these pieces. `one` and `many` finish the sentence."""
+        squares = squares[: 2 if many else 1]
+        text = f"{self}'s {men_words(self.board, squares)} {many if len(squares) > 1 else one}"
+        return Observation(text, (*squares, *more)) if squares else None

@@ -1,0 +1,137 @@
+"""Why a position has its score, read from what the playing evaluation left behind."""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import chess
+import numpy as np
+from numpy.typing import NDArray
+
+from ..components import COMPONENTS
+from ..components.pattern_keys import SQUARE_TREES
+from ..evaluator import Evaluator, ManMatch, Match
+from ..kernel.arrays import RATIO_UNIT
+from ..kernel.evaluation import GRAIN, MAX_SCORE
+from .advice import Advice, advice_from
+from .good_squares import find_posts
+from .retrieved import Path, paths_of
+
+LEARNED = ", learned"  # after a component's name
+DEAD_DRAW = "too little material to mate"
+
+
+@dataclass(frozen=True)
+class BreakdownLine:
+    """One contribution, in centipawns. `white` and `black` are each side's own credit, where it has sides."""
+
+    name: str
+    score: float  # from White's view
+    white: float | None = None
+    black: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    score: int  # from White's view; the lines add up to it
+    lines: tuple[BreakdownLine, ...]
+    matches: tuple[Match, ...] = ()
+    men: tuple[ManMatch, ...] = ()
+    paths: tuple[Path, ...] = ()  # of learned cases
+    advise: Callable[[], list[Advice]] = list  # which tries many squares, and so waits until it is wanted
+
+    @functools.cached_property
+    def advice(self) -> list[Advice]:
+        return self.advise()
+
+    @property
+    def cases(self) -> list[str]:
+        """The names of the authored cases, and then of each side's deepest pattern in each tree that places pieces."""
+        learned = [path.pattern.name for path in self.paths if path.pattern.tree < SQUARE_TREES]
+        return list(dict.fromkeys([*(match.case.name for match in self.matches), *learned]))
+
+    def retrieves(self, name: str) -> bool:
+        """Whether a case holds here, however general it is."""
+        learned = (path.learned.pattern(node).name for path in self.paths for node in path.nodes)
+        return name in self.cases or name in learned
+
+    @property
+    def net(self) -> dict[str, float]:
+        """Give each component's score for White, with what the learned cases add to it."""
+        net: dict[str, float] = {}
+        for line in self.lines:
+            name = line.name.removesuffix(LEARNED)
+            net[name] = net.get(name, 0) + line.score
+        return net
+
+
+def _line(name: str, sides: Sequence[float] | NDArray[np.float64]) -> BreakdownLine:
+    white, black = map(float, sides)
+    return BreakdownLine(name, white - black, white, black)
+
+
+def by_component(parts: NDArray[np.float64]) -> dict[str, NDArray[np.float64]]:
+    """Add up each colour's parts by component."""
+    return {name: parts[:, [part.lane for part in each.parts]].sum(axis=1) for name, each in COMPONENTS.items()}
+
+
+def _component_lines(
+    board: chess.Board, parts: NDArray[np.float64], paths: Sequence[Path], damping: float
+) -> tuple[list[BreakdownLine], NDArray[np.float64]]:
+    """Each component by the root function and the authored cases, and then what the learned cases add to it. Also the
+    parts as the learned cases leave them.
+
+    The kernel switches a case off by applying its opposite with the authored ones. Here neither of the two is shown.
+    """
+    parts, ratios, squares = parts.copy(), np.ones_like(parts), np.zeros((2, 2))
+    for path in paths:
+        parts[int(not path.us)] *= path.replaced_ratios
+        ratios[int(not path.us)] *= path.ratios
+        squares[:, int(not path.us)] += path.squares(board, replaced=True), path.squares(board)
+    own, added = by_component(parts), by_component(parts * (ratios - 1))
+    own["placement"], added["placement"] = own["placement"] + squares[0], squares[1]
+    own["drawishness"] = np.minimum([damping, -damping], 0.0)
+    lines = [_line(name, sides) for name, sides in own.items()]
+    return lines + [_line(name + LEARNED, sides) for name, sides in added.items() if sides.any()], parts * ratios
+
+
+def _man_lines(men: Sequence[ManMatch]) -> Iterator[BreakdownLine]:
+    for kind in sorted({match.kind for match in men}):
+        worths = [sum(each.worth for each in men if (each.kind, each.us) == (kind, us)) for us in (True, False)]
+        yield _line(f"cases about {chess.piece_name(kind)}s", worths)
+
+
+def explain(evaluator: Evaluator, board: chess.Board, own: chess.Color | None = None) -> Breakdown:
+    if board.is_insufficient_material():
+        return Breakdown(
+            0,
+            (
+                *(BreakdownLine(name, 0, 0, 0) for name in COMPONENTS),
+                BreakdownLine(DEAD_DRAW, 0),
+                BreakdownLine("rounding", 0),
+            ),
+        )
+    matches, men, weighing = evaluator.matches(board, own), evaluator.men(board), evaluator.weighing(board, own)
+    paths, state, sign = paths_of(evaluator, weighing, matches), evaluator.state, 1 if board.turn else -1
+    score, damping = sign * evaluator.score(board, own), sign * state.damping / GRAIN
+    lines, parts = _component_lines(board, weighing.parts, paths, damping)
+    lines += _man_lines(men)
+    if evaluator.base.older:
+        lines.append(
+            BreakdownLine(f"older cases{LEARNED}", sign * state.total / GRAIN + damping - sum(x.score for x in lines))
+        )
+    if learned := sum(path.bonus if path.us else -path.bonus for path in paths):
+        lines.append(BreakdownLine(f"bonuses{LEARNED}", learned))
+    if bonus := sign * state.bonus / GRAIN - learned:
+        lines.append(BreakdownLine("bonus", bonus))
+    if state.scale != RATIO_UNIT:
+        lines.append(BreakdownLine("scale", sum(line.score for line in lines) * (state.scale / RATIO_UNIT - 1)))
+    lines.append(
+        BreakdownLine("limit" if abs(score) == MAX_SCORE else "rounding", score - sum(line.score for line in lines))
+    )
+    board, own = board.copy(stack=False), board.turn if own is None else own
+
+    def advise() -> list[Advice]:
+        return advice_from(paths, lambda: find_posts(evaluator, board, paths, own), board, parts)
+
+    return Breakdown(score, tuple(lines), tuple(matches), tuple(men), tuple(paths), advise)

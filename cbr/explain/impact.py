@@ -1,0 +1,141 @@
+"""What one case does: found by scoring a sample with the case and without it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+import chess
+
+from ..cases.case import Base, Case
+from ..codes import ASSIGN, MULTIPLY
+from ..components import COMPONENTS
+from ..evaluator import Evaluator
+
+CLIFF = 100  # centipawns
+_BORDERS_TRIED = 40
+_MOST_OWN = 20
+
+
+@dataclass(frozen=True)
+class Governed:
+    board: chess.Board
+    before: int  # for White, without the case
+    after: int
+    is_own: bool  # one of the case's positions, and not of the sample
+
+
+@dataclass(frozen=True)
+class Overlap:
+    case: Case
+    positions: int
+    together: list[str]  # what the two come to, wherever they set the same thing
+    overrides: bool  # it comes later, and undoes all of the case's weights
+    turned: bool  # its `us` is the case's `them`
+
+
+@dataclass(frozen=True)
+class Cliff:
+    board: chess.Board
+    move: chess.Move  # a quiet one that leaves the scope
+    drop: int
+
+
+@dataclass
+class Impact:
+    case: Case
+    sample: int
+    governed: list[Governed] = field(default_factory=list)
+    moved_outside: int = 0
+    overlaps: list[Overlap] = field(default_factory=list)
+    cliff: Cliff | None = None
+
+    @property
+    def in_sample(self) -> list[Governed]:
+        return [each for each in self.governed if not each.is_own]
+
+
+def without(base: Base, case: Case) -> Base:
+    return replace(base, cases=tuple(other for other in base.cases if other is not case))
+
+
+def _sides(whose: str) -> tuple[str, ...]:
+    return ("us", "them") if whose == "both" else (whose,)
+
+
+def _ratios(case: Case, turned: bool) -> dict[tuple[str, str], float]:
+    """Middlegame and endgame averaged, by side and component. `turned` exchanges us and them."""
+    spans, ratios = {component.span: name for name, component in COMPONENTS.items()}, dict[tuple[str, str], float]()
+    for setting in case.function.settings:
+        if setting.action == MULTIPLY and setting.terms in spans:
+            for side in _sides(setting.whose):
+                key = "our" if (side == "us") != turned else "their", spans[setting.terms]
+                ratios[key] = ratios.get(key, 1) * sum(setting.amounts) / 2
+    return ratios
+
+
+def _together(case: Case, other: Case, turned: bool) -> list[str]:
+    ours, theirs = _ratios(case, False), _ratios(other, turned)
+    words = [
+        f"{' '.join(key)}: {ours[key]:.0%} of {theirs[key]:.0%} is {ours[key] * theirs[key]:.0%}"
+        for key in ours
+        if key in theirs
+    ]
+    if case.prefers and other.prefers and not turned and case.prefers.moves != other.prefers.moves:
+        words.append("they prefer different moves, and the search picks between them")
+    one, two = case.function, other.function
+    if one.scale != 1 and two.scale != 1:
+        words.append(f"scale: {one.scale * two.scale:.0%}")
+    if one.bonus and two.bonus:
+        words.append(f"bonus: {one.bonus + (-two.bonus if turned else two.bonus):+.0f}")
+    return words
+
+
+def _undoes(later: Case, case: Case, turned: bool) -> bool:
+    wiped = {
+        ((side == "us") != turned, term)
+        for setting in later.function.settings
+        if setting.action == ASSIGN or (setting.action == MULTIPLY and not any(setting.amounts))
+        for side in _sides(setting.whose)
+        for term in setting.terms
+    }
+    own = {
+        (side == "us", t) for setting in case.function.settings for side in _sides(setting.whose) for t in setting.terms
+    }
+    return later.function.scale == 0 or (bool(own) and (later.function.restarts or own <= wiped))
+
+
+def _for_white(evaluator: Evaluator, board: chess.Board) -> int:
+    return evaluator.score(board) * (1 if board.turn else -1)
+
+
+def _cliffs(with_it: Evaluator, case: Case, governed: list[Governed]) -> Iterator[Cliff]:
+    for each in islice(sorted(governed, key=lambda each: -abs(each.after - each.before)), _BORDERS_TRIED):
+        for move in each.board.legal_moves if abs(each.after - each.before) >= CLIFF else ():
+            following = each.board.copy(stack=False)
+            following.push(move)
+            quiet = not each.board.is_capture(move) and not move.promotion
+            if quiet and all(match.case is not case for match in with_it.matches(following)):
+                yield Cliff(each.board, move, abs(each.after - each.before))
+
+
+def measure_impact(base: Base, case: Case, sample: Sequence[chess.Board]) -> Impact:
+    with_it, without_it = Evaluator(base), Evaluator(without(base, case))
+    impact, met = Impact(case, len(sample)), Counter[tuple[int, bool]]()
+    numbers = {id(each): number for number, each in enumerate(base.cases)}
+    for place, board in enumerate([*sample, *case.positions[:_MOST_OWN]]):
+        matches, before, after = with_it.matches(board), _for_white(without_it, board), _for_white(with_it, board)
+        sides = {match.us for match in matches if match.case is case}
+        if sides:
+            impact.governed.append(Governed(board, before, after, place >= len(sample)))
+            met.update(
+                {(numbers[id(m.case)], m.us not in sides) for m in matches if m.case is not case and m.case.name}
+            )
+        else:
+            impact.moved_outside += before != after
+    for (number, turned), positions in met.most_common():
+        other = base.cases[number]
+        overrides = number > numbers[id(case)] and _undoes(other, case, turned)
+        impact.overlaps.append(Overlap(other, positions, _together(case, other, turned), overrides, turned))
+    impact.cliff = next(_cliffs(with_it, case, impact.governed), None)
+    return impact

@@ -1,0 +1,1 @@
+"""Material, tests, functions and pawn structures, in a chess player's words."""

@@ -1,0 +1,279 @@
+"""Inducing scopes for cases whose authors gave none.
+
+scikit-learn is not used here. With a class for every case, its trees take time and memory that grow with the square
+of the cases, and it has no place for an author's controls.
+"""
+
+import functools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import chess
+import numpy as np
+from numpy.typing import NDArray
+
+from ..cases.case import Case, Induction
+from ..cases.similarity import board_profiles, distances, sample_profiles
+from ..errors import InputError
+from ..scopes.conditions import conditions
+from ..scopes.features import (
+    BROAD_FEATURES,
+    FILE_FEATURES,
+    FINE_FEATURES,
+    PAWN_FEATURES,
+    RELATED_FEATURES,
+    Feature,
+    for_both,
+    parse_feature,
+)
+from ..scopes.grammar import Question, Test, features_in, holds, parse_test, questions_in
+from ..scopes.mirroring import squares_for, turn_test
+from .first_tests import Steps, first_tests
+from .measuring import measure_boards, measure_samples
+
+_SLOW_NAMES = BROAD_FEATURES + FILE_FEATURES + PAWN_FEATURES
+NARROW_ENOUGH = 0.03  # of ordinary positions
+_MOST_TESTS = 8
+_CROWD, _COMPANY = 100, 2  # among so many cases, a scope is narrowed until it holds in only so many of their positions
+_MOST_RIVALS = 5000
+_CASES_AT_ONCE = 500
+_LEAST_GUIDES = 20  # ordinary positions at a node, for them to choose its question
+# A player knows a position by its central pawns. The phase and the count of pawns change with the first exchange.
+_TELLING = (
+    dict.fromkeys(FILE_FEATURES + PAWN_FEATURES + RELATED_FEATURES, 0.8)
+    | dict.fromkeys(for_both(*(f"pawns@{file}{rank}" for file in "cdef" for rank in "3456")), 1.1)
+    | dict.fromkeys(FINE_FEATURES, 0.01)
+    | dict.fromkeys(("phase", *for_both("pawns")), 0.5)
+)
+
+SQUARES_HINT = ". It passes with the ranks counted from the other side; see `squares`"
+
+_Path = tuple[tuple[Question, bool], ...]
+
+
+def as_seen(epd: str, us: chess.Color) -> tuple[bool, str]:
+    """Equal for two positions exactly when no feature can tell them apart."""
+    placement, turn, _ = epd.split(" ", 2)
+    return (turn == "w") == us, placement if us else "/".join(placement.swapcase().split("/")[::-1])
+
+
+def require_distinct(cases: Sequence[Case]) -> None:
+    owners: dict[tuple[Any, ...], Case] = {}
+    for case in cases:
+        for epd in case.epds:
+            if (other := owners.setdefault(as_seen(epd, case.side), case)) is not case:
+                raise InputError(
+                    f"{case.source}: the cases {other.name} and {case.name} cannot be told apart, "
+                    "because they have the same position; change one, or give each a `when`"
+                )
+
+
+class _FeatureTable:
+    """The features that induction may ask about, and their values in the cases' positions."""
+
+    def __init__(self, cases: Sequence[Case], names: Sequence[str], controls: Induction) -> None:
+        self.first = [question for test in controls.first for question in questions_in(test.formula)]
+        weights = {parse_feature(name): controls.weight(name) * _TELLING.get(name, 1) for name in names}
+        weights = {feature: weight for feature, weight in weights.items() if weight}
+        weights |= {asked.feature: 0.0 for asked in self.first if asked.feature not in weights}
+        self.features, self.weights = list(weights), np.array(list(weights.values()))
+        self.columns = {feature: column for column, feature in enumerate(weights)}
+        if not weights:
+            raise InputError("[induction] ignores every feature, so no scope can be induced")
+        self.values = measure_boards([(b, case.side) for case in cases for b in case.positions], self.features)
+        self.owners = np.array([number for number, case in enumerate(cases) for _ in case.positions])
+
+    def column(self, values: NDArray[Any], name: str) -> NDArray[Any] | None:
+        column = self.columns.get(parse_feature(name))
+        return None if column is None else values[:, column]
+
+    def answers(self, question: Question, values: NDArray[Any]) -> NDArray[np.bool_]:
+        return values[:, self.columns[question.feature]] >= question.threshold
+
+    def passes(self, path: _Path, values: NDArray[Any]) -> NDArray[np.bool_]:
+        passing = np.ones(len(values), bool)
+        for question, answer in path:
+            passing &= self.answers(question, values) == answer
+        return passing
+
+
+def _is_steered(controls: Induction) -> bool:
+    """An author who says what to ask first, or how much, is not overruled by what players usually look at."""
+    return bool(controls.first or controls.weights or controls.depth)
+
+
+def _tests(path: _Path) -> list[str]:
+    return [test for condition in conditions(path) for test in condition.tests]
+
+
+def _most_even(table: _FeatureTable, rows: NDArray[Any], usual: NDArray[Any], nearest: NDArray[Any]) -> Question | None:
+    """A question that divides the cases fairly evenly, without parting any one case's positions if it can. Of those,
+    the one that sends most ordinary positions (`usual`) the way of the position that is most like them (`nearest`)."""
+    values, owners = table.values[rows], table.owners[rows]
+    yes = values >= values.mean(axis=0)
+    lowest_yes, highest_no = np.where(yes, values, values.max()).min(axis=0), np.where(yes, 0, values).max(axis=0)
+    middles = (lowest_yes + highest_no + 1) // 2
+    evenness = np.minimum(yes.sum(axis=0), (~yes).sum(axis=0))
+    parted = (yes[1:] != yes[:-1])[owners[1:] == owners[:-1]].sum(axis=0)
+    merits = table.weights * evenness / (1 + parted)
+    if not merits.any():
+        return None
+    if len(usual) >= _LEAST_GUIDES:
+        right, wanted = (usual >= middles) == yes[nearest], yes[nearest]
+        # Both answers count alike, so that a rare case is not cut off by a question that nearly all fail.
+        shares = [
+            (right & (wanted == each)).sum(axis=0) / np.maximum((wanted == each).sum(axis=0), 1) for each in (0, 1)
+        ]
+        merits = (right.mean(axis=0) + sum(shares) / 2) * (merits >= merits.max() / 5)
+    best = int(merits.argmax())
+    return Question(table.features[best], int(middles[best]))
+
+
+def _leaves(
+    table: _FeatureTable, cases: Sequence[Case], depth: int | None, ordinary: NDArray[Any]
+) -> Iterator[tuple[_Path, int]]:
+    usual = measure_samples(ordinary, table.features)[:, 0]
+    own, guides = board_profiles([(b, case.side) for case in cases for b in case.positions]), sample_profiles(ordinary)
+    gaps = np.array([distances(own, guide) for guide in guides])
+    waiting: list[tuple[_Path, NDArray[Any], NDArray[Any]]] = [
+        ((), np.arange(len(table.owners)), np.arange(len(usual)))
+    ]
+    while waiting:
+        path, rows, here = waiting.pop()
+        owners = table.owners[rows]
+        if owners[0] == owners[-1]:
+            yield path, owners[0]
+            continue
+        parting = (q for q in table.first if 0 < table.answers(q, table.values[rows]).sum() < len(rows))
+        question = next(parting, None) or _most_even(table, rows, usual[here], gaps[np.ix_(here, rows)].argmin(axis=1))
+        if question is None or len(path) == depth:
+            cause = "[induction] ignores all that parts them" if question is None else f"[induction] depth is {depth}"
+            one, other = cases[owners[0]], cases[owners[-1]]
+            raise InputError(f"{other.source}: the cases {one.name} and {other.name} cannot be told apart: {cause}")
+        yes = table.answers(question, table.values[rows])
+        also = table.answers(question, usual[here])
+        waiting += [((*path, (question, each)), rows[yes == each], here[also == each]) for each in (True, False)]
+
+
+def partition(cases: Sequence[Case], ordinary: NDArray[Any], controls: Induction) -> list[list[str]]:
+    """Laight's scheme: one tree over the cases' positions. A case's tests are the paths to its leaves."""
+    paths: list[list[list[str]]] = [[] for _ in cases]
+    table = _FeatureTable(cases, _SLOW_NAMES + FINE_FEATURES, controls)
+    for path, owner in _leaves(table, cases, controls.depth, ordinary[: 1 if _is_steered(controls) else None]):
+        paths[owner].append(_tests(path))
+    return [own[0] if len(own) == 1 else [" or ".join(f"({' and '.join(p)})" for p in own)] for own in paths]
+
+
+class _Background:
+    """Positions to be left out, with one bit for each."""
+
+    def __init__(self, values: NDArray[Any]) -> None:
+        self.size, self.top = len(values), int(values.max()) + 1
+        at_least = values.T[:, None, :] >= np.arange(self.top + 1)[None, :, None]
+        padded = np.pad(at_least, ((0, 0), (0, 0), (0, -self.size % 64)))
+        self._at_least = np.ascontiguousarray(np.packbits(padded, axis=2)).view(np.uint64)
+        self.everyone = self._at_least[0, 0]
+
+    def at_least(self, columns: Any, thresholds: Any) -> NDArray[np.uint64]:
+        return self._at_least[columns, np.clip(thresholds, 0, self.top)]
+
+    def passing(self, low: NDArray[Any], high: NDArray[Any]) -> NDArray[np.uint64]:
+        """Who passes `feature >= low` for each feature, and then `feature <= high` for each."""
+        columns = np.arange(len(low))
+        return np.vstack([self.at_least(columns, low), self.everyone & ~self.at_least(columns, high + 1)])
+
+
+def _narrow(
+    table: _FeatureTable, own: NDArray[Any], backgrounds: list[tuple[_Background, float]], most: int, given: Steps
+) -> _Path:
+    """Start from the questions `given`, and keep adding the test that rules out most, until little of each background
+    is left."""
+    low, high, count = own.min(axis=0), own.max(axis=0), len(table.features)
+    path = [(q, bool(yes[0])) for q in table.first if (yes := table.answers(q, own)).all() or not yes.any()][:most]
+    for background, share in backgrounds:
+        passing, left = background.passing(low, high), background.everyone
+        for question, answer in given + path:
+            yes = background.at_least(table.columns[question.feature], question.threshold)
+            left = left & (yes if answer else ~yes)
+        while len(path) < most and (size := int(np.bitwise_count(left).sum())) > math.floor(share * background.size):
+            merits = (size - np.bitwise_count(passing & left).sum(axis=1)) * np.tile(table.weights, 2)
+            best = int(merits.argmax())
+            if not merits[best]:
+                break
+            column, left = best % count, left & passing[best]
+            threshold = int(low[column] if best < count else high[column] + 1)
+            path.append((Question(table.features[column], threshold), best < count))
+    return tuple(path)
+
+
+def single_out(
+    cases: Sequence[Case],
+    ordinary: NDArray[Any],
+    controls: Induction,
+    unlike: Sequence[chess.Board] = (),
+    share: float = NARROW_ENOUGH,
+) -> list[list[str]]:
+    """Find a few tests for each case that all its positions pass and few ordinary samples do. If it can be managed,
+    none of the boards `unlike` passes them."""
+    table = _FeatureTable(cases, _SLOW_NAMES + RELATED_FEATURES, controls)
+    usual = np.asfortranarray(measure_samples(ordinary, table.features).reshape(-1, len(table.features)))
+    backgrounds = [(_Background(usual), share)]
+    if len(cases) > _CROWD:
+        # Many cases that all held at once would pile their changes up, and slow the search.
+        some = np.asfortranarray(table.values[:: len(table.values) // _MOST_RIVALS + 1])
+        backgrounds.append((_Background(some), _COMPANY / len(cases)))
+    if unlike:
+        backgrounds.insert(0, (_Background(measure_boards([(b, cases[0].side) for b in unlike], table.features)), 0))
+    turned = measure_boards([(board, not case.side) for case in cases for board in case.positions], table.features)
+    scopes, borders, most = [], np.flatnonzero(np.diff(table.owners)) + 1, controls.depth or _MOST_TESTS
+    for case, own, theirs in zip(cases, np.split(table.values, borders), np.split(turned, borders), strict=True):
+        tests, given = ([], []) if _is_steered(controls) else first_tests(functools.partial(table.column, own))
+        path = _narrow(table, own, backgrounds, most, given)
+        # A case that held for the opponent too, in its own position, would cancel itself there.
+        if table.passes((*given, *path), theirs).any():
+            path = _narrow(table, own, [(_Background(theirs), 0), *backgrounds], most, given)
+        if table.passes((*given, *path), usual).mean() > 0.5:
+            raise InputError(
+                f"{case.source}: the positions of {case.name} share nothing that ordinary positions lack; "
+                "give it a `when`"
+            )
+        scopes.append(list(dict.fromkeys(tests + _tests(path))))
+    return scopes
+
+
+def _failed(case: Case, other_wing: int, row: NDArray[Any], columns: dict[Feature, int]) -> list[Test]:
+    def value_of(feature: Feature) -> int:
+        return row.item(columns[feature.mirrored() if other_wing else feature])
+
+    return [test for test in case.when or () if not holds(test.formula, value_of)]
+
+
+def failed_tests(
+    cases: Sequence[Case], boards: Sequence[tuple[chess.Board, chess.Color]]
+) -> Iterator[list[list[Test]]]:
+    """Yield the tests of each case that fail on the board beside it, for each wing that the case serves."""
+    for first in range(0, len(cases), _CASES_AT_ONCE):
+        some = cases[first : first + _CASES_AT_ONCE]
+        tests = {test.text: test for case in some for test in case.when or ()}
+        features = list({feature: None for test in tests.values() for feature in features_in(test.formula)})
+        features += [feature.mirrored() for feature in features]
+        columns = {feature: column for column, feature in enumerate(features)}
+        for case, row in zip(some, measure_boards(boards[first : first + _CASES_AT_ONCE], features), strict=True):
+            yield [_failed(case, wing, row, columns) for wing in range(1 + case.mirror)]
+
+
+def require_own_positions(cases: Sequence[Case]) -> None:
+    """Each case's positions must pass its tests, on one wing or, with `mirror`, on the other."""
+    owners = [case for case in cases for _ in case.positions]
+    boards = [(board, case.side) for case in cases for board in case.positions]
+    for case, (board, us), failed in zip(owners, boards, failed_tests(owners, boards), strict=True):
+        if all(failed):
+            text = squares_for(not case.board_squares, failed[0][0].text)
+            turned = replace(case, when=tuple(parse_test(turn_test(test.text)) for test in case.when or ()))
+            hint = "" if us or all(next(failed_tests([turned], [(board, us)]))) else SQUARES_HINT
+            raise InputError(
+                f"{case.source}: the case's own position {board.fen()!r} fails the test {text[:100]!r} "
+                f"with {chess.COLOR_NAMES[us]} as us{hint}"
+            )

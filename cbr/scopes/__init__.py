@@ -1,0 +1,1 @@
+"""Scopes: the features that a case can test, and the grammar of its tests."""

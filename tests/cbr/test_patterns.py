@@ -1,0 +1,367 @@
+"""Learned cases as patterns: their tests, names and titles, their copies, and what is said of them."""
+
+import random
+import re
+import tomllib
+from dataclasses import replace
+
+import chess
+import numpy as np
+import pytest
+from precedent.casebase.editing.copying import text_of_learned
+from precedent.casebase.loading import load_base
+from precedent.casebase.ordinary import ordinary_positions, ordinary_samples
+from precedent.cbr.board.legality import read_position
+from precedent.cbr.board.samples import from_boards
+from precedent.cbr.cases.learned import FIRST_SQUARE
+from precedent.cbr.cases.patterns import Pattern
+from precedent.cbr.components import DRAWISHNESS_LANE, LANE_OF_TERM
+from precedent.cbr.components.pattern_keys import CENTRE, KINGSIDE, LEVEL_MASKS, TREES
+from precedent.cbr.evaluator import Evaluator
+from precedent.cbr.explain.exchanges import gain_on, threat
+from precedent.cbr.explain.explanation import explain
+from precedent.cbr.explain.good_squares import moved_to
+from precedent.cbr.explain.learned_cases import learned_case, pattern_case, supports
+from precedent.cbr.explain.words.notes import Note
+from precedent.cbr.explain.words.structures import structures
+from precedent.cbr.explain.words.titles import title_of
+from precedent.cbr.index.measuring import count_terms, measure_samples, split_entries
+from precedent.cbr.native.memory import attached
+from precedent.cbr.scopes.grammar import features_in, parse_test
+from support import ISOLANI, ROOT, STORED, case_text, names, random_game, run, run_json, white_scores, write_base
+
+POSITIONS = ordinary_positions()
+SAMPLE = POSITIONS[:250]
+CARLSBAD = "r1bqrnk1/pp2bppp/2p2n2/3p2B1/3P4/2NBPN2/PPQ2PPP/R4RK1 w - - 0 11"
+CROWDS = (
+    "6k1/5ppp/8/8/8/8/QQQQ4/QQQQQ1K1 b",
+    "6k1/5ppp/8/8/8/RRRR4/RRRRRR2/QBBNN1K1 b",
+    "6k1/5ppp/8/8/8/NNNNN3/NNNNN3/QRRBB1K1 b",
+)
+
+
+@pytest.fixture(scope="module")
+def standard():
+    return Evaluator(load_base("standard"))
+
+
+def answers(formula, values):
+    """`holds`, for many views at once."""
+    if hasattr(formula, "threshold"):
+        return values[formula.feature] - (values[formula.minus] if formula.minus else 0) >= formula.threshold
+    if hasattr(formula, "parts"):
+        return np.all([answers(part, values) for part in formula.parts], axis=0)
+    return ~answers(formula.part, values)
+
+
+@pytest.mark.parametrize("tree", range(TREES))
+def test_a_patterns_tests_hold_just_where_its_key_is_found_and_its_name_is_its_own(tree):
+    odd = [board.copy(stack=False) for seed in range(3) for board in random_game(seed)] + [*map(chess.Board, CROWDS)]
+    samples = np.concatenate([ordinary_samples()[:800], from_boards(odd)])
+    keys, seen = next(count_terms(samples, terms=False)).keys[:, tree], {}
+    for level, mask in enumerate(LEVEL_MASKS[tree]):
+        found = np.unique(keys & mask).tolist()
+        patterns = [Pattern(tree, level, key) for key in found]
+        assert all(seen.setdefault(each.name, each) is each and title_of(each).text for each in patterns)
+        patterns = random.Random(level).sample(patterns, min(len(patterns), 120))
+        formulas = [[parse_test(text).formula for text in each.tests] for each in patterns]
+        features = list({feature for own in formulas for formula in own for feature in features_in(formula)})
+        values = dict(zip(features, measure_samples(samples, features).reshape(len(keys), -1).T, strict=True))
+        for pattern, own in zip(patterns, formulas, strict=True):
+            holds = np.all([answers(formula, values) for formula in own], axis=0)
+            assert np.array_equal(holds, keys & mask == pattern.key), pattern.name
+
+
+def test_each_part_is_summed_in_its_own_lane(handcrafted):
+    samples, root = from_boards(POSITIONS[:400]), handcrafted.base.root
+    counted = next(count_terms(samples))
+    for number, board in enumerate(POSITIONS[:400]):
+        weighing = handcrafted.weighing(board)
+        for colour in range(2):
+            terms, times = split_entries(counted.entries[slice(*counted.starts[2 * number + colour :][:2])])
+            worths = times * (root[terms] @ (weighing.taper, 1 - weighing.taper))
+            expected = np.bincount(np.take(LANE_OF_TERM, terms), worths, weighing.parts.shape[1])
+            assert weighing.parts[colour] == pytest.approx(expected, abs=0.01)
+    assert weighing.parts[:, DRAWISHNESS_LANE].any()
+
+
+@pytest.mark.parametrize(
+    ("position", "title"),
+    [
+        (CARLSBAD, "Carlsbad structure"),
+        (ISOLANI, "Isolated queen's pawn"),
+        ("1. e4 e6 2. d4 d5 3. e5", "French chain"),
+        ("1. e4 c5 2. Nf3 Nc6 3. d4 cxd4 4. Nxd4 g6 5. c4 d6", "Maróczy bind"),
+        ("r2q1rk1/pb1nbppp/1p2pn2/8/2PP4/3B1N2/PB1N1PPP/R2Q1RK1 w", "Hanging pawns"),
+        ("1. g3 d5 2. Bg2 e5 3. Nf3 Nc6 4. O-O", "Fianchetto"),
+        ("8/5pk1/4b1p1/7p/7P/4B1P1/P4PK1/8 w", "Opposite bishops"),
+    ],
+)
+def test_a_known_pattern_has_its_usual_title_with_either_colour(position, title):
+    for keys in next(count_terms(from_boards([read_position(position)]), terms=False)).keys.tolist():
+        patterns = [Pattern(t, n, keys[t] & mask) for t in range(TREES) for n, mask in enumerate(LEVEL_MASKS[t])]
+        assert title in {title_of(each).text for each in patterns}
+
+
+def test_the_large_base_uses_sixty_usual_titles_and_names_each_case_once():
+    learned = load_base("large").learned
+    patterns = [learned.pattern(node) for node in range(TREES, len(learned.nodes))]
+    usual = {
+        each["title"] for each in tomllib.loads((ROOT / "cbr/analysis/structures.toml").read_text("utf-8"))["structure"]
+    }
+    assert len(usual & {title_of(each).text for each in patterns}) >= 60
+    assert len({each.name for each in patterns}) == len(patterns)
+
+
+@pytest.mark.parametrize("retrieval", ["tree", "nearest"])
+def test_a_learned_cases_own_position_retrieves_it(standard, retrieval):
+    evaluator, count = Evaluator(standard.base, retrieval), standard.base.case_count
+    for case in (learned_case(standard.base, number) for number in range(0, count, count // 60)):
+        paths = explain(evaluator, case.positions[0]).paths
+        assert any(path.us == case.side and TREES + case.learned.number in path.nodes for path in paths), case.name
+
+
+def test_nearest_retrieval_goes_on_where_the_trees_stop():
+    base = load_base("compact")
+    depths = [
+        [sum(len(path.nodes) for path in explain(evaluator, board).paths) for board in SAMPLE[:30]]
+        for evaluator in (Evaluator(base), Evaluator(base, "nearest"))
+    ]
+    assert all(np.less_equal(*depths)) and sum(depths[0]) < sum(depths[1])
+
+
+def test_a_copy_of_every_case_that_a_position_retrieves_changes_no_score_and_no_advice(standard, tmp_path):
+    boards, learned = [chess.Board(CARLSBAD), *SAMPLE], standard.base.learned
+    nodes = {node for board in boards[:4] for path in explain(standard, board).paths for node in path.nodes}
+    texts = {f"c{node}": text_of_learned(pattern_case(learned, node)) for node in nodes}
+    copied = Evaluator(load_base(write_base(tmp_path, "standard", **texts)))
+    gaps = [abs(copied.score(board) - standard.score(board)) for board in boards]
+    assert len(names(copied, boards[0])) > 20 and max(gaps) <= 1 and np.mean(gaps) < 0.1
+    for board in boards[:4]:
+        assert abs(explain(copied, board).lines[-1].score) < 1.5
+        assert advice_on(copied, board.fen()) == advice_on(standard, board.fen())
+
+
+@pytest.mark.parametrize("parent", ["compact", STORED / "men"])
+@pytest.mark.parametrize("seed", range(3))
+def test_any_edit_of_any_kind_of_case_moves_scores_only_where_it_holds_or_held(tmp_path, parent, seed):
+    chance, folder = random.Random(seed), write_base(tmp_path, parent)
+    start = load_base(folder)
+    widest = (learned_case(start, number) for number in np.argsort(supports(start))[-80:].tolist())
+    learned = chance.choice([case for case in widest if case.replaces])
+    board, name = learned.positions[0], learned.name
+    narrower = ("--when", f"{'' if board.turn == learned.side else 'not '}us.to_move")
+    own = ("--position", board.fen(), "--when", "us.king", "--set", f"bonus={chance.randint(20, 60)}")
+    edits = [
+        (name, ("copy", name)),
+        (name, ("edit", name, "--set", "bonus=90" if learned.man else "us.king@1-8=90")),
+        ("twin", ("copy", name, "twin")),
+        (name, ("edit", name, *narrower)),
+        ("twin", ("remove", "twin")),
+        ("piece", ("add", "piece", "--man", "king", *own)),
+        ("whole", ("add", "whole", *own, "--mirror", "--set", "both.mobility.knights=50%")),
+        (name, ("remove", name)),
+        (name, ("remove", name)),  # which switches the learned case off
+        (name, ("undo",)),
+    ]
+
+    def judged():
+        evaluator = Evaluator(load_base(folder))
+        return [(evaluator.score(each), names(evaluator, each)) for each in (board, *SAMPLE[:120])]
+
+    before, moved = judged(), 0
+    for changed, words in edits:
+        run("case", *words, "--base", folder)
+        after = judged()
+        assert all(changed in old[1] | new[1] for old, new in zip(before, after, strict=True) if old != new), words
+        before, moved = after, moved + (before != after)
+    assert moved >= len(edits) - 1  # narrowing a case may leave out none of the sample
+
+
+def test_a_case_is_switched_off_just_where_its_stand_in_holds(standard, tmp_path):
+    base, name = write_base(tmp_path, "standard"), "our-king_g1"
+    position = run_json("case", "show", name)["positions"][0]
+    pawns = chess.Board(position).pawns.bit_count()
+
+    def moved():
+        evaluator = Evaluator(load_base(base))
+        return [board for board in POSITIONS[:600] if evaluator.score(board) != standard.score(board)]
+
+    run("case", "remove", name, "--base", base)
+    everywhere = moved()
+    run("case", "edit", name, "--base", base, "--when", f"pawns = {pawns}")
+    assert moved() == [board for board in everywhere if board.pawns.bit_count() == pawns] != []
+    assert all(board.king(True) == chess.G1 or board.king(False) == chess.G8 for board in everywhere)
+    impact = run_json("impact", name, "--base", "standard", "--first", 100, "--nodes", 1)
+    assert impact["moved_outside"] == 0 < impact["share"]
+
+
+def test_a_copy_of_a_case_about_one_piece_never_counts_twice(tmp_path, standard, caplog):
+    older = load_base(STORED / "men")
+    case = learned_case(older, len(older.older.forest.cases) + int(older.older.men.cases["support"].argmax()))
+    text, samples = text_of_learned(case), from_boards([case.positions[0], *SAMPLE[:60]])
+    renumbered = re.sub(r'replaces = "\d+', 'replaces = "1', text)
+    for number, (parent, own) in enumerate(((STORED / "men", text), (STORED / "men", renumbered), ("standard", text))):
+        copied = Evaluator(load_base(write_base(tmp_path / str(number), parent, copy=own)))
+        assert names(copied, case.positions[0]) == {"copy"}
+        assert np.array_equal(white_scores(copied, samples), white_scores(Evaluator(load_base(parent)), samples))
+    assert sum("no longer has" in message for message in caplog.messages) == 1
+
+
+@pytest.mark.parametrize("base", ["handcrafted", "compact", "large", STORED / "men", STORED / "themed"])
+def test_no_crowd_of_pieces_overflows_a_sum(base):
+    evaluator = Evaluator(load_base(base))
+    for board in map(chess.Board, CROWDS):
+        assert evaluator.score(board) == evaluator.score(board.mirror()) < -500
+
+
+def test_the_greatest_weights_overflow_no_sum(tmp_path):
+    body = '[us]\nmaterial = "1000%"\nimbalance.has_queen = 5000\nmobility = "1000%"\nsquare_control.attacked = 5000'
+    cases = {f"c{n}": case_text(CROWDS[0], ["us.pieces >= 9"], body) for n in range(6)}
+    evaluator = Evaluator(load_base(write_base(tmp_path, "large", **cases)))
+    assert [evaluator.score(chess.Board(fen)) for fen in CROWDS] == [-20_000] * 3
+
+
+def test_advice_is_short_and_names_only_usual_squares_for_pieces_that_are_there(standard):
+    said = 0
+    for board in SAMPLE:
+        found = explain(standard, board)
+        assert len(found.cases) <= 14 and abs(found.lines[-1].score) < 1.5
+        assert [each.weight for each in found.advice] == sorted((each.weight for each in found.advice), reverse=True)
+        for advice in found.advice:
+            kinds = range(chess.KNIGHT, chess.KING + 1)
+            usual = [path.usual(kind) for path in advice.paths for kind in kinds if board.pieces(kind, path.us)]
+            assert len(advice.sentences) <= 2 and all(any(p.square in own for own in usual) for p in advice.posts)
+            said += len(advice.posts)
+    assert said > len(SAMPLE) / 3
+
+
+def test_a_carlsbad_is_explained_as_one_with_either_colour(standard):
+    one, other = (explain(standard, board).advice for board in (chess.Board(CARLSBAD), chess.Board(CARLSBAD).mirror()))
+    (own,), (turned,) = ([each for each in some if each.title == "Carlsbad structure"] for some in (one, other))
+    assert own.posts and sorted(p.square for p in own.posts) == sorted(p.square ^ 56 for p in turned.posts)
+
+
+def advice_on(evaluator, position):
+    return " ".join(each.text for each in explain(evaluator, read_position(position)).advice)
+
+
+@pytest.mark.parametrize(
+    ("fitting", "unfitting", "words"),
+    [
+        ("1. e4", "4k3/N5p1/3pp2p/4p3/1b2P3/5PKP/6P1/8 w", "Castle before"),
+        ("1. e4", "1. e4 e5 2. Ke2 Ke7 3. Ke1 Ke8", "Castle before"),
+        ("1. g3 d5 2. Bg2 e5 3. Nf3 Nc6 4. O-O", "1. g3 d5 2. e3 e5 3. Be2 Nc6 4. Nf3 a6 5. O-O", "a bishop guards"),
+        ("1. d4 d5", "1. d4 d5 2. c4 c5", "Challenge theirs"),
+    ],
+)
+def test_a_note_is_given_only_where_the_rest_of_the_board_fits_it(standard, fitting, unfitting, words):
+    assert words in advice_on(standard, fitting) and words not in advice_on(standard, unfitting)
+
+
+def test_what_a_note_needs_is_turned_with_it():
+    chain = next(each for each in structures() if each.title == "French chain")
+    board = read_position("1. e4 e6 2. d4 d5 3. e5")
+    for turn in (chess.Board.copy, chess.Board.mirror):
+        defender, without = turn(board).turn, board.copy()
+        without.remove_piece_at(chess.C8)
+        assert "problem piece" in chain.against.said_to(defender, turn(board))
+        assert not chain.against.said_to(defender, turn(without))
+    assert all(parse_test(test) for each in structures() for test in each.note.needs + each.against.needs)
+
+
+@pytest.mark.parametrize("text", ["Prepare b4 at leisure.", "Break with b4.", "Make the minority attack, b4-b5."])
+def test_a_note_names_no_pawn_move_that_is_past_making(text):
+    boards = (chess.Board(f"4k3/8/{ranks}/4K3 w") for ranks in ("8/8/8/8/1P6", "1P6/8/8/8/8", "8/1n6/1n6/8/1P6"))
+    assert [Note(text).said_to(chess.WHITE, board) for board in boards] == [text, "", ""]
+
+
+def test_no_piece_is_sent_to_be_taken_away_from_its_duty_or_to_another_pieces_square(standard):
+    for board in SAMPLE:
+        advice = explain(standard, board).advice
+        posts = [post for each in advice for post in each.posts if post.worth > 0]
+        assert len({post.square for post in posts}) == len(posts)
+        assert len({each.title for each in advice}) == len(advice)
+        for post in posts:
+            moved, us = moved_to(board, post.origin, post.square), post.path.us
+            moved.turn = not us
+            assert not gain_on(moved, post.square) and threat(moved, us) <= threat(board, us)
+            assert post.gain > 0 or post.origin == post.square
+
+
+def test_material_is_not_named_in_the_middle_of_an_exchange(standard):
+    assert "extra minor piece" not in advice_on(standard, "1. e4 c5 2. Nf3 Nc6 3. d4 cxd4 4. Nxd4 Nxd4")
+    assert "Black's extra minor piece" in advice_on(standard, "rn2k2r/pb3ppp/1p2p3/2n1P3/8/6N1/PPP2PPP/3RKB1R w")
+
+
+def test_pawns_that_are_about_to_be_exchanged_are_no_structure(standard):
+    moves = "1. d4 d5 2. c4 e6 3. Nc3 c5 4. cxd5 exd5 5. dxc5 Nf6 6. e3 Bxc5"
+    assert "Isolated queen's pawn" in advice_on(standard, moves)
+    passing = "1. d4 d5 2. c4 c6 3. Nc3 Nf6 4. e3 e6 5. Nf3 Nbd7 6. Bd3 Bd6 7. e4 dxe4"
+    assert not {CENTRE, KINGSIDE} & {
+        path.pattern.tree for each in explain(standard, read_position(passing)).advice for path in each.paths
+    }
+
+
+@pytest.mark.parametrize(
+    ("fen", "said"),
+    [
+        ("4k3/8/8/PP6/8/8/5r1p/R3K3 w", "White's connected passed pawns on a5 and b5"),
+        ("2n2b1r/B1R5/P1Nn1p2/6p1/4k3/6P1/1P4KP/8 b", "White's passed pawns on a6 and b2"),
+        ("6k1/p3bppp/1p2pn2/4B3/8/1P3BP1/3rPP1P/2R3K1 w", "White's bishop pair, Black with six pawns against five"),
+        ("2r3k1/3Rpp1p/1p3bp1/8/4b3/1P2PN2/P3BPPP/6K1 b", "Black's bishop pair, White with six pawns against five"),
+    ],
+)
+def test_a_title_says_whose_pattern_it_is(standard, fen, said):
+    board = chess.Board(fen)
+    assert any(title_of(path.pattern).on_board(path.us).startswith(said) for path in explain(standard, board).paths)
+
+
+def test_squares_too_great_for_a_byte_are_scored_in_full():
+    base = load_base("compact")
+    settings = base.learned.settings.copy()
+    on_squares = settings["target"] >= FIRST_SQUARE
+    settings["amounts"][on_squares] = np.clip(12 * settings["amounts"][on_squares], -1000, 1000)
+    evaluator = Evaluator(replace(base, learned=replace(base.learned, settings=settings)))
+    assert len(attached(evaluator.compiled, "carries")) and not len(attached(Evaluator(base).compiled, "carries"))
+    # The explanation reads the squares from the settings, and its last line takes up whatever the kernel differs by.
+    assert all(abs(explain(evaluator, board).lines[-1].score) < 1.5 for board in SAMPLE[:100])
+
+
+def test_a_case_that_is_off_says_so(tmp_path):
+    base = write_base(tmp_path, "standard")
+    run("case", "remove", "centre-cde_d4e3_c6d5", "--base", base)
+    assert (
+        "centre-cde_d4e3_c6d5 (for White) is switched off"
+        in run("explain", CARLSBAD, "--base", base, "--nodes", 100).stdout
+    )
+    assert "Switched off: Carlsbad" in run("case", "list", "--base", base, "--limit", 1).stdout
+    said = run("explain", CARLSBAD, "--base", base, "--nodes", 100, "--case", "centre-cde_d4e3_c6d5").stdout
+    assert "holds here, but is switched off" in said
+
+
+def test_a_copys_note_has_the_squares_of_the_side_that_it_holds_for(tmp_path):
+    base, board = write_base(tmp_path, "standard"), chess.Board(CARLSBAD)
+    run("case", "copy", "centre-cde_d4e3_c6d5", "carlsbad", "--base", base)
+    found = [run_json("explain", each.fen(), "--base", base, "--nodes", 100) for each in (board, board.mirror())]
+    assert ["b4-b5" in found[0]["matches"][0]["note"], "b5-b4" in found[1]["matches"][0]["note"]] == [True, True]
+    said = run("explain", CARLSBAD, "--base", base, "--nodes", 100, "--case", "centre-cde_d4e3_c6d5").stdout
+    assert "carlsbad takes its place" in said
+
+
+def test_a_full_explanation_names_the_patterns_that_give_no_advice():
+    assert "material_r1p_r (for White)" in run("explain", "1K1k4/1P6/8/8/8/8/r7/2R5 w", "--full", "--nodes", 100).stdout
+
+
+def test_a_title_says_who_has_the_bishops_and_who_the_pawns(standard):
+    position = "r1b2rk1/pp2bppp/4pn2/8/8/2NBPN2/PPP2PPP/R4RK1 w"
+    assert "Black's bishop pair, White " in advice_on(standard, position)
+    assert "White's bishop pair, Black " in advice_on(standard, chess.Board(position).mirror().fen())
+
+
+def test_the_index_has_each_authored_case_once():
+    def listed(tree):
+        return [*tree["cases"], *(name for child in tree["children"] for name in listed(child))]
+
+    wanted = [case.name for case in load_base("classics").cases if not case.man]
+    assert sorted(listed(run_json("index", "--base", "classics", "--levels", 0)["tree"])) == sorted(wanted)

@@ -1,0 +1,110 @@
+"""`analyse`."""
+
+from pathlib import Path
+from typing import Any
+
+import chess
+import click
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
+from ...casebase.formats.safe_text import harmless
+from ...casebase.games.archive.finding import Archive
+from ...cbr.board.legality import read_position
+from ...cbr.evaluator import Evaluator, Retrieval
+from ...cbr.explain import explanation
+from ...engine.clock import Limits
+from ...engine.lines import Line
+from ...engine.results import Result, Variation
+from ...engine.searcher import Searcher
+from ..reports.explanations import describe_cases, describe_match
+from ..reports.reasons import account
+from .common import (
+    archive_option,
+    base_option,
+    full_option,
+    json_option,
+    limit_options,
+    position_argument,
+    print_json,
+    ready_base,
+    retrieval_option,
+)
+
+
+def _for_white(board: chess.Board, variation: Variation) -> tuple[int, int | None]:
+    sign = 1 if board.turn else -1
+    return sign * variation.score, variation.mate and sign * variation.mate
+
+
+def _line_text(board: chess.Board, variation: Variation) -> str:
+    score, mate = _for_white(board, variation)
+    return f"{f'{score / 100:+.2f}' if mate is None else f'#{mate}'}  {board.variation_san(variation.moves)}"
+
+
+def _line_json(board: chess.Board, variation: Variation) -> dict[str, Any]:
+    score, mate = _for_white(board, variation)
+    return {"score": score, "mate": mate, "depth": variation.depth, "pv": [move.uci() for move in variation.moves]}
+
+
+@click.command()
+@position_argument
+@base_option
+@retrieval_option
+@limit_options
+@click.option("--lines", type=click.IntRange(1, 256), default=1, help="How many of the best moves to show.")
+@click.option("--threads", type=click.IntRange(1, 256), default=1)
+@archive_option
+@full_option
+@json_option
+def analyse(
+    position: tuple[str, ...],
+    chess960: bool,
+    base: str,
+    retrieval: Retrieval,
+    depth: int | None,
+    nodes: int | None,
+    seconds: float | None,
+    lines: int,
+    threads: int,
+    archive: Path | None,
+    full: bool,
+    as_json: bool,
+) -> None:
+    """Search POSITION (a FEN, startpos, or moves) and say why it has its score. With no limit, for two seconds."""
+    board = read_position(" ".join(position), chess960)
+    evaluator, games = Evaluator(ready_base(base), retrieval), Archive(archive)
+    status = Live(console=Console(stderr=True), transient=True)  # one line, which the answer replaces
+
+    def progress(result: Result) -> None:
+        status.update(Text(f"depth {result.best.depth}  {_line_text(board, result.best)}", no_wrap=True))
+
+    limits = Limits(depth, nodes, move_time=seconds or (None if depth or nodes else 2))
+    with status:
+        result = Searcher(evaluator, 64, threads).search(board, limits, lines, progress)
+    line = Line(board, result.best, result.choice)
+    words, more = account(evaluator, line, games)
+    here, there = (explanation.explain(evaluator, each, board.turn) for each in (board, line.end))
+    if as_json:
+        print_json(
+            {"best_move": result.move and result.move.uci(), **_line_json(board, result.best)}
+            | {"nodes": result.nodes, "seconds": result.seconds, "base": evaluator.base.name}
+            | {"cases": here.cases, "leaf_cases": there.cases}
+            | {"lines": [_line_json(board, variation) for variation in result.variations]}
+            | more
+        )
+        return
+    if result.move:
+        print(f"Best move: {board.san(result.move)} (depth {result.best.depth}, {result.nodes:,} nodes)")
+        print("\n".join(_line_text(board, variation) for variation in result.variations))
+    else:
+        print("Checkmate: there is no legal move." if board.is_check() else "Stalemate: there is no legal move.")
+    print("", *map(harmless, words), sep="\n")
+    if not full:
+        for match in here.matches[-3:]:
+            print(f"Case here: {describe_match(match)}")
+        return
+    print(f"Base: {evaluator.base.name}, {evaluator.base.case_count} cases")
+    for place, found in (("here", here), ("at the end of the line", there)):
+        print("\n".join(f"Case {place}: {case}" for case in describe_cases(found)) or f"No case applies {place}.")

@@ -1,0 +1,83 @@
+"""`board`."""
+
+import contextlib
+import html
+import secrets
+import socket
+import tempfile
+import threading
+import webbrowser
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+import platformdirs
+
+from ...cbr.errors import InputError
+from .common import PATH, archive_option, nearby_base_option
+
+_THREADS = 8
+_USUAL_PORT = 8064
+
+
+def _free_port(host: str) -> int:
+    """The usual one if it can be had, since a browser remembers the open game for each port."""
+    try:
+        socket.create_server((host, _USUAL_PORT)).close()
+    except OSError:
+        return 0
+    return _USUAL_PORT
+
+
+@contextlib.contextmanager
+def _opened_in_browser(address: str) -> Iterator[None]:
+    """Other users can read a command line, so the browser is given a file of ours alone, which leads it on."""
+    with tempfile.TemporaryDirectory(prefix="precedent-board-") as folder:
+        page, link = Path(folder).absolute() / "open.html", html.escape(address)
+        page.touch(0o600)
+        page.write_text(
+            f'<!doctype html>\n<meta charset="utf-8">\n<meta http-equiv="refresh" content="0;url={link}">\n'
+            f'<title>Precedent</title>\n<a href="{link}">Open the board</a>\n',
+            encoding="utf-8",
+        )
+        threading.Thread(target=webbrowser.open, args=(page.as_uri(),), daemon=True).start()
+        yield
+
+
+@click.command()
+@nearby_base_option
+@archive_option
+@click.option(
+    "--games",
+    type=PATH,
+    envvar="PRECEDENT_GAMES",
+    help="The folder for your games and puzzles.  [default: `Precedent` in your documents]",
+)
+@click.option("--port", type=click.IntRange(0, 65535), help="[default: 8064, or any that is free]")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def board(base: str, archive: Path | None, games: Path | None, port: int | None, no_browser: bool) -> None:
+    """Explore, teach, play and review on a board in your browser. Ctrl-C ends it."""
+    from waitress.server import create_server
+
+    from ...casebase.games.archive.finding import Archive
+    from ..web.server import HOST, MAX_REQUEST, make_app
+    from ..web.shared import Shared
+
+    folder = (games or platformdirs.user_documents_path() / "Precedent").absolute()
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder}: is not a folder; name another with --games")
+    shared, token = Shared(base, lambda: Archive(archive), folder), secrets.token_urlsafe(16)
+    options = {"host": HOST, "threads": _THREADS, "max_request_body_size": MAX_REQUEST}
+    try:
+        server: Any = create_server(make_app(shared, token), port=_free_port(HOST) if port is None else port, **options)
+    except OSError as error:
+        raise InputError(f"cannot listen on port {port}: {error.strerror}") from None
+    threading.Thread(target=shared.start, daemon=True).start()
+    address = f"http://{HOST}:{server.effective_port}/?token={token}"
+    print(f"The board is at {address}\nYour games are kept in {folder}\nCtrl-C ends it.", flush=True)
+    try:
+        with contextlib.nullcontext() if no_browser else _opened_in_browser(address):
+            server.run()
+    finally:
+        shared.close()

@@ -1,0 +1,67 @@
+"""`explain`."""
+
+from pathlib import Path
+
+import click
+
+from ...casebase.formats.locations import HANDCRAFTED
+from ...casebase.games.archive.finding import Archive
+from ...casebase.loading import load_base
+from ...cbr.board.legality import read_move, read_position
+from ...cbr.evaluator import Evaluator, Retrieval
+from ...cbr.explain.learned_cases import find_case
+from ...engine.lines import best_line, lengthened
+from ...engine.searcher import Searcher
+from ..reports.reasons import add_verdict_on, explanation_report, versus_report
+from .common import (
+    COUNT,
+    archive_option,
+    base_option,
+    full_option,
+    position_argument,
+    publish,
+    ready_base,
+    report_options,
+    retrieval_option,
+)
+
+
+@click.command()
+@position_argument
+@base_option
+@retrieval_option
+@click.option("--move", help="With --versus: search two moves, and compare the ends of their lines.")
+@click.option("--versus", metavar="MOVE", help="The other move. Alone, it is set against the base's own choice.")
+@click.option("--nodes", type=COUNT, default=200_000, help="Positions to search, for each line.")
+@click.option("--case", "case_name", metavar="NAME", help="Say why this case was not retrieved.")
+@archive_option
+@full_option
+@report_options
+def explain(
+    position: tuple[str, ...],
+    chess960: bool,
+    base: str,
+    retrieval: Retrieval,
+    move: str | None,
+    versus: str | None,
+    nodes: int,
+    case_name: str | None,
+    archive: Path | None,
+    full: bool,
+    html: Path | None,
+    as_json: bool,
+) -> None:
+    """Say why POSITION has its score: in a few sentences, and then by its cases and components."""
+    board = read_position(" ".join(position), chess960)
+    moves = [read_move(board, text) if text else None for text in (move, versus)]
+    evaluator = Evaluator(ready_base(base), retrieval)
+    searcher = Searcher(evaluator)
+    if any(moves):
+        one, other = (lengthened(searcher, best_line(searcher, board, nodes, move), nodes // 10 + 1) for move in moves)
+        report = versus_report(evaluator, one, other, full)
+    else:
+        baseline, line = Evaluator(load_base(HANDCRAFTED)), best_line(searcher, board, nodes)
+        report = explanation_report(evaluator, baseline, line, Archive(archive), full)
+    if case_name:
+        add_verdict_on(report, evaluator, board, find_case(evaluator.base, case_name))
+    publish(report, html, as_json)

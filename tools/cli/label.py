@@ -1,0 +1,183 @@
+"""`label`."""
+
+import sys
+from dataclasses import replace
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+import chess
+import click
+
+from ...casebase.editing.drafting import position_text
+from ...casebase.formats import datasets
+from ...casebase.formats.folders import read_layer
+from ...casebase.formats.locations import HANDCRAFTED, find_base
+from ...casebase.formats.safe_text import plural
+from ...casebase.games.positions import is_pgn, read_openings
+from ...casebase.games.streams import read_lines
+from ...cbr.cases.case import Base
+from ...cbr.errors import InputError
+from ...cbr.evaluator import Evaluator
+from ...engine.tablebases import open_tablebases
+from ..matches.players import parse_setting
+from ..system.identity import program_digest
+from ..system.parallel import Pool
+from ..system.processes import find_command
+from ..system.progress import Meter
+from ..training.calibration import fault_in_lines, scale_of
+from ..training.labelling import BOOK_PLIES, LabellingJob, label_shard, plan_shards
+from ..training.self_play import MAX_LINES
+from ..training.teacher import Teacher, TeacherProcess
+from .common import COUNT, DEPTH, PATH, json_option, pool_options, print_json, ready_base, warn
+
+_MOST_FAULTS_SHOWN = 20
+_LINES = 16
+
+
+def _calibrated(teacher: Teacher, base: Base, lines: int | None, has_games: bool, begun: dict[str, Any]) -> Teacher:
+    """A dataset that is being resumed goes on as it was begun."""
+    usual = begun.get("lines", 1) if begun else _LINES if has_games and teacher.limit == "depth 1" else 1
+    teacher = replace(teacher, lines=lines or usual, scale=begun.get("scale", 1.0) if begun else scale_of(teacher))
+    if teacher.scale != 1:
+        warn(f"the teacher's centipawns are multiplied by {teacher.scale:g}, to match those of Stockfish 15.1")
+    if teacher.lines == 1 or not (fault := fault_in_lines(teacher, Evaluator(base))):
+        return teacher
+    if begun:
+        warn(f"this data was begun with --lines {usual}, which does not suit the teacher: {fault}")
+        return teacher
+    if lines:
+        raise InputError(f"--lines {lines} does not suit this teacher at {teacher.limit}: {fault}")
+    warn(f"the teacher will search each position, which is slower, because {fault}")
+    return replace(teacher, lines=1)
+
+
+def _why_none(job: LabellingJob, has_games: bool, has_results: bool, skipped: int) -> str:
+    """Only the causes that can apply to this run."""
+    causes = [f"{skipped:,} of the games or lines could not be read"] * bool(skipped)
+    if not (job.teacher or has_results):
+        tables = "to be in the --syzygy tables" if job.syzygy else "--syzygy tables"
+        causes.append(f"they need a game result, a --teacher, or {tables}")
+    causes.append(
+        "only quiet positions are kept" + ", where the teacher's move is no capture or promotion" * bool(job.teacher)
+    )
+    if has_games:
+        causes.append(f"a game's first {BOOK_PLIES} plies are passed over")
+    if has_games and job.per_game:
+        causes.append(f"--per-game tried only {plural(job.per_game, 'position')} of each game")
+    if job.misjudged:
+        causes.append(f"--misjudged keeps only those where the base is out by {job.misjudged:g}")
+    return "; ".join(causes)
+
+
+@click.command()
+@click.argument("sources", nargs=-1, type=PATH)
+@click.option("--out", type=PATH, required=True, help="The folder for the data. Run again to resume.")
+@click.option(
+    "--self-play", "games", type=COUNT, metavar="GAMES", help="Also take positions from this many quick games."
+)
+@click.option("--openings", type=PATH, help="Start the self-play games from this PGN, EPD or Polyglot file.")
+@click.option("--base", default=HANDCRAFTED, help="The base that plays, and that judges which positions are quiet.")
+@click.option("--play-depth", type=DEPTH, default=4, help="Plies searched for each self-play move.")
+@click.option("--teacher", metavar="PROGRAM", help="A UCI engine to score each position. Without one, results label.")
+@click.option("--depth", type=DEPTH, default=1, help="Plies that the teacher searches.")
+@click.option("--nodes", type=COUNT, help="Positions that the teacher searches, instead of --depth.")
+@click.option(
+    "--lines",
+    type=click.IntRange(1, MAX_LINES),
+    help=f"Label this many lines from each position of a game.  [default: {_LINES} if that suits the teacher, or 1]",
+)
+@click.option("--per-game", type=COUNT, metavar="POSITIONS", help="Take only this many from each game, at random.")
+@click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="A UCI option for the teacher.")
+@click.option("--syzygy", metavar="FOLDER", help="Label the endings in these tables exactly.")
+@click.option(
+    "--misjudged",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    metavar="SHARE",
+    help="Keep only positions where the base's expected score is out by this share of a point, such as 0.1.",
+)
+@click.option("--seed", type=int, default=1)
+@pool_options
+@json_option
+def label(
+    sources: tuple[Path, ...],
+    out: Path,
+    games: int | None,
+    openings: Path | None,
+    base: str,
+    play_depth: int,
+    teacher: str | None,
+    depth: int,
+    nodes: int | None,
+    lines: int | None,
+    per_game: int | None,
+    options: tuple[str, ...],
+    syzygy: str | None,
+    misjudged: float,
+    seed: int,
+    jobs: int,
+    cluster: str | None,
+    as_json: bool,
+) -> None:
+    """Label quiet positions from PGN, EPD or self-play, for training."""
+    if not sources and not games:
+        raise click.UsageError("give PGN or EPD files, or --self-play GAMES")
+    if misjudged and not (teacher or syzygy):
+        raise click.UsageError("--misjudged needs a --teacher or --syzygy tables to judge by")
+    if lines and lines > 1 and not teacher:
+        raise click.UsageError("--lines needs a --teacher")
+    for source in sources:
+        next(read_lines(source), None)
+    has_games = bool(games) or any(map(is_pgn, sources))
+    if lines and lines > 1 and not has_games:
+        raise click.UsageError("--lines needs games, from PGN or --self-play")
+    limit = f"nodes {nodes}" if nodes else f"depth {depth}"
+    tutor, programs = None, {}
+    if teacher:
+        command, settings = find_command(teacher), tuple(map(parse_setting, options))
+        tutor = Teacher(command, limit, settings, lines or 1, content=program_digest(command, settings))
+        with TeacherProcess(tutor) as running:
+            programs["teacher"] = f"{running.title} {tutor.content}".strip()
+    if syzygy:
+        open_tablebases(syzygy)
+    starts = [position_text(board) for board in read_openings(openings, games, seed)] if openings and games else []
+    loaded = ready_base(base)
+    if misjudged or (games and not tutor):  # otherwise the base only finds the positions
+        programs["base"] = read_layer(find_base(base)).revision
+    tutor = tutor and _calibrated(tutor, loaded, lines, has_games, datasets.recipe_in(out))
+    job = LabellingJob(loaded, tutor, syzygy, play_depth, seed, misjudged, per_game)
+    recipe = {
+        "sources": [(path.name, path.stat().st_size) for path in sources],
+        "self_play": games
+        and {"games": games, "openings": openings and openings.name, "depth": play_depth, "seed": seed},
+        "base": job.base.name,
+        "teacher": tutor and {"program": Path(tutor.command[0]).name, "limit": limit, "options": tutor.options},
+        "syzygy": bool(syzygy),
+    } | ({"misjudged": misjudged} if misjudged else {})
+    recipe |= {"scale": tutor.scale} if tutor else {}
+    recipe |= {"lines": tutor.lines} if tutor and tutor.lines > 1 else {}
+    recipe |= {"per_game": per_game, "seed": seed} if per_game else {}
+    datasets.open_dataset(out, recipe, programs)
+    total, skipped, has_results = datasets.count_samples(out), 0, False
+    shards = plan_shards(job, list(sources), islice(cycle(starts or [chess.STARTING_FEN]), games or 0))
+    missing = (shard for shard in shards if not datasets.shard_path(out, shard.number).exists())
+    with Meter() as meter, Pool(jobs, cluster).run(label_shard, missing) as results:
+        advance = meter.stage("Positions", None, total)
+        for done in results:
+            datasets.write_shard(out, done.number, done.samples)
+            for place, cause in done.faults[: max(_MOST_FAULTS_SHOWN - skipped, 0)]:
+                print(f"{done.path}, {place}: skipped: {cause}", file=sys.stderr)
+            total, skipped = total + len(done.samples), skipped + len(done.faults)
+            has_results |= done.has_results
+            advance(len(done.samples))
+    if not total:
+        causes = _why_none(job, has_games, has_results, skipped)
+        raise InputError(f"{out}: no position could be labelled: {causes}. Other settings need another --out")
+    if as_json:
+        print_json({"positions": total, "skipped": skipped})
+    else:
+        print(
+            f"{plural(total, 'labelled position')} in {out}"
+            + (f"; {skipped:,} games or lines skipped" if skipped else "")
+        )

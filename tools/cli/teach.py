@@ -1,0 +1,73 @@
+"""`teach`."""
+
+import contextlib
+
+import click
+
+from ...casebase.editing.editor import Editor, editing, own_folder
+from ...cbr.board.legality import read_move, read_position
+from ...cbr.errors import InputError
+from ...cbr.evaluator import Evaluator
+from ...engine.searcher import Searcher
+from ...engine.tablebases import Tablebases
+from ..authoring.teaching.finding import find_lesson
+from ..authoring.teaching.judges import Judge
+from ..authoring.teaching.lessons import CONFIRMING_NODES, Goal, NoLessonError
+from ..reports.lessons import lesson_report
+from ..system.processes import find_command
+from ..training.teacher import Teacher, TeacherProcess
+from .case_options import margin_option
+from .common import COUNT, json_option, own_base_option, position_argument, publish, ready_base
+
+
+@click.command()
+@position_argument
+@click.option("--best", metavar="MOVE", help="The move that it should play.")
+@click.option("--level", is_flag=True, help="It should find the position level.")
+@click.option("--score", type=click.IntRange(-2000, 2000), help="It should find this score for White, in centipawns.")
+@margin_option
+@own_base_option
+@click.option("--name", required=True, help="For the new case.")
+@click.option("--note", help="Why, in your own words.")
+@click.option("--nodes", type=COUNT, default=CONFIRMING_NODES, help="The deepest search at which it must hold.")
+@click.option("--teacher", metavar="PROGRAM", help="A UCI engine to judge harm by. By default, this one.")
+@click.option("--syzygy", metavar="FOLDER", help="Judge harm by these tables, where they reach.")
+@json_option
+def teach(
+    position: tuple[str, ...],
+    chess960: bool,
+    best: str | None,
+    level: bool,
+    score: int | None,
+    margin: int | None,
+    base: str,
+    name: str,
+    note: str | None,
+    nodes: int,
+    teacher: str | None,
+    syzygy: str | None,
+    as_json: bool,
+) -> None:
+    """Say what the engine gets wrong in POSITION, and save a case that mends it, if a sound one can be found."""
+    if bool(best) + level + (score is not None) != 1:
+        raise click.UsageError("give one of --best, --level and --score")
+    if margin is not None and not best:
+        raise click.UsageError("--margin is the most that the move of --best may cost")
+    board, editor = read_position(" ".join(position), chess960), Editor(own_folder(base))
+    goal = Goal(board, read_move(board, best) if best else None, score or 0, margin, nodes)
+    tables = Tablebases(syzygy) if syzygy else None
+    editor.require_free(name)
+    tutor = Teacher(find_command(teacher), "nodes 30000") if teacher else None
+    searcher = Searcher(Evaluator(ready_base(base)), 4)
+    with TeacherProcess(tutor) if tutor else contextlib.nullcontext() as running:
+        try:
+            lesson = find_lesson(goal, name, Judge(searcher, running, tables))
+        except NoLessonError as error:
+            raise InputError(f"nothing was written: {error}") from None
+    draft = lesson.draft
+    draft.values.update({"note": note} if note else {})
+    with editing(base) as editor:
+        editor.add({name: editor.text_for(draft)}, f"teach {name}")
+    report = lesson_report(lesson)
+    report.summary[0] = f"Added {name}. {report.summary[0]}"
+    publish(report, None, as_json)

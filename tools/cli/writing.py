@@ -1,0 +1,75 @@
+"""The one way in which a command comes by the files that it is to write, and the one flag that lets it replace them."""
+
+import functools
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...cbr.errors import InputError
+from ..system.outputs import Output, Source, real_path
+
+OUTPUT = click.Path(path_type=Path)
+"""The type of an option that names a file to write. Whatever else the command line names is taken to be read."""
+
+_OVERWRITE, _CLAIMED = "precedent.overwrite", "precedent.outputs"
+
+
+def _remember(context: click.Context, _parameter: click.Parameter, overwrite: bool) -> None:
+    context.meta[_OVERWRITE] = overwrite
+
+
+overwrite_option = click.option(
+    "--overwrite",
+    is_flag=True,
+    expose_value=False,
+    callback=_remember,
+    help="Replace a file that this command did not write, or that has changed since.",
+)
+
+
+def may_overwrite() -> bool:
+    return click.get_current_context().meta[_OVERWRITE]
+
+
+def _inputs(context: click.Context) -> Iterator[Path]:
+    """A pack or a program is named by text, which may go on with a player's options."""
+    for parameter in (each for each in context.command.params if each.type is not OUTPUT):
+        given = context.params.get(parameter.name or "")
+        for value in given if isinstance(given, tuple) else (given,):
+            if isinstance(value, Path):
+                yield value
+            elif isinstance(value, str):
+                names = (os.path.expanduser(text) for text in (value, value.partition(",")[0]))  # noqa: PTH111
+                yield from map(Path, filter(os.path.isfile, names))
+
+
+def claim(path: Path, *job: object, replaceable: bool = False, source: Source | None = None) -> Output:
+    """Refuses a file that may not be written. `job` is as for `Output`, less any part that is None."""
+    context = click.get_current_context()
+    claimed: dict[Path, Output] = context.meta.setdefault(_CLAIMED, {})
+    named = [context.params.get(each.name or "") for each in context.command.params if each.type is OUTPUT]
+    others = [each for each in (*named, *_inputs(context)) if each and each is not path]
+    if real_path(path) in map(real_path, others):
+        raise InputError(f"{path}: is named twice; the inputs and each output must be different files")
+    parts = (context.command.name, *(part for part in job if part is not None))
+    claimed[path] = Output(path, parts, replaceable or may_overwrite(), _inputs(context), source)
+    return claimed[path]
+
+
+def claimed(path: Path) -> Output:
+    return click.get_current_context().meta[_CLAIMED][path]
+
+
+def html_option(command: Callable[..., None]) -> Callable[..., None]:
+    """The page is claimed before the command starts, so no command can forget to."""
+
+    @functools.wraps(command)
+    def checked(**given: Any) -> None:
+        if given["html"]:
+            claim(given["html"], "page")
+        command(**given)
+
+    return click.option("--html", type=OUTPUT, help="Also write the report as one self-contained page.")(checked)

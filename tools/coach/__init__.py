@@ -1,0 +1,1 @@
+"""What a coach does: giving reasons, naming tactics, and going over games."""
