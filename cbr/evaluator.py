@@ -39,7 +39,7 @@ class Match:
 
 
 @dataclass(frozen=True)
-class ManMatch:
+class PieceMatch:
     """An authored case retrieved for one piece."""
 
     case: Case
@@ -164,7 +164,7 @@ class Evaluator:
                 found |= dict.fromkeys(prefers.legal_in(board, match.mirrored), match.case)
         return found
 
-    def men(self, board: chess.Board) -> list[ManMatch]:
+    def men(self, board: chess.Board) -> list[PieceMatch]:
         """The authored cases about one piece, White's first."""
         if not self._about_men:
             return []
@@ -173,6 +173,6 @@ class Evaluator:
         attach(traces, "found", found)
         trace_men(self.state, traces)
         return [
-            ManMatch(self._about_men[case], not colour, root >> 6, (root & 63) ^ (56 * colour), worth / GRAIN)
+            PieceMatch(self._about_men[case], not colour, root >> 6, (root & 63) ^ (56 * colour), worth / GRAIN)
             for colour, root, case, worth in found[: traces.length].tolist()
         ]

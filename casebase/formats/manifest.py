@@ -10,7 +10,7 @@ from ...cbr.cases.case import Case, Induction
 from ...cbr.cases.functions import Function
 from ...cbr.errors import InputError
 from ...cbr.scopes.features import parse_feature
-from ...cbr.scopes.grammar import Test, parse_test, questions_in
+from ...cbr.scopes.grammar import Test, comparisons_in, parse_test
 from .document import TomlTable
 from .fields import A_TABLE, AnyTable, Keys, Text, Texts, Whole, between
 from .functions import read_settings
@@ -46,7 +46,7 @@ class Manifest(Keys):
 
 def _first_question(text: str) -> Test:
     test = parse_test(text)
-    if not all(asked.feature.slow and asked.minus is None for asked in questions_in(test.formula)):
+    if not all(asked.feature.slow and asked.minus is None for asked in comparisons_in(test.formula)):
         raise InputError(
             f"{text[:100]!r} must set one feature of the pawns, the kings or the material against a number"
         )
@@ -77,7 +77,7 @@ def _weights(table: TomlTable, prefix: str = "") -> Iterator[tuple[str, float]]:
 def read_induction(manifest: TomlTable) -> Induction:
     table = manifest.table("induction")
     first, ignore = table.each("first", _first_question), table.each("ignore", _feature_name)
-    if sum(len(list(questions_in(test.formula))) for test in first) > _MOST_FIRST:
+    if sum(len(list(comparisons_in(test.formula))) for test in first) > _MOST_FIRST:
         raise table.error("first", f"at most {_MOST_FIRST} questions may be asked first")
     return Induction(tuple(first), tuple(ignore), tuple(_weights(table.table("weights"))), table.values.get("depth"))
 

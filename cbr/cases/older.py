@@ -18,7 +18,7 @@ from ..board.squares import KING, PAWN
 from ..codes import COUNT
 from ..errors import InputError
 from ..scopes.features import NOTHING
-from ..scopes.grammar import Question, parse_test
+from ..scopes.grammar import AtLeast, parse_test
 
 ROW_UNIT = 25  # of these make a centipawn in a bonus, or in a row of format 1
 _ORIGIN = [("support", "<u4"), ("us", "u1"), ("position", SAMPLE)]
@@ -113,10 +113,10 @@ class Forest(Trees):
         return bool((self.cases["row"] < len(self.rows)).all())
 
 
-def parse_man_question(text: str) -> Question:
+def parse_man_question(text: str) -> AtLeast:
     """The trees about one piece ask only how many of one side's squares lie in a region."""
     question = parse_test(text, about_piece=True).formula
-    if isinstance(question, Question) and not question.minus:
+    if isinstance(question, AtLeast) and not question.minus:
         feature = question.feature
         if feature.method == COUNT and feature.region == NOTHING.region and not feature.both_sides:
             return question

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..components import COMPONENTS
 from ..components.pattern_keys import SQUARE_TREES
-from ..evaluator import Evaluator, ManMatch, Match
+from ..evaluator import Evaluator, Match, PieceMatch
 from ..kernel.arrays import RATIO_UNIT
 from ..kernel.evaluation import GRAIN, MAX_SCORE
 from .advice import Advice, advice_from
@@ -36,7 +36,7 @@ class Breakdown:
     score: int  # from White's view; the lines add up to it
     lines: tuple[BreakdownLine, ...]
     matches: tuple[Match, ...] = ()
-    men: tuple[ManMatch, ...] = ()
+    men: tuple[PieceMatch, ...] = ()
     paths: tuple[Path, ...] = ()  # of learned cases
     advise: Callable[[], list[Advice]] = list  # which tries many squares, and so waits until it is wanted
 
@@ -95,7 +95,7 @@ def _component_lines(
     return lines + [_line(name + LEARNED, sides) for name, sides in added.items() if sides.any()], parts * ratios
 
 
-def _man_lines(men: Sequence[ManMatch]) -> Iterator[BreakdownLine]:
+def _man_lines(men: Sequence[PieceMatch]) -> Iterator[BreakdownLine]:
     for kind in sorted({match.kind for match in men}):
         worths = [sum(each.worth for each in men if (each.kind, each.us) == (kind, us)) for us in (True, False)]
         yield _line(f"cases about {chess.piece_name(kind)}s", worths)

@@ -17,7 +17,7 @@ from ..kernel import arrays
 from ..kernel.arrays import BLOCK_WORDS, BY_KINGS, BY_MATERIAL, BY_PAWNS, FAILS, FILTERS, HOLDS, Block, Column
 from ..native.memory import filled, zeros
 from ..scopes.features import IS_ENGINE, NOTHING, Feature, is_of_kings, is_of_material, is_of_pawns
-from ..scopes.grammar import Formula, Not, Question, Test, conjuncts, features_in, mirrored
+from ..scopes.grammar import AtLeast, Formula, Not, Test, conjuncts, features_in, mirrored
 
 MAX_FEATURES = 30_000
 _MOST_COLUMNS = 250  # in a filter
@@ -50,7 +50,7 @@ class Questions:
 
     def add(self, formula: Formula, no: int = FAILS, yes: int = HOLDS) -> int:
         """Add nodes that decide a formula, asking no more than they must. Returns where to start."""
-        if isinstance(formula, Question):
+        if isinstance(formula, AtLeast):
             self._nodes.append((self.number(formula.feature), self.number(formula.minus), formula.threshold, (no, yes)))
             return len(self._nodes) - 1
         if isinstance(formula, Not):
@@ -66,7 +66,7 @@ class Questions:
 def _always(part: Formula) -> bool:
     """`= 0` and `us.pawns@d4 = 1` each hold a question that needs no asking."""
     question = part.part if isinstance(part, Not) else part
-    if not isinstance(question, Question) or question.minus:
+    if not isinstance(question, AtLeast) or question.minus:
         return False
     return question.threshold <= 0 if part is question else question.threshold > question.feature.most
 
@@ -83,7 +83,7 @@ def _kind_of(part: Formula) -> int:
 def _as_column(part: Formula) -> tuple[Feature | Formula, int, bool]:
     """What to measure, and a threshold with the answer that it needs."""
     question = part.part if isinstance(part, Not) else part
-    if isinstance(question, Question) and not question.minus:
+    if isinstance(question, AtLeast) and not question.minus:
         return question.feature, min(question.threshold, 200), question is part
     return part, 1, True
 

@@ -8,9 +8,9 @@ import chess
 from numpy.typing import NDArray
 
 from ..scopes.features import ENDING_PHASE, Feature, parse_feature
-from ..scopes.grammar import Question
+from ..scopes.grammar import AtLeast
 
-Steps = list[tuple[Question, bool]]
+Steps = list[tuple[AtLeast, bool]]
 Column = Callable[[str], NDArray[Any] | None]
 """A feature's values in a case's positions, or None if induction may not ask about it."""
 
@@ -22,9 +22,7 @@ _SIDES = ("us", "them")
 
 
 def _between(feature: Feature, low: int, high: int | None = None) -> Steps:
-    return [(Question(feature, low), True)] * (low > 0) + (
-        [] if high is None else [(Question(feature, high + 1), False)]
-    )
+    return [(AtLeast(feature, low), True)] * (low > 0) + ([] if high is None else [(AtLeast(feature, high + 1), False)])
 
 
 def _always(column: Column, name: str) -> bool:

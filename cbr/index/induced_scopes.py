@@ -28,7 +28,7 @@ from ..scopes.features import (
     for_both,
     parse_feature,
 )
-from ..scopes.grammar import Question, Test, features_in, holds, parse_test, questions_in
+from ..scopes.grammar import AtLeast, Test, comparisons_in, features_in, holds, parse_test
 from ..scopes.mirroring import squares_for, turn_test
 from .first_tests import Steps, first_tests
 from .measuring import measure_boards, measure_samples
@@ -50,7 +50,7 @@ _TELLING = (
 
 SQUARES_HINT = ". It passes with the ranks counted from the other side; see `squares`"
 
-_Path = tuple[tuple[Question, bool], ...]
+_Path = tuple[tuple[AtLeast, bool], ...]
 
 
 def as_seen(epd: str, us: chess.Color) -> tuple[bool, str]:
@@ -74,7 +74,7 @@ class _FeatureTable:
     """The features that induction may ask about, and their values in the cases' positions."""
 
     def __init__(self, cases: Sequence[Case], names: Sequence[str], controls: Induction) -> None:
-        self.first = [question for test in controls.first for question in questions_in(test.formula)]
+        self.first = [question for test in controls.first for question in comparisons_in(test.formula)]
         weights = {parse_feature(name): controls.weight(name) * _TELLING.get(name, 1) for name in names}
         weights = {feature: weight for feature, weight in weights.items() if weight}
         weights |= {asked.feature: 0.0 for asked in self.first if asked.feature not in weights}
@@ -89,7 +89,7 @@ class _FeatureTable:
         column = self.columns.get(parse_feature(name))
         return None if column is None else values[:, column]
 
-    def answers(self, question: Question, values: NDArray[Any]) -> NDArray[np.bool_]:
+    def answers(self, question: AtLeast, values: NDArray[Any]) -> NDArray[np.bool_]:
         return values[:, self.columns[question.feature]] >= question.threshold
 
     def passes(self, path: _Path, values: NDArray[Any]) -> NDArray[np.bool_]:
@@ -108,7 +108,7 @@ def _tests(path: _Path) -> list[str]:
     return [test for condition in conditions(path) for test in condition.tests]
 
 
-def _most_even(table: _FeatureTable, rows: NDArray[Any], usual: NDArray[Any], nearest: NDArray[Any]) -> Question | None:
+def _most_even(table: _FeatureTable, rows: NDArray[Any], usual: NDArray[Any], nearest: NDArray[Any]) -> AtLeast | None:
     """A question that divides the cases fairly evenly, without parting any one case's positions if it can. Of those,
     the one that sends most ordinary positions (`usual`) the way of the position that is most like them (`nearest`)."""
     values, owners = table.values[rows], table.owners[rows]
@@ -128,7 +128,7 @@ def _most_even(table: _FeatureTable, rows: NDArray[Any], usual: NDArray[Any], ne
         ]
         merits = (right.mean(axis=0) + sum(shares) / 2) * (merits >= merits.max() / 5)
     best = int(merits.argmax())
-    return Question(table.features[best], int(middles[best]))
+    return AtLeast(table.features[best], int(middles[best]))
 
 
 def _leaves(
@@ -204,7 +204,7 @@ def _narrow(
                 break
             column, left = best % count, left & passing[best]
             threshold = int(low[column] if best < count else high[column] + 1)
-            path.append((Question(table.features[column], threshold), best < count))
+            path.append((AtLeast(table.features[column], threshold), best < count))
     return tuple(path)
 
 

@@ -20,7 +20,7 @@ from ..kernel.state import WALK_BITS, Walk
 from ..native import allocate, attach, zeros
 from ..native.memory import attach_within, filled
 from ..scopes.features import Feature
-from ..scopes.grammar import Formula, Not, Question, features_in
+from ..scopes.grammar import AtLeast, Formula, Not, features_in
 
 BATCH = 8192
 
@@ -91,7 +91,7 @@ def passing_each(formulas: Iterable[Formula], samples: NDArray[Any]) -> dict[For
     columns = {feature: values[:, :, column] for column, feature in enumerate(features)}
 
     def answers(part: Formula) -> NDArray[np.bool_]:
-        if isinstance(part, Question):
+        if isinstance(part, AtLeast):
             return columns[part.feature] - (columns[part.minus] if part.minus else 0) >= part.threshold
         if isinstance(part, Not):
             return ~answers(part.part)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import chess
 
 from .features import REGIONS, Feature, split_feature
-from .grammar import Formula, Not, Question, Test, conjuncts, formula_of
+from .grammar import AtLeast, Formula, Not, Test, conjuncts, formula_of
 
 RIM = chess.BB_BACKRANKS | chess.BB_FILE_A | chess.BB_FILE_H
 
@@ -59,7 +59,7 @@ class Condition:
         return [f"{text} {sign} {end}" for sign, end in ((">=", self.low), ("<=", self.high)) if end is not None]
 
 
-def conditions(path: Iterable[tuple[Question, bool]]) -> list[Condition]:
+def conditions(path: Iterable[tuple[AtLeast, bool]]) -> list[Condition]:
     """Questions with their answers, with those about the same thing joined into one."""
     ranges: dict[tuple[Feature, Feature | None], tuple[int | None, int | None]] = {}
     for question, answer in path:
@@ -77,7 +77,7 @@ def plain_conditions(formula: Formula) -> tuple[list[Condition], list[Formula]]:
     path, others = [], []
     for part in conjuncts(formula):
         question = part.part if isinstance(part, Not) else part
-        if isinstance(question, Question):
+        if isinstance(question, AtLeast):
             path.append((question, question is part))
         else:
             others.append(part)

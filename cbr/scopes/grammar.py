@@ -15,7 +15,7 @@ _MAX_NUMBER = 9999
 
 
 @dataclass(frozen=True)
-class Question:
+class AtLeast:
     """Is `feature - minus >= threshold`?"""
 
     feature: Feature
@@ -33,7 +33,7 @@ class AllOf:
     parts: tuple["Formula", ...]
 
 
-Formula = Question | Not | AllOf
+Formula = AtLeast | Not | AllOf
 
 
 @dataclass(frozen=True)
@@ -64,21 +64,21 @@ def conjuncts(formula: Formula) -> Iterator[Formula]:
         yield formula
 
 
-def questions_in(formula: Formula) -> Iterator[Question]:
-    if isinstance(formula, Question):
+def comparisons_in(formula: Formula) -> Iterator[AtLeast]:
+    if isinstance(formula, AtLeast):
         yield formula
     else:
         for part in formula.parts if isinstance(formula, AllOf) else (formula.part,):
-            yield from questions_in(part)
+            yield from comparisons_in(part)
 
 
 def features_in(formula: Formula) -> Iterator[Feature]:
-    return (feature for asked in questions_in(formula) for feature in (asked.feature, asked.minus) if feature)
+    return (feature for asked in comparisons_in(formula) for feature in (asked.feature, asked.minus) if feature)
 
 
 def mapped(formula: Formula, change: Callable[[Feature], Feature]) -> Formula:
-    if isinstance(formula, Question):
-        return Question(change(formula.feature), formula.threshold, formula.minus and change(formula.minus))
+    if isinstance(formula, AtLeast):
+        return AtLeast(change(formula.feature), formula.threshold, formula.minus and change(formula.minus))
     if isinstance(formula, Not):
         return Not(mapped(formula.part, change))
     return AllOf(tuple(mapped(part, change) for part in formula.parts))
@@ -93,7 +93,7 @@ def formula_of(tests: Iterable[Test]) -> Formula:
 
 
 def holds(formula: Formula, value_of: Callable[[Feature], int]) -> bool:
-    if isinstance(formula, Question):
+    if isinstance(formula, AtLeast):
         return value_of(formula.feature) - (value_of(formula.minus) if formula.minus else 0) >= formula.threshold
     if isinstance(formula, Not):
         return not holds(formula.part, value_of)
@@ -101,7 +101,7 @@ def holds(formula: Formula, value_of: Callable[[Feature], int]) -> bool:
 
 
 def _compare(feature: Feature, operator: str, number: int, minus: Feature | None = None) -> Formula:
-    at_least, above = Question(feature, number, minus), Question(feature, number + 1, minus)
+    at_least, above = AtLeast(feature, number, minus), AtLeast(feature, number + 1, minus)
     equal = AllOf((at_least, Not(above)))
     return {">=": at_least, ">": above, "<": Not(at_least), "<=": Not(above), "=": equal, "!=": Not(equal)}[operator]
 
@@ -224,6 +224,6 @@ def parse_test(text: str, about_piece: bool = False) -> Test:
     return Test(text, formula)
 
 
-def parse_questions(texts: Iterable[str]) -> list[Question]:
+def parse_questions(texts: Iterable[str]) -> list[AtLeast]:
     """Parse tests that are known to be single questions."""
-    return [cast(Question, parse_test(text).formula) for text in texts]
+    return [cast(AtLeast, parse_test(text).formula) for text in texts]

@@ -107,7 +107,8 @@ def test_the_large_base_uses_sixty_usual_titles_and_names_each_case_once():
     learned = load_base("large").learned
     patterns = [learned.pattern(node) for node in range(TREES, len(learned.nodes))]
     usual = {
-        each["title"] for each in tomllib.loads((ROOT / "cbr/analysis/structures.toml").read_text("utf-8"))["structure"]
+        each["title"]
+        for each in tomllib.loads((ROOT / "cbr/explain/words/structures.toml").read_text("utf-8"))["structure"]
     }
     assert len(usual & {title_of(each).text for each in patterns}) >= 60
     assert len({each.name for each in patterns}) == len(patterns)

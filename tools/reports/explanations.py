@@ -11,7 +11,7 @@ from ...casebase.formats.cases import HINTS
 from ...casebase.formats.safe_text import harmless, plural
 from ...cbr.cases.case import Case
 from ...cbr.codes import DRAWN
-from ...cbr.evaluator import ManMatch, Match
+from ...cbr.evaluator import Match, PieceMatch
 from ...cbr.explain.advice import Advice
 from ...cbr.explain.explanation import LEARNED, Breakdown
 from ...cbr.explain.learned_cases import is_off
@@ -119,7 +119,7 @@ def tests_for(case: Case, us: chess.Color) -> list[str]:
     return [squares_for(us, test.text) for test in case.tests]
 
 
-def man_words(match: ManMatch) -> str:
+def man_words(match: PieceMatch) -> str:
     """Say what a case adds for one piece, as in `Knight on f5, by outpost: +34`."""
     man = f"{chess.piece_name(match.kind).capitalize()} on {chess.square_name(match.square)}"
     return f"{man}, by {match.case.name}: {round(match.worth):+d}"
@@ -170,7 +170,7 @@ def explanation_text(explanation: Breakdown) -> str:
     return "\n".join([*lines, f"{'Score for White, in centipawns':<46}{explanation.score:+7d}"])
 
 
-def _man_json(match: ManMatch) -> dict[str, Any]:
+def _man_json(match: PieceMatch) -> dict[str, Any]:
     square = chess.square_name(match.square)
     return {
         **{"square": square, "piece": chess.piece_name(match.kind), "us": chess.COLOR_NAMES[match.us]},

@@ -22,7 +22,7 @@ from ...cbr.index.measuring import measure_boards
 from ...cbr.learning.streaming import Advance
 from ...cbr.scopes.conditions import conditions
 from ...cbr.scopes.features import for_both, parse_feature
-from ...cbr.scopes.grammar import Question
+from ...cbr.scopes.grammar import AtLeast
 from ...engine.lines import best_line
 from ...engine.searcher import Searcher
 from ...engine.tablebases import Tablebases
@@ -136,7 +136,7 @@ def learn_cases(
     places, drafts = model.fit(values, worth).apply(values), {}
     for number, (node, path) in enumerate(_leaves(model.tree_), 1):
         here = np.flatnonzero(places == node)
-        scope = conditions((Question(asked[column][0], edge, asked[column][1]), yes) for column, edge, yes in path)
+        scope = conditions((AtLeast(asked[column][0], edge, asked[column][1]), yes) for column, edge, yes in path)
         slope = np.cov(scores[here], worth[here])[0, 1] / (scores[here].var() + 100)
         scale = round(float(np.clip(slope, _LEAST_SCALE, _MOST_SCALE)), 2)
         scale = max(scale, np.ceil(abs(worth[here].mean()) / 40) / 100)  # keeps the bonus within its limit

@@ -10,7 +10,7 @@ from ....cbr.cases.older import CASE, MAN_CASE, NODE, ROW_UNIT, Forest, ManFores
 from ....cbr.components import TERMS
 from ....cbr.components.piece_terms import MAN_TERMS, PAWN_TERMS, PIECE_TERMS
 from ....cbr.errors import InputError
-from ....cbr.scopes.grammar import Question, parse_test
+from ....cbr.scopes.grammar import AtLeast, parse_test
 from ..learned_members import About, Members
 
 _MAX_ROWS, _MAX_TREES, _MAX_CASES, _MAX_QUESTIONS = 4096, 32, 500_000, 1000
@@ -62,7 +62,7 @@ def read_older(members: Members, about: AboutTrees, terms: list[int]) -> OlderCa
     questions, trees, cases = about.questions, about.trees, members.array("cases", CASE)
     if len(cases) > _MAX_CASES:
         raise ValueError("a number is out of range")
-    if strange := [text for text in questions if not isinstance(parse_test(text).formula, Question)]:
+    if strange := [text for text in questions if not isinstance(parse_test(text).formula, AtLeast)]:
         raise InputError(f"a learned tree cannot ask {strange[0][:100]!r}")
     forest = Forest(questions, members.array("nodes", NODE), trees, cases, _rows(members, about, terms))
     forest.check()

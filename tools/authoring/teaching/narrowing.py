@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ....cbr.index.measuring import measure_boards
 from ....cbr.scopes.conditions import conditions
 from ....cbr.scopes.features import parse_feature
-from ....cbr.scopes.grammar import Question
+from ....cbr.scopes.grammar import AtLeast
 from .sampling import inside
 from .starting_scopes import telling_features
 
@@ -42,12 +42,12 @@ def narrowed(
         measure_boards([(board, chess.WHITE) for board in boards], list(charms))
         for boards in (kept, [*kept, *inside(tests, sound)], unsound)
     )
-    steps, stays, slips = list[tuple[Question, bool]](), [], []
+    steps, stays, slips = list[tuple[AtLeast, bool]](), [], []
     for column, feature in enumerate(charms):
         # The edges nearest to the kept positions come first, so that a tie goes to the safer test.
         edges = [(edge, True) for edge in range(own[:, column].min(), bad[:, column].min(), -1)]
         edges += [(edge, False) for edge in range(own[:, column].max() + 1, bad[:, column].max() + 1)]
-        steps += [(Question(feature, edge), answer) for edge, answer in edges]
+        steps += [(AtLeast(feature, edge), answer) for edge, answer in edges]
         stays += [(good[:, column] >= edge) == answer for edge, answer in edges]
         slips += [(bad[:, column] >= edge) == answer for edge, answer in edges]
     beam, finished = [_Rule(frozenset(), 1, np.ones(len(good), bool), np.ones(len(bad), bool))], list[_Rule]()
