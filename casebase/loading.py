@@ -6,8 +6,7 @@ from os import PathLike, fspath
 
 from ..cbr.cases.case import Base, Case
 from ..cbr.errors import NOTICES
-from ..cbr.index.induced_scopes import require_own_positions
-from ..cbr.index.own_positions import require_own_men
+from ..cbr.index.own_positions import require_own_men, require_own_positions
 from . import DEFAULT_BASE
 from .formats.files import write_text
 from .formats.folders import SCOPES_FILE, Layer, read_layer

@@ -15,8 +15,8 @@ from ..components.pattern_keys import TREES
 from ..evaluator import Evaluator
 from ..index.compile_base import wings_of
 from ..index.compile_patterns import bare_trees
-from ..index.induced_scopes import failed_tests
 from ..index.measuring import count_terms, measure_boards, passing_each
+from ..index.own_positions import failed_tests
 from ..scopes.conditions import feature_text
 from ..scopes.features import Feature
 from ..scopes.grammar import AllOf, Formula, Test, conjuncts, features_in, holds, mirrored

@@ -7,7 +7,6 @@ of the cases, and it has no place for an author's controls.
 import functools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import chess
@@ -24,12 +23,10 @@ from ..scopes.features import (
     FINE_FEATURES,
     PAWN_FEATURES,
     RELATED_FEATURES,
-    Feature,
     for_both,
     parse_feature,
 )
-from ..scopes.grammar import AtLeast, Test, comparisons_in, features_in, holds, parse_test
-from ..scopes.mirroring import squares_for, turn_test
+from ..scopes.grammar import AtLeast, comparisons_in
 from .first_tests import Steps, first_tests
 from .measuring import measure_boards, measure_samples
 
@@ -38,7 +35,6 @@ NARROW_ENOUGH = 0.03  # of ordinary positions
 _MOST_TESTS = 8
 _CROWD, _COMPANY = 100, 2  # among so many cases, a scope is narrowed until it holds in only so many of their positions
 _MOST_RIVALS = 5000
-_CASES_AT_ONCE = 500
 _LEAST_GUIDES = 20  # ordinary positions at a node, for them to choose its question
 # A player knows a position by its central pawns. The phase and the count of pawns change with the first exchange.
 _TELLING = (
@@ -47,8 +43,6 @@ _TELLING = (
     | dict.fromkeys(FINE_FEATURES, 0.01)
     | dict.fromkeys(("phase", *for_both("pawns")), 0.5)
 )
-
-SQUARES_HINT = ". It passes with the ranks counted from the other side; see `squares`"
 
 _Path = tuple[tuple[AtLeast, bool], ...]
 
@@ -241,39 +235,3 @@ def single_out(
             )
         scopes.append(list(dict.fromkeys(tests + _tests(path))))
     return scopes
-
-
-def _failed(case: Case, other_wing: int, row: NDArray[Any], columns: dict[Feature, int]) -> list[Test]:
-    def value_of(feature: Feature) -> int:
-        return row.item(columns[feature.mirrored() if other_wing else feature])
-
-    return [test for test in case.when or () if not holds(test.formula, value_of)]
-
-
-def failed_tests(
-    cases: Sequence[Case], boards: Sequence[tuple[chess.Board, chess.Color]]
-) -> Iterator[list[list[Test]]]:
-    """Yield the tests of each case that fail on the board beside it, for each wing that the case serves."""
-    for first in range(0, len(cases), _CASES_AT_ONCE):
-        some = cases[first : first + _CASES_AT_ONCE]
-        tests = {test.text: test for case in some for test in case.when or ()}
-        features = list({feature: None for test in tests.values() for feature in features_in(test.formula)})
-        features += [feature.mirrored() for feature in features]
-        columns = {feature: column for column, feature in enumerate(features)}
-        for case, row in zip(some, measure_boards(boards[first : first + _CASES_AT_ONCE], features), strict=True):
-            yield [_failed(case, wing, row, columns) for wing in range(1 + case.mirror)]
-
-
-def require_own_positions(cases: Sequence[Case]) -> None:
-    """Each case's positions must pass its tests, on one wing or, with `mirror`, on the other."""
-    owners = [case for case in cases for _ in case.positions]
-    boards = [(board, case.side) for case in cases for board in case.positions]
-    for case, (board, us), failed in zip(owners, boards, failed_tests(owners, boards), strict=True):
-        if all(failed):
-            text = squares_for(not case.board_squares, failed[0][0].text)
-            turned = replace(case, when=tuple(parse_test(turn_test(test.text)) for test in case.when or ()))
-            hint = "" if us or all(next(failed_tests([turned], [(board, us)]))) else SQUARES_HINT
-            raise InputError(
-                f"{case.source}: the case's own position {board.fen()!r} fails the test {text[:100]!r} "
-                f"with {chess.COLOR_NAMES[us]} as us{hint}"
-            )

@@ -16,7 +16,7 @@ from precedent.cbr.cases.case import Case
 from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.explain.explanation import explain
-from precedent.cbr.index.induced_scopes import failed_tests
+from precedent.cbr.index.own_positions import failed_tests
 from precedent.cbr.scopes.features import BROAD_FEATURES, FILE_FEATURES
 from precedent.cbr.scopes.grammar import parse_test
 from precedent.engine.clock import Limits

@@ -14,7 +14,8 @@ from ...cbr.board.legality import read_move, read_position
 from ...cbr.cases.case import Base, Case
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
-from ...cbr.index.induced_scopes import failed_tests, require_own_positions, single_out
+from ...cbr.index.induced_scopes import single_out
+from ...cbr.index.own_positions import failed_tests, require_own_positions
 from ...cbr.scopes.grammar import parse_test
 from ...cbr.scopes.mirroring import squares_for
 from ...engine.searcher import Searcher

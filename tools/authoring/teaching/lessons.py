@@ -12,8 +12,9 @@ from ....cbr.cases.case import Case
 from ....cbr.codes import DRAWN
 from ....cbr.errors import InputError
 from ....cbr.evaluator import Evaluator
-from ....cbr.index.induced_scopes import require_own_positions, single_out
+from ....cbr.index.induced_scopes import single_out
 from ....cbr.index.measuring import passing
+from ....cbr.index.own_positions import require_own_positions
 from ....cbr.scopes.grammar import formula_of, parse_test
 from ....cbr.scopes.mirroring import squares_for
 from ....engine.lines import Line, best_line
