@@ -144,7 +144,8 @@ def attach_within(owner: Any, inner: Any, **targets: Any) -> None:
     """`attach`, for a struct that lies inside the allocated `owner`."""
     for name, target in targets.items():
         attach(inner, name, target)
-    vars(owner).setdefault("attached_within", []).append(inner)
+    # Keeping `inner`, which refers to `owner`, would make a cycle, and large arrays would wait for the collector.
+    vars(owner).setdefault("attached_within", []).extend(targets.values())
 
 
 def attached(owner: Any, name: str) -> Any:

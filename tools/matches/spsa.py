@@ -5,7 +5,6 @@ in the other, at random, and afterwards all of them move a little toward the win
 """
 
 import functools
-import gc
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
@@ -76,7 +75,6 @@ def play_trial(trial: Perturbation) -> tuple[int, int]:
     """The trial's number, and the first copy's wins less its losses."""
     loaded = _loaded(trial.base)
     base, engines = loaded.base, {}
-    gc.collect()  # the last trial's tables are large, and lie in cycles
     for name, values in zip(("plus", "minus"), trial.copies, strict=True):
         margins = {key: value for key, value in values.items() if key not in COMPONENTS}
         unscaled = values.keys().isdisjoint(COMPONENTS)
