@@ -3,7 +3,8 @@
 import math
 import threading
 import time
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import chess
 
@@ -15,6 +16,8 @@ _MOVES_AHEAD = 60  # for which that is kept in hand
 _FIRST_SHARE, _LAST_SHARE = 0.022, 0.056  # of the clock, for one move early in the game and late in it
 _SUDDEN_DEATH_SHARE = 0.032
 _OVERRUN = 6  # times what a move deserves; in a dead draw, one iteration can outlast any clock
+# A forced move is searched only for its score, on which bots resign and referees adjudicate.
+_FORCED_SHARE, _FORCED_SECONDS = 0.2, 0.1
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,11 @@ class Clock:
     def stopped(self) -> bool:
         return bool(self.signal.stop)
 
+    def narrow(self, moves: Sequence[chess.Move] = (), nodes: int | None = None) -> None:
+        """Before the search begins, hold it to these first moves, or to no more than so many nodes."""
+        most = min((count for count in (nodes, self.limits.nodes) if count is not None), default=None)
+        self.limits = replace(self.limits, root_moves=tuple(moves) or self.limits.root_moves, nodes=most)
+
     def run(self) -> None:
         """Start counting: at once, or when the move pondered on has been played."""
         self._started = time.perf_counter()
@@ -125,6 +133,6 @@ class Clock:
         """Whether to begin another iteration, where the move deserves `factor` times the usual time."""
         if self._target == math.inf:
             return True
-        deserved = 0.0 if forced else self._target * factor
+        deserved = min(_FORCED_SHARE * self._target, _FORCED_SECONDS) if forced else self._target * factor
         self._cut_off = min(_OVERRUN * deserved, self._most)
         return self._started == math.inf or self.elapsed < deserved

@@ -13,6 +13,7 @@ MAX_DEPTH = 6
 _VALUES = (0, 100, 320, 330, 500, 950, 0)
 _WIDE_CENTRE = 0x00003C3C3C3C0000
 _TIME_FACTOR = 0.6  # of the usual time, since each iteration takes several times as long as the last
+_CAPTURES, _GLANCE_CAPTURES = 4, 2  # plies of captures at the end of a line
 
 
 class _OutOfTime(Exception):
@@ -31,8 +32,8 @@ def _evaluate(board: chess.Board) -> int:
 
 
 class _Search:
-    def __init__(self, board: chess.Board, must_stop: Callable[[], bool]) -> None:
-        self.board, self.must_stop, self.nodes = board.copy(stack=100), must_stop, 0
+    def __init__(self, board: chess.Board, must_stop: Callable[[], bool], captures: int) -> None:
+        self.board, self.must_stop, self.captures, self.nodes = board.copy(stack=100), must_stop, captures, 0
 
     def ordered(self, moves: list[chess.Move]) -> list[chess.Move]:
         def promise(move: chess.Move) -> int:
@@ -67,7 +68,7 @@ class _Search:
         if depth > 0:
             return self.best(self.ordered(list(board.legal_moves)), alpha, beta, depth, ply)
         alpha = max(alpha, _evaluate(board))
-        captures = list(board.generate_legal_captures()) if alpha < beta and depth > -4 else []
+        captures = list(board.generate_legal_captures()) if alpha < beta and depth > -self.captures else []
         return self.best(self.ordered(captures), alpha, beta, depth, ply)
 
 
@@ -83,9 +84,9 @@ def fallback_search(
         spent = limits.nodes is not None and search.nodes > limits.nodes
         return clock.stopped or spent or time.perf_counter() > deadline or relieved()
 
-    search = _Search(board, must_stop)
+    search = _Search(board, must_stop, _CAPTURES)
     moves = search.ordered([move for move in legal if move in limits.root_moves] or legal)
-    best = Variation((moves[0],), _evaluate(board), 0)
+    best = None
     for depth in range(1, min(max(limits.depth or MAX_DEPTH, 1), MAX_DEPTH) + 1):
         try:
             score, line = search.best(moves, -INFINITE, INFINITE, depth, 0)
@@ -96,4 +97,7 @@ def fallback_search(
         report(Result((best,), search.nodes, clock.elapsed, depth))
         if best.mate or not clock.has_time_for_more(_TIME_FACTOR, len(moves) == 1):
             break
+    if best is None:  # even with no time, a move that has not been looked at may give away the queen
+        score, line = _Search(board, bool, _GLANCE_CAPTURES).best(moves, -INFINITE, INFINITE, 1, 0)
+        best = Variation(tuple(line), score, 1)
     return Result((best,), search.nodes, clock.elapsed, best.depth)

@@ -14,6 +14,7 @@ class Variation:
     score: int  # for the side to move
     depth: int
     at_least: bool = False  # the search was stopped knowing only that the score is this or better
+    drawn: bool = False  # the tablebases have proved a draw
 
     @property
     def mate(self) -> int | None:

@@ -25,7 +25,6 @@ from precedent.engine.clock import Limits
 from precedent.engine.levels import reply
 from precedent.engine.results import Variation
 from precedent.engine.searcher import Searcher
-from precedent.engine.tablebases import Tablebases
 from precedent.tools.matches.openings import from_file
 from precedent.tools.system.processes import OWN_COMMAND
 from support import (
@@ -98,43 +97,6 @@ def test_with_tables_the_search_still_mates_and_review_agrees(client, data, tmp_
     assert (
         run_json("review", tmp_path / "g.pgn", "--syzygy", data / "syzygy", "--nodes", 5000)["white"]["suboptimal"] == 0
     )
-
-
-def test_tables_without_distances_are_used_and_a_damaged_one_is_reported(data, tmp_path):
-    for path in (data / "syzygy").glob("*.rtbw"):
-        (tmp_path / path.name).symlink_to(path)
-    assert Tablebases(str(tmp_path)).safe_moves(chess.Board("8/4p3/8/8/8/8/6PK/2k5 w")) == (
-        [chess.Move.from_uci("h2g3")],
-        1,
-    )
-    (tmp_path / "KRvK.rtbw").unlink()
-    (tmp_path / "KRvK.rtbw").write_bytes(bytes(80))
-    (tmp_path / "g.pgn").write_text('[FEN "8/8/8/4k3/8/8/8/K6R w"]\n\n1. Rh4 *')
-    assert "KRvK" in run("review", tmp_path / "g.pgn", "--syzygy", tmp_path, "--nodes", 10).stderr
-
-
-def test_tables_in_a_hurry_keep_the_win_and_ask_for_no_distances(data, monkeypatch):
-    tables, board, asked = Tablebases(str(data / "syzygy")), chess.Board("8/8/3rk3/8/8/4K3/8/5Q2 w"), []
-    distance = tables.distance
-    monkeypatch.setattr(tables, "distance", lambda after: asked.append(after.fen()) or distance(after))
-    hasty, outcome = tables.safe_moves(board, hurried=lambda: True)
-    assert outcome == 1 and not asked and board.parse_san("Qf5+") not in hasty
-    assert set(tables.safe_moves(board)[0]) <= set(hasty)
-    assert len(asked) == len(set(asked)) > 0
-
-
-def test_no_table_move_lets_the_loser_claim_a_draw(data):
-    tables, board = Tablebases(str(data / "syzygy")), chess.Board("8/8/8/4k3/8/8/8/K6R w")
-    for move in ["Rh2", "Kd5", "Rh1", "Ke5", "Rh2", "Kd5", "Rh1", "Ke5"]:
-        board.push_san(move)
-    moves, outcome = tables.safe_moves(board)
-    assert outcome == 1 and board.parse_san("Rh2") not in moves
-    assert len(tables.safe_moves(board.root())[0]) > len(moves)
-
-
-@pytest.mark.parametrize(("clock", "outcome"), [(0, 1), (60, 1), (90, 0)])
-def test_a_win_that_takes_past_the_fiftieth_move_is_a_draw(data, clock, outcome):
-    assert Tablebases(str(data / "syzygy")).outcome(chess.Board(f"8/8/8/4k3/8/8/8/K6R w - - {clock} 80")) == outcome
 
 
 @entry

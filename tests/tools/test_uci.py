@@ -206,6 +206,22 @@ def test_tablebases_and_books(client, data):
     )
     lines = client.go("startpos moves d2d4 d7d5 c2c4", "depth 5")
     assert (lines[0], best(lines)) == ("info string book move", "e7e5")
+    assert lines[-2].startswith("info depth 5 ") and " score cp -" in lines[-2]
+
+
+def test_every_line_in_the_tables_has_its_true_score(client, data):
+    client.send(f"setoption name SyzygyPath value {data / 'syzygy'}", "setoption name MultiPV value 9")
+    lines = client.go("fen 8/8/8/3k4/8/8/3PK3/8 w - - 0 1", "depth 1")
+    scores = re.findall(r"score cp (\S+)", "\n".join(lines[-10:]))
+    assert scores == ["20000"] + ["0"] * 8 and best(lines) == "e2d3"
+
+
+def test_a_missing_table_does_not_stop_a_promotion(client, data, tmp_path):
+    for name in ("KBPvK", "KPvK", "KBvK", "KQvK"):
+        for path in (data / "syzygy").glob(f"{name}.*"):
+            (tmp_path / path.name).symlink_to(path)
+    client.send(f"setoption name SyzygyPath value {tmp_path}")
+    assert best(client.go("fen 8/6P1/8/3k4/8/8/1B6/K7 w", "depth 8")) == "g7g8q"
 
 
 @pytest.mark.parametrize(

@@ -130,9 +130,9 @@ def _grade(tables: Tablebases | None, before: Moment, move: chess.Move, after: M
     """The tables measure the way to the next capture or pawn move, so a move on the way to mate is no worse."""
     if tables is None or not (found := tables.best_moves(before.board)):
         return None
-    outcome, mate, left = tables.outcome(after.board), before.line.variation.mate, after.line.variation.mate
+    merit, mate, left = tables.merit(after.board), before.line.variation.mate, after.line.variation.mate
     keeps_mate = bool(mate and left and 0 < -left < mate)
-    return Grade(found[0], move in found[0] or keeps_mate, outcome is not None and -outcome < found[1])
+    return Grade(found[0], move in found[0] or keeps_mate, merit is not None and merit.outcome < found[1])
 
 
 def _searched(searcher: Searcher, board: chess.Board, nodes: int) -> Line:

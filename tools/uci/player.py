@@ -28,7 +28,7 @@ from ...engine.fallback import fallback_search
 from ...engine.levels import level_for
 from ...engine.results import Result, Variation
 from ...engine.searcher import Searcher
-from ...engine.tablebases import Tablebases
+from ...engine.tablebases import Tablebases, Verdict
 from ..reports.explanations import choice_words, explanation_text
 from ..system.warming import compile_elsewhere, is_warm, warm_up
 from .options import FIRST_BASE, OPTIONS, Option, Value, find_option
@@ -38,6 +38,7 @@ from .protocol import Go, info_lines
 _LOAD_SECONDS = 8  # the longest wait for a compiled kernel to load
 _FALLBACK_SECONDS = 2
 _REHEARSAL_DEPTH = 4
+_BOOK_NODES = 20_000  # for the score of a book move
 _TABLES_SHARE = 0.5  # of a move's time, for looking up distances
 _QUIET_SECONDS = 0.02  # iterations that end sooner than this are not worth a line each, on a clock
 
@@ -47,6 +48,21 @@ def _repeats(board: chess.Board, move: chess.Move) -> bool:
     after = board.copy(stack=100)
     after.push(move)
     return after.can_claim_threefold_repetition()
+
+
+def _by_the_tables(result: Result, verdict: Verdict) -> Result:
+    """Give each line the score that the tables know for its first move, unless the search has found a mate."""
+
+    def scored(line: Variation) -> Variation:
+        merit = verdict.merits.get(line.moves[0])
+        if line.mate or not merit:
+            return line
+        return replace(line, score=merit.outcome * MAX_SCORE, at_least=False, drawn=merit.outcome == 0)
+
+    lines = list(map(scored, result.variations))
+    if not result.choice:
+        lines.sort(key=lambda line: -line.score)
+    return replace(result, variations=tuple(lines), tablebase_hits=len(verdict.merits))
 
 
 @dataclass(frozen=True)
@@ -200,40 +216,35 @@ class UciPlayer:
         for line in explanation_text(explain(searcher.evaluator, board)).splitlines():
             tell(line)
 
-    def _book_move(self, board: chess.Board, go: Go) -> Result | None:
+    def _book_move(self, board: chess.Board, go: Go) -> chess.Move | None:
         usable = self._book and self.options["OwnBook"] and not go.infinite and not go.limits.root_moves
         entries = list(self._book.find_all(board)) if self._book and usable else []
         entries = [entry for entry in entries if not _repeats(board, entry.move)]
-        if not entries:
-            return None
-        tell("book move")
-        return Result((Variation((random.choices(entries, [entry.weight for entry in entries])[0].move,), 0, 0),))
+        return random.choices(entries, [entry.weight for entry in entries])[0].move if entries else None
 
-    def choose(self, board: chess.Board, go: Go, clock: Clock) -> tuple[Result, Callable[[Result], None]]:
-        """The move to play, and the means of reporting it."""
-        options, outcome = self.options, None
+    def choose(self, board: chess.Board, go: Go, clock: Clock) -> Result:
+        """The move to play. Its line has been reported."""
+        options, tables = self.options, None if self.options["UCI_LimitStrength"] else self._tablebases
+        verdict = tables.verdict(board, partial(clock.has_used, _TABLES_SHARE)) if tables else None
+        if from_book := self._book_move(board, go):
+            tell("book move")
+            clock.narrow(moves=[from_book], nodes=_BOOK_NODES)
+        elif verdict and not go.limits.root_moves and options["MultiPV"] == 1:
+            clock.narrow(moves=verdict.safe)
 
-        def report(result: Result) -> None:
+        def report(result: Result) -> Result:
             extra = f" hashfull {self._searcher.hash_permille}" if self._searcher and result.seconds > 1 else ""
-            if outcome is not None:
-                known = tuple(v if v.mate else replace(v, score=outcome * MAX_SCORE) for v in result.variations)
-                result = replace(result, variations=known, tablebase_hits=board.legal_moves.count())
+            result = _by_the_tables(result, verdict) if verdict else result
             shown = replace(result, variations=result.variations[: options["MultiPV"]])
-            say(*info_lines(shown, board, options["UCI_ShowWDL"], extra, drawn=outcome == 0))
+            say(*info_lines(shown, board, options["UCI_ShowWDL"], extra))
+            return result
 
         def progress(result: Result) -> None:
             if go.limits.remaining is None or result.seconds > _QUIET_SECONDS:
                 report(result)
 
-        if from_book := self._book_move(board, go):
-            return from_book, report
-        analysing = go.limits.root_moves or options["MultiPV"] > 1
-        tables, hurried = self._tablebases, partial(clock.has_used, _TABLES_SHARE)
-        if tables and not analysing and (perfect := tables.safe_moves(board, hurried)):
-            clock.limits, outcome = replace(clock.limits, root_moves=tuple(perfect[0])), perfect[1]
         # Once the position is in the tables, every line would score alike, and the search could make no progress.
-        ahead = tables if tables and not tables.covers(board) else None
-        return self._search(board, go, clock, progress, ahead), report
+        return report(self._search(board, go, clock, progress, None if verdict else tables))
 
     def _search(
         self, board: chess.Board, go: Go, clock: Clock, progress: Callable[[Result], None], tables: Tablebases | None
@@ -250,7 +261,6 @@ class UciPlayer:
             if not held or clock.stopped or not (searcher := self.get_ready(0)):
                 return result
         searcher.contempt = self.options["Contempt"]
-        tables = None if self.options["UCI_LimitStrength"] else tables
         searcher.set_tablebases(tables.outcome if tables else None, tables.most_men if tables else 0)
         if not self.options["UCI_LimitStrength"]:
             result = searcher.search(board, clock, self.options["MultiPV"], progress)

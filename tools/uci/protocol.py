@@ -106,8 +106,7 @@ def parse_go(words: list[str], board: chess.Board) -> Go:
     return Go(limits, infinite, "ponder" in words, tuple(complaints[:5]))
 
 
-def info_lines(result: Result, board: chess.Board, show_wdl: bool, extra: str = "", drawn: bool = False) -> list[str]:
-    """`drawn` says that the tablebases have proved a draw."""
+def info_lines(result: Result, board: chess.Board, show_wdl: bool, extra: str = "") -> list[str]:
     speed = round(result.nodes / max(result.seconds, 1e-3))
     extra += f" tbhits {result.tablebase_hits}" if result.tablebase_hits else ""
     effort = f"nodes {result.nodes} nps {speed}{extra} time {round(result.seconds * 1000)}"
@@ -117,7 +116,7 @@ def info_lines(result: Result, board: chess.Board, show_wdl: bool, extra: str = 
         score = f"cp {centipawns}" if variation.mate is None else f"mate {variation.mate}"
         score += " lowerbound" if variation.at_least else ""
         if show_wdl:
-            score += " wdl 0 1000 0" if drawn else " wdl {} {} {}".format(*wdl(variation.score, board))
+            score += " wdl 0 1000 0" if variation.drawn else " wdl {} {} {}".format(*wdl(variation.score, board))
         moves = f" pv {' '.join(move.uci() for move in variation.moves)}" if variation.moves else ""
         depths = f"depth {variation.depth} seldepth {max(result.deepest, variation.depth)}"
         lines.append(f"info {depths} multipv {rank} score {score} {effort}{moves}")

@@ -159,9 +159,7 @@ class Session:
         # Even if the search fails, the client must get a legal move.
         answer = f"bestmove {next(iter(order.go.limits.root_moves or board.legal_moves), '(none)')}"
         try:
-            result, report = self._player.choose(board, order.go, order.clock)
-            report(result)
-            answer = best_move_line(result)
+            answer = best_move_line(self._player.choose(board, order.go, order.clock))
         except Exception as error:
             complain(error)
         finally:
