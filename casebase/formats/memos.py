@@ -1,18 +1,17 @@
 """What was found when a large base was last read, so that its unchanged files need not be parsed and checked again.
 
-A memo is a cache, keyed on the files' bytes. It is plain JSON, and one that is missing or damaged only costs time.
+A memo is a cache, keyed on the files' bytes. One that is missing or damaged only costs time.
 """
 
 import contextlib
 import functools
 import hashlib
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from ...cbr.native.cache import cache_folder
-from .files import write_bytes
+from .cached import keep, recall
 
 LEAST_CASES = 200  # below which reading afresh is quick enough
 
@@ -34,8 +33,7 @@ class Memo:
         self._path, self._old, self._new = None, dict[str, Any](), dict[str, Any]()
         if cases >= LEAST_CASES:
             self._path = cache_folder() / "memos" / f"{key_of(bytes(folder.resolve()))}-{topic}.json"
-            with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
-                self._old = dict(json.loads(self._path.read_bytes())[str(_readers_stamp())])
+            self._old = (recall(self._path) or {}).get(str(_readers_stamp()), {})
 
     def get(self, key: str) -> Any:
         if key in self._old:
@@ -50,5 +48,4 @@ class Memo:
         """Only what has been asked for or put is kept."""
         if self._path and self._new.keys() - self._old.keys():
             with contextlib.suppress(OSError):
-                self._path.parent.mkdir(parents=True, exist_ok=True)
-                write_bytes(self._path, json.dumps({_readers_stamp(): self._new}).encode())
+                keep(self._path, {_readers_stamp(): self._new})

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import json
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 import chess
 
 from ...casebase.editing.drafting import position_text
-from ...casebase.formats.files import write_text
+from ...casebase.formats.cached import keep, recall
 from ...casebase.formats.folders import read_layer
 from ...casebase.formats.locations import find_base
 from ...casebase.games import pgn
@@ -26,7 +25,7 @@ from ..system.identity import digest
 from ..system.parallel import Pool
 from .reviews import ReviewedMove, review_game
 
-_FORMAT = 3  # of the cached findings
+_FORMAT = 4  # of the cached findings
 NO_OPENING = "another opening"
 
 
@@ -87,13 +86,12 @@ def decisions_in(game: chess.Board, searcher: Searcher, revision: str, nodes: in
     """`revision` is that of the searcher's base."""
     key = digest((_FORMAT, revision, nodes, position_text(game.root()), list(map(str, game.move_stack))))
     path = cache_folder() / "reviews" / f"{key}.json"
-    with contextlib.suppress(OSError, ValueError, TypeError):
-        return [Decision(**each) for each in json.loads(path.read_bytes())]
+    if kept := recall(path):
+        return [Decision(**each) for each in kept]
     steps, opening = review_game(game, searcher, nodes, None, None, lambda _: None), opening_of(game)
     decisions = [_decision(step, opening.name if opening else NO_OPENING) for step in steps]
     with contextlib.suppress(OSError):  # which costs only the chance to resume
-        path.parent.mkdir(exist_ok=True)
-        write_text(path, json.dumps([asdict(each) for each in decisions]))
+        keep(path, [asdict(each) for each in decisions])
     return decisions
 
 
