@@ -1,9 +1,25 @@
-"""Other people's text, made safe to show."""
+"""Other people's text, made safe to show or to store."""
+
+import re
+
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_JOINERS = "\u200c\u200d"  # which are part of the spelling in Persian and in Indian scripts
+
+
+def storable(text: str) -> str:
+    """Put a space for line ends and control codes. All else stays, such as the figurines of a chess font."""
+    return _CONTROL.sub(" ", text)
+
+
+def paragraphs(text: str) -> str:
+    """Storable, with single spaces, and with one blank line between paragraphs."""
+    parts = (" ".join(storable(part).split()) for part in re.split(r"\n[^\S\n]*+\n", text))
+    return "\n\n".join(filter(None, parts))
 
 
 def printable(text: str) -> str:
     """Put a space for anything that could end a line or steer a terminal."""
-    return text if text.isprintable() else "".join(character if character.isprintable() else " " for character in text)
+    return text if text.isprintable() else "".join(c if c.isprintable() or c in _JOINERS else " " for c in text)
 
 
 def harmless(text: str) -> str:

@@ -9,7 +9,6 @@ _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Other pages must be named. A few names do not tell the Central European, Baltic or Asian ones from the Western one,
 # which is PGN's own, so with those among the choices Western games are misread.
 _CODE_PAGES = ("cp1252", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256")
-_LONG_ASCII = re.compile(rb"[\x01-\x7f]{34,}")
 
 
 def decoded(data: bytes, code_page: str | None = None) -> tuple[str, str]:
@@ -19,14 +18,17 @@ def decoded(data: bytes, code_page: str | None = None) -> tuple[str, str]:
     """
     import chardet
 
-    # A game's moves would outweigh its Russian names. An even number of bytes is cut, so that UTF-16 stays in step.
-    sample = _LONG_ASCII.sub(lambda run: run[0][:16] + run[0][-16 - len(run[0]) % 2 :], data)
     pages = (code_page,) if code_page else _CODE_PAGES
     found = chardet.detect(
-        sample, include_encodings=_UNICODE + pages, max_bytes=len(sample) + 1, no_match_encoding=pages[0]
+        data, include_encodings=_UNICODE + pages, max_bytes=len(data) + 1, no_match_encoding=pages[0]
     )
     encoding = found["encoding"] or pages[0]
     return data.decode(encoding, "replace"), encoding
+
+
+def is_code_page(data: bytes, encoding: str) -> bool:
+    """Whether these bytes, which `decoded` read in that encoding, are something other than Unicode."""
+    return not data.isascii() and not encoding.lower().startswith("utf")
 
 
 def decode(data: bytes) -> str:
@@ -59,6 +61,6 @@ def read_text(path: Path, limit: int) -> str:
     if len(data) > limit:
         raise InputError(f"{path}: larger than the limit of {limit:,} bytes")
     text, encoding = decoded(data)
-    if not data.isascii() and not encoding.lower().startswith("utf"):
+    if is_code_page(data, encoding):
         NOTICES.warning(f"{path}: is not Unicode, and was read as {encoding}; if that is wrong, save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -15,6 +15,7 @@ import chess
 
 from ...cbr.board.legality import PLAIN_DASHES, read_fen, read_move
 from ...cbr.errors import NOTICES, InputError
+from ..formats.safe_text import paragraphs
 from .epd import white_points
 from .skips import Skips
 from .streams import encoding_hint, read_lines
@@ -24,6 +25,11 @@ MAX_WORDS = 20_000
 _LONGEST_WORD = 100
 MAX_NOTES = 2_000_000  # characters of comments and variations in one game
 MAX_TAG_BYTES = 100_000  # of all one game's tags
+MOST_NESTING = 100  # of side lines inside side lines
+RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
+NO_MOVES = ("e.p.", "ep", "*", *RESULTS.values())  # words that may stand among the moves of a side line
+_NULL_MOVES = ("--", "Z0", "@@@@")
+_TOO_MANY_NOTES = f"its comments and variations are longer than the limit of {MAX_NOTES:,} characters"
 _ROSTER = ("Event", "Site", "Date", "Round", "White", "Black", "Result")
 _KNOWN_TAGS = {name.lower(): name for name in (*_ROSTER, "FEN", "SetUp", "Variant")}
 _QUOTES = '"\u201c\u201d\u201e\u00ab\u00bb'
@@ -110,7 +116,7 @@ class GameText:
     def note(self, token: str) -> None:
         self.note_size += len(token) + 1
         if self.note_size > MAX_NOTES:
-            self.fault = f"its comments and variations are longer than the limit of {MAX_NOTES:,} characters"
+            self.fault = _TOO_MANY_NOTES
         else:
             self.notes.setdefault(len(self.words), []).append(token)
 
@@ -128,19 +134,25 @@ class Game:
         return " ".join(token[1:-1] for token in split_notes(self.notes.get(ply, []))[0] if token[0] == "{")
 
 
-def split_notes(tokens: list[str]) -> tuple[list[str], list[list[str]]]:
-    """A move's own comments and glyphs, and the tokens inside each variation."""
-    own, variations, depth = [], [], 0
+def grouped_notes(tokens: list[str]) -> list[str | list[str]]:
+    """A move's own comments and glyphs, in order, with a list for the tokens inside each variation."""
+    groups, inside, depth = list[str | list[str]](), list[str](), 0
     for token in tokens:
         depth -= token == ")"
         if depth:
-            variations[-1].append(token)
+            inside.append(token)
         elif token == "(":
-            variations.append([])
+            groups.append(inside := [])
         elif token != ")":
-            own.append(token)
+            groups.append(token)
         depth += token == "("
-    return own, variations
+    return groups
+
+
+def split_notes(tokens: list[str]) -> tuple[list[str], list[list[str]]]:
+    """A move's own comments and glyphs, and the tokens inside each variation."""
+    groups = grouped_notes(tokens)
+    return [each for each in groups if isinstance(each, str)], [each for each in groups if isinstance(each, list)]
 
 
 def _glyph_tokens(glyphs: str) -> Iterator[str]:
@@ -152,6 +164,11 @@ def word_parts(word: str) -> tuple[str, list[str]]:
     """The move, if the word holds one, and its glyphs."""
     _, move, glyphs = cast(re.Match[str], _PARTS.fullmatch(word[:_LONGEST_WORD])).groups()
     return move, list(_glyph_tokens(glyphs))
+
+
+def read_side_move(board: chess.Board, text: str) -> chess.Move:
+    """A side line may pass, to show a threat."""
+    return chess.Move.null() if text in _NULL_MOVES and not board.is_check() else read_move(board, text)
 
 
 def first_move(variation: list[str]) -> tuple[str, list[str]]:
@@ -246,14 +263,18 @@ class _Splitter:
 
     def finish(self) -> Iterator[GameText]:
         if self.game:
+            self.game.fault = self.game.fault or self.loose.fault
             for token in self.loose.notes.get(0, []):
                 self.game.note(token)
         yield from self.close()
 
-    def keep_comment(self, text: str) -> None:
+    def keep_comment(self, text: str, is_whole: bool = True) -> None:
         between_games = self.game is None or (self.game.ending and self.after_blank)
-        if words := text.split():
-            (self.loose if between_games or not self.game else self.game).note(f"{{{' '.join(words)}}}")
+        owner = self.loose if between_games or not self.game else self.game
+        if not is_whole:
+            owner.fault = _TOO_MANY_NOTES
+        elif words := paragraphs(text):
+            owner.note(f"{{{words}}}")
 
     def is_next_games(self, name: str, value: str | None) -> bool:
         """A game may have neither moves nor a result, and some sites write one game's tag twice."""
@@ -279,7 +300,8 @@ class _Splitter:
                 self.spaced_tags = self.after_blank
             if value is None:
                 game.fault = f"its {name} tag on line {line} is never closed"
-            game.tag(name, value or "")
+            # A position that was copied from EPD may bring its semicolon.
+            game.tag(name, (value or "").rstrip("; ") if name == "FEN" else value or "")
             self.after_blank, self.bare_fen = False, ""
         return place
 
@@ -294,7 +316,7 @@ class _Splitter:
             self.comment_size += len(inside)
             place = len(inside + closed)
             if closed:
-                self.keep_comment(" ".join(self.comment))
+                self.keep_comment("".join(self.comment), self.comment_size <= MAX_NOTES)
                 self.comment = None
         elif text.startswith("%"):
             return  # an escaped line

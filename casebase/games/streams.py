@@ -15,6 +15,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from itertools import groupby, islice, pairwise
 from pathlib import Path
 from typing import IO, Any
@@ -22,7 +23,7 @@ from typing import IO, Any
 import zstandard
 
 from ...cbr.errors import NOTICES, InputError
-from ..formats.text import decoded, describe
+from ..formats.text import decoded, describe, is_code_page
 
 MAX_LINE = 1_000_000
 MAX_UNPACKED = 200_000_000
@@ -38,6 +39,7 @@ _BEFORE_RECORD = re.compile(
     rb"\S\s*+(?=\[Event |\xef\xbb\xbf\[|(?<=[\r\n])(?:[1-8a-rB-R]{1,8}/){3})"
     rb"|[^\]\s]\s*+(?<=[\r\n])(?=\[[A-Za-z]{3,} |1\. ?[a-hN]\w+ )"
 )
+_READING: ContextVar[tuple[str | None, list[str]]] = ContextVar("reading")
 
 
 def inner_suffix(path: Path) -> str:
@@ -155,7 +157,23 @@ def checked_encoding(name: str) -> str:
     return encoding
 
 
+@contextmanager
+def reading_as(name: str) -> Iterator[list[str]]:
+    """In this thread, read what is not Unicode in the named code page or, given no name, guess.
+
+    Whatever had to be assumed is added to the list as a sentence, for the caller to show.
+    """
+    assumed: list[str] = []
+    token = _READING.set((checked_encoding(name) if name else None, assumed))
+    try:
+        yield assumed
+    finally:
+        _READING.reset(token)
+
+
 def given_encoding() -> str | None:
+    if reading := _READING.get(None):
+        return reading[0]
     given = os.environ.get(ENCODING_VARIABLE)
     return checked_encoding(given) if given else None
 
@@ -165,17 +183,11 @@ def encoding_hint() -> str:
     return f" when read with --encoding {given}" if (given := given_encoding()) else ""
 
 
-def _is_code_page(piece: bytes, text: str, encoding: str) -> bool:
-    return not encoding.lower().startswith("utf") and not piece.isascii() and "\0" not in text
-
-
-def is_guessed(path: Path, suffixes: tuple[str, ...]) -> bool:
-    """Whether any of the file is read in a code page that nobody named. A pipe cannot be read again to see."""
-    if given_encoding() or not path.is_file():
-        return not given_encoding()
-    with _contents(path, suffixes) as contents:
-        pieces = (piece for content in contents for piece in _pieces(content) if not piece.isascii())
-        return any(_is_code_page(piece, *decoded(piece)) for piece in pieces)
+def _tell(path: Path, assumption: str) -> None:
+    if reading := _READING.get(None):
+        reading[1].append(assumption)
+    else:
+        NOTICES.warning(f"{path}: {assumption}; if that is wrong, name the code page with --encoding")
 
 
 def _texts(path: Path, content: IO[bytes]) -> Iterator[str]:
@@ -189,14 +201,12 @@ def _texts(path: Path, content: IO[bytes]) -> Iterator[str]:
                 f"{path}: is not in {given}, which --encoding names; leave that out, or name a code page such as cp1250"
             )
         lost = text.count("\ufffd") > piece.count("\ufffd".encode()) and "\0" not in text
-        guessed = not given and _is_code_page(piece, text, encoding)
+        guessed = not given and is_code_page(piece, encoding) and "\0" not in text
         if (lost or guessed) and encoding not in told:
             told.add(encoding)
             sample = next((line for line in text.splitlines() if not line.isascii()), "").strip()
-            NOTICES.warning(
-                f"{path}: what is not Unicode was read as {encoding}{', which lacks some of its bytes' * lost}, "
-                f"as in {sample[:60]!r}; if that is wrong, name the code page with --encoding"
-            )
+            lacking = ", which lacks some of its bytes" * lost
+            _tell(path, f"what is not Unicode was read as {encoding}{lacking}, as in {sample[:60]!r}")
         yield text
 
 

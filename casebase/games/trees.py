@@ -8,13 +8,11 @@ from dataclasses import dataclass, field
 
 import chess
 
-from ...cbr.board.legality import read_move
 from ...cbr.errors import InputError
-from .pgn import Game, Notes, word_parts
-from .recording import game_text
+from .pgn import MOST_NESTING, NO_MOVES, Game, Notes, read_side_move, word_parts
+from .recording import game_text, tags_of
 
-MOST_MOVES, MOST_NESTING = 5000, 100  # in all the lines together, and of side lines inside side lines
-_NULL_MOVES = ("--", "Z0", "@@@@")
+MOST_MOVES = 5000  # in all the lines together
 
 
 @dataclass(eq=False)
@@ -74,7 +72,7 @@ class Tree:
         board, parent = self.start.copy(), self.root
         for ply, node in enumerate(self.root.main_line(), 1):
             notes[ply - 1] += (f"{{{text}}}" for text in node.preface)
-            notes[ply] = [*_own_tokens(node), *_side_lines(board, parent)]
+            notes[ply] = [*_own_tokens(node), *_side_lines(parent)]
             board.push(node.move)
             parent = node
         return game_text(board, self.tags, notes)
@@ -88,17 +86,14 @@ def _own_tokens(node: MoveNode) -> list[str]:
     return [*node.glyphs, *(f"{{{text}}}" for text in node.comments if text)]
 
 
-def _side_lines(board: chess.Board, parent: MoveNode) -> Iterator[str]:
+def _side_lines(parent: MoveNode) -> Iterator[str]:
     for first in parent.children[1:]:
-        line, above, is_numbered = board.copy(stack=False), MoveNode(), True
+        above = MoveNode()
         yield "("
         for node in (first, *first.main_line()):
             yield from (f"{{{text}}}" for text in node.preface)
-            yield from [f"{line.fullmove_number}{'.' if line.turn else '...'}"] * (line.turn or is_numbered)
-            yield line.san(node.move)
-            yield from (after := [*_own_tokens(node), *_side_lines(line, above)])
-            line.push(node.move)
-            above, is_numbered = node, any(token[0] != "$" for token in after)
+            yield from [node.move.uci() if node.move else "--", *_own_tokens(node), *_side_lines(above)]
+            above = node
         yield ")"
 
 
@@ -113,8 +108,7 @@ class _Place:
 
 
 def _read_move(place: _Place, text: str) -> None:
-    is_null = text in _NULL_MOVES and not place.board.is_check()
-    move = chess.Move.null() if is_null else read_move(place.board, text)
+    move = read_side_move(place.board, text)
     place.board.push(move)
     # A side line may repeat the move that it replaces, to go on differently. The two then become one.
     place.parent, place.node = place.node, place.node.child(move)
@@ -141,14 +135,14 @@ def _read_notes(main: _Place, tokens: Sequence[str]) -> None:
             place.node.note(token)
         else:
             move, glyphs = word_parts(token)
-            if move and move not in ("e.p.", "ep", "*", "1-0", "0-1", "1/2-1/2"):
+            if move and move not in NO_MOVES:
                 _read_move(place, move)
             for glyph in glyphs:
                 place.node.note(glyph)
 
 
 def tree_of(game: Game) -> Tree:
-    tree = Tree(game.board.root(), ({"Result": game.ending} if game.ending else {}) | game.tags)
+    tree = Tree(game.board.root(), tags_of(game))
     if len(game.board.move_stack) > MOST_MOVES or sum(map(len, game.notes.values())) > 10 * MOST_MOVES:
         raise _too_large()
     place = _Place(game.board.root(), None, tree.root)

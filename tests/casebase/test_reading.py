@@ -56,8 +56,9 @@ def moves_of(games):
 @pytest.mark.parametrize("end", ["\n\n", "\r\n", ""])
 def test_one_games_bytes_spoil_no_others(read, notices, end):
     # The padding puts games on both sides of the ends of the blocks in which a file is read.
-    games = [(GAME.format(name).replace("e5", f"e5 {{{'x ' * 2000}}}").strip() + end).encode(e) for name, e in NAMES]
-    assert [game.tags["White"] for game in read(b"".join(games) * 10)] == [name for name, _ in NAMES] * 10
+    padding = (PLAIN.replace("e5", f"e5 {{{'x ' * 2000}}}").strip() + end).encode()
+    games = [(GAME.format(name).strip() + end).encode(encoding) + padding for name, encoding in NAMES]
+    assert [game.tags["White"] for game in read(b"".join(games) * 10)[::2]] == [name for name, _ in NAMES] * 10
     assert len(notices) == 4 and "Windows-1251" in notices[1] and "--encoding" in notices[1]
 
 

@@ -1,7 +1,5 @@
 """`review` and `play`."""
 
-import shlex
-
 import chess.pgn
 from click.testing import CliRunner
 from precedent.casebase.games.pgn import read_game
@@ -50,7 +48,7 @@ def test_a_review_grades_an_ending_by_the_tables(tmp_path, data):
     assert (found["white"]["graded"], found["white"]["suboptimal"]) == (4, 4)
 
 
-def test_disagreements_with_a_teacher_are_ready_for_case_add(tmp_path):
+def test_disagreements_with_a_teacher_are_listed_but_not_as_cases_to_add(tmp_path):
     (tmp_path / "g.pgn").write_text("1. d4 d5 2. c4 e6 3. Nc3 Nf6 *")
     base = write_base(
         tmp_path / "b",
@@ -70,8 +68,9 @@ def test_disagreements_with_a_teacher_are_ready_for_case_add(tmp_path):
     )
     worst = found["disagreements"][0]
     assert abs(worst["teacher"]) < 100 < worst["score"]
-    run(*shlex.split(worst["command"])[1:], "--base", base)
-    assert run_json("explain", worst["fen"], "--base", base)["score"] == worst["score"] - 500
+    assert set(worst) == {"fen", "score", "teacher"}
+    said = run("review", tmp_path / "g.pgn", "--base", base, "--nodes", 500, "--html", tmp_path / "r.html").stdout
+    assert "differs most" in said and "case add" not in said + (tmp_path / "r.html").read_text(encoding="utf-8")
 
 
 def test_a_game_has_take_back_and_why_and_resumes(tmp_path, monkeypatch):

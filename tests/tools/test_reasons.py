@@ -113,7 +113,7 @@ def test_a_review_keeps_all_that_the_game_held(tmp_path):
     assert text.splitlines()[0] in written and game.headers["Annotator"].startswith("Ann; Precedent")
     assert (first.clock(), first.nags, third.eval().white()) == (300, {5}, chess.engine.Mate(-1))
     assert [node.san() for node in second.parent.variations][:3] == ["e6", "d5", "e5"]
-    assert all(part in written for part in ("Before", "; why }", "[%cal Gc8g4]", "2. h3", "After"))
+    assert all(part in written for part in ("Before", "{ why ) }", "[%cal Gc8g4]", "2. h3", "After"))
     assert "9.9" not in written
     assert reviewed(tmp_path, written)[1] == written
 

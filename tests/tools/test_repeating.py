@@ -104,13 +104,12 @@ def test_games_that_left_the_input_are_not_overwritten(words):
 
 
 @pytest.mark.parametrize("name", ["Dvořák, Jiří", "Šťastný, Łukasz"])
-def test_naming_the_encoding_corrects_an_archive(name, monkeypatch):
+def test_naming_the_encoding_corrects_an_archive(name):
     Path("e.pgn").write_bytes(GAME.replace("Ann", name).encode("cp1250"))
     add = ("archive", "add", "e.pgn", "--archive", "pl")
     run(*add)
     assert run_json(*add, "--encoding", "cp1250")["corrected"] == 1
-    monkeypatch.setenv(ENCODING_VARIABLE, "")
-    assert run_json(*add)["duplicates"] == 1
+    assert run_json(*add, "--encoding", "cp1250")["duplicates"] == 1
     assert [record.white for record in read_part(Path("pl/000001.games"))] == [name]
 
 

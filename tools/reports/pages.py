@@ -76,7 +76,6 @@ class Report:
     bars: list[Bars] = field(default_factory=list)
     lead: list[Diagram] = field(default_factory=list)  # the boards that it is about, shown first
     listing: str = ""  # a file's text, shown as it is after the outlines
-    commands: list[str] = field(default_factory=list)  # last, each whole on a line of its own, to be pasted
 
 
 def print_table(table: ReportTable) -> None:
@@ -123,8 +122,6 @@ def print_report(report: Report) -> None:
     for table in report.tables:
         if table.rows and not table.page_only:
             print_table(table)
-    for command in report.commands:
-        print(printable(command))
 
 
 def _ticks(low: float, high: float) -> list[int]:

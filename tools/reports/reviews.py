@@ -1,18 +1,16 @@
 """A reviewed game, as annotated PGN and as a report."""
 
 import re
-import shlex
 from collections import Counter
 from dataclasses import replace
 from typing import Any
 
 import chess
 
-from ...casebase.editing.drafting import position_text
 from ...casebase.games.archive.finding import Archive
 from ...casebase.games.openings import opening_of
 from ...casebase.games.pgn import Game
-from ...casebase.games.recording import comment, game_text, variation
+from ...casebase.games.recording import comment, game_text, tags_of, variation
 from ...cbr.explain.words.material import colour_name
 from ..coach.reviews import Moment, ReviewedMove, accuracy
 from .explanations import note_of
@@ -91,9 +89,9 @@ def annotated_pgn(game: Game, steps: list[ReviewedMove], base: str) -> str:
     notes, former, own = dict(game.notes), game.tags.get("Annotator", ""), f"{_SIGNATURE} {base}"
     for ply, (step, news) in enumerate(zip(steps, _news(steps), strict=True), 1):
         notes[ply] = _annotated(step, notes.get(ply, []), news, _SIGNATURE in former)
-    tags = {"Result": game.ending or "*"} | game.tags
+    tags = tags_of(game)
     tags["Annotator"] = former if own in former else f"{former}; {own}".removeprefix("; ")
-    return game_text(game.board, tags, notes, game.ending)
+    return game_text(game.board, tags, notes)
 
 
 def _last_precedent(steps: list[ReviewedMove], archive: Archive) -> list[str]:
@@ -117,23 +115,7 @@ def _disagreements(steps: list[ReviewedMove]) -> list[Moment]:
 
 
 def _disagreement_json(moment: Moment) -> dict[str, Any]:
-    board, gap = moment.board, max(-500, min(moment.reference - moment.explanation.score, 500))
-    words = [
-        "precedent",
-        "case",
-        "add",
-        f"move-{board.fullmove_number}",
-        "--position",
-        position_text(board),
-        "--set",
-        f"bonus={gap}",
-    ]
-    return {
-        "fen": board.fen(),
-        "score": moment.explanation.score,
-        "teacher": moment.reference,
-        "command": shlex.join(words),
-    }
+    return {"fen": moment.board.fen(), "score": moment.explanation.score, "teacher": moment.reference}
 
 
 def _step_json(step: ReviewedMove) -> dict[str, Any]:
@@ -202,7 +184,5 @@ def review_report(game: Game, steps: list[ReviewedMove], base: str, teacher: str
     ]
     diagrams.append(Diagram("The final position", game.board))
     curve = Curve("The score", ("Move", "Centipawns for White"), points, settles=False)
-    commands = [each["command"] for each in data["disagreements"]]
-    commands = ["", "# To make each a case, in your base's folder:", *commands] if commands else []
     title = f"{names[chess.WHITE]} against {names[chess.BLACK]}"
-    return Report(title, summary, data, tables, [curve] if points else [], diagrams, commands=commands)
+    return Report(title, summary, data, tables, [curve] if points else [], diagrams)

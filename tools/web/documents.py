@@ -3,12 +3,14 @@
 import contextlib
 from collections.abc import Iterator
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import chess
 
 from ...casebase.formats.text import encode
 from ...casebase.games.archive.records import board_of
+from ...casebase.games.recording import final_result
+from ...casebase.games.streams import reading_as
 from ...casebase.games.trees import MoveNode, Tree, tree_along
 from ...cbr.board.legality import read_fen
 from ...cbr.errors import InputError
@@ -24,6 +26,7 @@ _MOST_CHANGES = 500
 class Document:
     tree: Tree
     nodes: list[MoveNode]  # the moves to the position shown
+    assumed: list[str] = field(default_factory=list)  # about the encoding of its file
 
     @property
     def node(self) -> MoveNode:
@@ -72,7 +75,8 @@ def _tree(request: Request) -> Tree:
 
 def opened(request: Request) -> Document:
     """If another tab has deleted the move shown, the last that is left is shown instead."""
-    document = Document(_tree(request), [])
+    with reading_as(request.state.encoding) as assumed:
+        document = Document(_tree(request), [], assumed)
     for text in request.state.path:
         if not (node := next((each for each in document.node.children if each.move.uci() == text), None)):
             break
@@ -80,9 +84,13 @@ def opened(request: Request) -> Document:
     return document
 
 
+def is_own_file(request: Request, text: str) -> bool:
+    """Whether the open game's file is just what the board writes for it. Only then can saving over it lose nothing."""
+    return request.state.is_saved and request.shared.library.content(request.state.game) == encode(text)
+
+
 def _carry_out(request: Request, change: GameEdit) -> None:
-    for name, (_, after) in change.files.items():
-        request.shared.library.write(name, after)
+    request.shared.library.write({name: after for name, (_, after) in change.files.items()})
     vars(request.state).update(vars(deepcopy(change.after)), flipped=request.state.flipped)
 
 
@@ -111,19 +119,24 @@ def save_new(request: Request, description: str, document: Document) -> None:
 
 @contextlib.contextmanager
 def changing(request: Request, description: str, is_sequel: bool = False) -> Iterator[Document]:
-    """A game that was not yet the user's own, such as a precedent, is saved as a new one."""
+    """A precedent, or a game in a file that the board did not write, is saved as a new game."""
     library, state = request.shared.library, request.state
     with library.locked():
         document = opened(request)
         if document.path != state.path:
             raise InputError("the move that you were at has been deleted in another tab")
-        former = document.tree.text
+        tree = document.tree
+        former, decided = tree.text, final_result(tree.main_board)
         yield document
-        document.tree.require_within_limits()
-        if (text := document.tree.text) == former:
+        tree.require_within_limits()
+        if not all(node.move for node in tree.root.main_line()):
+            raise InputError("that would put a null move in the main line, which PGN does not allow")
+        if decided not in ("*", final_result(tree.main_board)) and "Termination" not in tree.tags:
+            tree.tags["Result"] = "*"  # the mate or stalemate that gave the result is gone
+        if (text := tree.text) == former:
             state.path = document.path
             return
-        name = state.game if state.is_saved else library.new_name()
+        name = state.game if is_own_file(request, former) else library.new_name()
         change = GameEdit(
             description, {name: (library.content(name), encode(text))}, deepcopy(state), State(name, document.path)
         )

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import chess
 
-from ...casebase.formats.safe_text import harmless
+from ...casebase.formats.safe_text import storable
 from ...cbr.board.legality import read_move
 from ...cbr.errors import InputError
 from . import contests, markup, puzzles
@@ -15,6 +15,7 @@ from .state import BadRequestError
 from .views import TAGS, exercise_of, shown
 
 _MOST_LETTERS = 10_000  # of a comment
+_MOST_IN_A_TAG = 200
 
 
 def view(request: Request) -> Answer:
@@ -22,7 +23,7 @@ def view(request: Request) -> Answer:
     try:
         return shown(request)
     except InputError as error:
-        request.state.game, request.state.path = "", []
+        request.state.game, request.state.path, request.state.encoding = "", [], ""
         return shown(request, f"The game cannot be shown: {error}.")
 
 
@@ -112,7 +113,7 @@ def comment(request: Request) -> Answer:
             raise InputError(f"a comment may have {_MOST_LETTERS:,} characters")
         whole = _merged(request.text("former"), text, markup.prose(document.node.comments))
         markup.set_prose(document.node, whole)
-    request.state.game = there.state.game
+    request.state.game, request.state.encoding = there.state.game, there.state.encoding
     return shown(request) | {"comment": markup.prose(document.node.comments), "merged": whole != text}
 
 
@@ -142,7 +143,10 @@ def tags(request: Request) -> Answer:
             raise InputError("write the date as 2024.03.05, with question marks for what is not known")
     with changing(request, "the game's details") as document:
         for name in (name for name in TAGS if name in request.fields):
-            document.tree.tags[name] = harmless(request.text(name))[:200] or ("????.??.??" if name == "Date" else "?")
+            with request.field(name) as text:
+                if len(text) > _MOST_IN_A_TAG:
+                    raise InputError(f"a name may have {_MOST_IN_A_TAG} characters")
+            document.tree.tags[name] = " ".join(storable(text).split()) or ("????.??.??" if name == "Date" else "?")
     return shown(request)
 
 

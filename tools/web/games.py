@@ -9,10 +9,11 @@ from ...casebase.editing.drafting import position_text
 from ...casebase.formats.safe_text import plural
 from ...casebase.formats.text import encode
 from ...casebase.games import pgn
+from ...casebase.games.streams import reading_as
 from ...casebase.games.trees import Tree, tree_of
 from ...cbr.board.legality import read_position
 from ...cbr.errors import InputError
-from .documents import opened, record
+from .documents import opened, record, take_step
 from .library import DELETED, title_of
 from .requests import Answer, Request, as_file, fragment, joined, then, words
 from .state import BadRequestError, GameEdit, State
@@ -35,11 +36,17 @@ def _first_shown(tree: Tree) -> list[str]:
 def open_game(request: Request) -> Answer:
     """The game that was open is on disk already, so nothing is lost."""
     state = request.state
-    state.game, state.path = request.text("game"), []
+    state.game, state.path, state.encoding = request.text("game"), [], ""
     tree = opened(request).tree
     line = [node.move.uci() for node in tree.root.main_line()]
     state.path = line[: request.number("ply", 0, 10**6, len(_first_shown(tree)))]
     return joined(shown(request), then("games"))
+
+
+def read_again(request: Request) -> Answer:
+    """Show the open game's file in the code page that the person names."""
+    request.state.encoding = request.encoding()
+    return shown(request)
 
 
 def given_file(request: Request, field: str) -> tuple[bytes, str]:
@@ -75,25 +82,43 @@ def _position(text: str) -> str | None:
 
 
 def load(request: Request) -> Answer:
-    library, state = request.shared.library, request.state
+    state = request.state
     with request.field("text") as text:
         content, name = given_file(request, "text")
         if not name and (position := _position(text)):
-            state.game, state.path = position, []
+            state.game, state.path, state.encoding = position, [], ""
             return joined(shown(request), {"values": {"pasted": ""}}, words(load_note=""), then("games"))
-        trees, faults = _read(content if name or text[:1] in "[{1" else b"1. " + content, name)
+        return _add(request, content if name or text[:1] in "[{1" else b"1. " + content, name, "")
+
+
+def load_again(request: Request) -> Answer:
+    """Read the last file in the code page that the person names. Its misread games go, if nothing was done since."""
+    if not request.tab.upload:
+        raise InputError("open the file again first")
+    content, name, misread = request.tab.upload
+    return _add(request, content, name, request.encoding(), misread)
+
+
+def _add(request: Request, content: bytes, file_name: str, encoding: str, misread: GameEdit | None = None) -> Answer:
+    library, state, tab = request.shared.library, request.state, request.tab
+    with reading_as(encoding) as assumed:
+        trees, faults = _read(content, file_name)
+    if tab.undo and tab.undo[-1] is misread:
+        take_step(request, tab.undo, [])
     with library.locked():
         known = {library.content(entry.name): entry.name for entry in library.entries()}
         batch, contents = library.new_name(), [encode(tree.text) for tree in trees]
         fresh = {each: f"{batch}-{n:03}" for n, each in reversed(list(enumerate(contents, 1))) if each not in known}
         first = State((known | fresh)[contents[0]], _first_shown(trees[0]))
         files = {name: (None, content) for content, name in fresh.items()}
-        record(request, GameEdit(f"adding {plural(len(files), 'game')}", dict(files), deepcopy(state), first))
+        record(request, edit := GameEdit(f"adding {plural(len(files), 'game')}", dict(files), deepcopy(state), first))
+    tab.upload = (content, file_name, edit) if assumed or encoding else None
     note = f"Added {plural(len(fresh), 'game')}."
     note += f" {len(trees) - len(fresh)} of them you had already." * (len(fresh) < len(trees))
     note += f" {plural(len(faults), 'game')} could not be read: {'; '.join(faults[:_MOST_FAULTS])}." * bool(faults)
     cleared = {} if faults else {"values": {"pasted": ""}}
-    return joined(shown(request), cleared, words(load_note=note), then("games"))
+    said = fragment("words", [note]) + fragment("decoding", "load_again", assumed, encoding)
+    return joined(shown(request), cleared, {"html": {"load-note": said}}, then("games"))
 
 
 def delete_game(request: Request) -> Answer:
@@ -110,4 +135,4 @@ def export(request: Request) -> Answer:
     return {"pgn": {"text": tree.text, "name": f"{title_of(tree.tags)}.pgn"}}
 
 
-ACTIONS = (games, open_game, load, delete_game, export)
+ACTIONS = (games, open_game, read_again, load, load_again, delete_game, export)

@@ -7,12 +7,14 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import count
 from pathlib import Path
 
 import filelock
 
 from ...casebase.formats.files import write_bytes
 from ...casebase.games import pgn
+from ...casebase.games.streams import reading_as
 from ...casebase.games.trees import Tree, tree_of
 from ...cbr.errors import InputError
 
@@ -37,12 +39,11 @@ def title_of(tags: Mapping[str, str]) -> str:
 
 @functools.lru_cache(maxsize=20_000)
 def _entry(path: Path, changed: float, _size: int) -> ListedGame:
-    with contextlib.suppress(InputError, OSError):
+    with contextlib.suppress(InputError, OSError), reading_as("") as assumed:
         for text in pgn.split_games(path):
             facts = [text.tags.get(name, "").strip("?.* ") for name in ("Event", "Date", "Result")]
-            return ListedGame(
-                path.stem, title_of(text.tags), ", ".join(filter(None, [*facts, " ".join(text.words[:6])])), changed
-            )
+            about = ", ".join(filter(None, [*facts, " ".join(text.words[:6]), *assumed]))
+            return ListedGame(path.stem, title_of(text.tags), about, changed)
     return ListedGame(path.stem, path.name, "This file cannot be read", changed)
 
 
@@ -78,13 +79,25 @@ class Library:
             raise InputError(f"{path.name} holds several games; bring them in with Open a file")
         return tree_of(pgn.read_game(path, 1))
 
-    def write(self, name: str, content: bytes | None) -> None:
-        """Save a game or, given no content, move it to the folder of deleted ones."""
-        if content is None:
-            (self.folder / DELETED).mkdir(exist_ok=True)
-            self.path(name).replace(self.folder / DELETED / self.path(name).name)
-        else:
-            write_bytes(self.path(name), content)
+    def _discard(self, path: Path) -> None:
+        """Move the file to the folder of deleted games, under a name that none there has."""
+        (folder := self.folder / DELETED).mkdir(exist_ok=True)
+        places = (folder / (f"{path.stem}-{n}.pgn" if n > 1 else path.name) for n in count(1))
+        path.rename(next(place for place in places if not os.path.lexists(place)))
+
+    def write(self, contents: Mapping[str, bytes | None]) -> None:
+        """Save these games, and delete those without content. If one fails, as on a full disk, none is added."""
+        with contextlib.ExitStack() as on_failure:
+            for name, content in contents.items():
+                path = self.path(name)
+                if content is None:
+                    self._discard(path)
+                    continue
+                is_new = not path.exists()
+                write_bytes(path, content)
+                if is_new:
+                    on_failure.callback(path.unlink)
+            on_failure.pop_all()
 
     def entries(self) -> list[ListedGame]:
         """The last changed first."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from ...casebase.formats.safe_text import paragraphs
 from ...casebase.games.recording import comment
 from ...casebase.games.trees import MoveNode
 
@@ -22,7 +23,7 @@ SYMBOLS |= {"$18": " +-", "$19": " -+", "$146": " N"}
 
 
 def prose(comments: Sequence[str]) -> str:
-    return " ".join(_COMMAND.sub("", " ".join(comments)).split())
+    return paragraphs(_COMMAND.sub("", " ".join(comments)))
 
 
 def command(node: MoveNode, name: str) -> str:
@@ -31,7 +32,7 @@ def command(node: MoveNode, name: str) -> str:
 
 def set_prose(node: MoveNode, text: str) -> None:
     commands = [found[0] for each in node.comments for found in _COMMAND.finditer(each)]
-    node.comments = list(filter(None, [" ".join([*commands, *comment(" ".join(text.split()))[1:-1].split()])]))
+    node.comments = list(filter(None, [" ".join([*commands, comment(text)[1:-1]]).strip()]))
 
 
 def set_command(node: MoveNode, name: str, value: str) -> None:

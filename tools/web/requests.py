@@ -9,6 +9,7 @@ from typing import Any
 
 import jinja2
 
+from ...casebase.games.streams import checked_encoding
 from ...cbr.errors import InputError
 from .shared import Shared
 from .state import State, Tab
@@ -42,6 +43,11 @@ class Request:
             yield self.text(name)
         except InputError as error:
             raise FieldError(name, str(error)) from None
+
+    def encoding(self) -> str:
+        """The code page that the person has named, or an empty text if it is to be guessed."""
+        with self.field("encoding") as name:
+            return name and checked_encoding(name)
 
     def number(self, name: str, least: int, most: int, usual: int) -> int:
         text = self.text(name) or str(usual)

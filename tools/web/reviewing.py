@@ -1,7 +1,5 @@
 """Reviewing the open game, and reporting on a player. What they find is kept in the cache, and so outlives a reload."""
 
-import contextlib
-import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
@@ -10,8 +8,9 @@ from pathlib import Path
 import chess
 
 from ...casebase.editing.drafting import position_text
-from ...casebase.formats.files import write_text
+from ...casebase.formats.cached import keep, recall
 from ...casebase.games import pgn
+from ...casebase.games.streams import reading_as
 from ...cbr.errors import InputError
 from ...cbr.explain.words.material import colour_name
 from ...cbr.learning.losses import expected_score
@@ -28,7 +27,7 @@ from . import contests, jobs
 from .documents import opened
 from .games import given_file
 from .practice import Exercise, Practice
-from .requests import Answer, Request, as_file, fragment, joined, then
+from .requests import Answer, FieldError, Request, as_file, fragment, joined, then
 from .running import Job, JobSearcher
 
 _NODES = 30_000
@@ -38,11 +37,6 @@ _VERSION = 1  # of what is cached
 
 def _kept(*key: object) -> Path:
     return cache_root() / "board" / f"{digest((_VERSION, key))}.json"
-
-
-def _keep(path: Path, found: object) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_text(path, json.dumps(found))
 
 
 def _review_path(game: chess.Board) -> Path:
@@ -64,7 +58,7 @@ def review(request: Request) -> Answer:
         rated = {
             colour_name(side): accuracy([s for s in steps if s.before.board.turn == side]) for side in chess.COLORS
         }
-        _keep(_review_path(game), {"rows": rows, "accuracy": rated, "base": name})
+        keep(_review_path(game), {"rows": rows, "accuracy": rated, "base": name})
         job.found = then("reviewed")
 
     return jobs.start(request, "review", work)
@@ -74,8 +68,7 @@ def reviewed(request: Request) -> Answer:
     """The review of the open game's main line, if there is one, with what it says of the move shown."""
     document = opened(request)
     ply = len(document.nodes) * (document.nodes == list(document.tree.root.main_line())[: len(document.nodes)])
-    with contextlib.suppress(OSError, ValueError):
-        found = json.loads(_review_path(document.tree.main_board).read_bytes())
+    if found := recall(_review_path(document.tree.main_board)):
         return {"html": {"review-result": fragment("review", found["rows"], found["accuracy"], found["base"], ply)}}
     return {"html": {"review-result": ""}}
 
@@ -93,8 +86,13 @@ def report(request: Request) -> Answer:
         content, file_name = given_file(request, "games")
         if not content:
             raise InputError("paste the player's games, or choose their file")
-    with request.field("player") as player, as_file(content, file_name) as path:
-        name, games = games_of(path, player, _MOST_GAMES)
+    with reading_as(request.encoding()) as assumed:
+        try:
+            with request.field("player") as player, as_file(content, file_name) as path:
+                name, games = games_of(path, player, _MOST_GAMES)
+        except FieldError as error:
+            # A name that was misread cannot be found, so the complaint says how the file was read.
+            raise FieldError(error.field, "; ".join([str(error), *assumed])) from None
     revision = shared.layer.revision
 
     def work(job: Job) -> None:
@@ -108,17 +106,16 @@ def report(request: Request) -> Answer:
             played = list(threads.map(gone_over, games))
         found = islice(puzzles_from(own_mistakes(played), JobSearcher(job, evaluator), _NODES), _MOST_PUZZLES)
         Practice(shared.library).add(list(map(_exercise, found)))
-        _keep(_kept(shared.library.folder), to_html(player_report(name, played, shared.archive), "report_body.html"))
+        keep(_kept(shared.library.folder), to_html(player_report(name, played, shared.archive), "report_body.html"))
         job.found, job.done = joined(then("reported"), then("puzzles")), job.total
 
-    return jobs.start(request, "report", work)
+    return joined(jobs.start(request, "report", work), {"html": {"report-note": fragment("assumptions", assumed)}})
 
 
 def reported(request: Request) -> Answer:
     """The last report."""
-    with contextlib.suppress(OSError, ValueError):
-        return {"html": {"report-result": json.loads(_kept(request.shared.library.folder).read_bytes())}}
-    return {}
+    page = recall(_kept(request.shared.library.folder))
+    return {"html": {"report-result": page}} if page else {}
 
 
 ACTIONS = (review, reviewed, report, reported)

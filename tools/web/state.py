@@ -14,6 +14,7 @@ class State:
     game: str = ""  # a saved game's name; or until it is changed, `fen:`, `archive:` or `puzzle:` and which one
     path: list[str] = field(default_factory=list)  # the moves to the position shown
     flipped: bool = False
+    encoding: str = ""  # the code page that the person has named for the game's file
 
     @classmethod
     def of(cls, given: Any) -> "State":
@@ -47,6 +48,7 @@ class GameEdit:
 class Tab:
     undo: list[GameEdit] = field(default_factory=list)
     redo: list[GameEdit] = field(default_factory=list)
+    upload: tuple[bytes, str, GameEdit] | None = None  # the last file that was not Unicode, its name, and what it added
     base_mark: str = ""  # of the base's history, as this tab's last edit left it
     base_steps: dict[str, int] = field(default_factory=lambda: {"undo": 0, "redo": 0})  # that are this tab's to take
     answered: tuple[str, Any] = ("", None)  # the last request that changes things, which the page may send again

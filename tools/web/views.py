@@ -11,7 +11,7 @@ from ...casebase.games.openings import opening_of
 from ...casebase.games.trees import MoveNode
 from ...cbr.explain.words.material import colour_name
 from . import contests, markup
-from .documents import Document, opened, stamp_of
+from .documents import Document, is_own_file, opened, stamp_of
 from .library import title_of
 from .practice import Exercise, Practice
 from .requests import Answer, Request, fragment, joined, then, words
@@ -83,9 +83,13 @@ def shown(request: Request, message: str = "") -> Answer:
     contest, is_puzzle = contests.going_on(tree), bool(exercise_of(request))
     is_engines_turn = document.is_engines_turn
     tokens = _tokens(document, tree.start.copy(), list(tree.root.main_line()), tree.root, "")
+    keeping = "saved once you change it"
+    if state.is_saved:
+        keeping = "saved" if is_own_file(request, tree.text) else "a change is saved as a copy, and your file is kept"
     html = {
         "moves": fragment("moves", markup.prose(tree.root.comments), tokens, tree.tags.get("Result", "*")),
-        "heading": fragment("heading", title_of(tree.tags), opening_of(board), state.is_saved),
+        "heading": fragment("heading", title_of(tree.tags), opening_of(board), keeping),
+        "decoding": fragment("decoding", "read_again", document.assumed, state.encoding),
         "contest": fragment("contest", contest or contests.Contest.of(tree), bool(contest)),
         **dict.fromkeys(("advice", "belonging"), ""),
         **dict.fromkeys(("lines", "depth", "gauge", "why", "precedents") * bool(contest or is_puzzle), ""),

@@ -1,8 +1,7 @@
 """Adding games to an archive. Each part is written whole, so a run that is cut short can simply be run again."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, partial
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ....cbr.errors import InputError
@@ -12,10 +11,9 @@ from ...formats.transactions import locked
 from .. import pgn
 from ..counting import SeenGames, is_unplayed, tell_left_out
 from ..skips import Skips
-from ..streams import is_guessed
+from ..streams import given_encoding, reading_as
 from .index import index_of
-from .misreadings import Misreadings
-from .records import record_of
+from .records import facts_of, record_of
 
 
 @dataclass
@@ -45,9 +43,28 @@ def _records(path: Path, tally: Added) -> Iterator[ArchivedGame]:
     tally.skipped += skips.skipped
 
 
-def _is_trusted(path: Path) -> bool:
-    """A guess must not undo a correction."""
-    return not is_guessed(path, pgn.SUFFIXES)
+def _facts_in(path: Path, encoding: str) -> Iterator[tuple[str, ...]]:
+    with reading_as(encoding):
+        return iter([facts_of(text.tags) for text in pgn.split_games(path)])
+
+
+def _correct_names(folder: Path, files: Sequence[Path], encoding: str) -> int:
+    """Give the games that were added under a guessed code page their names in the named one. Returns how many."""
+    right = {
+        guessed: named
+        for path in filter(Path.is_file, files)  # a pipe cannot be read again
+        for guessed, named in zip(_facts_in(path, ""), _facts_in(path, encoding), strict=False)
+        if guessed != named
+    }
+    count = 0
+    for path in part_paths(folder) if right else ():
+        records, before = read_part(path), count
+        for place, old in enumerate(records):
+            if facts := right.get((old.white, old.black, old.event, old.date)):
+                records[place], count = replace(old, white=facts[0], black=facts[1], event=facts[2]), count + 1
+        if count > before:
+            write_part(folder, int(path.stem), records)
+    return count
 
 
 def add_games(folder: Path, files: Sequence[Path], advance: Callable[[int], None]) -> Added:
@@ -60,34 +77,30 @@ def add_games(folder: Path, files: Sequence[Path], advance: Callable[[int], None
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder):
         tally, seen, last, number = Added(), SeenGames(), list[ArchivedGame](), 1
-        misreadings, is_trusted = Misreadings(), cache(_is_trusted)
+        if part_paths(folder) and (encoding := given_encoding()):
+            tally.corrected = _correct_names(folder, files, encoding)
         for path in part_paths(folder):
             last, number = read_part(path), int(path.stem)
-            for place, record in enumerate(last):
+            for record in last:
                 _is_new(seen, record)
-                misreadings.note(number, place, record)
             tally.games += len(last)
         saved = len(last)
         try:
-            for path, record in ((file, each) for file in files for each in _records(file, tally)):
+            for record in (each for file in files for each in _records(file, tally)):
                 advance(1)
-                corrected = misreadings.match(record, partial(is_trusted, path))
-                if not _is_new(seen, record) or corrected is not None:
-                    tally.corrected += bool(corrected)
-                    tally.duplicates += not corrected
+                if not _is_new(seen, record):
+                    tally.duplicates += 1
                     continue
                 if len(last) == GAMES_A_PART:
                     write_part(folder, number, last)
                     last, number, saved = [], number + 1, 0
-                misreadings.note(number, len(last), record)
                 last.append(record)
                 tally.added += 1
         finally:
             if len(last) > saved:
                 write_part(folder, number, last)
         for path in part_paths(folder):
-            if better := misreadings.corrections.get(int(path.stem)):
-                write_part(folder, int(path.stem), [better.get(n, old) for n, old in enumerate(read_part(path))])
             index_of(path)
     tally.games += tally.added
+    tally.duplicates = max(tally.duplicates - tally.corrected, 0)
     return tally

@@ -17,14 +17,22 @@ from ....cbr.errors import InputError
 from ...formats.archives import CASTLING, MOST_LETTERS, MOST_PLIES, ArchivedGame
 from ...formats.safe_text import harmless
 from ..names import surname
-from ..pgn import Game
+from ..pgn import RESULTS, Game
 
 _CASTLERS = [chess.A1, chess.E1, chess.H1, chess.A8, chess.E8, chess.H8]
-_RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
+
+
+def facts_of(game_tags: dict[str, str]) -> tuple[str, str, str, str]:
+    """The two players, the event and the date, as an archive holds them."""
+    tags = {name.lower(): text for name, text in game_tags.items()}
+    if not tags.get("event", "").strip("?") and "://" not in tags.get("site", "://"):
+        tags["event"] = tags["site"]  # older collections give only the town
+    white, black, event, date = (harmless(tags.get(n, "?"))[:MOST_LETTERS] for n in ("white", "black", "event", "date"))
+    return white, black, event, date
 
 
 def record_of(game: Game) -> ArchivedGame:
-    root, tags = game.board.root(), {name.lower(): text for name, text in game.tags.items()}
+    root = game.board.root()
     if len(game.board.move_stack) > MOST_PLIES:
         raise InputError(f"it is longer than an archive's limit of {MOST_PLIES:,} plies")
     # Only the kings are followed, since playing the game again would take half as long as reading it.
@@ -40,12 +48,9 @@ def record_of(game: Game) -> ArchivedGame:
             if abs(target - origin) == 2:
                 target, special = origin & 56 | (7 * (target > origin)), CASTLING
         codes.append(origin | (target << 6) | (special << 12))
-    if not tags.get("event", "").strip("?") and "://" not in tags.get("site", "://"):
-        tags["event"] = tags["site"]  # older collections give only the town
-    facts = [harmless(tags.get(name, "?"))[:MOST_LETTERS] for name in ("white", "black", "event", "date")]
     fen = root.shredder_fen() if root.chess960 else "" if root.fen() == chess.STARTING_FEN else root.fen()
-    result = "*" if game.result is None else _RESULTS[game.result]
-    return ArchivedGame(facts[0], facts[1], facts[2], facts[3], result, fen, struct.pack(f"<{len(codes)}H", *codes))
+    result = "*" if game.result is None else RESULTS[game.result]
+    return ArchivedGame(*facts_of(game.tags), result, fen, struct.pack(f"<{len(codes)}H", *codes))
 
 
 def year_of(record: ArchivedGame) -> int | None:
@@ -110,7 +115,7 @@ def samples_of(records: Sequence[ArchivedGame], first: int) -> NDArray[Any]:
     """Every position, game by game, with the games numbered from `first`. Only games from the usual start castle."""
     lengths = np.array([len(record.moves) // 2 + 1 for record in records])
     samples, starts = np.zeros(lengths.sum(), SAMPLE), np.cumsum(lengths) - lengths
-    half_points = {text: round(2 * points) for points, text in _RESULTS.items()}
+    half_points = {text: round(2 * points) for points, text in RESULTS.items()}
     samples["result"] = np.repeat([half_points.get(record.result, NO_RESULT) for record in records], lengths)
     samples["game"], samples["score"] = np.repeat(first + np.arange(len(records)), lengths), NO_LABEL
     unmoved, home = np.array([[not record.fen] * 6 for record in records]), codes_of(chess.Board())

@@ -12,7 +12,7 @@ const wasReloaded = performance.getEntriesByType("navigation").some((entry) => "
 const tab = (wasReloaded && sessionStorage.getItem("id")) || unique();
 sessionStorage.setItem("id", tab);
 
-/** @type {{game?: string, path?: string[], flipped?: boolean}} */
+/** @type {{game?: string, path?: string[], flipped?: boolean, encoding?: string}} */
 export let state = JSON.parse(sessionStorage.getItem("game") ?? localStorage.getItem("game") ?? "{}");
 // These only look, and may be slow. All others take turns, each starting from what the one before it left.
 const OF_POSITION = new Set(["analyse", "think", "hint", "why", "belongs", "reviewed"]);
