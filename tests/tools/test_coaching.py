@@ -127,7 +127,7 @@ def test_a_review_names_the_motif_and_rates_each_side(tmp_path):
 
 
 def test_openings_are_named_however_they_arise():
-    assert opening_of(read_position("1. Nf3 f5 2. e4 e5")).name == "Latvian gambit"
+    assert opening_of(read_position("1. Nf3 f5 2. e4 e5")).name == "Latvian Gambit"
     assert opening_of(chess.Board("4k3/8/8/8/8/8/8/4K2R w")) is None
 
 
@@ -139,7 +139,7 @@ def test_a_report_groups_by_opening_and_motif_and_its_puzzles_run_to_the_gain(tm
     (tmp_path / "g.pgn").write_text("".join(games))
     flags = ("--player", "Ann", "--nodes", 3000, "--jobs", 1, "--puzzles", tmp_path / "p.pgn")
     found = run_json("report", tmp_path / "g.pgn", *flags)
-    assert found["openings"] == [found["openings"][0] | {"name": "Latvian gambit", "games": 3, "points": 0}]
+    assert found["openings"] == [found["openings"][0] | {"name": "Latvian Gambit", "games": 3, "points": 0}]
     assert any(each["kind"] == "theme" and "hanging" in each["name"] for each in found["patterns"])
     file = io.StringIO((tmp_path / "p.pgn").read_text())
     puzzles = list(iter(lambda: chess.pgn.read_game(file), None))
