@@ -68,4 +68,6 @@ def test_bad_input_raises_one_kind_of_error():
 
 
 def test_all_that_was_released_is_still_there():
-    assert set(json.loads((STORED / "interface.json").read_text())) - set(survey()) == set()
+    # Each of these was removed on purpose, and the changelog says why.
+    withdrawn = {"json review.disagreements.command"}
+    assert set(json.loads((STORED / "interface.json").read_text())) - set(survey()) == withdrawn

@@ -13,7 +13,7 @@ from ..casebase import DEFAULT_BASE, loading
 from ..casebase.editing import editor as editing
 from ..casebase.editing.drafting import Draft, position_text
 from ..casebase.editing.history import Direction, take_step
-from ..casebase.formats.locations import shipped_names
+from ..casebase.formats.locations import is_shipped_name
 from ..cbr.cases.case import Base
 from ..cbr.errors import InputError
 from ..cbr.evaluator import Evaluator
@@ -109,7 +109,7 @@ class CaseBase:
 def load_base(name: str | PathLike[str] = DEFAULT_BASE) -> CaseBase:
     """A shipped base by its name, or any base by the path of its folder or its pack."""
     text = name if isinstance(name, str) else fspath(Path(name).absolute())
-    place = text if text in shipped_names() else fspath(Path(text).expanduser().absolute())
+    place = text if is_shipped_name(text) else fspath(Path(text).expanduser().absolute())
     return CaseBase(place, loading.load_base(text))
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from ..formats import manifest
 from ..formats.document import MAX_FILE_BYTES
 from ..formats.folders import HANDCRAFTED_FILE, PINNED_ROOT, Layer
-from ..formats.locations import PACK_FORMAT, PACK_NOTE, digest_of, unpack
+from ..formats.locations import PACK_FORMAT, PACK_NOTE, SHIPPED_PREFIX, digest_of, unpack
 from ..formats.text import read_text
 from ..formats.zips import zip_bytes
 from .drafting import Draft, changed_text, name_from
@@ -24,7 +24,7 @@ class Bundle:
     def unpack(self, store: Path) -> str:
         """Write the files under `store`, unless they are there already. Returns what to load."""
         if not self.files:
-            return self.top
+            return SHIPPED_PREFIX + self.top
         unpack(self.files, store / self.digest)
         return str(store / self.digest / self.top)
 

@@ -15,8 +15,8 @@ from ..formats.cases import case_schema
 from ..formats.document import FORMAT, MAX_FILE_BYTES, quoted
 from ..formats.files import write_folder
 from ..formats.folders import SCOPES_FILE, Drafts, read_layer, toml_files
-from ..formats.locations import SHIPPED, find_base, unpacked_store
-from ..formats.text import encode, read_text
+from ..formats.locations import SHIPPED, find_base, is_shipped_name, unpacked_store
+from ..formats.text import encode, read_text, rewritten
 from ..formats.transactions import locked
 from ..induced import Scoped, scope_cases
 from ..loading import complete
@@ -34,12 +34,15 @@ def manifest_text(folder: Path, title: str, extends: str | None, **more: str) ->
             place = relpath(Path(extends).expanduser().resolve(), folder.resolve())
         except ValueError:  # another drive
             place = str(Path(extends).resolve())
-        values["extends"] = parent.name if parent.is_shipped else Path(place).as_posix()
+        place = f"./{place}" if is_shipped_name(place) else Path(place).as_posix()
+        values["extends"] = parent.name if parent.is_shipped else place
         values |= {"revision": parent.revision} if parent.is_shipped else {}
     return f"format = {FORMAT}\n" + "".join(f"{key} = {quoted(value)}\n" for key, value in values.items())
 
 
 def create_base(folder: Path, extends: str | None, title: str = "") -> None:
+    if is_shipped_name(name := folder.resolve().name.casefold()):
+        raise InputError(f"{folder}: {name} is the name of a shipped base; choose another, such as my-{name}")
     text = manifest_text(folder, title or folder.resolve().name, extends)
     write_folder(folder, {SCHEMA_FILE: json.dumps(case_schema(), indent=1).encode(), manifest.FILE: encode(text)})
     (folder / "cases").mkdir(exist_ok=True)
@@ -89,7 +92,7 @@ class Editor:
         path = self.paths.get(name)
         if text is not None and path and b"\r\n" in path.read_bytes():
             text = text.replace("\n", "\r\n")
-        content = None if text is None else encode(text)
+        content = None if text is None else rewritten(path, text) if path else encode(text)
         if len(content or b"") > MAX_FILE_BYTES:
             raise InputError(f"the case {name} would be larger than the limit of {MAX_FILE_BYTES:,} bytes")
         return f"cases/{path.name if path else f'{require_name(name)}.toml'}", content
@@ -124,7 +127,7 @@ class Editor:
             raise InputError(f"{self.folder}: does not itself extend a shipped base, so it records no revision")
         layer.built_on = layer.parent.revision
         base, changed = complete(layer, scope_cases(layer)), changed_text(text, Draft({"revision": layer.built_on}))
-        record(self.folder, {manifest.FILE: encode(changed)}, "accept the revision")
+        record(self.folder, {manifest.FILE: rewritten(self.folder / manifest.FILE, changed)}, "accept the revision")
         return base
 
 

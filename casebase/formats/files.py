@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import shutil
+import stat
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,17 +23,36 @@ def _sync(file: BinaryIO) -> None:
     os.fsync(file.fileno())
 
 
+def failure_at(path: Path, error: OSError) -> OSError:
+    """The same error, naming the user's file and not a draft of it."""
+    return OSError(error.errno, error.strerror or str(error), str(path))
+
+
+def inherit_access(draft: Path, old: Path) -> None:
+    """Give a draft the mode of the file that it is to replace, and as far as we may, its group and owner."""
+    if old.exists():
+        status = old.stat()
+        with contextlib.suppress(OSError):
+            if os.name == "posix":
+                os.chown(draft, -1, status.st_gid)
+                os.chown(draft, status.st_uid, -1)
+        with contextlib.suppress(OSError):  # some disks have no modes
+            draft.chmod(stat.S_IMODE(status.st_mode))
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it has been wholly written."""
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    """A file that takes the place of `path` once it has been wholly written. A link stays, and its target changes."""
+    target = path.resolve() if path.is_file() else path
+    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
     try:
         with draft.open("xb") as file:
+            inherit_access(draft, target)
             yield file
             _sync(file)
-        draft.replace(path)
+        draft.replace(target)
     except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
+        raise failure_at(path, error) from None
     finally:
         draft.unlink(missing_ok=True)
 
@@ -112,7 +132,7 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
             (place / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).replace(place / name)
     except OSError as error:
-        raise OSError(error.errno, error.strerror, str(folder)) from None
+        raise failure_at(folder, error) from None
     finally:
         shutil.rmtree(draft, ignore_errors=True)
         _take_back_unfinished(place)

@@ -1,19 +1,23 @@
 """Where a base is: among the shipped ones, in a folder, or in a packed file."""
 
 import hashlib
+import os
 import re
+import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from ...cbr.errors import InputError, unknown
+from ...cbr.errors import NOTICES, InputError, unknown
 from ...cbr.native.cache import cache_root
-from .files import write_folder
+from .. import ShippedName
+from .files import write_bytes, write_folder
 from .records import require_format
 from .text import describe
 from .zips import read_zip
 
 SHIPPED = Path(__file__).parents[1] / "bases"
-HANDCRAFTED = "handcrafted"
+SHIPPED_PREFIX = "shipped:"
+HANDCRAFTED = ShippedName("handcrafted")
 PACK_SUFFIX = ".precedent"
 PACK_NOTE = "pack.toml"
 PACK_FORMAT = 1
@@ -23,7 +27,16 @@ _OWN_FILE = re.compile(r"(?is)(base|scopes|root)\.toml|learned\.npz|(cases|funct
 
 
 def shipped_names() -> list[str]:
-    return sorted(path.parent.name for path in SHIPPED.glob("*/base.toml"))
+    return sorted(ShippedName(path.parent.name) for path in SHIPPED.glob("*/base.toml"))
+
+
+def is_shipped_name(name: str) -> bool:
+    return name.removeprefix(SHIPPED_PREFIX) in shipped_names()
+
+
+def lasting_name(name: str) -> str:
+    """A name that finds the same base from another folder."""
+    return name if is_shipped_name(name) else str(Path(name).expanduser().resolve())
 
 
 def base_holding(path: Path) -> Path | None:
@@ -39,14 +52,28 @@ def digest_of(files: Iterable[tuple[str, bytes]]) -> str:
     return digest.hexdigest()[:20]
 
 
+def _mend(files: dict[str, bytes], folder: Path) -> None:
+    """Make the folder hold just these files. It is done file by file, since another process may be reading them."""
+    for path in list(folder.rglob("*")):
+        is_wanted, is_draft = path.relative_to(folder).as_posix() in files, path.suffix == ".tmp"
+        if path.is_symlink() or not (is_wanted or is_draft or path.is_dir()):
+            path.unlink(missing_ok=True)
+    for name, content in files.items():
+        if not (path := folder / name).is_file() or path.read_bytes() != content:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_bytes(path, content)
+
+
 def unpack(files: Iterable[tuple[str, bytes]], folder: Path) -> None:
-    """Make the folder, whole or not at all, unless it is there already."""
-    try:
-        if not folder.exists():
-            write_folder(folder, dict(files))
-    except (InputError, OSError):
-        if not folder.exists():  # otherwise another process got there first
-            raise
+    """Make the folder, whole or not at all. One that is there already is checked, since caches get half cleaned."""
+    contents = dict(files)
+    if not folder.exists():
+        try:
+            return write_folder(folder, contents)
+        except (InputError, OSError):
+            if not folder.exists():  # otherwise another process got there first
+                raise
+    _mend(contents, folder)
 
 
 def unpacked_store() -> Path:
@@ -69,12 +96,27 @@ def _open_pack(path: Path) -> Path:
     return (folder / max(tops, key=lambda name: int(name.split("/")[0]))).parent
 
 
-def find_base(name: str, beside: Path = Path()) -> Path:
-    """A shipped name, or else the path of a folder, of its `base.toml`, or of a pack. `./starter` is always a path."""
-    if name in shipped_names():
-        return SHIPPED / name
+def _shipped_base(name: str, beside: Path | None) -> Path:
+    shipped, own = SHIPPED / name.removeprefix(SHIPPED_PREFIX), (beside or Path()) / name
+    is_base = os.path.exists(own / "base.toml") or (os.path.isfile(own) and zipfile.is_zipfile(own))  # noqa: PTH110, PTH113
+    if is_base and not isinstance(name, ShippedName) and not own.samefile(shipped):
+        choice = f"write ./{name} for your own, or {SHIPPED_PREFIX}{name} for the shipped one"
+        if beside is None:
+            raise InputError(f"{name} could mean two bases, since {own.absolute()} has a shipped base's name; {choice}")
+        # A stored base must go on scoring as it did.
+        NOTICES.warning(f"{beside}: extends the shipped base {name}, and not {own}; {choice}")
+    return shipped
+
+
+def find_base(name: str, beside: Path | None = None) -> Path:
+    """A shipped name, or else the path of a folder, of its `base.toml`, or of a pack.
+
+    `./starter` is always a path, and `shipped:starter` never is. `beside` is the base whose `extends` has the name.
+    """
+    if is_shipped_name(name):
+        return _shipped_base(name, beside)
     try:
-        path = beside / Path(name).expanduser()
+        path = (beside or Path()) / Path(name).expanduser()
         folder = path.parent if path.name == "base.toml" else path
         if (folder / "base.toml").exists():
             return folder

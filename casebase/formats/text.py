@@ -1,5 +1,6 @@
 """Text as people save it."""
 
+import contextlib
 import re
 from pathlib import Path
 
@@ -43,6 +44,17 @@ def encode(text: str) -> bytes:
     except UnicodeEncodeError:
         lone = re.sub("[\ud800-\udc7f\udd00-\udfff]", "?", text)
         return decode(lone.encode(errors="surrogateescape")).encode()
+
+
+def rewritten(path: Path, text: str) -> bytes:
+    """The new text of a user's file. A file in a code page stays in it, so that a wrong guess garbles nothing."""
+    old, encoding = decoded(data := path.read_bytes())
+    if not is_code_page(data, encoding):
+        return encode(text)
+    with contextlib.suppress(UnicodeError):
+        if old.encode(encoding) == data:
+            return text.encode(encoding)
+    raise InputError(f"{path}: was read as {encoding}, which cannot hold all its text; save it as UTF-8 first")
 
 
 def describe(error: OSError) -> str:

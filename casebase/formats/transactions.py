@@ -4,6 +4,7 @@ Every new file is first written in full under `.edits/`, so a full disk changes 
 put in place, which commits the edit: if the process dies after that, whoever next opens the base carries the plan out.
 """
 
+import errno
 import json
 import re
 import shutil
@@ -12,7 +13,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ...cbr.errors import InputError
-from .files import write_drafts, write_text
+from .files import failure_at, inherit_access, write_bytes, write_drafts, write_text
+from .locations import unpacked_store
 from .records import Versioned, parse_record
 from .text import read_text
 
@@ -43,6 +45,8 @@ def locked(folder: Path, patience: float = _PATIENCE) -> Iterator[None]:
     """One edit at a time. The system frees the lock of a process that dies."""
     from filelock import FileLock
 
+    if unpacked_store() in folder.parents:
+        raise PermissionError(errno.EACCES, "the unpacked copy of a pack cannot be edited", str(folder))
     (folder / _FOLDER).mkdir(exist_ok=True)
     with FileLock(folder / _FOLDER / "lock", timeout=patience):
         _carry_out(folder)
@@ -54,6 +58,16 @@ def finish_edit(folder: Path) -> None:
     if (folder / _PLAN).exists():
         with locked(folder):
             pass
+
+
+def _put_in_place(draft: Path, path: Path) -> None:
+    """A case may be a link to one that several bases share, perhaps on another disk, where no rename can reach."""
+    if path.is_symlink() and path.is_file() and path.resolve().suffix.lower() in (".toml", ".npz"):
+        write_bytes(path, draft.read_bytes())
+        draft.unlink()
+    else:
+        inherit_access(draft, path)
+        draft.replace(path)
 
 
 def _carry_out(folder: Path) -> None:
@@ -72,7 +86,7 @@ def _carry_out(folder: Path) -> None:
         if not written:
             (folder / name).unlink(missing_ok=True)
         elif (draft := folder / _DRAFTS / str(number)).exists():
-            draft.replace(folder / name)
+            _put_in_place(draft, folder / name)
     path.unlink()
 
 
@@ -89,7 +103,7 @@ def commit(folder: Path, changes: Changes) -> None:
         write_text(folder / _PLAN, json.dumps(plan))
         _carry_out(folder)
     except OSError as error:
-        raise OSError(error.errno, error.strerror, str(folder)) from None
+        raise failure_at(folder, error) from None
     finally:
         if not (folder / _PLAN).exists():
             shutil.rmtree(drafts, ignore_errors=True)

@@ -7,6 +7,8 @@ from pathlib import Path
 import chess
 
 from ...cbr.errors import InputError
+from .. import ShippedName
+from ..formats.locations import shipped_names
 from ..formats.records import reading, require_format
 from .pgn import count_games, read_game
 from .recording import all_tags, game_text
@@ -36,6 +38,7 @@ class SavedGame:
             )
         with reading(path):
             require_format(path, int(version), [FORMAT])
+        base = ShippedName(base) if base in shipped_names() else base  # a folder is saved by its whole path
         saved = cls(path, game.board, game.tags.get("PrecedentPerson") != "black", base)
         saved.resigned = game.result is not None and saved.result == "*"
         saved.start = game.tags.get("PrecedentStart", "")

@@ -55,7 +55,8 @@ def together(*decorators: Decorator) -> Decorator:
 
 def _bases(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
     folders = (str(Path(path).parent) for path in glob.glob(f"{glob.escape(start)}*/base.toml"))  # noqa: PTH207
-    return [*(name for name in shipped_names() if name.startswith(start)), *folders]
+    own = (f"./{folder}" if folder in shipped_names() else folder for folder in folders)
+    return [*(name for name in shipped_names() if name.startswith(start)), *own]
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from ...casebase.editing.drafting import name_from
-from ...casebase.formats.locations import shipped_names
+from ...casebase.formats.locations import lasting_name
 from ...casebase.formats.text import encode
 from ..authoring.launchers import launcher
 from .common import ready_base
@@ -20,7 +20,7 @@ from .writing import OUTPUT, claim, overwrite_option
 @overwrite_option
 def gui_setup(base: str, name: str | None, out: Path) -> None:
     """Compile the search, write a launcher that plays with BASE, and print the path to give a chess GUI."""
-    loaded, place = ready_base(base), base if base in shipped_names() else str(Path(base).expanduser().resolve())
+    loaded, place = ready_base(base), lasting_name(base)
     suffix, text = launcher(place, name or f"Precedent {loaded.name}")
     out.mkdir(parents=True, exist_ok=True)
     path = out.resolve() / f"precedent-{name_from(loaded.name)}{suffix}"

@@ -8,7 +8,7 @@ import chess
 import click
 
 from ...casebase import DEFAULT_BASE
-from ...casebase.formats.locations import shipped_names
+from ...casebase.formats.locations import lasting_name
 from ...casebase.formats.text import encode
 from ...casebase.games.saved_games import SavedGame
 from ...cbr.board.legality import read_move, read_position
@@ -114,7 +114,7 @@ def _to_resume(path: Path, wanted: _Wanted) -> SavedGame | None:
 
 
 def _saved_game(path: Path, wanted: _Wanted, base: str | None, is_named: bool) -> SavedGame:
-    base = base if base is None or base in shipped_names() else Path(base).expanduser().resolve().as_posix()
+    base = base and lasting_name(base)
     if saved := _to_resume(path, wanted):
         advice = "give --save another name, or replace this one with --new --overwrite" if is_named else "use --new"
         print(f"Resuming {path}. For another game, {advice}.")

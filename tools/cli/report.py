@@ -17,7 +17,7 @@ from ..system.outputs import real_path, source_of
 from ..system.parallel import Pool
 from ..system.progress import Meter
 from .common import COUNT, PATH, archive_option, base_option, publish, ready_base, report_options
-from .writing import OUTPUT, claim
+from .writing import OUTPUT, claim, claim_page
 
 
 @click.command()
@@ -44,8 +44,10 @@ def report(
 ) -> None:
     """Go over a player's games in FILE, and find the mistakes that recur. Run it again to resume."""
     name, games = games_of(file, player, most)
-    source = puzzles and source_of(file, (game for game, _ in games), with_notes=False)
+    source = source_of(file, (game for game, _ in games), with_notes=False)
     study = puzzles and claim(puzzles, str(real_path(file)), name, most, source=source)
+    if html:
+        claim_page(html, source)
     loaded = ready_base(base)
     precedents, pool = Archive(archive), Pool(min(jobs or os.cpu_count() or 1, len(games)))
     with Meter() as meter:

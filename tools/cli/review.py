@@ -22,7 +22,7 @@ from ..system.processes import find_command
 from ..system.progress import Meter
 from ..training.teacher import Teacher, TeacherProcess
 from .common import COUNT, PATH, archive_option, base_option, publish, ready_base, report_options, warn
-from .writing import OUTPUT, claim
+from .writing import OUTPUT, claim, claim_page
 
 _MOST_COUNTED = 10_000
 
@@ -71,6 +71,8 @@ def review(
     games, tables = list(numbered.values()), Tablebases(syzygy) if syzygy else None
     source = pgn and source_of(file, map(unreviewed, games), with_notes=True)
     annotated = pgn and claim(pgn, str(real_path(file)), number, source=source)
+    if html:
+        claim_page(html, source_of(file, games, with_notes=False))
     total = count_games(file, _MOST_COUNTED + 1) if file.is_file() else 0
     if not any(game.board.move_stack for game in games):
         raise InputError(f"{file}: {f'game {number} has no' if number else 'no game has any'} moves")

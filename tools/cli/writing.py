@@ -15,6 +15,10 @@ OUTPUT = click.Path(path_type=Path)
 """The type of an option that names a file to write. Whatever else the command line names is taken to be read."""
 
 _OVERWRITE, _CLAIMED = "precedent.overwrite", "precedent.outputs"
+# The options that change how a report is made or shown, and not what it is about.
+_MANNER = {"as_json", "full", "jobs", "cluster", "archive"}
+_EFFORT = {"nodes", "depth", "seconds", "teacher_nodes"}
+_MEASURING = {"match", "tournament", "compare", "suite"}  # whose result is about the effort too
 
 
 def _remember(context: click.Context, _parameter: click.Parameter, overwrite: bool) -> None:
@@ -63,13 +67,30 @@ def claimed(path: Path) -> Output:
     return click.get_current_context().meta[_CLAIMED][path]
 
 
+def _settled(value: object) -> object:
+    """A file or folder is known by its real path, however it was written."""
+    if isinstance(value, tuple | list):
+        return tuple(map(_settled, value))
+    is_path = isinstance(value, Path) or (isinstance(value, str) and os.path.exists(value))  # noqa: PTH110
+    return str(real_path(Path(str(value)))) if is_path else value
+
+
+def claim_page(path: Path, source: Source | None = None) -> None:
+    """A page replaces only a page about the same things: the same inputs, positions, bases and players."""
+    context = click.get_current_context()
+    ignored = _MANNER if context.command.name in _MEASURING else _MANNER | _EFFORT
+    names = {each.name or "" for each in context.command.params if each.type is not OUTPUT} - ignored
+    subject = [(name, _settled(value)) for name, value in sorted(context.params.items()) if name in names]
+    claim(path, "page", subject, source=source)
+
+
 def html_option(command: Callable[..., None]) -> Callable[..., None]:
     """The page is claimed before the command starts, so no command can forget to."""
 
     @functools.wraps(command)
     def checked(**given: Any) -> None:
         if given["html"]:
-            claim(given["html"], "page")
+            claim_page(given["html"])
         command(**given)
 
     return click.option("--html", type=OUTPUT, help="Also write the report as one self-contained page.")(checked)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...casebase.editing.bundles import Bundle, bundle
 from ...casebase.formats.folders import read_layer
-from ...casebase.formats.locations import PACK_SUFFIX, find_base, shipped_names
+from ...casebase.formats.locations import PACK_SUFFIX, find_base, is_shipped_name, shipped_names
 from ...casebase.formats.safe_text import harmless
 from ...cbr.errors import InputError
 from ...engine import DEFAULT_HASH
@@ -93,7 +93,7 @@ def _is_base(who: str) -> bool:
         is_folder = bool(who) and Path(who).expanduser().is_dir() and not find_program(who)
     except (OSError, RuntimeError):
         return False
-    return is_folder or who in shipped_names() or who.endswith(("base.toml", PACK_SUFFIX))
+    return is_folder or is_shipped_name(who) or who.endswith(("base.toml", PACK_SUFFIX))
 
 
 def parse_player(text: str, common: Allowance, check_base: Callable[[str], object]) -> Player:

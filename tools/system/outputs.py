@@ -133,7 +133,7 @@ class Output:
         if not (noted := self._noted().get(digest)):
             return "is not as this command left it"
         if _key(self._job) not in noted:
-            return "came from a different job (another command, input or choice of games)"
+            return "came from a different job (another command, input, base or choice of games)"
         source, facts = self._source, {word[1:] for word in noted if word[0] == "+"}
         if source and source.digest not in noted and not facts <= source.facts:
             return f"came from a different job, with games or notes that {source.path} no longer has"

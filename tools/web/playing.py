@@ -5,7 +5,7 @@ from datetime import date
 
 import chess
 
-from ...casebase.formats.locations import shipped_names
+from ...casebase.formats.locations import SHIPPED, shipped_names
 from ...casebase.games.trees import Tree, tree_along
 from ...casebase.loading import load_base
 from ...cbr.board.legality import read_move
@@ -24,7 +24,7 @@ from .requests import Answer, Request, fragment, joined, then, words
 from .views import shown
 
 _SECONDS, _WAIT = 0.7, 1000
-_shipped = functools.lru_cache(maxsize=2)(lambda name: Evaluator(load_base(name)))
+_shipped = functools.lru_cache(maxsize=2)(lambda name: Evaluator(load_base(SHIPPED / name)))
 
 
 def _searcher(request: Request, contest: Contest | None) -> Searcher:
