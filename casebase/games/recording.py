@@ -43,15 +43,17 @@ def all_tags(start: chess.Board, given: Mapping[str, str]) -> dict[str, str]:
     return tags | ({"Variant": "Chess960"} if start.chess960 else {})
 
 
-def _tag_lines(tags: Mapping[str, str]) -> Iterator[str]:
-    taken = set(tags)
+def standard_tags(board: chess.Board, given: Mapping[str, str]) -> dict[str, str]:
+    """The tags as they are written. A tag's name may have only ASCII letters, digits and underscores."""
+    tags, renamed = all_tags(board.root(), given), {}
+    if tags["Result"] not in RESULTS.values():
+        tags["Result"] = final_result(board)
     for name, text in tags.items():
         standard = re.sub(r"\W", "_", anyascii(name)) or "_"
-        while standard != name and standard in taken:
+        while standard != name and (standard in tags or standard in renamed):
             standard += "_"
-        taken.add(standard)
-        escaped = storable(text).replace("\\", "\\\\").replace('"', '\\"')
-        yield f'[{standard} "{escaped}"]\n'
+        renamed[standard] = storable(text)
+    return renamed
 
 
 def _braced(text: str) -> str:
@@ -83,16 +85,13 @@ def _side_line(board: chess.Board, tokens: list[str], depth: int) -> list[str]:
     return ["(", *_tokens(replay, notes, depth), ")"] if replay.move_stack else _as_comment(tokens)
 
 
-def _tokens(board: chess.Board, notes: Notes, depth: int = 0) -> Iterator[str]:
-    """PGN allows a glyph only between a move and its side lines, and a side line only after the move it replaces."""
-    replay, interrupted = board.root(), True
-    preface, early_lines = split_notes(notes.get(0, []))
-    for tokens in [*([token] for token in preface), *(() if board.move_stack else early_lines)]:
-        yield from _as_comment(tokens)
+def standard_notes(board: chess.Board, notes: Notes, depth: int = 0) -> Notes:
+    """The notes as they are written. A glyph must stand between a move and its side lines, and those after the move."""
+    replay, (preface, early_lines) = board.root(), split_notes(notes.get(0, []))
+    before_moves = [*([token] for token in preface), *(() if board.move_stack else early_lines)]
+    written = {0: [text for tokens in before_moves for text in _as_comment(tokens)]}
     for ply, move in enumerate(board.move_stack, 1):
-        if replay.turn or interrupted:
-            yield f"{replay.fullmove_number}{'.' if replay.turn else '...'}"
-        after: list[str] = []
+        after = written[ply] = []
         for note in grouped_notes(notes.get(ply, [])) + (early_lines if ply == 1 else []):
             if isinstance(note, list):
                 after += _side_line(replay, note, depth + 1)
@@ -100,9 +99,19 @@ def _tokens(board: chess.Board, notes: Notes, depth: int = 0) -> Iterator[str]:
                 after.append(_braced(note[1:-1]))
             else:
                 after.insert(after.index("(") if "(" in after else len(after), note)
+        replay.push(move)
+    return written
+
+
+def _tokens(board: chess.Board, notes: Notes, depth: int = 0) -> Iterator[str]:
+    replay, interrupted, notes = board.root(), True, standard_notes(board, notes, depth)
+    yield from notes[0]
+    for ply, move in enumerate(board.move_stack, 1):
+        if replay.turn or interrupted:
+            yield f"{replay.fullmove_number}{'.' if replay.turn else '...'}"
         yield replay.san_and_push(move)
-        yield from after
-        interrupted = any(token[0] != "$" for token in after)
+        yield from notes[ply]
+        interrupted = any(token[0] != "$" for token in notes[ply])
 
 
 def final_result(board: chess.Board) -> str:
@@ -112,14 +121,14 @@ def final_result(board: chess.Board) -> str:
 
 def game_text(board: chess.Board, tags: Mapping[str, str], notes: Notes | None = None) -> str:
     """The game whose moves are on the board's stack. For a game that was read from a file, `tags_of` gives the tags."""
-    tags, lines = all_tags(board.root(), tags), [""]
-    if tags["Result"] not in RESULTS.values():
-        tags["Result"] = final_result(board)
+    tags, lines = standard_tags(board, tags), [""]
     for token in [*_tokens(board, notes or {}), tags["Result"]]:
         if lines[-1] and len(lines[-1]) + len(token) >= _WIDTH:
             lines.append("")
         lines[-1] += f"{token} "
-    return "".join(_tag_lines(tags)) + "\n" + "\n".join(line.rstrip() for line in lines) + "\n\n"
+    escaped = {name: text.replace("\\", "\\\\").replace('"', '\\"') for name, text in tags.items()}
+    head = "".join(f'[{name} "{text}"]\n' for name, text in escaped.items())
+    return head + "\n" + "\n".join(line.rstrip() for line in lines) + "\n\n"
 
 
 def variation(board: chess.Board, moves: tuple[chess.Move, ...]) -> list[str]:

@@ -68,3 +68,14 @@ def test_the_page_of_a_game_that_left_its_file_is_kept():
     run(*words)
     Path("g.pgn").write_text(GAME.replace("e4", "d4"))
     assert "g.pgn no longer has" in refusal(*words)
+
+
+def test_a_review_keeps_a_chess_fonts_figurines_and_may_replace_its_own_input():
+    Path("g.pgn").write_text('[Time-Control "9"]\n[Result "?"]\n\n1. e4 {\ue028f3 next} (1.\u2658f3) e5 *', "utf-8")
+    words = ("review", "g.pgn", "--pgn", "out.pgn", "--base", "mine", "--nodes", 50)
+    run(*words)
+    written = Path("out.pgn").read_text("utf-8")
+    assert "{ \ue028f3 next }" in written and "( 1. Nf3 )" in written
+    Path("g.pgn").write_text(written, "utf-8")
+    run(*words)
+    assert Path("out.pgn").read_text("utf-8") == written

@@ -13,6 +13,7 @@ from pathlib import Path
 from ...casebase.formats.files import write_bytes
 from ...casebase.formats.locations import base_holding
 from ...casebase.games.pgn import Game
+from ...casebase.games.recording import standard_notes, standard_tags, tags_of
 from ...cbr.errors import InputError
 from ...cbr.native.cache import cache_root
 
@@ -68,8 +69,10 @@ def source_of(path: Path, games: Iterable[Game], with_notes: bool) -> Source:
             lines.append(_key(lines[-1], move.uci()))
         facts.update(lines)
         if with_notes:
-            facts.update(_key(lines[0], *tag) for tag in game.tags.items() if tag[1].strip("?.* "))
-            facts.update(_key(lines[ply], token) for ply, tokens in game.notes.items() for token in tokens)
+            # These are compared in standard form, since the input may by now be a copy of our own output.
+            tags, notes = standard_tags(game.board, tags_of(game)), standard_notes(game.board, game.notes)
+            facts.update(_key(lines[0], *tag) for tag in tags.items() if tag[1].strip("?.* "))
+            facts.update(_key(lines[ply], token) for ply, tokens in notes.items() for token in tokens)
     # A pipe cannot be read again, so it is known by its games alone.
     digest = _digest(path) if path.is_file() else _key(sorted(facts))
     return Source(path, digest, frozenset(fact[:12] for fact in facts))
