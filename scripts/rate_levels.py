@@ -58,7 +58,7 @@ for pairing in (*pairwise(range(anchor)), (above - 1, anchor), (above, anchor)):
     results[pairing], found = tally.pentanomial, tally.estimate
     print(*(players[n].name for n in pairing), f"{found.elo:+.0f} ({found.low:+.0f} to {found.high:+.0f})", flush=True)
 close_engines()
-for (_, nodes, noise), (elo, margin) in zip(LADDER, ratings(len(players), results, anchor), strict=False):
+for (_, nodes, noise), (elo, margin) in zip(LADDER, ratings(len(players), results, {anchor: 0}), strict=False):
     print(f"{nodes:6} nodes, noise {noise:3}: {ANCHOR + elo:.0f} +/- {margin:.0f}")
 
 for kind, elo in ((chess.QUEEN, 800), (chess.ROOK, 1200)):

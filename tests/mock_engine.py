@@ -36,8 +36,12 @@ for line in sys.stdin:
             values = zip(chess.PIECE_TYPES, (50, 150, 150, 250, 450, 0), strict=True)
             lead = sum(n * (len(board.pieces(kind, True)) - len(board.pieces(kind, False))) for kind, n in values)
             print("info depth 1 score cp", lead if board.turn or behaviour == "partial" else -lead)
+        if behaviour == "three-lines":
+            print("info depth 2 multipv 1 score cp 900\ninfo depth 2 multipv 2 score mate 1\ninfo string score cp 7")
+            print("info depth 1 multipv 3 score cp -20\ninfo depth 3 currmove a2a3")
         trouble = behaviour if board.ply() >= 10 else "none"
         if trouble == "crash":
+            print("out of ideas", file=sys.stderr)
             sys.exit(3)
         time.sleep({"hang": 600, "slow": 0.4}.get(trouble, 0))
         print("bestmove", {"illegal": "e4e8", "pass": "0000"}.get(trouble, next(iter(board.legal_moves))))

@@ -4,7 +4,7 @@ import json
 import sys
 from itertools import accumulate
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import msgspec
 import numpy as np
@@ -12,17 +12,21 @@ from numpy.typing import NDArray
 
 from ...cbr.board.samples import SAMPLE, are_playable
 from ...cbr.errors import NOTICES, InputError
-from .files import replacing, write_text
+from .files import write_bytes, write_text
 from .records import Versioned, parse_record, reading
 from .text import read_text
+from .zips import array_bytes
 
-FORMAT = 2  # format 1 did not say which programs made the labels, and took a teacher's centipawns as they came
+# Format 1 did not say which programs made the labels, and took a teacher's centipawns as they came. Format 2 knew the
+# files that were read only by their names and sizes.
+FORMAT = 3
 _MANIFEST = "dataset.json"
 
 
 class _Manifest(Versioned):
     recipe: dict[str, Any]
     programs: dict[str, str] | None = None
+    inputs: dict[str, str] | None = None
 
 
 class _Labelling(msgspec.Struct):
@@ -32,52 +36,69 @@ class _Labelling(msgspec.Struct):
     lines: Annotated[int, msgspec.Meta(gt=0)] = 1
 
 
-def _manifest_of(folder: Path) -> tuple[dict[str, Any], dict[str, str] | None]:
-    """The recipe, and the programs' identities if they were recorded."""
+def _manifest_of(folder: Path) -> _Manifest:
     path = folder / _MANIFEST
     if not path.exists():
         raise InputError(f"{folder}: not labelled data, because it holds no {_MANIFEST}; `precedent label` makes some")
-    manifest = parse_record(path, read_text(path, 1_000_000), {1: _Manifest, FORMAT: _Manifest})
+    manifest = parse_record(path, read_text(path, 1_000_000), dict.fromkeys((1, 2, FORMAT), _Manifest))
     with reading(path):
         msgspec.convert(manifest.recipe, _Labelling)
-    return {"scale": 1.0} | manifest.recipe if manifest.recipe.get("teacher") else manifest.recipe, manifest.programs
+    if manifest.recipe.get("teacher"):
+        manifest.recipe.setdefault("scale", 1.0)
+    return manifest
 
 
 def recipe_in(folder: Path) -> dict[str, Any]:
     """The settings of the dataset there, or none if it has not been begun."""
-    return _manifest_of(folder)[0] if (folder / _MANIFEST).exists() else {}
+    return _manifest_of(folder).recipe if (folder / _MANIFEST).exists() else {}
 
 
 def shard_path(folder: Path, number: int) -> Path:
     return folder / f"{number:06}.npy"
 
 
-def open_dataset(folder: Path, recipe: dict[str, Any], programs: dict[str, str] | None = None) -> None:
-    """Start a dataset, or make sure that the one there was begun with the same recipe and the same programs.
+def _without_file_names(recipe: dict[str, Any]) -> dict[str, Any]:
+    games = recipe.get("self_play")
+    return recipe | {"sources": None, "self_play": games | {"openings": None} if isinstance(games, dict) else games}
 
-    `programs` holds the identity of each that decides the labels, by its role.
+
+def _require_same(folder: Path, begun: _Manifest, now: _Manifest) -> None:
+    def refuse(difference: str) -> NoReturn:
+        raise InputError(f"{folder}: holds data made {difference}; choose another folder")
+
+    # Where the files' content was recorded, they may have been renamed since.
+    settings = dict if begun.inputs is None else _without_file_names
+    if settings(begun.recipe) != settings(now.recipe):
+        refuse(f"with other settings (see {_MANIFEST})")
+    for then, today in ((begun.programs, now.programs or {}), (begun.inputs, now.inputs or {})):
+        if then is None:
+            if today:
+                NOTICES.warning(f"{folder} does not say which {' and '.join(today)} began it, so today's is assumed")
+        elif then.keys() != today.keys():
+            refuse(f"with other settings (see {_MANIFEST})")
+        elif changed := " and ".join(role for role in today if then[role] != today[role]):
+            refuse(f"with another version of the {changed}")
+
+
+def open_dataset(
+    folder: Path, recipe: dict[str, Any], programs: dict[str, str] | None = None, inputs: dict[str, str] | None = None
+) -> None:
+    """Start a dataset, or make sure that the one there was begun with the same recipe, programs and files.
+
+    `programs` and `inputs` hold the identity of each program and each file that decides the labels, by its role.
     """
-    programs = programs or {}
+    manifest = _Manifest(FORMAT, json.loads(json.dumps(recipe)), programs or {}, inputs or {})
     if folder.is_dir() and any(folder.iterdir()):
-        begun, makers = _manifest_of(folder)
-        if begun != json.loads(json.dumps(recipe)):
-            raise InputError(f"{folder}: holds data made with other settings (see {_MANIFEST}); choose another folder")
-        if makers is not None:
-            if changed := " and ".join(role for role, identity in programs.items() if makers.get(role) != identity):
-                raise InputError(
-                    f"{folder}: holds data made by another version of the {changed}; choose another folder"
-                )
+        _require_same(folder, begun := _manifest_of(folder), manifest)
+        if begun.format == FORMAT:
             return
-        if programs:
-            NOTICES.warning(f"{folder} does not say which {' and '.join(programs)} began it, so today's is assumed")
     folder.mkdir(parents=True, exist_ok=True)
-    manifest = {"format": FORMAT, "recipe": recipe, "programs": programs}
-    write_text(folder / _MANIFEST, json.dumps(manifest, indent=2) + "\n")
+    write_text(folder / _MANIFEST, json.dumps(msgspec.structs.asdict(manifest), indent=2) + "\n")
 
 
 def write_shard(folder: Path, number: int, samples: NDArray[Any]) -> None:
-    with replacing(shard_path(folder, number)) as file:
-        np.save(file, samples, allow_pickle=False)
+    """NumPy does not write the file itself, since its errors lose the cause, such as a full disk."""
+    write_bytes(shard_path(folder, number), array_bytes(samples))
 
 
 def read_shard(path: Path) -> NDArray[Any]:

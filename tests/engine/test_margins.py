@@ -16,6 +16,7 @@ from precedent.cbr.errors import InputError
 from precedent.engine.clock import Limits
 from precedent.engine.margin_values import Parameter, margins_with, shipped_margins
 from precedent.engine.searcher import Searcher
+from precedent.tools.matches.games import Opening
 from precedent.tools.matches.spsa import Spsa
 from precedent.tools.system.parallel import Pool
 from support import ISOLANI, MELEE, ROOT, write_base
@@ -56,7 +57,7 @@ def nearer_copy_mostly_wins(trial):
 
 def tuned(folder, pairs, play=nearer_copy_mostly_wins, seed=1):
     tuner = Spsa(bundle(read_layer(find_base("handcrafted"))), PARAMETERS, 100, 0.02, seed)
-    return tuner.run(repeat(None), pairs, Pool(1), folder, lambda _: None, play)
+    return tuner.run(repeat(Opening(ISOLANI)), pairs, Pool(1), folder, lambda _: None, play)
 
 
 def test_spsa_finds_the_best_values_within_their_limits(tmp_path):

@@ -1,8 +1,11 @@
+import itertools
 import math
 
 import numpy as np
 import pytest
 from precedent.tools.matches.statistics import Sprt, estimate, ratings, share_interval
+from precedent.tools.matches.tally import Tally
+from precedent.tools.reports.matches import standing
 from scipy import optimize, stats
 
 COUNTS = [12, 230, 510, 270, 20]
@@ -82,16 +85,33 @@ def test_the_sprt_keeps_its_error_rates(truth, wrong):
 @pytest.mark.parametrize("counts", [[0, 0, 0, 0, 50], [50, 0, 0, 0, 0], [0, 0, 50, 0, 0], [0, 0, 0, 0, 1]])
 def test_uniform_results_stay_finite_and_claim_no_certainty(counts):
     found = estimate(counts)
-    assert all(map(math.isfinite, (found.elo, Sprt(0, 5).ratio(counts), *ratings(2, {(0, 1): counts}, None)[0])))
+    assert all(map(math.isfinite, (found.elo, Sprt(0, 5).ratio(counts), *ratings(2, {(0, 1): counts}, {})[0])))
     assert abs(Sprt(0, 5, normalised=True).ratio(counts)) < 2
     assert found.low <= found.elo <= found.high
     assert found.error > 5
 
 
 def test_two_ratings_are_a_match():
-    (rating, margin), anchor = ratings(2, {(0, 1): COUNTS}, 1)
+    (rating, margin), anchor = ratings(2, {(0, 1): COUNTS}, {1: 0})
     assert anchor == (0, 0)
     assert (rating, margin) == pytest.approx((estimate(COUNTS).elo, estimate(COUNTS).error), abs=0.05)
+
+
+def test_several_anchors_all_hold():
+    results = {(0, 2): [10, 20, 40, 20, 10], (1, 2): [10, 20, 40, 20, 10]}
+    first, second, (rating, margin) = ratings(3, results, {0: 1400, 1: 1600})
+    assert (first, second, rating) == ((1400, 0), (1600, 0), pytest.approx(1500))
+    assert 20 < margin < 60
+
+
+@pytest.mark.parametrize("pairs", [1, 2, 3, 4, 6, 10, 15])
+@pytest.mark.parametrize("draws", [0, 0.5])
+def test_a_short_match_has_a_verdict_just_when_its_interval_excludes_zero_and_is_seldom_wrong(pairs, draws):
+    outcomes = [np.bincount(each, minlength=5) for each in itertools.combinations_with_replacement(range(5), pairs)]
+    found = list(map(estimate, outcomes))
+    decided = [standing(Tally("a", "b", history=[each])) != "unknown" for each in found]
+    assert decided == [not each.low <= 0 <= each.high for each in found]
+    assert stats.multinomial(pairs, pair_chances(0, draws)).pmf(outcomes) @ decided < 0.06
 
 
 def test_rating_margins_cover_the_truth():
@@ -101,7 +121,8 @@ def test_rating_margins_cover_the_truth():
             (a, b): chance.multinomial(80, pair_chances(truth[a] - truth[b])) for a, b in ((0, 1), (0, 2), (1, 2))
         }
         covered += [
-            abs(rating - true) <= margin for (rating, margin), true in zip(ratings(3, results, 0), truth, strict=True)
+            abs(rating - true) <= margin
+            for (rating, margin), true in zip(ratings(3, results, {0: 0}), truth, strict=True)
         ][1:]
     assert np.mean(covered) == pytest.approx(0.95, abs=0.025)
 

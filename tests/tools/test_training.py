@@ -252,8 +252,8 @@ def test_bad_data_is_refused(played, tmp_path):
     assert "impossible position" in cause()
     np.save(shard, np.array([print], object))
     assert "damaged" in cause()
-    (tmp_path / "d" / "dataset.json").write_text('{"format": 3, "recipe": {}}')
-    assert "format 3" in cause()
+    (tmp_path / "d" / "dataset.json").write_text('{"format": 4, "recipe": {}}')
+    assert "format 4" in cause()
 
 
 def test_the_model_of_chances_is_recovered_from_results():

@@ -11,6 +11,7 @@ import click
 
 from ...casebase.formats.folders import read_layer
 from ...casebase.formats.locations import HANDCRAFTED, find_base
+from ...casebase.games.positions import is_finished
 from ...casebase.ordinary import ORDINARY
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
@@ -40,15 +41,15 @@ def _pgn_for(pgn: Path | None, key: str) -> Path | None:
 def compare(base: str, nodes: int, from_cases: bool, reference: Path | None, **given: Any) -> None:
     """Is BASE better than handcrafted? Plays it, and the base that BASE extends, at equal time and equal nodes."""
     options, layer = GameOptions(**given), read_layer(find_base(base))
-    own_names = {case.name for case in layer.cases if any(not board.is_game_over() for board in case.positions)}
-    if from_cases and options.openings:
-        raise click.UsageError("--from-cases and --openings both choose the openings; give one")
+    own_names = {case.name for case in layer.cases if any(not is_finished(board) for board in case.positions)}
+    if from_cases and (options.openings or options.opening_plies):
+        raise click.UsageError("--from-cases chooses the openings, so it takes no --openings or --opening-plies")
     if from_cases and not own_names:
         raise InputError(f"--from-cases: {layer.name} has no cases of its own to start a game from")
     labels, bases = read_labels(reference or ORDINARY), [ready_base(base), ready_base(HANDCRAFTED)]
 
     timed = options.players((base, HANDCRAFTED), None, None, None)
-    untimed = replace(options, tc=None)
+    untimed = replace(options, tc=None, ponder=False)
     lineups = {"equal_time": timed, "equal_nodes": untimed.players((base, HANDCRAFTED), None, nodes, None)}
     if layer.parent:
         parent = layer.parent.name if layer.parent.is_shipped else str(layer.parent.folder.resolve())

@@ -3,6 +3,7 @@
 import importlib
 import logging
 import os
+from collections import Counter
 from typing import Any
 
 import click
@@ -38,8 +39,27 @@ _ENCODING = click.Option(
 )
 
 
+def _strict_parser(command: click.Command, context: click.Context) -> Any:
+    """A parser that refuses a second value for an option that holds one. click's own would drop the first."""
+    parser: Any = type(command).make_parser(command, context)
+    parse = parser.parse_args
+
+    def parse_strictly(args: list[str]) -> Any:
+        values, rest, seen = parse(args)
+        for option, times in Counter(seen).items():
+            if times > 1 and not (option.multiple or option.is_flag or context.resilient_parsing):
+                raise click.UsageError(
+                    f"{' or '.join(option.opts)} is given {times} times, but takes one value", context
+                )
+        return values, rest, seen
+
+    parser.parse_args = parse_strictly
+    return parser
+
+
 def _completed(command: click.Command, name: str) -> click.Command:
-    """Give the command its example, and `--encoding` if it reads games."""
+    """Give the command its example, a strict parser, and `--encoding` if it reads games."""
+    command.make_parser = lambda ctx: _strict_parser(command, ctx)
     command.epilog = f"\b\nExample:\n  precedent {name} {EXAMPLES[name]}".rstrip()
     command.short_help = " ".join((command.help or "").split()).partition(". ")[0].removesuffix(".") + "."
     if name in _READERS and _ENCODING not in command.params:

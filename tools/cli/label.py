@@ -20,8 +20,8 @@ from ...cbr.cases.case import Base
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...engine.tablebases import open_tablebases
-from ..matches.players import parse_setting
-from ..system.identity import program_digest
+from ..matches.players import parse_settings
+from ..system.identity import file_digest, tables_digest
 from ..system.parallel import Pool
 from ..system.processes import find_command
 from ..system.progress import Meter
@@ -30,6 +30,7 @@ from ..training.labelling import BOOK_PLIES, LabellingJob, label_shard, plan_sha
 from ..training.self_play import MAX_LINES
 from ..training.teacher import Teacher, TeacherProcess
 from .common import COUNT, DEPTH, PATH, json_option, pool_options, print_json, ready_base, warn
+from .game_options import opening_plies_option
 
 _MOST_FAULTS_SHOWN = 20
 _LINES = 16
@@ -77,6 +78,7 @@ def _why_none(job: LabellingJob, has_games: bool, has_results: bool, skipped: in
     "--self-play", "games", type=COUNT, metavar="GAMES", help="Also take positions from this many quick games."
 )
 @click.option("--openings", type=PATH, help="Start the self-play games from this PGN, EPD or Polyglot file.")
+@opening_plies_option
 @click.option("--base", default=HANDCRAFTED, help="The base that plays, and that judges which positions are quiet.")
 @click.option("--play-depth", type=DEPTH, default=4, help="Plies searched for each self-play move.")
 @click.option("--teacher", metavar="PROGRAM", help="A UCI engine to score each position. Without one, results label.")
@@ -105,6 +107,7 @@ def label(
     out: Path,
     games: int | None,
     openings: Path | None,
+    opening_plies: int | None,
     base: str,
     play_depth: int,
     teacher: str | None,
@@ -127,21 +130,33 @@ def label(
         raise click.UsageError("--misjudged needs a --teacher or --syzygy tables to judge by")
     if lines and lines > 1 and not teacher:
         raise click.UsageError("--lines needs a --teacher")
+    if options and not teacher:
+        raise click.UsageError("--option needs a --teacher")
+    if (openings and not games) or (opening_plies and not openings):
+        raise click.UsageError("--openings needs --self-play, and --opening-plies needs --openings")
     for source in sources:
+        if source.exists() and not source.is_file():
+            raise InputError(f"{source}: not a plain file")
         next(read_lines(source), None)
     has_games = bool(games) or any(map(is_pgn, sources))
     if lines and lines > 1 and not has_games:
         raise click.UsageError("--lines needs games, from PGN or --self-play")
     limit = f"nodes {nodes}" if nodes else f"depth {depth}"
     tutor, programs = None, {}
+    inputs = {f"source file {number}": file_digest(path) for number, path in enumerate(sources, 1)}
     if teacher:
-        command, settings = find_command(teacher), tuple(map(parse_setting, options))
-        tutor = Teacher(command, limit, settings, lines or 1, content=program_digest(command, settings))
+        tutor = Teacher(find_command(teacher), limit, parse_settings(options), lines or 1)
+        tutor = replace(tutor, content=tutor.files_digest())
         with TeacherProcess(tutor) as running:
-            programs["teacher"] = f"{running.title} {tutor.content}".strip()
+            programs["teacher"] = f"{running.program.title} {tutor.content}".strip()
+            inputs |= {f"teacher's {kind}": identity for kind, identity in running.program.inputs().items()}
     if syzygy:
         open_tablebases(syzygy)
-    starts = [position_text(board) for board in read_openings(openings, games, seed)] if openings and games else []
+        inputs["tables"] = tables_digest(syzygy)
+    starts = []
+    if openings and games:
+        starts = [position_text(board) for board in read_openings(openings, games, seed, opening_plies)]
+        inputs["openings"] = file_digest(openings)
     loaded = ready_base(base)
     if misjudged or (games and not tutor):  # otherwise the base only finds the positions
         programs["base"] = read_layer(find_base(base)).revision
@@ -158,7 +173,8 @@ def label(
     recipe |= {"scale": tutor.scale} if tutor else {}
     recipe |= {"lines": tutor.lines} if tutor and tutor.lines > 1 else {}
     recipe |= {"per_game": per_game, "seed": seed} if per_game else {}
-    datasets.open_dataset(out, recipe, programs)
+    recipe |= {"opening_plies": opening_plies} if opening_plies else {}
+    datasets.open_dataset(out, recipe, programs, inputs)
     total, skipped, has_results = datasets.count_samples(out), 0, False
     shards = plan_shards(job, list(sources), islice(cycle(starts or [chess.STARTING_FEN]), games or 0))
     missing = (shard for shard in shards if not datasets.shard_path(out, shard.number).exists())

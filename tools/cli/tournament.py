@@ -22,11 +22,19 @@ def _parse_anchor(text: str, players: list[Player]) -> tuple[int, float]:
     return names.index(name), float(rating)
 
 
+def _parse_anchors(texts: tuple[str, ...], players: list[Player]) -> dict[int, float]:
+    anchors: dict[int, float] = {}
+    for number, rating in (_parse_anchor(text, players) for text in texts):
+        if anchors.setdefault(number, rating) != rating:
+            raise InputError(f"--anchor gives {players[number].name} two ratings")
+    return anchors
+
+
 @click.command()
 @click.argument("entrants", metavar="A B C...", nargs=-1, required=True)
 @limit_options
 @click.option("--gauntlet", is_flag=True, help="The first player meets each of the others, who do not meet.")
-@click.option("--anchor", metavar="NAME=RATING", help="Fix one player's rating.")
+@click.option("--anchor", "anchors", multiple=True, metavar="NAME=RATING", help="Fix a player's rating; repeatable.")
 @game_options
 def tournament(
     entrants: tuple[str, ...],
@@ -34,7 +42,7 @@ def tournament(
     nodes: int | None,
     seconds: float | None,
     gauntlet: bool,
-    anchor: str | None,
+    anchors: tuple[str, ...],
     **given: Any,
 ) -> None:
     """Play a round robin or a gauntlet, and rate the players. They are written as for `match`."""
@@ -42,7 +50,7 @@ def tournament(
         raise click.UsageError("a tournament needs at least two players")
     options = GameOptions(**given)
     players = options.players(entrants, depth, nodes, seconds)
-    fixed = _parse_anchor(anchor, players) if anchor else None
+    fixed = _parse_anchors(anchors, players)
     event = options.event(
         players, [pair for pair in combinations(range(len(players)), 2) if not (gauntlet and pair[0])]
     )

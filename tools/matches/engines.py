@@ -1,101 +1,99 @@
 """Running engines: kept alive between games, warmed before their clocks start, and never waited on for ever."""
 
-import asyncio
 import contextlib
-import logging
-import subprocess
 import threading
-from collections import deque
-from collections.abc import Coroutine, Iterator
-from dataclasses import replace
-from typing import Any, TypeVar
+from collections.abc import Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass, field, replace
 
 import chess
 import chess.engine
-import psutil
 
 from ...casebase.editing.bundles import Bundle
 from ...casebase.formats.locations import unpacked_store
 from ...cbr.errors import InputError
 from ..system.identity import digest, program_digest
-from ..system.processes import OWN_COMMAND, dies_with_us
+from ..system.processes import OWN_COMMAND
+from .answers import read_answer
+from .conversation import Conversation, NoAnswer
 from .players import FAIR_OPTIONS, Allowance, Player
-from .refusals import checked_value, complaint_in, first_error
-
-T = TypeVar("T")
 
 _GREETING_SECONDS = 20
 _READY_SECONDS = 120
+_STOP_SECONDS = 10
 _MOST_KEPT = 8  # engines for each job
-_MOST_LINES = 500  # that are kept of what an engine has said
-_INFO = chess.engine.INFO_BASIC | chess.engine.INFO_SCORE
-
-# An engine's oddities are dealt with here, and would otherwise be logged over the progress bar.
-logging.getLogger("chess.engine").setLevel(logging.CRITICAL)
+_USUAL = {name: str(value) for name, value in FAIR_OPTIONS.items()}
+_USUAL |= dict.fromkeys(("Ponder", "UCI_AnalyseMode", "UCI_Chess960"), "false")
 
 
 class Forfeit(Exception):
-    """An engine has lost its right to go on. `termination` is PGN's word for why."""
+    """An engine has lost its right to go on. `termination` is the kind of fault."""
 
     def __init__(self, termination: str, reason: str) -> None:
         super().__init__(reason)
         self.termination = termination
 
 
-class _Protocol(chess.engine.UciProtocol):
-    def __init__(self) -> None:
-        super().__init__()
-        self.said: deque[str] = deque(maxlen=_MOST_LINES)
+@contextlib.contextmanager
+def _or_forfeit(if_late: str) -> Iterator[None]:
+    try:
+        yield
+    except NoAnswer as failure:
+        termination, words = ("time forfeit", if_late) if failure.late else ("abandoned", "crashes")
+        raise Forfeit(termination, f"{words} ({failure})") from None
 
-    def line_received(self, line: str) -> None:
-        self.said.append(line)
+
+def _limit_words(limit: chess.engine.Limit) -> str:
+    """What follows `go`. Engines take a time of zero for no limit, so none is sent."""
+    words = ""
+    for name, seconds in (("wtime", limit.white_clock), ("btime", limit.black_clock), ("movetime", limit.time)):
+        words += "" if seconds is None else f" {name} {max(round(1000 * seconds), 1)}"
+    for name, seconds in (("winc", limit.white_inc), ("binc", limit.black_inc)):
+        words += "" if seconds is None else f" {name} {round(1000 * seconds)}"
+    for name, count in (("movestogo", limit.remaining_moves), ("depth", limit.depth), ("nodes", limit.nodes)):
+        words += f" {name} {count}" if count else ""
+    return words
+
+
+def _legal_move(board: chess.Board, text: str) -> chess.Move | None:
+    try:
+        return board.parse_uci(text) or None
+    except ValueError:
+        return None
 
 
 class Engine:
-    """One that cannot be set up as the player asks is an `InputError` and no forfeit: it says nothing of strength."""
+    """A player's program. Between one `new_game` and the next, each board must continue the one before.
 
-    def __init__(self, player: Player, loop: asyncio.AbstractEventLoop) -> None:
-        self._loop, self._name, self.alive = loop, player.name, False
-        command = OWN_COMMAND if isinstance(player.source, Bundle) else player.source
-        starting = _Protocol.popen(list(command), setpgrp=True, stderr=subprocess.DEVNULL, **dies_with_us())
-        try:
-            self._transport, self._protocol = loop.run_until_complete(starting)
-        except OSError as error:
-            raise InputError(f"{player.name} cannot be started: {command[0]}: {error.strerror}") from None
-        self.alive = True
+    If it cannot be set up as the player asks, that is an `InputError` and no forfeit: it says nothing of strength.
+    """
+
+    def __init__(self, player: Player) -> None:
+        source, options, self._name = player.source, player.options, player.name
+        if isinstance(source, Bundle):
+            source, options = OWN_COMMAND, (*options, ("CaseBase", str(source.unpack(unpacked_store()))))
+        elif player.content != program_digest(source, options, player.folder):
+            raise InputError(f"{player.name} is not the program that began: the files of {' '.join(source)} differ")
+        self.program = Conversation(player.name, source, player.folder)
+        self._chess960 = False
+        self._start, self._moves = "", list[str]()  # of this game, as UCI writes them
+        self._expected = ""  # the reply to its last move
+        self._pondering: tuple[chess.Move, Future[tuple[bytes, bool]]] | None = None
         with self._no_forfeit():
-            self._set_up(player)
+            with _or_forfeit("does not answer `uci`"):
+                self.program.greet(_GREETING_SECONDS)
+            with _or_forfeit("does not answer `isready`"):
+                self.program.configure(options, _USUAL, _READY_SECONDS)
 
     @contextlib.contextmanager
     def _no_forfeit(self) -> Iterator[None]:
         try:
             yield
-        except Forfeit as forfeit:
-            self.close()
-            cause = first_error(self._protocol.said)
-            words = f"; it said: {cause}" if cause and cause not in str(forfeit) else ""
-            raise InputError(f"{self._name} {forfeit}{words}") from None
-
-    def _set_up(self, player: Player) -> None:
-        source, said = player.source, self._protocol.said
-        if not isinstance(source, Bundle) and player.content != program_digest(source, player.options):
-            raise Forfeit("abandoned", f"is not the program that began: the files of {' '.join(source)} differ")
-        self._await(self._protocol.initialize(), _GREETING_SECONDS, "does not answer `uci`")
-        said.clear()
-        self._await(self._configure(player), _READY_SECONDS, "hangs", "refuses an option")
-        if isinstance(source, Bundle):
-            # This waits for the compiled search, however long that takes, so the fallback never plays for a base.
-            self._protocol.send_line("eval")
-        self.new_game()
-        if complaint := first_error(said) if isinstance(source, Bundle) else complaint_in(said, player.options):
-            raise Forfeit("abandoned", f"refuses {'an option' if player.options else 'its base'} ({complaint})")
-
-    async def _configure(self, player: Player) -> None:
-        options = chess.engine.UciOptionMap[Any](pair for pair in FAIR_OPTIONS.items() if self._accepts(*pair))
-        options.update({name: checked_value(self._protocol.options.get(name), text) for name, text in player.options})
-        if isinstance(player.source, Bundle):
-            options["CaseBase"] = player.source.unpack(unpacked_store())
-        await self._protocol.configure(options)
+        except BaseException as error:
+            self.program.close()
+            if isinstance(error, Forfeit):
+                raise InputError(f"{self._name} {error}") from None
+            raise
 
     def try_a_move(self) -> None:
         """Some engines read what their options name only when they are asked to search."""
@@ -103,66 +101,70 @@ class Engine:
             self.play(chess.Board(), chess.engine.Limit(time=0.1, depth=1), _READY_SECONDS)
 
     @property
-    def title(self) -> str:
-        """What it calls itself."""
-        return self._protocol.id.get("name", "")
-
-    @property
     def plays_chess960(self) -> bool:
-        return "UCI_Chess960" in self._protocol.options
-
-    def _accepts(self, name: str, value: Any) -> bool:
-        with contextlib.suppress(KeyError, chess.engine.EngineError):
-            return self._protocol.options[name].parse(value) == value
-        return False
-
-    def _await(self, work: Coroutine[Any, Any, T], seconds: float, if_late: str, if_wrong: str = "misbehaves") -> T:
-        try:
-            return self._loop.run_until_complete(asyncio.wait_for(work, seconds))
-        except TimeoutError:
-            forfeit = Forfeit("time forfeit", f"{if_late} (no answer in {seconds:.1f} s)")
-        except (chess.engine.EngineTerminatedError, OSError) as error:
-            forfeit = Forfeit("abandoned", f"crashes ({error})")
-        except chess.engine.EngineError as error:
-            forfeit = Forfeit("illegal move", f"{if_wrong} ({error})")
-        self.close()
-        raise forfeit
+        return "uci_chess960" in self.program.declared
 
     def new_game(self) -> None:
-        async def clear() -> None:
-            if self._protocol.returncode.done():
-                raise chess.engine.EngineTerminatedError("it has exited")
-            self._protocol.send_line("ucinewgame")
-            self._protocol.first_game = False  # or python-chess would send another, on the first move's clock
-            await self._protocol.ping()
+        self._start, self._moves = "", []
+        with _or_forfeit("does not answer `isready`"):
+            self.program.new_game(_READY_SECONDS)
 
-        self._await(clear(), _READY_SECONDS, "does not answer `isready`")
+    def _position(self, board: chess.Board) -> str:
+        """The lines that set up the board. Only the moves that are new since the last call are spelled."""
+        switch = ""
+        if not self._start:
+            fen = board.root().fen(shredder=board.chess960, en_passant="fen")
+            self._start = "startpos" if fen == chess.STARTING_FEN else f"fen {fen}"
+            if board.chess960 != self._chess960:
+                self._chess960 = board.chess960
+                switch = f"setoption name UCI_Chess960 value {str(board.chess960).lower()}\n"
+        self._moves += [move.uci() for move in board.move_stack[len(self._moves) :]]
+        return f"{switch}position {self._start}{' moves ' * bool(self._moves)}{' '.join(self._moves)}"
+
+    def _search(self, board: chess.Board, limit: chess.engine.Limit, patience: float) -> bytes:
+        pondering, self._pondering = self._pondering, None
+        if pondering and pondering[0] == board.peek():
+            return self.program.finish(pondering[1], "ponderhit", patience)
+        if pondering:
+            self.program.finish(pondering[1], "stop", patience)
+        return self.program.ask(f"{self._position(board)}\ngo{_limit_words(limit)}", "bestmove", patience)
 
     def play(self, board: chess.Board, limit: chess.engine.Limit, patience: float) -> chess.engine.PlayResult:
-        answer = self._await(self._protocol.play(board, limit, info=_INFO), patience, "hangs", "makes an illegal move")
-        if not answer.move or not board.is_legal(answer.move):
-            raise Forfeit("illegal move", f"makes an illegal move ({answer.move})")
-        return answer
+        with _or_forfeit("hangs"):
+            answer = read_answer(self._search(board, limit, patience))
+        if not (move := _legal_move(board, answer.move)):
+            self.program.close()
+            raise Forfeit("illegal move", f"makes an illegal move ({answer.move[:20] or 'none'})")
+        self._expected, info = answer.ponder, chess.engine.InfoDict(depth=answer.depth)
+        if answer.score is not None:
+            info["score"] = chess.engine.PovScore(answer.score, board.turn)
+        if answer.seconds is not None:
+            info["time"] = answer.seconds
+        return chess.engine.PlayResult(move, None, info)
 
-    def close(self) -> None:
-        if not self.alive:
-            return
-        self.alive = False
-        with contextlib.suppress(psutil.Error):
-            for child in psutil.Process(self._transport.get_pid()).children(recursive=True):  # of a launcher script
-                child.kill()
-        self._transport.close()
-        self._loop.run_until_complete(asyncio.wait([self._protocol.returncode], timeout=2))
+    def ponder(self, board: chess.Board, limit: chess.engine.Limit) -> None:
+        """Think in the opponent's time about the reply that it expects. `board` has its own move on it."""
+        if reply := _legal_move(board, self._expected):
+            after = board.copy(stack=False)
+            after.push(reply)
+            if any(after.legal_moves):
+                question = f"{self._position(board)} {reply.uci()}\ngo ponder{_limit_words(limit)}"
+                self._pondering = reply, self.program.begin(question, _STOP_SECONDS)
+
+    def stop_pondering(self) -> None:
+        """For the end of a game. An engine that fails now has lost nothing, and is started again for the next."""
+        pondering, self._pondering = self._pondering, None
+        with contextlib.suppress(NoAnswer):
+            if pondering:
+                self.program.finish(pondering[1], "stop", _STOP_SECONDS)
 
 
+@dataclass
 class _EnginePool:
     """One thread's engines, the most recently used last."""
 
-    def __init__(self) -> None:
-        self.loop = asyncio.new_event_loop()
-        self.loop.set_exception_handler(lambda *_: None)  # what matters reaches `_await`
-        self.engines: dict[Player, Engine] = {}
-        self.busy = threading.Lock()
+    engines: dict[Player, Engine] = field(default_factory=dict)
+    busy: threading.Lock = field(default_factory=threading.Lock)
 
 
 _pools: dict[int, _EnginePool] = {}
@@ -179,39 +181,33 @@ def engine_pool() -> Iterator[None]:
 
 def engine_for(player: Player) -> Engine:
     """This thread's engine for the player, ready for a new game."""
-    own, key = _pools[threading.get_ident()], replace(player, allowance=Allowance())
-    engine = own.engines.pop(key, None)
-    if engine and engine.alive:
+    engines, key = _pools[threading.get_ident()].engines, replace(player, allowance=Allowance())
+    if engine := engines.pop(key, None):
+        engines[key] = engine
         # If it has died since its last game, that is no reason to lose this one.
         with contextlib.suppress(Forfeit):
             engine.new_game()
-    if not engine or not engine.alive:
-        engine = Engine(player, own.loop)
-    own.engines[key] = engine
-    if len(own.engines) > _MOST_KEPT:
-        own.engines.pop(next(iter(own.engines))).close()
+    if not engine or not engine.program.alive:
+        engines[key] = engine = Engine(player)
+    if len(engines) > _MOST_KEPT:
+        engines.pop(next(iter(engines))).program.close()
     return engine
 
 
 def close_engines() -> None:
-    def close(own: _EnginePool) -> None:
+    for own in list(_pools.values()):
         with own.busy:
             while own.engines:
-                own.engines.popitem()[1].close()
-
-    # In threads of their own, because Dask calls this from inside its event loop.
-    for own in list(_pools.values()):
-        closer = threading.Thread(target=close, args=(own,))
-        closer.start()
-        closer.join()
+                own.engines.popitem()[1].program.close()
 
 
-def require_working(players: list[Player], chess960: bool = False) -> dict[str, str]:
+def require_working(players: list[Player], chess960: bool = False) -> tuple[dict[str, str], dict[str, str]]:
     """Start each program once, so that one which is no engine, or refuses an option, is refused before any game.
 
-    Returns each player's identity. It includes what a program calls itself, since a launcher's files say little.
+    Returns each player's identity, which includes what a program calls itself, since a launcher's files say little.
+    Also returns the identity of everything else that the programs read, by its description.
     """
-    identities = {player.name: player.content for player in players}
+    identities, inputs = {player.name: player.content for player in players}, {}
     try:
         with engine_pool():
             for player in players:
@@ -219,9 +215,11 @@ def require_working(players: list[Player], chess960: bool = False) -> dict[str, 
                     engine = engine_for(player)
                     if chess960 and not engine.plays_chess960:
                         raise InputError(f"{player.name} has no UCI_Chess960 option, and some positions are Chess960")
+                    inputs |= {f"the {kind} of {player.name}": mark for kind, mark in engine.program.inputs().items()}
                     if not isinstance(player.source, Bundle):
                         engine.try_a_move()
-                        identities[player.name] = digest((player.content, engine.title))
+                        identities[player.name] = digest((player.content, engine.program.title))
+                        inputs[f"the working folder of {player.name}"] = player.folder or ""
     finally:
         close_engines()
-    return identities
+    return identities, inputs

@@ -3,10 +3,11 @@
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
+from ..system.identity import tables_digest
 from ..system.parallel import Pool
 from ..system.progress import Meter
 from .engines import close_engines, require_working
@@ -64,7 +65,10 @@ def play_event(
     if any(count(game) for game in played):
         return tallies
     done = {game.number for game in played}
-    fixtures = (fixture for fixture in event.fixtures(openings) if fixture.number not in done)
+    # A pair that was half played keeps its opening, even if this version would choose another.
+    begun = {game.number // 2: game.opening for game in played}
+    missing = (fixture for fixture in event.fixtures(openings) if fixture.number not in done)
+    fixtures = (replace(each, opening=begun.get(each.number // 2, each.opening)) for each in missing)
     with Meter() as meter, pool.run(play_game, fixtures, close_engines) as games:
         advance = meter.stage(title, event.game_count, len(played))
         for game in games:
@@ -78,5 +82,7 @@ def play_event(
 
 def open_journal(event: Event, pgn: Path | None, stack: ExitStack, chess960: bool = False) -> Journal:
     """Everything that can be refused before the first game is refused here."""
-    settings, programs = (event.pairings, event.rules, event.openings_name), require_working(event.players, chess960)
-    return stack.enter_context(Journal(settings, event.players, programs, pgn))
+    programs, inputs = require_working(event.players, chess960)
+    inputs |= {"the tables": tables_digest(event.rules.syzygy)} if event.rules.syzygy else {}
+    settings = (event.pairings, event.rules, event.openings_name)
+    return stack.enter_context(Journal(settings, event.players, programs, pgn, inputs))

@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Protocol
@@ -11,7 +12,7 @@ import chess
 import chess.engine
 
 from ...engine.tablebases import open_tablebases
-from .engines import Forfeit, engine_for, engine_pool
+from .engines import Engine, Forfeit, engine_for, engine_pool
 from .players import Player
 
 MATE_SCORE = 32_000
@@ -143,8 +144,10 @@ class _Seat:
 
     def __init__(self, player: Player, engine: Mover) -> None:
         self.allowance, self.engine = player.allowance, engine
+        self.ponderer = engine if player.ponders and isinstance(engine, Engine) else None
         clock = self.allowance.clock
-        self.remaining = clock.seconds if clock else None
+        # A clock of increment only must allow the first move too.
+        self.remaining = (clock.seconds or clock.increment) if clock else None
         self.increment = clock.increment if clock else None
         self.moves_to_go = (clock.moves or None) if clock else None
 
@@ -161,15 +164,21 @@ class _Seat:
             self.moves_to_go -= 1
 
 
-def _play_move(board: chess.Board, seats: dict[chess.Color, _Seat], game: MatchGame, rules: Rules) -> None:
-    seat, white, black = seats[board.turn], seats[chess.WHITE], seats[chess.BLACK]
+def _limit_for(seat: _Seat, seats: dict[chess.Color, _Seat]) -> chess.engine.Limit:
     limit = chess.engine.Limit(seat.allowance.move_time, seat.allowance.depth, seat.allowance.nodes)
-    patience = rules.patience + (seat.allowance.move_time or 0)
     if seat.remaining is not None:
+        white, black = seats[chess.WHITE], seats[chess.BLACK]
         limit.white_clock, limit.black_clock = (
             seat.remaining if s.remaining is None else s.remaining for s in (white, black)
         )
         limit.white_inc, limit.black_inc, limit.remaining_moves = white.increment, black.increment, seat.moves_to_go
+    return limit
+
+
+def _play_move(board: chess.Board, seats: dict[chess.Color, _Seat], game: MatchGame, rules: Rules) -> None:
+    seat = seats[board.turn]
+    limit, patience = _limit_for(seat, seats), rules.patience + (seat.allowance.move_time or 0)
+    if seat.remaining is not None:
         patience = seat.remaining + rules.time_margin + _GRACE
     start = time.perf_counter()
     answer = seat.engine.play(board, limit, patience)
@@ -177,6 +186,8 @@ def _play_move(board: chess.Board, seats: dict[chess.Color, _Seat], game: MatchG
     seat.charge(spent, rules.time_margin)
     assert answer.move
     board.push(answer.move)
+    if seat.ponderer:
+        seat.ponderer.ponder(board, _limit_for(seat, seats))
     score = answer.info.get("score")
     game.moves.append(answer.move.uci())
     game.scores.append(score.relative.score(mate_score=MATE_SCORE) if score else None)
@@ -193,9 +204,11 @@ def play_game(fixture: Fixture, mover_for: Callable[[Player], Mover] = engine_fo
     )
     start, on_call = time.perf_counter(), chess.WHITE
     try:
-        with engine_pool():
+        with engine_pool(), ExitStack() as at_the_end:
             for on_call, player in ((chess.WHITE, fixture.white), (chess.BLACK, fixture.black)):
                 seats[on_call] = _Seat(player, mover_for(player))
+                if ponderer := seats[on_call].ponderer:
+                    at_the_end.callback(ponderer.stop_pondering)
             while not (ending := _by_the_rules(board) or _by_adjudication(board, game.scores, rules)):
                 on_call = board.turn
                 _play_move(board, seats, game, rules)

@@ -23,12 +23,15 @@ from .identities import match_digest
 from .notation import to_pgn
 from .players import Player
 
-FORMAT = 2  # format 1 did not say which programs played
+FORMAT = 3  # format 1 did not say which programs played, and format 2 did not say which tables and bases they read
+# Tags that the PGN beside a journal of those formats may have, where today's has others.
+_FORMER_TAGS = {'[Termination "illegal move"]', *(f'[{side}TimeControl "-"]' for side in ("", "White", "Black"))}
 
 
 class _Header(Versioned):
     match: str
     programs: dict[str, str] | None = None
+    inputs: dict[str, str] | None = None
 
 
 def read_game(line: bytes) -> MatchGame:
@@ -52,7 +55,7 @@ def _is_ours(pgn: Path, text: str) -> bool:
         return False
     found = pgn.read_bytes().decode(errors="replace")
     *whole, last = [line.strip() for line in found.splitlines()] or [""]
-    known = set(text.splitlines())
+    known = set(text.splitlines()) | _FORMER_TAGS
     # Only the last line can have been cut short, perhaps inside a letter.
     tags_known = all(line in known for line in whole if line[:1] == "[")
     tags_known &= last[:1] != "[" or any(line.startswith(last.rstrip("\ufffd")) for line in known)
@@ -62,9 +65,16 @@ def _is_ours(pgn: Path, text: str) -> bool:
 class Journal:
     """It lies beside the PGN. With no PGN it lies in the cache, and is removed when the match is over."""
 
-    def __init__(self, settings: object, players: list[Player], programs: dict[str, str], pgn: Path | None) -> None:
-        """`programs` holds each player's identity, by name."""
-        self._match, self._programs = match_digest(settings, players), programs
+    def __init__(
+        self,
+        settings: object,
+        players: list[Player],
+        programs: dict[str, str],
+        pgn: Path | None,
+        inputs: dict[str, str] | None = None,
+    ) -> None:
+        """`programs` holds each player's identity by name, and `inputs` that of all else that decides the games."""
+        self._match, self._programs, self._inputs = match_digest(settings, players), programs, inputs or {}
         self._players, self._pgn = {player.name: player for player in players}, pgn
         self._left_as: tuple[int, int] | None = None
         self.path = pgn.with_name(f"{pgn.name}.journal") if pgn else _in_cache(self._match, programs)
@@ -92,14 +102,16 @@ class Journal:
     def _open(self) -> None:
         lines = self._read() if self.path.exists() else []
         self._write_pgn()
-        header = json.dumps({"format": FORMAT, "match": self._match, "programs": self._programs})
+        header = json.dumps(
+            {"format": FORMAT, "match": self._match, "programs": self._programs, "inputs": self._inputs}
+        )
         write_text(self.path, b"\n".join([header.encode(), *lines]).decode() + "\n")
 
     def _read(self) -> list[bytes]:
         """Read the games, and return their lines."""
         remedy = "it may be no journal, so move it away to start the match again"
         first, *lines = self.path.read_bytes().split(b"\n")
-        self._check(parse_record(self.path, first, {1: _Header, FORMAT: _Header}, remedy))
+        self._check(parse_record(self.path, first, dict.fromkeys((1, 2, FORMAT), _Header), remedy))
         del lines[-1:]  # what follows the last newline was cut short
         for number, line in enumerate(lines, 2):
             with reading(f"{self.path}, line {number}", remedy):
@@ -115,6 +127,9 @@ class Journal:
             NOTICES.warning(f"{self.path} does not say which builds played its games; they are taken to be today's")
         elif changed := [name for name, identity in self._programs.items() if header.programs.get(name) != identity]:
             raise InputError(f"{place}: its games were played by another version of {' and '.join(changed)}; {remedy}")
+        begun = self._inputs if header.inputs is None else header.inputs
+        if changed := [name for name, identity in self._inputs.items() if begun.get(name) != identity]:
+            raise InputError(f"{place}: {' and '.join(changed)} changed after its games were played; {remedy}")
 
     def _pgn_stamp(self) -> tuple[int, int] | None:
         return (self._pgn.stat().st_size, self._pgn.stat().st_mtime_ns) if self._pgn and self._pgn.exists() else None

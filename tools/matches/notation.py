@@ -2,10 +2,11 @@
 
 from ...casebase.games.recording import comment, game_text
 from .games import MATE_SCORE, MatchGame
-from .players import Player
+from .players import Allowance, Player
 
 RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
 _LONGEST_MATE = 1000
+_TERMINATIONS = {"illegal move": "rules infraction"}  # PGN's words, where they differ from ours
 
 
 def _score_text(score: int) -> str:
@@ -15,10 +16,16 @@ def _score_text(score: int) -> str:
     return f"{score / 100:+.2f}" if score else "0.00"
 
 
+def _time_control(allowance: Allowance) -> str:
+    """PGN has no form for a fixed time a move, so that is written as fastchess and Cute Chess write it."""
+    return str(allowance.clock or (f"{allowance.move_time:g}/move" if allowance.move_time else "-"))
+
+
 def to_pgn(game: MatchGame, players: dict[str, Player]) -> str:
     board, tags = game.final_board(), {"Event": "Precedent match", "Date": game.date, "Round": str(game.number + 1)}
-    tags |= {"White": game.white, "Black": game.black, "Result": RESULTS[game.points], "Termination": game.termination}
-    white, black = (str(players[name].allowance.clock or "-") for name in (game.white, game.black))
+    tags |= {"White": game.white, "Black": game.black, "Result": RESULTS[game.points]}
+    tags["Termination"] = _TERMINATIONS.get(game.termination, game.termination)
+    white, black = (_time_control(players[name].allowance) for name in (game.white, game.black))
     tags |= {"TimeControl": white} if white == black else {"WhiteTimeControl": white, "BlackTimeControl": black}
     notes = ["book"] * len(game.opening.moves)
     for score, depth, seconds in zip(game.scores, game.depths, game.seconds, strict=True):

@@ -8,9 +8,10 @@ from pathlib import Path
 import chess
 
 from ...casebase.formats.locations import HANDCRAFTED
-from ...casebase.games.positions import read_openings
+from ...casebase.games.positions import is_finished, read_openings
 from ...casebase.loading import load_base
 from ...cbr.cases.case import Base, Case
+from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...engine.clock import Limits
 from ...engine.searcher import Searcher
@@ -21,6 +22,7 @@ _CHOICES = 6
 _SLACK = 45  # how much worse than the best a chosen move may be, in centipawns
 _LEVEL = 60
 _TRIES = 30
+_MOST_MISSES = 200
 
 
 class _RandomOpener:
@@ -39,32 +41,37 @@ class _RandomOpener:
         return board
 
 
-def from_file(path: Path, count: int, seed: int) -> tuple[Iterator[Opening], bool]:
+def from_file(path: Path, count: int, seed: int | None, plies: int | None = None) -> tuple[Iterator[Opening], bool]:
     """The openings, which come round again if there are too few, and whether any is Chess960."""
-    openings = [Opening.of(board) for board in read_openings(path, count, seed)]
+    openings = [Opening.of(board) for board in read_openings(path, count, seed, plies)]
     return cycle(openings), any(opening.chess960 for opening in openings)
 
 
-def generated(seed: int) -> Iterator[Opening]:
-    """Different positions after four moves each, which a short search finds level."""
-    opener, seen = _RandomOpener(seed), set()
-    while True:
-        board = opener.play_on(chess.Board(), _PLIES)
-        if board.epd() not in seen and abs(opener.searcher.search(board, Limits(depth=7)).best.score) <= _LEVEL:
-            seen.add(board.epd())
-            yield Opening.of(board)
+def generated(seed: int, plies: int | None = None) -> Iterator[Opening]:
+    """Different positions after that many plies, which a short search finds level. If they run out, they come again."""
+    opener, found, misses = _RandomOpener(seed), dict[str, Opening](), 0
+    while misses < _MOST_MISSES:
+        board, misses = opener.play_on(chess.Board(), plies or _PLIES), misses + 1
+        if board.epd() in found or is_finished(board):
+            continue
+        if abs(opener.searcher.search(board, Limits(depth=7)).best.score) <= _LEVEL:
+            found[board.epd()], misses = Opening.of(board), 0
+            yield found[board.epd()]
+    if not found:
+        raise InputError(f"no level opening of {plies} plies was found; ask for fewer")
+    yield from cycle(found.values())
 
 
 def near_cases(base: Base, cases: Sequence[Case], seed: int) -> Iterator[Opening]:
     """Each case's own positions in turn, then positions a few moves on in which that case still applies."""
     opener, evaluator, seen = _RandomOpener(seed), Evaluator(base), set()
-    starts = [(case.name, board) for case in cases for board in case.positions if not board.is_game_over()]
+    starts = [(case.name, board) for case in cases for board in case.positions if not is_finished(board)]
     for name, start in cycle(starts):
         board = start
         for attempt in range(_TRIES if start.epd() in seen else 0):
             near = opener.play_on(start, 1 + attempt // 3)
             applies = any(match.case.name == name for match in evaluator.matches(near))
-            if applies and near.epd() not in seen and not near.is_game_over():
+            if applies and near.epd() not in seen and not is_finished(near):
                 board = near
                 break
         seen.add(board.epd())

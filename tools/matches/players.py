@@ -1,8 +1,9 @@
 """Who plays, with what options, and under what limits."""
 
+import os
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from ...casebase.formats.safe_text import harmless
 from ...cbr.errors import InputError
 from ...engine import DEFAULT_HASH
 from ..system.identity import digest, own_digest, program_digest
-from ..system.processes import find_command, find_program
+from ..system.processes import find_command, find_program, own_folder
 
 FAIR_OPTIONS = {"Threads": 1, "Number of Threads": 1, "Hash": DEFAULT_HASH, "OwnBook": False}
 """Set on every engine that has them, unless the player says otherwise."""
@@ -36,7 +37,7 @@ class TimeControl:
 def parse_time_control(text: str) -> TimeControl:
     match = re.fullmatch(rf"(?:([0-9]{{1,4}})/)?(?:([0-9]{{1,5}}):)?{_NUMBER}(?:\+{_NUMBER})?", text.replace(" ", ""))
     seconds = 60 * int(match[2] or 0) + float(match[3]) if match else 0
-    if not match or seconds <= 0:
+    if not match or not (seconds or float(match[4] or 0)):
         raise InputError(f"cannot read the time control {text!r}; write seconds+increment, as in 10+0.1 or 40/60")
     return TimeControl(seconds, float(match[4] or 0), int(match[1] or 0))
 
@@ -68,6 +69,11 @@ class Player:
     options: tuple[tuple[str, str], ...] = ()
     # A digest of the files that play. A journal keeps it apart from the rest, so as to say which player has changed.
     content: str = ""
+    folder: str | None = None  # where a program runs; None for the current folder
+
+    @property
+    def ponders(self) -> bool:
+        return any((name.lower(), value.lower()) == ("ponder", "true") for name, value in self.options)
 
 
 def parse_setting(text: str) -> tuple[str, str]:
@@ -75,6 +81,22 @@ def parse_setting(text: str) -> tuple[str, str]:
     if not equals or not name.strip() or not text.isprintable():
         raise InputError(f"a setting is written NAME=VALUE on one line, not {text!r}")
     return name.strip(), value.strip()
+
+
+def parse_settings(texts: Iterable[str]) -> tuple[tuple[str, str], ...]:
+    """Names are the same in any case, as in UCI. A name may not be given two values, since one would be lost."""
+    settings: dict[str, tuple[str, str]] = {}
+    for name, value in map(parse_setting, texts):
+        if (first := settings.setdefault(name.lower(), (name, value))[1]) != value:
+            raise InputError(f"{name} is given twice, as {first!r} and as {value!r}")
+    return tuple(settings.values())
+
+
+def _working_folder(text: str) -> str:
+    folder = os.path.abspath(os.path.expanduser(text))  # noqa: PTH100, PTH111 (these take any text)
+    if not os.path.isdir(folder):  # noqa: PTH112
+        raise InputError(f"dir={text}: there is no such folder")
+    return folder
 
 
 def _own_allowance(settings: dict[str, str]) -> Allowance:
@@ -97,11 +119,15 @@ def _is_base(who: str) -> bool:
 
 
 def parse_player(text: str, common: Allowance, check_base: Callable[[str], object]) -> Player:
-    """`WHO` or `WHO,KEY=VALUE,...`. A player's own limits replace the common ones; other keys are UCI options."""
+    """`WHO` or `WHO,KEY=VALUE,...`. A player's own limits replace the common ones; `dir` is its working
+    folder, and other keys are UCI options."""
     who, *rest = [text] if _is_base(text) or find_program(text) else re.split(r",(?=[^,=]*=)", text)
-    given = dict(map(parse_setting, rest))
-    own = {key.lower(): value for key, value in given.items() if key.lower() in (*_LIMIT_KEYS, "name")}
+    given = dict(parse_settings(rest))
+    own = {key.lower(): value for key, value in given.items() if key.lower() in (*_LIMIT_KEYS, "name", "dir")}
     options = tuple((key, value) for key, value in given.items() if key.lower() not in own)
+    if any(key.lower() == "uci_chess960" for key, _ in options):
+        raise InputError(f"{who} takes no UCI_Chess960: each game's opening sets it")
+    folder = _working_folder(own["dir"]) if "dir" in own else None
     if _is_base(who):
         if any(key.lower() == "casebase" for key, _ in options):
             raise InputError(f"{who} is a base already, so it takes no CaseBase")
@@ -117,9 +143,10 @@ def parse_player(text: str, common: Allowance, check_base: Callable[[str], objec
                 f"{who!r} is neither a base ({', '.join(shipped_names())}, or a folder) nor a program that can be run"
             ) from None
         name = Path(source[-1] if len(source) == 2 else source[0]).stem
-        content = program_digest(source, options)
-    allowance = _own_allowance(own) if own.keys() - {"name"} else common
-    return Player(harmless(own.get("name") or name), source, allowance, options, content)
+        folder = folder or own_folder(source)
+        content = program_digest(source, options, folder)
+    allowance = _own_allowance(own) if own.keys() & _LIMIT_KEYS else common
+    return Player(harmless(own.get("name") or name), source, allowance, options, content, folder)
 
 
 def named_apart(players: Sequence[Player]) -> list[Player]:

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 
-import chess.engine
-
 _ERROR = re.compile(
     r"(?:info string )?\W*(?:internal |fatal )?(?:error\b|no such option|unknown option)", re.IGNORECASE
 )
@@ -32,12 +30,3 @@ def complaint_in(said: Iterable[str], options: Sequence[tuple[str, str]]) -> str
         if _ERROR.match(rest) or (mentions and _TROUBLE.search(rest)) or (wants_tables and _NO_TABLES.search(line)):
             return line.removeprefix("info string ")[:300]
     return None
-
-
-def checked_value(option: chess.engine.Option | None, text: str) -> str:
-    """python-chess would take any word but `false` for true, `False` and `no` among them."""
-    if option is None or option.type != "check":
-        return text
-    if text.lower() not in ("true", "false"):
-        raise chess.engine.EngineError(f"{option.name} takes true or false, not {text[:50]!r}")
-    return text.lower()

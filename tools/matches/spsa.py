@@ -5,8 +5,10 @@ in the other, at random, and afterwards all of them move a little toward the win
 """
 
 import functools
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import astuple, dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +21,7 @@ from ...casebase.loading import load_base
 from ...casebase.ordinary import ordinary_positions
 from ...cbr.cases.case import Base
 from ...cbr.components import COMPONENTS
+from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.explain.explanation import by_component
 from ...engine.margin_values import Parameter
@@ -115,7 +118,14 @@ class Spsa:
         """The tuned values. The results are kept in `folder`, so that a run can be resumed or made longer."""
         starts = {name: astuple(each) for name, each in self.parameters.items()}
         checkpoint = Checkpoint(folder, (self.base.digest, starts, self.nodes, self.rate, self.seed))
-        saved = (checkpoint.read() or {}).get("results", np.zeros(0, np.int8))
+        stored = checkpoint.read() or {}
+        saved = stored.get("results", np.zeros(0, np.int8))
+        chosen = list(islice(openings, pairs))
+        marks = np.array([zlib.crc32(repr(astuple(opening)).encode()) for opening in chosen], np.uint32)
+        former = stored.get("openings", marks[:0])
+        if not np.array_equal(former[: len(marks)], marks[: len(former)]):
+            raise InputError(f"{checkpoint.path}: is from other openings; choose another folder, or delete it")
+        marks = max(marks, former, key=len)
         results = np.append(saved, np.full(max(pairs - len(saved), 0), _UNPLAYED, np.int8))
         steps = np.zeros(len(self.parameters))
 
@@ -130,15 +140,13 @@ class Spsa:
 
         for number in np.flatnonzero(results != _UNPLAYED).tolist():
             count(number, int(results[number]))
-        wanted = (
-            trial(n, opening) for n, opening in zip(range(pairs), openings, strict=False) if results[n] == _UNPLAYED
-        )
+        wanted = (trial(n, opening) for n, opening in enumerate(chosen) if results[n] == _UNPLAYED)
         try:
             with pool.run(play, wanted) as outcomes:
                 for done, outcome in enumerate(outcomes, 1):
                     count(*outcome)
                     if done % _SAVE_EVERY == 0:
-                        checkpoint.write({"results": results})
+                        checkpoint.write({"results": results, "openings": marks})
         finally:
-            checkpoint.write({"results": results})
+            checkpoint.write({"results": results, "openings": marks})
         return self._values(steps)

@@ -1,16 +1,17 @@
 """What a set of results proves. The unit of evidence is a pair of games from one opening."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import brentq
+from scipy.special import expit, stdtrit
 
 Z_95 = NormalDist().inv_cdf(0.975)
-FEW_PAIRS = 20  # below this the normal approximation is not to be trusted
+_FEW_PAIRS = 20  # below this the normal approximation is not to be trusted
 _PAIR_SCORES = np.linspace(0, 1, 5)
 _ELO_PER_LOGIT = 400 / math.log(10)
 # A pair's mean score is this many of its standard deviations above a half, for each point of normalised Elo.
@@ -50,6 +51,10 @@ def estimate(counts: Pentanomial) -> Estimate:
     variance = float((_PAIR_SCORES - score) ** 2 @ counts) / pairs
     # Pairs that all came out alike have no variance, yet an outcome unseen in n may have a chance of 3 in n.
     margin = max(Z_95 * math.sqrt(variance / pairs), 1.5 / (pairs + 2))
+    if pairs < _FEW_PAIRS:
+        # Student's t allows for a variance that is itself uncertain, and two pairs prove nothing however they end.
+        freedom = max(pairs - 1, 1)
+        margin = max(float(stdtrit(freedom, 0.975)) * math.sqrt(variance / freedom), 1.5 / (pairs + 1))
     # A sweep is rated as if one more game had been drawn.
     edge = 0.5 / (2 * pairs + 1)
     low, middle, high = (elo_of(min(max(s, edge), 1 - edge)) for s in (score - margin, score, score + margin))
@@ -116,22 +121,26 @@ class Sprt:
         return "H0" if ratio <= lower else "H1" if ratio >= upper else None
 
 
-def ratings(players: int, results: dict[tuple[int, int], Pentanomial], anchor: int | None) -> list[tuple[float, float]]:
-    """Each player's maximum-likelihood rating and 95% margin, measured from the anchor or else from the average.
+def ratings(
+    players: int, results: dict[tuple[int, int], Pentanomial], anchors: Mapping[int, float]
+) -> list[tuple[float, float]]:
+    """Each player's maximum-likelihood rating and 95% margin. `anchors` fixes the ratings of some players, by number.
+    With no anchor, the average is zero.
 
     Each pairing gets one extra drawn game, which keeps a clean sweep finite. Margins come from how much the pairs
     really varied, so that draws narrow them as they should.
     """
     design = np.array([np.eye(players)[first] - np.eye(players)[second] for first, second in results])
     counts = np.array(list(results.values()), float) + np.array([0.25, 0, 0, 0, 0.25])
-    pairs, strength = counts.sum(axis=1), np.zeros(players)
-    inverse, expected = np.eye(players), np.full(len(pairs), 0.5)
+    pairs, fixed = counts.sum(axis=1), np.isin(range(players), list(anchors))
+    middle = float(np.mean(list(anchors.values()) or 0))
+    strength = np.array([anchors.get(player, middle) - middle for player in range(players)]) / _ELO_PER_LOGIT
+    free, inverse, expected = design * ~fixed, np.eye(players), np.full(len(pairs), 0.5)
     for _ in range(100):
-        expected = 1 / (1 + np.exp(-design @ strength))
-        inverse = np.linalg.pinv(design.T * (pairs * expected * (1 - expected)) @ design, 1e-10)
-        strength += (inverse @ design.T @ (counts @ _PAIR_SCORES - pairs * expected)).clip(-1, 1)
+        expected = expit(design @ strength)
+        inverse = np.linalg.pinv(free.T * (pairs * expected * (1 - expected)) @ free, 1e-10)
+        strength += (inverse @ free.T @ (counts @ _PAIR_SCORES - pairs * expected)).clip(-1, 1)
     scatter = (counts * (_PAIR_SCORES - expected[:, None]) ** 2).sum(axis=1)
-    relative = np.eye(players) - (1 / players if anchor is None else np.eye(players)[anchor])
-    covariance = relative @ inverse @ (design.T * scatter @ design) @ inverse @ relative.T
-    margins = Z_95 * np.sqrt(covariance.diagonal().clip(0))
-    return list(zip((_ELO_PER_LOGIT * relative @ strength).tolist(), (_ELO_PER_LOGIT * margins).tolist(), strict=True))
+    margins = Z_95 * _ELO_PER_LOGIT * np.sqrt((inverse @ (free.T * scatter @ free) @ inverse).diagonal().clip(0))
+    found = middle + _ELO_PER_LOGIT * (strength if anchors else strength - strength.mean())
+    return [(anchors[n], 0.0) if n in anchors else (float(found[n]), float(margins[n])) for n in range(players)]

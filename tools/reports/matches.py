@@ -7,7 +7,7 @@ from typing import Any
 from ..matches.events import Event
 from ..matches.games import MatchGame
 from ..matches.notation import RESULTS
-from ..matches.statistics import FEW_PAIRS, Sprt, ratings
+from ..matches.statistics import Sprt, ratings
 from ..matches.tally import Tally
 from .pages import Curve, Diagram, Report, ReportTable
 
@@ -29,10 +29,8 @@ def interval_text(tally: Tally) -> str:
 
 
 def standing(tally: Tally) -> str:
-    """`stronger`, `weaker` or `unknown`. A handful of games must be very one-sided to count."""
-    doubt = 0.025 if len(tally.history) >= FEW_PAIRS else 0.001
-    superiority = tally.estimate.superiority
-    return "stronger" if superiority > 1 - doubt else "weaker" if superiority < doubt else "unknown"
+    """`stronger` or `weaker` if the interval excludes zero, or else `unknown`."""
+    return "stronger" if tally.estimate.low > 0 else "weaker" if tally.estimate.high < 0 else "unknown"
 
 
 def verdict(tally: Tally) -> str:
@@ -87,7 +85,7 @@ def cautions(tallies: list[Tally]) -> list[str]:
 
 def game_tables(games: list[MatchGame]) -> list[ReportTable]:
     endings = Counter(re.sub(r" \(.*", "", game.reason) for game in games)
-    forfeits = [(g.number + 1, g.white, g.black, g.reason[:200]) for g in games if g.forfeited][:_MOST_FORFEITS]
+    forfeits = [(g.number + 1, g.white, g.black, g.reason[:500]) for g in games if g.forfeited][:_MOST_FORFEITS]
     return [
         ReportTable("Forfeits", ("Game", "White", "Black", "Reason"), forfeits, words=4),
         ReportTable("How the games ended", ("Ending", "Games"), endings.most_common(), page_only=True),
@@ -143,14 +141,13 @@ def match_report(event: Event, tally: Tally) -> Report:
     )
 
 
-def tournament_report(event: Event, tallies: list[Tally], anchor: tuple[int, float] | None) -> Report:
+def tournament_report(event: Event, tallies: list[Tally], anchors: dict[int, float]) -> Report:
     names, games = [player.name for player in event.players], [game for tally in tallies for game in tally.games]
     results = {pairing: tally.pentanomial for pairing, tally in zip(event.pairings, tallies, strict=True)}
-    rated = ratings(len(names), dict(results), anchor[0] if anchor else None)
+    rated = ratings(len(names), dict(results), anchors)
     entries = []
     for name, (rating, margin) in zip(names, rated, strict=True):
         own = [game.points_of(name) for game in games if name in (game.white, game.black)]
-        rating += anchor[1] if anchor else 0
         entries.append({"name": name, "rating": rating, "error": margin, "games": len(own), "points": sum(own)})
     entries.sort(key=lambda entry: -entry["rating"])
     cells = {}
@@ -163,7 +160,8 @@ def tournament_report(event: Event, tallies: list[Tally], anchor: tuple[int, flo
         (e["name"], round(e["rating"]), round(e["error"]), e["games"], f"{e['points'] / e['games']:.1%}")
         for e in entries
     ]
-    origin = f"with {names[anchor[0]]} fixed at {anchor[1]:g}" if anchor else "measured from the average"
+    fixed = " and ".join(f"{names[number]} fixed at {rating:g}" for number, rating in anchors.items())
+    origin = f"with {fixed}" if anchors else "measured from the average"
     return Report(
         "Tournament",
         [f"{order[0]} leads after {len(games):,} games. {_conditions(event)}", *cautions(tallies)],

@@ -14,6 +14,7 @@ from pathlib import Path
 
 _PARTS = ("casebase", "cbr", "engine", "tools")
 _SUFFIXES = (".py", ".toml", ".npz", ".epd")
+_TABLE_END = 1 << 18  # bytes
 _OUTPUT = re.compile(r"\blog|log\b|debug|learn|experience|hash", re.IGNORECASE)
 
 
@@ -33,17 +34,37 @@ def file_digest(path: Path) -> str:
     return _content(path.absolute(), status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns)
 
 
-def program_digest(command: Sequence[str], options: Iterable[tuple[str, str]]) -> str:
+def program_digest(command: Sequence[str], options: Iterable[tuple[str, str]], folder: str | None = None) -> str:
     """Digest the program, and the files that its arguments and options name, such as a script or a network.
 
-    Files that an engine writes, such as its log, change without making it another engine.
+    Files that an engine writes, such as its log, change without making it another engine. `folder` is where it runs.
     """
-    named = [("", command[0]), *options]
+    # An option's file is looked for in the current folder first.
+    named = [
+        ("", command[0]),
+        *((name, Path(text).absolute() if os.access(text, os.F_OK) else text) for name, text in options),
+    ]
     for before, word in itertools.pairwise(command):
         flag, _, value = word.partition("=")
         named.append((flag, value) if value and flag[:1] == "-" else (before if before[:1] == "-" else "", word))
-    read = (path for name, path in named if not _OUTPUT.search(name) and not path.endswith((".log", ".txt")))
-    return digest([file_digest(Path(path)) for path in read if os.access(path, os.R_OK) and Path(path).is_file()])
+    paths = (Path(folder or "", text) for name, text in named if not _OUTPUT.search(name))
+    read = (path for path in paths if not path.name.endswith((".log", ".txt")))
+    return digest([file_digest(path) for path in read if os.access(path, os.R_OK) and path.is_file()])
+
+
+def tables_digest(folders: str) -> str:
+    """Digest the Syzygy tables in some folders, which are separated as in PATH.
+
+    A set can fill a disk, so only the two ends of a large table are read. Its end holds a checksum of all the rest.
+    """
+    tables = set()
+    for folder in filter(None, folders.split(os.pathsep)):
+        for path in filter(Path.is_file, Path(folder).glob("K*vK*.rtb[wz]")):
+            with path.open("rb") as file:
+                start, size = file.read(_TABLE_END), path.stat().st_size
+                file.seek(max(size - _TABLE_END, len(start)))
+                tables.add((path.name, size, hashlib.sha256(start + file.read()).hexdigest()))
+    return digest(sorted(tables))
 
 
 def own_digest(parts: Iterable[str] = _PARTS, without: Sequence[str] = ()) -> str:

@@ -1,11 +1,14 @@
 """Starting other programs so that none outlives us."""
 
+import contextlib
 import ctypes
 import os
 import shlex
 import shutil
 import signal
+import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +37,29 @@ def find_command(text: str) -> tuple[str, ...]:
     if not words or not (program := find_program(words[0])):
         raise InputError(f"there is no program {text!r}, or it may not be run")
     return (program, *words[1:])
+
+
+def own_folder(command: Sequence[str]) -> str | None:
+    """Where an engine keeps its files. A command line has none: its arguments are meant for the current folder."""
+    return str(Path(command[0]).parent) if len(command) == 1 else None
+
+
+def in_own_group() -> dict[str, Any]:
+    """Arguments for `Popen` that keep Ctrl-C from an engine, whose death would otherwise count as a lost game."""
+    return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP} if sys.platform == "win32" else {"process_group": 0}
+
+
+def kill_family(process: subprocess.Popen[bytes]) -> None:
+    """Kill a process started `in_own_group`, and all that it started: a launcher's engine would keep the pipes open."""
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        for child in psutil.Process(process.pid).children(recursive=True) if process.returncode is None else ():
+            child.kill()
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
 
 
 def dies_with_us() -> dict[str, Any]:
