@@ -5,4 +5,4 @@ class ShippedName(str):
     """A name that the program itself chose, which means the shipped base whatever folders the user has."""
 
 
-DEFAULT_BASE = ShippedName("standard")
+DEFAULT_BASE: str = ShippedName("standard")

@@ -17,7 +17,7 @@ from .zips import read_zip
 
 SHIPPED = Path(__file__).parents[1] / "bases"
 SHIPPED_PREFIX = "shipped:"
-HANDCRAFTED = ShippedName("handcrafted")
+HANDCRAFTED: str = ShippedName("handcrafted")
 PACK_SUFFIX = ".precedent"
 PACK_NOTE = "pack.toml"
 PACK_FORMAT = 1
