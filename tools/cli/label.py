@@ -14,6 +14,7 @@ from ...casebase.formats import datasets
 from ...casebase.formats.folders import read_layer
 from ...casebase.formats.locations import HANDCRAFTED, find_base
 from ...casebase.formats.safe_text import plural
+from ...casebase.games.columns import columns_of, parse_columns
 from ...casebase.games.positions import is_pgn, read_openings
 from ...casebase.games.streams import read_lines
 from ...cbr.cases.case import Base
@@ -75,6 +76,12 @@ def _why_none(job: LabellingJob, has_games: bool, has_results: bool, skipped: in
 @click.argument("sources", nargs=-1, type=PATH)
 @click.option("--out", type=PATH, required=True, help="The folder for the data. Run again to resume.")
 @click.option(
+    "--columns",
+    "layout",
+    metavar="NAMES",
+    help="What follows each position in a file of columns, as in score,result.  [default: judged from the file]",
+)
+@click.option(
     "--self-play", "games", type=COUNT, metavar="GAMES", help="Also take positions from this many quick games."
 )
 @click.option("--openings", type=PATH, help="Start the self-play games from this PGN, EPD or Polyglot file.")
@@ -105,6 +112,7 @@ def _why_none(job: LabellingJob, has_games: bool, has_results: bool, skipped: in
 def label(
     sources: tuple[Path, ...],
     out: Path,
+    layout: str | None,
     games: int | None,
     openings: Path | None,
     opening_plies: int | None,
@@ -138,7 +146,10 @@ def label(
         if source.exists() and not source.is_file():
             raise InputError(f"{source}: not a plain file")
         next(read_lines(source), None)
-    has_games = bool(games) or any(map(is_pgn, sources))
+    columns = {path: parse_columns(layout) if layout else columns_of(path) for path in sources if not is_pgn(path)}
+    if layout and not columns:
+        raise click.UsageError("--columns needs a file of positions")
+    has_games = bool(games) or any(path not in columns for path in sources)
     if lines and lines > 1 and not has_games:
         raise click.UsageError("--lines needs games, from PGN or --self-play")
     limit = f"nodes {nodes}" if nodes else f"depth {depth}"
@@ -174,9 +185,10 @@ def label(
     recipe |= {"lines": tutor.lines} if tutor and tutor.lines > 1 else {}
     recipe |= {"per_game": per_game, "seed": seed} if per_game else {}
     recipe |= {"opening_plies": opening_plies} if opening_plies else {}
+    recipe |= {"columns": list(columns.values())} if any(columns.values()) else {}
     datasets.open_dataset(out, recipe, programs, inputs)
     total, skipped, has_results = datasets.count_samples(out), 0, False
-    shards = plan_shards(job, list(sources), islice(cycle(starts or [chess.STARTING_FEN]), games or 0))
+    shards = plan_shards(job, list(sources), islice(cycle(starts or [chess.STARTING_FEN]), games or 0), columns)
     missing = (shard for shard in shards if not datasets.shard_path(out, shard.number).exists())
     with Meter() as meter, Pool(jobs, cluster).run(label_shard, missing) as results:
         advance = meter.stage("Positions", None, total)

@@ -3,17 +3,18 @@
 import contextlib
 import functools
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import chess
 import numpy as np
 from numpy.typing import NDArray
 
 from ...casebase.games import epd, pgn
+from ...casebase.games.columns import Columns, parse_scored
 from ...casebase.games.positions import is_pgn
 from ...cbr.board.legality import read_fen
 from ...cbr.board.samples import NO_LABEL, NO_RESULT, SAMPLE, from_positions, to_board, to_fens
@@ -33,7 +34,13 @@ BOOK_PLIES = 8
 _LOPSIDED = 600  # centipawns; past this, only the line of the move that the game took is kept
 _SQUARES = {name: square for square, name in enumerate(chess.SQUARE_NAMES)}
 
-_Game = tuple[Sampled, float | None]
+
+class _Source(NamedTuple):
+    """A game or a line, with the positions taken from it and what its file says of them."""
+
+    sampled: Sampled
+    points: float | None  # White's
+    score: int | None = None  # White's, for a line's own position
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,7 @@ class Shard:
     games: tuple[pgn.GameText, ...] = ()
     lines: tuple[tuple[int, str], ...] = ()
     starts: tuple[str, ...] = ()
+    columns: Columns = ()  # of its lines
 
 
 @dataclass
@@ -74,14 +82,17 @@ def _batches(items: Iterable[Any], size: int) -> Iterator[tuple[Any, ...]]:
         yield batch
 
 
-def plan_shards(job: LabellingJob, sources: list[Path], starts: Iterable[str]) -> Iterator[Shard]:
+def plan_shards(
+    job: LabellingJob, sources: list[Path], starts: Iterable[str], columns: Mapping[Path, Columns]
+) -> Iterator[Shard]:
     def contents() -> Iterator[dict[str, Any]]:
         for path in sources:
             if is_pgn(path):
                 yield from ({"path": path, "games": games} for games in _batches(pgn.split_games(path), GAMES_A_SHARD))
             else:
                 yield from (
-                    {"path": path, "lines": lines} for lines in _batches(epd.record_lines(path), _LINES_A_SHARD)
+                    {"path": path, "lines": lines, "columns": columns[path]}
+                    for lines in _batches(epd.record_lines(path), _LINES_A_SHARD)
                 )
         yield from ({"starts": batch} for batch in _batches(starts, GAMES_A_SHARD))
 
@@ -109,7 +120,7 @@ def _sample_game(game: pgn.Game, shard: Shard, sampler: Sampler, chance: random.
     return sampler.quieten([boards[ply] for ply in sorted(boards)])
 
 
-def _games(shard: Shard, faults: list[tuple[str, str]]) -> Iterator[tuple[int, _Game]]:
+def _games(shard: Shard, faults: list[tuple[str, str]]) -> Iterator[tuple[int, _Source]]:
     sampler, chance = Sampler(Evaluator(shard.job.base)), random.Random(f"{shard.job.seed} {shard.number}")
     for index, text in enumerate(shard.games):
         try:
@@ -117,19 +128,19 @@ def _games(shard: Shard, faults: list[tuple[str, str]]) -> Iterator[tuple[int, _
         except InputError as error:
             faults.append((text.place, str(error)))
             continue
-        yield index, (_sample_game(game, shard, sampler, chance), game.result)
+        yield index, _Source(_sample_game(game, shard, sampler, chance), game.result)
     for index, (number, line) in enumerate(shard.lines):
         try:
-            record = epd.parse_record(line, number)
+            record = parse_scored(line, number, shard.columns)
         except InputError as error:
             faults.append((f"line {number}", str(error)))
             continue
-        yield index // _LINES_A_GAME, (sampler.quieten([record.board]), record.result)
+        yield index // _LINES_A_GAME, _Source(sampler.quieten([record.board]), record.result, record.score)
     for index, fen in enumerate(shard.starts):
         random_plies = chance.randint(4, 9) if fen == chess.STARTING_FEN else chance.randint(0, 2)
         seed, most = chance.getrandbits(63), shard.job.per_game
         sampled, points = sampler.play(read_fen(fen), random_plies, shard.job.depth, seed, _lines_of(shard))
-        yield index, (sampled.thinned(most, chance) if most else sampled, points)
+        yield index, _Source(sampled.thinned(most, chance) if most else sampled, points)
 
 
 def _is_tactical(board: bytes, move: str) -> bool:
@@ -149,14 +160,17 @@ def _score(fen: str, board: bytes, job: LabellingJob, teacher: TeacherProcess | 
     return None if _is_tactical(board, move) else score
 
 
-def _labelled(game: _Game, job: LabellingJob, teacher: TeacherProcess | None, seen: set[str]) -> NDArray[Any]:
-    quiet, points = game
+def _labelled(game: _Source, job: LabellingJob, teacher: TeacherProcess | None, seen: set[str]) -> NDArray[Any]:
+    quiet, points, given = game
     samples, scores = from_positions(quiet.positions), []
     for fen, board in zip(to_fens(samples), quiet.positions["board"], strict=True):
         scores.append(None if fen in seen else _score(fen, board.tobytes(), job, teacher))
         seen.add(fen)
     useful = np.array([score is not None for score in scores], bool)
     for_mover = np.array([score or 0 for score in scores], int)
+    if given is not None:
+        unscored = quiet.on_game_line & (for_mover == NO_LABEL)
+        for_mover[unscored] = np.where(samples["side"][unscored], -1, 1) * min(max(given, -MATE_LABEL), MATE_LABEL)
     scored = for_mover != NO_LABEL
     samples["score"] = np.where(scored & (samples["side"] == 1), -for_mover, for_mover)
     if points is not None:
@@ -184,8 +198,8 @@ def ask_for_lines(
     return owners, ends, scores * (1 - 2 * starts["side"][owners].astype(int))
 
 
-def _labelled_by_lines(game: _Game, job: LabellingJob, teacher: TeacherProcess, player: LinePlayer) -> NDArray[Any]:
-    sampled, points = game
+def _labelled_by_lines(game: _Source, job: LabellingJob, teacher: TeacherProcess, player: LinePlayer) -> NDArray[Any]:
+    sampled, points, _ = game
     owners, ends, scores = ask_for_lines(sampled, teacher, player)
     if not len(ends):
         return np.zeros(0, SAMPLE)
@@ -221,5 +235,9 @@ def label_shard(shard: Shard) -> Labelled:
                 parts.append(_labelled(game, shard.job, teacher, seen))
             parts[-1]["game"] = shard.number * GAMES_A_SHARD + index
     return Labelled(
-        shard.number, shard.path, np.concatenate(parts), faults, any(game[1] is not None for _, game in games)
+        shard.number,
+        shard.path,
+        np.concatenate(parts),
+        faults,
+        any(game.points is not None or game.score is not None for _, game in games),
     )
