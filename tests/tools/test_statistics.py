@@ -29,6 +29,13 @@ def test_elo_and_its_interval_agree_with_scipy():
     assert found.superiority == pytest.approx(normal.sf(0.5))
 
 
+@pytest.mark.parametrize("count", range(7, 20))
+def test_a_short_match_has_students_interval(count):
+    pairs = np.resize([0, 1, 0.75, 0.25], count)
+    found = estimate(np.bincount((4 * pairs).astype(int)))
+    assert found.high == pytest.approx(elo(stats.t.ppf(0.975, count - 1, pairs.mean(), stats.sem(pairs))), rel=0.01)
+
+
 def test_the_likelihood_ratio_agrees_with_direct_maximisation():
     def likeliest(hypothesis):
         mean = 1 / (1 + 10 ** (-hypothesis / 400))

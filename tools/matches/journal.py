@@ -7,10 +7,10 @@ import hashlib
 import json
 import os
 import re
-from dataclasses import asdict
 from pathlib import Path
 from types import TracebackType
 
+import msgspec
 from filelock import FileLock, Timeout
 
 from ...casebase.formats.files import append_text, write_text
@@ -148,7 +148,7 @@ class Journal:
         self._left_as = self._pgn_stamp()
 
     def add(self, game: MatchGame) -> None:
-        append_text(self.path, json.dumps(asdict(game)) + "\n")
+        append_text(self.path, json.dumps(msgspec.to_builtins(game)) + "\n")
         self.games.append(game)
         # Something else may have been saved under that name since the last game.
         if self._pgn and self._pgn_stamp() == self._left_as:

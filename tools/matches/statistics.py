@@ -7,11 +7,13 @@ from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import brentq
-from scipy.special import expit, stdtrit
 
 Z_95 = NormalDist().inv_cdf(0.975)
-_FEW_PAIRS = 20  # below this the normal approximation is not to be trusted
+# Student's t for a 95% interval, from 1 pair up to 19. With more pairs than that, the normal approximation serves.
+_FEW_PAIRS_T = (
+    *(12.71, 12.71, 4.3, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26),
+    *(2.23, 2.2, 2.18, 2.16, 2.14, 2.13, 2.12, 2.11, 2.1),
+)
 _PAIR_SCORES = np.linspace(0, 1, 5)
 _ELO_PER_LOGIT = 400 / math.log(10)
 # A pair's mean score is this many of its standard deviations above a half, for each point of normalised Elo.
@@ -51,10 +53,9 @@ def estimate(counts: Pentanomial) -> Estimate:
     variance = float((_PAIR_SCORES - score) ** 2 @ counts) / pairs
     # Pairs that all came out alike have no variance, yet an outcome unseen in n may have a chance of 3 in n.
     margin = max(Z_95 * math.sqrt(variance / pairs), 1.5 / (pairs + 2))
-    if pairs < _FEW_PAIRS:
+    if pairs <= len(_FEW_PAIRS_T):
         # Student's t allows for a variance that is itself uncertain, and two pairs prove nothing however they end.
-        freedom = max(pairs - 1, 1)
-        margin = max(float(stdtrit(freedom, 0.975)) * math.sqrt(variance / freedom), 1.5 / (pairs + 1))
+        margin = max(_FEW_PAIRS_T[pairs - 1] * math.sqrt(variance / max(pairs - 1, 1)), 1.5 / (pairs + 1))
     # A sweep is rated as if one more game had been drawn.
     edge = 0.5 / (2 * pairs + 1)
     low, middle, high = (elo_of(min(max(s, edge), 1 - edge)) for s in (score - margin, score, score + margin))
@@ -71,6 +72,8 @@ def share_interval(successes: int, trials: int) -> tuple[float, float, float]:
 
 def _likeliest(seen: NDArray[np.float64], values: NDArray[np.float64]) -> NDArray[np.float64]:
     """The chances of the five results that best explain those seen, among all that give `values` a mean of zero."""
+    from scipy.optimize import brentq  # a second's work, which only a match with an SPRT need do
+
     ends = (-1 + 1e-12) / values.max(), (-1 + 1e-12) / values.min()
     tilt = np.float64(brentq(lambda t: seen @ (values / (1 + t * values)), *ends, xtol=1e-15))  # pyright: ignore[reportArgumentType]
     return seen / seen.sum() / (1 + tilt * values)
@@ -137,7 +140,7 @@ def ratings(
     strength = np.array([anchors.get(player, middle) - middle for player in range(players)]) / _ELO_PER_LOGIT
     free, inverse, expected = design * ~fixed, np.eye(players), np.full(len(pairs), 0.5)
     for _ in range(100):
-        expected = expit(design @ strength)
+        expected = (1 + np.tanh(design @ strength / 2)) / 2
         inverse = np.linalg.pinv(free.T * (pairs * expected * (1 - expected)) @ free, 1e-10)
         strength += (inverse @ free.T @ (counts @ _PAIR_SCORES - pairs * expected)).clip(-1, 1)
     scatter = (counts * (_PAIR_SCORES - expected[:, None]) ** 2).sum(axis=1)
