@@ -206,11 +206,12 @@ class Conversation:
         if complaint := complaint_in(said, options):
             raise InputError(f"{self._who} refuses an option ({complaint})")
 
-    def new_game(self, patience: float) -> None:
-        """Our own engine loads its base again here if that has been edited, and would then be another player."""
+    def new_game(self, patience: float) -> bool:
+        """Returns whether the program is our own engine, and has loaded its base again because the files were saved."""
         said = self.ask("ucinewgame\nisready", "readyok", patience)
-        if self.is_precedent and (b"info string loaded the base" in said or first_error(_lines(said))):
-            raise InputError(f"the base of {self._who} was changed while it was playing")
+        if self.is_precedent and (error := first_error(_lines(said))):
+            raise InputError(f"{self._who} can no longer read its base ({error})")
+        return self.is_precedent and b"info string loaded the base" in said
 
     def inputs(self) -> dict[str, str]:
         """The identity of each folder that the program reads, by its kind: its tables, and a launcher's base."""

@@ -69,7 +69,7 @@ class Engine:
     """
 
     def __init__(self, player: Player) -> None:
-        source, options, self._name = player.source, player.options, player.name
+        source, options, self._player = player.source, player.options, player
         if isinstance(source, Bundle):
             source, options = OWN_COMMAND, (*options, ("CaseBase", str(source.unpack(unpacked_store()))))
         elif player.content != program_digest(source, options, player.folder):
@@ -92,7 +92,7 @@ class Engine:
         except BaseException as error:
             self.program.close()
             if isinstance(error, Forfeit):
-                raise InputError(f"{self._name} {error}") from None
+                raise InputError(f"{self._player.name} {error}") from None
             raise
 
     def try_a_move(self) -> None:
@@ -107,7 +107,10 @@ class Engine:
     def new_game(self) -> None:
         self._start, self._moves = "", []
         with _or_forfeit("does not answer `isready`"):
-            self.program.new_game(_READY_SECONDS)
+            reloaded = self.program.new_game(_READY_SECONDS)
+        # A base that was named as the player is a copy, which no edit can reach.
+        if reloaded and not isinstance(self._player.source, Bundle):
+            raise InputError(f"the base of {self._player.name} was changed while it was playing")
 
     def _position(self, board: chess.Board) -> str:
         """The lines that set up the board. Only the moves that are new since the last call are spelled."""
