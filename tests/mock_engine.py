@@ -41,7 +41,7 @@ for line in sys.stdin:
             print("info depth 1 multipv 3 score cp -20\ninfo depth 3 currmove a2a3")
         trouble = behaviour if board.ply() >= 10 else "none"
         if trouble == "crash":
-            print("out of ideas", file=sys.stderr)
+            print("out of ideas in", "/far" * 30, file=sys.stderr)
             sys.exit(3)
         time.sleep({"hang": 600, "slow": 0.4}.get(trouble, 0))
         print("bestmove", {"illegal": "e4e8", "pass": "0000"}.get(trouble, next(iter(board.legal_moves))))

@@ -93,7 +93,7 @@ def test_an_outside_engine_plays_on_a_clock(tmp_path):
 @pytest.mark.parametrize(
     ("behaviour", "limits", "termination", "reason"),
     [
-        ("crash", ("--depth", 1), "abandoned", "crashes (exit code 3; it wrote to stderr: out of ideas)"),
+        ("crash", ("--depth", 1), "abandoned", "crashes (exit code 3; it wrote to stderr: out of ideas"),
         ("hang", ("--depth", 1, "--patience", 1), "time forfeit", "hangs"),
         ("slow", ("--tc", 1), "time forfeit", "loses on time"),
         ("illegal", ("--depth", 1), "rules infraction", "e4e8"),

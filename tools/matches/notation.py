@@ -1,11 +1,14 @@
 """A played game as PGN, with comments in the form that fastchess and Cute Chess write."""
 
+import re
+
 from ...casebase.games.recording import comment, game_text
 from .games import MATE_SCORE, MatchGame
 from .players import Allowance, Player
 
 RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
 _LONGEST_MATE = 1000
+_LONGEST_TAG = 255
 _TERMINATIONS = {"illegal move": "rules infraction"}  # PGN's words, where they differ from ours
 
 
@@ -30,6 +33,7 @@ def to_pgn(game: MatchGame, players: dict[str, Player]) -> str:
     notes = ["book"] * len(game.opening.moves)
     for score, depth, seconds in zip(game.scores, game.depths, game.seconds, strict=True):
         notes.append(f"{seconds:.3f}s" if score is None else f"{_score_text(score)}/{depth} {seconds:.3f}s")
-    notes[-1:] = [", ".join([*notes[-1:], game.reason])]
-    tags |= {"Forfeit": game.reason} if game.forfeited else {}
+    # An engine's last words go only into the tag, because a long path in a comment could not be wrapped.
+    notes[-1:] = [", ".join([*notes[-1:], re.sub(r"; it (said|wrote).*", ")", game.reason)])]
+    tags |= {"Forfeit": game.reason[:_LONGEST_TAG]} if game.forfeited else {}
     return game_text(board, tags, {ply: [comment(note)] for ply, note in enumerate(notes, bool(board.move_stack))})

@@ -49,7 +49,7 @@ def in_own_group() -> dict[str, Any]:
     return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP} if sys.platform == "win32" else {"process_group": 0}
 
 
-def kill_family(process: subprocess.Popen[bytes]) -> None:
+def kill_family(process: subprocess.Popen[Any]) -> None:
     """Kill a process started `in_own_group`, and all that it started: a launcher's engine would keep the pipes open."""
     import psutil
 
