@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import chess
 
+from ..index.measuring import measure_boards
+from ..scopes.features import parse_feature
 from .exchanges import value_at
 from .words.material import colour_name, men_words
 
@@ -38,6 +40,13 @@ class Side:
     def pawn_attacks(self) -> chess.SquareSet:
         return chess.SquareSet(square for pawn in self.men(chess.PAWN) for square in self.board.attacks(pawn))
 
+    def counted(self, name: str) -> list[chess.Square]:
+        """List the squares of a set as the evaluation sees it, from this side's own edge of the board forward. It is
+        named as in a case's tests, such as `us.backward_pawns`."""
+        features = [parse_feature(f"{name}@{square}") for square in chess.SQUARE_NAMES]
+        held = measure_boards([(self.board, self.colour)], features)[0]
+        return [square if self.colour else square ^ 56 for square in held.nonzero()[0].tolist()]
+
     def men(self, *kinds: int) -> list[chess.Square]:
         return [square for kind in kinds for square in self.board.pieces(kind, self.colour)]
 
@@ -50,9 +59,6 @@ class Side:
 
     def pawns_by(self, square: chess.Square, *files: int) -> list[chess.Square]:
         return [pawn for pawn in self.men(chess.PAWN) if (pawn & 7) - (square & 7) in files]
-
-    def pawn_can_guard(self, square: chess.Square) -> bool:
-        return any(self.rank(pawn) < self.rank(square) for pawn in self.pawns_by(square, -1, 1))
 
     def can_advance_to(self, target: chess.Square) -> bool:
         """Whether the square is empty and a pawn stands behind it, with no pawn in its way."""
@@ -79,24 +85,18 @@ class Side:
         return sum(map(is_safe, self.board.attacks(square) & ~self.board.occupied_co[self.colour]))
 
     def weak_pawns(self) -> dict[str, list[chess.Square]]:
-        pawns = self.men(chess.PAWN)
+        """The evaluation counts only the front pawn of a doubled pair, but a player names both. Of a side's last two
+        pawns, nobody remarks that they are isolated."""
+        doubled_files = {pawn & 7 for pawn in self.counted("us.doubled_pawns")}
         return {
-            "doubled": sorted((p for p in pawns if len(self.pawns_by(p, 0)) > 1), key=lambda pawn: pawn & 7),
-            "isolated": [p for p in pawns if not self.pawns_by(p, -1, 1) and len(pawns) > 2],
-            "backward": [p for p in pawns if self._is_backward(p)],
+            "doubled": [pawn for file in sorted(doubled_files) for pawn in self.pawns_by(file, 0)],
+            "isolated": self.counted("us.isolated_pawns") if len(self.men(chess.PAWN)) > 2 else [],
+            "backward": self.counted("us.backward_pawns"),
         }
-
-    def _is_backward(self, pawn: chess.Square) -> bool:
-        """It is behind its neighbours on a half-open file, and an enemy pawn guards the square in front."""
-        fellows, guards = self.pawns_by(pawn, -1, 1), self.other.pawns_by(pawn, -1, 1)
-        is_behind = bool(fellows) and all(self.rank(fellow) > self.rank(pawn) for fellow in fellows)
-        is_held = any(self.rank(guard) == self.rank(pawn) + 2 for guard in guards)
-        return is_behind and is_held and not self.other.pawns_by(pawn, 0)
 
     def passed_pawns(self) -> list[chess.Square]:
         """The most advanced first."""
-        pawns = sorted(self.men(chess.PAWN), key=self.rank, reverse=True)
-        return [p for p in pawns if all(self.rank(s) <= self.rank(p) for s in self.other.pawns_by(p, -1, 0, 1))]
+        return self.counted("us.passed_pawns")[::-1]
 
     def bare_files(self) -> list[int]:
         """List the files beside the king that have no pawn of its own just in front."""

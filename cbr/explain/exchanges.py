@@ -29,17 +29,13 @@ def _take(board: chess.Board, move: chess.Move) -> int:
     return taken + (VALUES[move.promotion] - 1 if move.promotion else 0)
 
 
-def exchange_on(board: chess.Board, square: chess.Square, depth: int = _DEEPEST) -> list[chess.Move]:
-    """The captures on one square that are worth making, each by the least piece that may."""
-    return _exchange(board, square, depth)[1]
-
-
 def gain_on(board: chess.Board, square: chess.Square) -> int:
     """What the side to move wins there, in pawns."""
-    return _exchange(board, square, _DEEPEST)[0]
+    return _exchange(board, square)[0]
 
 
-def _exchange(board: chess.Board, square: chess.Square, depth: int) -> tuple[int, list[chess.Move]]:
+def _exchange(board: chess.Board, square: chess.Square, depth: int = _DEEPEST) -> tuple[int, list[chess.Move]]:
+    """The gain and the captures on one square that are worth making, each by the least piece that may."""
     captures = [m for m in board.generate_legal_captures(to_mask=1 << square) if m.promotion in (None, chess.QUEEN)]
     if not (captures and depth):
         return 0, []
@@ -48,9 +44,14 @@ def _exchange(board: chess.Board, square: chess.Square, depth: int) -> tuple[int
     return (gain, [move, *rest]) if (gain := _take(board, move) - lost) > 0 else (0, [])
 
 
+def _best_exchange(board: chess.Board) -> tuple[int, list[chess.Move]]:
+    squares = sorted({move.to_square for move in board.generate_legal_captures()})
+    return max((_exchange(board, square) for square in squares), key=lambda each: each[0], default=(0, []))
+
+
 def best_capture(board: chess.Board) -> int:
     """The most that the side to move wins by captures on any one square."""
-    return max((gain_on(board, square) for square in {m.to_square for m in board.generate_legal_captures()}), default=0)
+    return _best_exchange(board)[0]
 
 
 def with_turn(board: chess.Board, mover: chess.Color) -> chess.Board:
@@ -66,8 +67,7 @@ def threat(board: chess.Board, us: chess.Color) -> int:
 
 def pending_exchange(board: chess.Board) -> list[chess.Move]:
     """The captures that are as good as made: those that win back material, or win more than a pawn."""
-    squares = sorted({move.to_square for move in board.generate_legal_captures()})
-    gain, moves = max((_exchange(board, s, _DEEPEST) for s in squares), key=lambda each: each[0], default=(0, []))
+    gain, moves = _best_exchange(board)
     is_behind = worth(men_of(board, board.turn)) < worth(men_of(board, not board.turn))
     return moves if gain > 1 or is_behind else []
 
@@ -107,7 +107,7 @@ class Spoils:
 def spoils(board: chess.Board, line: Sequence[chess.Move]) -> Spoils:
     """The gain or loss that the line comes to, and keeps. An exchange that it leaves half done is finished."""
     moves, mover = list(line[:_LASTING_PLIES]), board.turn
-    moves += exchange_on(after(board, moves), moves[-1].to_square) if moves else []
+    moves += _exchange(after(board, moves), moves[-1].to_square)[1] if moves else []
     replay, points = board.copy(stack=False), list[Spoils]()
     ours, theirs = men_of(board, mover), men_of(board, not mover)
     for ply, move in enumerate(moves, 1):

@@ -32,18 +32,17 @@ def _development(us: Side) -> Observation | None:
 
 
 def _outposts(us: Side) -> Observation | None:
-    posts = [s for s in us.men(chess.KNIGHT, chess.BISHOP) if 4 <= us.rank(s) <= 6 and not us.other.pawn_can_guard(s)]
+    posts = sorted(set(us.counted("us.minors@b-g@4-6")) - set(us.counted("them.pawn_reach")))
     return us.says(posts, "cannot be driven off by a pawn", "cannot be driven off by pawns")
 
 
 def _open_files(us: Side) -> Observation | None:
-    rooks = [rook for rook in us.men(chess.ROOK) if not us.pawns_by(rook, 0)]
-    rooks.sort(key=lambda rook: len(us.other.pawns_by(rook, 0)))
-    if not rooks or not us.board.pawns:
+    if not us.board.pawns:
         return None
-    return us.says(
-        rooks, f"has the {'half-' * bool(us.other.pawns_by(rooks[0], 0))}open {'abcdefgh'[rooks[0] & 7]}-file"
-    )
+    for kind, files in (("open", "open_files"), ("half-open", "us.half_open_files")):
+        if rooks := us.counted(f"us.rooks@{files}"):
+            return us.says(rooks, f"has the {kind} {chess.FILE_NAMES[rooks[0] & 7]}-file")
+    return None
 
 
 def _seventh_rank(us: Side) -> Observation | None:
@@ -52,12 +51,12 @@ def _seventh_rank(us: Side) -> Observation | None:
 
 
 def _bishops(us: Side) -> Observation | None:
-    for bishop in us.other.men(chess.BISHOP):
-        colour = chess.BB_LIGHT_SQUARES if (chess.BB_LIGHT_SQUARES >> bishop) & 1 else chess.BB_DARK_SQUARES
-        pawns = [p for p in us.other.men(chess.PAWN) if (colour >> p) & 1 and 2 <= p & 7 <= 5 and us.other.rank(p) > 2]
-        is_fixed = all(us.board.pawns & chess.BB_SQUARES[pawn + (-8 if us.colour else 8)] for pawn in pawns[:2])
-        if len(pawns) > 2 or (len(pawns) == 2 and is_fixed):
-            return us.other.says([bishop], f"has its own pawns on {squares_words(pawns[:3])} on its colour", "", *pawns)
+    them = us.other
+    for colour in ("dark", "light"):
+        pawns, locked = (them.counted(f"us.{kind}@{colour}@c-f@3-7") for kind in ("pawns", "locked_pawns"))
+        is_hemmed_in = len(pawns) > 2 or len(locked) == 2
+        if is_hemmed_in and (bishops := them.counted(f"us.bishops@{colour}")):
+            return them.says(bishops, f"has its own pawns on {squares_words(pawns[:3])} on its colour", "", *pawns)
     return None
 
 
@@ -70,7 +69,7 @@ def _bishop_pair(us: Side) -> Observation | None:
 def _weak_squares(us: Side) -> Observation | None:
     them = us.other
     zone = [s for s in chess.SQUARES if them.rank(s) in (3, 4) and 2 <= s & 7 <= 5 and not (us.board.pawns >> s) & 1]
-    holes = sorted((s for s in zone if not them.pawn_can_guard(s)), key=lambda s: -len(us.attackers(s)))[:2]
+    holes = sorted(set(zone) - set(them.counted("us.pawn_reach")), key=lambda s: (-len(us.attackers(s)), s))[:2]
     text = f"no pawn of {them}'s can guard {squares_words(holes)}"
     return Observation(text, tuple(holes)) if holes and len(them.men(chess.PAWN)) >= 4 else None
 
@@ -90,8 +89,8 @@ def _passed_pawns(us: Side) -> Observation | None:
 
 
 def _king_attack(us: Side) -> Observation | None:
-    king = us.other.king
-    attackers = [piece for piece in us.pieces if us.board.attacks_mask(piece) & chess.BB_KING_ATTACKS[king]]
+    king, zone = us.other.king, us.counted("them.king_zone")
+    attackers = [piece for piece in us.pieces if us.board.attacks(piece) & zone]
     where = f"at the squares round the king on {chess.square_name(king)}"
     return us.says(attackers, "", f"aim {where}", king) if len(attackers) > 1 and us.men(chess.QUEEN) else None
 

@@ -35,8 +35,9 @@ def _fresh(old: list[chess.Square], new: list[chess.Square]) -> list[chess.Squar
 
 
 def _pawns(old: Side, new: Side) -> Iterator[Concession]:
+    before = old.weak_pawns()
     for name, pawns in new.weak_pawns().items():
-        if fresh := _fresh(old.weak_pawns()[name], pawns):
+        if fresh := _fresh(before[name], pawns):
             yield Concession("pawn_structure", f"leaves {new}'s {men_words(new.board, fresh)} {name}", tuple(fresh))
     if fresh := _fresh(old.other.passed_pawns(), new.other.passed_pawns())[:1]:
         yield Concession("passed_pawns", f"gives {new.other} a passed {men_words(new.board, fresh)}", tuple(fresh))
@@ -69,10 +70,10 @@ def _pieces(old: Side, new: Side, moves: Sequence[chess.Move]) -> Iterator[Conce
     ):
         amount = "only one safe move" if new.safe_moves(target) else "no safe move"
         yield Concession("mobility", f"leaves the {men_words(new.board, [target])} with {amount}", (target,))
+    given_up = set(old.counted("us.pawn_reach@3-4")) - set(new.counted("us.pawn_reach"))
     for ply in range(1, min(len(moves), _POST_PLIES), 2):
         hole, there = moves[ply].to_square, after(old.board, moves[: ply + 1])
-        is_given_up = old.pawn_can_guard(hole) and not new.pawn_can_guard(hole) and new.rank(hole) in (3, 4)
-        if is_given_up and there.piece_type_at(hole) == chess.KNIGHT and old.board.piece_type_at(origin) == chess.PAWN:
+        if hole in given_up and there.piece_type_at(hole) == chess.KNIGHT and origin in old.men(chess.PAWN):
             text = f"gives up {chess.square_name(hole)}, where no pawn can now disturb {new.other}'s knight"
             yield Concession("weak_squares", text, (hole,))
 
