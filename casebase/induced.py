@@ -13,7 +13,8 @@ from typing import Annotated, Any
 import msgspec
 
 from ..cbr.cases.case import Case
-from ..cbr.index.induced_scopes import partition, require_distinct, single_out
+from ..cbr.index.induced_scopes import require_distinct, single_out
+from ..cbr.index.partitions import partition
 from ..cbr.scopes.grammar import Test, parse_test
 from .formats.document import FORMAT, TomlTable, quoted
 from .formats.fields import SOME_TABLES, Keys, Text, Whole
@@ -95,13 +96,9 @@ def scope_cases(layer: Layer, afresh: bool = False) -> Scoped:
     missing = {key: case for key, case in unscoped.items() if key not in scopes}
     if missing:
         require_distinct(list(unscoped.values()))
-        if exclusive:
-            induced = dict(
-                zip(unscoped, partition(list(unscoped.values()), ordinary_samples(), layer.induction), strict=True)
-            )
-        else:
-            found = single_out(list(missing.values()), ordinary_samples(), layer.induction)
-            induced = dict(zip(missing, found, strict=True))
+        # One tree parts all the exclusive cases, although only the new ones take their scopes from it.
+        induce, given = (partition, unscoped) if exclusive else (single_out, missing)
+        induced = dict(zip(given, induce(list(given.values()), ordinary_samples(), layer.induction), strict=True))
         scopes |= {key: [parse_test(text) for text in induced[key]] for key in missing}
     scoped = [replace(unscoped[key], when=tuple(tests), exclusive=exclusive) for key, tests in scopes.items()]
     # Among exclusive cases the latest to arrive wins, so they keep the file's order, beneath all the others.

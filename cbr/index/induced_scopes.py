@@ -1,12 +1,11 @@
-"""Inducing scopes for cases whose authors gave none.
+"""Inducing a scope for a case whose author gave none: a few tests that single out its positions.
 
-scikit-learn is not used here. With a class for every case, its trees take time and memory that grow with the square
-of the cases, and it has no place for an author's controls.
+A scikit-learn tree for each case finds scopes that are no better, and takes longer; docs/results.md has the figures.
 """
 
 import functools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import chess
@@ -14,9 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..cases.case import Case, Induction
-from ..cases.similarity import board_profiles, distances, sample_profiles
 from ..errors import InputError
-from ..scopes.conditions import conditions
 from ..scopes.features import (
     BROAD_FEATURES,
     FILE_FEATURES,
@@ -28,14 +25,13 @@ from ..scopes.features import (
 )
 from ..scopes.grammar import AtLeast, comparisons_in
 from .first_tests import Steps, first_tests
+from .fitted_trees import Answers, tests_of
 from .measuring import measure_boards, measure_samples
 
-_SLOW_NAMES = BROAD_FEATURES + FILE_FEATURES + PAWN_FEATURES
 NARROW_ENOUGH = 0.03  # of ordinary positions
 _MOST_TESTS = 8
 _CROWD, _COMPANY = 100, 2  # among so many cases, a scope is narrowed until it holds in only so many of their positions
 _MOST_RIVALS = 5000
-_LEAST_GUIDES = 20  # ordinary positions at a node, for them to choose its question
 # A player knows a position by its central pawns. The phase and the count of pawns change with the first exchange.
 _TELLING = (
     dict.fromkeys(FILE_FEATURES + PAWN_FEATURES + RELATED_FEATURES, 0.8)
@@ -43,8 +39,6 @@ _TELLING = (
     | dict.fromkeys(FINE_FEATURES, 0.01)
     | dict.fromkeys(("phase", *for_both("pawns")), 0.5)
 )
-
-_Path = tuple[tuple[AtLeast, bool], ...]
 
 
 def as_seen(epd: str, us: chess.Color) -> tuple[bool, str]:
@@ -64,10 +58,11 @@ def require_distinct(cases: Sequence[Case]) -> None:
                 )
 
 
-class _FeatureTable:
+class FeatureTable:
     """The features that induction may ask about, and their values in the cases' positions."""
 
-    def __init__(self, cases: Sequence[Case], names: Sequence[str], controls: Induction) -> None:
+    def __init__(self, cases: Sequence[Case], more: Sequence[str], controls: Induction) -> None:
+        names = (*BROAD_FEATURES, *FILE_FEATURES, *PAWN_FEATURES, *more)
         self.first = [question for test in controls.first for question in comparisons_in(test.formula)]
         weights = {parse_feature(name): controls.weight(name) * _TELLING.get(name, 1) for name in names}
         weights = {feature: weight for feature, weight in weights.items() if weight}
@@ -86,78 +81,16 @@ class _FeatureTable:
     def answers(self, question: AtLeast, values: NDArray[Any]) -> NDArray[np.bool_]:
         return values[:, self.columns[question.feature]] >= question.threshold
 
-    def passes(self, path: _Path, values: NDArray[Any]) -> NDArray[np.bool_]:
+    def passes(self, path: Answers, values: NDArray[Any]) -> NDArray[np.bool_]:
         passing = np.ones(len(values), bool)
         for question, answer in path:
             passing &= self.answers(question, values) == answer
         return passing
 
 
-def _is_steered(controls: Induction) -> bool:
+def is_steered(controls: Induction) -> bool:
     """An author who says what to ask first, or how much, is not overruled by what players usually look at."""
     return bool(controls.first or controls.weights or controls.depth)
-
-
-def _tests(path: _Path) -> list[str]:
-    return [test for condition in conditions(path) for test in condition.tests]
-
-
-def _most_even(table: _FeatureTable, rows: NDArray[Any], usual: NDArray[Any], nearest: NDArray[Any]) -> AtLeast | None:
-    """A question that divides the cases fairly evenly, without parting any one case's positions if it can. Of those,
-    the one that sends most ordinary positions (`usual`) the way of the position that is most like them (`nearest`)."""
-    values, owners = table.values[rows], table.owners[rows]
-    yes = values >= values.mean(axis=0)
-    lowest_yes, highest_no = np.where(yes, values, values.max()).min(axis=0), np.where(yes, 0, values).max(axis=0)
-    middles = (lowest_yes + highest_no + 1) // 2
-    evenness = np.minimum(yes.sum(axis=0), (~yes).sum(axis=0))
-    parted = (yes[1:] != yes[:-1])[owners[1:] == owners[:-1]].sum(axis=0)
-    merits = table.weights * evenness / (1 + parted)
-    if not merits.any():
-        return None
-    if len(usual) >= _LEAST_GUIDES:
-        right, wanted = (usual >= middles) == yes[nearest], yes[nearest]
-        # Both answers count alike, so that a rare case is not cut off by a question that nearly all fail.
-        shares = [
-            (right & (wanted == each)).sum(axis=0) / np.maximum((wanted == each).sum(axis=0), 1) for each in (0, 1)
-        ]
-        merits = (right.mean(axis=0) + sum(shares) / 2) * (merits >= merits.max() / 5)
-    best = int(merits.argmax())
-    return AtLeast(table.features[best], int(middles[best]))
-
-
-def _leaves(
-    table: _FeatureTable, cases: Sequence[Case], depth: int | None, ordinary: NDArray[Any]
-) -> Iterator[tuple[_Path, int]]:
-    usual = measure_samples(ordinary, table.features)[:, 0]
-    own, guides = board_profiles([(b, case.side) for case in cases for b in case.positions]), sample_profiles(ordinary)
-    gaps = np.array([distances(own, guide) for guide in guides])
-    waiting: list[tuple[_Path, NDArray[Any], NDArray[Any]]] = [
-        ((), np.arange(len(table.owners)), np.arange(len(usual)))
-    ]
-    while waiting:
-        path, rows, here = waiting.pop()
-        owners = table.owners[rows]
-        if owners[0] == owners[-1]:
-            yield path, owners[0]
-            continue
-        parting = (q for q in table.first if 0 < table.answers(q, table.values[rows]).sum() < len(rows))
-        question = next(parting, None) or _most_even(table, rows, usual[here], gaps[np.ix_(here, rows)].argmin(axis=1))
-        if question is None or len(path) == depth:
-            cause = "[induction] ignores all that parts them" if question is None else f"[induction] depth is {depth}"
-            one, other = cases[owners[0]], cases[owners[-1]]
-            raise InputError(f"{other.source}: the cases {one.name} and {other.name} cannot be told apart: {cause}")
-        yes = table.answers(question, table.values[rows])
-        also = table.answers(question, usual[here])
-        waiting += [((*path, (question, each)), rows[yes == each], here[also == each]) for each in (True, False)]
-
-
-def partition(cases: Sequence[Case], ordinary: NDArray[Any], controls: Induction) -> list[list[str]]:
-    """Laight's scheme: one tree over the cases' positions. A case's tests are the paths to its leaves."""
-    paths: list[list[list[str]]] = [[] for _ in cases]
-    table = _FeatureTable(cases, _SLOW_NAMES + FINE_FEATURES, controls)
-    for path, owner in _leaves(table, cases, controls.depth, ordinary[: 1 if _is_steered(controls) else None]):
-        paths[owner].append(_tests(path))
-    return [own[0] if len(own) == 1 else [" or ".join(f"({' and '.join(p)})" for p in own)] for own in paths]
 
 
 class _Background:
@@ -180,8 +113,8 @@ class _Background:
 
 
 def _narrow(
-    table: _FeatureTable, own: NDArray[Any], backgrounds: list[tuple[_Background, float]], most: int, given: Steps
-) -> _Path:
+    table: FeatureTable, own: NDArray[Any], backgrounds: list[tuple[_Background, float]], most: int, given: Steps
+) -> Answers:
     """Start from the questions `given`, and keep adding the test that rules out most, until little of each background
     is left."""
     low, high, count = own.min(axis=0), own.max(axis=0), len(table.features)
@@ -211,7 +144,7 @@ def single_out(
 ) -> list[list[str]]:
     """Find a few tests for each case that all its positions pass and few ordinary samples do. If it can be managed,
     none of the boards `unlike` passes them."""
-    table = _FeatureTable(cases, _SLOW_NAMES + RELATED_FEATURES, controls)
+    table = FeatureTable(cases, RELATED_FEATURES, controls)
     usual = np.asfortranarray(measure_samples(ordinary, table.features).reshape(-1, len(table.features)))
     backgrounds = [(_Background(usual), share)]
     if len(cases) > _CROWD:
@@ -223,7 +156,7 @@ def single_out(
     turned = measure_boards([(board, not case.side) for case in cases for board in case.positions], table.features)
     scopes, borders, most = [], np.flatnonzero(np.diff(table.owners)) + 1, controls.depth or _MOST_TESTS
     for case, own, theirs in zip(cases, np.split(table.values, borders), np.split(turned, borders), strict=True):
-        tests, given = ([], []) if _is_steered(controls) else first_tests(functools.partial(table.column, own))
+        tests, given = ([], []) if is_steered(controls) else first_tests(functools.partial(table.column, own))
         path = _narrow(table, own, backgrounds, most, given)
         # A case that held for the opponent too, in its own position, would cancel itself there.
         if table.passes((*given, *path), theirs).any():
@@ -233,5 +166,5 @@ def single_out(
                 f"{case.source}: the positions of {case.name} share nothing that ordinary positions lack; "
                 "give it a `when`"
             )
-        scopes.append(list(dict.fromkeys(tests + _tests(path))))
+        scopes.append(list(dict.fromkeys(tests + tests_of(path))))
     return scopes

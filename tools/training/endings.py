@@ -9,7 +9,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice
-from typing import Any
 
 import chess
 import numpy as np
@@ -18,11 +17,10 @@ from ...casebase.editing.drafting import Draft
 from ...cbr.cases.case import Base
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
+from ...cbr.index.fitted_trees import leaves_of, tests_of
 from ...cbr.index.measuring import measure_boards
 from ...cbr.learning.streaming import Advance
-from ...cbr.scopes.conditions import conditions
 from ...cbr.scopes.features import for_both, parse_feature
-from ...cbr.scopes.grammar import AtLeast
 from ...engine.lines import best_line
 from ...engine.searcher import Searcher
 from ...engine.tablebases import Tablebases
@@ -100,15 +98,6 @@ def _worth(ending: Ending, boards: Sequence[chess.Board], advance: Advance) -> n
     return np.sign(plies) * (_SLOWEST_WIN + (_QUICKEST_WIN - _SLOWEST_WIN) * nearness)
 
 
-def _leaves(tree: Any, node: int = 0, path: tuple[tuple[int, int, bool], ...] = ()) -> Iterator[tuple[int, Any]]:
-    if tree.children_left[node] < 0:
-        yield node, path
-        return
-    question = int(tree.feature[node]), int(np.floor(tree.threshold[node])) + 1
-    yield from _leaves(tree, tree.children_left[node], (*path, (*question, False)))
-    yield from _leaves(tree, tree.children_right[node], (*path, (*question, True)))
-
-
 def _verdict(worth: np.ndarray) -> str:
     """A few wins among draws lift the score of them all, so a case is called drawn only if there are hardly any."""
     shares = {"won": (worth > 0).mean() > 0.8, "lost": (worth < 0).mean() > 0.8, "drawn": (worth == 0).mean() > 0.95}
@@ -133,10 +122,8 @@ def learn_cases(
     columns = dict(zip(features, measure_boards([(board, chess.WHITE) for board in boards], features).T, strict=True))
     values = np.stack([columns[feature] - (columns[minus] if minus else 0) for feature, minus in asked], axis=1)
     model = DecisionTreeRegressor(max_leaf_nodes=max(cases, 2), min_samples_leaf=_LEAST_LEAF, random_state=seed % 2**32)
-    places, drafts = model.fit(values, worth).apply(values), {}
-    for number, (node, path) in enumerate(_leaves(model.tree_), 1):
-        here = np.flatnonzero(places == node)
-        scope = conditions((AtLeast(asked[column][0], edge, asked[column][1]), yes) for column, edge, yes in path)
+    drafts = {}
+    for number, (path, here) in enumerate(leaves_of(model.fit(values, worth), asked, values), 1):
         slope = np.cov(scores[here], worth[here])[0, 1] / (scores[here].var() + 100)
         scale = round(float(np.clip(slope, _LEAST_SCALE, _MOST_SCALE)), 2)
         scale = max(scale, np.ceil(abs(worth[here].mean()) / 40) / 100)  # keeps the bonus within its limit
@@ -147,7 +134,7 @@ def learn_cases(
             "title": f"{ending.signature}, {verdict}",
             "note": f"By the tables, we win {won:.0%} of these positions.",
         }
-        text |= {"positions": [typical.fen()], "when": [ending.signature, *(t for each in scope for t in each.tests)]}
+        text |= {"positions": [typical.fen()], "when": [ending.signature, *tests_of(path)]}
         name = f"{ending.ours}v{ending.theirs}-{number}-{verdict}"
         drafts[name.lower()] = Draft(text, {"scale": f"{scale:.0%}", "bonus": str(round(np.clip(bonus, -5000, 5000)))})
     return drafts
