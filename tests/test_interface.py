@@ -69,5 +69,7 @@ def test_bad_input_raises_one_kind_of_error():
 
 def test_all_that_was_released_is_still_there():
     # Each of these was removed on purpose, and the changelog says why.
-    withdrawn = {"json review.disagreements.command"}
+    withdrawn = {"json review.disagreements.command", "json case suggest.achieved", "json case suggest.set"}
+    withdrawn |= {f"precedent case {verb} --{flag}" for verb in ("add", "edit", "suggest") for flag in ("pgn", "move")}
+    withdrawn |= {f"precedent case suggest --{flag}" for flag in ("better", "than", "level", "score", "nodes")}
     assert set(json.loads((STORED / "interface.json").read_text())) - set(survey()) == withdrawn

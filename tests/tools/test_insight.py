@@ -142,14 +142,12 @@ def test_impact_counts_overlaps_and_warns(tmp_path):
     )
 
 
-@pytest.mark.parametrize("judgement", [("--better", "a3", "--than", "Re1"), ("--better", "h3")])
-def test_a_suggested_command_does_what_was_asked(tmp_path, judgement):
-    run("init", tmp_path, "--extends", "handcrafted")
-    found = run_json("case", "suggest", "--position", ISOLANI, "--base", tmp_path, "--nodes", 2000, *judgement)
-    assert found["achieved"] and len(found["set"]) <= 8
+def test_a_suggested_command_adds_the_case_with_that_scope(tmp_path):
+    flags = ("--position", chess.Board(ISOLANI).mirror().fen(), "--side", "black", "--base", write_base(tmp_path))
+    found = run_json("case", "suggest", *flags)
     run(*shlex.split(found["command"])[1:])
-    again = run_json("case", "suggest", "--position", ISOLANI, "--base", tmp_path, "--nodes", 2000, *judgement)
-    assert again["achieved"] and again["set"] == {}
+    (case,) = load_base(tmp_path).cases
+    assert [test.text for test in case.tests] == found["when"] and case.side == chess.BLACK
 
 
 def test_a_suggested_scope_takes_the_examples_and_leaves_out_the_others(tmp_path):

@@ -14,10 +14,13 @@ from ...casebase.formats.cases import HINTS
 from ...casebase.games import pgn
 from ...casebase.games.archive.finding import Archive
 from ...cbr.board.legality import read_position
+from ...cbr.cases.case import Case
 from ...cbr.cases.preferences import MAX_MARGIN
 from ...cbr.components import COMPONENTS
 from ...cbr.errors import InputError
+from ...cbr.index.own_positions import require_own_positions
 from ...cbr.scopes.grammar import parse_test
+from ...cbr.scopes.mirroring import squares_for
 from ..matches.players import parse_setting
 from ..reports.pages import board_text
 from .common import COUNT, PATH, archive_option, together
@@ -36,25 +39,24 @@ def _settings(_context: click.Context, _parameter: click.Parameter, start: str) 
 
 position_options = together(
     click.option("--position", "positions", multiple=True, help="A FEN, or moves such as '1. e4 c5'; repeatable."),
-    click.option("--from-pgn", "--pgn", "pgn", type=PATH, help="Take a position from this file."),
+    click.option("--from-pgn", "pgn", type=PATH, help="Take a position from this file."),
     click.option("--game", type=COUNT, default=1, help="Which of its games."),
+    click.option("--after", "move", metavar="N", help="Which move: 12, or 12... for Black's. By default the last."),
+)
+scope_options = together(
+    click.option("--side", type=click.Choice(["white", "black"], False), help="Who `us` is in the positions."),
+    click.option("--when", multiple=True, metavar="TEST", help="A test that must hold; repeatable."),
     click.option(
-        "--after", "--move", "move", metavar="N", help="Which move: 12, or 12... for Black's. By default the last."
+        "--squares",
+        type=click.Choice(["board", "white"], False),
+        help="If `us` is Black: this command names squares as on the board, or as if we were White.  [default: board]",
     ),
 )
-side_option = click.option("--side", type=click.Choice(["white", "black"], False), help="Who `us` is in the positions.")
-squares_option = click.option(
-    "--squares",
-    type=click.Choice(["board", "white"], False),
-    help="If `us` is Black: this command names squares as on the board, or as if we were White.  [default: board]",
-)
-when_option = click.option("--when", multiple=True, metavar="TEST", help="A test that must hold; repeatable.")
 margin_option = click.option(
     "--margin", type=click.IntRange(0, MAX_MARGIN), help="The most centipawns that a preferred move may cost."
 )
 effect_options = together(
-    side_option,
-    when_option,
+    scope_options,
     click.option(
         "--set",
         "settings",
@@ -66,7 +68,6 @@ effect_options = together(
     click.option("--drawn/--no-drawn", default=None, help="We cannot win: only a decisive gain from here counts."),
     click.option("--prefer", multiple=True, metavar="MOVE", help="A move or route to play, as f4 or Nf3-d2-c4."),
     margin_option,
-    squares_option,
     click.option("--source", help="The game or the book that it is from."),
     click.option("--mirror/--no-mirror", default=None, help="Serve the other wing too."),
     click.option("--priority", type=int, help="Higher applies later."),
@@ -110,6 +111,15 @@ def boards_from(flags: dict[str, Any]) -> list[chess.Board]:
     elif flags.get("move"):
         raise click.UsageError("--after needs --from-pgn")
     return boards
+
+
+def example_case(boards: list[chess.Board], us: chess.Color, flags: dict[str, Any]) -> Case:
+    """A case that changes nothing, from the values of `scope_options`. The boards must pass its tests."""
+    board_squares = not us and flags["squares"] != "white"
+    when = tuple(parse_test(squares_for(not board_squares, text)) for text in flags["when"])
+    case = Case("the examples", tuple(boards), us, when or None, source="--position", board_squares=board_squares)
+    require_own_positions([case])
+    return case
 
 
 def _from_precedent(boards: list[chess.Board], flags: dict[str, Any]) -> tuple[list[chess.Board], dict[str, Any]]:

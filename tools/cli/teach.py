@@ -1,7 +1,9 @@
 """`teach`."""
 
 import contextlib
+from typing import Any
 
+import chess
 import click
 
 from ...casebase.editing.editor import Editor, editing, own_folder
@@ -16,7 +18,7 @@ from ..authoring.teaching.lessons import CONFIRMING_NODES, Goal, NoLessonError
 from ..reports.lessons import lesson_report
 from ..system.processes import find_command
 from ..training.teacher import Teacher, TeacherProcess
-from .case_options import margin_option
+from .case_options import example_case, margin_option, scope_options
 from .common import COUNT, json_option, own_base_option, position_argument, publish, ready_base
 
 
@@ -26,6 +28,7 @@ from .common import COUNT, json_option, own_base_option, position_argument, publ
 @click.option("--level", is_flag=True, help="It should find the position level.")
 @click.option("--score", type=click.IntRange(-2000, 2000), help="It should find this score for White, in centipawns.")
 @margin_option
+@scope_options
 @own_base_option
 @click.option("--name", required=True, help="For the new case.")
 @click.option("--note", help="Why, in your own words.")
@@ -47,14 +50,24 @@ def teach(
     teacher: str | None,
     syzygy: str | None,
     as_json: bool,
+    **scope: Any,
 ) -> None:
-    """Say what the engine gets wrong in POSITION, and save a case that mends it, if a sound one can be found."""
+    """Say what the engine gets wrong in POSITION, and save a case that mends it, if a sound one can be found.
+
+    The case's scope starts from the tests given with --when, or else from the position.
+    """
     if bool(best) + level + (score is not None) != 1:
         raise click.UsageError("give one of --best, --level and --score")
     if margin is not None and not best:
         raise click.UsageError("--margin is the most that the move of --best may cost")
+    if not scope["when"] and (scope["side"] or scope["squares"]):
+        raise click.UsageError("--side and --squares say how to read the tests of --when")
     board, editor = read_position(" ".join(position), chess960), Editor(own_folder(base))
-    goal = Goal(board, read_move(board, best) if best else None, score or 0, margin, nodes)
+    us = board.turn if best and not scope["side"] else scope["side"] != "black"
+    if best and us != board.turn:
+        raise InputError(f"a case prefers moves for `us`, so give --side {chess.COLOR_NAMES[board.turn]}")
+    example = example_case([board], us, scope) if scope["when"] else None
+    goal = Goal(board, read_move(board, best) if best else None, score or 0, margin, nodes, example)
     tables = Tablebases(syzygy) if syzygy else None
     editor.require_free(name)
     tutor = Teacher(find_command(teacher), "nodes 30000") if teacher else None

@@ -13,6 +13,7 @@ import chess
 from ....cbr.cases.case import Case
 from ....cbr.cases.functions import Function
 from ....cbr.codes import DRAWISH, DRAWN
+from ....cbr.errors import InputError
 from ....engine.lines import Line, best_line
 from ....engine.searcher import Searcher
 from ...coach.sentences import in_pawns
@@ -94,7 +95,7 @@ class _Survey:
 
     def _hoped(self, start: chess.Board, first: list[str]) -> list[str] | None:
         """`first`, with the tests that leave out the wins found so far, if a few will do."""
-        if not (tests := narrowed(first, [start], self.drawn, self.won)):
+        if not (tests := narrowed(first, start, self.drawn, self.won)):
             return None
         return [test for test in tests if not any(_is_implied(test, added) for added in tests[len(first) :])]
 
@@ -120,6 +121,8 @@ def _require_holdable(start: chess.Board, pupil: Searcher, finder: WinFinder) ->
 def teach_draw(goal: Goal, name: str, judge: Judge, usual: list[Line]) -> Lesson:
     board, deepest, us = goal.board, usual[-1], usual[-1].for_white > 0
     start, looks = as_white(board, us), max(abs(line.for_white) for line in usual)
+    if (given := goal.example) and given.side != us:
+        raise InputError(f"in a draw, `us` is the side that is trying to win, so give --side {chess.COLOR_NAMES[us]}")
     finder = WinFinder(judge, start, looks)
     if finder.disputes and not goal.score:
         if judge.outcome(board) is not None:
@@ -135,8 +138,8 @@ def teach_draw(goal: Goal, name: str, judge: Judge, usual: list[Line]) -> Lesson
     has_outside_judge = judge.outside(start) is not None
     if not (has_outside_judge or goal.score):
         _require_holdable(start, taught_with(judge, with_tests(case, drawing_pattern(start))), finder)
-    survey, given = _Survey(judge, finder, case, has_outside_judge), goal.example
-    firsts = [[signature(start), *(test.text for test in given.tests)]] if given and given.side == us else []
+    survey = _Survey(judge, finder, case, has_outside_judge)
+    firsts = [[signature(start), *(test.text for test in given.tests)]] if given else []
     firsts += [drawing_pattern(start, step_back=has_outside_judge), set_up(start), neighbourhood(start)]
     case = with_tests(case, survey.pattern(start, *firsts) or exactly(start))
     harm, wins = harm_of([], judge.name(board)), [as_white(won, us) for won in survey.won]

@@ -5,7 +5,7 @@ from ....cbr.errors import InputError
 from ...coach.sentences import in_pawns
 from .draws import teach_draw
 from .judges import Judge
-from .lessons import AgreesError, Goal, Lesson, NoLessonError, lines_of
+from .lessons import Goal, Lesson, NoLessonError, lines_of
 from .moves import teach_move
 from .scores import teach_score
 from .starting_scopes import is_ending
@@ -38,7 +38,7 @@ def find_lesson(goal: Goal, name: str, judge: Judge) -> Lesson:
     if goal.move:
         return teach_move(goal, goal.move, name, judge, usual)
     if goal.is_met_by(deepest):
-        raise AgreesError(
+        raise NoLessonError(
             f"the base already agrees: it plays {deepest.san}, at {in_pawns(deepest.for_white)} for White"
         )
     if deepest.variation.mate:

@@ -37,10 +37,6 @@ class NoLessonError(InputError):
     """The input was sound, but no case was found that is."""
 
 
-class AgreesError(NoLessonError):
-    """There is nothing to teach."""
-
-
 @dataclass(frozen=True)
 class Goal:
     """A move to play, or failing one, a score for White."""
@@ -134,7 +130,7 @@ def induced_scope(judge: Judge, case: Case, share: float = _NARROW, context: Seq
 
 def made_harmless(judge: Judge, case: Case) -> tuple[Case, Harm, list[chess.Board]]:
     """Narrows the scope to leave out each position where the case brings a much worse move, and gives those too."""
-    trials, us = list[Trial](), case.side
+    trials = list[Trial]()
     for _ in range(_ROUNDS):
         fresh = try_nearby(taught_with(judge, case), case, judge, [trial.board.epd() for trial in trials])
         trials += fresh
@@ -145,8 +141,7 @@ def made_harmless(judge: Judge, case: Case) -> tuple[Case, Harm, list[chess.Boar
             [as_white(t.board, side) for t in trials if t.is_worse == worse for side in chess.COLORS]
             for worse in (False, True)
         )
-        own = [as_white(board, us) for board in case.positions]
-        tests = [test.text for test in case.tests]
+        own, tests = as_white(case.positions[0], case.side), [test.text for test in case.tests]
         case = with_tests(case, narrowed(tests, own, sound, unsound, _MOST_ADDED) or tests)
     evaluator = taught_with(judge, case).evaluator
     still = [t for t in trials if any(match.case.name == case.name for match in evaluator.matches(t.board))]

@@ -10,17 +10,7 @@ from ....cbr.cases.preferences import MAX_MARGIN, Preference, turn_move
 from ....engine.lines import Line, best_line
 from ...coach.sentences import in_pawns
 from .judges import JUDGE_NODES, Judge
-from .lessons import (
-    AgreesError,
-    Goal,
-    Lesson,
-    NoLessonError,
-    as_white,
-    induced_scope,
-    lines_of,
-    made_harmless,
-    taught_with,
-)
+from .lessons import Goal, Lesson, NoLessonError, as_white, induced_scope, lines_of, made_harmless, taught_with
 from .starting_scopes import move_tests
 
 USUAL_LIMIT = 100  # centipawns that a move may cost, unless the author allows more
@@ -71,7 +61,7 @@ def _require_sound(goal: Goal, move: chess.Move, own: Line, judge: Judge) -> Non
 def teach_move(goal: Goal, move: chess.Move, name: str, judge: Judge, usual: list[Line]) -> Lesson:
     board, limit = goal.board, USUAL_LIMIT if goal.margin is None else goal.margin
     if all(line.move == move for line in usual):
-        raise AgreesError(f"the base already plays {board.san(move)}, at {in_pawns(usual[-1].for_white)} for White")
+        raise NoLessonError(f"the base already plays {board.san(move)}, at {in_pawns(usual[-1].for_white)} for White")
     before = next(line for line in reversed(usual) if line.move != move)
     _require_sound(goal, move, before, judge)
     text = board.lan(move).rstrip("+#")
