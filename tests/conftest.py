@@ -5,7 +5,7 @@ from precedent.casebase.loading import load_base
 from precedent.cbr.evaluator import Evaluator
 from precedent.tools.cli import learn
 from precedent.tools.system.warming import warm_up
-from support import SHARED, run, write_base
+from support import FROZEN, SHARED, run, write_base
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -42,6 +42,11 @@ def handcrafted():
 
 
 @pytest.fixture(scope="session")
+def frozen():
+    return Evaluator(load_base(FROZEN))
+
+
+@pytest.fixture(scope="session")
 def starter():
     return Evaluator(load_base("starter"))
 
@@ -55,4 +60,4 @@ def played(tmp_path_factory):
 
 @pytest.fixture
 def mine(tmp_path):
-    return write_base(tmp_path / "mine", "standard")
+    return write_base(tmp_path / "mine", FROZEN)

@@ -23,6 +23,7 @@ from precedent.tools.system.processes import OWN_COMMAND, find_program
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared" / "data"
 STORED = ROOT / "tests" / "stored"
+FROZEN = ROOT / "tests" / "frozen"  # a learned base for tests that depend on what a base plays
 ISOLANI = "r1bq1rk1/pp2bppp/2n1pn2/8/2BP4/2N2N2/PP3PPP/R1BQ1RK1 w - - 0 10"
 ROOK_ENDING = "r7/5pk1/6p1/P6p/7P/6P1/5PK1/R7 w - - 0 40"
 MATE_IN_ONE = "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1"

@@ -18,10 +18,11 @@ from precedent.tools.cli.group import precedent
 
 import precedent as package
 
+FROZEN = shlex.quote(str(Path(__file__).resolve().with_name("frozen")))
 FRENCH = "--position '1. e4 e6 2. d4 d5 3. e5'"
 GAMES = "--games 2 --nodes 200"
 SESSION = f"""
-init mine
+init mine --extends {FROZEN}
 case add french --base mine {FRENCH} --set us.space=150% --set them.knight@d7=300 --best c5
 case add one --base mine {FRENCH} --when us.queens
 case add two --base mine {FRENCH} --when us.queens --when us.rooks
@@ -29,7 +30,7 @@ case add three --base mine {FRENCH} --when us.queens --when us.rooks --when us.k
 case import p.epd --base mine --json
 case list --base mine --limit 1 --json
 case show french --base mine --json
-case show 3 --base compact --json
+case show passed-files_none --base {FROZEN} --json
 case test --base mine --json
 case suggest {FRENCH} --json
 analyse startpos --nodes 500 --json
@@ -44,7 +45,7 @@ features phase --json
 components space --json
 perft startpos 1 --json
 bench --depth 2 --json
-review g.pgn --nodes 200 --json
+review g.pgn --base {FROZEN} --nodes 200 --json
 suite p.epd --nodes 200 --json
 match mine handcrafted {GAMES} --json
 tournament mine handcrafted starter {GAMES} --json

@@ -1,15 +1,13 @@
 import chess
 import pytest
 from precedent.casebase.games.epd import read_records
-from precedent.casebase.loading import load_base
 from precedent.cbr.board.convert import to_position
-from precedent.cbr.evaluator import Evaluator
 from precedent.engine import DEFAULT_OVERHEAD, MAX_ELO, MIN_ELO
 from precedent.engine.clock import Clock, Doubt, Limits, _allowances
 from precedent.engine.fallback import fallback_search
 from precedent.engine.kernel.alphabeta import search
 from precedent.engine.kernel.hashtable import new_table
-from precedent.engine.kernel.scores import DECIDED, INFINITE, MAX_PLY
+from precedent.engine.kernel.scores import DECIDED, INFINITE, MAX_PLY, NO_SCORE
 from precedent.engine.kernel.signal import Signal
 from precedent.engine.kernel.state import ROOT
 from precedent.engine.levels import LADDER, Level, level_for
@@ -110,7 +108,7 @@ def test_a_search_stops_at_the_end_of_its_stack(starter, depth):
     frames, first = thread.worker.frames, ROOT + MAX_PLY - 3
     frames[first].position = position
     search(thread.worker, frames[first], -INFINITE, INFINITE, depth, False)
-    assert thread.worker.deepest == MAX_PLY or depth
+    assert frames[first].evaluation != NO_SCORE and frames[ROOT + MAX_PLY].evaluation == NO_SCORE
     assert frames[ROOT + MAX_PLY].position.key and not frames[ROOT + MAX_PLY + 1].position.key
 
 
@@ -217,7 +215,7 @@ def test_levels_rise_with_the_rating():
     assert all(level_for(elo) == Level(nodes, noise) for elo, nodes, noise in LADDER)
 
 
-def test_a_line_that_has_been_refuted_does_not_stay_among_the_best():
+def test_a_line_that_has_been_refuted_does_not_stay_among_the_best(frozen):
     board = chess.Board("rnbqkbnr/ppp1p2p/6p1/4Np1Q/2B1p3/8/PPPP1PPP/RNB1K2R b KQkq - 1 5")
-    lines = Searcher(Evaluator(load_base("standard")), 1).search(board, Limits(depth=8), 4).variations
+    lines = Searcher(frozen, 1).search(board, Limits(depth=8), 4).variations
     assert {line.depth for line in lines} == {8} and "gxh5" not in [board.san(line.moves[0]) for line in lines]

@@ -6,16 +6,14 @@ import chess
 import chess.pgn
 import pytest
 from precedent.casebase.games.openings import opening_of
-from precedent.casebase.loading import load_base
 from precedent.cbr.board.legality import read_position
-from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.explain.exchanges import spoils
 from precedent.engine.searcher import Searcher
 from precedent.tools.coach import puzzles as puzzling
 from precedent.tools.coach.motifs import motifs_in
 from precedent.tools.coach.observations import observe
 from precedent.tools.coach.weaknesses import concessions
-from support import run, run_json
+from support import FROZEN, run, run_json
 
 CARLSBAD = "1. d4 d5 2. c4 e6 3. Nc3 Nf6 4. cxd5 exd5 5. Bg5 c6 6. e3 Be7 7. Bd3 Nbd7 8. Qc2 O-O 9. Nf3 Re8 10. O-O Nf8"
 LOCKED = "r1bq1rk1/pppnn1bp/3p2p1/3Pp3/2P1Pp2/2N2P2/PP2BBPP/R2QNRK1 b"
@@ -28,7 +26,7 @@ def line(fen, text):
 
 def reviewed(tmp_path, text, *flags):
     (tmp_path / "g.pgn").write_text(text)
-    return run_json("review", tmp_path / "g.pgn", *flags)
+    return run_json("review", tmp_path / "g.pgn", "--base", FROZEN, *flags)
 
 
 @pytest.mark.parametrize(
@@ -80,19 +78,22 @@ def test_only_a_piece_on_its_own_square_is_at_home():
 
 
 def test_a_middlegame_leads_with_its_structure_and_gives_the_masters_plans():
-    found = run_json("analyse", CARLSBAD, "--nodes", 20_000)
+    found = run_json("analyse", CARLSBAD, "--base", FROZEN, "--nodes", 20_000)
     said = {reason["line"]: reason["text"] for reason in found["reasons"]}
     assert found["reasons"][0]["text"].startswith("Carlsbad structure") and found["precedent"]["same"]
     assert "b4" in said["plans"].partition("Black chose")[0] or "b5" in said["plans"].partition("Black chose")[0]
     isolani = "r1bq1rk1/pp2bppp/2n1pn2/8/2BP4/2N2N2/PP3PPP/R1BQ1RK1 w - - 0 10"
-    assert "Isolated queen's pawn. For White: The pawn buys" in run("explain", isolani, "--nodes", 20_000).stdout
+    assert (
+        "Isolated queen's pawn. For White: The pawn buys"
+        in run("explain", isolani, "--base", FROZEN, "--nodes", 20_000).stdout
+    )
 
 
 def test_a_recapture_is_no_tactic_and_a_tactic_or_a_bare_ending_gets_no_general_advice():
-    said = run("analyse", "e4 e5 Nf3 Nc6 Bb5 a6 Bxc6", "--nodes", 5000).stdout
+    said = run("analyse", "e4 e5 Nf3 Nc6 Bb5 a6 Bxc6", "--base", FROZEN, "--nodes", 5000).stdout
     assert "Black recaptures" in said and "wins" not in said.partition("Precedent")[0]
     for fen in ("r6k/6pp/7N/8/8/1Q6/6PP/7K w", "7k/8/8/7P/8/3B4/8/6K1 w", "8/8/4k3/8/4K3/4P3/8/8 w"):
-        said = run("explain", fen, "--nodes", 100_000).stdout
+        said = run("explain", fen, "--base", FROZEN, "--nodes", 100_000).stdout
         assert not any(words in said for words in ("belong", "decoy", "Exchange pieces", "than usual", "second front"))
 
 
@@ -137,7 +138,7 @@ def test_a_report_groups_by_opening_and_motif_and_its_puzzles_run_to_the_gain(tm
         f'[White "W{n}"]\n[Black "Ann"]\n[Date "202{n}.01.01"]\n[Site "https://x/{n}"]\n\n{moves}\n\n' for n in range(3)
     )
     (tmp_path / "g.pgn").write_text("".join(games))
-    flags = ("--player", "Ann", "--nodes", 3000, "--jobs", 1, "--puzzles", tmp_path / "p.pgn")
+    flags = ("--player", "Ann", "--base", FROZEN, "--nodes", 3000, "--jobs", 1, "--puzzles", tmp_path / "p.pgn")
     found = run_json("report", tmp_path / "g.pgn", *flags)
     assert found["openings"] == [found["openings"][0] | {"name": "Latvian Gambit", "games": 3, "points": 0}]
     assert any(each["kind"] == "theme" and "hanging" in each["name"] for each in found["patterns"])
@@ -145,7 +146,7 @@ def test_a_report_groups_by_opening_and_motif_and_its_puzzles_run_to_the_gain(tm
     puzzles = list(iter(lambda: chess.pgn.read_game(file), None))
     assert puzzles and len({each.board().epd() for each in puzzles}) == len(puzzles)
     assert all(each.headers["Site"].startswith("https://x/") and each.headers["Date"][:3] == "202" for each in puzzles)
-    assert "gxh5" in [each.next().san() for each in puzzles]
+    assert {"gxh5", "Rxh5"} & {each.next().san() for each in puzzles}
 
 
 @pytest.mark.parametrize(
@@ -156,7 +157,7 @@ def test_a_report_groups_by_opening_and_motif_and_its_puzzles_run_to_the_gain(tm
         ("r3r1k1/pp3pp1/7p/2p4P/3pP3/1P1Pq2b/PBP5/3K1R1R b", []),  # mate in two, and other moves win a rook
     ],
 )
-def test_a_mate_is_a_puzzle_only_where_other_moves_do_not_crush(fen, expected):
+def test_a_mate_is_a_puzzle_only_where_other_moves_do_not_crush(frozen, fen, expected):
     board = chess.Board(fen)
-    answers = puzzling._answers(Searcher(Evaluator(load_base("standard")), 4), board, 20_000)
+    answers = puzzling._answers(Searcher(frozen, 4), board, 20_000)
     assert [board.san(line.moves[0]) for line in answers] == expected

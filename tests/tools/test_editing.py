@@ -27,7 +27,7 @@ from precedent.tools.authoring.launchers import launcher
 from precedent.tools.cli import case_options as drafts
 from precedent.tools.cli.group import precedent
 from precedent.tools.system.processes import OWN_COMMAND
-from support import ISOLANI, ROOK_ENDING, names, refusal, run, run_json
+from support import FROZEN, ISOLANI, ROOK_ENDING, names, refusal, run, run_json
 
 SAMPLE = ordinary_positions()[:200]
 ADD = ("case", "add", "iqp", "--position", ISOLANI, "--when", "us.pawns@d4 = 1", "--set", "us.mobility=150%")
@@ -53,7 +53,7 @@ def own_cases(base):
     return {case.name: case for case in load_base(base).cases}
 
 
-@pytest.mark.parametrize("extends", ["handcrafted", "large", "none"])
+@pytest.mark.parametrize("extends", ["handcrafted", FROZEN, "none"], ids=["handcrafted", "learned", "none"])
 @settings(max_examples=3)
 @given(seed=st.integers(0, 10**6))
 def test_any_sequence_of_edits_is_local(tmp_path_factory, extends, seed):
@@ -156,7 +156,7 @@ def test_words_that_the_locale_could_not_read_are_kept(mine):
 
 def test_a_position_from_a_game(mine, tmp_path):
     (tmp_path / "g.pgn").write_text("1. d4 d5 *\n\n1. e4 c5 2. Nf3 d6 3. d4 *")
-    source = ("--pgn", tmp_path / "g.pgn", "--game", 2, "--move")
+    source = ("--from-pgn", tmp_path / "g.pgn", "--game", 2, "--after")
     run("case", "add", "white", *source, "2")
     run("case", "add", "black", *source, "2...")
     assert [case.positions[0].ply() for _, case in sorted(own_cases(mine).items())] == [4, 3]
@@ -220,16 +220,16 @@ def test_copying_and_overriding_inherited_cases(tmp_path, monkeypatch):
     run("case", "edit", "isolated-queens-pawn", "--base", "on-starter", "--set", "bonus=30")
     assert (score("on-starter"), load_base("on-starter").case_count) == (score("starter") + 30, 26)
 
-    retrieved = run_json("explain", ISOLANI, "--base", "compact")["cases"]
+    retrieved = run_json("explain", ISOLANI, "--base", FROZEN)["cases"]
     learned = next(name for name in retrieved if name.startswith("centre"))  # White's, and Black's differs
-    for parent in ("compact", "handcrafted"):
-        run("init", f"on-{parent}", "--extends", parent)
-        run("case", "copy", learned, "copied", "--from", "compact", "--base", f"on-{parent}")
-        assert "copied" in run_json("explain", ISOLANI, "--base", f"on-{parent}")["cases"]
-    assert score("on-compact") == score("compact")
+    for name, parent in (("on-frozen", FROZEN), ("on-handcrafted", "handcrafted")):
+        run("init", name, "--extends", parent)
+        run("case", "copy", learned, "copied", "--from", FROZEN, "--base", name)
+        assert "copied" in run_json("explain", ISOLANI, "--base", name)["cases"]
+    assert score("on-frozen") == score(FROZEN)
     assert own_cases("on-handcrafted")["copied"].function.settings
-    run("case", "edit", "copied", "--base", "on-compact", "--set", "bonus=30")
-    assert score("on-compact") == score("compact") + 30
+    run("case", "edit", "copied", "--base", "on-frozen", "--set", "bonus=30")
+    assert score("on-frozen") == score(FROZEN) + 30
 
 
 def test_a_failure_at_any_write_leaves_a_whole_base(mine, tmp_path, monkeypatch):

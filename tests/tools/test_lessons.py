@@ -17,7 +17,7 @@ from precedent.tools.authoring.teaching.narrowing import narrowed
 from precedent.tools.authoring.teaching.sampling import inside
 from precedent.tools.authoring.teaching.starting_scopes import drawing_pattern, move_tests
 from precedent.tools.system.processes import OWN_COMMAND
-from support import ISOLANI, STORED, case_text, names, program, refusal, run, run_json, write_base
+from support import FROZEN, ISOLANI, STORED, case_text, names, program, refusal, run, run_json, write_base
 
 FORTRESS = "6k1/6p1/5r2/3K4/8/8/8/4Q3 w"
 VANCURA = "R7/6k1/P4r2/8/2K5/8/8/8 w"
@@ -63,7 +63,7 @@ def test_a_fortress_is_taught_as_its_pattern_and_no_win_is_touched(mine):
     assert found["before"]["score"] > 100 and found["nodes"] == [10_000, 100_000]
     assert run_json("case", "test", "--base", mine)["passed"] == 1
     for unseen in ("7k/6p1/7r/8/8/1Q6/8/1K6 w", "1k6/1p6/2r5/8/5K2/8/8/6Q1 w", "1q6/8/8/4k3/8/5R2/6P1/6K1 b"):
-        assert abs(searched(mine, unseen).for_white) <= 15 < abs(searched("standard", unseen).for_white)
+        assert abs(searched(mine, unseen).for_white) <= 15 < abs(searched(FROZEN, unseen).for_white)
     for won in ("6k1/8/5rp1/3K4/8/8/8/4Q3 w", "6k1/6p1/8/3K4/8/8/r7/4Q3 w"):
         assert not names(Evaluator(load_base(mine)), chess.Board(won))
     assert searched(mine, "6k1/6p1/7r/8/8/8/1K6/4Q3 w").for_white <= 15
@@ -71,16 +71,16 @@ def test_a_fortress_is_taught_as_its_pattern_and_no_win_is_touched(mine):
 
 def test_a_drawn_case_hides_no_decisive_gain(tmp_path):
     too_wide = case_text(FORTRESS, ["KQ v KRP"], head='drawn = true\nscale = "1%"')
-    assert searched(write_base(tmp_path, "standard", wide=too_wide), "6k1/6p1/8/7r/8/8/1K6/4Q3 b").for_white <= 15
+    assert searched(write_base(tmp_path, FROZEN, wide=too_wide), "6k1/6p1/8/7r/8/8/1K6/4Q3 b").for_white <= 15
     assert searched(tmp_path, "6k1/6p1/8/7r/8/8/1K6/4Q3 w").for_white > 500
 
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_the_side_that_cannot_win_plays_on_as_if_untaught_and_reports_a_draw(tmp_path, threads):
     too_wide = case_text(VANCURA, ["KRP v KR"], head='drawn = true\nscale = "1%"')
-    taught = Evaluator(load_base(write_base(tmp_path, "standard", wide=too_wide)))
+    taught = Evaluator(load_base(write_base(tmp_path, FROZEN, wide=too_wide)))
     for board in map(chess.Board, (VANCURA, "8/5k2/P7/8/2K5/8/7r/4R3 w", "4r3/7R/8/2k5/8/p7/5K2/8 b")):
-        level, usual = taught.score(board), searched("standard", board.fen(), 5000).variation
+        level, usual = taught.score(board), searched(FROZEN, board.fen(), 5000).variation
         line = best_line(Searcher(taught, 4, threads), board, 5000).variation
         assert line.score == level or line.score >= 500
         assert level < 15 < usual.score and (threads > 1 or (line.moves, line.depth) == (usual.moves, usual.depth))
@@ -90,7 +90,7 @@ def test_the_side_that_cannot_win_plays_on_as_if_untaught_and_reports_a_draw(tmp
 def test_what_was_searched_while_playing_on_does_not_serve_the_defender(tmp_path):
     too_wide = case_text(FORTRESS, ["KQ v KRP"], head='drawn = true\nscale = "1%"')
     searcher, board = (
-        Searcher(Evaluator(load_base(write_base(tmp_path, "standard", wide=too_wide))), 4),
+        Searcher(Evaluator(load_base(write_base(tmp_path, FROZEN, wide=too_wide))), 4),
         chess.Board(FORTRESS),
     )
     board.push(searcher.search(board, Limits(nodes=50_000)).move)
@@ -117,12 +117,14 @@ def test_a_scope_is_narrowed_by_what_tells_the_counterexamples_apart():
         return [chess.Board(f"R7/6k1/P4r2/{rows}/8/8/8 w") for rows in squares]
 
     sound, unsound = with_king("8/2K5", "3K4/8", "8/K7", "4K3/8"), with_king("1K6/8", "K7/8")
-    tests = narrowed(["KRP v KR"], sound[:1], sound, unsound)
+    tests = narrowed(["KRP v KR"], sound[0], sound, unsound)
     assert len(tests) == 2 and inside(tests, sound + unsound) == sound
-    assert narrowed(["KRP v KR"], sound[:1], sound, sound[:1]) is None
+    assert narrowed(["KRP v KR"], sound[0], sound, sound[:1]) is None
 
 
-def test_a_sound_move_is_taught_by_name_and_its_price_is_told(mine):
+def test_a_sound_move_is_taught_by_name_and_its_price_is_told(tmp_path):
+    waiting = case_text("startpos", ["us.king"], head='prefer = ["Kh1"]\nmargin = 200')  # so that f4 is not yet played
+    mine = write_base(tmp_path, FROZEN, waiting=waiting)
     found = run_json("teach", KINGS_INDIAN, "--best", "f4", "--base", mine, "--name", "storm", "--nodes", 100_000)
     assert found["before"]["move"] != "f4" and (found["prefer"], found["set"]) == (["f5-f4"], {})
     assert "us.material - them.material = 0" in found["when"]
@@ -132,13 +134,22 @@ def test_a_sound_move_is_taught_by_name_and_its_price_is_told(mine):
     assert searched(mine, KINGS_INDIAN, 400_000).san == "f4"
     assert searched(mine, chess.Board(KINGS_INDIAN).mirror().fen()).san == "f5"
     board = chess.Board(KINGS_INDIAN)
-    assert Evaluator(load_base(mine)).score(board) == Evaluator(load_base("standard")).score(board)
+    assert Evaluator(load_base(mine)).score(board) == Evaluator(load_base(FROZEN)).score(board)
+
+
+def test_a_lesson_starts_from_the_tests_that_its_author_gives(mine):
+    flags = ("--base", mine, "--name", "edge", "--nodes", 10_000)
+    words = ("teach", "1. e4", "--best", "a6", "--margin", 200, *flags)
+    assert "fails the test 'them.pawns@e5'" in refusal(*words, "--when", "them.pawns@e5")
+    assert "give --side black" in refusal(*words, "--when", "us.pawns@e4", "--side", "white")
+    assert "tests of --when" in refusal(*words, "--side", "black")
+    assert "give --side white" in refusal("teach", FORTRESS, "--level", *flags, "--when=us.rooks", "--side=black")
+    tests = ["them.pawns@e4", "us.pieces@8 = 7"]
+    assert run_json(*words, *(f"--when={test}" for test in tests))["when"][:2] == tests
 
 
 def test_a_preferred_move_is_played_only_within_its_margin(tmp_path):
-    write_base(
-        tmp_path, "standard", edge=case_text("startpos", ["us.king"], head='prefer = ["a3", "Qh5"]\nmargin = 80')
-    )
+    write_base(tmp_path, FROZEN, edge=case_text("startpos", ["us.king"], head='prefer = ["a3", "Qh5"]\nmargin = 80'))
     choice = run_json("analyse", "startpos", "--base", tmp_path, "--nodes", 20_000)["choice"]
     assert choice["case"] == "edge" and 0 < choice["price"] <= 80
     assert "The case edge chose a3" in run("explain", "startpos", "--base", tmp_path, "--nodes", 20_000).stdout
@@ -155,13 +166,13 @@ def test_a_lesson_comes_first_in_its_own_position_and_only_there(tmp_path):
     own, other = "1. e4 e5", "1. c4 c5"
     edge = case_text(own, ["us.king"], head='prefer = ["a3"]\nmargin = 150')
     sound = case_text(other, ["us.king"], head='prefer = ["Nf3", "Nc3"]\nmargin = 150')
-    base = write_base(tmp_path, "standard", edge=edge, sound=sound)
+    base = write_base(tmp_path, FROZEN, edge=edge, sound=sound)
     for moves, wanted in ((own, {"a3"}), ("1. e3 e5 2. e4", {"a6"}), ("1. e4 e6", {"Nf3", "Nc3"})):
         assert searched(base, read_position(moves).fen()).san in wanted
 
 
 def test_teach_overrules_a_lesson_from_elsewhere_but_not_one_from_this_position(tmp_path):
-    write_base(tmp_path, "standard", sound=case_text("1. c4 c5", ["us.king"], head='prefer = ["Nf3"]\nmargin = 150'))
+    write_base(tmp_path, FROZEN, sound=case_text("1. c4 c5", ["us.king"], head='prefer = ["Nf3"]\nmargin = 150'))
     flags = ("--best", "a3", "--base", tmp_path, "--name", "edge", "--nodes", 10_000)
     assert "sound was made for this very position" in refusal("teach", "1. c4 c5", *flags)
     reversed_colours = read_position("1. c4 c5").mirror().fen()
@@ -218,7 +229,7 @@ def test_an_opening_move_is_taught_for_its_moment_and_is_not_silently_overruled(
 
 def test_impact_counts_whether_the_player_does_the_thing(tmp_path):
     head, body = 'prefer = ["h3"]\nmargin = 90', '[us]\nplace = [{ piece = "knight", on = "a8", bonus = 1 }]'
-    write_base(tmp_path, "standard", luft=case_text(ISOLANI, ["us.pawns@d4", "us.pawns@c,e = 0"], body, head))
+    write_base(tmp_path, FROZEN, luft=case_text(ISOLANI, ["us.pawns@d4", "us.pawns@c,e = 0"], body, head))
     found = run_json("impact", "luft", "--base", tmp_path, "--nodes", 1000)
     habits = {each["what"]: (each["with_it"], each["without_it"]) for each in found["habits"]}
     assert habits["We play h3"][0] > 2 * habits["We play h3"][1] and habits["Our knight goes to a8"] == (0, 0)
@@ -238,12 +249,12 @@ def test_a_fortress_does_not_lure_the_defender_into_a_loss(mine, data):
 
 
 def test_a_win_that_the_engine_converts_is_not_taught_as_a_draw(mine):
-    flags = ("--level", "--base", mine, "--name", "lucena", "--nodes", 20_000)
-    assert "won every time" in refusal("teach", "1K1k4/1P6/8/8/8/8/r7/2R5 w", *flags)
+    flags = ("--level", "--base", mine, "--name", "won", "--nodes", 20_000)
+    assert "won every time" in refusal("teach", "8/8/3k4/8/8/3K4/3PP3/8 w", *flags)
 
 
 def test_a_score_that_a_drawn_case_holds_down_is_blamed_on_that_case(tmp_path):
-    write_base(tmp_path, "standard", wide=case_text(VANCURA, ["KRP v KR"], head='drawn = true\nscale = "1%"'))
+    write_base(tmp_path, FROZEN, wide=case_text(VANCURA, ["KRP v KR"], head='drawn = true\nscale = "1%"'))
     flags = ("--score", 300, "--base", tmp_path, "--name", "won", "--nodes", 2000)
     assert "wide calls this position drawn" in refusal("teach", "R7/6k1/P7/8/2K5/8/r7/8 w", *flags)
 

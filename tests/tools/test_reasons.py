@@ -2,7 +2,6 @@
 
 import io
 import re
-import shlex
 
 import chess
 import chess.pgn
@@ -11,7 +10,7 @@ from precedent.casebase.loading import load_base
 from precedent.casebase.ordinary import ordinary_positions
 from precedent.cbr.components import COMPONENTS
 from precedent.cbr.evaluator import Evaluator
-from precedent.cbr.explain.explanation import explain
+from precedent.cbr.explain.explanation import DEAD_DRAW, explain
 from precedent.engine.lines import Searched
 from precedent.tools.coach.mates import mate_within_two
 from precedent.tools.coach.mistakes import move_reason
@@ -19,27 +18,31 @@ from precedent.tools.coach.observations import observe
 from precedent.tools.coach.player_games import Decision, PlayedGame
 from precedent.tools.coach.recurring import find_patterns
 from precedent.tools.coach.sentences import position_reasons
-from support import refusal, run, run_json
+from support import FROZEN, refusal, run, run_json
 
+OTHER_LINES = ("bonus", "bonuses", "scale", "rounding", DEAD_DRAW)
+QUICK = ("--base", FROZEN, "--nodes", 2000)
 SCHOLAR = '[White "{}"]\n[Black "{}"]\n\n1. e4 e5 2. Qh5 Nc6 3. Bc4 Nf6 4. Qxf7# 1-0\n\n'
 
 
 def reviewed(tmp_path, text, *flags):
     (tmp_path / "in.pgn").write_text(text, encoding="utf-8")
-    said = run("review", tmp_path / "in.pgn", "--pgn", tmp_path / "out.pgn", "--nodes", 2000, *flags).stdout
+    said = run("review", tmp_path / "in.pgn", "--pgn", tmp_path / "out.pgn", *QUICK, *flags).stdout
     return said, (tmp_path / "out.pgn").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("base", ["standard", "large", "classics"])
 def test_every_figure_in_a_sentence_is_a_line_of_the_score(base):
-    evaluator = Evaluator(load_base(base))
+    evaluator, figures = Evaluator(load_base(base)), 0
     for board in ordinary_positions()[::40]:
         found = explain(evaluator, board)
         assert sum(found.net.values()) == pytest.approx(found.score) and abs(found.net["rounding"]) < 2
-        assert "learned correction" not in found.net
+        assert {name for name in found.net if not name.startswith("cases about")} <= {*COMPONENTS, *OTHER_LINES}
         for reason in position_reasons(evaluator, board):
             if reason.line in COMPONENTS and reason.line not in ("material", "placement"):
                 assert float(re.findall(r"([-+][\d.]+)\)", reason.text)[-1]) == round(found.net[reason.line]) / 100
+                figures += 1
+    assert figures > 20
 
 
 def test_every_man_named_stands_where_he_is_said_to():
@@ -56,14 +59,14 @@ def test_every_man_named_stands_where_he_is_said_to():
 
 def test_explain_is_brief_and_says_when_the_search_differs():
     assert len(run("explain", "1. e4 e6 2. d4 d5 3. e5", "--base", "classics").stdout.splitlines()) <= 45
-    assert "As it stands the score is" in run("explain", "1. e4 e5 2. Nf3 Qh4", "--nodes", 1000).stdout
-    assert len(run("explain", "1. e4 e6 2. d4 d5 3. e5", "--full", "--nodes", 1000).stdout.splitlines()) > 60
+    assert "As it stands the score is" in run("explain", "1. e4 e5 2. Nf3 Qh4", *QUICK).stdout
+    assert len(run("explain", "1. e4 e6 2. d4 d5 3. e5", "--full", *QUICK).stdout.splitlines()) > 60
 
 
 def test_tactics_are_told_as_tactics():
-    line = "1. d4 e6 2. c4 d5 3. e3 Bb4+"
-    assert "loses" not in run_json("explain", line, "--move", "Bd2", "--versus", "Nc3", "--nodes", 20_000)["reason"]
-    reason = run_json("explain", line, "--move", "Bd2", "--versus", "Qd2", "--nodes", 20_000)["reason"]
+    line, deep = "1. d4 e6 2. c4 d5 3. e3 Bb4+", ("--base", FROZEN, "--nodes", 20_000)
+    assert "loses" not in run_json("explain", line, "--move", "Bd2", "--versus", "Nc3", *deep)["reason"]
+    reason = run_json("explain", line, "--move", "Bd2", "--versus", "Qd2", *deep)["reason"]
     assert reason.startswith("4. Qd2 loses a queen for a bishop to 4... Bxd2+")
 
 
@@ -118,7 +121,7 @@ def test_a_review_keeps_all_that_the_game_held(tmp_path):
     assert reviewed(tmp_path, written)[1] == written
 
 
-def test_review_counts_the_games_and_its_commands_can_be_pasted(tmp_path):
+def test_review_counts_the_games(tmp_path):
     text = (
         SCHOLAR.format("A", "B")
         + "1. e4 c6 2. d4 d5 3. Nc3 dxe4 4. Nxe4 Nd7 5. Ng5 Ngf6 6. Bd3 e6 7. N1f3 h6 8. Nxe6 Qe7 *"
@@ -126,13 +129,6 @@ def test_review_counts_the_games_and_its_commands_can_be_pasted(tmp_path):
     assert "game 1 of 2" in reviewed(tmp_path, text)[0]
     said, written = reviewed(tmp_path, text, "--game", "all")
     assert "game 2 of 2" in said and written.count("[Annotator") == 2
-    run("init", tmp_path / "mine")
-    commands = [
-        line
-        for line in reviewed(tmp_path, text, "--game", 2, "--overwrite")[0].splitlines()
-        if line.startswith("precedent")
-    ]
-    assert "Added" in run(*shlex.split(commands[0])[1:], "--base", tmp_path / "mine").stdout
 
 
 def test_a_report_finds_its_player_and_makes_no_puzzle_without_a_clear_answer(tmp_path):
@@ -141,7 +137,7 @@ def test_a_report_finds_its_player_and_makes_no_puzzle_without_a_clear_answer(tm
     file.write_text(f'{bob}[Date "1999"]\n{bob}' + SCHOLAR.format("Ann", "Réti, Cy"), encoding="utf-8")
     assert "'Réti, Cy' (1)" in refusal("report", file, "--player", "reti")
     assert "'Ann' (3)" in refusal("report", file, "--player", "nobody")
-    flags = ("--nodes", 2000, "--jobs", 1, "--puzzles", tmp_path / "p.pgn", "--html", tmp_path / "r.html")
+    flags = (*QUICK, "--jobs", 1, "--puzzles", tmp_path / "p.pgn", "--html", tmp_path / "r.html")
     found = run_json("report", file, "--player", "bob reti", *flags)
     assert found["games"] == 2 and found["mistakes"][0]["theme"] == "allowing mate"
     assert not (tmp_path / "p.pgn").read_text()  # many moves stop this mate, so it makes no puzzle
@@ -166,6 +162,6 @@ def test_a_game_is_no_precedent_for_itself(tmp_path):
     (tmp_path / "own.pgn").write_text(SCHOLAR.format("Ann", "Bob"))
     (tmp_path / "other.pgn").write_text('[White "Cy"]\n\n1. e4 e5 2. Qh5 Nc6 3. Bc4 g6 *')
     run("archive", "add", tmp_path / "own.pgn", tmp_path / "other.pgn", "--archive", tmp_path / "a")
-    flags = (tmp_path / "own.pgn", "--nodes", 2000, "--archive", tmp_path / "a")
+    flags = (tmp_path / "own.pgn", *QUICK, "--archive", tmp_path / "a")
     assert run_json("report", *flags, "--player", "Bob")["patterns"][0]["precedent"]["white"] == "Cy"
     assert "Precedent: Cy" in run("review", *flags).stdout

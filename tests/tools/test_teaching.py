@@ -16,7 +16,7 @@ from precedent.cbr.explain.explanation import explain
 from precedent.cbr.scopes.mirroring import turn_test
 from precedent.engine.lines import best_line
 from precedent.engine.searcher import Searcher
-from support import ISOLANI, ROOK_ENDING, case_text, evaluator_for, names, refusal, run, run_json, write_base
+from support import FROZEN, ISOLANI, ROOK_ENDING, case_text, evaluator_for, names, refusal, run, run_json, write_base
 
 VANCURA = "R7/6k1/P4r2/8/2K5/8/8/8 w"
 OUTPOST = "rnbqkbnr/pp3ppp/3p4/2pNp3/4P3/5N2/PPPP1PPP/R1BQKB1R b KQkq - 1 4"
@@ -29,7 +29,7 @@ def score(base, fen):
 
 def test_the_search_does_not_overrule_a_case_that_says_drawn(tmp_path):
     drawn = case_text(VANCURA, ["KRP v KR", "us.pawns@a", "us.pawns@5-7", "them.king@f-h"], 'scale = "0%"')
-    searcher = Searcher(Evaluator(load_base(write_base(tmp_path, "standard", vancura=drawn))), 4)
+    searcher = Searcher(Evaluator(load_base(write_base(tmp_path, FROZEN, vancura=drawn))), 4)
     assert abs(best_line(searcher, chess.Board(VANCURA), 10_000).for_white) <= 5
 
 
@@ -67,10 +67,10 @@ def test_squares_are_named_as_on_the_board(mine, tmp_path):
     flags = ("--position", DUTCH, "--side", "black", "--when")
     assert "'us.pawns@f4' with black as us" in refusal("case", "add", "a", "--base", mine, *flags, "us.pawns@f4")
     said = run("case", "add", "a", "--base", mine, *flags, "us.pawns@f5", "--set", "us.pawn@f5=25")
-    other = write_base(tmp_path / "other", "standard")
+    other = write_base(tmp_path / "other", FROZEN)
     old = run("case", "add", "a", "--base", other, *flags, "us.pawns@f4", "--set", "us.pawn@f4=25", "--squares=white")
     assert "a pawn on f5" in said.stdout == old.stdout
-    assert score(mine, DUTCH) == score(other, DUTCH) == pytest.approx(score("standard", DUTCH) - 25, abs=4)
+    assert score(mine, DUTCH) == score(other, DUTCH) == pytest.approx(score(FROZEN, DUTCH) - 25, abs=4)
     assert "f4" not in run("case", "show", "a", "--base", other).stdout
     assert (
         turn_test("us.pawns@d4,5-7@light - them.king_distance@h8 >= 2")
@@ -101,7 +101,7 @@ def test_import_and_suggest_name_the_boards_squares(tmp_path):
 
 def test_case_test_says_when_a_lesson_fails_at_depth(tmp_path):
     expectation = '[[expect]]\navoid = ["Qg8+"]\nnodes = 2'
-    write_base(tmp_path, "standard", shallow=case_text("4r2k/6pp/7N/3Q4/8/8/8/6K1 w", ["us.queens"], expectation))
+    write_base(tmp_path, FROZEN, shallow=case_text("4r2k/6pp/7N/3Q4/8/8/8/6K1 w", ["us.queens"], expectation))
     found = run_json("case", "test", "--base", tmp_path)
     assert found["passed"] == 1 and found["fragile"][0]["faults"] == ["played Qg8+, which was to be avoided"]
 
@@ -123,7 +123,7 @@ def test_a_case_about_one_man_is_local_and_serves_both_colours(mine):
     flags = ("--man", "knight@5-8", "--when", "not them.pawn_reach@here", "--set", "bonus=30")
     assert "no white knight" in refusal("case", "add", "post", "--base", mine, "--position", ISOLANI, *flags)
     run("case", "add", "post", "--base", mine, "--position", OUTPOST, *flags)
-    taught, usual = Evaluator(load_base(mine)), Evaluator(load_base("standard"))
+    taught, usual = Evaluator(load_base(mine)), Evaluator(load_base(FROZEN))
     men = explain(taught, chess.Board(OUTPOST)).men
     assert [(m.square, m.worth) for m in men if m.case.name == "post"] == [(chess.D5, 30)]
     assert taught.score(chess.Board(OUTPOST)) == taught.score(chess.Board(OUTPOST).mirror())
