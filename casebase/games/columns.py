@@ -20,8 +20,10 @@ NAMES = ("score", "result", "mover-score", "mover-result", "skip")
 _SAMPLE_LINES = 10_000
 _MATE = 32_000
 _ROW = re.compile(r"""\s*["']?((?:\w+/){7}\w+\s+[wb](?: +[^\s|,;"']+){2,4})["']? *([|,;\t])(.*)""")
-_SCORE = re.compile(r"([-+]?[0-9]{1,6})(?:\.0*)?|#([-+]?)[0-9]{1,4}")
-_VALUE = re.compile(r"[-+#0-9./:\u00bd ]*[0-9\u00bd]")
+_ENOUGH_FOR_A_LOSS = 100  # scores, among which some would be below zero
+_NUMBER = re.compile(r"[-+]?[0-9]{0,9}\.?[0-9]{1,20}(?:[eE][-+]?[0-9]{1,2})?")
+_MATING = re.compile(r"#([-+]?)[0-9]{1,4}")
+_VALUE = re.compile(rf"{_NUMBER.pattern}|[-+#0-9./:\u00bd ]*[0-9\u00bd]")
 _PAWNS = {"P": 1, "N": 3, "B": 3, "R": 5, "Q": 9}
 
 Columns = tuple[str, ...]
@@ -45,13 +47,17 @@ def _row(line: str) -> tuple[str, list[str]] | None:
 
 
 def _centipawns(cell: str) -> int | None:
-    if not (found := _SCORE.fullmatch(cell)):
-        return None
-    return int(found[1]) if found[1] else -_MATE if found[2] == "-" else _MATE
+    if mate := _MATING.fullmatch(cell):
+        return -_MATE if mate[1] == "-" else _MATE
+    return int(float(cell)) if _NUMBER.fullmatch(cell) and float(cell).is_integer() else None
+
+
+def _points(cell: str) -> float | None:
+    return float(cell) if _NUMBER.fullmatch(cell) and float(cell) in (0, 0.5, 1) else epd.white_points(cell)
 
 
 def _value(name: str, cell: str) -> float | None:
-    return epd.white_points(cell) if name.endswith("result") else _centipawns(cell)
+    return _points(cell) if name.endswith("result") else _centipawns(cell)
 
 
 def parse_columns(text: str) -> Columns:
@@ -70,11 +76,13 @@ def _name_of(cells: Sequence[str]) -> str:
     values = list(filter(_VALUE.fullmatch, cells))
     if 2 * len(values) < len(cells):
         return "skip"
-    if all(epd.white_points(value) is not None for value in values):
+    if all(_points(value) is not None for value in values):
         return "result"
-    scores = list(map(_centipawns, values))
-    # Results are also written as -1, 0 and 1, or as half-points.
-    return "score" if None not in scores and any(abs(score or 0) > 2 for score in scores) else "unknown"
+    scores = [score for score in map(_centipawns, values) if score is not None]
+    # Small numbers may be results written as -1, 0 and 1. A column that is never negative may count moves.
+    if len(scores) < len(values) or max(map(abs, scores)) <= 2:
+        return "unknown"
+    return "unknown" if len(scores) >= _ENOUGH_FOR_A_LOSS and min(scores) >= 0 else "score"
 
 
 def _is_for_the_mover(name: str, pairs: list[tuple[str, str]]) -> bool:
@@ -90,7 +98,7 @@ def _is_for_the_mover(name: str, pairs: list[tuple[str, str]]) -> bool:
 
 
 def columns_of(path: Path) -> Columns:
-    """What a file's columns hold, judged by its first lines. None are named for EPD, or for a result alone."""
+    """What a file's columns hold, judged by its first lines. Ordinary EPD has none."""
     lines = [(number, row) for number, line in islice(epd.record_lines(path), _SAMPLE_LINES) if (row := _row(line))]
     if not lines:
         return ()
@@ -108,8 +116,6 @@ def columns_of(path: Path) -> Columns:
                 f"{path}: the {name}s look as if they are for the side to move, and not for White; "
                 f"say which with --columns, naming that column mover-{name} or {name}"
             )
-    if names == ("result",):
-        return ()
     NOTICES.warning(f"{path}: its columns are read as {','.join(names)}, for White; --columns can say otherwise")
     return names
 

@@ -28,7 +28,16 @@ def labels(tmp_path):
 
 @pytest.mark.parametrize(
     "form",
-    ["{} | {} | {}", "{},{},{}", '"{}","{}","{}"', "{};{};{};", "{}\t{}\t{}", "{0}|{2}|{1}", "{} | {} | e1e2 | {}"],
+    [
+        "{} | {} | {}",
+        "{},{},{}",
+        '"{}","{}","{}"',
+        "{};{};{};",
+        "{}\t{}\t{}",
+        "{0}|{2}|{1}",
+        "{},{:.2E},{}00",
+        "{} | {} | e1e2 | {}",
+    ],
 )
 def test_scores_and_results_are_read_from_their_columns(tmp_path, form):
     run(*label(tmp_path, rows(form)))
@@ -52,6 +61,7 @@ def test_a_result_alone_is_a_result(tmp_path):
         rows("{} | {} | {}", (1.4, -1.5, 0)),
         rows("{} | {} | {}", results=(1, -1, 0)),
         rows("{} | {} | 58 | {}"),
+        rows("{} | {} | {}", (57, 58, 59)) * 40,
     ],
 )
 def test_ambiguous_columns_are_refused(tmp_path, lines):

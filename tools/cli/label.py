@@ -185,7 +185,8 @@ def label(
     recipe |= {"lines": tutor.lines} if tutor and tutor.lines > 1 else {}
     recipe |= {"per_game": per_game, "seed": seed} if per_game else {}
     recipe |= {"opening_plies": opening_plies} if opening_plies else {}
-    recipe |= {"columns": list(columns.values())} if any(columns.values()) else {}
+    # A result alone is read as it is in EPD, so it is no setting.
+    recipe |= {"columns": list(columns.values())} if set(columns.values()) - {(), ("result",)} else {}
     datasets.open_dataset(out, recipe, programs, inputs)
     total, skipped, has_results = datasets.count_samples(out), 0, False
     shards = plan_shards(job, list(sources), islice(cycle(starts or [chess.STARTING_FEN]), games or 0), columns)
