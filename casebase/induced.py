@@ -87,7 +87,7 @@ def _format(scopes: _Scopes) -> str:
 
 
 def scope_cases(layer: Layer, afresh: bool = False) -> Scoped:
-    exclusive = layer.parent is None and layer.learned is None and layer.older is None
+    exclusive = layer.parent is None and layer.learned is None and not layer.converted
     authored = [case for case in layer.cases if case.when is not None]
     unscoped = {_key(case, exclusive): case for case in layer.cases if case.when is None}
     memo = Memo(layer.folder, "scopes", len(unscoped))

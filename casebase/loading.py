@@ -10,10 +10,12 @@ from ..cbr.index.own_positions import require_own_men, require_own_positions
 from . import DEFAULT_BASE
 from .formats.files import write_text
 from .formats.folders import SCOPES_FILE, Layer, read_layer
+from .formats.legacy.binary_trees import giving_way
 from .formats.locations import find_base
 from .formats.memos import Memo, key_of
 from .formats.transactions import locked
 from .induced import Scoped, scope_cases
+from .ordinary import ordinary_samples
 
 
 def _scoped_and_written(layer: Layer) -> Scoped:
@@ -68,8 +70,9 @@ def complete(top: Layer, scoped: Scoped | None = None) -> Base:
             cases[case.name] = case
     _check(top, list(cases.values()))
     styles = (layer.style for layer in top.lineage() if layer.style)
-    kept = (_idle_if_orphaned(case, top) for case in cases.values())
-    return Base(top.name, top.root, (*kept, *styles), top.learned, top.title, top.induction, top.older)
+    kept = [_idle_if_orphaned(case, top) for case in cases.values()]
+    every = (*kept, *styles, *giving_way(top.converted, kept))
+    return Base(top.name, top.root, every, top.learned, top.title, top.induction, ordinary_samples())
 
 
 def load_base(name: str | PathLike[str] = DEFAULT_BASE) -> Base:

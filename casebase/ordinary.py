@@ -1,5 +1,6 @@
 """A sample of the positions that games reach, from the engine's own play."""
 
+import functools
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ def ordinary_positions() -> list[chess.Board]:
     return [chess.Board(record) for record in _records()]
 
 
+@functools.cache
 def ordinary_samples() -> NDArray[Any]:
     """Their pieces and the side to move, which are all that a feature sees. This is fifty times as quick as boards."""
     fields = [record.split() for record in _records()]
@@ -29,4 +31,5 @@ def ordinary_samples() -> NDArray[Any]:
     boards = np.frombuffer(codes, np.uint8).reshape(-1, 8, 8)[:, ::-1].reshape(-1, 64)
     samples = np.zeros(len(fields), SAMPLE)
     samples["board"], samples["side"] = boards[:, ::2] | (boards[:, 1::2] << 4), [side == "b" for _, side, *_ in fields]
+    samples.flags.writeable = False
     return samples

@@ -2,6 +2,12 @@
 
 # How a feature is measured.
 COUNT, STEPS, MATERIAL, OPPOSITE_BISHOPS, KLING_HORWITZ, RELATED_COUNT, CUT_OFF, OPPOSITION, ONE_WING = range(9)
+BITS = 9  # some bits of one word of a view, as they stand; only the index asks for these
+
+# The forest of learned cases. A tree costs time at every leaf of the search, so each has one job.
+TREES = 9
+FAST_TREE = 8  # the only one that may ask what the pawn hash cannot hold, such as whose move it is
+SQUARE_TREES = 7  # only the first so many have cases that place pieces
 
 # How a change acts on weights. `DIVIDE` takes back a learned percentage.
 RESTART, MULTIPLY, ASSIGN, ADD, DIVIDE = range(5)

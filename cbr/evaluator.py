@@ -12,14 +12,22 @@ from .board.convert import set_position
 from .board.position import Position
 from .cases.case import Base, Case
 from .cases.preferences import Preference
-from .components.pattern_keys import TREES
+from .codes import TREES
 from .components.view import FULL_PHASE
-from .index.compile_base import compile_base, wings_of
+from .index.compile_base import Compiled, compile_base, wings_of
 from .index.profiles import profile_scales, prototypes_of
-from .kernel.arrays import RATIO_UNIT, Block, CompiledBase
+from .kernel.arrays import RATIO_UNIT, Block
 from .kernel.evaluation import GRAIN, evaluate, evaluate_afresh
-from .kernel.piece_traces import ManTrace, ManTraces, trace_men
-from .kernel.state import FUNCTION_SLOTS, PAWN_HASH_SLOTS, WALK_BITS, EvalState, PawnEntry, StackedFunction, Walk
+from .kernel.state import (
+    FUNCTION_SLOTS,
+    PAWN_HASH_SLOTS,
+    WALK_BITS,
+    EvalState,
+    PawnEntry,
+    PieceTrace,
+    StackedFunction,
+    Walk,
+)
 from .native import I32, allocate, attach, zeros
 from .native.memory import as_numpy, attach_within, attached, overwrite
 
@@ -36,6 +44,7 @@ class Match:
     case: Case
     us: chess.Color
     mirrored: bool
+    scope: int | None = None  # its number in the index, unless the case is about one piece
 
 
 @dataclass(frozen=True)
@@ -61,41 +70,41 @@ class Weighing:
 class Evaluator:
     """Scores positions with a base. It holds caches, so each thread needs its own; see `twin`."""
 
-    def __init__(self, base: Base, retrieval: Retrieval = "tree", compiled: CompiledBase | None = None) -> None:
+    def __init__(self, base: Base, retrieval: Retrieval = "tree", shared: Compiled | None = None) -> None:
         self.base = base
         self.retrieval: Retrieval = retrieval
         self._wings = wings_of(base)
-        self.compiled = compiled or compile_base(
+        self._shared = shared or compile_base(
             base, profile_scales(base), prototypes_of(base) if retrieval == "nearest" else None
         )
+        self.compiled, self.index, self.piece_tree = self._shared.arrays, self._shared.index, self._shared.piece_tree
         self._position = allocate(Position)
         self.state = allocate(EvalState)
         attach(self.state, "compiled", self.compiled)
         attach(self.state, "stack", zeros(I32, 2 * len(attached(self.compiled, "scopes")) + 2))
         self._attach_sets()
         self._has_preferences = any(case.prefers for case in base.cases)
-        self._about_men = [case for case in base.cases if case.man]
+        self._about_pieces = [case for case in base.cases if case.man]
         attach(self.state, "pawn_hash", zeros(PawnEntry, PAWN_HASH_SLOTS))
         attach(self.state, "functions", zeros(StackedFunction, FUNCTION_SLOTS if base.cases else 0))
         attach(self.state, "walks", zeros(Walk, TREES << WALK_BITS if base.learned else 0))
         plain = allocate(StackedFunction)
-        plain.scale = RATIO_UNIT
+        plain.scale = plain.stated_scale = RATIO_UNIT
         for colour in range(2):
             overwrite(plain.ratios[colour], self.compiled.unchanged)
         attach(self.state, "plain", plain)
 
     def _attach_sets(self) -> None:
-        blocks = 2 * len(attached(self.compiled, "every_scope"))
+        blocks = 2 * self.compiled.set_blocks
         for kind, most in enumerate(_SET_SLOTS):
-            used = cast(Any, self.compiled.filters[kind].columns).length
-            slots = min(most, 1 << ((_SET_BLOCKS // blocks).bit_length() - 1)) if used else 1
+            slots = min(most, 1 << ((_SET_BLOCKS // blocks).bit_length() - 1)) if self.index.trees[kind] else 1
             attach_within(
                 self.state, self.state.set_caches[kind], keys=zeros(int, slots), sets=zeros(Block, slots * blocks)
             )
 
     def twin(self) -> "Evaluator":
         """An evaluator for another thread, sharing this one's arrays."""
-        return Evaluator(self.base, self.retrieval, self.compiled)
+        return Evaluator(self.base, self.retrieval, self._shared)
 
     def _set_up(self, board: chess.Board, own: chess.Color | None, plays_on: bool = False) -> None:
         set_position(self._position, board)
@@ -123,10 +132,7 @@ class Evaluator:
         endgame = (packed + (1 << 31)) >> 32
         parts = ((packed - (endgame << 32)) * phase + endgame * (FULL_PHASE - phase)) / GRAIN
         ratios = np.array([np.frombuffer(each, np.float32) for each in function.ratios])
-        turns = (self.compiled.turn_cases[view.to_move] for view in views)
-        deepest = (
-            [[*cases, turn] for cases, turn in zip(entry.cases, turns, strict=True)] if self.base.learned else [[], []]
-        )
+        deepest = [[*entry.cases[side], state.fast_cases[side]] if self.base.learned else [] for side in range(2)]
         return Weighing(parts * ratios, phase / FULL_PHASE, deepest)
 
     def matches(self, board: chess.Board, own: chess.Color | None = None) -> list[Match]:
@@ -136,9 +142,9 @@ class Evaluator:
         for match in attached(self.state, "stack")[: self.state.stack_length].tolist():
             if match >> 1 < len(self._wings):
                 number, mirrored = self._wings[match >> 1]
-                found.append(Match(self.base.cases[number], not match & 1, mirrored))
-        by_man = {(each.case.name, each.us): each.case for each in self.men(board)}
-        return found + [Match(case, us, False) for (_, us), case in by_man.items()]
+                found.append(Match(self.base.cases[number], not match & 1, mirrored, match >> 1))
+        by_piece = {(each.case.name, each.us): each.case for each in self.piece_matches(board, own)}
+        return found + [Match(case, us, False) for (_, us), case in by_piece.items()]
 
     def _preferences(self, board: chess.Board) -> Iterator[tuple[Match, Preference]]:
         for match in self.matches(board) if self._has_preferences else ():
@@ -164,15 +170,15 @@ class Evaluator:
                 found |= dict.fromkeys(prefers.legal_in(board, match.mirrored), match.case)
         return found
 
-    def men(self, board: chess.Board) -> list[PieceMatch]:
+    def piece_matches(self, board: chess.Board, own: chess.Color | None = None) -> list[PieceMatch]:
         """The authored cases about one piece, White's first."""
-        if not self._about_men:
+        if not self._about_pieces:
             return []
-        self.score(board)
-        traces, found = allocate(ManTraces), zeros(ManTrace, 32 * len(self._about_men))
-        attach(traces, "found", found)
-        trace_men(self.state, traces)
+        traces, self.state.trace_length = zeros(PieceTrace, 32 * len(self._about_pieces)), 0
+        attach(self.state, "traces", traces)
+        self.score(board, own)
+        attach(self.state, "traces", zeros(PieceTrace, 0))
         return [
-            PieceMatch(self._about_men[case], not colour, root >> 6, (root & 63) ^ (56 * colour), worth / GRAIN)
-            for colour, root, case, worth in found[: traces.length].tolist()
+            PieceMatch(self._about_pieces[case], not colour, piece >> 6, (piece & 63) ^ (56 * colour), worth / GRAIN)
+            for colour, piece, case, worth in sorted(traces[: self.state.trace_length].tolist())
         ]

@@ -38,7 +38,7 @@ explain '1. e4 e6 2. d4 d5 3. e5' --base mine --case french --json
 explain startpos --move e4 --versus a4 --nodes 500 --json
 similar startpos --json
 impact french --base mine --nodes 2000 --json
-index --base mine --levels 1 --json
+index --base mine --levels 2 --json
 index --base mine --check --json
 bases --json
 features phase --json

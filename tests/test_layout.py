@@ -14,7 +14,7 @@ FOLDERS = ("cbr", "casebase", "engine", "tools")
 SOURCES = [path for folder in FOLDERS for path in (ROOT / folder).rglob("*.py")]
 # Within each folder, a part imports only from those before it.
 ORDER = {
-    "cbr": "errors codes native board components scopes cases kernel index evaluator explain learning",
+    "cbr": "errors codes native board components scopes questions cases kernel index evaluator explain learning",
     "casebase": "formats games ordinary induced loading editing",
     "tools": "system matches training coach authoring reports web uci cli interface main",
 }
@@ -87,9 +87,13 @@ def test_every_package_is_installed():
     assert sorted(listed) == sorted(["precedent", *(".".join(("precedent", *parts)) for parts in found)])
 
 
+def is_partly_python(path):
+    return path.stem in ("convert", "legality", "samples") or path.parent.name == "questions"
+
+
 def test_the_cache_is_keyed_on_all_that_kernels_rest_on_and_not_on_wording():
     keyed = set(kernel_sources())
-    assert all(IMPORTS[path] <= keyed for path in keyed if path.stem not in ("convert", "legality", "samples"))
+    assert all(IMPORTS[path] <= keyed for path in keyed if not is_partly_python(path))
     # Numba itself notices an edit to an entry's own file, so a kernel may lie outside if no other file's calls it.
     outside = {path for path in SOURCES if re.search(r"(?m)^@(kernel|inline|entry)", path.read_text("utf-8"))} - keyed
     assert not any(IMPORTS[path] & outside for path in outside)

@@ -31,8 +31,7 @@ def _settings(function: Function, turned: bool) -> dict[str, str]:
 
 
 def text_of_learned(case: Case) -> str:
-    """A whole-board case of learned format 1 to 3 has no `replaces`. Its weights mean nothing apart from its fellows',
-    so its file has only its scope and position."""
+    """No file can say a table of weights, so the copy of a case with one has only its scope and position."""
     texts = {"title": case.title, "note": case.note, "source": case.origin, "replaces": case.replaces}
     values: dict[str, str | list[str]] = {key: text for key, text in texts.items() if text}
     values["positions"] = [position_text(case.positions[0])]
@@ -42,4 +41,4 @@ def text_of_learned(case: Case) -> str:
         weights = zip(terms_of(case.man.kind), case.man.weights, strict=True)
         worths = {f"worth.{term}": "{:.1f},{:.1f}".format(*pair) for term, pair in weights if any(pair)}
         return new_text(Draft(values | {"man": squares_for(case.side, man_text(case.man))}, worths))
-    return new_text(Draft(values, _settings(case.function, not case.side) if case.replaces else {}))
+    return new_text(Draft(values, _settings(case.function, not case.side)))

@@ -11,6 +11,7 @@ import tomlkit
 import tomlkit.exceptions
 import tomlkit.items
 
+from ...cbr.cases.patterns import MAX_NAME
 from ...cbr.errors import InputError, unknown
 from ..formats.document import plain, quoted
 from ..formats.functions import SIDES
@@ -18,16 +19,15 @@ from .places import keeping_comments, remainder, spelling, turned_document
 
 SCHEMA_FILE = "case.schema.json"
 SCHEMA_LINE = f"#:schema ../{SCHEMA_FILE}\n"
-_MAX_NAME = 100
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # Windows has no such files
 _NUMBER = re.compile(r"[-+]?[0-9]{1,9}(\.[0-9]{1,9})?")
 _WIDTH = 110
 
 
 def require_name(name: str) -> str:
-    if not re.fullmatch(rf"\w[\w.+' -]{{0,{_MAX_NAME - 1}}}(?<![ .])", name) or _DEVICES.fullmatch(name):
+    if not re.fullmatch(rf"\w[\w.+' -]{{0,{MAX_NAME - 1}}}(?<![ .])", name) or _DEVICES.fullmatch(name):
         raise InputError(
-            f"{name[:200]!r} cannot name a case: use up to {_MAX_NAME} letters, digits, spaces, hyphens and underscores"
+            f"{name[:200]!r} cannot name a case: use up to {MAX_NAME} letters, digits, spaces, hyphens and underscores"
         )
     return name
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from ...cbr.cases.case import Base
 from ...cbr.errors import InputError
-from ...cbr.index.compile_base import compile_base
 from ..formats import manifest
 from ..formats.cases import case_schema
 from ..formats.document import FORMAT, MAX_FILE_BYTES, quoted
@@ -102,7 +101,6 @@ class Editor:
         layer = read_layer(self.folder, drafts)
         scoped = scope_cases(layer, afresh)
         base = complete(layer, scoped)
-        compile_base(replace(base, learned=None, older=None), {})
         return base, scoped
 
     def with_draft(self, name: str, draft: Draft) -> Base:

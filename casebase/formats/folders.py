@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from ...cbr.cases.case import Case, Induction
 from ...cbr.cases.functions import Function, changed_root
 from ...cbr.cases.learned import LearnedCases
-from ...cbr.cases.older import OlderCases
 from ...cbr.components import TERMS
 from ...cbr.errors import NOTICES, InputError, unknown
 from . import learned, manifest
@@ -47,7 +46,7 @@ class Layer:
     root: NDArray[np.float64]
     root_file: Path  # the function that the root already includes
     learned: LearnedCases | None = None  # its own, or else the nearest beneath
-    older: OlderCases | None = None  # in their place, if those are of learned format 1 to 3
+    converted: tuple[Case, ...] = ()  # in their place, if those are of learned format 1 to 3
     induction: Induction = field(default_factory=Induction)
     style: Case | None = None
     built_on: str = ""  # the revision of the shipped parent that the author last saw
@@ -68,7 +67,7 @@ class Layer:
     @property
     def case_count(self) -> int:
         authored = {case.name for layer in self.lineage() for case in layer.cases}
-        return len(authored) + len(self.learned or self.older or ())
+        return len(authored) + len(self.learned or self.converted)
 
     def files(self) -> list[Path]:
         """All that this folder's part of the base is read from."""
@@ -148,14 +147,14 @@ def read_layer(folder: Path, drafts: Drafts | None = None, children: tuple[Path,
     keys = table.keys(manifest.Manifest)
     title, parent = keys.title, _read_parent(table, keys.extends, folder, children)
     if parent:
-        layer = Layer(folder, title, parent, parent.root, parent.root_file, parent.learned, parent.older)
+        layer = Layer(folder, title, parent, parent.root, parent.root_file, parent.learned, parent.converted)
     else:
         root_file = folder / PINNED_ROOT if (folder / PINNED_ROOT).exists() else HANDCRAFTED_FILE
         layer = Layer(folder, title, None, _root_in(root_file), root_file)
     if (folder / learned.FILE).exists():
         layer.root_file = folder / learned.FILE
         found = learned.read_learned(layer.root_file, layer.root)
-        layer.learned, layer.older, layer.root = found.cases, found.older, found.root
+        layer.learned, layer.converted, layer.root = found.cases, found.converted, found.root
     layer.induction, layer.style = manifest.read_induction(table), manifest.read_style(table, folder)
     layer.built_on = keys.revision
     _read_contents(layer, table, drafts or {})
@@ -177,7 +176,7 @@ def _tell_of_strays(folder: Path) -> None:
 def _read_contents(layer: Layer, table: TomlTable, drafts: Drafts) -> None:
     _tell_of_strays(layer.folder)
     pinned = layer.lineage()[0].folder / PINNED_ROOT
-    files = {HANDCRAFTED: pinned if pinned.exists() else HANDCRAFTED_FILE}
+    files: dict[str, Path] = {HANDCRAFTED: pinned if pinned.exists() else HANDCRAFTED_FILE}
     for each in layer.lineage():
         files |= toml_files(each.folder / "functions")
     read_named = functools.cache(_read_named)

@@ -1,25 +1,31 @@
-"""`learned.npz`: a base's learned cases, and the root function that they change. Terms and parts are known by name."""
+"""`learned.npz`: a base's learned cases, and the root function that they change. Terms, parts and questions are known
+by name."""
 
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 from numpy.typing import NDArray
 
+from ...cbr.cases.case import Case
 from ...cbr.cases.learned import BONUS, FACTS, FIRST_SQUARE, NODE, PART_IN_LANE, SCALE, SETTING, TARGETS, LearnedCases
-from ...cbr.cases.older import OlderCases
 from ...cbr.codes import MAX_WEIGHT
 from ...cbr.components import PLACEMENT, TERM_NUMBERS, TERMS
 from ...cbr.errors import InputError
+from ...cbr.questions import question_named
 from .learned_members import About, Members, numbers_for
-from .legacy.binary_trees import AboutTrees, read_older
+from .legacy.binary_trees import AboutTrees, read_as_cases
+from .legacy.fixed_questions import QUESTION_NAMES, nodes_with_questions
 from .records import parse_record, reading
 from .zips import array_bytes, read_zip, zip_bytes
 
 FILE = "learned.npz"
-FORMAT = 4
+FORMAT = 5
 MAX_CASES = 100_000
+_MAX_QUESTIONS = 1000
 _MAX_ABOUT = 20_000_000  # bytes
 _TARGETS = {part.name: lane for lane, part in PART_IN_LANE.items()} | {"scale": SCALE, "bonus": BONUS}
 _TARGETS |= {TERMS[term].name: target for target, term in enumerate(PLACEMENT, FIRST_SQUARE)}
@@ -28,12 +34,14 @@ _TARGETS |= {TERMS[term].name: target for target, term in enumerate(PLACEMENT, F
 class _AboutPatterns(About):
     targets: list[str]
     sources: tuple[str, ...]
+    questions: Annotated[list[str], Meta(max_length=_MAX_QUESTIONS)] = []  # from format 5
 
 
 _KINDS: dict[int, type[_AboutPatterns | AboutTrees]] = {
     1: AboutTrees,
     2: AboutTrees,
     3: AboutTrees,
+    4: _AboutPatterns,
     FORMAT: _AboutPatterns,
 }
 
@@ -42,11 +50,12 @@ _KINDS: dict[int, type[_AboutPatterns | AboutTrees]] = {
 class Learned:
     root: NDArray[np.float64]
     cases: LearnedCases | None = None
-    older: OlderCases | None = None
+    converted: tuple[Case, ...] = ()  # in their place, from formats 1 to 3
 
 
 def learned_bytes(root: NDArray[np.float64], cases: LearnedCases) -> bytes:
     about = {"format": FORMAT, "terms": [term.name for term in TERMS], "targets": list(_TARGETS)}
+    about["questions"] = [question.name for question in cases.questions]
     places, settings = np.zeros(max(_TARGETS.values()) + 1, np.int16), cases.settings.copy()
     places[list(_TARGETS.values())] = range(len(_TARGETS))
     settings["target"] = places[settings["target"]]
@@ -56,7 +65,11 @@ def learned_bytes(root: NDArray[np.float64], cases: LearnedCases) -> bytes:
 
 
 def _cases(members: Members, about: _AboutPatterns) -> LearnedCases:
-    nodes, settings = members.array("nodes", NODE), members.array("settings", SETTING)
+    if about.format == 4:
+        names, nodes = QUESTION_NAMES, nodes_with_questions(members)
+    else:
+        names, nodes = about.questions, members.array("nodes", NODE)
+    settings = members.array("settings", SETTING)
     facts, targets = members.array("facts", FACTS), np.array(numbers_for(about.targets, _TARGETS), np.int16)
     if len(facts) > MAX_CASES:
         raise InputError(f"past the limit of {MAX_CASES:,} cases")
@@ -65,7 +78,7 @@ def _cases(members: Members, about: _AboutPatterns) -> LearnedCases:
     order = np.argsort(settings["case"] * TARGETS + targets[settings["target"]], kind="stable")
     settings = np.take(settings, order)
     settings["target"] = targets[settings["target"]]
-    cases = LearnedCases(nodes, settings, facts, about.sources)
+    cases = LearnedCases(tuple(map(question_named, names)), nodes, settings, facts, about.sources)
     cases.check()
     return cases
 
@@ -76,7 +89,7 @@ def _parse(members: Members, about: _AboutPatterns | AboutTrees, inherited: NDAr
     if not (abs(root) <= MAX_WEIGHT).all():
         raise ValueError("a number is out of range")
     if isinstance(about, AboutTrees):
-        return Learned(root, older=read_older(members, about, terms))
+        return Learned(root, converted=read_as_cases(members, about, terms))
     return Learned(root, _cases(members, about))
 
 

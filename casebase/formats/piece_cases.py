@@ -3,7 +3,7 @@
 import chess
 
 from ...cbr.cases.case import Man
-from ...cbr.components.piece_terms import MAN_TERMS, MAN_UNIT, terms_of
+from ...cbr.components.piece_terms import PIECE_TERM_COUNT, PIECE_UNIT, terms_of
 from ...cbr.errors import InputError, unknown
 from ...cbr.scopes.conditions import places_text
 from ...cbr.scopes.features import parse_squares
@@ -13,7 +13,7 @@ from .document import TomlTable
 from .fields import PhasedCentipawns, by_phase
 from .functions import PIECES
 
-MAX_WORTH = 32_000 // MAN_UNIT
+MAX_WORTH = 32_000 // PIECE_UNIT
 _OF_WHOLE_BOARD = ("us", "them", "both", "scale", "function", "search", "mirror", "priority", "prefer", "margin")
 
 
@@ -35,7 +35,7 @@ def read_man(table: TomlTable, turned: bool) -> Man | None:
         if name.strip() not in chess.PIECE_NAMES:
             raise InputError(unknown("man", name, PIECES))
         kind, squares = chess.PIECE_NAMES.index(name.strip()), parse_squares(places) if places else chess.BB_ALL
-    weights, terms = [(0.0, 0.0)] * MAN_TERMS, terms_of(kind)
+    weights, terms = [(0.0, 0.0)] * PIECE_TERM_COUNT, terms_of(kind)
     for term in worth.values:
         if term not in terms:
             raise worth.error(term, unknown(f"term of a {name}", term, terms))

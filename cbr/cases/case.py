@@ -9,10 +9,12 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from ..scopes.grammar import Formula, Test, formula_of, mapped
+from ..board.samples import SAMPLE, to_board
+from ..questions.question import Question
+from ..scopes.conditions import feature_text
+from ..scopes.grammar import Formula, Test, features_in, formula_of, mapped, parse_test
 from .functions import Function
 from .learned import LearnedCases
-from .older import OlderCases
 from .preferences import Preference
 
 T = TypeVar("T")
@@ -97,9 +99,23 @@ class Case:
         return self.man.tests if self.man else self.when or ()
 
     @property
+    def has_prototypes(self) -> bool:
+        """Whether its positions stand for it in retrieval by distance. A learned case's is only an illustration."""
+        return bool(self.positions) and not self.learned
+
+    @property
     def epds(self) -> Sequence[str]:
         known = self.positions.epds if isinstance(self.positions, Deferred) else ()
         return known or [board.epd() for board in self.positions]
+
+
+def learned_from(name: str, facts: Any, number: int, games: int = 0, **fields: Any) -> Case:
+    """Make a learned case, given the record of its support and its position."""
+    positions, evidence = (
+        Deferred(1, lambda: [to_board(facts["position"])]),
+        Evidence(number, int(facts["support"]), games),
+    )
+    return Case(name, positions, not facts["us"], learned=evidence, **fields)
 
 
 @dataclass(frozen=True)
@@ -118,6 +134,15 @@ class Induction:
         weights = dict(self.weights)
         return 0.0 if set(names) & set(self.ignore) else next((weights[n] for n in names if n in weights), 1.0)
 
+    def weight_of(self, question: Question) -> float:
+        """A question that reads several features is ignored with any of them, and otherwise favoured with any."""
+        if not (self.ignore or self.weights):
+            return 1.0
+        fullest = question.answer(question.answers[-1] if question.answers else question.feature.mask)
+        features = features_in(formula_of(map(parse_test, fullest.tests())))
+        weights = [self.weight(feature_text(feature)) for feature in features] or [1.0]
+        return min(weights) if min(weights) < 1 else max(weights)
+
 
 @dataclass(frozen=True, eq=False)
 class Base:
@@ -127,8 +152,9 @@ class Base:
     learned: LearnedCases | None = None
     title: str = ""
     induction: Induction = Induction()
-    older: OlderCases | None = None  # in the place of `learned`, from a file of learned format 1 to 3
+    # Ordinary positions, from which the authored cases' trees are induced. Without any, every case's tests are run.
+    sample: NDArray[Any] = field(default_factory=lambda: np.zeros(0, SAMPLE), repr=False)
 
     @property
     def case_count(self) -> int:
-        return sum(bool(case.positions) for case in self.cases) + len(self.learned or self.older or ())
+        return sum(bool(case.positions) for case in self.cases) + len(self.learned or ())

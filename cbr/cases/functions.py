@@ -21,6 +21,14 @@ class Setting:
     amounts: tuple[float, float]  # middlegame, endgame
 
 
+@dataclass(frozen=True, eq=False)
+class WeightTable:
+    """Centipawns to add to every one of our terms, and a constant for our side. No percentage acts on them."""
+
+    weights: NDArray[np.float32]  # by term and phase
+    constant: float
+
+
 @dataclass(frozen=True)
 class Function:
     """What a case does to the function beneath it."""
@@ -29,6 +37,7 @@ class Function:
     restarts: bool = False  # from the base's root function, dropping what the cases beneath did to the weights
     scale: float = 1.0
     bonus: float = 0.0
+    table: WeightTable | None = None
 
 
 def changed_root(root: NDArray[np.float64], settings: tuple[Setting, ...]) -> NDArray[np.float64]:

@@ -1,7 +1,7 @@
 """Learned cases: trees of patterns, and each case's function as a short list of settings."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..board.samples import SAMPLE, are_playable
-from ..codes import ADD, MULTIPLY
+from ..codes import ADD, FAST_TREE, MULTIPLY, SQUARE_TREES, TREES
 from ..components import DRAWISHNESS_LANE, PARTS, PLACEMENT
-from ..components.pattern_keys import MASKS, MATERIAL, MAX_LEVELS, SQUARE_TREES, TREES, TURN
 from ..components.view import FAST_LANES, LANES
 from ..errors import InputError
+from ..questions.material import MATERIAL, are_symmetrical
+from ..questions.question import Answer, Question
 from .functions import Function, Setting
-from .patterns import PREFIXES, Pattern
+from .patterns import JOINER, Pattern
 
 # What a setting changes: the lane of a part, or else one of these. Squares go by kind, from the knight to the king.
 SCALE, BONUS, FIRST_SQUARE = LANES, LANES + 1, LANES + 2
@@ -27,7 +28,11 @@ NO_SOURCE = -1
 _BLOCK = 1 << 14
 PART_IN_LANE = {part.lane: part for part in PARTS}
 
-NODE = np.dtype([("parent", "<i4"), ("key", "<i8")])
+MAX_DEPTH = 8
+Route = tuple[int, ...]
+"""A node, as its tree and then the number of each question on the way to it, followed by the answer."""
+
+NODE = np.dtype([("parent", "<i4"), ("question", "<i2"), ("answer", "<i8")])  # the question is the parent's
 SETTING = np.dtype([("case", "<i4"), ("target", "<i2"), ("amounts", "<i2", 2)])  # only a square's two amounts differ
 FACTS = np.dtype(
     [
@@ -49,28 +54,42 @@ def in_blocks(rows: NDArray[Any], overlap: int = 0) -> Iterator[NDArray[Any]]:
 def _may_set() -> NDArray[np.bool_]:
     allowed = np.zeros((TREES, TARGETS), bool)
     allowed[:, [part.lane for part in PARTS if not part.name.startswith(("placement", "lone_king"))]] = True
-    allowed[:, DRAWISHNESS_LANE] = allowed[TURN, FAST_LANES:] = False
-    allowed[MATERIAL, SCALE] = allowed[:TURN, BONUS] = allowed[:SQUARE_TREES, FIRST_SQUARE:] = True
+    allowed[:, DRAWISHNESS_LANE] = allowed[FAST_TREE, FAST_LANES:] = False
+    allowed[:FAST_TREE, [SCALE, BONUS]] = allowed[:SQUARE_TREES, FIRST_SQUARE:] = True
     return allowed
 
 
 MAY_SET = _may_set()
 """By tree and target. Squares take the place of a percentage on `placement`, and `scale` of one on `drawishness`. A
-lone king is mated whatever the labels say. The pawn hash serves either side to move, so the turn changes nothing slow.
+lone king is mated whatever the labels say. The pawn hash serves either side to move, so the fast tree changes nothing
+slow.
 """
 
 
 @dataclass(frozen=True, eq=False)
 class PatternTrees:
-    """The roots come first, one for each tree. The rest are cases, ordered by parent and then by key."""
+    """The roots come first, one for each tree. The rest are cases, ordered by parent and then by answer."""
 
+    questions: tuple[Question, ...]
     nodes: NDArray[Any]
+
+    @staticmethod
+    def of_routes(questions: Sequence[Question], routes: Collection[Route]) -> tuple["PatternTrees", dict[Route, int]]:
+        """Return the trees, and the node of each route. The parent of each must be a root or among them."""
+        nodes, numbers = [(-1, 0, 0)] * TREES, dict[Route, int]({(tree,): tree for tree in range(TREES)})
+        for length in range(3, 2 * MAX_DEPTH + 2, 2):
+            for parent, question, answer, route in sorted(
+                (numbers[r[:-2]], r[-2], r[-1], r) for r in routes if len(r) == length
+            ):
+                numbers[route] = len(nodes)
+                nodes.append((parent, question, answer))
+        return PatternTrees(tuple(questions), np.array(nodes, NODE)), numbers
 
     @functools.cached_property
     def levels(self) -> list[slice]:
         """The cases at each level of all the trees."""
         levels, stop = [], TREES
-        for _ in range(MAX_LEVELS):
+        for _ in range(MAX_DEPTH):
             levels.append(slice(stop, stop := int(np.searchsorted(self.nodes["parent"], stop))))
         return levels
 
@@ -85,7 +104,7 @@ class PatternTrees:
     @functools.cached_property
     def depths(self) -> NDArray[np.intp]:
         """Give each node's level, or -1 for a root."""
-        return np.repeat(np.arange(-1, MAX_LEVELS), [TREES, *(level.stop - level.start for level in self.levels)])
+        return np.repeat(np.arange(-1, MAX_DEPTH), [TREES, *(level.stop - level.start for level in self.levels)])
 
     def children(self, node: Any) -> tuple[Any, Any]:
         """The first, and the one after the last."""
@@ -95,31 +114,41 @@ class PatternTrees:
         """The cases that hold wherever this one does, from the most general down to itself."""
         return [*self.path(int(self.nodes["parent"][node])), node] if node >= TREES else []
 
-    def find(self, tree: int, level: int, key: int) -> int | None:
-        node = tree
-        for mask in MASKS[tree][: level + 1]:
-            first, stop = self.children(node)
-            node = int(first + np.searchsorted(self.nodes["key"][first:stop], key & mask))
-            if node == stop or self.nodes["key"][node] != key & mask:
-                return None
-        return node
+    def routes(self) -> list[Route]:
+        routes: list[Route] = [(tree,) for tree in range(TREES)]
+        for parent, question, answer in self.nodes[TREES:].tolist():
+            routes.append((*routes[parent], question, answer))
+        return routes
+
+    def answer(self, node: int) -> Answer:
+        """The last answer on the way to a case."""
+        _, question, value = self.nodes[node].item()
+        return self.questions[question].answer(value)
 
     def pattern(self, node: int) -> Pattern:
-        return Pattern(int(self.trees[node]), int(self.depths[node]), int(self.nodes["key"][node]))
+        return Pattern.of([self.answer(each) for each in self.path(node)])
 
     @functools.cached_property
-    def _names(self) -> dict[str, dict[str, int]]:
-        """Hold the names found so far, by how they start. Naming every case takes a while, so each level of each tree
-        is named when it is needed."""
+    def symmetrical(self) -> NDArray[np.bool_]:
+        """Mark the nodes whose last answer is one about material that holds for both sides at once."""
+        masks = np.array([each.feature.mask if each.subject is MATERIAL else 0 for each in self.questions] or [0])
+        masks = masks[self.nodes["question"]]
+        return (masks != 0) & are_symmetrical(self.nodes["answer"], masks)
+
+    @functools.cached_property
+    def _names(self) -> dict[int, dict[str, int]]:
+        """Hold the names found so far, by question. Naming every case takes a while, so it is done as needed."""
         return {}
 
     def named(self, name: str) -> int | None:
-        prefix = name.partition("_")[0]
-        for tree, prefixes in enumerate(PREFIXES):
-            if prefix in prefixes and prefix not in self._names:
-                nodes = np.flatnonzero((self.trees == tree) & (self.depths == prefixes.index(prefix))).tolist()
-                self._names[prefix] = {self.pattern(node).name: node for node in nodes}
-        return self._names.get(prefix, {}).get(name)
+        starts = {part.partition("_")[0] for part in name.split(JOINER)}
+        for number in (number for number, each in enumerate(self.questions) if each.prefix in starts):
+            if number not in self._names:
+                nodes = TREES + np.flatnonzero(self.nodes["question"][TREES:] == number)
+                self._names[number] = {self.pattern(node).name: node for node in nodes.tolist()}
+            if name in self._names[number]:
+                return self._names[number][name]
+        return None
 
     def summed_up(self, values: NDArray[Any], combine: np.ufunc = np.add) -> NDArray[Any]:
         """Combine each node's own value with those of all beneath it."""
@@ -135,15 +164,19 @@ class PatternTrees:
         return nodes
 
     def are_sound(self) -> bool:
-        parents, keys = self.nodes["parent"].astype(np.int64), self.nodes["key"]
-        if len(parents) < TREES or (parents[:TREES] != -1).any() or keys[:TREES].any() or (parents[TREES:] < 0).any():
+        parents, asked, answers = (self.nodes[name][TREES:].astype(np.int64) for name in NODE.names or ())
+        if self.nodes[:TREES].tolist() != [(-1, 0, 0)] * TREES or (parents < 0).any():
             return False
-        ordered = (parents[1:] > parents[:-1]) | (parents[1:] == parents[:-1]) & (keys[1:] > keys[:-1])
-        if not ordered[TREES:].all() or self.levels[-1].stop != len(parents):
+        are_siblings = (parents[1:] == parents[:-1]) & (asked[1:] == asked[:-1]) & (answers[1:] > answers[:-1])
+        if not ((parents[1:] > parents[:-1]) | are_siblings).all() or self.levels[-1].stop != len(self.nodes):
             return False
-        masks = np.append(MASKS.values, np.zeros((TREES, 1), np.int64), axis=1)[self.trees, self.depths]
-        own, above = slice(TREES, None), parents[TREES:]
-        return bool(masks[own].all() and not (keys & ~masks).any() and (keys[own] & masks[above] == keys[above]).all())
+        fits = np.zeros(len(asked), bool)
+        for number, question in enumerate(self.questions):
+            own = np.flatnonzero(asked == number)
+            given, is_fast = answers[own], self.trees[TREES + own] == FAST_TREE
+            is_possible = np.isin(given, question.answers) if question.answers else given & ~question.feature.mask == 0
+            fits[own] = is_possible & (is_fast != question.slow)
+        return bool(fits.all())
 
 
 @dataclass(frozen=True, eq=False)

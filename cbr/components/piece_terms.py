@@ -2,27 +2,22 @@
 
 It has 32: sixteen *flags*, each 1 if some set of squares meets a region round it, and two groups of eight *counts*.
 Except for a pawn, the first eight count squares that it attacks. The rest describe the whole position.
-Each group is one vector.
 """
 
-from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
 
 from ..board.squares import ALL, BISHOP, KING, KNIGHT, OUR_HALF, PAWN, QUEEN, QUEENSIDE, ROOK
-from ..native import I16, Array, Struct, in_turn, inline, struct, table
-from ..native.primitives import MASK_ORDER, popcounts, words
+from ..native import Array, Struct, inline, struct, table
+from ..native.primitives import popcount, words
 from .regions import region_masks
 from .square_sets import SETS
 from .view import View
 
-LANES = 16
-Lanes = Annotated[Array[I16], LANES]
-COUNTS = LANES // 2
-MAN_TERMS = LANES + 2 * COUNTS
-BONUS_TERM = LANES + COUNTS
-MAN_UNIT = 10  # of these make a centipawn in the weights of a case about one piece
+PIECE_TERM_COUNT = 32
+PIECE_UNIT = 10  # of these make a centipawn in the weights of a case about one piece
+Counts = Annotated[Array[int], PIECE_TERM_COUNT]
 
 # Each flag's permanent name, its set and its region.
 _PAWN_FLAGS = {
@@ -81,16 +76,13 @@ _CONTEXT = (
 )
 PAWN_TERMS = (*_PAWN_FLAGS, *_PAWN_CONTEXT, *_CONTEXT)
 PIECE_TERMS = (*_PIECE_FLAGS, *_ATTACK_COUNTS, *_CONTEXT)
-assert len(PAWN_TERMS) == len(PIECE_TERMS) == MAN_TERMS and PIECE_TERMS[BONUS_TERM] == "bonus"
+assert len(PAWN_TERMS) == len(PIECE_TERMS) == PIECE_TERM_COUNT
 
-FLAG_MASKS = table(
-    "flag_masks",
-    [
-        np.transpose([region_masks(region)[kind] for _, region in flags.values()])[:, MASK_ORDER]
-        for kind, flags in enumerate([_PAWN_FLAGS] * KNIGHT + [_PIECE_FLAGS] * (KING - PAWN))
-    ],
+_FLAGS = [list(flags.values()) for flags in [_PAWN_FLAGS] * KNIGHT + [_PIECE_FLAGS] * (KING - PAWN)]  # by kind
+_FLAG_SETS = table("flag_sets", [[SETS[name] for name, _ in flags] for flags in _FLAGS])
+_FLAG_MASKS = table(
+    "flag_masks", [np.transpose([region_masks(region)[kind] for _, region in own]) for kind, own in enumerate(_FLAGS)]
 )
-"""By kind and square, for `intersect`."""
 
 
 def terms_of(kind: int) -> tuple[str, ...]:
@@ -98,41 +90,26 @@ def terms_of(kind: int) -> tuple[str, ...]:
 
 
 @struct
-class Surroundings(Struct):
-    """What the terms of all one side's pieces have in common."""
-
-    pawn_sets: Annotated[Array[int], LANES]
-    piece_sets: Annotated[Array[int], LANES]
-    targets: Annotated[Array[int], COUNTS]  # the sets in which a piece's attacks are counted
-    counted: Annotated[Array[int], COUNTS]
-    pawn_context: Lanes  # eight counts, twice over
-    context: Lanes
-
-
-def _gather_flag(flag: int) -> Callable[[View, Surroundings], None]:
-    for_pawns, for_pieces = (SETS[list(flags.values())[flag][0]] for flags in (_PAWN_FLAGS, _PIECE_FLAGS))
-
-    @inline
-    def gather(view: View, around: Surroundings) -> None:
-        around.pawn_sets[flag], around.piece_sets[flag] = words(view)[for_pawns], words(view)[for_pieces]
-
-    return gather
-
-
-_gather_flags = in_turn([_gather_flag(flag) for flag in range(LANES)])
+class PieceCounts(Struct):
+    counts: Counts
 
 
 @inline
-def gather_surroundings(view: View, around: Surroundings) -> None:
-    us, them, targets, counted = view.us, view.them, around.targets, around.counted
-    _gather_flags(view, around)
-    targets[0], targets[1] = ~(us.men[ALL] | them.attacks[ALL]), ~OUR_HALF
-    targets[2], targets[3], targets[4], targets[5] = them.king_zone, us.king_zone, them.men[PAWN], them.pieces
-    targets[6], targets[7] = them.men[ALL] & ~them.attacks[ALL], us.men[ALL]
-    counted[0], counted[1], counted[2], counted[3] = us.men[KNIGHT], us.men[BISHOP], us.men[ROOK], them.men[KNIGHT]
-    counted[4], counted[5] = them.men[KING] & QUEENSIDE, us.men[KING] & QUEENSIDE
-    counted[6], counted[7] = us.passed, them.passed
-    popcounts(around.pawn_context, counted, -1)
-    counted[0], counted[1], counted[2], counted[3] = 1, view.to_move, us.men[QUEEN], them.men[QUEEN]
-    counted[4], counted[5], counted[6], counted[7] = us.men[PAWN], them.men[PAWN], them.minors, them.men[ROOK]
-    popcounts(around.context, counted, -1)
+def count_piece_terms(view: View, kind: int, square: int, attacks: int, counts: Counts) -> None:
+    """Each count is first written as the set of squares to be counted, in the order of the terms' names."""
+    us, them = view.us, view.them
+    for flag in range(16):
+        counts[flag] = words(view)[_FLAG_SETS[kind][flag]] & _FLAG_MASKS[kind][square][flag] != 0
+    if kind == PAWN:
+        counts[16], counts[17], counts[18], counts[19] = us.men[KNIGHT], us.men[BISHOP], us.men[ROOK], them.men[KNIGHT]
+        counts[20], counts[21] = them.men[KING] & QUEENSIDE, us.men[KING] & QUEENSIDE
+        counts[22], counts[23] = us.passed, them.passed
+    else:
+        counts[16], counts[17] = attacks & ~(us.men[ALL] | them.attacks[ALL]), attacks & ~OUR_HALF
+        counts[18], counts[19] = attacks & them.king_zone, attacks & us.king_zone
+        counts[20], counts[21] = attacks & them.men[PAWN], attacks & them.pieces
+        counts[22], counts[23] = attacks & them.men[ALL] & ~them.attacks[ALL], attacks & us.men[ALL]
+    counts[24], counts[25], counts[26], counts[27] = 1, view.to_move, us.men[QUEEN], them.men[QUEEN]
+    counts[28], counts[29], counts[30], counts[31] = us.men[PAWN], them.men[PAWN], them.minors, them.men[ROOK]
+    for term in range(16, PIECE_TERM_COUNT):
+        counts[term] = popcount(counts[term])

@@ -32,6 +32,7 @@ from ..native.primitives import flip, lowest, popcount, without_lowest, words
 
 MAX_TERMS = 1024
 MAX_COMPONENTS = 30
+MAX_SUBJECTS = 16
 FULL_PHASE = 24
 FAST_LANES, SLOW_LANES = 48, 32  # for the sums of the components' parts, the fast ones first
 LANES = FAST_LANES + SLOW_LANES
@@ -84,6 +85,8 @@ class View(Struct):
     parts: Annotated[Array[int], LANES]  # each part's weighted terms
     piece_count: int
     pieces: Annotated[Array[Piece], 16]  # ours other than pawns; the king comes last, and `piece_count` leaves it out
+    readings: Annotated[Array[int], MAX_SUBJECTS]  # see `questions/`; filled only when a tree is to be walked
+    piece: int  # `64 * kind + square` of the piece whose cases are being sought
 
 
 def _zone(square: int) -> int:

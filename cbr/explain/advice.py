@@ -10,8 +10,12 @@ from numpy.typing import NDArray
 
 from ..cases.learned import SCALE
 from ..components import PARTS
-from ..components import pattern_keys as trees
 from ..components.view import LANES
+from ..questions.kings import OUR_KING, THEIR_KING, KingAnswer
+from ..questions.material import MATERIAL
+from ..questions.passed_pawns import PASSED, PassedAnswer
+from ..questions.pawns import CENTRE, KINGSIDE, QUEENSIDE, PawnsAnswer
+from ..questions.question import Subject
 from ..scopes.features import ENDING_PHASE
 from .exchanges import after, pending_exchange, threat
 from .good_squares import Post
@@ -24,22 +28,23 @@ from .words.titles import Title
 _MOST_KINDS = 2  # of piece, for each side
 _RAISED, _LEAST_EFFECT = 1.25, 4  # for a percentage to be named: its ratio, and its centipawns here
 _DRAWISH, _CLOSE = 0.8, 3  # a scale, and a lead in pawns
-_NAMED = {trees.CENTRE: 40, trees.MATERIAL: 25, trees.PASSERS: 20}  # what a usual title adds to a pattern's weight
+# What a usual title adds to a pattern's weight.
+_NAMED: dict[Subject | None, int] = {CENTRE: 40, MATERIAL: 25, PASSED: 20}
 _OF_STRUCTURE = (
     *("mobility.knights", "mobility.bishops", "space", "outposts.occupied", "open_files.rooks", "weak_squares"),
     *("pawn_structure.weak_pawns", "development.pieces"),
 )
-# By tree: the parts that bear on its patterns. The sums of some others hold large constants, so a percentage on one of
-# them is not what it seems to be.
-_TELLING = {
-    trees.MATERIAL: (
+# By subject: the parts that bear on its patterns. The sums of some others hold large constants, so a percentage on one
+# of them is not what it seems to be.
+_TELLING: dict[Subject | None, tuple[str, ...]] = {
+    MATERIAL: (
         *("bishop_pair", "mobility.knights", "mobility.bishops", "mobility.queens", "open_files.rooks", "seventh_rank"),
         *("pawn_structure.majorities", "passed_pawns.advance", "king_activity.near_pawns"),
     ),
-    **dict.fromkeys((trees.CENTRE, trees.QUEENSIDE, trees.KINGSIDE), _OF_STRUCTURE),
-    trees.OUR_KING: ("king_shelter.open_lines",),
-    trees.THEIR_KING: ("king_attack.checks", "king_attack.weak_squares"),
-    trees.PASSERS: ("passed_pawns.advance", "passed_pawns.own_king", "passed_pawns.path"),
+    **dict.fromkeys((CENTRE, QUEENSIDE, KINGSIDE), _OF_STRUCTURE),
+    OUR_KING: ("king_shelter.open_lines",),
+    THEIR_KING: ("king_attack.checks", "king_attack.weak_squares"),
+    PASSED: ("passed_pawns.advance", "passed_pawns.own_king", "passed_pawns.path"),
 }
 _PARTS = {part.name: part for part in PARTS}
 
@@ -82,7 +87,7 @@ def _belonging(posts: Sequence[Post]) -> Iterator[str]:
 def _emphasis(paths: Sequence[Path], parts: NDArray[np.float64], ratios: NDArray[np.float64]) -> tuple[str, float]:
     """The one raised percentage that does most here, with its effect. The other trees must not undo it."""
     found = [("", 0.0)]
-    for path, part in ((each, _PARTS[name]) for each in paths for name in _TELLING[each.pattern.tree]):
+    for path, part in ((each, _PARTS[name]) for each in paths for name in _TELLING[each.subject]):
         ratio, place = path.as_edited[part.lane], (int(not path.us), part.lane)
         effect = abs(parts[place] * (1 - 1 / ratio))
         if min(ratio, ratios[place]) >= _RAISED and effect >= _LEAST_EFFECT:
@@ -100,7 +105,7 @@ def _is_close(board: chess.Board) -> bool:
 
 def _notes(paths: Sequence[Path], board: chess.Board) -> dict[chess.Color, str]:
     """What the books say to each side. Their notes on centres and wings are about the middlegame."""
-    is_of_pawns = paths[0].pattern.tree in (trees.CENTRE, trees.QUEENSIDE, trees.KINGSIDE)
+    is_of_pawns = paths[0].subject in (CENTRE, QUEENSIDE, KINGSIDE)
     if is_nearly_bare(board) or (is_of_pawns and phase_of(board) <= ENDING_PHASE):
         return {}
     return {path.us: note for path in paths if (note := path.title.note.said_to(path.us, board))}
@@ -125,31 +130,30 @@ def _advice(paths: Sequence[Path], posts: Sequence[Post], emphasis: tuple[str, f
     if (scale := min(path.as_edited[SCALE] for path in paths)) <= _DRAWISH and is_ending and _is_close(board):
         remark, effect = "An advantage is hard to turn into a win here.", 100 * (1 - scale)
     praised = [post for post in posts if post.worth > 0]
-    against = "Against it, " * all(post.path.pattern.tree == trees.THEIR_KING for post in praised)
+    against = "Against it, " * all(post.path.subject is THEIR_KING for post in praised)
     sentences = (*(against + sentence for sentence in _belonging(praised)), *filter(None, [remark]))
     chief = addressed(notes if title.ours is None else {owner: notes.get(owner, "")})
     sentences = sentences or tuple([notes[owner]] if chief and title.is_possessive else chief[:1])
-    named = _NAMED.get(paths[0].pattern.tree, 5) * bool(sentences and notes)
+    named = _NAMED.get(paths[0].subject, 5) * bool(sentences and notes)
     weight = sum(abs(post.worth) for post in posts) + effect + named
     return Advice(title.on_board(us), sentences, tuple(paths), tuple(posts), notes, weight)
 
 
-def _subject(path: Path) -> tuple[int, bool] | None:
+def _topic(path: Path) -> tuple[Subject, bool] | None:
     """What both sides' cases may be about."""
-    pattern = path.pattern
-    if pattern.tree in (trees.OUR_KING, trees.THEIR_KING):
-        return trees.OUR_KING, path.us == (pattern.tree == trees.OUR_KING)
-    if pattern.tree == trees.PASSERS:
-        return (pattern.tree, path.us) if pattern.passed_files[0] else None
-    return (pattern.tree, True) if pattern.tree < trees.SQUARE_TREES else None
+    if isinstance(path.chief, KingAnswer):
+        return OUR_KING, path.us == path.chief.is_ours
+    if isinstance(path.chief, PassedAnswer):
+        return (PASSED, path.us) if path.chief.files[0] else None
+    return (path.subject, True) if path.subject in _TELLING and path.subject else None
 
 
 def _outlasts(path: Path, board: chess.Board, settled: chess.Board) -> bool:
     """Whether the pattern is still there once some captures have led to `settled`."""
     changed = chess.SquareSet(board.pawns ^ settled.pawns)
-    if path.pattern.tree in (trees.MATERIAL, trees.PASSERS):
-        return path.pattern.tree == trees.PASSERS and not changed
-    return not any(pawns and (changed if path.us else changed.mirror()) & pawns.region for pawns in path.pattern.pawns)
+    if not isinstance(path.chief, PawnsAnswer):
+        return path.subject is PASSED and not changed
+    return not any(pawns and (changed if path.us else changed.mirror()) & pawns.region for pawns in path.chief.pawns)
 
 
 def _said_once(found: Iterable[Advice]) -> Iterable[Advice]:
@@ -158,7 +162,7 @@ def _said_once(found: Iterable[Advice]) -> Iterable[Advice]:
     for each in found:
         title, us = _heading(each.paths)
         note = each.notes.get(title.owner(us), "")
-        is_plain = each.paths[0].pattern.king is not None and each.sentences == (note,)
+        is_plain = isinstance(each.paths[0].chief, KingAnswer) and each.sentences == (note,)
         key = (title.name, note) if is_plain else object()
         if twin := by_words.get(key):
             notes = dict.fromkeys(chess.COLORS, note)
@@ -175,9 +179,9 @@ def advice_from(
     `parts` is by colour and lane, with every percentage applied. `find_posts` is slow, so it is called only where
     its squares would be given.
     """
-    subjects, ratios = defaultdict[tuple[int, bool] | None, list[Path]](list), np.ones_like(parts)
+    subjects, ratios = defaultdict[tuple[Subject, bool] | None, list[Path]](list), np.ones_like(parts)
     for path in paths:
-        subjects[_subject(path)].append(path)
+        subjects[_topic(path)].append(path)
         ratios[int(not path.us)] *= path.as_edited[:LANES]
     if (settled := after(board, captures := pending_exchange(board))).is_check():
         return []

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..components import COMPONENTS
-from ..components.pattern_keys import SQUARE_TREES
 from ..evaluator import Evaluator, Match, PieceMatch
 from ..kernel.arrays import RATIO_UNIT
 from ..kernel.evaluation import GRAIN, MAX_SCORE
@@ -47,7 +46,7 @@ class Breakdown:
     @property
     def cases(self) -> list[str]:
         """The names of the authored cases, and then of each side's deepest pattern in each tree that places pieces."""
-        learned = [path.pattern.name for path in self.paths if path.pattern.tree < SQUARE_TREES]
+        learned = [path.pattern.name for path in self.paths if path.places_pieces]
         return list(dict.fromkeys([*(match.case.name for match in self.matches), *learned]))
 
     def retrieves(self, name: str) -> bool:
@@ -95,7 +94,7 @@ def _component_lines(
     return lines + [_line(name + LEARNED, sides) for name, sides in added.items() if sides.any()], parts * ratios
 
 
-def _man_lines(men: Sequence[PieceMatch]) -> Iterator[BreakdownLine]:
+def _piece_lines(men: Sequence[PieceMatch]) -> Iterator[BreakdownLine]:
     for kind in sorted({match.kind for match in men}):
         worths = [sum(each.worth for each in men if (each.kind, each.us) == (kind, us)) for us in (True, False)]
         yield _line(f"cases about {chess.piece_name(kind)}s", worths)
@@ -103,22 +102,22 @@ def _man_lines(men: Sequence[PieceMatch]) -> Iterator[BreakdownLine]:
 
 def explain(evaluator: Evaluator, board: chess.Board, own: chess.Color | None = None) -> Breakdown:
     if board.is_insufficient_material():
-        return Breakdown(
-            0,
-            (
-                *(BreakdownLine(name, 0, 0, 0) for name in COMPONENTS),
-                BreakdownLine(DEAD_DRAW, 0),
-                BreakdownLine("rounding", 0),
-            ),
-        )
-    matches, men, weighing = evaluator.matches(board, own), evaluator.men(board), evaluator.weighing(board, own)
+        nothing = (BreakdownLine(name, 0, 0, 0) for name in COMPONENTS)
+        return Breakdown(0, (*nothing, BreakdownLine(DEAD_DRAW, 0), BreakdownLine("rounding", 0)))
+    matches, men, weighing = (
+        evaluator.matches(board, own),
+        evaluator.piece_matches(board, own),
+        evaluator.weighing(board, own),
+    )
     paths, state, sign = paths_of(evaluator, weighing, matches), evaluator.state, 1 if board.turn else -1
     score, damping = sign * evaluator.score(board, own), sign * state.damping / GRAIN
     lines, parts = _component_lines(board, weighing.parts, paths, damping)
-    lines += _man_lines(men)
-    if evaluator.base.older:
+    lines += _piece_lines(men)
+    if any(match.case.function.table for match in matches):
         lines.append(
-            BreakdownLine(f"older cases{LEARNED}", sign * state.total / GRAIN + damping - sum(x.score for x in lines))
+            BreakdownLine(
+                f"tables of weights{LEARNED}", sign * state.total / GRAIN + damping - sum(x.score for x in lines)
+            )
         )
     if learned := sum(path.bonus if path.us else -path.bonus for path in paths):
         lines.append(BreakdownLine(f"bonuses{LEARNED}", learned))

@@ -13,8 +13,12 @@ import chess
 import numpy as np
 
 from ..components import COMPONENTS
-from ..components import pattern_keys as trees
 from ..evaluator import Evaluator
+from ..questions.kings import THEIR_KING, KingAnswer
+from ..questions.material import MATERIAL
+from ..questions.passed_pawns import PassedAnswer
+from ..questions.pawns import CENTRE, KINGSIDE, QUEENSIDE
+from ..questions.question import Subject
 from ..scopes.conditions import RIM
 from ..scopes.features import ENDING_PHASE
 from .evidence import Side
@@ -31,7 +35,7 @@ _FLEETING = [part.lane for name in ("piece_attacks", "pins", "tempo") for part i
 # On its own first rank, a piece is praised on these only because the games had not yet moved it.
 _AT_HOME = {chess.ROOK: chess.BB_CORNERS, chess.QUEEN: chess.BB_ALL, chess.KING: chess.BB_ALL}
 _KINGS_WALK = 4  # moves
-_WINGS = {trees.QUEENSIDE: 0x0F * chess.BB_FILE_A, trees.KINGSIDE: 0xF0 * chess.BB_FILE_A}
+_WINGS: dict[Subject | None, int] = {QUEENSIDE: 0x0F * chess.BB_FILE_A, KINGSIDE: 0xF0 * chess.BB_FILE_A}
 
 
 @dataclass(frozen=True)
@@ -52,29 +56,29 @@ def _reach(board: chess.Board, piece: chess.Piece, square: chess.Square) -> int:
 
 
 def _bears_on(path: Path, board: chess.Board, kind: chess.PieceType, square: chess.Square) -> bool:
-    pattern, spot = path.pattern, chess.BB_SQUARES[square]
+    chief, spot = path.chief, chess.BB_SQUARES[square]
     if kind == chess.KNIGHT and spot & RIM:
         return False
     if spot & _AT_HOME.get(kind, 0) & (chess.BB_RANK_1 if path.us else chess.BB_RANK_8):
         return False
-    if pattern.tree == trees.PASSERS:
-        files = pattern.passed_files[0] * chess.BB_FILE_A
+    if isinstance(chief, PassedAnswer):
+        files = chief.files[0] * chess.BB_FILE_A
         return bool(files & (spot if kind == chess.ROOK else _reach(board, chess.Piece(kind, path.us), square)))
-    if pattern.tree == trees.MATERIAL:
+    if path.subject is MATERIAL:
         return phase_of(board) <= ENDING_PHASE and not (kind == chess.BISHOP and spot & chess.BB_BACKRANKS)
     if kind == chess.KING:
         return False
-    if pattern.king is not None:
-        zone = chess.BB_KING_ATTACKS[pattern.king if path.us else pattern.king ^ 56]
-        if pattern.tree == trees.OUR_KING:
-            return kind <= chess.BISHOP and bool(spot & zone & ~chess.BB_BACKRANKS) and pattern.king != chess.E1
+    if isinstance(chief, KingAnswer):
+        zone = chess.BB_KING_ATTACKS[chief.king if path.us else chief.king ^ 56]
+        if chief.is_ours:
+            return kind <= chess.BISHOP and bool(spot & zone & ~chess.BB_BACKRANKS) and chief.king != chess.E1
         return bool(zone & _reach(board, chess.Piece(kind, path.us), square))
-    return pattern.tree == trees.CENTRE or bool(spot & _WINGS.get(pattern.tree, 0))
+    return path.subject is CENTRE or bool(spot & _WINGS.get(path.subject, 0))
 
 
 def _opinions(paths: Sequence[Path], board: chess.Board, kind: chess.PieceType, open_to: int) -> Iterator[Post]:
     for path in paths:
-        is_known = bool(path.title.note.text) or path.pattern.tree in (trees.MATERIAL, trees.THEIR_KING)
+        is_known = bool(path.title.note.text) or path.subject in (MATERIAL, THEIR_KING)
         # A queen goes where the play is, and few pawn structures give her a home.
         if kind == chess.QUEEN and not is_known:
             continue
@@ -144,7 +148,7 @@ def _posts_of(
             gains[target] = max(tried)
     enough = max((gain for gain, _ in gains.values()), default=0) - _AS_GOOD
     if praised := [post for post in opinions if post.worth > 0 and gains.get(post.square, (-np.inf,))[0] >= enough]:
-        best = max(praised, key=lambda post: post.worth + _FOR_STRUCTURE * (post.path.pattern.tree == trees.CENTRE))
+        best = max(praised, key=lambda post: post.worth + _FOR_STRUCTURE * (post.path.subject is CENTRE))
         gain, origin = gains[best.square]
         yield replace(best, origin=origin, gain=gain)
         if gain >= _MUCH_BETTER and (kind == chess.BISHOP or (kind == chess.KNIGHT and RIM >> origin & 1)):
@@ -156,7 +160,7 @@ def find_posts(evaluator: Evaluator, board: chess.Board, paths: Sequence[Path], 
     posts = []
     for us in (chess.WHITE, chess.BLACK):
         judge = partial(lasting_score, evaluator, us, own)
-        ours = [path for path in paths if path.us == us and path.pattern.tree < trees.SQUARE_TREES]
+        ours = [path for path in paths if path.us == us and path.places_pieces]
         for kind in range(chess.KNIGHT, chess.KING + (not board.queens)) if ours else ():
             for colour in (chess.BB_LIGHT_SQUARES, chess.BB_DARK_SQUARES) if kind == chess.BISHOP else (chess.BB_ALL,):
                 posts += _posts_of(ours, board, kind, colour, judge)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..cases.case import Base, Case
 from ..cases.similarity import board_profiles, distances, sample_profiles
+from ..codes import TREES
 from ..index.compile_base import wings_of
 from .learned_cases import learned_case
 from .words.differences import compare
@@ -28,17 +29,19 @@ def nearest_cases(base: Base, board: chess.Board, count: int) -> list[Neighbour]
     authored = [(base.cases[n], wing, own) for n, wing in wings_of(base) for own in base.cases[n].positions]
     boards = [(own.transform(chess.flip_horizontal) if wing else own, case.side) for case, wing, own in authored]
     profiles = board_profiles(boards)
-    facts = base.learned.facts if base.learned else base.older.forest.cases if base.older else None
-    if facts is not None:
+    if base.learned:
+        facts = base.learned.facts
         profiles = np.vstack([profiles, sample_profiles(facts["position"], facts["us"] > 0)])
     gaps = distances(profiles[:, None], board_profiles([(board, chess.WHITE), (board, chess.BLACK)])).ravel()
     found: dict[str, Neighbour] = {}
-    for place in np.lexsort((gaps, np.arange(len(gaps)) >= 2 * len(authored))).tolist():
+    own_rows = sum(not case.learned for case, _, _ in authored)
+    for place in np.lexsort((gaps, np.arange(len(gaps)) >= 2 * own_rows)).tolist():
         row, black = divmod(place, 2)
         if row < len(authored):
             case, wing, own = *authored[row][:2], boards[row][0]
         else:
-            case, wing = learned_case(base, row - len(authored)), False
+            assert base.learned
+            case, wing = learned_case(base.learned, TREES + row - len(authored)), False
             own = case.positions[0]
         if case.name not in found:
             words = compare(board, own.mirror() if case.side == bool(black) else own)

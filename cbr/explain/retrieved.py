@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from ..cases.learned import BONUS, FIRST_SQUARE, PER_MILLE, SCALE, TARGETS, LearnedCases
 from ..cases.patterns import Pattern
-from ..codes import ADD, MULTIPLY
+from ..codes import ADD, MULTIPLY, SQUARE_TREES, TREES
 from ..components import PARTS, PLACEMENT
-from ..components.pattern_keys import TREES
 from ..components.view import LANES
 from ..evaluator import Evaluator, Match, Weighing
+from ..questions.question import Answer, Subject
 from .words.titles import Title, title_of
 
 
@@ -33,9 +33,22 @@ class Path:
     def pattern(self) -> Pattern:
         return self.learned.pattern(self.nodes[-1])
 
+    @property
+    def chief(self) -> Answer:
+        """The answer by which a player would know the pattern."""
+        return self.pattern.answers[0]
+
+    @property
+    def subject(self) -> Subject | None:
+        return self.chief.question.subject
+
+    @property
+    def places_pieces(self) -> bool:
+        return bool(self.learned.trees[self.nodes[-1]] < SQUARE_TREES)
+
     @functools.cached_property
     def title(self) -> Title:
-        return title_of(self.pattern)
+        return title_of(self.chief)
 
     def _values(self, nodes: Sequence[int]) -> NDArray[np.float64]:
         """Combine these cases' settings by target, as a product of ratios or a sum of centipawns."""

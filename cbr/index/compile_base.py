@@ -1,8 +1,8 @@
 """Turning a base into the arrays that the kernel reads. Cases are data, so nothing here compiles anything."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,18 +12,20 @@ from ..cases.case import Base, Case
 from ..cases.functions import Setting
 from ..codes import DIVIDE, MULTIPLY, RESTART
 from ..components import COMPONENTS, DRAWISHNESS_LANE, PARTS, TERM_NUMBERS, TERMS, UNIT
+from ..components.view import FULL_PHASE
 from ..kernel import arrays
-from ..kernel.arrays import AS_THEM, AS_US, RATIO_UNIT, CompiledBase
-from ..native import I16, allocate, attach
+from ..kernel.arrays import AS_THEM, AS_US, RATIO_UNIT, TABLE_UNIT, CompiledBase
+from ..native import I16, allocate, attach, zeros
 from ..native.memory import as_numpy, attach_within, filled
-from ..scopes.features import IS_ENGINE, parse_feature
+from ..native.primitives import signed
+from ..scopes.features import parse_feature
 from ..scopes.grammar import Formula, formula_of, mirrored
-from .compile_older import attach_older
-from .compile_patterns import attach_learned
-from .compile_pieces import compile_man_rules
-from .compile_scopes import CompiledScopes, as_blocks
+from .authored_trees import AuthoredIndex
+from .compile_learned import attach_learned
 from .measuring import measurements, packed_weights
+from .nodes import TreeBuilder
 from .overrides import cancelling_cases
+from .piece_trees import PieceTree
 
 _SPANS = [component.span for component in COMPONENTS.values()]
 _COMPONENT_OF = [number for number, span in enumerate(_SPANS) for _ in span]
@@ -76,49 +78,74 @@ def scope_of(case: Case, other_wing: bool) -> Formula:
     return mirrored(formula) if other_wing else formula
 
 
-def compile_base(base: Base, profile: dict[str, int], prototypes: NDArray[Any] | None = None) -> CompiledBase:
-    """Given prototypes, it retrieves by distance. Scopes past those of `wings_of` switch learned cases off."""
-    base = replace(base, cases=(*base.cases, *cancelling_cases(base)))
-    wings, changes, effects, spans_of = wings_of(base), [], [], {}
-    found = CompiledScopes([(base.cases[number].when or (), wing) for number, wing in wings])
-    for case in base.cases:
-        function = case.function
-        if (key := (id(function), case.mirror)) not in spans_of:  # imported cases share one function
+def _effects(cases: Sequence[Case], authored: int) -> dict[str, NDArray[Any]]:
+    """The cases after the first `authored` switch learned ones off. Imported cases share one function."""
+    changes, effects, spans, tables = [], [], {}, dict[int, tuple[int, NDArray[Any]]]()
+    for number, case in enumerate(cases):
+        function, added = case.function, (-1, 0)
+        if (key := (id(function), case.mirror)) not in spans:
             first = len(changes)
             changes.extend(_changes(case))
-            spans_of[key] = first, len(changes)
-        effects.append((*spans_of[key], round(function.scale * RATIO_UNIT), round(function.bonus * UNIT), case.hints))
-    keys, scopes = np.random.default_rng(0).integers(-(2**63), 2**63, len(wings)).tolist(), []
-    for (number, wing), key, slow, fast in zip(wings, keys, found.slow, found.fast, strict=True):
-        case, (first, stop, *rest) = base.cases[number], effects[number]
-        idle = first == stop and rest == [RATIO_UNIT, 0, 0] and not case.exclusive
-        scopes.append((0 if idle else key, slow, fast, number, wing, case.exclusive, not case.positions))
-    questions = found.questions
-    man_rules = compile_man_rules(base.cases, base.older.men if base.older else None, questions)
-    compiled = allocate(CompiledBase)
-    as_numpy(compiled.root)[:] = packed_weights(base.root)
-    for kind, (columns, sets) in enumerate(found.filters):
-        attach_within(compiled, compiled.filters[kind], columns=columns, sets=sets)
-    compiled.takes_sides = IS_ENGINE in questions.features
-    compiled.nearest = prototypes is not None
-    as_numpy(compiled.largest_weights)[: len(_SPANS)] = [abs(base.root[span]).max() * UNIT for span in _SPANS]
-    as_numpy(compiled.unchanged.fast)[:] = as_numpy(compiled.unchanged.slow)[:] = 1
-    if base.learned:
-        attach_learned(compiled, base.learned)
-    if base.older:
-        attach_older(compiled, base.older, questions)
-    spans = {
-        **man_rules,
-        "profile_features": filled(I16, [questions.number(parse_feature(name)) for name in profile]),
+            spans[key] = first, len(changes)
+        if table := function.table:
+            place, _ = tables.setdefault(id(table.weights), (len(tables), table.weights))
+            added = place, round(table.constant * UNIT * FULL_PHASE)
+        whole = round(function.scale * RATIO_UNIT), round(function.bonus * UNIT)
+        effects.append((*spans[key], *whole, case.hints, number >= authored, *added))
+    weights = zeros(arrays.TermTable, len(tables))
+    for place, own in tables.values():
+        weights[place : place + 1].view(np.int32)[: own.size] = np.rint(own * TABLE_UNIT).ravel()
+    return {"effects": filled(arrays.Effect, effects), "changes": filled(arrays.Change, changes), "tables": weights}
+
+
+def _scopes(base: Base, index: AuthoredIndex, builder: TreeBuilder, effects: NDArray[Any]) -> NDArray[Any]:
+    wings, rows = wings_of(base), []
+    is_idle = (effects["first_change"] == effects["stop_change"]) & (effects["scale"] == RATIO_UNIT)
+    is_idle &= (effects["bonus"] == 0) & (effects["hints"] == 0) & (effects["table"] < 0)
+    keys = np.random.default_rng(0).integers(-(2**63), 2**63, len(wings)).tolist()
+    tests = zip(index.first_tests(builder, slow=True), index.first_tests(builder, slow=False), strict=True)
+    for (number, wing), key, firsts in zip(wings, keys, tests, strict=True):
+        case = base.cases[number]
+        key = 0 if is_idle[number] and not case.exclusive else key
+        rows.append((key, *firsts, number, wing, case.exclusive, not case.has_prototypes))
+    return filled(arrays.Scope, rows)
+
+
+@dataclass(frozen=True)
+class Compiled:
+    arrays: CompiledBase
+    # The trees from which those arrays were laid out.
+    index: AuthoredIndex
+    piece_tree: PieceTree
+
+
+def compile_base(base: Base, profile: dict[str, int], prototypes: NDArray[Any] | None = None) -> Compiled:
+    """Induce the index, and lay out the whole base. Given prototypes, it retrieves by distance.
+
+    The scopes past those of `wings_of` switch learned cases off.
+    """
+    authored, base = len(base.cases), replace(base, cases=(*base.cases, *cancelling_cases(base)))
+    scopes = [(base.cases[number].when or (), wing) for number, wing in wings_of(base)]
+    index, builder = AuthoredIndex(scopes, base.sample, base.induction), TreeBuilder()
+    pieces = PieceTree([case.man for case in base.cases if case.man], builder, base.induction)
+    spans = index.arrays(builder) | pieces.arrays() | _effects(base.cases, authored)
+    spans |= {
+        "scopes": _scopes(base, index, builder, spans["effects"]),
+        "profile_features": measurements(list(map(parse_feature, profile))),
         "profile_scales": filled(I16, list(profile.values())),
         "prototypes": filled(arrays.Prototype, () if prototypes is None else prototypes),
-        "measurements": measurements(questions.features),
-        "nodes": questions.nodes(),
-        "every_scope": as_blocks(np.ones((1, len(scopes)), bool)),
-        "scopes": filled(arrays.Scope, scopes),
-        "effects": filled(arrays.Effect, effects),
-        "changes": filled(arrays.Change, changes),
     }
+    compiled = allocate(CompiledBase)
     for name, array in spans.items():
         attach(compiled, name, array)
-    return compiled
+    attach_within(compiled, compiled.authored, **builder.arrays())
+    if base.learned:
+        attach_learned(compiled, base.learned)
+    compiled.set_blocks, compiled.takes_sides, compiled.piece_root = index.blocks, index.takes_sides, pieces.root
+    compiled.nearest = compiled.learned.nearest = prototypes is not None
+    as_numpy(compiled.first_roots)[1:] = np.cumsum([len(trees) for trees in index.trees])
+    as_numpy(compiled.piece_squares)[:] = list(map(signed, pieces.squares))
+    as_numpy(compiled.root)[:] = packed_weights(base.root)
+    as_numpy(compiled.largest_weights)[: len(_SPANS)] = [abs(base.root[span]).max() * UNIT for span in _SPANS]
+    as_numpy(compiled.unchanged.fast)[:] = as_numpy(compiled.unchanged.slow)[:] = 1
+    return Compiled(compiled, index, pieces)

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..board.samples import from_boards, unpack_boards
+from ..codes import TREES
 from ..components import UNIT
 from ..components.accumulator import MOST_ENTRIES, MOST_TIMES, TERM_BITS
-from ..components.pattern_keys import TREES
 from ..components.view import MAX_TERMS
 from ..kernel import arrays
 from ..kernel.arrays import CompiledBase
@@ -19,8 +19,10 @@ from ..kernel.batches import Batch, BatchRow, count_batch, measure_batch
 from ..kernel.state import WALK_BITS, Walk
 from ..native import allocate, attach, zeros
 from ..native.memory import attach_within, filled
+from ..questions.question import Question
 from ..scopes.features import Feature
 from ..scopes.grammar import AtLeast, Formula, Not, features_in
+from .nodes import compile_questions, measurement
 
 BATCH = 8192
 
@@ -43,8 +45,7 @@ class Counted:
     entries: NDArray[np.int16]  # see `split_entries`
     starts: NDArray[np.int64]  # by view, with one more for the end
     phases: NDArray[np.int64]
-    keys: NDArray[np.int64]  # by view and tree of patterns
-    cases: NDArray[np.int32]  # likewise: the deepest reached
+    cases: NDArray[np.int32]  # by view and learned tree: the deepest reached
 
 
 def split_entries(entries: NDArray[np.int16]) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -62,8 +63,8 @@ def count_terms(samples: NDArray[Any], trees: CompiledBase | None = None, terms:
     for rows in _batches(batch, samples):
         count_batch(batch, len(rows))
         starts = np.append(0, rows["ends"])
-        keys, cases = (rows[name].copy().reshape(-1, TREES) for name in ("keys", "cases"))
-        yield Counted(entries[: starts[-1]].copy(), starts, rows["phase"].copy(), keys, cases)
+        cases = rows["cases"].copy().reshape(-1, TREES)
+        yield Counted(entries[: starts[-1]].copy(), starts, rows["phase"].copy(), cases)
 
 
 def measure_boards(positions: Sequence[tuple[chess.Board, chess.Color]], features: Sequence[Feature]) -> NDArray[Any]:
@@ -72,15 +73,29 @@ def measure_boards(positions: Sequence[tuple[chess.Board, chess.Color]], feature
     return values[np.arange(len(positions)), np.array([not us for _, us in positions], np.intp)]
 
 
-def measure_samples(samples: NDArray[Any], features: Sequence[Feature]) -> NDArray[np.int16]:
-    """Feature values by sample, by the colour that is `us`, and by feature."""
-    batch, values, done = allocate(Batch), np.zeros((len(samples), 2, len(features)), np.int16), 0
-    attach(batch, "features", measurements(features))
+def _fill(samples: NDArray[Any], batch: Batch, field: str, results: NDArray[Any]) -> NDArray[Any]:
+    done = 0
     for rows in _batches(batch, samples):
-        attach(batch, "values", values[done : done + len(rows)].reshape(-1))
+        attach(batch, field, results[done : done + len(rows)].reshape(-1))
         measure_batch(batch, len(rows))
         done += len(rows)
-    return values
+    return results
+
+
+def measure_samples(samples: NDArray[Any], features: Sequence[Feature]) -> NDArray[np.int16]:
+    """Feature values by sample, by the colour that is `us`, and by feature."""
+    batch = allocate(Batch)
+    attach(batch, "features", measurements(features))
+    return _fill(samples, batch, "values", np.zeros((len(samples), 2, len(features)), np.int16))
+
+
+def answer_samples(samples: NDArray[Any], questions: Sequence[Question]) -> NDArray[np.int64]:
+    """Answers by view and by question."""
+    batch, answers = allocate(Batch), np.zeros((len(samples), 2, len(questions)), np.int64)
+    attach(batch, "questions", compile_questions(questions))
+    return _fill(samples if questions else samples[:0], batch, "answers", answers).reshape(
+        2 * len(samples), len(questions)
+    )
 
 
 def passing_each(formulas: Iterable[Formula], samples: NDArray[Any]) -> dict[Formula, NDArray[np.bool_]]:
@@ -109,7 +124,7 @@ def holds_in(formula: Formula, board: chess.Board, us: chess.Color) -> bool:
 
 
 def measurements(features: Sequence[Feature]) -> NDArray[Any]:
-    return filled(arrays.Measurement, [(f.mask, f.method, f.source, f.partner, f.region) for f in features])
+    return filled(arrays.Measurement, list(map(measurement, features)))
 
 
 def packed_weights(root: NDArray[np.float64]) -> NDArray[np.int64]:

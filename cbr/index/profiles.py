@@ -30,7 +30,7 @@ def prototypes_of(base: Base) -> NDArray[Any]:
     positions, scopes = [], []
     for scope, (number, mirrored) in enumerate(wings_of(base)):
         case = base.cases[number]
-        for board in case.positions:
+        for board in case.positions if case.has_prototypes else ():
             positions.append((board.transform(chess.flip_horizontal) if mirrored else board, case.side))
             scopes.append(scope)
     prototypes = zeros(Prototype, len(scopes))

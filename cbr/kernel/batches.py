@@ -3,16 +3,18 @@
 from typing import Annotated
 
 from ..board.position import NO_SQUARE, Position, refresh
-from ..components.pattern_keys import TREES, fill_keys
+from ..codes import TREES
 from ..components.view import Weights
 from ..native import I16, I32, U8, Array, Span, Struct, entry, inline, struct
 from ..native.primitives import items
-from .arrays import Measurement
+from ..questions import fill_readings
+from .arrays import CompiledQuestion, Measurement
 from .evaluation import build_views
-from .patterns import walk_for
-from .questions import measure
+from .learned import walk_for
+from .measures import measure
 from .recording import record_terms
 from .state import EvalState
+from .walk import answer_to
 
 
 @struct
@@ -22,7 +24,6 @@ class BatchRow(Struct):
     castling: int
     phase: int
     ends: Annotated[Array[int], 2]
-    keys: Annotated[Array[Array[int]], 2, TREES]
     cases: Annotated[Array[Array[I32]], 2, TREES]  # the deepest in each tree
 
 
@@ -35,6 +36,8 @@ class Batch(Struct):
     entries: Span[I16]
     features: Span[Measurement]
     values: Span[I16]
+    questions: Span[CompiledQuestion]
+    answers: Span[int]
 
 
 @inline
@@ -45,19 +48,20 @@ def _load_row(batch: Batch, row: BatchRow) -> None:
     position.side = batch.state.own = row.side
     refresh(position, row.castling, NO_SQUARE)
     build_views(batch.state, position)
+    for colour in range(2):
+        fill_readings(batch.state.views[colour], batch.state.views[colour ^ 1])
 
 
 @inline
 def _find_patterns(state: EvalState, row: BatchRow) -> None:
     for colour in range(2):
-        fill_keys(state.views[colour], state.views[colour ^ 1], row.keys[colour])
         for tree in range(TREES if len(state.walks) else 0):
-            row.cases[colour][tree] = walk_for(state, tree, row.keys[colour][tree]).case - 1
+            row.cases[colour][tree] = walk_for(state, state.views[colour], tree).case - 1
 
 
 @entry
 def count_batch(batch: Batch, length: int) -> None:
-    """Given no room for entries, it finds only the patterns."""
+    """If `entries` is empty, skip counting terms and only find each row's patterns."""
     state, place = batch.state, 0
     for index in range(length):
         row = batch.rows[index]
@@ -73,10 +77,12 @@ def count_batch(batch: Batch, length: int) -> None:
 
 @entry
 def measure_batch(batch: Batch, length: int) -> None:
-    place = 0
+    features, questions = len(batch.features), len(batch.questions)
     for index in range(length):
         _load_row(batch, batch.rows[index])
         for colour in range(2):
-            for feature in range(len(batch.features)):
-                batch.values[place] = measure(batch.state.views[colour], batch.features[feature])
-                place += 1
+            view, number = batch.state.views[colour], 2 * index + colour
+            for each in range(features):
+                batch.values[number * features + each] = measure(view, batch.features[each])
+            for each in range(questions):
+                batch.answers[number * questions + each] = answer_to(batch.questions[each], view)

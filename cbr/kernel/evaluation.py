@@ -18,12 +18,12 @@ from ..components.view import FAST_LANES, FULL_PHASE, SLOW_LANES, View, Weights,
 from ..native import entry, inline, kernel
 from ..native.primitives import clear_words, copy, divide, excess, local, prefetch_whole
 from .arrays import RATIO_UNIT, Ratios
-from .older import weigh_older_trees
-from .patterns import apply_fast_patterns, apply_slow_patterns, prefetch_functions
-from .piece_cases import weigh_men
+from .learned import apply_fast_patterns, apply_slow_patterns, prefetch_functions
+from .piece_cases import weigh_pieces
 from .retrieve import fill_stack, pawn_entry_for, retrieve
 from .reuse import function_for_stack
 from .state import NO_FUNCTION, EvalState
+from .tables import weigh_tables
 
 MAX_SCORE = 20_000  # well short of any mate
 GRAIN = UNIT * FULL_PHASE  # of these make a centipawn, once tapered
@@ -50,9 +50,9 @@ def _choose_function(state: EvalState, position: Position) -> None:
     """Set the function, scale and bonus of the cases that have been retrieved."""
     pawn_entry = state.pawn_entry
     function = state.function = function_for_stack(state) if state.signature else state.plain
-    state.governed += (state.signature != 0) | (len(state.compiled.patterns) + len(state.compiled.older.roots) > 0)
+    state.governed += (state.signature != 0) | (len(state.compiled.pattern_functions) > 0)
     state.scale = function.scale * pawn_entry.scale // RATIO_UNIT if state.signature else pawn_entry.scale
-    state.hints = function.hints[position.side] | (DRAWISH if 2 * function.scale <= RATIO_UNIT else 0)
+    state.hints = function.hints[position.side] | (DRAWISH if 2 * function.stated_scale <= RATIO_UNIT else 0)
     state.bonus = (function.bonus + pawn_entry.bonus) * (-FULL_PHASE if position.side else FULL_PHASE)
 
 
@@ -106,9 +106,9 @@ def _weigh_slow_parts(state: EvalState, view: View, colour: int) -> int:
         _recount_slow_terms(view, function.differences[colour], function.changed[colour])
     state.pawn_entry.drawishness[colour] = max(0, min(taper(view.parts[DRAWISHNESS_LANE], view.phase), 100 * GRAIN))
     total = taper(_sum_of_parts(view, FAST_LANES, SLOW_LANES) - view.parts[DRAWISHNESS_LANE], view.phase)
-    if len(state.compiled.patterns) | function.slow_signature:
+    if len(state.compiled.pattern_functions) | function.slow_signature:
         copy(ratios, function.ratios[colour].slow)
-        if len(state.compiled.patterns):
+        if len(state.compiled.pattern_functions):
             total += apply_slow_patterns(state, view, colour, ratios)
         total += excess(ratios, view.parts, FAST_LANES, view.phase, FULL_PHASE - view.phase)
     return total
@@ -121,9 +121,9 @@ def _weigh_fast_parts(state: EvalState, view: View, colour: int) -> int:
     if function.changed[colour]:
         _recount_fast_terms(view, function.differences[colour], function.changed[colour])
     total = taper(_sum_of_parts(view, 0, FAST_LANES), view.phase)
-    if len(state.compiled.patterns) | state.signature:
+    if len(state.compiled.pattern_functions) | state.signature:
         copy(ratios, function.ratios[colour].fast)
-        if len(state.compiled.patterns):
+        if len(state.compiled.pattern_functions):
             total += apply_fast_patterns(state, view, colour, ratios)
         total += excess(ratios, view.parts, 0, view.phase, FULL_PHASE - view.phase)
     return total
@@ -136,7 +136,7 @@ def evaluate(state: EvalState, position: Position) -> int:
     state.evaluations += 1
     build_views(state, position)
     retrieve(state, position)
-    if len(compiled.patterns):
+    if len(compiled.pattern_functions):
         prefetch_functions(state)
     _choose_function(state, position)
     pawn_entry, white, black = state.pawn_entry, state.views[0], state.views[1]
@@ -148,10 +148,10 @@ def evaluate(state: EvalState, position: Position) -> int:
         _count_slow_parts(black, compiled.root)
         pawn_entry.slow_total = _weigh_slow_parts(state, white, 0) - _weigh_slow_parts(state, black, 1)
     total = pawn_entry.slow_total + _weigh_fast_parts(state, white, 0) - _weigh_fast_parts(state, black, 1)
-    if len(compiled.older.roots):
-        total += weigh_older_trees(state, white) - weigh_older_trees(state, black)
-    if len(compiled.man_rules) | len(compiled.older.man_nodes):
-        total += weigh_men(state, 0) - weigh_men(state, 1)
+    if len(compiled.tables):
+        total += weigh_tables(state, 0) - weigh_tables(state, 1)
+    if len(compiled.piece_functions):
+        total += weigh_pieces(state, 0) - weigh_pieces(state, 1)
     state.total = total = -total if side else total
     state.damping = -divide(total * pawn_entry.drawishness[side ^ (total < 0)], 100 * GRAIN)
     score = divide((total + state.damping + state.bonus) * state.scale, RATIO_UNIT * GRAIN)

@@ -4,9 +4,9 @@ from ..board.position import Position
 from ..native import inline, kernel
 from ..native.primitives import distance, flip, multiply, shift_down
 from .arrays import HOLDS, RATIO_UNIT
-from .patterns import retrieve_patterns
-from .questions import measure, walk
-from .scope_sets import find_slow_matches
+from .authored import find_slow_matches, passes
+from .learned import retrieve_patterns
+from .measures import measure
 from .state import MOST_CACHED_MATCHES, NO_FUNCTION, PAWN_HASH_SLOTS, SCRAMBLE, TOO_MANY, EvalState, PawnEntry
 
 
@@ -31,14 +31,14 @@ def _key_of(state: EvalState, match: int) -> int:
 
 @inline
 def _passes_fast_tests(state: EvalState, match: int) -> int:
-    return walk(state.compiled, state.views[match & 1], state.compiled.scopes[match >> 1].fast)
+    return passes(state, match & 1, state.compiled.scopes[match >> 1].fast)
 
 
 @kernel
 def _refill(state: EvalState, pawn_entry: PawnEntry) -> None:
     compiled, signature, length = state.compiled, 0, 0
     pawn_entry.bonus, pawn_entry.scale = 0, RATIO_UNIT
-    if len(compiled.patterns):
+    if len(compiled.pattern_functions):
         retrieve_patterns(state, pawn_entry)
     for index in range(find_slow_matches(state) if len(compiled.scopes) else 0):
         match = state.stack[index]
@@ -71,7 +71,7 @@ def _retrieve_by_distance(state: EvalState) -> None:
         kept += compiled.scopes[state.stack[index] >> 1].placeless
     for colour in range(2):
         for index in range(len(compiled.profile_features)):
-            value = measure(state.views[colour], compiled.measurements[compiled.profile_features[index]])
+            value = measure(state.views[colour], compiled.profile_features[index])
             state.profiles[colour][index] = min(value * compiled.profile_scales[index], 255)
         scope = _nearest_scope(state, colour)
         if scope >= 0:

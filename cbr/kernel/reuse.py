@@ -13,9 +13,9 @@ from ..components.view import FAST_LANES, LANES, Weights
 from ..native import Array, Struct, inline, kernel, struct
 from ..native.primitives import copy, divide, local, lowest, set_ratio, shift_down, without_lowest
 from .arrays import AS_THEM, AS_US, RATIO_UNIT, Change, CompiledBase
-from .patterns import MAX_SCALE
+from .learned import MAX_SCALE
 from .retrieve import fill_stack
-from .state import FUNCTION_SLOTS, EvalState, StackedFunction
+from .state import FUNCTION_SLOTS, MOST_TABLES, EvalState, StackedFunction
 
 _WEIGHT_LIMIT = MAX_WEIGHT * UNIT
 _WHOLE = RATIO_UNIT * RATIO_UNIT  # 100%, as a product of percentages is held
@@ -126,9 +126,10 @@ def _finish(compiled: CompiledBase, function: StackedFunction, colour: int, pend
 @kernel
 def _compose(state: EvalState, function: StackedFunction) -> None:
     compiled, pending, index = state.compiled, local(_BothPending).sides, 0
-    function.scale, function.bonus, function.slow_signature = RATIO_UNIT, 0, 0
+    function.scale, function.stated_scale, function.bonus, function.slow_signature = RATIO_UNIT, RATIO_UNIT, 0, 0
     for colour in range(2):
-        function.hints[colour] = function.changed[colour] = pending[colour].components = 0
+        function.hints[colour] = function.changed[colour] = function.table_counts[colour] = 0
+        pending[colour].components = 0
     fill_stack(state)
     while index < state.stack_length:
         # However many ways one case holds, each of its settings is applied once to each side.
@@ -146,6 +147,12 @@ def _compose(state: EvalState, function: StackedFunction) -> None:
                 if compiled.changes[place].roles & (for_black if colour else for_white):
                     _apply(compiled, compiled.changes[place], function, colour, pending[colour])
         function.scale = min(function.scale * effect.scale // RATIO_UNIT, MAX_SCALE)
+        if not effect.takes_back:
+            function.stated_scale = function.scale
+        for colour in range(2 if effect.table >= 0 else 0):
+            if (for_black if colour else for_white) & AS_US and function.table_counts[colour] < MOST_TABLES:
+                function.tabled[colour][function.table_counts[colour]] = case
+                function.table_counts[colour] += 1
         function.bonus += effect.bonus * (int(for_white & (3 * AS_US) != 0) - int(for_black & (3 * AS_US) != 0))
         function.hints[0] |= effect.hints & (-1 if for_white & (3 * AS_US) else EXTENSIONS)
         function.hints[1] |= effect.hints & (-1 if for_black & (3 * AS_US) else EXTENSIONS)

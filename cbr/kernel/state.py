@@ -2,17 +2,18 @@
 
 from typing import Annotated
 
+from ..codes import FAST_TREE
 from ..components.accumulator import Entries
-from ..components.pattern_keys import TURN, Keys
 from ..components.view import MAX_TERMS, View
 from ..native import I32, U8, Array, Ref, Span, Struct, struct
 from ..native.memory import CACHE_LINE, size_of
-from .arrays import FILTERS, PROFILE_LENGTH, Block, CompiledBase, Ratios
+from .arrays import KEYS, PROFILE_LENGTH, Block, CompiledBase, Ratios
 
 PAWN_HASH_SLOTS = 16384
 FUNCTION_SLOTS = 512
 WALK_BITS = 11
 MOST_CACHED_MATCHES = 19
+MOST_TABLES = 32  # of weights, that apply to one side at once
 NO_FUNCTION = -1
 TOO_MANY = -1
 SCRAMBLE = 0x2545F4914F6CDD1D  # an odd multiplier, for hashing
@@ -30,7 +31,7 @@ class PawnEntry(Struct):
     bonus: I32  # of the learned cases, for White
     scale: I32  # likewise
     length: I32  # or TOO_MANY
-    cases: Annotated[Array[Array[I32]], 2, TURN]  # by colour: the deepest learned case in each tree
+    cases: Annotated[Array[Array[I32]], 2, FAST_TREE]  # by colour: the deepest learned case in each tree
     matches: Annotated[Array[I32], MOST_CACHED_MATCHES]  # those whose fast tests remain to be run
 
 
@@ -54,18 +55,31 @@ class StackedFunction(Struct):
     signature: int
     slow_signature: int  # the same, or 0 if no slow part is changed
     scale: int
+    stated_scale: int  # the same, without what takes back the scales of learned cases
     bonus: int  # for White
     hints: Annotated[Array[int], 2]  # by the side to move
     changed: Annotated[Array[int], 2]  # by colour: a bit for each component whose weights differ
+    table_counts: Annotated[Array[int], 2]
+    tabled: Annotated[Array[Array[I32]], 2, MOST_TABLES]  # by colour: the cases that add a table of weights
     differences: Annotated[Array[Array[int]], 2, MAX_TERMS]  # from the root's weights, in those components only
 
 
 @struct
 class SetCache(Struct):
-    """Recent answers of one `Filter`."""
+    """Recent intersections of the leaves of one key's trees."""
 
     keys: Span[int]  # by slot, of which there are a power of two
     sets: Span[Block]  # by slot and colour
+
+
+@struct
+class PieceTrace(Struct):
+    """A case about one piece that held."""
+
+    colour: int
+    piece: int  # `64 * kind + square`
+    case: int
+    worth: int  # in grains
 
 
 @struct
@@ -76,7 +90,7 @@ class EvalState(Struct):
     stack: Span[I32]  # the matches retrieved: each is `(scope << 1) | colour`, the colour being `us`
     stack_length: int
     signature: int  # of the stack, which is filled only when it is needed; 0 if no case changes anything
-    set_caches: Annotated[Array[SetCache], FILTERS]
+    set_caches: Annotated[Array[SetCache], KEYS]
     function: Ref[StackedFunction]  # of the stack
     plain: Ref[StackedFunction]  # of an empty stack
     pawn_entry: Ref[PawnEntry]
@@ -90,10 +104,12 @@ class EvalState(Struct):
     evaluations: int
     governed: int
     profiles: Annotated[Array[Array[U8]], 2, PROFILE_LENGTH]
-    keys: Keys
-    fetched: Annotated[Array[Array[I32]], 2, TURN]  # the last evaluation's learned cases
+    fast_cases: Annotated[Array[int], 2]  # by colour: the deepest learned case in the fast tree
+    fetched: Annotated[Array[Array[I32]], 2, FAST_TREE]  # the last evaluation's learned cases
     entries: Entries
     views: Annotated[Array[View], 2]
     functions: Span[StackedFunction]
     pawn_hash: Span[PawnEntry]
     walks: Span[Walk]  # by tree and slot
+    traces: Span[PieceTrace]  # has room only while an explanation is being made
+    trace_length: int

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..cases.learned import BONUS, SCALE
+from ..codes import SQUARE_TREES, TREES
 from ..components import DRAWISHNESS_LANE, LANE_OF_TERM, PLACEMENT, TERMS
 from ..components.accumulator import TERM_BITS
-from ..components.pattern_keys import SQUARE_TREES, TREES
 from ..components.view import LANES
 from ..native import numeric
 from .losses import CENTIPAWNS_PER_LOGIT, HUBER_ERROR, Array
@@ -238,13 +238,18 @@ def _step(model: Model, work: Work, steps: Steps) -> None:
 
 
 @numeric
-def descend(model: Model, work: Work, batch: Minibatch, runs: Array, steps: Steps) -> None:
+def descend(model: Model, work: Work, batch: Minibatch, runs: Array, steps: Steps) -> Array:
+    """Learn from some runs of a batch. Returns each of their samples' slopes, as they were when it was met."""
+    slopes = np.zeros(len(batch.tapers), np.float32)
     for run in runs:
         first = run * RUN
         _open_slots(model, work, batch.cases, first, RUN)
         _score_run(model, work, batch, first, RUN)
-        _gather_gradients(work, batch, first, _slopes(work, batch.wanted[first : first + RUN], steps.forgiven))
-        _step(model, work, steps)
+        slopes[first : first + RUN] = _slopes(work, batch.wanted[first : first + RUN], steps.forgiven)
+        if steps.square:
+            _gather_gradients(work, batch, first, slopes[first : first + RUN])
+            _step(model, work, steps)
+    return slopes
 
 
 @numeric

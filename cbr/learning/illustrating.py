@@ -7,8 +7,8 @@ import numpy as np
 from ..board.samples import unpack_boards
 from ..board.squares import KNIGHT
 from ..cases.learned import NO_SOURCE, LearnedCases
-from ..components.pattern_keys import TREES
-from ..index.compile_patterns import bare_trees
+from ..codes import TREES
+from ..index.compile_learned import bare_trees
 from ..index.measuring import count_terms
 from ..native import numeric
 from .losses import Array

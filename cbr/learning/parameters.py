@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..cases.learned import (
+    BONUS,
     FIRST_SQUARE,
     LEAST_RATIO,
     MOST_CENTIPAWNS,
@@ -15,15 +16,21 @@ from ..cases.learned import (
     LearnedCases,
     PatternTrees,
 )
-from ..cases.patterns import are_symmetrical
-from ..components import PARTS, PLACEMENT, TERMS
+from ..components import COMPONENTS, LANE_OF_TERM, PARTS, PLACEMENT, TERMS
 from ..components.view import FULL_PHASE
-from ..index.measuring import count_terms
+from ..index.measuring import BATCH, count_terms, split_entries
 from ..kernel.arrays import CompiledBase
-from .descent import VALUE, WIDTH, Minibatch, Model, new_work, scores_by
+from .descent import FROZEN, SQUARED, VALUE, WIDTH, Minibatch, Model, Steps, new_work, scores_by
 from .losses import Array, targets
 from .streaming import Samples
 
+# Adagrad's steps, in centipawns. They hold for half of a fit, and then slide to nothing.
+_ROOT_STEP, _WIDE_STEP, _SQUARE_STEP = 4.0, 0.6, 4.0
+_PRIOR = 5e5  # squared gradients that a setting starts with, so that a few positions cannot move it far
+_ROOT_PRIOR = 10 * _PRIOR
+_FORGIVEN = 0.7
+_LEAST_SPREAD, _USUAL_SCORE = 15, 100  # centipawns
+_GAMES_TOGETHER = 8  # in one half, so that few runs straddle the two
 # Ratios are rounded to whole percentages, except where one of those is worth several centipawns.
 _ROUNDING = np.full(FIRST_SQUARE, PER_MILLE // 100)
 _ROUNDING[[part.lane for part in PARTS if part.name.startswith(("material", "imbalance"))]] = 1
@@ -31,15 +38,53 @@ _ROUNDING[[part.lane for part in PARTS if part.name.startswith(("material", "imb
 
 def _sides(trees: PatternTrees, cases: Array, changed: Array) -> Array:
     """How many times the model applies each setting where play applies it once."""
-    return 1 + ((changed == SCALE) & are_symmetrical(trees.nodes["key"], trees.depths)[cases])
+    return 1 + ((changed == SCALE) & trees.symmetrical[cases])
 
 
-def new_model(trees: PatternTrees, root: Array) -> Model:
+def new_model(parents: Array, root: Array) -> Model:
     """One in which no case changes anything."""
-    shapes = (len(TERMS), 2, 2), (len(trees.nodes), 2, WIDTH), (len(trees.nodes), len(PLACEMENT), 2, 2)
-    model = Model(trees.nodes["parent"].copy(), *(np.zeros(shape, np.float32) for shape in shapes))
+    shapes = (len(TERMS), 2, 2), (len(parents), 2, WIDTH), (len(parents), len(PLACEMENT), 2, 2)
+    model = Model(parents.copy(), *(np.zeros(shape, np.float32) for shape in shapes))
     model.root[:, VALUE] = root
     return model
+
+
+def free(model: Model, chosen: Array, units: Array) -> None:
+    """Start Adagrad afresh, with only the chosen settings able to move."""
+    model.root[:, SQUARED] = [[_ROOT_PRIOR if term.fixed is None else FROZEN] for term in TERMS]
+    # If it were free, drawishness would come to damp every middlegame, and every author's bonus with it.
+    model.root[COMPONENTS["drawishness"].span, SQUARED] = FROZEN
+    model.wide[:, SQUARED] = FROZEN
+    priors = _PRIOR * units[:FIRST_SQUARE] ** 2
+    model.wide[:, SQUARED, :FIRST_SQUARE] = np.where(chosen[:, :FIRST_SQUARE], priors, np.float32(FROZEN))
+    model.squares[:, :, SQUARED] = np.where(chosen[:, FIRST_SQUARE:, None], np.float32(_PRIOR), np.float32(FROZEN))
+
+
+def steps_at(done: float, units: Array) -> Steps:
+    """Give the steps for when this share of a fit has been done."""
+    pace = min(1.0, 2.0 * (1 - done))
+    return Steps(_ROOT_STEP * pace, _WIDE_STEP * pace / units, _SQUARE_STEP * pace, _FORGIVEN)
+
+
+def halves_of(samples: Samples) -> Array:
+    return samples["game"] // _GAMES_TOGETHER % 2
+
+
+def parts_in(batch: Minibatch, root: Array) -> Array:
+    """Give the centipawns of each view's parts, by the root function."""
+    (terms, times), count = split_entries(batch.entries), len(batch.starts) - 1
+    views = np.arange(count).repeat(np.diff(batch.starts))
+    early = batch.tapers[views >> 1]
+    worths = times * (root[terms, 0] * early + root[terms, 1] * (1 - early))
+    return np.bincount(views * WIDTH + np.take(LANE_OF_TERM, terms), worths, count * WIDTH).reshape(count, WIDTH)
+
+
+def units_of(samples: Samples, root: Array) -> Array:
+    """Estimate the centipawns that a change of 1 in each target is worth, so that each can take steps of one size."""
+    _, batch = next(batches_of(samples[:: len(samples) // BATCH + 1], None, 0))
+    units = np.maximum(np.sqrt(np.square(parts_in(batch, root)).mean(axis=0)), _LEAST_SPREAD)
+    units[SCALE], units[BONUS] = _USUAL_SCORE, 1
+    return units.astype(np.float32)
 
 
 def adopt(model: Model, learned: LearnedCases, nodes: Array) -> None:
@@ -52,7 +97,7 @@ def adopt(model: Model, learned: LearnedCases, nodes: Array) -> None:
 
 
 def model_of(learned: LearnedCases, root: Array) -> Model:
-    model = new_model(learned, root)
+    model = new_model(learned.nodes["parent"], root)
     adopt(model, learned, np.arange(len(learned.nodes)))
     return model
 
@@ -71,7 +116,9 @@ def settings_of(model: Model, trees: PatternTrees, chosen: Array) -> Array:
     return settings[(amounts != PER_MILLE * is_ratio[:, None]).any(axis=1)]
 
 
-def batches_of(samples: Samples, trees: CompiledBase, result_share: float) -> Iterator[tuple[Samples, Minibatch]]:
+def batches_of(
+    samples: Samples, trees: CompiledBase | None, result_share: float
+) -> Iterator[tuple[Samples, Minibatch]]:
     done = 0
     for counted in count_terms(samples, trees):
         own, tapers = samples[done : done + len(counted.phases)], (counted.phases / FULL_PHASE).astype(np.float32)

@@ -9,9 +9,9 @@ import numpy as np
 
 from ..cases.case import Base
 from ..cases.learned import LearnedCases
-from ..components.pattern_keys import TREES
+from ..codes import TREES
 from ..evaluator import Evaluator
-from ..index.compile_patterns import bare_trees
+from ..index.compile_learned import bare_trees
 from .descent import new_work, scores_by
 from .losses import Array, expected_score
 from .parameters import batches_of, model_of
@@ -66,7 +66,7 @@ def prunable_authored(
             gains = (expected_score(with_it[labelled]) - wanted) ** 2 - (
                 expected_score(without[labelled]) - wanted
             ) ** 2
-            idle = (with_it == without).all() and not case.hints and not case.replaces
+            idle = (with_it == without).all() and not (case.hints or case.replaces or case.prefers)
             reason = REDUNDANT if idle else HARMFUL if _is_sure(gains.sum(), (gains**2).sum(), len(gains)) else ""
         if reason:
             gone.add(case.name)

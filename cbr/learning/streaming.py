@@ -39,12 +39,12 @@ def _shuffled(samples: Samples, seed: Sequence[int]) -> Samples:
 class Thinned:
     """All the samples if they are no more than `most`, and otherwise about that many, in runs from every shard."""
 
-    def __init__(self, shards: Shards, most: int) -> None:
-        self._shards, self._step = shards, -(-sum(shards.sizes) // most)
+    def __init__(self, shards: Shards, most: int, run: int = _THINNED_RUN) -> None:
+        self._shards, self._step, self._run = shards, -(-sum(shards.sizes) // most), run
         self.sizes = [int(self._kept(size).sum()) for size in shards.sizes]
 
     def _kept(self, size: int) -> NDArray[np.bool_]:
-        return np.arange(size) // _THINNED_RUN % self._step == 0
+        return np.arange(size) // self._run % self._step == 0
 
     def read(self, number: int) -> Samples:
         samples = self._shards.read(number)
@@ -52,6 +52,11 @@ class Thinned:
 
     def whole(self) -> Samples:
         return np.concatenate([self.read(number) for number in range(len(self.sizes))])
+
+
+def spread(shards: Shards, most: int, seed: int) -> Samples:
+    """About `most` training samples from all through the data, in shuffled runs of neighbours."""
+    return _shuffled(Thinned(shards, most, _WINDOW).whole(), [seed])
 
 
 class Stream:

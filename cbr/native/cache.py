@@ -17,7 +17,15 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 _PROJECT = Path(__file__).resolve().parents[2]
-_KERNEL = ("cbr/native/*", "cbr/board/*", "cbr/codes", "cbr/components/*", "cbr/kernel/*", "engine/kernel/*")
+_KERNEL = (
+    "cbr/native/*",
+    "cbr/board/*",
+    "cbr/codes",
+    "cbr/components/*",
+    "cbr/questions/*",
+    "cbr/kernel/*",
+    "engine/kernel/*",
+)
 _UNUSED_FOR = 30 * 24 * 3600  # seconds, after which another install's folder is taken to be abandoned
 _NAMES_TRIED = 100
 

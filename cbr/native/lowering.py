@@ -253,13 +253,6 @@ _define(
         builder, _offset(builder, values[0], builder.mul(values[1], WORD(8))), builder.mul(values[2], WORD(8)), 0
     ),
 )
-_define(primitives.intersect, (Pointer,) * 3, lambda *arrays: signature(types.none, *arrays), vectors.intersect)
-_define(
-    primitives.popcounts,
-    (Pointer, Pointer, types.Integer),
-    lambda target, sets, _: signature(types.none, target, sets, types.int64),
-    vectors.popcounts,
-)
 for _primitive, _emit in (
     (primitives.keep_common, vectors.keep_common),
     (primitives.multiply_ratios, vectors.multiply_ratios),

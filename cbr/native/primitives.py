@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from .memory import Array
 
 T = TypeVar("T")
-MASK_ORDER = [4 * (place % 4) + place // 4 for place in range(16)]  # whose mask stands at each index, for `intersect`
 ITEMS_AT_ONCE = 16
 _WORD = (1 << 64) - 1
 
@@ -94,17 +93,6 @@ def excess(ratios: Array[int], pairs: Array[int], first: int, low: int, high: in
 
 def clear_words(target: Array[int], first: int, count: int) -> None:
     """Kernel only."""
-    raise NotImplementedError
-
-
-def intersect(target: Array[int], sets: Array[int], masks: Array[int]) -> None:
-    """Set each of the sixteen 16-bit items of `target` to 1 if its set and its mask share a square, or else 0. The
-    masks are in `MASK_ORDER`. Kernel only."""
-    raise NotImplementedError
-
-
-def popcounts(target: Array[int], sets: Array[int], mask: int) -> None:
-    """Fill each half of `target`, in 16-bit numbers, with the sizes of eight bitboards under the mask. Kernel only."""
     raise NotImplementedError
 
 

@@ -10,7 +10,6 @@ from .primitives import ITEMS_AT_ONCE
 
 BIT: Any = ir.IntType(1)
 BYTE: Any = ir.IntType(8)
-SHORT: Any = ir.IntType(16)
 HALF: Any = ir.IntType(32)
 WORD: Any = ir.IntType(64)
 FLOAT: Any = ir.FloatType()
@@ -58,32 +57,6 @@ def _picked(builder: Any, first: Any, second: Any, indices: Iterable[int]) -> An
     """A vector of the items at those indices, counting on from `first` into `second`."""
     indices = list(indices)
     return builder.shuffle_vector(first, second, ir.VectorType(HALF, len(indices))(indices))
-
-
-def intersect(_context: Any, builder: Any, _call: Any, values: Any) -> None:
-    """Each comparison of four words gives one 16-bit lane in each word of the result. Blending those is several times
-    as quick as packing them, which crosses the halves of a register."""
-    sets, masks = (_load(builder, address, WORD, 16) for address in values[1:])
-    lanes = ir.VectorType(SHORT, 16)
-    empty = lanes(None)
-    for part in range(4):
-        own = _picked(builder, sets, sets, range(part, 16, 4))
-        shared = builder.and_(own, _picked(builder, masks, masks, range(4 * part, 4 * part + 4)))
-        found = builder.sext(builder.icmp_unsigned("==", shared, shared.type(None)), shared.type)
-        empty = _picked(builder, empty, builder.bitcast(found, lanes), (n + 16 * (n % 4 == part) for n in range(16)))
-    _store(builder, builder.add(empty, lanes([1] * 16)), values[0])
-
-
-def popcounts(_context: Any, builder: Any, _call: Any, values: Any) -> None:
-    """The odd counts are shifted in beside the even ones, so that only one shuffle crosses the register."""
-    sets, four = _load(builder, values[1], WORD, 8), ir.VectorType(WORD, 4)
-    count = cgutils.get_or_insert_function(builder.module, ir.FunctionType(four, [four]), "llvm.ctpop.v4i64")
-    mask = _repeated(builder, values[2], four)
-    even, odd = (
-        builder.call(count, [builder.and_(_picked(builder, sets, sets, range(n, 8, 2)), mask)]) for n in (0, 1)
-    )
-    pairs = builder.bitcast(builder.or_(even, builder.shl(odd, four([16] * 4))), ir.VectorType(HALF, 8))
-    _store(builder, _picked(builder, pairs, pairs, [0, 2, 4, 6] * 2), values[0])
 
 
 def keep_common(_context: Any, builder: Any, call: Any, values: Any) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import chess
 
 from .features import REGIONS, Feature, split_feature
-from .grammar import AtLeast, Formula, Not, Test, conjuncts, formula_of
+from .grammar import AtLeast, Formula, Test, comparison_in, conjuncts, formula_of
 
 RIM = chess.BB_BACKRANKS | chess.BB_FILE_A | chess.BB_FILE_H
 
@@ -76,8 +76,7 @@ def plain_conditions(formula: Formula) -> tuple[list[Condition], list[Formula]]:
     """The parts of a formula that are single questions, joined where they can be, and the parts that are not."""
     path, others = [], []
     for part in conjuncts(formula):
-        question = part.part if isinstance(part, Not) else part
-        if isinstance(question, AtLeast):
+        if question := comparison_in(part):
             path.append((question, question is part))
         else:
             others.append(part)

@@ -1,10 +1,9 @@
-"""The tests in a case's `when`: their grammar, and the yes-or-no questions that they come down to."""
+"""The tests in a case's `when`: their grammar, and the comparisons that they come down to."""
 
 import functools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import cast
 
 from ..errors import InputError
 from .features import Feature, parse_feature
@@ -62,6 +61,24 @@ def conjuncts(formula: Formula) -> Iterator[Formula]:
         yield from conjuncts(formula.part.part)
     else:
         yield formula
+
+
+def comparison_in(part: Formula) -> AtLeast | None:
+    """Return the comparison, if the formula is just one or its denial."""
+    inner = part.part if isinstance(part, Not) else part
+    return inner if isinstance(inner, AtLeast) else None
+
+
+def _always_holds(part: Formula) -> bool:
+    asked = comparison_in(part)
+    if not asked or asked.minus:
+        return False
+    return asked.threshold <= 0 if asked is part else asked.threshold > asked.feature.most
+
+
+def needed_parts(formula: Formula) -> list[Formula]:
+    """The conjuncts that can fail. `= 0` and `us.pawns@d4 = 1` each have one that cannot."""
+    return [part for part in conjuncts(formula) if not _always_holds(part)]
 
 
 def comparisons_in(formula: Formula) -> Iterator[AtLeast]:
@@ -222,8 +239,3 @@ def parse_test(text: str, about_piece: bool = False) -> Test:
     except InputError as error:
         raise InputError(f"in the test {text[:100]!r}: {error}") from None
     return Test(text, formula)
-
-
-def parse_questions(texts: Iterable[str]) -> list[AtLeast]:
-    """Parse tests that are known to be single questions."""
-    return [cast(AtLeast, parse_test(text).formula) for text in texts]

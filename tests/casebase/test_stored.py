@@ -69,7 +69,7 @@ def test_a_learned_base_with_themes_scores_as_it_did():
 
 def test_a_learned_base_with_cases_about_one_man_scores_as_it_did():
     evaluator = Evaluator(load_base(STORED / "men"))
-    assert len(evaluator.base.older.men.cases) > 0
+    assert sum(bool(case.man) for case in evaluator.base.cases) == 40
     assert [evaluator.score(chess.Board(fen)) for fen in (ISOLANI, ROOK_ENDING)] == [34, 189]
 
 
@@ -79,10 +79,16 @@ def test_a_base_of_patterns_scores_as_it_did():
     assert find_case(base, "passed-files_none").learned.games == 1
 
 
+def test_a_base_of_induced_patterns_scores_as_it_did():
+    base = load_base(STORED / "induced")
+    assert [Evaluator(base).score(chess.Board(fen)) for fen in (ISOLANI, ROOK_ENDING)] == [16, 194]
+    assert find_case(base, "our-king_e1+their-king_e8").when[1].text == "them.king@e8"
+
+
 def test_the_cases_of_an_older_format_are_still_read():
     cases = run_json("case", "list", "--base", STORED / "men")
     assert len(cases) == load_base(STORED / "men").case_count
-    for name in ("3", next(each["name"] for each in cases if each["name"].startswith("knight"))):
+    for name in ("learned_3", next(each["name"] for each in cases if each["name"].startswith("knight"))):
         shown = run_json("case", "show", name, "--base", STORED / "men")
         assert shown["weights"] and shown["positions"] and shown["support"] > 0
 

@@ -10,10 +10,11 @@ from precedent.casebase.formats.checkpoints import Checkpoint
 from precedent.casebase.formats.zips import array_bytes, parse_array, read_zip, zip_bytes
 from precedent.casebase.loading import load_base
 from precedent.cbr.board.samples import to_board
+from precedent.cbr.codes import TREES
 from precedent.cbr.components import COMPONENTS
 from precedent.cbr.evaluator import Evaluator
-from precedent.cbr.explain.learned_cases import learned_case
-from precedent.cbr.index.compile_patterns import bare_trees
+from precedent.cbr.explain.learned_cases import learned_cases
+from precedent.cbr.index.compile_learned import bare_trees
 from precedent.cbr.learning.parameters import model_of, scores_of
 from precedent.engine.clock import Limits
 from precedent.engine.searcher import Searcher
@@ -65,12 +66,13 @@ def test_the_learner_and_the_kernel_agree(played, learned, name):
     assert abs(fitted - white_scores(Evaluator(base), samples)).max() < 1.5
 
 
-def test_a_learned_case_edited_by_number_keeps_its_name(learned, tmp_path):
+def test_a_learned_case_that_is_edited_keeps_its_name(learned, tmp_path):
     run("init", tmp_path / "mine", "--extends", learned[0])
+    name = max((case.name for case in learned_cases(load_base(learned[0]))), key=len)
     for percentage in (150, 120):
-        run("case", "edit", 1, "--base", tmp_path / "mine", "--set", f"us.pins={percentage}%")
+        run("case", "edit", name, "--base", tmp_path / "mine", "--set", f"us.pins={percentage}%")
     (case,) = load_base(tmp_path / "mine").cases
-    assert case.name == case.replaces == learned_case(load_base(learned[0]), 1).name
+    assert case.name == case.replaces == name and "unknown case" in refusal("case", "show", 1, "--base", learned[0])
     assert [each.amounts for each in case.function.settings if each.terms == COMPONENTS["pins"].span] == [(1.2, 1.2)]
 
 
@@ -83,9 +85,9 @@ def test_a_learned_base_is_listed_shown_and_explained(learned):
     found = run_json("explain", shown["positions"][0], "--base", learned[0], "--case", "our-king_e1", "--nodes", 1)
     assert found["case"]["retrieved"]
     assert sum(line["score"] for line in found["lines"][:-1]) == pytest.approx(found["score"], abs=1.01)
-    trees = {tree["answer"]: tree for tree in run_json("index", "--base", learned[0])["learned"]}
-    kings = {child["cases"][0]: child["share"] for child in trees["Tree our-king"]["children"]}
-    assert trees["Tree our-king"]["share"] == 1 and 0.05 < kings["our-king_e1"] < 0.4
+    trees = {tree["question"]: tree for tree in run_json("index", "--base", learned[0])["learned"]}
+    kings = {child["cases"][0]: child["share"] for child in trees["Where is our king?"]["children"]}
+    assert trees["Where is our king?"]["share"] == 1 and 0.05 < kings["our-king_e1"] < 0.4
 
 
 @pytest.mark.parametrize("steps", [1, 2, 3])
@@ -141,17 +143,23 @@ def test_a_damaged_or_foreign_learned_file_is_refused(learned, tmp_path):
     def told(**changes):
         return cause("about.json", json.dumps(about | changes).encode())
 
-    def with_last(name, field, value):
+    def with_last(name, field, value, place=-1):
         array = parse_array(files[name]).copy()
-        array[field][-1] = value
+        array[field][place] = value
         return cause(name, array_bytes(array))
 
     assert "truncated or damaged" in cause("", whole[:-200])
-    assert "format 5" in told(format=5)
+    assert "format 6" in told(format=6)
+    assert "other questions" in told(questions=["magic", *about["questions"][1:]])
     assert "other components" in told(terms=["magic.wand", *about["terms"][1:]])
     assert "other components" in told(targets=["magic.wand", *about["targets"][1:]])
     assert "nodes.npy has the wrong form" in cause("nodes.npy", files["root.npy"])
-    for change in (("nodes.npy", "parent", 9999), ("nodes.npy", "key", -1), ("settings.npy", "amounts", 30_000)):
+    for change in (
+        ("nodes.npy", "parent", 9999),
+        ("nodes.npy", "answer", -(2**63), TREES),
+        ("nodes.npy", "question", 999),
+        ("settings.npy", "amounts", 30_000),
+    ):
         assert "cases are damaged" in with_last(*change)
     assert "cases are damaged" in with_last("facts.npy", "source", 9999)
     assert "not what its header says" in cause("settings.npy", files["settings.npy"][:-2])
@@ -196,7 +204,7 @@ def test_pruning_keeps_names_and_a_copy_never_counts_twice(played, learned, hand
 def test_refining_keeps_every_case(learned, planted, tmp_path):
     flags = ("--refine", *FEW_GAMES, "--base", learned[0])
     assert "cannot be fewer" in refusal("learn", planted, "--out", tmp_path / "a", *flags, "--cases", 39)
-    assert "older kind" in refusal("learn", planted, "--out", tmp_path / "a", *flags[:-1], STORED / "men")
+    assert "no patterns to refine" in refusal("learn", planted, "--out", tmp_path / "a", *flags[:-1], STORED / "men")
     assert (
         run_json("learn", planted, "--out", tmp_path / "a", *flags, "--cases", 60, "--positions", 9000)["cases"] == 60
     )
@@ -265,4 +273,4 @@ def test_progress_never_passes_its_total(planted, tmp_path, monkeypatch):
 
     monkeypatch.setattr(Meter, "stage", stage)
     run("learn", planted, "--out", tmp_path, *LEARN)
-    assert len(stages) == 3 and all(0.8 * total < sum(amounts) <= total for _, total, amounts in stages)
+    assert len(stages) == 4 and all(0.8 * total < sum(amounts) <= total for _, total, amounts in stages)

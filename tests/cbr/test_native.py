@@ -14,7 +14,6 @@ import numpy as np
 import pytest
 from precedent.cbr.native import (
     F32,
-    I16,
     I32,
     U8,
     Array,
@@ -30,7 +29,6 @@ from precedent.cbr.native import (
 from precedent.cbr.native.cache import remove_stale_folders
 from precedent.cbr.native.memory import as_numpy
 from precedent.cbr.native.primitives import (
-    MASK_ORDER,
     call_back,
     clear,
     clear_words,
@@ -41,7 +39,6 @@ from precedent.cbr.native.primitives import (
     flip,
     greatest,
     highest,
-    intersect,
     items,
     keep_common,
     local,
@@ -50,7 +47,6 @@ from precedent.cbr.native.primitives import (
     multiply_ratios,
     neighbour,
     popcount,
-    popcounts,
     prefetch,
     prefetch_item,
     prefetch_whole,
@@ -78,7 +74,6 @@ class Pair(Struct):
 class Scratch(Struct):
     results: Annotated[Array[int], 10]
     scores: Annotated[Array[I32], 40]
-    shorts: Annotated[Array[Array[I16]], 3, 16]
     octets: Annotated[Array[Array[U8]], 2, 64]
     pairs: Annotated[Array[Pair], 3]
     numbers: Span[int]
@@ -178,26 +173,19 @@ def test_ratios_weigh_both_halves_and_ones_add_nothing():
 
 @struct
 class Sets(Struct):
-    shorts: Annotated[Array[Array[I16]], 3, 16]
     boards: Annotated[Array[Array[int]], 2, 16]
-    eight: Annotated[Array[int], 8]
 
 
 @entry
-def on_sets(sets: Sets, mask: int) -> None:
-    intersect(sets.shorts[0], sets.boards[0], sets.boards[1])
-    popcounts(sets.shorts[1], sets.eight, mask)
+def on_sets(sets: Sets) -> None:
     keep_common(sets.boards[0], sets.boards[1])
 
 
 def test_vectors_of_bitboards():
     sets, chance = allocate(Sets), np.random.default_rng(0)
     boards = np.bitwise_and.reduce(chance.integers(-(1 << 63), 1 << 63, (3, 2, 16)))
-    as_numpy(sets.boards)[:], as_numpy(sets.eight)[:], as_numpy(sets.shorts)[2] = boards, boards[1, :8], 5
-    on_sets(sets, -256)
-    meet = boards[0] & boards[1][np.argsort(MASK_ORDER)] != 0
-    counts = np.tile(np.bitwise_count((boards[1, :8] & -256).view(np.uint64)), 2)
-    assert np.array_equal(as_numpy(sets.shorts), [meet, counts, [5] * 16]) and 0 < meet.sum() < 16
+    as_numpy(sets.boards)[:] = boards
+    on_sets(sets)
     assert np.array_equal(as_numpy(sets.boards)[0], boards[0] & boards[1])
 
 

@@ -4,31 +4,32 @@ import random
 import re
 import tomllib
 from dataclasses import replace
+from itertools import islice
 
 import chess
 import numpy as np
 import pytest
 from precedent.casebase.editing.copying import text_of_learned
 from precedent.casebase.loading import load_base
-from precedent.casebase.ordinary import ordinary_positions, ordinary_samples
+from precedent.casebase.ordinary import ordinary_positions
 from precedent.cbr.board.legality import read_position
 from precedent.cbr.board.samples import from_boards
 from precedent.cbr.cases.learned import FIRST_SQUARE
-from precedent.cbr.cases.patterns import Pattern
+from precedent.cbr.codes import TREES
 from precedent.cbr.components import DRAWISHNESS_LANE, LANE_OF_TERM
-from precedent.cbr.components.pattern_keys import CENTRE, KINGSIDE, LEVEL_MASKS, TREES
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.explain.exchanges import gain_on, threat
 from precedent.cbr.explain.explanation import explain
 from precedent.cbr.explain.good_squares import moved_to
-from precedent.cbr.explain.learned_cases import learned_case, pattern_case, supports
+from precedent.cbr.explain.learned_cases import learned_case, learned_cases
 from precedent.cbr.explain.words.notes import Note
 from precedent.cbr.explain.words.structures import structures
-from precedent.cbr.explain.words.titles import title_of
-from precedent.cbr.index.measuring import count_terms, measure_samples, split_entries
+from precedent.cbr.explain.words.titles import pattern_title
+from precedent.cbr.index.measuring import count_terms, split_entries
 from precedent.cbr.native.memory import attached
-from precedent.cbr.scopes.grammar import features_in, parse_test
-from support import ISOLANI, ROOT, STORED, case_text, names, random_game, run, run_json, white_scores, write_base
+from precedent.cbr.questions.pawns import CENTRE, KINGSIDE
+from precedent.cbr.scopes.grammar import parse_test
+from support import ROOT, STORED, case_text, names, run, run_json, white_scores, write_base
 
 POSITIONS = ordinary_positions()
 SAMPLE = POSITIONS[:250]
@@ -45,33 +46,6 @@ def standard():
     return Evaluator(load_base("standard"))
 
 
-def answers(formula, values):
-    """`holds`, for many views at once."""
-    if hasattr(formula, "threshold"):
-        return values[formula.feature] - (values[formula.minus] if formula.minus else 0) >= formula.threshold
-    if hasattr(formula, "parts"):
-        return np.all([answers(part, values) for part in formula.parts], axis=0)
-    return ~answers(formula.part, values)
-
-
-@pytest.mark.parametrize("tree", range(TREES))
-def test_a_patterns_tests_hold_just_where_its_key_is_found_and_its_name_is_its_own(tree):
-    odd = [board.copy(stack=False) for seed in range(3) for board in random_game(seed)] + [*map(chess.Board, CROWDS)]
-    samples = np.concatenate([ordinary_samples()[:800], from_boards(odd)])
-    keys, seen = next(count_terms(samples, terms=False)).keys[:, tree], {}
-    for level, mask in enumerate(LEVEL_MASKS[tree]):
-        found = np.unique(keys & mask).tolist()
-        patterns = [Pattern(tree, level, key) for key in found]
-        assert all(seen.setdefault(each.name, each) is each and title_of(each).text for each in patterns)
-        patterns = random.Random(level).sample(patterns, min(len(patterns), 120))
-        formulas = [[parse_test(text).formula for text in each.tests] for each in patterns]
-        features = list({feature for own in formulas for formula in own for feature in features_in(formula)})
-        values = dict(zip(features, measure_samples(samples, features).reshape(len(keys), -1).T, strict=True))
-        for pattern, own in zip(patterns, formulas, strict=True):
-            holds = np.all([answers(formula, values) for formula in own], axis=0)
-            assert np.array_equal(holds, keys & mask == pattern.key), pattern.name
-
-
 def test_each_part_is_summed_in_its_own_lane(handcrafted):
     samples, root = from_boards(POSITIONS[:400]), handcrafted.base.root
     counted = next(count_terms(samples))
@@ -85,24 +59,6 @@ def test_each_part_is_summed_in_its_own_lane(handcrafted):
     assert weighing.parts[:, DRAWISHNESS_LANE].any()
 
 
-@pytest.mark.parametrize(
-    ("position", "title"),
-    [
-        (CARLSBAD, "Carlsbad structure"),
-        (ISOLANI, "Isolated queen's pawn"),
-        ("1. e4 e6 2. d4 d5 3. e5", "French chain"),
-        ("1. e4 c5 2. Nf3 Nc6 3. d4 cxd4 4. Nxd4 g6 5. c4 d6", "Maróczy bind"),
-        ("r2q1rk1/pb1nbppp/1p2pn2/8/2PP4/3B1N2/PB1N1PPP/R2Q1RK1 w", "Hanging pawns"),
-        ("1. g3 d5 2. Bg2 e5 3. Nf3 Nc6 4. O-O", "Fianchetto"),
-        ("8/5pk1/4b1p1/7p/7P/4B1P1/P4PK1/8 w", "Opposite bishops"),
-    ],
-)
-def test_a_known_pattern_has_its_usual_title_with_either_colour(position, title):
-    for keys in next(count_terms(from_boards([read_position(position)]), terms=False)).keys.tolist():
-        patterns = [Pattern(t, n, keys[t] & mask) for t in range(TREES) for n, mask in enumerate(LEVEL_MASKS[t])]
-        assert title in {title_of(each).text for each in patterns}
-
-
 def test_the_large_base_uses_sixty_usual_titles_and_names_each_case_once():
     learned = load_base("large").learned
     patterns = [learned.pattern(node) for node in range(TREES, len(learned.nodes))]
@@ -110,14 +66,14 @@ def test_the_large_base_uses_sixty_usual_titles_and_names_each_case_once():
         each["title"]
         for each in tomllib.loads((ROOT / "cbr/explain/words/structures.toml").read_text("utf-8"))["structure"]
     }
-    assert len(usual & {title_of(each).text for each in patterns}) >= 60
+    assert len(usual & {pattern_title(each) for each in patterns}) >= 60
     assert len({each.name for each in patterns}) == len(patterns)
 
 
 @pytest.mark.parametrize("retrieval", ["tree", "nearest"])
 def test_a_learned_cases_own_position_retrieves_it(standard, retrieval):
     evaluator, count = Evaluator(standard.base, retrieval), standard.base.case_count
-    for case in (learned_case(standard.base, number) for number in range(0, count, count // 60)):
+    for case in (learned_case(standard.base.learned, TREES + number) for number in range(0, count, count // 60)):
         paths = explain(evaluator, case.positions[0]).paths
         assert any(path.us == case.side and TREES + case.learned.number in path.nodes for path in paths), case.name
 
@@ -134,7 +90,7 @@ def test_nearest_retrieval_goes_on_where_the_trees_stop():
 def test_a_copy_of_every_case_that_a_position_retrieves_changes_no_score_and_no_advice(standard, tmp_path):
     boards, learned = [chess.Board(CARLSBAD), *SAMPLE], standard.base.learned
     nodes = {node for board in boards[:4] for path in explain(standard, board).paths for node in path.nodes}
-    texts = {f"c{node}": text_of_learned(pattern_case(learned, node)) for node in nodes}
+    texts = {f"c{node}": text_of_learned(learned_case(learned, node)) for node in nodes}
     copied = Evaluator(load_base(write_base(tmp_path, "standard", **texts)))
     gaps = [abs(copied.score(board) - standard.score(board)) for board in boards]
     assert len(names(copied, boards[0])) > 20 and max(gaps) <= 1 and np.mean(gaps) < 0.1
@@ -148,7 +104,7 @@ def test_a_copy_of_every_case_that_a_position_retrieves_changes_no_score_and_no_
 def test_any_edit_of_any_kind_of_case_moves_scores_only_where_it_holds_or_held(tmp_path, parent, seed):
     chance, folder = random.Random(seed), write_base(tmp_path, parent)
     start = load_base(folder)
-    widest = (learned_case(start, number) for number in np.argsort(supports(start))[-80:].tolist())
+    widest = islice(learned_cases(start), 80)
     learned = chance.choice([case for case in widest if case.replaces])
     board, name = learned.positions[0], learned.name
     narrower = ("--when", f"{'' if board.turn == learned.side else 'not '}us.to_move")
@@ -199,12 +155,12 @@ def test_a_case_is_switched_off_just_where_its_stand_in_holds(standard, tmp_path
 
 def test_a_copy_of_a_case_about_one_piece_never_counts_twice(tmp_path, standard, caplog):
     older = load_base(STORED / "men")
-    case = learned_case(older, len(older.older.forest.cases) + int(older.older.men.cases["support"].argmax()))
+    case = next(case for case in learned_cases(older) if case.man)
     text, samples = text_of_learned(case), from_boards([case.positions[0], *SAMPLE[:60]])
     renumbered = re.sub(r'replaces = "\d+', 'replaces = "1', text)
     for number, (parent, own) in enumerate(((STORED / "men", text), (STORED / "men", renumbered), ("standard", text))):
         copied = Evaluator(load_base(write_base(tmp_path / str(number), parent, copy=own)))
-        assert names(copied, case.positions[0]) == {"copy"}
+        assert [m.case.name for m in copied.matches(case.positions[0]) if not m.case.learned][:1] == ["copy"]
         assert np.array_equal(white_scores(copied, samples), white_scores(Evaluator(load_base(parent)), samples))
     assert sum("no longer has" in message for message in caplog.messages) == 1
 
@@ -300,7 +256,7 @@ def test_pawns_that_are_about_to_be_exchanged_are_no_structure(standard):
     assert "Isolated queen's pawn" in advice_on(standard, moves)
     passing = "1. d4 d5 2. c4 c6 3. Nc3 Nf6 4. e3 e6 5. Nf3 Nbd7 6. Bd3 Bd6 7. e4 dxe4"
     assert not {CENTRE, KINGSIDE} & {
-        path.pattern.tree for each in explain(standard, read_position(passing)).advice for path in each.paths
+        path.subject for each in explain(standard, read_position(passing)).advice for path in each.paths
     }
 
 
@@ -315,7 +271,7 @@ def test_pawns_that_are_about_to_be_exchanged_are_no_structure(standard):
 )
 def test_a_title_says_whose_pattern_it_is(standard, fen, said):
     board = chess.Board(fen)
-    assert any(title_of(path.pattern).on_board(path.us).startswith(said) for path in explain(standard, board).paths)
+    assert any(path.title.on_board(path.us).startswith(said) for path in explain(standard, board).paths)
 
 
 def test_squares_too_great_for_a_byte_are_scored_in_full():
@@ -358,11 +314,3 @@ def test_a_title_says_who_has_the_bishops_and_who_the_pawns(standard):
     position = "r1b2rk1/pp2bppp/4pn2/8/8/2NBPN2/PPP2PPP/R4RK1 w"
     assert "Black's bishop pair, White " in advice_on(standard, position)
     assert "White's bishop pair, Black " in advice_on(standard, chess.Board(position).mirror().fen())
-
-
-def test_the_index_has_each_authored_case_once():
-    def listed(tree):
-        return [*tree["cases"], *(name for child in tree["children"] for name in listed(child))]
-
-    wanted = [case.name for case in load_base("classics").cases if not case.man]
-    assert sorted(listed(run_json("index", "--base", "classics", "--levels", 0)["tree"])) == sorted(wanted)

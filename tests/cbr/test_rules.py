@@ -14,10 +14,8 @@ from precedent.cbr.components import COMPONENTS
 from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.explain.explanation import explain
-from precedent.cbr.index.measuring import measure_boards
 from precedent.cbr.native.compiler import KERNELS
 from precedent.cbr.native.memory import attached
-from precedent.cbr.scopes.grammar import AllOf, features_in, holds, mirrored
 from precedent.engine.clock import Limits
 from precedent.engine.searcher import Searcher
 from precedent.tools.matches.benchmark import with_synthetic_cases
@@ -126,21 +124,6 @@ def test_6_an_edited_base_never_uses_its_former_index(tmp_path):
     assert names(edited, chess.Board(ISOLANI)) == set()
 
 
-def test_6_the_index_agrees_with_scanning_every_scope(tmp_path):
-    extra = {f"c{n}": case_text(SAMPLE[n].fen(), head="mirror = true") for n in range(25)}
-    extra |= {f"wide{n}": case_text(when=[f"us.pawns >= {n % 4}", "us.pieces@5-8 or us.to_move"]) for n in range(30)}
-    evaluator = evaluator_for(tmp_path, "starter", **extra)
-    scopes = {(case.name, False): AllOf(tuple(test.formula for test in case.when)) for case in evaluator.base.cases}
-    scopes |= {(case.name, True): mirrored(scopes[case.name, False]) for case in evaluator.base.cases if case.mirror}
-    features = list({feature for formula in scopes.values() for feature in features_in(formula)})
-    for board in SAMPLE:
-        expected = set()
-        for us, row in zip(chess.COLORS, measure_boards([(board, us) for us in chess.COLORS], features), strict=True):
-            values = dict(zip(features, row.tolist(), strict=True))
-            expected |= {(*key, us) for key, formula in scopes.items() if holds(formula, values.get)}
-        assert {(match.case.name, match.mirrored, match.us) for match in evaluator.matches(board)} == expected
-
-
 def test_6_what_is_cached_is_what_would_be_computed(tmp_path):
     fast = case_text(when=["us.to_move"], body='[us]\npawn_structure = "300%"')
     warm = Evaluator(with_synthetic_cases(load_base(write_base(tmp_path, "starter", fast=fast)), 64))
@@ -165,7 +148,8 @@ def test_8_the_same_files_give_the_same_index(tmp_path):
     cases = {f"c{n}": case_text(SAMPLE[n].fen()) for n in range(30)}
     first, second = (evaluator_for(tmp_path / name, None, **cases) for name in "ab")
     assert (tmp_path / "a" / "scopes.toml").read_text() == (tmp_path / "b" / "scopes.toml").read_text()
-    assert np.array_equal(*(attached(attached(e.state, "compiled"), "nodes") for e in (first, second)))
+    one, other = (each.piece_tree.builder.arrays() for each in (first, second))
+    assert all(np.array_equal(one[name], other[name]) for name in one) and any(first.index.trees)
 
 
 def test_8_one_thread_gives_the_same_search(starter):

@@ -143,7 +143,7 @@ def test_a_case_about_one_piece_takes_any_test(mine):
     run("case", "add", "behind", "--base", mine, "--position", "6k1/1r6/8/P7/8/8/8/R3K3 w", *flags)
     changes = {"6k1/1r6/8/P7/8/8/8/R3K3 w": 40, "6k1/1r6/8/P7/8/8/8/2R1K3 w": 0, "6k1/1r6/8/P7/8/8/7P/R3K3 w": 0}
     for fen, worth in changes.items():
-        assert sum(each.worth for each in Evaluator(load_base(mine)).men(chess.Board(fen))) == worth
+        assert sum(each.worth for each in Evaluator(load_base(mine)).piece_matches(chess.Board(fen))) == worth
     assert "next_files" in refusal("case", "edit", "behind", "--base", mine, "--when", "us.pawns@nowhere")
     assert "needs `man`" in refusal("case", "add", "a", "--base", mine, "--position", ISOLANI, "--when", "pawns@front")
 

@@ -3,6 +3,7 @@
 import contextlib
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from ...casebase.loading import complete
 from ...cbr.board.legality import read_position
 from ...cbr.cases.case import Base
 from ...cbr.errors import InputError
-from ...cbr.explain.learned_cases import find_case, is_off, learned_case, supports, switched_off
+from ...cbr.explain.learned_cases import find_case, is_off, learned_cases, switched_off
 from ...cbr.explain.words.material import colour_name
 from ...cbr.scopes.mirroring import words_for
 from ..authoring.copies import copy_of
@@ -89,10 +90,7 @@ def add(name: str, base: str, **flags: Any) -> None:
 def _to_edit(editor: Editor, name: str) -> tuple[str, str]:
     """The name and text of one of the base's own cases, or else of a copy of one beneath."""
     if name not in editor.paths:
-        found = find_case(complete(read_layer(editor.folder)), name)
-        name = found.name
-        if name not in editor.paths:
-            return name, copy_of(found)
+        return name, copy_of(find_case(complete(read_layer(editor.folder)), name))
     return name, editor.text_of(name)
 
 
@@ -169,7 +167,7 @@ def copy(name: str, new_name: str | None, base: str, source: str | None) -> None
     """
     found = find_case(ready_base(source or base, search=False), name)
     with editing(base) as editor:
-        new_name = new_name or found.name
+        new_name = new_name or name
         result = editor.add({new_name: copy_of(found)}, f"copy {name}")
     _announce("Copied it as", result, new_name)
     if new_name != name and any(case.name == name for case in result.cases):
@@ -199,9 +197,8 @@ def redo(base: str, overwrite: bool) -> None:
 def list_cases(base: str, limit: int | None, as_json: bool) -> None:
     """List a base's cases: the authored ones in the order they apply, then the learned. As text, 50 of those."""
     loaded = ready_base(base, search=False)
-    cases, counts = [case for case in loaded.cases if case.positions], supports(loaded)
-    numbers = sorted(range(len(counts)), key=lambda number: -counts[number])
-    cases += [learned_case(loaded, n) for n in numbers[: limit or (None if as_json else _MOST_LEARNED_SHOWN)]]
+    cases = [case for case in loaded.cases if case.has_prototypes]
+    cases += islice(learned_cases(loaded), limit or (None if as_json else _MOST_LEARNED_SHOWN))
     if as_json:
         print_json([case_json(each) for each in cases])
         return
@@ -223,10 +220,10 @@ def list_cases(base: str, limit: int | None, as_json: bool) -> None:
 @case.command()
 @case_argument
 @nearby_base_option
-@click.option("--weights", is_flag=True, help="List every weight of a case about one piece, or of an older format.")
+@click.option("--weights", is_flag=True, help="List every weight of a case about one piece, or of a learned case.")
 @json_option
 def show(name: str, base: str, weights: bool, as_json: bool) -> None:
-    """Show the case NAME in words. A learned case is shown as its file would be, and may be given by its number."""
+    """Show the case NAME in words. A learned case is shown as its file would be."""
     publish(case_report(find_case(ready_base(base, search=False), name), weights), None, as_json)
 
 

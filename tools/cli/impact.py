@@ -9,7 +9,6 @@ import click
 from ...casebase.games.positions import read_sample
 from ...casebase.ordinary import ordinary_positions
 from ...cbr.cases.case import Base, Case
-from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.explain.explanation import explain
 from ...cbr.explain.impact import Impact, measure_impact, without
@@ -57,9 +56,7 @@ def impact(
     boards = read_sample(sample, positions) if sample else ordinary_positions()[:positions]
     loaded = ready_base(base)
     case = find_case(loaded, name)
-    if case.learned:
-        if not case.replaces:
-            raise InputError(f"{case.name} is of an older kind, whose weights mean nothing apart from its fellows'")
+    if case.learned and loaded.learned:
         # Its copy beside a case that switches it off: without the copy, the base is as if it had never been learned.
         case = replace(case, learned=None)
         loaded = replace(loaded, cases=(replace(switched_off(case), name=""), case, *loaded.cases))

@@ -10,11 +10,11 @@ from ...casebase.formats.locations import find_base
 from ...casebase.formats.safe_text import plural
 from ...casebase.induced import scope_cases
 from ...casebase.loading import complete
-from ...casebase.ordinary import ordinary_positions, ordinary_samples
+from ...casebase.ordinary import ordinary_positions
 from ...cbr.cases.case import Base
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
-from ...cbr.explain.tracing import index_tree, learned_trees, shares_governed
+from ...cbr.explain.drawing import draw_index
 from ...cbr.index.overrides import replaced_nodes
 from ..reports.bases import index_report
 from .common import nearby_base_option, print_json, publish, ready_base, report_options, warn
@@ -29,14 +29,11 @@ def _checked(name: str) -> Base:
     return complete(layer, scopes[-1])
 
 
-def _shares(base: Base) -> dict[str, float]:
-    """Find each case's share of the ordinary positions. Every case must also be retrieved by its own."""
-    evaluator, boards = Evaluator(base), ordinary_positions()
-    for case in base.cases:
+def _require_retrieved(evaluator: Evaluator) -> None:
+    for case in (case for case in evaluator.base.cases if case.has_prototypes):
         for board in case.positions:
             if all(match.case is not case for match in evaluator.matches(board)):
                 raise InputError(f"{case.source}: its own position no longer retrieves it; run `index --reinduce`")
-    return shares_governed(base, boards)
 
 
 @click.command()
@@ -44,7 +41,7 @@ def _shares(base: Base) -> dict[str, float]:
 @click.option("--check", is_flag=True, help="Only verify the base, and write nothing.")
 @click.option("--reinduce", is_flag=True, help="Induce every scope afresh. This may move any induced case's borders.")
 @click.option("--accept", is_flag=True, help="Record the present revision of the shipped base that this one extends.")
-@click.option("--levels", type=click.IntRange(0, 12), default=3, help="How far down to show the learned trees.")
+@click.option("--levels", type=click.IntRange(0, 12), default=3, help="How far down to draw the trees.")
 @report_options
 def index(base: str, check: bool, reinduce: bool, accept: bool, levels: int, html: Path | None, as_json: bool) -> None:
     """Rebuild a base's index, and show it with each case's share of ordinary positions."""
@@ -57,14 +54,14 @@ def index(base: str, check: bool, reinduce: bool, accept: bool, levels: int, htm
             if reinduce:
                 editor.apply({}, "reinduce", afresh=True)
     loaded = _checked(base) if check else ready_base(base, search=False)
-    shares, samples = _shares(loaded), ordinary_samples()
+    evaluator = Evaluator(loaded)
+    _require_retrieved(evaluator)
     replacing = {case.name for copies in replaced_nodes(loaded).values() for case in copies}
     for case in loaded.cases:
         if case.replaces and not case.man and case.name not in replacing:
             warn(f"{case.source} replaces {case.replaces}, but {loaded.name} has no such learned case to switch off")
     if not check:
-        report = index_report(loaded, index_tree(loaded, samples), learned_trees(loaded, samples, levels), shares)
-        publish(report, html, as_json)
+        publish(index_report(loaded, draw_index(evaluator, ordinary_positions(), levels)), html, as_json)
     elif as_json:
         print_json({"base": loaded.name, "cases": loaded.case_count, "sound": True})
     else:

@@ -54,15 +54,17 @@ def _start_of(request: _Request) -> tuple[Base, int]:
     layer = read_layer(find_base(request.base or HANDCRAFTED))
     kept = layer.learned if request.refine else None
     if request.refine and not kept:
-        cause = "its cases are of an older kind, which cannot be refined" if layer.older else "has no cases to refine"
-        raise InputError(f"{layer.name}: {cause}; without --refine, its root function is the start of a new base")
+        raise InputError(
+            f"{layer.name}: has no patterns to refine; without --refine, its root function is the start of a new base"
+        )
     if kept and (request.cases or len(kept)) < len(kept):
         raise InputError(
             f"{layer.name}: --refine keeps all its {len(kept):,} learned cases, so --cases cannot be fewer"
         )
     if left_out := layer.case_count - len(kept or ()):
         warn(f"the new base will not have {plural(left_out, 'case')} of {layer.name}{', being authored' * bool(kept)}")
-    return Base(layer.name, layer.root, learned=kept), request.cases or len(kept or ()) or _USUAL_CASES
+    start = Base(layer.name, layer.root, learned=kept, induction=layer.induction)
+    return start, request.cases or len(kept or ()) or _USUAL_CASES
 
 
 def _learn_patterns(request: _Request, meter: Meter) -> Report:

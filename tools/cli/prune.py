@@ -79,7 +79,7 @@ def prune(data: Path | None, base: str, positions: int, named: tuple[str, ...], 
     if (layer.folder / learned.FILE).exists():
         stored = learned.read_learned(layer.folder / learned.FILE, layer.root)
         if not stored.cases:
-            warn(f"the learned cases of {layer.name} are of an older kind, which cannot be pruned")
+            warn(f"the learned cases of {layer.name} are not patterns, and so cannot be pruned")
         elif weak := pruning.prunable_learned(stored.cases, loaded.root, _samples(data or ORDINARY, positions)):
             verdicts += weak
             others[learned.FILE] = learned.learned_bytes(stored.root, pruning.pruned(stored.cases, weak))

@@ -8,7 +8,6 @@ import chess
 from ...cbr.cases.case import Case
 from ...cbr.codes import ADD
 from ...cbr.components import TERMS
-from ...cbr.components.pattern_keys import SQUARE_TREES
 from ...cbr.evaluator import Evaluator
 from ...cbr.explain.evidence import Side
 from ...cbr.explain.explanation import explain
@@ -34,7 +33,7 @@ def belonging(evaluator: Evaluator, board: chess.Board, origin: chess.Square) ->
     if not (piece := board.piece_at(origin)) or piece.piece_type == chess.PAWN:
         return {}
     found, kind, us, named = explain(evaluator, board), piece.piece_type, piece.color, chess.SquareSet()
-    for path in (path for path in found.paths if path.us == us and path.pattern.tree < SQUARE_TREES):
+    for path in (path for path in found.paths if path.us == us and path.places_pieces):
         named |= path.usual(kind)
     for match in found.matches:
         turn, own = (0 if match.us else 56) ^ (7 * match.mirrored), (match.us == us, kind)

@@ -1,8 +1,10 @@
 """Measuring speed: ours, that of other engines, and the share of it that retrieval costs."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import chess
 import chess.engine
@@ -12,14 +14,13 @@ from ...casebase.ordinary import ordinary_positions
 from ...cbr.board.samples import from_boards
 from ...cbr.cases.case import Base
 from ...cbr.cases.functions import Function
-from ...cbr.cases.learned import FACTS, MAY_SET, NO_SOURCE, PER_MILLE, SCALE, SETTING, LearnedCases
-from ...cbr.cases.older import OlderCases
-from ...cbr.codes import MULTIPLY
-from ...cbr.components.pattern_keys import CENTRE, LEVEL_MASKS, TREES
+from ...cbr.cases.learned import FACTS, MAY_SET, NO_SOURCE, PER_MILLE, SCALE, SETTING, LearnedCases, PatternTrees, Route
+from ...cbr.codes import FAST_TREE, MULTIPLY, TREES
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator, Retrieval
-from ...cbr.index.measuring import count_terms
-from ...cbr.learning.growing import common_keys, linked
+from ...cbr.index.measuring import answer_samples
+from ...cbr.questions import QUESTIONS, SUBJECTS
+from ...cbr.questions.pawns import CENTRE
 from ...engine.clock import Limits
 from ...engine.searcher import Searcher
 from ..system.processes import dies_with_us
@@ -100,13 +101,7 @@ def _neutral(base: Base) -> Base:
         man = case.man and replace(case.man, weights=((0, 0),) * len(case.man.weights))
         cases.append(replace(case, function=Function(settings), hints=0, man=man))
     learned = base.learned and replace(base.learned, settings=base.learned.settings[:0])
-    older = base.older and OlderCases(
-        replace(base.older.forest, rows=0 * base.older.forest.rows, cases=base.older.forest.cases.copy()),
-        base.older.men and replace(base.older.men, weights=0 * base.older.men.weights),
-    )
-    if older:
-        older.forest.cases["bonus"] = 0
-    return replace(base, cases=tuple(cases), learned=learned, older=older)
+    return replace(base, cases=tuple(cases), learned=learned)
 
 
 def side_by_side(bases: list[Base], retrieval: Retrieval, limits: Limits, repeats: int) -> list[Speed]:
@@ -130,14 +125,24 @@ def with_synthetic_cases(base: Base, count: int) -> Base:
     """Give the base `count` learned cases with random settings. They are the commonest patterns of ordinary play, and
     once those run out, random centres."""
     samples, chance = from_boards(ordinary_positions()), np.random.default_rng(0)
-    keys = next(count_terms(samples, terms=False)).keys
-    made_up = keys[:1].repeat(count, axis=0)
-    made_up[:, CENTRE] = chance.integers(1 << 56, size=count) & LEVEL_MASKS[CENTRE][-1]
-    trees = linked(common_keys(np.concatenate([keys, keys, made_up]), count, 1))[0]
+    questions, counts = list(QUESTIONS.values()), Counter[Route]()
+    answers = answer_samples(samples, questions)
+    for tree, subject in enumerate(SUBJECTS[:FAST_TREE]):
+        numbers = [number for number, question in enumerate(questions) if question.subject is subject][:3]
+        rows = answers[:, numbers].tolist() * 2
+        if subject is CENTRE:
+            masks = [questions[number].feature.mask for number in numbers]
+            rows += (chance.integers(1 << 56, size=(count, 1)) & masks).tolist()
+        for row in rows:
+            route = (tree, *chain.from_iterable(zip(numbers, row, strict=True)))
+            counts.update(route[:length] for length in range(3, len(route) + 1, 2))
+    # No pattern is more common than its parent, and a tie goes to the more general, so each has its parent.
+    trees, _ = PatternTrees.of_routes(questions, sorted(counts, key=lambda route: (-counts[route], len(route)))[:count])
     allowed = MAY_SET[trees.trees[TREES:]]
+    allowed[:, SCALE] = False
     cases, targets = np.nonzero(allowed & (chance.integers(_SYNTHETIC_ODDS, size=allowed.shape, dtype=np.uint8) == 0))
     settings, facts = np.zeros(len(cases), SETTING), np.zeros(len(allowed), FACTS)
     settings["case"], settings["target"] = TREES + cases, targets
     settings["amounts"] = (chance.integers(-8, 9, len(cases)) + PER_MILLE * (targets <= SCALE))[:, None]
     facts["source"], facts["position"] = NO_SOURCE, chance.choice(samples, len(facts))
-    return replace(base, learned=LearnedCases(trees.nodes, settings, facts), older=None)
+    return replace(base, learned=LearnedCases(trees.questions, trees.nodes, settings, facts))

@@ -13,8 +13,8 @@ from ...cbr.cases.case import Base, Case
 from ...cbr.codes import ADD
 from ...cbr.components import TERMS
 from ...cbr.components.piece_terms import terms_of
+from ...cbr.explain.drawing import Drawing, Subtree
 from ...cbr.explain.neighbours import Neighbour
-from ...cbr.explain.tracing import Subtree
 from ...cbr.explain.words.functions import SPAN_NAMES
 from ...cbr.explain.words.material import colour_name
 from ...cbr.scopes.mirroring import words_for
@@ -50,7 +50,17 @@ def case_report(case: Case, with_weights: bool = False) -> Report:
     tables, listing = [], ""
     if case.learned and not case.man:
         added = {TERMS[each.terms[0]].name: each.amounts for each in case.function.settings if each.action == ADD}
-        data |= {"bonus": case.function.bonus, "weights": added, "file": (listing := text_of_learned(case))}
+        if table := case.function.table:
+            added = {
+                term.name: pair
+                for term, pair in zip(TERMS, table.weights.astype(float).round(2).tolist(), strict=True)
+                if any(pair)
+            }
+        data |= {
+            "bonus": table.constant if table else case.function.bonus,
+            "weights": added,
+            "file": (listing := text_of_learned(case)),
+        }
         ratios = {SPAN_NAMES[each.terms]: each.amounts[0] for each in case.function.settings if each.action != ADD}
         data["emphasis"] = {name: round(100 * ratio - 100, 1) for name, ratio in ratios.items()}
         effects, rows = [], [(name, *change) for name, change in added.items() if with_weights]
@@ -103,25 +113,33 @@ def neighbours_report(base: Base, neighbours: list[Neighbour]) -> Report:
 
 
 def _outline(subtree: Subtree) -> Outline:
-    ending = ", ".join([*subtree.cases, *[f"{plural(subtree.hidden, 'more case')} beneath"] * bool(subtree.hidden)])
-    text = f"{subtree.answer} ({subtree.share:.1%})" + f": {ending}" * bool(ending)
-    return Outline(text, [_outline(child) for child in subtree.children])
+    names = ", ".join([*subtree.cases, *[plural(subtree.hidden, "more case")] * bool(subtree.hidden)])
+    text = subtree.answer + ("" if subtree.share is None else f" ({subtree.share:.1%})") + f": {names}" * bool(names)
+    children = [_outline(child) for child in subtree.children]
+    return Outline(f"{text}. {subtree.question}".strip(), children)
 
 
-def index_report(base: Base, index: Subtree, learned: list[Subtree], shares: dict[str, float]) -> Report:
-    summary = [f"{base.name} has {plural(len(shares), 'authored case')}, under an index of depth {index.depth}."]
-    data: dict[str, Any] = {"base": base.name, "cases": base.case_count, "depth": index.depth, "shares": shares}
+def index_report(base: Base, drawing: Drawing) -> Report:
+    shares, summary = drawing.shares, [f"{base.name} has {plural(len(drawing.shares), 'authored case')}."]
+    data: dict[str, Any] = {"base": base.name, "cases": base.case_count, "depth": drawing.depth, "shares": shares}
+    if drawing.authored:
+        summary.append(
+            f"They are found through {plural(len(drawing.authored), 'tree')}, the deepest of which asks "
+            f"{plural(max(drawing.depth, 1), 'question')}. On average, they leave {drawing.tested:.1f} cases to be "
+            "tested for each side of a position. Where a branch stops, it lists the cases that its tree asks about and "
+            "has not ruled out."
+        )
     if base.learned:
         depths = base.learned.depths[base.learned.depths >= 0] + 1
-        sizes = f"{plural(len(depths), 'learned case')} lie in {plural(len(learned), 'tree')} of patterns"
+        sizes = f"{plural(len(depths), 'learned case')} lie in {plural(len(drawing.learned), 'tree')} of patterns"
         summary.append(f"Its {sizes}, at a depth of {depths.mean():.1f} on average and {depths.max()} at most.")
         data["learned_depth"] = int(depths.max())
-    if base.older:
-        summary.append(
-            f"Its {plural(len(base.older), 'learned case')} are of an older kind, whose trees are not drawn."
-        )
-    summary.append("Percentages are of ordinary positions. Squares are named as if we were White.")
-    data |= {"tree": asdict(index), "learned": [asdict(subtree) for subtree in learned]}
+    summary.append(
+        "Each question is shown with its commonest answers. Percentages are of ordinary positions, and squares are "
+        "named as if we were White."
+    )
+    data["tree"] = asdict(Subtree("Authored cases", 1, children=tuple(drawing.authored)))
+    data |= {"tested": drawing.tested, "learned": [asdict(subtree) for subtree in drawing.learned]}
     ranked = sorted(shares.items(), key=lambda each: -each[1])
     table = ReportTable(
         "Share of ordinary positions", ("Case", "Governs"), [(name, f"{share:.1%}") for name, share in ranked]
@@ -129,5 +147,5 @@ def index_report(base: Base, index: Subtree, learned: list[Subtree], shares: dic
     bars = [
         Bars("The widest cases", ["Per cent of ordinary positions"], [(n, [100 * s]) for n, s in ranked[:_MOST_BARS]])
     ]
-    outlines = [_outline(subtree) for subtree in [index] * bool(shares) + learned]
+    outlines = [_outline(subtree) for subtree in drawing.authored + drawing.learned]
     return Report(f"The index of {base.name}", summary, data, [table], outlines=outlines, bars=bars if shares else [])

@@ -12,7 +12,7 @@ from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.explain.explanation import Breakdown, explain
 from ...cbr.explain.learned_cases import is_off
-from ...cbr.explain.tracing import index_answers, misses
+from ...cbr.explain.tracing import misses, routes_to
 from ...cbr.explain.words.material import colour_name, men_of
 from ...cbr.explain.words.structures import phase_of
 from ...cbr.scopes.features import ENDING_PHASE
@@ -137,13 +137,16 @@ def explanation_report(
 ) -> Report:
     board, (summary, more) = line.start, account(evaluator, line, archive)
     found, baseline, name = explain(evaluator, board), explain(handcrafted, board), evaluator.base.name
-    answers = index_answers(evaluator.base, board) if evaluator.retrieval == "tree" and evaluator.base.cases else {}
+    routes = list(routes_to(evaluator, board, found))
     outlines = case_outlines(found, full, _MOST_IN_BRIEF * (not any(each["tactic"] for each in more["reasons"])))
-    for us, words in (each for each in answers.items() if each[1]):
-        title = f"The index's tests that it passes, with {colour_name(us)} as us"
-        outlines.append(Outline(title, [Outline("; ".join(words) + ".")], folded=True, page_only=not full))
+    if led := [Outline(f"{case} (for {colour_name(us)})", list(map(Outline, steps))) for case, us, steps in routes]:
+        outlines.append(Outline("The questions that led to each case", led, folded=True, page_only=not full))
     data = {"fen": board.fen(), **explanation_json(found), "handcrafted": explanation_json(baseline), **more}
-    data["answers"] = {chess.COLOR_NAMES[us]: words for us, words in answers.items()}
+    data["routes"] = [{"case": case, "us": chess.COLOR_NAMES[us], "steps": steps} for case, us, steps in routes]
+    data["answers"] = {
+        chess.COLOR_NAMES[side]: list(dict.fromkeys(step for _, us, steps in routes if us == side for step in steps))
+        for side in chess.COLORS
+    }
     data["search_score"] = line.for_white
     if full:
         summary.append(f"As it stands, {name} gives White {found.score:+d}, and handcrafted {baseline.score:+d}.")
@@ -261,7 +264,6 @@ def add_verdict_on(report: Report, evaluator: Evaluator, board: chess.Board, cas
         )
         for miss in failures
     ]
-    retrieved |= bool(case.learned and evaluator.base.older and not case.man and not failures[0].failed)
     if retrieved and is_off(case):
         verdict, outlines = "holds here, but is switched off", []
     elif stand_in:

@@ -35,11 +35,10 @@ def warm_up() -> None:
     from ...cbr.board.position import refresh
     from ...cbr.kernel.batches import measure_batch
     from ...cbr.kernel.evaluation import evaluate, evaluate_afresh
-    from ...cbr.kernel.piece_traces import trace_men
     from ...cbr.native.compiler import load
     from ...engine.kernel.alphabeta import search
 
-    load(refresh, make_move, list_legal_moves, measure_batch, evaluate, evaluate_afresh, trace_men, search)
+    load(refresh, make_move, list_legal_moves, measure_batch, evaluate, evaluate_afresh, search)
     if not is_warm():
         remove_stale_folders(cache_folder())
         _mark().touch()

@@ -15,16 +15,16 @@ from ...casebase.games.archive.records import citation_of, samples_of
 from ...cbr.cases.case import Base
 from ...cbr.cases.learned import LearnedCases
 from ...cbr.errors import InputError
-from ...cbr.index.compile_patterns import bare_trees
+from ...cbr.index.compile_learned import bare_trees
 from ...cbr.learning.illustrating import Illustrator
 from ...cbr.learning.learner import Learner, Recipe, require_enough
 from ...cbr.learning.losses import Array, expected_score, targets
 from ...cbr.learning.parameters import model_of, new_model, scores_of
-from ...cbr.learning.streaming import Progress, Samples, Shards, Stream, Thinned, held_out
+from ...cbr.learning.streaming import Progress, Samples, Shards, Stream, Thinned, held_out, spread
 from ...cbr.learning.tuning import Fit, Tuner
 
 MOST_IN_MEMORY = 6_000_000  # positions
-_MOST_TO_GROW_ON = 2_000_000
+_MOST_TO_GROW_ON = 1_000_000
 _WORK_A_CHECKPOINT = 20  # times as long as the last took to write
 
 
@@ -59,7 +59,7 @@ def _illustrated(cases: LearnedCases, parts: Sequence[Path], progress: Progress)
 def _losses(root: Array, cases: LearnedCases, first_root: Array, samples: Samples, share: float) -> tuple[float, float]:
     own, plain = (
         float(np.square(expected_score(scores_of(model, bare_trees(cases), samples)) - targets(samples, share)).mean())
-        for model in (model_of(cases, root), new_model(cases, first_root))
+        for model in (model_of(cases, root), new_model(cases.nodes["parent"], first_root))
     )
     return own, plain
 
@@ -69,13 +69,14 @@ def learn_base(
 ) -> Outcome:
     """The cases of `start` are kept, and fitted again. `archive` is the parts of one, whose games illustrate them."""
     samples, total = Thinned(dataset, MOST_IN_MEMORY).whole(), sum(dataset.sizes)
-    training, testing = samples[~held_out(samples)], samples[held_out(samples)]
-    require_enough(total * len(training) // len(samples), recipe.cases)
-    training = training[:: len(training) // _MOST_TO_GROW_ON + 1].copy()
+    testing = samples[held_out(samples)]
+    require_enough(total - total * len(testing) // len(samples), recipe.cases)
+    training = spread(dataset, _MOST_TO_GROW_ON, recipe.seed)
     inherited = (start.learned.nodes, start.learned.settings) if start.learned else ()
-    checkpoint = Checkpoint(folder, ("patterns", dataset.sizes, vars(recipe)), training, start.root, *inherited)
-    learner = Learner(Stream(dataset, recipe.seed), training, total, start.root, start.learned, recipe)
-    if saved := _resumed(checkpoint):
+    job = ("induced", dataset.sizes, vars(recipe), repr(start.induction))
+    saved = _resumed(checkpoint := Checkpoint(folder, job, training, start.root, *inherited))
+    learner = Learner(Stream(dataset, recipe.seed), training, total, start, recipe, progress)
+    if saved:
         learner.resume(saved)
     del saved
     due = 0.0

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ...casebase.formats.folders import stamp
-from ...casebase.ordinary import ordinary_positions, ordinary_samples
+from ...casebase.ordinary import ordinary_positions
 from ...cbr.cases.case import Base
-from ...cbr.explain.learned_cases import find_case, learned_case
-from ...cbr.explain.tracing import index_tree, learned_trees, shares_governed
+from ...cbr.evaluator import Evaluator
+from ...cbr.explain.drawing import draw_index
+from ...cbr.explain.learned_cases import find_case, learned_cases
 from ...cbr.index.measuring import holds_in
 from ...cbr.scopes.grammar import formula_of
 from ..reports.bases import case_report, index_report
@@ -26,13 +27,12 @@ _LISTING = threading.Lock()
 @functools.lru_cache(maxsize=1)
 def _catalogue(base: Base) -> tuple[list[tuple[str, str]], Iterator[tuple[str, str]]]:
     """The entries made so far, and the rest. Putting 50,000 cases into words takes seconds, so it is done as needed."""
-    learned = (learned_case(base, number) for number in range(len(base.learned or base.older or ())))
     authored = [
         (case.name, " ".join(filter(None, (case.title, case.note, case.origin))))
         for case in base.cases
-        if case.positions
+        if case.has_prototypes
     ]
-    return authored, ((case.name, case.title) for case in learned)
+    return authored, ((case.name, case.title) for case in learned_cases(base))
 
 
 def _entries(base: Base) -> Iterator[tuple[str, str]]:
@@ -69,10 +69,8 @@ def case(request: Request) -> Answer:
 
 
 def index(request: Request) -> Answer:
-    base, samples = request.shared.base, ordinary_samples()
-    report = index_report(
-        base, index_tree(base, samples), learned_trees(base, samples, 3), shares_governed(base, ordinary_positions())
-    )
+    base = request.shared.base
+    report = index_report(base, draw_index(Evaluator(base), ordinary_positions(), 3))
     return {"html": {"case": to_html(report, "report_body.html")}}
 
 

@@ -74,7 +74,7 @@ def _where(squares: int, region: str) -> str:
     return " ".join(filter(None, (places_words(squares), words)))
 
 
-def _amount(low: int | None, high: int | None, spelled: bool = False) -> str:
+def amount_words(low: int | None, high: int | None, spelled: bool = False) -> str:
     def say(number: int | None) -> str:
         return NUMBERS[number] if spelled and number is not None and 0 <= number < len(NUMBERS) else str(number)
 
@@ -100,7 +100,7 @@ def _target(squares: int, region: str) -> str:
     return f"{owner or 'the'} {noun} {places_words(squares)}".rstrip()
 
 
-def _quantity(feature: Feature) -> str:
+def quantity_words(feature: Feature) -> str:
     """Name what a feature measures, as in `our king's distance from their knight`."""
     name, squares, region = split_feature(feature)
     whose, bare = _whose(name)
@@ -115,16 +115,16 @@ def _comparison(condition: Condition, minus: Feature) -> str:
     ours, theirs, low, high = feature_text(condition.feature), feature_text(minus), condition.low, condition.high
     name, squares, region = split_feature(condition.feature)
     if ours.removeprefix("us.") != theirs.removeprefix("them.") or condition.feature.method == STEPS:
-        return f"{_quantity(condition.feature)}, less {_quantity(minus)}, is {_amount(low, high)}"
+        return f"{quantity_words(condition.feature)}, less {quantity_words(minus)}, is {amount_words(low, high)}"
     noun = f"{_noun(name)} {_where(squares, region)}".rstrip()
     plain = {(0, 0): "level", (1, None): "ahead", (None, -1): "behind", (0, None): "not behind"}
     if words := (plain | {(None, 0): "not ahead"}).get((low, high)):
         return f"we are {words} in {noun}"
     if low is not None and low < 0 and (high is None or high < 0):
-        return f"we are {_amount(high and -high, -low)} down in {noun}"
+        return f"we are {amount_words(high and -high, -low)} down in {noun}"
     if low is None and high is not None and high < 0:
         return f"we are at least {-high} down in {noun}"
-    return f"we are {_amount(low, high)} up in {noun}"
+    return f"we are {amount_words(low, high)} up in {noun}"
 
 
 def _distance_words(condition: Condition) -> str:
@@ -135,8 +135,8 @@ def _distance_words(condition: Condition) -> str:
         beside = "next to" if region.endswith(("pawns", "king")) else "on or next to"
         return f"{piece} is {beside if high else 'on'} {target}"
     if not low:
-        return f"{piece} is within {_amount(high, high, spelled=True)} squares of {target}"
-    return f"{piece} is {_amount(low, high, spelled=True)} square{'s' * ((high or low) > 1)} from {target}"
+        return f"{piece} is within {amount_words(high, high, spelled=True)} squares of {target}"
+    return f"{piece} is {amount_words(low, high, spelled=True)} square{'s' * ((high or low) > 1)} from {target}"
 
 
 def _cut_off_words(whose: str, low: int | None, high: int | None) -> str:
@@ -144,7 +144,7 @@ def _cut_off_words(whose: str, low: int | None, high: int | None) -> str:
         return f"{whose} king is not cut off" + (
             f" by more than {NUMBERS[min(high, 10)]} file{'s' * (high > 1)}" if high else ""
         )
-    return f"{whose} king is cut off by {_amount(low, high, spelled=True)} file{'s' * ((high or low) > 1)}"
+    return f"{whose} king is cut off by {amount_words(low, high, spelled=True)} file{'s' * ((high or low) > 1)}"
 
 
 def condition_words(condition: Condition) -> str:
@@ -155,14 +155,14 @@ def condition_words(condition: Condition) -> str:
     if whose and bare == "pawns" and not region and 1 < squares.bit_count() == condition.low:
         return f"{'we' if whose == 'our' else 'they'} have {bare} on {squares_words(chess.SquareSet(squares))}"
     if name == "phase":
-        amount = f"the phase is {_amount(condition.low, condition.high)} of 24"
+        amount = f"the phase is {amount_words(condition.low, condition.high)} of 24"
         return _STAGES.get((condition.low, condition.high), amount)
     if name in _FACTS:
         return _FACTS[name][some]
     if whose and condition.feature.method == STEPS:
         return _distance_words(condition)
     if pattern := _MEASURES.get(bare):
-        return f"{pattern.format(whose)} {_amount(condition.low, condition.high)}"
+        return f"{pattern.format(whose)} {amount_words(condition.low, condition.high)}"
     if bare == "king_cut_off":
         return _cut_off_words(whose, condition.low, condition.high)
     if bare == "majority_pawns" and (condition.low, condition.high) in ((1, None), (None, 0), (0, 0)):
@@ -178,7 +178,7 @@ def condition_words(condition: Condition) -> str:
     amount = (
         "a"
         if low == 1 and (condition.high is None or condition.feature.most == 1)
-        else _amount(low, condition.high, spelled=True)
+        else amount_words(low, condition.high, spelled=True)
     )
     if amount in ("a", "one", "at most one") or condition.feature.most == 1:
         noun = "man" if noun == "men" else noun.removesuffix("s")

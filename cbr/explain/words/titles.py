@@ -6,12 +6,17 @@ from dataclasses import dataclass, replace
 
 import chess
 
-from ...cases.patterns import Material, Pattern, Pawns
-from ...components import pattern_keys as trees
-from ...components.pattern_keys import MOST_LEAD, MOST_PAWNS_AHEAD
+from ...cases.patterns import Pattern
+from ...questions.counts import TurnAnswer
+from ...questions.kings import OUR_KING, THEIR_KING, KingAnswer
+from ...questions.material import MOST_LEAD, MOST_PAWNS_AHEAD, LeadAnswer, Material, MaterialAnswer
+from ...questions.passed_pawns import PassedAnswer
+from ...questions.pawns import CENTRE, QUEENSIDE, Pawns, PawnsAnswer
+from ...questions.question import Answer
 from ...scopes.mirroring import words_for
 from .material import NUMBERS, colour_name, listed
 from .notes import NO_NOTE, Note
+from .questions import statement_words
 from .structures import Structure, demands, structures
 
 _IN_TOUCH = 2  # ranks
@@ -65,12 +70,12 @@ def _with_king_on(king: chess.Square | None) -> list[Structure]:
     return [each for each in structures() if square in (each.king.split() or [""])]
 
 
-def _named_structure(pattern: Pattern) -> Title | None:
-    pawns, b_pawns, king = pattern.pawns, pattern.b_pawns or (None, None), pattern.king
+def _named_structure(answer: PawnsAnswer) -> Title | None:
+    pawns, b_pawns, king = answer.pawns, answer.b_pawns or (None, None), None
     views = [(pawns, b_pawns, True), ([each and each.turned() for each in pawns[::-1]], b_pawns[::-1], False)]
-    if king is not None:
-        theirs = pattern.tree == trees.THEIR_KING
-        views, king = [views[theirs]], king ^ (56 * theirs)
+    if isinstance(answer, KingAnswer):
+        theirs = not answer.is_ours
+        views, king = [views[theirs]], answer.king ^ (56 * theirs)
     for structure in _with_king_on(king):
         for (own, other), (own_b, other_b), is_ours in views:
             if _shows(own, own_b, structure.ours) and _shows(other, other_b, structure.theirs):
@@ -90,22 +95,23 @@ def _file_words(files: int, noun: str = "file") -> str:
     return f"{listed(f'{name}-' for name in names)}{noun}{'s' * (len(names) > 1)}"
 
 
-def _pawn_words(pattern: Pattern) -> str:
-    ours, theirs = pattern.pawns
+def _pawn_words(answer: PawnsAnswer) -> str:
+    ours, theirs = answer.pawns
     assert ours and theirs
     if not ours.squares | theirs.squares:
         return f"No pawns on the {_file_words(ours.files)}"
-    where = {trees.CENTRE: "Centre ", trees.QUEENSIDE: "Queenside ", trees.KINGSIDE: "Kingside "}[pattern.tree]
-    if pattern.tree == trees.CENTRE and (ours.squares | theirs.squares) & ~(_CENTRAL * chess.BB_FILE_A):
+    subject = answer.question.subject
+    where = "Centre " if subject is CENTRE else "Queenside " if subject is QUEENSIDE else "Kingside "
+    if subject is CENTRE and (ours.squares | theirs.squares) & ~(_CENTRAL * chess.BB_FILE_A):
         where = ""
     more, fewer = sorted((ours.squares, theirs.squares), key=lambda squares: not squares)
     against = f" against {_on(fewer)}" if fewer else ", unopposed"
     return f"{where}pawn{'s' * (more.bit_count() > 1)} on {_on(more)}{against}".capitalize()
 
 
-def _king_words(pattern: Pattern, king: chess.Square) -> str:
-    own, enemy = pattern.pawns[:: 1 if pattern.tree == trees.OUR_KING else -1]
-    words = f"King on {chess.square_name(king)}"
+def _king_words(answer: KingAnswer) -> str:
+    own, enemy = answer.pawns[:: 1 if answer.is_ours else -1]
+    words = f"King on {chess.square_name(answer.king)}"
     words += "" if not own else f" with {_on(own.squares)}" if own.squares else " with no pawn cover"
     return words + (f", facing {_on(enemy.squares)}" if enemy and enemy.squares else "")
 
@@ -197,11 +203,11 @@ def _lead_words(lead: int, most: int) -> str:
     return f"{'a pawn' if abs(lead) == 1 else f'{NUMBERS[abs(lead)]} pawns'}{' or more' * (abs(lead) == most)}"
 
 
-def _of_material(pattern: Pattern) -> Title:
-    (ours, theirs), lead = pattern.armies, pattern.lead
+def _of_material(answer: MaterialAnswer) -> Title:
+    (ours, theirs), lead = answer.armies, answer.pawns_ahead
     words = [_army_words(army) for army in (ours, theirs)]
     plain = f"{words[0]} each" if words[0] == words[1] else " against ".join(words)
-    title = None if ours.minors is None else _material_title(ours, theirs, pattern.opposite_bishops)
+    title = None if ours.minors is None else _material_title(ours, theirs, answer.opposite_bishops)
     is_rook_ending = ours.rooks and theirs.rooks and ours.minors is not None and not (ours.queens or theirs.queens)
     title = title or Title(plain[0].upper() + plain[1:], _WITH_ROOKS if is_rook_ending else NO_NOTE)
     if ours.pawns is not None and theirs.pawns is not None:
@@ -215,14 +221,14 @@ def _of_material(pattern: Pattern) -> Title:
     return replace(title, pawns=f"{_lead_words(lead, MOST_PAWNS_AHEAD)} up", leads=lead > 0) if lead else title
 
 
-def _of_passers(pattern: Pattern) -> Title:
-    files, theirs = pattern.passed_files
-    where = _on(pattern.passed_pawns) if pattern.level else f"the {_file_words(files)}"
+def _of_passers(answer: PassedAnswer) -> Title:
+    files, theirs = answer.files
+    where = _on(answer.squares) if answer.squares else f"the {_file_words(files)}"
     against = f", against one{' or more' * (theirs.bit_count() > 1)} on the {_file_words(theirs)}" if theirs else ""
     if not files:
         return Title(f"Against a passed pawn on the {_file_words(theirs)}" if theirs else "No passed pawn")
     neighbours = files & (files << 1)
-    ranks = [square >> 3 for square in chess.scan_forward(pattern.passed_pawns)] or [0]
+    ranks = [square >> 3 for square in chess.scan_forward(answer.squares)] or [0]
     if neighbours and ranks[-1] - ranks[0] > _IN_TOUCH:
         name, note = "Passed pawns", "Bring up the one behind, so that they can guard each other."
     elif neighbours and neighbours.bit_count() == files.bit_count() - 1:
@@ -239,18 +245,33 @@ def _of_passers(pattern: Pattern) -> Title:
     return Title(f"{name} on {where}{against}", Note(note, ("not queens or us.passed_pawns@4-7",)), True, True)
 
 
-def title_of(pattern: Pattern) -> Title:
-    """Name a pattern, with the squares of the board on which we are White."""
-    if pattern.tree == trees.MATERIAL:
-        return _of_material(pattern)
-    if pattern.tree == trees.PASSERS:
-        return _of_passers(pattern)
-    if pattern.tree == trees.TURN:
-        return Title("Our move" if pattern.key else "Their move")
-    if (lead := pattern.lead) is not None:
-        words = f"{_lead_words(lead, MOST_LEAD)} {'up' if lead > 0 else 'down'}".capitalize()
-        return Title(words if lead else "Level material")
-    if (king := pattern.king) is None:
-        return _named_structure(pattern) or Title(_pawn_words(pattern))
-    title = _named_structure(pattern) or Title(_king_words(pattern, king))
-    return replace(title, ours=pattern.tree == trees.OUR_KING, is_possessive=True)
+def _phase_words(answer: LeadAnswer) -> str:
+    return "in phases {} to {}".format(*answer.phases) if answer.phases else ""
+
+
+def title_of(answer: Answer) -> Title:
+    """Name an answer, with the squares of the board on which we are White."""
+    match answer:
+        case MaterialAnswer():
+            return _of_material(answer)
+        case PassedAnswer():
+            return _of_passers(answer)
+        case TurnAnswer():
+            return Title("Our move" if answer.value else "Their move")
+        case LeadAnswer(lead=lead):
+            words = f"{_lead_words(lead, MOST_LEAD)} {'up' if lead > 0 else 'down'}".capitalize()
+            return Title(words if lead else "Level material", pawns=_phase_words(answer))
+        case KingAnswer():
+            title = _named_structure(answer) or Title(_king_words(answer))
+            return replace(title, ours=answer.is_ours, is_possessive=True)
+        case PawnsAnswer():
+            return _named_structure(answer) or Title(_pawn_words(answer))
+    return Title(statement_words(answer).capitalize())
+
+
+def pattern_title(pattern: Pattern) -> str:
+    """Join the titles of its answers. Where there are several, a king's says whose it is."""
+    if len(pattern.answers) == 1:
+        return title_of(pattern.answers[0]).text
+    owners = {OUR_KING: " (ours)", THEIR_KING: " (theirs)", None: ""}
+    return ". ".join(title_of(each).text + owners.get(each.question.subject, "") for each in pattern.answers)

@@ -1,12 +1,12 @@
 """Learned cases in play: walking the trees of patterns, and applying the functions found.
 
-The walk happens only when the pawn hash misses. A case's function already includes those of the cases above it, so a
-position costs one vector of ratios from each tree, and one look-up in each for a piece.
+The slow trees are walked only when the pawn hash misses. A case's function already includes those of the cases above
+it, so a position costs one vector of ratios from each tree, and one look-up in each for a piece.
 """
 
 from ..board.squares import KING, KNIGHT
+from ..codes import FAST_TREE, SQUARE_TREES
 from ..components.accumulator import UNIT, pack, taper
-from ..components.pattern_keys import MASKS, MATERIAL, MAX_LEVELS, SQUARE_TREES, TURN, fill_keys
 from ..components.view import View, king_of
 from ..native import inline, kernel
 from ..native.primitives import (
@@ -14,71 +14,56 @@ from ..native.primitives import (
     lowest,
     multiply,
     multiply_ratios,
-    popcount,
     prefetch,
     prefetch_whole,
     shift_down,
     without_lowest,
 )
-from .arrays import CARRY, RATIO_UNIT, CompiledBase, FastRatios, PatternNode, SlowRatios
+from ..questions import fill_readings
+from .arrays import CARRY, RATIO_UNIT, FastRatios, SlowRatios
 from .state import NO_FUNCTION, SCRAMBLE, WALK_BITS, EvalState, PawnEntry, Walk
+from .walk import answer_to, walk
 
 MAX_SCALE = 10 * RATIO_UNIT
 
 
-@inline
-def _child_with(compiled: CompiledBase, node: PatternNode, key: int) -> int:
-    """Return the node's child that has this key, or -1."""
-    low, high = node.first_child, node.stop_child
-    while high - low > 1:
-        middle = (low + high) >> 1
-        low, high = (middle, high) if compiled.patterns[middle].key <= key else (low, middle)
-    return low if low < high and compiled.patterns[low].key == key else -1
-
-
-@inline
-def _nearest_child(compiled: CompiledBase, node: PatternNode, key: int) -> int:
-    least, nearest = 65, -1
-    for child in range(node.first_child, node.stop_child):
-        if popcount(compiled.patterns[child].key ^ key) < least:
-            least, nearest = popcount(compiled.patterns[child].key ^ key), child
-    return nearest
-
-
 @kernel
-def _walk(compiled: CompiledBase, tree: int, key: int) -> int:
-    case = tree
-    for level in range(MAX_LEVELS):
-        node, pattern = compiled.patterns[case], key & MASKS[tree][level]
-        child = _nearest_child(compiled, node, pattern) if compiled.nearest else _child_with(compiled, node, pattern)
-        if child < 0:
-            break
-        case = child
-    return case
+def _remember_walk(state: EvalState, view: View, tree: int, recent: Walk) -> None:
+    case = walk(state.compiled.learned, view, tree)
+    recent.case, recent.bonus = case + 1, state.compiled.pattern_totals[case].bonus
 
 
 @inline
-def walk_for(state: EvalState, tree: int, key: int) -> Walk:
-    """Walk to the deepest case that holds, or stay at the tree's root if none does. A search meets few keys, so recent
-    walks are kept."""
-    walk = state.walks[(tree << WALK_BITS) + shift_down(multiply(key, SCRAMBLE), 64 - WALK_BITS)]
-    if (walk.key != key) | (walk.case == 0):
-        case = _walk(state.compiled, tree, key)
-        walk.key, walk.case, walk.bonus = key, case + 1, state.compiled.patterns[case].bonus
-    return walk
+def walk_for(state: EvalState, view: View, tree: int) -> Walk:
+    """Walk to the deepest case that holds, or stay at the tree's root if none does.
+
+    A search meets few different patterns, so recent walks are kept under a hash of all that the tree can ask.
+    """
+    compiled, key = state.compiled, 0
+    for index in range(compiled.first_reads[tree], compiled.first_reads[tree + 1]):
+        key = multiply(key ^ shift_down(key, 32) ^ answer_to(compiled.tree_reads[index], view), SCRAMBLE)
+    recent = state.walks[(tree << WALK_BITS) + shift_down(key, 64 - WALK_BITS)]
+    if (recent.key != key) | (recent.case == 0):
+        recent.key = key
+        _remember_walk(state, view, tree, recent)
+    return recent
 
 
 @kernel
 def retrieve_patterns(state: EvalState, pawn_entry: PawnEntry) -> None:
-    nodes, cases, bonus = state.compiled.patterns, pawn_entry.cases, 0
+    totals, cases, bonus, scale = state.compiled.pattern_totals, pawn_entry.cases, 0, RATIO_UNIT
     for colour in range(2):
-        fill_keys(state.views[colour], state.views[colour ^ 1], state.keys)
-        for tree in range(TURN):
-            walk = walk_for(state, tree, state.keys[tree])
-            cases[colour][tree] = walk.case - 1
-            bonus += walk.bonus * (1 - 2 * colour)
-    scale = nodes[cases[0][MATERIAL]].scale * nodes[cases[1][MATERIAL]].scale
-    pawn_entry.bonus, pawn_entry.scale = bonus, min(scale // RATIO_UNIT, MAX_SCALE)
+        fill_readings(state.views[colour], state.views[colour ^ 1])
+        for tree in range(FAST_TREE):
+            found = walk_for(state, state.views[colour], tree)
+            cases[colour][tree] = found.case - 1
+            bonus += found.bonus * (1 - 2 * colour)
+    scaled = state.compiled.scaled_trees
+    while scaled:
+        tree, scaled = lowest(scaled), without_lowest(scaled)
+        both = totals[cases[0][tree]].scale * totals[cases[1][tree]].scale // RATIO_UNIT
+        scale = min(scale * both // RATIO_UNIT, MAX_SCALE)
+    pawn_entry.bonus, pawn_entry.scale = bonus, scale
 
 
 @inline
@@ -92,11 +77,11 @@ def prefetch_functions(state: EvalState) -> None:
     are counted."""
     cases, fresh, is_new = state.pawn_entry.cases, 0, int(state.pawn_entry.weighed_with == NO_FUNCTION)
     for colour in range(2):
-        for tree in range(TURN):
-            fresh |= (cases[colour][tree] != state.fetched[colour][tree]) << (TURN * colour + tree)
+        for tree in range(FAST_TREE):
+            fresh |= (cases[colour][tree] != state.fetched[colour][tree]) << (FAST_TREE * colour + tree)
     copy(state.fetched, cases)
     while fresh:
-        colour, tree, fresh = lowest(fresh) // TURN, lowest(fresh) % TURN, without_lowest(fresh)
+        colour, tree, fresh = lowest(fresh) // FAST_TREE, lowest(fresh) % FAST_TREE, without_lowest(fresh)
         function, view = state.compiled.pattern_functions[cases[colour][tree]], state.views[colour]
         prefetch_whole(function.ratios.fast)
         if is_new:
@@ -132,8 +117,9 @@ def apply_fast_patterns(state: EvalState, view: View, colour: int, ratios: FastR
     for index in range(view.piece_count):
         piece = view.pieces[index]
         total += _square_worth(state, colour, piece.kind, piece.square)
-    multiply_ratios(ratios, functions[state.compiled.turn_cases[view.to_move]].ratios.fast)
-    for tree in range(TURN):
+    state.fast_cases[colour] = walk(state.compiled.learned, view, FAST_TREE)
+    multiply_ratios(ratios, functions[state.fast_cases[colour]].ratios.fast)
+    for tree in range(FAST_TREE):
         multiply_ratios(ratios, functions[cases[tree]].ratios.fast)
     return UNIT * taper(total, view.phase)
 
@@ -142,6 +128,6 @@ def apply_fast_patterns(state: EvalState, view: View, colour: int, ratios: FastR
 def apply_slow_patterns(state: EvalState, view: View, colour: int, ratios: SlowRatios) -> int:
     """Multiply the slow `ratios` by those of one side's cases. Returns what its king's square adds, in grains."""
     functions, cases = state.compiled.pattern_functions, state.pawn_entry.cases[colour]
-    for tree in range(TURN):
+    for tree in range(FAST_TREE):
         multiply_ratios(ratios, functions[cases[tree]].ratios.slow)
     return UNIT * taper(_square_worth(state, colour, KING, king_of(view.us)), view.phase)

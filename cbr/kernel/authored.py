@@ -1,16 +1,16 @@
-"""The index: which scopes pass their slow tests, found by intersecting sets of scopes held as bits.
+"""Authored cases in play: walking their trees, and intersecting the sets of scopes that the leaves hold as bits.
 
-Pawns, material and kings each change seldom, so the set that each allows is cached under a key of its own. The cost
+Pawns, material and kings each change seldom, so what their trees allow is cached under a key for each. The cost
 of a position then follows the number of scopes that hold, and only a little the number in the base.
 """
 
 from ..board.position import Position
 from ..board.squares import KING, PAWN
 from ..native import Span, Struct, inline, kernel, struct
-from ..native.primitives import copy, items, keep_common, local, lowest, multiply, shift_down, without_lowest, words
-from .arrays import BLOCK_WORDS, BY_KINGS, BY_MATERIAL, BY_PAWNS, Block, Filter
-from .questions import measure, walk
+from ..native.primitives import copy, items, keep_common, local, lowest, multiply, shift_down, without_lowest
+from .arrays import BLOCK_WORDS, BY_KINGS, BY_MATERIAL, BY_PAWNS, HOLDS, Block
 from .state import SCRAMBLE, EvalState
+from .walk import value_at
 
 
 @struct
@@ -30,37 +30,36 @@ def _key(position: Position, kind: int) -> int:
     return multiply(mixed + 1, SCRAMBLE)
 
 
+@inline
+def passes(state: EvalState, colour: int, tests: int) -> int:
+    """Run the tests that start at a node."""
+    return 1 if tests == HOLDS else value_at(state.compiled.authored, state.views[colour], tests)
+
+
 @kernel
-def _apply_filter(state: EvalState, tests: Filter, sets: Span[Block], first: int) -> None:
-    """Write each colour's set into `sets`, from the block `first`."""
-    compiled, allowed, out = state.compiled, items(tests.sets), items(sets)
-    blocks = len(compiled.every_scope)
+def _walk_trees(state: EvalState, kind: int, sets: Span[Block], first: int) -> None:
+    """Write what one key's trees allow for each colour into `sets`, from the block `first`."""
+    compiled, allowed, out = state.compiled, items(state.compiled.scope_sets), items(sets)
+    blocks = compiled.set_blocks
     for colour in range(2):
-        view, start = state.views[colour], first + colour * blocks
+        start = first + colour * blocks
         for block in range(blocks):
-            copy(out[start + block], compiled.every_scope[block])
-        for index in range(len(tests.columns)):
-            column = tests.columns[index]
-            if column.word:
-                value = (words(view)[column.word] >> column.shift) & 255
-            elif column.feature:
-                value = min(measure(view, compiled.measurements[column.feature]), column.most)
-            else:
-                value = walk(compiled, view, column.formula)
-            source = column.first + value * blocks
+            copy(out[start + block], allowed[block])
+        for tree in range(compiled.first_roots[kind], compiled.first_roots[kind + 1]):
+            leaf = value_at(compiled.authored, state.views[colour], compiled.roots[tree])
             for block in range(blocks):
-                keep_common(out[start + block], allowed[source + block])
+                keep_common(out[start + block], allowed[leaf + block])
 
 
 @inline
 def _cached_sets(state: EvalState, kind: int) -> int:
     """The block of one cache at which this position's sets start."""
-    cache, key, tests = state.set_caches[kind], _key(state.views[0].position, kind), state.compiled.filters[kind]
+    compiled, cache, key = state.compiled, state.set_caches[kind], _key(state.views[0].position, kind)
     slot = shift_down(key, 40) & (len(cache.keys) - 1)
-    first = 2 * len(state.compiled.every_scope) * slot
-    if cache.keys[slot] != key and (len(tests.columns) or cache.keys[slot] == 0):
+    first, has_trees = 2 * compiled.set_blocks * slot, compiled.first_roots[kind] < compiled.first_roots[kind + 1]
+    if cache.keys[slot] != key and (has_trees or cache.keys[slot] == 0):
         cache.keys[slot] = key
-        _apply_filter(state, tests, cache.sets, first)
+        _walk_trees(state, kind, cache.sets, first)
     return first
 
 
@@ -78,7 +77,7 @@ def find_slow_matches(state: EvalState) -> int:
     """Put on the stack, in order, the matches whose slow tests hold. Returns how many."""
     compiled, survivors, stack = state.compiled, local(_Survivors), items(state.stack)
     firsts = _cached_sets(state, BY_PAWNS), _cached_sets(state, BY_MATERIAL), _cached_sets(state, BY_KINGS)
-    blocks, length, white, black = len(compiled.every_scope), 0, survivors.white, survivors.black
+    blocks, length, white, black = compiled.set_blocks, 0, survivors.white, survivors.black
     for block in range(blocks):
         if _intersect(state, firsts, block, white) | _intersect(state, firsts, blocks + block, black) == 0:
             continue
@@ -90,5 +89,5 @@ def find_slow_matches(state: EvalState) -> int:
                 for colour in range(2):
                     if ((black[word] if colour else white[word]) >> bit) & 1:
                         stack[length] = (scope << 1) | colour
-                        length += walk(compiled, state.views[colour], compiled.scopes[scope].slow)
+                        length += passes(state, colour, compiled.scopes[scope].slow)
     return length

@@ -1,13 +1,13 @@
-"""Measuring features and following the answers down a tree."""
+"""Measuring the features that tests and questions read."""
 
 from ..board.squares import DISTANCE, KING, KNIGHT, PAWN
-from ..codes import COUNT, CUT_OFF, KLING_HORWITZ, MATERIAL, ONE_WING, OPPOSITE_BISHOPS, OPPOSITION, RELATED_COUNT
+from ..codes import BITS, COUNT, CUT_OFF, KLING_HORWITZ, MATERIAL, ONE_WING, OPPOSITE_BISHOPS, OPPOSITION, RELATED_COUNT
 from ..components.relations import files_cut_off, kings_are_opposed, pawns_are_on_one_wing, squares_of, steps_between
 from ..components.view import Army, View, has_opposite_bishops, piece_material
 from ..native import inline, kernel, table
 from ..native.memory import size_of
 from ..native.primitives import lowest, popcount, words
-from .arrays import CompiledBase, Measurement
+from .arrays import Measurement
 
 ARMY_WORDS = size_of(Army) // 8
 
@@ -57,21 +57,4 @@ def measure(view: View, feature: Measurement) -> int:
     if feature.method == COUNT:
         sets = words(view)
         return popcount((sets[feature.source] | sets[feature.partner]) & sets[feature.region] & feature.mask)
-    return _measure_rare(view, feature)
-
-
-@inline
-def step(compiled: CompiledBase, view: View, place: int) -> int:
-    """Ask one node's question."""
-    node = compiled.nodes[place]
-    value = measure(view, compiled.measurements[node.feature])
-    if node.minus:
-        value -= measure(view, compiled.measurements[node.minus])
-    return node.branches[int(value >= node.threshold)]
-
-
-@inline
-def walk(compiled: CompiledBase, view: View, place: int) -> int:
-    while place >= 0:
-        place = step(compiled, view, place)
-    return ~place
+    return words(view)[feature.source] & feature.mask if feature.method == BITS else _measure_rare(view, feature)

@@ -1,0 +1,121 @@
+"""The trees that play walks, as outlines, with the share of ordinary positions that reaches each node."""
+
+import functools
+import operator
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import chess
+import numpy as np
+from numpy.typing import NDArray
+
+from ..codes import TREES
+from ..evaluator import Evaluator
+from ..index.authored_trees import Branch, ChildNumbers, child_numbers
+from ..index.compile_base import wings_of
+from ..index.measuring import count_terms
+from ..index.nodes import NodeRow
+from .words.questions import question_words, reply_words
+from .words.titles import pattern_title
+
+_BRANCHES_SHOWN, _CASES_SHOWN = 3, 4
+
+
+@dataclass(frozen=True)
+class Subtree:
+    answer: str  # that leads here
+    share: float | None  # of the sample's views; None in the tree about pieces
+    question: str = ""  # that is asked here
+    cases: tuple[str, ...] = ()
+    children: tuple["Subtree", ...] = ()  # the commonest
+    hidden: int = 0  # cases here or beneath that are not shown
+
+
+@dataclass(frozen=True)
+class Drawing:
+    authored: list[Subtree]
+    depth: int  # of the deepest of those
+    tested: float  # how many authored cases the trees leave to be tested, for one side of an ordinary position
+    learned: list[Subtree]
+    shares: dict[str, float]  # by authored case: of the ordinary positions in which it is retrieved
+
+
+def _listing(answer: str, share: float | None, names: Sequence[str]) -> Subtree:
+    names = list(dict.fromkeys(names))
+    return Subtree(answer, share, cases=tuple(names[:_CASES_SHOWN]), hidden=len(names[_CASES_SHOWN:]))
+
+
+def _authored_tree(title: str, tree: Branch, names: list[str], numbers: ChildNumbers, levels: int) -> Subtree:
+    """Where the drawing stops, it lists the cases that the tree asks about and has not yet ruled out."""
+    asked_about = functools.reduce(operator.or_, (demand.users for demand in tree.demands))
+
+    def subtree(answer: str, branch: Branch, here: NDArray[np.bool_], depth: int) -> Subtree:
+        if not (demand := branch.demand) or depth == levels:
+            left = branch.allowed & asked_about
+            return _listing(answer, float(here.mean()), [name for n, name in enumerate(names) if left >> n & 1])
+        counts, question, children = np.bincount(numbers[demand][here]), demand.question, []
+        for child in sorted(np.flatnonzero(counts).tolist(), key=lambda n: -counts[n])[:_BRANCHES_SHOWN]:
+            words = reply_words(question.answer(question.answers[child])).capitalize()
+            children.append(subtree(words, branch.children[child], here & (numbers[demand] == child), depth + 1))
+        return Subtree(answer, float(here.mean()), question_words(question), children=tuple(children))
+
+    return subtree(title, tree, np.ones(len(next(iter(numbers.values()))), bool), 0)
+
+
+def _piece_tree(evaluator: Evaluator, levels: int) -> Subtree:
+    tree, names = evaluator.piece_tree, [case.name for case in evaluator.base.cases if case.man]
+
+    def subtree(answer: str, row: NodeRow, depth: int) -> Subtree:
+        if not row.child_count or depth >= levels:
+            return _listing(answer, None, [names[number] for number in tree.cases_beneath(row)])
+        question, rows = tree.builder.opened(row)
+        answers = (reply_words(question.answer(value)).capitalize() for value in question.answers)
+        children = tuple(subtree(words, child, depth + 1) for words, child in zip(answers, rows, strict=True))
+        return Subtree(answer, None, question_words(question), children=children)
+
+    rows = tree.builder.opened(tree.root_row)[1]
+    busiest = sorted(range(len(rows)), key=lambda piece: -len(tree.cases_beneath(rows[piece])))[:_BRANCHES_SHOWN]
+    shown = (piece for piece in busiest if levels and tree.cases_beneath(rows[piece]))
+    children = (subtree(f"A {chess.piece_name(p // 64)} on {chess.square_name(p % 64)}", rows[p], 1) for p in shown)
+    return Subtree("Tree about pieces", None, "Which piece is it, and on which square?", children=tuple(children))
+
+
+def _learned_trees(evaluator: Evaluator, levels: int) -> list[Subtree]:
+    if not (learned := evaluator.base.learned):
+        return []
+    counted = count_terms(evaluator.base.sample, evaluator.compiled, terms=False)
+    deepest = np.concatenate([each.cases for each in counted])
+    shares = learned.summed_up(np.bincount(deepest.ravel(), minlength=len(learned.nodes))) / len(deepest)
+    sizes = learned.summed_up(np.ones(len(learned.nodes), int))
+
+    def subtree(node: int, depth: int) -> Subtree:
+        below = sorted(range(*learned.children(node)), key=lambda child: -shares[child])
+        shown, pattern = below[: _BRANCHES_SHOWN if depth < levels else 0], learned.pattern(node)
+        return Subtree(
+            pattern_title(pattern) if depth else f"Learned tree {node + 1}",
+            float(shares[node]),
+            question_words(learned.answer(below[0]).question) if shown or (below and not depth) else "",
+            (pattern.name,) if depth else (),
+            tuple(subtree(child, depth + 1) for child in shown),
+            int(sizes[below[len(shown) :]].sum()),
+        )
+
+    return [subtree(tree, 0) for tree in range(TREES) if sizes[tree] > 1]
+
+
+def draw_index(evaluator: Evaluator, boards: Sequence[chess.Board], levels: int) -> Drawing:
+    """Draw the top `levels` of each tree."""
+    base, index = evaluator.base, evaluator.index
+    trees, names = [tree for own in index.trees for tree in own], [base.cases[n].name for n, _ in wings_of(base)]
+    numbers = child_numbers(base.sample, [demand for tree in trees for demand in tree.demands])
+    authored = [_authored_tree(f"Tree {n}", tree, names, numbers, levels) for n, tree in enumerate(trees, 1)]
+    if any(case.man for case in base.cases):
+        authored.append(_piece_tree(evaluator, levels))
+    undecided = sum(1 << scope for scope in {scope for own in index.tests_left.values() for scope in own})
+    leaves = ((tree.route(numbers, view)[-1].allowed for tree in trees) for view in range(2 * len(base.sample)))
+    tested = np.mean([functools.reduce(operator.and_, own, undecided).bit_count() for own in leaves])
+    met = Counter(name for board in boards for name in {match.case.name for match in evaluator.matches(board)})
+    shares = {case.name: met[case.name] / len(boards) for case in base.cases if case.has_prototypes}
+    depth = max((tree.depth for tree in trees), default=0)
+    return Drawing(authored, depth, float(tested), _learned_trees(evaluator, levels), shares)
