@@ -1,31 +1,54 @@
-"""The manual's `sh` blocks run as written."""
+"""The manual's `sh` blocks run as written, and print what it shows.
 
+A plain block shows output if it comes straight after an `sh` block, or after one line that ends in "says:" or
+"prints:". It must then be all that one of those commands prints, however its lines are wrapped. When the search or a
+shipped base has changed, `python tests/test_manual.py` rewrites these blocks; read the text round them afterwards.
+"""
+
+import contextlib
+import difflib
 import re
 import shlex
 import subprocess
 import sys
+import tempfile
+import textwrap
+from pathlib import Path
 
 import pytest
 from precedent.tools.cli.group import precedent
 from precedent.tools.uci.options import OPTIONS
 from support import ROOT, run
 
+PAGES = ["README.md", *(f"docs/{name}.md" for name in ("authoring", "cases", "comparing", "precedents", "training"))]
+EXAMPLE = re.compile(r"```sh\n(.*?)```(?:\s*(?:[^\n]*(?:says|prints):\s*)?```\n(.*?)```)?", re.DOTALL)
 
-@pytest.mark.parametrize(
-    "page",
-    ["README.md", *(f"docs/{name}.md" for name in ("authoring", "cases", "comparing", "precedents", "training"))],
-)
-def test_the_commands_work(page, tmp_path, monkeypatch):
+
+def outputs(text):
+    """Run a page's commands in the current folder. Yield each output that it shows, with the real one most like it."""
+    for name, content in re.findall(r"```toml\n# (\S+)\n(.*?)```", text, re.DOTALL):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(content, encoding="utf-8")
+    for block, shown in EXAMPLE.findall(text):
+        commands = re.findall(r"(?m)(?:^|/)precedent (.*)", block.replace("\\\n", ""))
+        printed = [run(*shlex.split(command)).stdout for command in commands]
+        assert all(printed)
+        if shown:
+            yield shown, max(printed, key=lambda each: likeness(shown, each))
+
+
+def likeness(shown, printed):
+    return difflib.SequenceMatcher(None, shown.split(), printed.split()).ratio()
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_the_commands_work_and_print_what_is_shown(page, tmp_path, monkeypatch):
     text = (ROOT / page).read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
-    for name, content in re.findall(r"```toml\n# (\S+)\n(.*?)```", text, re.DOTALL):
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(content, encoding="utf-8")
-    blocks = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).replace("\\\n", "")
-    commands = re.findall(r"(?m)(?:^|/)precedent (.*)", blocks)
-    assert commands
-    for command in commands:
-        assert run(*shlex.split(command)).stdout
+    found = list(outputs(text))
+    assert EXAMPLE.search(text) and (found or page not in ("README.md", "docs/authoring.md"))
+    for shown, printed in found:
+        assert shown.split() == printed.split(), "`python tests/test_manual.py` rewrites the output that is shown"
     for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(code, {})
 
@@ -49,3 +72,18 @@ def test_every_link_leads_somewhere():
                 re.sub(r"[^\w -]", "", line).lower().replace(" ", "-") for line in re.findall(r"(?m)^#+ (.*)", content)
             }
             assert not anchor or anchor in headings, (page.name, name, anchor)
+
+
+def refresh(page):
+    text = page.read_text(encoding="utf-8")
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        for shown, printed in list(outputs(text)):
+            if shown.split() != printed.split():
+                lines = (textwrap.fill(line, 130, break_on_hyphens=False) for line in printed.splitlines())
+                text = text.replace(f"```\n{shown}```", "\n".join(["```", *lines, "```"]))
+    page.write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    for each in sys.argv[1:] or PAGES:
+        refresh(ROOT / each)
