@@ -32,11 +32,20 @@ def _targets(traits: NDArray[Any], owners: NDArray[Any]) -> NDArray[Any]:
     return np.column_stack([(components * np.sqrt(sizes))[:, :_TARGETS], owners / len(owners) / 10])
 
 
+def _model(cases: int, questions_left: int | None) -> Any:
+    """Under a limit on depth, a tree grows one question at a time. The question must leave neither side with more
+    cases than the remaining questions can part."""
+    from sklearn.tree import DecisionTreeRegressor
+
+    if not questions_left:
+        return DecisionTreeRegressor(random_state=0)
+    least = min(max(cases - 2 ** (questions_left - 1), 1), cases // 2)
+    return DecisionTreeRegressor(max_depth=1, min_samples_leaf=least, random_state=0)
+
+
 def partition(cases: Sequence[Case], ordinary: NDArray[Any], controls: Induction) -> list[list[str]]:
     """Give each case the paths to its leaves as its tests. Ordinary positions are fitted too, each as if it belonged
     to the case most like it, so that the tree asks what sends them there."""
-    from sklearn.tree import DecisionTreeRegressor
-
     table = FeatureTable(cases, FINE_FEATURES, controls)
     own = board_profiles([(board, case.side) for case in cases for board in case.positions])
     if is_steered(controls):
@@ -49,27 +58,28 @@ def partition(cases: Sequence[Case], ordinary: NDArray[Any], controls: Induction
 
     def grow(path: Answers, rows: NDArray[Any], floors: Sequence[float]) -> Iterator[tuple[Answers, int]]:
         values, owners = table.values[rows], table.owners[rows]
+        varying = table.weights * (np.ptp(values, axis=0) > 0)
         parting = (question for question in table.first if 0 < table.answers(question, values).sum() < len(rows))
         if owners[0] == owners[-1]:
             yield path, owners[0]
         elif len(path) == controls.depth or not floors:
             one, other = cases[owners[0]], cases[owners[-1]]
-            cause = f"depth is {len(path)}" if len(path) == controls.depth else "ignores all that parts them"
+            cause = f"depth is {controls.depth}" if controls.depth and varying.any() else "ignores all that parts them"
             raise InputError(
                 f"{other.source}: the cases {one.name} and {other.name} cannot be told apart: [induction] {cause}"
             )
         elif question := next(parting, None):
             for answer in (False, True):
                 yield from grow((*path, (question, answer)), rows[table.answers(question, values) == answer], floors)
-        elif not len(columns := np.flatnonzero((table.weights > floors[0]) & (np.ptp(values, axis=0) > 0))):
+        elif not len(columns := np.flatnonzero(varying > floors[0])):
             yield from grow(path, rows, floors[1:])
         else:
             here = np.flatnonzero(np.isin(nearest, rows))
-            model = DecisionTreeRegressor(max_depth=controls.depth and controls.depth - len(path), random_state=0)
+            model = _model(len(set(owners)), controls.depth and controls.depth - len(path))
             model.fit(examples[np.ix_(here, columns)], targets[nearest[here]])
             asked = [(table.features[column], None) for column in columns]
             for more, some in leaves_of(model, asked, values[:, columns], owners):
-                yield from grow((*path, *more), rows[some], floors[1:])
+                yield from grow((*path, *more), rows[some], floors if more else floors[1:])
 
     scopes: list[list[list[str]]] = [[] for _ in cases]
     for path, owner in grow((), np.arange(len(own)), _FLOORS):
