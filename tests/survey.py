@@ -33,10 +33,10 @@ case show french --base mine --json
 case show passed-files_none --base {FROZEN} --json
 case test --base mine --json
 case suggest {FRENCH} --json
-analyse startpos --nodes 500 --json
+analyse startpos --base {FROZEN} --nodes 500 --json
 explain '1. e4 e6 2. d4 d5 3. e5' --base mine --case french --json
-explain startpos --move e4 --versus a4 --nodes 500 --json
-similar startpos --json
+explain startpos --base {FROZEN} --move e4 --versus a4 --nodes 500 --json
+similar startpos --base {FROZEN} --json
 impact french --base mine --nodes 2000 --json
 index --base mine --levels 2 --json
 index --base mine --check --json

@@ -1,8 +1,9 @@
 """The manual's `sh` blocks run as written, and print what it shows.
 
 A plain block shows output if it comes straight after an `sh` block, or after one line that ends in "says:" or
-"prints:". It must then be all that one of those commands prints, however its lines are wrapped. When the search or a
-shipped base has changed, `python tests/test_manual.py` rewrites these blocks; read the text round them afterwards.
+"prints:". It must then be all that one of those commands prints, or one whole paragraph, however its lines are
+wrapped. When the search or a shipped base has changed, `python tests/test_manual.py` rewrites these blocks. Read the
+text round them afterwards.
 """
 
 import contextlib
@@ -34,7 +35,8 @@ def outputs(text):
         printed = [run(*shlex.split(command)).stdout for command in commands]
         assert all(printed)
         if shown:
-            yield shown, max(printed, key=lambda each: likeness(shown, each))
+            paragraphs = [paragraph for each in printed for paragraph in each.split("\n\n")]
+            yield shown, max([*printed, *paragraphs], key=lambda each: likeness(shown, each))
 
 
 def likeness(shown, printed):
