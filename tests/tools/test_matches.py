@@ -13,6 +13,7 @@ import pytest
 from precedent.casebase.editing.bundles import Bundle
 from precedent.cbr.errors import InputError
 from precedent.tools.cli import game_options
+from precedent.tools.matches.engines import close_engines
 from precedent.tools.matches.games import MatchGame, Opening, Rules
 from precedent.tools.matches.identities import match_digest
 from precedent.tools.matches.journal import Journal, read_game
@@ -163,7 +164,7 @@ def test_every_command_with_players_refuses_an_option_that_was_refused(tmp_path)
 def test_an_engine_that_fails_to_start_later_ends_the_match_instead_of_losing_it(tmp_path, monkeypatch):
     (net := tmp_path / "net").write_text("weights")
     play = game_options.play_event
-    monkeypatch.setattr(game_options, "play_event", lambda *given: net.unlink() or play(*given))
+    monkeypatch.setattr(game_options, "play_event", lambda *given: close_engines() or net.unlink() or play(*given))
     assert "a is not the program that began" in refusal("match", f"{MOCKS[0]},Net={net}", *MOCKS[1:], "--games", 2)
 
 
@@ -286,7 +287,7 @@ def test_a_killed_match_leaves_no_engine_and_resumes(tmp_path, how, jobs):
 
 def test_engines_are_kept_alive_between_games(tmp_path):
     run("match", MOCKS[0], mock_engine("plain", tmp_path), "--depth", 1, "--games", 8)
-    assert len(list(tmp_path.iterdir())) == 2  # one to check that it works, and one for all the games
+    assert len(list(tmp_path.iterdir())) == 1
 
 
 def test_a_tournament_rates_its_players_from_the_anchor():

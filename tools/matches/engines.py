@@ -209,6 +209,7 @@ def require_working(players: list[Player], chess960: bool = False) -> tuple[dict
 
     Returns each player's identity, which includes what a program calls itself, since a launcher's files say little.
     Also returns the identity of everything else that the programs read, by its description.
+    The engines are left running for the first games, until `close_engines`.
     """
     identities, inputs = {player.name: player.content for player in players}, {}
     try:
@@ -223,6 +224,7 @@ def require_working(players: list[Player], chess960: bool = False) -> tuple[dict
                         engine.try_a_move()
                         identities[player.name] = digest((player.content, engine.program.title))
                         inputs[f"the working folder of {player.name}"] = player.folder or ""
-    finally:
+    except BaseException:
         close_engines()
+        raise
     return identities, inputs

@@ -82,6 +82,7 @@ def play_event(
 
 def open_journal(event: Event, pgn: Path | None, stack: ExitStack, chess960: bool = False) -> Journal:
     """Everything that can be refused before the first game is refused here."""
+    stack.callback(close_engines)
     programs, inputs = require_working(event.players, chess960)
     inputs |= {"the tables": tables_digest(event.rules.syzygy)} if event.rules.syzygy else {}
     settings = (event.pairings, event.rules, event.openings_name)

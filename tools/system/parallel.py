@@ -62,6 +62,8 @@ class Pool:
         """Results as they finish. Tasks are drawn only as they are needed, and `tidy` runs wherever they ran."""
         with contextlib.ExitStack() as stack:
             stack.callback(tidy)
+            if self.cluster or self.jobs > 1:
+                tidy()  # no task will run in this process, so what was made ready here is of no use
             stack.enter_context(warnings.catch_warnings())
             warnings.filterwarnings("ignore", ".*adjusting the input task iterator")  # stopping early is deliberate
             if self.cluster:
