@@ -21,7 +21,10 @@ from precedent.tools.cli.group import precedent
 from precedent.tools.uci.options import OPTIONS
 from support import ROOT, run
 
-PAGES = ["README.md", *(f"docs/{name}.md" for name in ("authoring", "cases", "comparing", "precedents", "training"))]
+PAGES = [
+    "README.md",
+    *(f"docs/{name}.md" for name in ("authoring", "cases", "comparing", "precedents", "retrieval", "training")),
+]
 EXAMPLE = re.compile(r"```sh\n(.*?)```(?:\s*(?:[^\n]*(?:says|prints):\s*)?```\n(.*?)```)?", re.DOTALL)
 
 

@@ -380,3 +380,8 @@ def test_the_schema_and_the_reader_accept_the_same_values(key):
     documents = [{"positions": ISOLANI, "prefer": ["h3"], key: value} for value in values]
     verdicts = list(map(is_read, documents))
     assert verdicts == list(map(validator.is_valid, documents)) and len(set(verdicts)) == 2
+
+
+def test_a_setting_with_two_values_is_refused(mine):
+    words = ("case", "add", "a", "--base", mine, "--position", ISOLANI, "--set", "bonus=1", "--set", "bonus=2")
+    assert "bonus is given twice" in refusal(*words) and not load_base(mine).cases

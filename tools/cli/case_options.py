@@ -21,7 +21,7 @@ from ...cbr.errors import InputError
 from ...cbr.index.own_positions import require_own_positions
 from ...cbr.scopes.grammar import parse_test
 from ...cbr.scopes.mirroring import squares_for
-from ..matches.players import parse_setting
+from ..matches.players import parse_setting, parse_settings
 from ..reports.pages import board_text
 from .common import COUNT, PATH, archive_option, together
 
@@ -141,7 +141,7 @@ def draft_from(flags: dict[str, Any]) -> Draft:
     values = {key: flags[key] for key in _KEYS if flags.get(key) not in (None, [])}
     search = {key: list(flags[key]) for key in HINTS if flags[key]}
     expected = {key: list(flags[key]) for key in ("best", "avoid") if flags.get(key)}
-    return Draft(values, dict(map(parse_setting, flags["settings"])), search, [expected] if expected else [])
+    return Draft(values, dict(parse_settings(flags["settings"])), search, [expected] if expected else [])
 
 
 def at_terminal() -> bool:

@@ -92,7 +92,9 @@ def _worth(ending: Ending, boards: Sequence[chess.Board], advance: Advance) -> n
     """Score positions for White: nothing for a draw, and more for a win the nearer it is."""
     plies = np.zeros(len(boards))
     for number, board in enumerate(boards):
-        plies[number] = (ending.tables.distance(board) or 0) * (1 if board.turn else -1)
+        if (distance := ending.tables.distance(board)) is None:
+            raise InputError(f"the tables cannot judge {board.fen()}: one that it needs is damaged or missing")
+        plies[number] = distance * (1 if board.turn else -1)
         advance(1)
     nearness = 1 - abs(plies) / max(abs(plies).max(), 1)
     return np.sign(plies) * (_SLOWEST_WIN + (_QUICKEST_WIN - _SLOWEST_WIN) * nearness)
@@ -141,12 +143,13 @@ def learn_cases(
 
 
 def _winning_moves(ending: Ending, board: chess.Board) -> set[chess.Move]:
-    moves = set()
+    """If the tables cannot judge some move, none is given, so that the position is no trial."""
+    outcomes = {}
     for move in list(board.legal_moves):
         board.push(move)
-        moves |= {move} if ending.tables.outcome(board) == -1 else set()
+        outcomes[move] = ending.tables.outcome(board)
         board.pop()
-    return moves
+    return set() if None in outcomes.values() else {move for move, outcome in outcomes.items() if outcome == -1}
 
 
 def trials(ending: Ending, count: int, seed: int) -> list[tuple[chess.Board, set[chess.Move]]]:
