@@ -34,6 +34,7 @@ from support import ROOT, STORED, case_text, names, run, run_json, white_scores,
 POSITIONS = ordinary_positions()
 SAMPLE = POSITIONS[:250]
 CARLSBAD = "r1bqrnk1/pp2bppp/2p2n2/3p2B1/3P4/2NBPN2/PPQ2PPP/R4RK1 w - - 0 11"
+TEXTBOOK = ROOT / "tests" / "textbook"
 CROWDS = (
     "6k1/5ppp/8/8/8/8/QQQQ4/QQQQQ1K1 b",
     "6k1/5ppp/8/8/8/RRRR4/RRRRRR2/QBBNN1K1 b",
@@ -44,6 +45,11 @@ CROWDS = (
 @pytest.fixture(scope="module")
 def standard():
     return Evaluator(load_base("standard"))
+
+
+@pytest.fixture(scope="module")
+def textbook():
+    return Evaluator(load_base(TEXTBOOK))
 
 
 def test_each_part_is_summed_in_its_own_lane(handcrafted):
@@ -193,8 +199,8 @@ def test_advice_is_short_and_names_only_usual_squares_for_pieces_that_are_there(
     assert said > len(SAMPLE) / 3
 
 
-def test_a_carlsbad_is_explained_as_one_with_either_colour(standard):
-    one, other = (explain(standard, board).advice for board in (chess.Board(CARLSBAD), chess.Board(CARLSBAD).mirror()))
+def test_a_carlsbad_is_explained_as_one_with_either_colour(textbook):
+    one, other = (explain(textbook, board).advice for board in (chess.Board(CARLSBAD), chess.Board(CARLSBAD).mirror()))
     (own,), (turned,) = ([each for each in some if each.title == "Carlsbad structure"] for some in (one, other))
     assert own.posts and sorted(p.square for p in own.posts) == sorted(p.square ^ 56 for p in turned.posts)
 
@@ -212,8 +218,8 @@ def advice_on(evaluator, position):
         ("1. d4 d5", "1. d4 d5 2. c4 c5", "Challenge theirs"),
     ],
 )
-def test_a_note_is_given_only_where_the_rest_of_the_board_fits_it(standard, fitting, unfitting, words):
-    assert words in advice_on(standard, fitting) and words not in advice_on(standard, unfitting)
+def test_a_note_is_given_only_where_the_rest_of_the_board_fits_it(textbook, fitting, unfitting, words):
+    assert words in advice_on(textbook, fitting) and words not in advice_on(textbook, unfitting)
 
 
 def test_what_a_note_needs_is_turned_with_it():
@@ -246,17 +252,17 @@ def test_no_piece_is_sent_to_be_taken_away_from_its_duty_or_to_another_pieces_sq
             assert post.gain > 0 or post.origin == post.square
 
 
-def test_material_is_not_named_in_the_middle_of_an_exchange(standard):
-    assert "extra minor piece" not in advice_on(standard, "1. e4 c5 2. Nf3 Nc6 3. d4 cxd4 4. Nxd4 Nxd4")
-    assert "Black's extra minor piece" in advice_on(standard, "rn2k2r/pb3ppp/1p2p3/2n1P3/8/6N1/PPP2PPP/3RKB1R w")
+def test_material_is_not_named_in_the_middle_of_an_exchange(textbook):
+    assert "extra minor piece" not in advice_on(textbook, "1. e4 c5 2. Nf3 Nc6 3. d4 cxd4 4. Nxd4 Nxd4")
+    assert "Black's extra minor piece" in advice_on(textbook, "rn2k2r/pb3ppp/1p2p3/2n1P3/8/6N1/PPP2PPP/3RKB1R w")
 
 
-def test_pawns_that_are_about_to_be_exchanged_are_no_structure(standard):
+def test_pawns_that_are_about_to_be_exchanged_are_no_structure(textbook):
     moves = "1. d4 d5 2. c4 e6 3. Nc3 c5 4. cxd5 exd5 5. dxc5 Nf6 6. e3 Bxc5"
-    assert "Isolated queen's pawn" in advice_on(standard, moves)
+    assert "Isolated queen's pawn" in advice_on(textbook, moves)
     passing = "1. d4 d5 2. c4 c6 3. Nc3 Nf6 4. e3 e6 5. Nf3 Nbd7 6. Bd3 Bd6 7. e4 dxe4"
     assert not {CENTRE, KINGSIDE} & {
-        path.subject for each in explain(standard, read_position(passing)).advice for path in each.paths
+        path.subject for each in explain(textbook, read_position(passing)).advice for path in each.paths
     }
 
 
@@ -269,9 +275,9 @@ def test_pawns_that_are_about_to_be_exchanged_are_no_structure(standard):
         ("2r3k1/3Rpp1p/1p3bp1/8/4b3/1P2PN2/P3BPPP/6K1 b", "Black's bishop pair, White with six pawns against five"),
     ],
 )
-def test_a_title_says_whose_pattern_it_is(standard, fen, said):
+def test_a_title_says_whose_pattern_it_is(textbook, fen, said):
     board = chess.Board(fen)
-    assert any(path.title.on_board(path.us).startswith(said) for path in explain(standard, board).paths)
+    assert any(path.title.on_board(path.us).startswith(said) for path in explain(textbook, board).paths)
 
 
 def test_squares_too_great_for_a_byte_are_scored_in_full():
@@ -286,7 +292,7 @@ def test_squares_too_great_for_a_byte_are_scored_in_full():
 
 
 def test_a_case_that_is_off_says_so(tmp_path):
-    base = write_base(tmp_path, "standard")
+    base = write_base(tmp_path, TEXTBOOK)
     run("case", "remove", "centre-cde_d4e3_c6d5", "--base", base)
     assert (
         "centre-cde_d4e3_c6d5 (for White) is switched off"
@@ -298,7 +304,7 @@ def test_a_case_that_is_off_says_so(tmp_path):
 
 
 def test_a_copys_note_has_the_squares_of_the_side_that_it_holds_for(tmp_path):
-    base, board = write_base(tmp_path, "standard"), chess.Board(CARLSBAD)
+    base, board = write_base(tmp_path, TEXTBOOK), chess.Board(CARLSBAD)
     run("case", "copy", "centre-cde_d4e3_c6d5", "carlsbad", "--base", base)
     found = [run_json("explain", each.fen(), "--base", base, "--nodes", 100) for each in (board, board.mirror())]
     assert ["b4-b5" in found[0]["matches"][0]["note"], "b5-b4" in found[1]["matches"][0]["note"]] == [True, True]
@@ -307,10 +313,11 @@ def test_a_copys_note_has_the_squares_of_the_side_that_it_holds_for(tmp_path):
 
 
 def test_a_full_explanation_names_the_patterns_that_give_no_advice():
-    assert "material_r1p_r (for White)" in run("explain", "1K1k4/1P6/8/8/8/8/r7/2R5 w", "--full", "--nodes", 100).stdout
+    said = run("explain", "1K1k4/1P6/8/8/8/8/r7/2R5 w", "--base", TEXTBOOK, "--full", "--nodes", 100).stdout
+    assert "material_r1p_r (for White)" in said
 
 
-def test_a_title_says_who_has_the_bishops_and_who_the_pawns(standard):
+def test_a_title_says_who_has_the_bishops_and_who_the_pawns(textbook):
     position = "r1b2rk1/pp2bppp/4pn2/8/8/2NBPN2/PPP2PPP/R4RK1 w"
-    assert "Black's bishop pair, White " in advice_on(standard, position)
-    assert "White's bishop pair, Black " in advice_on(standard, chess.Board(position).mirror().fen())
+    assert "Black's bishop pair, White " in advice_on(textbook, position)
+    assert "White's bishop pair, Black " in advice_on(textbook, chess.Board(position).mirror().fen())

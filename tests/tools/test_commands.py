@@ -30,7 +30,7 @@ def test_the_printed_explanation_adds_up():
     heading, _, *rows = text[text.index("Component ") :].splitlines()
     *column, total = (float(row[: heading.index("Score") + 5].split()[-1]) for row in rows)
     assert sum(column) == pytest.approx(total) == result["score"]
-    assert "centre-cde" in " ".join(result["cases"])
+    assert len(result["cases"]) > len(result["matches"])  # the learned ones are named too
     assert run_json("explain", MATE_IN_ONE.replace(" w ", " b "), "--base", "handcrafted")["score"] > 0
 
 
