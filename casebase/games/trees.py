@@ -22,6 +22,7 @@ class MoveNode:
     glyphs: list[str] = field(default_factory=list)  # such as `$1`
     preface: list[str] = field(default_factory=list)  # comments before the first move of a side line
     children: list["MoveNode"] = field(default_factory=list)  # the main continuation first
+    ends_game: bool = False  # every move after it is then a side line
 
     def child(self, move: chess.Move) -> "MoveNode":
         """The one that there is, or else a new side line."""
@@ -32,7 +33,7 @@ class MoveNode:
     def main_line(self) -> Iterator["MoveNode"]:
         """Yield the nodes that follow this one on its main line."""
         node = self
-        while node.children:
+        while node.children and not node.ends_game:
             yield (node := node.children[0])
 
     def note(self, token: str) -> None:
@@ -58,6 +59,10 @@ class Tree:
     def main_board(self) -> chess.Board:
         return self.board_after(list(self.root.main_line()))
 
+    @property
+    def main_path(self) -> list[str]:
+        return [node.move.uci() for node in self.root.main_line()]
+
     def require_within_limits(self) -> None:
         waiting, count = [(self.root, 0)], 0
         while waiting:
@@ -72,7 +77,7 @@ class Tree:
         board, parent = self.start.copy(), self.root
         for ply, node in enumerate(self.root.main_line(), 1):
             notes[ply - 1] += (f"{{{text}}}" for text in node.preface)
-            notes[ply] = [*_own_tokens(node), *_side_lines(parent)]
+            notes[ply] = [*_own_tokens(node), *_side_lines(parent), *_sequels(node)]
             board.push(node.move)
             parent = node
         return game_text(board, self.tags, notes)
@@ -95,6 +100,12 @@ def _side_lines(parent: MoveNode) -> Iterator[str]:
             yield from [node.move.uci() if node.move else "--", *_own_tokens(node), *_side_lines(above)]
             above = node
         yield ")"
+
+
+def _sequels(node: MoveNode) -> Iterator[str]:
+    """PGN can go on past the end of a game only in a side line that repeats the last move."""
+    if node.ends_game and node.children:
+        yield from _side_lines(MoveNode(children=[node, MoveNode(node.move, children=node.children)]))
 
 
 @dataclass
@@ -152,6 +163,7 @@ def tree_of(game: Game) -> Tree:
             place.parent, place.node = place.node, place.node.child(move)
             place.parent.children.sort(key=lambda each, main=place.node: each is not main)
         _read_notes(place, game.notes.get(ply, ()))
+    place.node.ends_game = bool(place.parent and place.node.children)
     tree.require_within_limits()
     return tree
 
