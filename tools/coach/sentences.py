@@ -14,6 +14,7 @@ from ...cbr.explain.words.material import balance_words, colour_name, is_nearly_
 from ...cbr.explain.words.notes import addressed
 from ...cbr.explain.words.structures import structure_of
 from ...engine.lines import Searched
+from ...engine.results import Variation
 from .motifs import Motif, motifs_in
 from .observations import observe
 
@@ -38,6 +39,9 @@ class Reason:
 
 
 def in_pawns(centipawns: float) -> str:
+    """A mate is written as in PGN, such as `#-3`."""
+    if (mate := Variation((), abs(round(centipawns)), 0).mate) is not None:
+        return f"#{mate if centipawns > 0 else -mate}"
     return f"{round(centipawns) / 100 + 0.0:+.2f}"
 
 
