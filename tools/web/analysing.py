@@ -69,9 +69,8 @@ def precedent_cards(found: Iterable[Precedent], board: chess.Board) -> str:
 
 
 def _row(line: Line) -> tuple[str, str, str]:
-    board, mate = line.start, (line.variation.mate or 0) * (1 if line.start.turn else -1)
     moves = line.variation.moves[:_PLIES_SHOWN]
-    return f"#{mate}" if mate else in_pawns(line.for_white), board.variation_san(moves), moves[0].uci()
+    return in_pawns(line.for_white), line.start.variation_san(moves), moves[0].uci()
 
 
 def analyse(request: Request) -> Answer:
@@ -86,7 +85,7 @@ def analyse(request: Request) -> Answer:
     lines = [Line(board, variation) for variation in result.variations]
     rows, is_last = [_row(line) for line in lines if line.move], number + 1 >= _UNASKED or not result.move
     deeper = is_last and bool(result.move) and min(number + 1, len(_SECONDS) - 1)
-    html = {"lines": fragment("lines", rows), "depth": fragment("depth", result.best.depth, deeper)}
+    html = {"lines": fragment("lines", rows, board.fen()), "depth": fragment("depth", result.best.depth, deeper)}
     html["gauge"] = fragment("gauge", round(100 * float(expected_score(lines[0].for_white))), request.state.flipped)
     if number or is_last:
         html["why"] = _why(request, Line(board, result.best, result.choice))

@@ -18,6 +18,7 @@ from ..reports.bases import case_report, index_report
 from ..reports.pages import to_html
 from .analysing import pattern_squares, precedent_cards
 from .documents import opened, stamp_of
+from .notices import for_the_board
 from .requests import Answer, Request, fragment
 
 _PAGE, _GAMES = 50, 5
@@ -45,12 +46,12 @@ def _entries(base: Base) -> Iterator[tuple[str, str]]:
 
 def cases(request: Request) -> Answer:
     base, wanted = request.shared.base, request.text("search").lower().split()
-    first = request.number("first", 0, 10**9, 0)
+    count = max(request.number("count", 0, 10**9, 0), _PAGE)
     with _LISTING:
         found = (entry for entry in _entries(base) if all(word in " ".join(entry).lower() for word in wanted))
-        rows = list(islice(found, first, first + _PAGE + 1))
-    more = first + _PAGE if len(rows) > _PAGE else 0
-    return {"html": {"case-list": fragment("cases", rows[:_PAGE], base.case_count, request.text("search"), more)}}
+        rows = list(islice(found, count + 1))
+    more = count + _PAGE if len(rows) > count else 0
+    return {"html": {"case-list": fragment("cases", rows[:count], base.case_count, more)}}
 
 
 def case(request: Request) -> Answer:
@@ -65,21 +66,26 @@ def case(request: Request) -> Answer:
         "html": {"case": fragment("case", found.name, example and example.fen()) + games + page},
         "lit": lit,
         "tab": "cases",
+        "reveal": "case-view",
     }
 
 
 def index(request: Request) -> Answer:
     base = request.shared.base
     report = index_report(base, draw_index(Evaluator(base), ordinary_positions(), 3))
-    return {"html": {"case": to_html(report, "report_body.html")}}
+    return {"html": {"case": to_html(report, "report_body.html")}, "reveal": "case-view"}
 
 
 def watch(request: Request) -> Answer:
     """Lets the page notice an edit made elsewhere."""
     shared = request.shared
+    notices = [for_the_board(each) for each in (shared.refresh(), *shared.notices) if each]
     base = hashlib.sha256(repr((stamp(shared.layer), shared.waiting_for)).encode()).hexdigest()
-    answer = {"stamps": {"base": base, "game": stamp_of(request)}, "ready": not shared.waiting_for}
-    return answer | {"html": {"base-name": fragment("bases", shared.layer.name, shared.own_bases())}}
+    html = {
+        "base-name": fragment("bases", shared.layer.name, shared.own_bases()),
+        "notices": fragment("words", notices),
+    }
+    return {"stamps": {"base": base, "game": stamp_of(request)}, "ready": not shared.waiting_for, "html": html}
 
 
 ACTIONS = (cases, case, index, watch)

@@ -39,7 +39,7 @@ def compare(request: Request) -> Answer:
                 job.found = {"html": {"compare-result": to_html(so_far, "report_body.html")}}
             job.advance(1)
 
-    return jobs.start(request, "compare", work)
+    return jobs.start(request, "compare", Job(), work)
 
 
 ACTIONS = (compare,)

@@ -9,6 +9,7 @@ from ...cbr.explain.words.material import colour_name
 from . import markup
 
 OWN = "this base"
+UNFINISHED = "The game was left unfinished"
 _OPPONENT, _ELO, _PERSON = "PrecedentOpponent", "PrecedentElo", "PrecedentPerson"
 
 
@@ -31,6 +32,18 @@ class Contest:
 
 def going_on(tree: Tree) -> Contest | None:
     return Contest.of(tree) if tree.tags.get("Result", "*") == "*" and "Termination" not in tree.tags else None
+
+
+def is_over(tree: Tree) -> bool:
+    return tree.tags.get("Result", "*") != "*" or bool(Contest.of(tree) and not going_on(tree))
+
+
+def set_result(tree: Tree, result: str) -> None:
+    """How the game ended goes with its old result. A game against the engine does not start again without one."""
+    tree.tags["Result"] = result
+    tree.tags.pop("Termination", None)
+    if result == "*" and Contest.of(tree):
+        tree.tags["Termination"] = UNFINISHED
 
 
 def mark_as_engines(node: MoveNode) -> None:

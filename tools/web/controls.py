@@ -1,5 +1,6 @@
 """The controls of a draft. The draft is its text: a control changes one thing in the text, and is read back from it."""
 
+import re
 from collections.abc import Collection
 
 import chess
@@ -17,6 +18,7 @@ SLIDERS = {
     for name, component in COMPONENTS.items()
     if name not in ("tempo", "lone_king", "drawishness", "imbalance")
 }
+_OUR_TURN = r"\bus\.(?:to_move|is_engine)(?:\s*[<>!=]+\s*\d+)?"
 _NEUTRAL = {"bonus": "0", "scale": "100"} | dict.fromkeys(SLIDERS, "100")
 
 
@@ -46,6 +48,17 @@ def picked_squares(case: Case) -> list[str]:
     return [name for name in chess.SQUARE_NAMES if _square_test(case, name) in tests_for(case, case.side)]
 
 
+def _for_the_other_side(test: str) -> str:
+    """The same fact about the board, said by the other side. Only `us` can be to move, so that is negated instead."""
+
+    def swapped(found: re.Match[str]) -> str:
+        if found["side"]:
+            return "them." if found["side"].lower() == "us" else "us."
+        return found["negated"] or f"(not {found[0]})"
+
+    return re.sub(rf"\(not (?P<negated>{_OUR_TURN})\)|{_OUR_TURN}|\b(?P<side>us|them)\.", swapped, test, flags=re.I)
+
+
 def change_for(case: Case, keys: Collection[str], control: str, value: str) -> Draft:
     """`keys` are those at the top of the text. Without `when`, the case's tests were induced."""
     has_tests = "when" in keys
@@ -65,8 +78,9 @@ def change_for(case: Case, keys: Collection[str], control: str, value: str) -> D
     if control in ("mirror", "drawn"):
         return Draft({control: value == "true"})
     if control == "side":
-        # The tests speak of `us`, so they cannot stay when that is the other side.
-        return Draft({"side": value}, unset=["when"] * has_tests)
+        is_other = has_tests and value != chess.COLOR_NAMES[case.side]
+        tests = {"when": list(map(_for_the_other_side, tests_for(case, case.side)))} if is_other else {}
+        return Draft({"side": value} | tests)
     if control in ("title", "note"):
         return Draft({control: value})
     raise BadRequestError

@@ -3,13 +3,12 @@
 import contextlib
 from collections.abc import Iterator
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import chess
 
 from ...casebase.formats.text import encode
 from ...casebase.games.archive.records import board_of
-from ...casebase.games.recording import final_result
 from ...casebase.games.streams import reading_as
 from ...casebase.games.trees import MoveNode, Tree, tree_along
 from ...cbr.board.legality import read_fen
@@ -57,6 +56,8 @@ class Document:
         return bool(contest and self.is_at_end and board.turn != contest.person and any(board.legal_moves))
 
     def push(self, move: chess.Move) -> None:
+        """A move after the end of a finished game starts a side line."""
+        self.node.ends_game |= bool(self.nodes) and self.is_at_end and contests.is_over(self.tree)
         self.nodes.append(self.node.child(move))
 
 
@@ -70,6 +71,9 @@ def _tree(request: Request) -> Tree:
         return tree_along(board_of(record), facts | {"Result": record.result})
     if kind == "puzzle":
         return Practice(request.shared.library).get(which).tree(request.state.path)
+    if kind == "solved":
+        key, *solution = which.split(" ")
+        return Practice(request.shared.library).get(key).tree(solution)
     return Tree(read_fen(which) if which else chess.Board())
 
 
@@ -91,7 +95,7 @@ def is_own_file(request: Request, text: str) -> bool:
 
 def _carry_out(request: Request, change: GameEdit) -> None:
     request.shared.library.write({name: after for name, (_, after) in change.files.items()})
-    vars(request.state).update(vars(deepcopy(change.after)), flipped=request.state.flipped)
+    request.state.become(replace(deepcopy(change.after), flipped=request.state.flipped))
 
 
 def record(request: Request, change: GameEdit, is_sequel: bool = False) -> None:
@@ -126,13 +130,13 @@ def changing(request: Request, description: str, is_sequel: bool = False) -> Ite
         if document.path != state.path:
             raise InputError("the move that you were at has been deleted in another tab")
         tree = document.tree
-        former, decided = tree.text, final_result(tree.main_board)
+        former, played = tree.text, tree.main_path if contests.is_over(tree) else []
         yield document
         tree.require_within_limits()
         if not all(node.move for node in tree.root.main_line()):
             raise InputError("that would put a null move in the main line, which PGN does not allow")
-        if decided not in ("*", final_result(tree.main_board)) and "Termination" not in tree.tags:
-            tree.tags["Result"] = "*"  # the mate or stalemate that gave the result is gone
+        if played and played != tree.main_path and contests.is_over(tree):
+            contests.set_result(tree, "*")  # the old result was that of other moves
         if (text := tree.text) == former:
             state.path = document.path
             return

@@ -1,18 +1,21 @@
 """Moving about in the open game, and changing it."""
 
+import contextlib
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 import chess
 
 from ...casebase.formats.safe_text import storable
+from ...casebase.games.recording import final_result
 from ...cbr.board.legality import read_move
 from ...cbr.errors import InputError
 from . import contests, markup, puzzles
 from .documents import Document, changing, opened, take_step
 from .requests import Answer, Request, joined, then
-from .state import BadRequestError
-from .views import TAGS, exercise_of, shown
+from .state import BadRequestError, State
+from .views import RESULTS, TAGS, exercise_of, shown
 
 _MOST_LETTERS = 10_000  # of a comment
 _MOST_IN_A_TAG = 200
@@ -23,7 +26,7 @@ def view(request: Request) -> Answer:
     try:
         return shown(request)
     except InputError as error:
-        request.state.game, request.state.path, request.state.encoding = "", [], ""
+        request.state.become(State())
         return shown(request, f"The game cannot be shown: {error}.")
 
 
@@ -35,17 +38,18 @@ def _read(board: chess.Board, text: str) -> chess.Move:
 
 
 def move(request: Request) -> Answer:
+    """A line of analysis says which position it is `of`, since the board may have moved on before it is redrawn."""
+    if request.text("of") and request.text("of") != opened(request).board.fen():
+        return {}
     with request.field("move") as text:
         if exercise := exercise_of(request):
-            return joined(
-                puzzles.attempt(request, exercise, _read(opened(request).board, text)), {"values": {"typed": ""}}
-            )
+            return puzzles.attempt(request, exercise, _read(opened(request).board, text))
         with changing(request, "a move") as document:
             if document.is_engines_turn:
                 raise InputError("it is the engine's move")
             document.push(_read(document.board, text))
             contests.conclude(document.tree)
-    return joined(shown(request), {"values": {"typed": ""}})
+    return shown(request)
 
 
 def _at(request: Request, document: Document) -> Answer:
@@ -88,13 +92,14 @@ def promote(request: Request) -> Answer:
     """The nearest side line takes the place of the line that it left."""
     with changing(request, "promoting a line") as document:
         pairs = list(zip([document.tree.root, *document.nodes], document.nodes, strict=False))
-        if not (
-            turn := next(((above, node) for above, node in reversed(pairs) if above.children[0] is not node), None)
-        ):
+        turns = [(above, node) for above, node in pairs if above.children[0] is not node or above.ends_game]
+        if not turns:
             raise InputError("this is the main line already")
         if contests.going_on(document.tree):
             raise InputError("the main line is your game; take a move back, or end the game first")
-        turn[0].children.sort(key=lambda each: each is not turn[1])
+        (above, first), last = turns[-1], [document.tree.root, *document.tree.root.main_line()][-1]
+        above.children.sort(key=lambda each: each is not first)
+        last.ends_game &= above is not last and last in document.tree.root.main_line()
     return shown(request)
 
 
@@ -105,16 +110,26 @@ def _merged(former: str, own: str, now: str) -> str:
     return f"{now} {own.removeprefix(former) if now.startswith(former) else own}"
 
 
+@contextlib.contextmanager
+def _changing_there(request: Request, description: str) -> Iterator[tuple[Document, State]]:
+    """What was typed goes to the game and the move at which the typing began, whatever is shown by now."""
+    state, game = request.state, request.text("game")
+    there = State(game, request.text("at").split(), encoding=request.text("encoding"))
+    with changing(replace(request, state=there), description, bool(request.text("continues"))) as document:
+        yield document, there
+    if state.game == game:
+        state.game, state.encoding = there.game, there.encoding
+
+
 def comment(request: Request) -> Answer:
-    """It goes to the move `at` which it was begun, since the engine may have replied meanwhile."""
-    there = replace(request, state=replace(request.state, path=request.text("at").split()))
-    with request.field("comment") as text, changing(there, "a comment", bool(request.text("continues"))) as document:
+    with request.field("comment") as text, _changing_there(request, "a comment") as (document, there):
         if len(text) > _MOST_LETTERS:
             raise InputError(f"a comment may have {_MOST_LETTERS:,} characters")
         whole = _merged(request.text("former"), text, markup.prose(document.node.comments))
         markup.set_prose(document.node, whole)
-    request.state.game, request.state.encoding = there.state.game, there.state.encoding
-    return shown(request) | {"comment": markup.prose(document.node.comments), "merged": whole != text}
+    return view(request) | {
+        "written": {"game": there.game, "text": markup.prose(document.node.comments), "merged": whole != text}
+    }
 
 
 def glyph(request: Request) -> Answer:
@@ -141,13 +156,24 @@ def tags(request: Request) -> Answer:
     with request.field("Date") as date:
         if date and not re.fullmatch(r"[\d?]{4}\.[\d?]{2}\.[\d?]{2}", date):
             raise InputError("write the date as 2024.03.05, with question marks for what is not known")
-    with changing(request, "the game's details") as document:
+    with _changing_there(request, "the game's details") as (document, there):
         for name in (name for name in TAGS if name in request.fields):
             with request.field(name) as text:
                 if len(text) > _MOST_IN_A_TAG:
                     raise InputError(f"a name may have {_MOST_IN_A_TAG} characters")
             document.tree.tags[name] = " ".join(storable(text).split()) or ("????.??.??" if name == "Date" else "?")
-    return shown(request)
+    return view(request) | {"written": {"game": there.game}}
+
+
+def result(request: Request) -> Answer:
+    if (chosen := request.text("result")) not in RESULTS:
+        raise BadRequestError
+    with changing(request, "the result") as document:
+        if (decided := final_result(document.tree.main_board)) not in ("*", chosen):
+            raise InputError(f"the game ends in mate or stalemate, so its result is {decided}")
+        if chosen != document.tree.tags.get("Result", "*"):
+            contests.set_result(document.tree, chosen)
+    return joined(shown(request), then("games"))
 
 
 def undo(request: Request) -> Answer:
@@ -160,4 +186,4 @@ def redo(request: Request) -> Answer:
     return joined(shown(request, f"Redid {redone}."), then("games"))
 
 
-ACTIONS = (view, move, step, go, flip, delete_move, promote, comment, glyph, shapes, tags, undo, redo)
+ACTIONS = (view, move, step, go, flip, delete_move, promote, comment, glyph, shapes, tags, result, undo, redo)

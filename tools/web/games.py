@@ -1,46 +1,49 @@
 """The list of the user's games, and bringing games in and taking them out."""
 
-import base64
-import binascii
 from copy import deepcopy
 from itertools import islice
 
-from ...casebase.editing.drafting import position_text
+import chess
+
 from ...casebase.formats.safe_text import plural
 from ...casebase.formats.text import encode
 from ...casebase.games import pgn
 from ...casebase.games.streams import reading_as
 from ...casebase.games.trees import Tree, tree_of
-from ...cbr.board.legality import read_position
+from ...cbr.board.legality import read_fen
 from ...cbr.errors import InputError
+from .contests import Contest
 from .documents import opened, record, take_step
 from .library import DELETED, title_of
-from .requests import Answer, Request, as_file, fragment, joined, then, words
-from .state import BadRequestError, GameEdit, State
-from .views import shown
+from .notices import noticed, sentence
+from .requests import Answer, Request, fragment, joined, then
+from .state import GameEdit, State, Upload
+from .uploads import as_files, chosen_file, pasted, readable, unread_words
+from .views import OPENS, shown
 
-_MOST_AT_ONCE, _PAGE, _MOST_FAULTS = 500, 100, 3
+_MOST_AT_ONCE, _PAGE = 500, 100
 
 
 def games(request: Request) -> Answer:
-    wanted, library = request.text("search").casefold().split(), request.shared.library
-    found = [e for e in library.entries() if all(word in f"{e.title} {e.about}".casefold() for word in wanted)]
-    return {"html": {"game-list": fragment("games", found[:_PAGE], len(found), request.state.game, library.folder)}}
+    library, count = request.shared.library, max(request.number("count", 0, 10**9, 0), _PAGE)
+    found, total = library.listed(request.text("search").casefold().split(), count)
+    more = count + _PAGE if total > count else 0
+    return {"html": {"game-list": fragment("games", found, total, more, request.state.game, library.folder)}}
 
 
 def _first_shown(tree: Tree) -> list[str]:
-    """A study opens at its start, since its end is the answer. Any other game opens where it has got to."""
-    return [] if "ChapterName" in tree.tags else [node.move.uci() for node in tree.root.main_line()]
+    """A study or an exercise opens at its start, since its end is the answer. A game opens where it has got to."""
+    is_chapter = "ChapterName" in tree.tags or "/study/" in tree.tags.get("Site", "")
+    is_exercise = tree.start.board_fen() != chess.STARTING_BOARD_FEN and not tree.start.chess960
+    return [] if is_chapter or (is_exercise and not Contest.of(tree)) else tree.main_path
 
 
 def open_game(request: Request) -> Answer:
     """The game that was open is on disk already, so nothing is lost."""
-    state = request.state
-    state.game, state.path, state.encoding = request.text("game"), [], ""
+    request.state.become(State(request.text("game"), flipped=request.state.flipped))
     tree = opened(request).tree
-    line = [node.move.uci() for node in tree.root.main_line()]
-    state.path = line[: request.number("ply", 0, 10**6, len(_first_shown(tree)))]
-    return joined(shown(request), then("games"))
+    request.state.path = tree.main_path[: request.number("ply", 0, 10**6, len(_first_shown(tree)))]
+    return joined(shown(request), then("games"), OPENS)
 
 
 def read_again(request: Request) -> Answer:
@@ -49,76 +52,71 @@ def read_again(request: Request) -> Answer:
     return shown(request)
 
 
-def given_file(request: Request, field: str) -> tuple[bytes, str]:
-    """The bytes and name of the file that was chosen, or else of the text that was pasted into that field."""
-    try:
-        chosen = base64.b64decode(request.text("file"), validate=True)
-    except binascii.Error:
-        raise BadRequestError from None
-    return (chosen, request.text("file-name")) if chosen else (encode(request.text(field)), "")
+def _kept(request: Request, trees: list[Tree]) -> GameEdit:
+    """Save the games that are not among the user's yet, and open the first."""
+    library, contents = request.shared.library, [encode(tree.text) for tree in trees]
+    with library.locked():
+        known, batch = library.names_of(contents), library.new_name()
+        fresh = {each: f"{batch}-{n:03}" for n, each in reversed(list(enumerate(contents, 1))) if each not in known}
+        first = State((known | fresh)[contents[0]], _first_shown(trees[0]))
+        files = {name: (None, content) for content, name in fresh.items()}
+        edit = GameEdit(f"adding {plural(len(files), 'game')}", dict(files), deepcopy(request.state), first)
+        record(request, edit)
+    return edit
 
 
-def _read(content: bytes, name: str) -> tuple[list[Tree], list[str]]:
-    """The games, and what is wrong with each that cannot be read."""
-    trees, faults = list[Tree](), list[str]()
-    with as_file(content, name) as path:
-        texts = list(islice(pgn.split_games(path), _MOST_AT_ONCE + 1))
-    if len(texts) > _MOST_AT_ONCE:
-        raise InputError(f"the board takes {_MOST_AT_ONCE} games at a time; for more, use `precedent archive add`")
-    for text in texts:
-        try:
-            trees.append(tree_of(pgn.parse_game(text)))
-        except InputError as error:
-            faults.append(f"in {text.place}, {error}" if len(texts) > 1 else str(error))
+def _position(request: Request, fen: str, chess960: bool | None) -> Answer:
+    """A position is saved as a game without moves, so that nothing else that is opened can lose it."""
+    with noticed() as notices:
+        board = read_fen(fen, chess960)
+    _kept(request, [Tree(board)])
+    return joined(shown(request, " ".join(map(sentence, notices))), then("games"), OPENS)
+
+
+def set_up(request: Request) -> Answer:
+    return _position(request, request.text("fen"), bool(request.text("chess960")))
+
+
+def _add(request: Request, upload: Upload, encoding: str, misread: GameEdit | None = None) -> Answer:
+    tab = request.tab
+    with reading_as(encoding) as assumed, as_files([upload]) as lent:
+        texts = list(islice(pgn.split_games(lent.paths[0]), _MOST_AT_ONCE + 1))
+        if len(texts) > _MOST_AT_ONCE:
+            raise InputError(f"the board takes {_MOST_AT_ONCE} games at a time; for more, use `precedent archive add`")
+        trees, faults = readable(texts, lambda text: tree_of(pgn.parse_game(text)))
     if not trees:
         raise InputError(faults[0] if faults else "no game was found there; give a FEN, some moves, or PGN")
-    return trees, faults
-
-
-def _position(text: str) -> str | None:
-    """The name of a board at that position, if the text is a FEN."""
-    is_fen = text.count("/") == 7 and not any(mark in text for mark in "[{(")
-    return f"fen:{position_text(read_position(text))}" if is_fen else None
+    if tab.undo and tab.undo[-1] is misread:
+        take_step(request, tab.undo, [])
+    edit = _kept(request, trees)
+    tab.upload = (upload, edit) if assumed or encoding else None
+    known = len(trees) - len(edit.files)
+    added = f"Added {plural(len(edit.files), 'game')}." + f" You had {known} of them already." * bool(known)
+    note = fragment("words", [added, *unread_words(faults), *lent.notes])
+    answer = {"html": {"load-note": note + fragment("decoding", "load_again", assumed, encoding)}}
+    # On a phone, showing the board would scroll the note away.
+    needs_reading = bool(faults or lent.notes or assumed)
+    cleared = {} if faults or upload.name else {"values": {"pasted": ""}}
+    return joined(
+        shown(request), answer, cleared, then("games"), OPENS, {"reveal": "load-note"} if needs_reading else {}
+    )
 
 
 def load(request: Request) -> Answer:
-    state = request.state
     with request.field("text") as text:
-        content, name = given_file(request, "text")
-        if not name and (position := _position(text)):
-            state.game, state.path, state.encoding = position, [], ""
-            return joined(shown(request), {"values": {"pasted": ""}}, words(load_note=""), then("games"))
-        return _add(request, content if name or text[:1] in "[{1" else b"1. " + content, name, "")
+        if name := request.text("file-name"):
+            return _add(request, chosen_file(name, request.text("file")), "")
+        if text.count("/") == 7 and not any(mark in text for mark in "[{("):
+            return joined(_position(request, text, None), {"values": {"pasted": ""}, "html": {"load-note": ""}})
+        return _add(request, pasted(text if text[:1] in "[{1" else f"1. {text}"), "")
 
 
 def load_again(request: Request) -> Answer:
     """Read the last file in the code page that the person names. Its misread games go, if nothing was done since."""
     if not request.tab.upload:
         raise InputError("open the file again first")
-    content, name, misread = request.tab.upload
-    return _add(request, content, name, request.encoding(), misread)
-
-
-def _add(request: Request, content: bytes, file_name: str, encoding: str, misread: GameEdit | None = None) -> Answer:
-    library, state, tab = request.shared.library, request.state, request.tab
-    with reading_as(encoding) as assumed:
-        trees, faults = _read(content, file_name)
-    if tab.undo and tab.undo[-1] is misread:
-        take_step(request, tab.undo, [])
-    with library.locked():
-        known = {library.content(entry.name): entry.name for entry in library.entries()}
-        batch, contents = library.new_name(), [encode(tree.text) for tree in trees]
-        fresh = {each: f"{batch}-{n:03}" for n, each in reversed(list(enumerate(contents, 1))) if each not in known}
-        first = State((known | fresh)[contents[0]], _first_shown(trees[0]))
-        files = {name: (None, content) for content, name in fresh.items()}
-        record(request, edit := GameEdit(f"adding {plural(len(files), 'game')}", dict(files), deepcopy(state), first))
-    tab.upload = (content, file_name, edit) if assumed or encoding else None
-    note = f"Added {plural(len(fresh), 'game')}."
-    note += f" {len(trees) - len(fresh)} of them you had already." * (len(fresh) < len(trees))
-    note += f" {plural(len(faults), 'game')} could not be read: {'; '.join(faults[:_MOST_FAULTS])}." * bool(faults)
-    cleared = {} if faults else {"values": {"pasted": ""}}
-    said = fragment("words", [note]) + fragment("decoding", "load_again", assumed, encoding)
-    return joined(shown(request), cleared, {"html": {"load-note": said}}, then("games"))
+    upload, misread = request.tab.upload
+    return _add(request, upload, request.encoding(), misread)
 
 
 def delete_game(request: Request) -> Answer:
@@ -135,4 +133,4 @@ def export(request: Request) -> Answer:
     return {"pgn": {"text": tree.text, "name": f"{title_of(tree.tags)}.pgn"}}
 
 
-ACTIONS = (games, open_game, read_again, load, load_again, delete_game, export)
+ACTIONS = (games, open_game, read_again, set_up, load, load_again, delete_game, export)

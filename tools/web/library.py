@@ -1,25 +1,32 @@
 """The user's games: a folder of plain PGN files, one game in each, which outlives any tab or server."""
 
 import contextlib
-import functools
 import os
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+import threading
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
 import filelock
 
+from ...casebase.formats.cached import keep, recall
 from ...casebase.formats.files import write_bytes
 from ...casebase.games import pgn
 from ...casebase.games.streams import reading_as
 from ...casebase.games.trees import Tree, tree_of
 from ...cbr.errors import InputError
+from ...cbr.native.cache import cache_root
+from ..system.identity import digest
 
 DELETED = "deleted"
 _PATIENCE = 10  # seconds
+_VERSION = 2  # of what is cached
+_WORTH_KEEPING = 200  # games whose titles have just been read
+
+_File = tuple[str, int, int]  # a game's name, when its file was changed, and its size
 
 
 @dataclass(frozen=True)
@@ -27,7 +34,11 @@ class ListedGame:
     name: str
     title: str
     about: str
-    changed: float
+
+
+def kept_path(*key: object) -> Path:
+    """Where the board keeps something that it could work out again."""
+    return cache_root() / "board" / f"{digest((_VERSION, key))}.json"
 
 
 def title_of(tags: Mapping[str, str]) -> str:
@@ -37,19 +48,19 @@ def title_of(tags: Mapping[str, str]) -> str:
     return tags.get("ChapterName") or tags.get("Event", "").strip("? ") or "Analysis"
 
 
-@functools.lru_cache(maxsize=20_000)
-def _entry(path: Path, changed: float, _size: int) -> ListedGame:
+def _entry(path: Path) -> ListedGame:
     with contextlib.suppress(InputError, OSError), reading_as("") as assumed:
         for text in pgn.split_games(path):
             facts = [text.tags.get(name, "").strip("?.* ") for name in ("Event", "Date", "Result")]
-            about = ", ".join(filter(None, [*facts, " ".join(text.words[:6]), *assumed]))
-            return ListedGame(path.stem, title_of(text.tags), about, changed)
-    return ListedGame(path.stem, path.name, "This file cannot be read", changed)
+            start = " ".join(text.words[:6]) or text.tags.get("FEN", "")
+            return ListedGame(path.stem, title_of(text.tags), ", ".join(filter(None, [*facts, start, *assumed])))
+    return ListedGame(path.stem, path.name, "This file cannot be read")
 
 
 class Library:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder, self._listing = folder, threading.Lock()
+        self._entries = {tuple(file): ListedGame(*entry) for file, entry in recall(kept_path("list", folder)) or ()}
 
     def path(self, name: str) -> Path:
         if not name or name[0] == "." or re.search(r"[/\\:\0]", name):
@@ -99,10 +110,34 @@ class Library:
                     on_failure.callback(path.unlink)
             on_failure.pop_all()
 
-    def entries(self) -> list[ListedGame]:
+    def _files(self) -> list[_File]:
         """The last changed first."""
         found = []
-        for path in self.folder.glob("[!.]*.pgn"):
-            with contextlib.suppress(OSError):
-                found.append(_entry(path, (facts := path.stat()).st_mtime, facts.st_size))
-        return sorted(found, key=lambda entry: (-entry.changed, entry.name))
+        with contextlib.suppress(FileNotFoundError), os.scandir(self.folder) as entries:
+            for entry in (each for each in entries if each.name.endswith(".pgn") and each.name[0] != "."):
+                with contextlib.suppress(OSError):
+                    found.append((entry.name[:-4], (facts := entry.stat()).st_mtime_ns, facts.st_size))
+        return sorted(found, key=lambda file: (-file[1], file[0]))
+
+    def names_of(self, contents: Collection[bytes]) -> dict[bytes | None, str]:
+        """The names of the games that may have those contents, by content."""
+        sizes = set(map(len, contents))
+        return {self.content(name): name for name, _, size in self._files() if size in sizes}
+
+    def listed(self, words: Sequence[str], count: int) -> tuple[list[ListedGame], int]:
+        """Return the latest `count` games that have all the words, and how many have them.
+
+        Only a search needs every game's title. Reading thousands takes seconds, so they are kept in the cache.
+        """
+        with self._listing:
+            files = self._files()
+            needed = files if words else files[:count]
+            fresh = {file: _entry(self.folder / f"{file[0]}.pgn") for file in needed if file not in self._entries}
+            known = self._entries | fresh
+            self._entries = {file: known[file] for file in files if file in known}
+            if len(fresh) >= _WORTH_KEEPING:
+                with contextlib.suppress(OSError):
+                    keep(kept_path("list", self.folder), [(file, astuple(e)) for file, e in self._entries.items()])
+        entries = (known[file] for file in needed)
+        found = [each for each in entries if all(word in f"{each.title} {each.about}".casefold() for word in words)]
+        return found[:count], len(found if words else files)

@@ -1,6 +1,7 @@
 """Playing against the engine."""
 
 import functools
+import re
 from datetime import date
 
 import chess
@@ -16,12 +17,13 @@ from ...engine import MAX_ELO, MIN_ELO, levels
 from ...engine.clock import Limits
 from ...engine.lines import best_line
 from ...engine.searcher import Searcher
+from ..coach.sentences import in_pawns
 from ..reports.reasons import WHY_NODES, why_report
 from . import contests
 from .contests import OWN, Contest
 from .documents import Document, changing, opened, save_new
 from .requests import Answer, Request, fragment, joined, then, words
-from .views import shown
+from .views import OPENS, shown
 
 _SECONDS, _WAIT = 0.7, 1000
 _shipped = functools.lru_cache(maxsize=2)(lambda name: Evaluator(load_base(SHIPPED / name)))
@@ -54,7 +56,7 @@ def play(request: Request) -> Answer:
     tree = tree_along(board or chess.Board(), tags | contest.tags)
     save_new(request, "starting a game", Document(tree, list(tree.root.main_line())))
     request.state.flipped = not contest.person
-    return joined(shown(request), then("games"))
+    return joined(shown(request), then("games"), OPENS)
 
 
 def think(request: Request) -> Answer:
@@ -89,7 +91,7 @@ def take_back(request: Request) -> Answer:
         if not contest or plies < 0:
             raise InputError("there is no move of yours to take back")
         document.nodes = line[:plies]
-        if len(document.node.children) > 1:
+        if len(document.node.children) > 1 or line[-1].children:
             raise InputError("a side line begins there; delete it first")
         document.node.children.clear()
         document.tree.tags["Result"] = "*"
@@ -101,7 +103,7 @@ def _ended(request: Request, resigns: bool) -> Answer:
     with changing(request, "ending the game") as document:
         person = _going_on(document.tree).person
         result = "*" if not resigns else "0-1" if person else "1-0"
-        cause = f"{colour_name(not person)} wins by resignation" if resigns else "The game was left unfinished"
+        cause = f"{colour_name(not person)} wins by resignation" if resigns else contests.UNFINISHED
         document.tree.tags |= {"Result": result, "Termination": cause}
         document.nodes = list(document.tree.root.main_line())
     return joined(shown(request), then("games"))
@@ -125,7 +127,9 @@ def why(request: Request) -> Answer:
     if not ((contest := Contest.of(document.tree)) and contests.is_engines(document.node)):
         raise InputError("the engine did not play the move shown; choose one of its moves")
     report = why_report(_searcher(request, contest), document.board, "", contest.elo or None)
-    return {"html": {"advice": fragment("words", report.summary)}}
+    # The board gives every score in pawns, or as a mate.
+    lines = [re.sub(r"^[-+]\d+(?= for White)", lambda score: in_pawns(int(score[0])), line) for line in report.summary]
+    return {"html": {"advice": fragment("words", lines)}}
 
 
 ACTIONS = (play, think, reply, take_back, resign, stop_playing, hint, why)

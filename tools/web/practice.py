@@ -41,6 +41,14 @@ class Exercise:
     def key(self) -> str:
         return hashlib.sha256(" ".join(self.fen.split()[:4]).encode()).hexdigest()[:12]
 
+    @property
+    def return_words(self) -> str:
+        """Say when it comes back, if it does."""
+        if self.is_learned or not self.due:
+            return ""
+        is_tomorrow = self.due == str(date.today() + timedelta(1))
+        return f"This puzzle comes back {'tomorrow' if is_tomorrow else f'on {self.due}'}."
+
     def answers(self, ply: int) -> list[str]:
         return [self.moves[ply], *self.also[ply // 2]]
 
@@ -96,8 +104,8 @@ class Practice:
             known = self.all()
             self._write([*known.values(), *(each for each in exercises if each.key not in known)])
 
-    def note(self, key: str, is_solved: bool) -> None:
-        """Only the day's first try counts."""
+    def note(self, key: str, is_solved: bool) -> Exercise:
+        """Only the day's first try counts. Returns the puzzle as it then is."""
         with self._library.locked():
             known = self.all()
             old = _among(known, key)
@@ -105,4 +113,6 @@ class Practice:
                 solved = old.solved + 1 if is_solved else 0
                 is_learned = is_solved and (old.solved < 0 or solved == len(_DAYS))
                 due = date.today() + timedelta(_DAYS[min(solved, len(_DAYS) - 1)])
-                self._write((known | {key: replace(old, due=str(due), solved=solved, is_learned=is_learned)}).values())
+                known[key] = replace(old, due=str(due), solved=solved, is_learned=is_learned)
+                self._write(known.values())
+            return known[key]

@@ -6,7 +6,8 @@ from ...cbr.errors import InputError
 from .documents import opened
 from .practice import Exercise, Practice
 from .requests import Answer, Request, fragment, joined
-from .views import exercise_of, shown
+from .state import State
+from .views import OPENS, exercise_of, puzzle_key, shown
 
 
 def puzzles(request: Request) -> Answer:
@@ -17,19 +18,20 @@ def puzzles(request: Request) -> Answer:
 
 
 def next_puzzle(request: Request) -> Answer:
-    due, state = Practice(request.shared.library).due(), request.state
+    due = Practice(request.shared.library).due()
     if not due:
         raise InputError("there are no more puzzles today")
-    keys = [f"puzzle:{each.key}" for each in due]
-    place = (keys.index(state.game) + 1) % len(keys) if state.game in keys else 0
-    state.game, state.path, state.flipped = keys[place], [], not due[place].side
-    return joined(shown(request), puzzles(request))
+    keys, last = [each.key for each in due], puzzle_key(request.state)
+    exercise = due[(keys.index(last) + 1) % len(keys) if last in keys else 0]
+    request.state.become(State(f"puzzle:{exercise.key}", flipped=not exercise.side))
+    return joined(shown(request), puzzles(request), OPENS)
 
 
 def _finished(request: Request, exercise: Exercise, verdict: str) -> Answer:
+    """The solution becomes a game that can be stepped through."""
     board = opened(request).board
-    answer = board.root().variation_san(board.move_stack)
-    told = f"{verdict} {answer}. In the game ({exercise.source}), {exercise.played} was played. {exercise.reason}"
+    request.state.game = f"solved:{exercise.key} {' '.join(request.state.path)}"
+    told = f"{verdict} {board.root().variation_san(board.move_stack)}. {exercise.return_words}"
     return joined(shown(request, told), puzzles(request))
 
 
@@ -37,24 +39,20 @@ def attempt(request: Request, exercise: Exercise, move: chess.Move) -> Answer:
     state, practice, board = request.state, Practice(request.shared.library), opened(request).board
     san, ply = board.san(move), len(state.path)
     if move.uci() not in exercise.answers(ply) and not san.endswith("#"):
-        practice.note(exercise.key, False)
-        return joined(
-            shown(request, f"{san} is not it. Try again; this one will come back tomorrow."), puzzles(request)
-        )
+        missed = practice.note(exercise.key, False)
+        return joined(shown(request, f"{san} is not it. Try again. {missed.return_words}"), puzzles(request))
     state.path = [*state.path, move.uci()]
     if not exercise.is_solved_by(state.path):
         state.path.append(exercise.moves[ply + 1])
         return shown(request, f"{san} is right. Keep going.")
-    practice.note(exercise.key, True)
-    return _finished(request, exercise, "Right:")
+    return _finished(request, practice.note(exercise.key, True), "Right:")
 
 
 def give_up(request: Request) -> Answer:
     if not (exercise := exercise_of(request)):
         raise InputError("no puzzle is being solved")
-    Practice(request.shared.library).note(exercise.key, False)
     request.state.path = list(exercise.moves)
-    return _finished(request, exercise, "The answer is")
+    return _finished(request, Practice(request.shared.library).note(exercise.key, False), "The answer is")
 
 
 ACTIONS = (puzzles, next_puzzle, give_up)

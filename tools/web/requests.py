@@ -1,10 +1,8 @@
 """What every action is given, and how it answers."""
 
 import contextlib
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -15,7 +13,8 @@ from .shared import Shared
 from .state import State, Tab
 
 Answer = dict[str, Any]
-"""Any of: `html` by element's id, `values` for fields by id, the new `state` and `board`, and actions to ask `then`."""
+"""Any of: `html` by element's id, `values` for fields by id, the new `state` and `board`, the `tab` to show, the id
+of an element to `reveal`, and actions to ask `then`."""
 
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__ or ""), autoescape=True, trim_blocks=True)
 
@@ -84,18 +83,3 @@ def joined(*answers: Answer) -> Answer:
             part = whole[key] + part if key == "then" else whole[key] | part
         whole[key] = part
     return whole
-
-
-@contextlib.contextmanager
-def as_file(content: bytes, name: str = "") -> Iterator[Path]:
-    """Lend the content to the commands' readers as a file, in such a way that their errors do not name it. `name` says
-    how it is packed."""
-    packing = next((suffix for suffix in (".zip", ".gz", ".bz2", ".xz", ".zst") if name.lower().endswith(suffix)), "")
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder) / f"games.pgn{packing}").write_bytes(content)
-        try:
-            yield path
-        except InputError as error:
-            raise InputError(
-                str(error).replace(f"{path}: ", "").replace(f"{path}, ", "").replace(str(path), "it")
-            ) from None

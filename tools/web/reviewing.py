@@ -9,38 +9,35 @@ import chess
 
 from ...casebase.editing.drafting import position_text
 from ...casebase.formats.cached import keep, recall
+from ...casebase.formats.safe_text import plural
 from ...casebase.games import pgn
+from ...casebase.games.counting import games_played
+from ...casebase.games.names import could_mean
 from ...casebase.games.streams import reading_as
 from ...cbr.errors import InputError
 from ...cbr.explain.words.material import colour_name
 from ...cbr.learning.losses import expected_score
-from ...cbr.native.cache import cache_root
-from ..coach.player_games import PlayedGame, decisions_in, games_of
+from ..coach.player_games import PlayedGame, decisions_in
 from ..coach.puzzles import Puzzle, puzzles_from
 from ..coach.recurring import own_mistakes
 from ..coach.reviews import accuracy, review_game
 from ..reports.pages import to_html
 from ..reports.players import mistake_json, player_report
 from ..reports.reviews import verdict
-from ..system.identity import digest
 from . import contests, jobs
 from .documents import opened
-from .games import given_file
+from .library import kept_path, title_of
 from .practice import Exercise, Practice
-from .requests import Answer, FieldError, Request, as_file, fragment, joined, then
+from .requests import Answer, FieldError, Request, fragment, joined, then, words
 from .running import Job, JobSearcher
+from .uploads import as_files, chosen_file, pasted, readable, unread_words
 
 _NODES = 30_000
 _MOST_GAMES, _MOST_PUZZLES = 200, 20
-_VERSION = 1  # of what is cached
-
-
-def _kept(*key: object) -> Path:
-    return cache_root() / "board" / f"{digest((_VERSION, key))}.json"
 
 
 def _review_path(game: chess.Board) -> Path:
-    return _kept(position_text(game.root()), list(map(str, game.move_stack)))
+    return kept_path(position_text(game.root()), list(map(str, game.move_stack)))
 
 
 def review(request: Request) -> Answer:
@@ -61,7 +58,7 @@ def review(request: Request) -> Answer:
         keep(_review_path(game), {"rows": rows, "accuracy": rated, "base": name})
         job.found = then("reviewed")
 
-    return jobs.start(request, "review", work)
+    return jobs.start(request, "review", Job(title_of(tree.tags)), work)
 
 
 def reviewed(request: Request) -> Answer:
@@ -80,19 +77,38 @@ def _exercise(puzzle: Puzzle) -> Exercise:
     return Exercise(facts["fen"], [move.uci() for move in puzzle.moves], also, facts["move"], facts["reason"], source)
 
 
-def report(request: Request) -> Answer:
-    shared, evaluator = request.shared, request.shared.evaluator()
-    with request.field("games"):
-        content, file_name = given_file(request, "games")
-        if not content:
-            raise InputError("paste the player's games, or choose their file")
+def _given_games(request: Request) -> tuple[str, list[tuple[pgn.Game, chess.Color]], list[str]]:
+    """Return the player's name, the player's games in the file and in the pasted text, and what to tell about them."""
+    given = [chosen_file(request.text("file-name"), request.text("file")), pasted(request.text("games"))]
+    if not (uploads := [each for each in given if each.content]):
+        raise FieldError("games", "paste the player's games, or choose their file")
     with reading_as(request.encoding()) as assumed:
         try:
-            with request.field("player") as player, as_file(content, file_name) as path:
-                name, games = games_of(path, player, _MOST_GAMES)
+            with request.field("player") as player, as_files(uploads) as lent:
+                name, found = games_played(lent.paths, player, _MOST_GAMES)
+                games = [(game, colours[0]) for game, colours in found]
+                texts = (text for path in lent.paths for text in pgn.split_games(path))
+                own = [
+                    t for t in texts if any(could_mean(player, t.tags.get(side, "?")) for side in ("White", "Black"))
+                ]
+                faults = readable(own[: 2 * _MOST_GAMES], pgn.parse_game)[1]
         except FieldError as error:
             # A name that was misread cannot be found, so the complaint says how the file was read.
-            raise FieldError(error.field, "; ".join([str(error), *assumed])) from None
+            raise FieldError(error.field, "; ".join([str(error), *dict.fromkeys(assumed)])) from None
+    sources = " and ".join(each.name or "the pasted text" for each in uploads)
+    most = ", which is the most that the board takes" * (len(games) == _MOST_GAMES)
+    notes = [
+        f"This report is on {plural(len(games), 'game')} from {sources}{most}.",
+        *unread_words(faults),
+        *lent.notes,
+    ]
+    guesses = [f"In this file, {each}. If that is wrong, name its encoding." for each in dict.fromkeys(assumed)]
+    return name, games, notes + guesses
+
+
+def report(request: Request) -> Answer:
+    shared, evaluator = request.shared, request.shared.evaluator()
+    name, games, notes = _given_games(request)
     revision = shared.layer.revision
 
     def work(job: Job) -> None:
@@ -106,16 +122,18 @@ def report(request: Request) -> Answer:
             played = list(threads.map(gone_over, games))
         found = islice(puzzles_from(own_mistakes(played), JobSearcher(job, evaluator), _NODES), _MOST_PUZZLES)
         Practice(shared.library).add(list(map(_exercise, found)))
-        keep(_kept(shared.library.folder), to_html(player_report(name, played, shared.archive), "report_body.html"))
+        page = fragment("words", notes) + to_html(player_report(name, played, shared.archive), "report_body.html")
+        keep(kept_path(shared.library.folder), page)
         job.found, job.done = joined(then("reported"), then("puzzles")), job.total
 
-    return joined(jobs.start(request, "report", work), {"html": {"report-note": fragment("assumptions", assumed)}})
+    return jobs.start(request, "report", Job(name, found=words(report_result=" ".join(notes))), work)
 
 
 def reported(request: Request) -> Answer:
     """The last report."""
-    page = recall(_kept(request.shared.library.folder))
-    return {"html": {"report-result": page}} if page else {}
+    page, job = recall(kept_path(request.shared.library.folder)), jobs.current(request, "report")
+    is_outdated = job and job.done < max(job.total, 1)
+    return {"html": {"report-result": page}} if page and not is_outdated else {}
 
 
 ACTIONS = (review, reviewed, report, reported)

@@ -21,7 +21,9 @@ class StoppedError(Exception):
 
 @dataclass
 class Job:
+    about: str = ""  # what it works on, such as a game's title or a draft's text
     found: dict[str, Any] = field(default_factory=dict)  # its findings so far, as an answer for the page
+    outcome: Any = None  # what it has made for a later request to take
     done: int = 0
     total: int = 0  # none, if that cannot be known
     running: bool = True
@@ -35,7 +37,10 @@ class Job:
         if self.stopped:
             raise StoppedError
 
-    def run(self, work: Callable[["Job"], None]) -> None:
+    def begin(self, work: Callable[["Job"], None]) -> None:
+        threading.Thread(target=self._run, args=(work,), daemon=True).start()
+
+    def _run(self, work: Callable[["Job"], None]) -> None:
         try:
             work(self)
         except StoppedError:
@@ -61,7 +66,7 @@ class JobSearcher(Searcher):
 
 
 class Jobs:
-    """The jobs in progress. At most one runs under each key, however often it is asked for."""
+    """The jobs in progress. At most one runs under each key."""
 
     def __init__(self) -> None:
         self._jobs, self._lock = dict[str, Job](), threading.Lock()
@@ -69,11 +74,12 @@ class Jobs:
     def get(self, key: str) -> Job | None:
         return self._jobs.get(key)
 
-    def begin(self, key: str, work: Callable[[Job], None]) -> None:
+    def replace(self, key: str, job: Job | None) -> None:
         with self._lock:
-            if not (old := self._jobs.get(key)) or not old.running or old.stopped:
-                job = self._jobs[key] = Job()
-                threading.Thread(target=job.run, args=(work,), daemon=True).start()
+            if old := self._jobs.pop(key, None):
+                old.stopped = True
+            if job:
+                self._jobs[key] = job
 
     def stop_all(self) -> None:
         for job in list(self._jobs.values()):

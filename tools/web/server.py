@@ -1,5 +1,6 @@
 """The local server: one page, its files, and its actions. Only the page that holds the token can act."""
 
+import mimetypes
 import secrets
 from typing import Any
 
@@ -10,10 +11,23 @@ from ...cbr.cases.preferences import MAX_MARGIN
 from ...cbr.errors import InputError
 from ...engine import MAX_ELO, MIN_ELO
 from ..reports.pages import TEMPLATES
-from . import analysing, cases, comparing, exploring, games, jobs, playing, puzzles, reviewing, teaching
+from . import (
+    analysing,
+    cases,
+    comparing,
+    exploring,
+    games,
+    jobs,
+    lessons,
+    playing,
+    puzzles,
+    reviewing,
+    saving,
+    teaching,
+)
 from .contests import OWN
 from .controls import SLIDERS
-from .markup import MARKS
+from .notices import sentence
 from .requests import Action, Answer, FieldError, Request, render
 from .shared import Shared
 from .state import BadRequestError, State
@@ -21,7 +35,7 @@ from .views import TAGS
 
 HOST = "127.0.0.1"
 MAX_REQUEST = 7_000_000  # bytes, which is a file of 5 MB in base 64
-_MODULES = (exploring, games, analysing, playing, puzzles, reviewing, comparing, teaching, cases, jobs)
+_MODULES = (exploring, games, analysing, playing, puzzles, reviewing, comparing, teaching, lessons, saving, cases, jobs)
 _ACTIONS: dict[str, Action] = {action.__name__: action for module in _MODULES for action in module.ACTIONS}
 _POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 _HEADERS = {
@@ -36,11 +50,7 @@ def _complaint(error: InputError | OSError) -> Answer:
     text = (
         f"{error.filename or 'A file'} cannot be used: {error.strerror}" if isinstance(error, OSError) else str(error)
     )
-    sentence = text[:1].upper() + text[1:] if text.split(" ", 1)[0].isalpha() else text
-    return {
-        "error": sentence + "." * (text[-1:] not in ".?"),
-        "field": error.field if isinstance(error, FieldError) else "",
-    }
+    return {"error": sentence(text), "field": error.field if isinstance(error, FieldError) else ""}
 
 
 def _answer(shared: Shared, action: Action, body: Any) -> Answer:
@@ -58,6 +68,9 @@ def _answer(shared: Shared, action: Action, body: Any) -> Answer:
 
 
 def make_app(shared: Shared, token: str) -> flask.Flask:
+    # Windows takes these from its registry, where other programs may have set a type that no browser will run.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     app = flask.Flask(__name__)
     app.config.update(MAX_CONTENT_LENGTH=MAX_REQUEST, TRUSTED_HOSTS=[HOST, "localhost"])
 
@@ -76,9 +89,10 @@ def make_app(shared: Shared, token: str) -> flask.Flask:
     @app.get("/")
     def page() -> str:
         require_token(flask.request.args.get("token", ""))
-        choices = {"opponents": [OWN, *shipped_names()], "sliders": SLIDERS, "marks": MARKS, "tags": TAGS}
+        shared.on_visit()
+        choices = {"opponents": [OWN, *shipped_names()], "sliders": SLIDERS, "tags": TAGS}
         limits = {"levels": range(MAX_ELO, MIN_ELO - 1, -100)[::-1], "most_margin": MAX_MARGIN}
-        return render("page.html", base=shared.layer.name, notices=shared.layer.notices(), **choices, **limits)
+        return render("page.html", base=shared.layer.name, **choices, **limits)
 
     @app.get("/report.css")
     def report_styles() -> flask.Response:

@@ -4,38 +4,54 @@ import functools
 import tempfile
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import chess
 
 from ...casebase.editing.editor import create_base, own_folder
-from ...casebase.formats.folders import Layer, read_layer, stamp
+from ...casebase.formats.folders import SCOPES_FILE, Layer, read_layer, stamp
 from ...casebase.formats.locations import find_base
 from ...casebase.games.archive.finding import Archive
 from ...casebase.loading import complete
-from ...cbr.cases.case import Base
+from ...cbr.cases.case import Base, Induction
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...engine.clock import Clock, Limits
 from ...engine.results import Result
 from ...engine.searcher import Searcher
+from ...engine.tablebases import Tablebases
 from ..system.warming import COMPILING, compile_elsewhere, is_warm, warm_up
+from .layers import with_cases
 from .library import Library
+from .notices import noticed
 from .running import Jobs
 from .state import Tab
 
 _LINES = 3
+_HASH = 32  # megabytes
 _MOST_TABS = 50
 BASES = "bases"  # the folder, beside the games, for the bases that the board makes
 
 
+def _is_of_cases(text: str, layer: Layer) -> bool:
+    """Whether this path, or the path that begins this notice, is that of the layer's own cases or their scopes."""
+    return text.startswith((str(layer.folder / "cases"), str(layer.folder / SCOPES_FILE)))
+
+
 class Shared:
-    def __init__(self, name: str, archive: Callable[[], Archive], games: Path) -> None:
-        self.name, self.layer = name, read_layer(find_base(name))
+    def __init__(
+        self, name: str, archive: Callable[[], Archive], games: Path, tables: Tablebases | None = None
+    ) -> None:
+        self._lock, self.tables = threading.RLock(), tables
+        self._evaluator: Evaluator | None = None
+        self.notices: list[str] = []
+        self._read(name)
         self.waiting_for = "Loading the engine." if is_warm() else COMPILING
         self.library, self.jobs = Library(games), Jobs()
-        self.tab: Callable[[str], Tab] = functools.lru_cache(_MOST_TABS)(lambda _key: Tab())
-        self._open_archive, self._lock, self._stamp = archive, threading.RLock(), None
+        self.tab: Callable[[str], Tab] = functools.lru_cache(_MOST_TABS)(Tab)
+        self._open_archive = archive
+        self.on_visit: Callable[[], None] = lambda: None  # called whenever the page is opened
         self._searching, self._clock, self._searcher = threading.Lock(), Clock(Limits()), None
         self._scratch = tempfile.TemporaryDirectory(prefix="precedent-draft-")
 
@@ -71,20 +87,50 @@ class Shared:
                 create_base(folder, self.name)
         return folder
 
+    @property
+    def drafting_layer(self) -> Layer:
+        """That folder as it now is."""
+        with self._lock:
+            self._load()
+            if self.is_editable:
+                return self.layer
+            empty = {"cases": [], "style": None, "induction": Induction(), "built_on": ""}
+            return replace(self.layer, folder=self.drafting_folder, parent=self.layer, **empty)
+
     def own_bases(self) -> list[str]:
         return sorted(path.parent.name for path in self.library.folder.glob(f"{BASES}/*/base.toml"))
 
+    def _read(self, name: str, has_only_new_cases: bool = False) -> None:
+        with noticed() as notices:
+            layer = with_cases(self.layer, {}) if has_only_new_cases else read_layer(find_base(name))
+        kept = (
+            [each for each in self.notices if not _is_of_cases(each, layer)] if has_only_new_cases else layer.notices()
+        )
+        self.name, self.layer, self.notices, self._evaluator = name, layer, list(dict.fromkeys(notices + kept)), None
+        self._stamp = self._sound_stamp = stamp(layer)
+        self._fault = ""
+
     def use(self, folder: Path) -> None:
         with self._lock:
-            self.name, self.layer, self._stamp = str(folder), read_layer(folder), None
+            self._read(str(folder))
 
-    def _load(self) -> Evaluator:
-        if self.waiting_for:
-            raise InputError(self.waiting_for)
+    def refresh(self) -> str:
+        """Read the base again if one of its files has changed. Returns what is wrong with it, if anything is."""
         with self._lock:
             if (now := stamp(self.layer)) != self._stamp:
-                self.layer: Layer = read_layer(find_base(self.name))
-                self._evaluator, self._stamp = Evaluator(complete(self.layer)), now
+                try:
+                    changed = {*now} ^ {*self._sound_stamp}
+                    self._read(self.name, all(_is_of_cases(path, self.layer) for path, *_ in changed))
+                    self._stamp = now  # so that a file which changed during the reading is read again
+                except InputError as error:
+                    self._stamp, self._fault = now, str(error)
+            return self._fault
+
+    def _load(self) -> Evaluator:
+        with self._lock:
+            if fault := self.waiting_for or self.refresh():
+                raise InputError(fault)
+            self._evaluator = self._evaluator or Evaluator(complete(self.layer))
             return self._evaluator
 
     @property
@@ -101,8 +147,9 @@ class Shared:
         base = self.base
         self.stop_analysing()
         with self._searching:
-            if self._searcher is None or self._searcher.evaluator.base is not base:
-                self._searcher = Searcher(self.evaluator(), 64)
+            self._searcher = self._searcher or Searcher(self.evaluator(), _HASH)
+            if self._searcher.evaluator.base is not base:
+                self._searcher.set_evaluator(self.evaluator())
             self._clock = Clock(Limits(move_time=seconds), overhead=0)
             return self._searcher.search(board, self._clock, _LINES)
 

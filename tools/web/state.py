@@ -11,7 +11,7 @@ class BadRequestError(Exception):
 
 @dataclass
 class State:
-    game: str = ""  # a saved game's name; or until it is changed, `fen:`, `archive:` or `puzzle:` and which one
+    game: str = ""  # a saved game's name; or until it is changed, `fen:`, `archive:`, `puzzle:` or `solved:` and more
     path: list[str] = field(default_factory=list)  # the moves to the position shown
     flipped: bool = False
     encoding: str = ""  # the code page that the person has named for the game's file
@@ -24,6 +24,9 @@ class State:
         if not all(isinstance(move, str) for move in given.get("path", ())):
             raise BadRequestError
         return cls(**given)
+
+    def become(self, other: "State") -> None:
+        vars(self).update(vars(other))
 
     @property
     def is_saved(self) -> bool:
@@ -44,12 +47,33 @@ class GameEdit:
         return GameEdit(self.description, files, self.after, self.before)
 
 
+@dataclass(frozen=True)
+class CaseEdit:
+    """A change to a case of the base, by its names before and after. A case that is not there has an empty name."""
+
+    before: str
+    after: str
+
+    @property
+    def description(self) -> str:
+        if self.before and self.after:
+            return f"edit {self.after}" if self.before == self.after else f"rename {self.before} to {self.after}"
+        return f"add {self.after}" if self.after else f"remove {self.before}"
+
+
+@dataclass(frozen=True)
+class Upload:
+    content: bytes
+    name: str  # of the file, or empty for what was pasted
+
+
 @dataclass
 class Tab:
+    key: str
     undo: list[GameEdit] = field(default_factory=list)
     redo: list[GameEdit] = field(default_factory=list)
-    upload: tuple[bytes, str, GameEdit] | None = None  # the last file that was not Unicode, its name, and what it added
+    upload: tuple[Upload, GameEdit] | None = None  # the last file that was not Unicode, and what it added
     base_mark: str = ""  # of the base's history, as this tab's last edit left it
-    base_steps: dict[str, int] = field(default_factory=lambda: {"undo": 0, "redo": 0})  # that are this tab's to take
+    case_edits: dict[str, list[CaseEdit]] = field(default_factory=lambda: {"undo": [], "redo": []})  # its own
     answered: tuple[str, Any] = ("", None)  # the last request that changes things, which the page may send again
     turn: threading.Lock = field(default_factory=threading.Lock)

@@ -15,8 +15,12 @@ from .documents import Document, is_own_file, opened, stamp_of
 from .library import title_of
 from .practice import Exercise, Practice
 from .requests import Answer, Request, fragment, joined, then, words
+from .state import State
 
 TAGS = ("White", "Black", "Event", "Date")
+RESULTS = {"1-0": "1-0", "1/2-1/2": "\u00bd-\u00bd", "0-1": "0-1", "*": "None"}
+OPENS: Answer = {"opens": True, "reveal": "left"}
+"""Part of an answer that shows another game. The browser's Back then leads to the game before."""
 
 
 def _tokens(document: Document, board: chess.Board, line: list[MoveNode], above: MoveNode, path: str) -> Iterator[Any]:
@@ -36,13 +40,21 @@ def _tokens(document: Document, board: chess.Board, line: list[MoveNode], above:
             },
             **{"before": markup.prose(node.preface), "after": said, "clock": markup.command(node, "clk")},
         }
-        others = above.children[1:] if above.children[:1] == [node] else []
-        for place, first in enumerate(others, 1):
-            yield "("
-            yield from _tokens(document, board.copy(), [first, *first.main_line()], above, f"{path} {ply}:{place}")
-            yield ")"
+        others = above.children[1:] if above.children[0] is node and not above.ends_game else []
+        yield from _side_lines(document, board, above, others, path)
         board.push(node.move)
+        yield from _side_lines(document, board, node, node.children * node.ends_game, path)
         above, is_numbered = node, bool(others or said)
+
+
+def _side_lines(
+    document: Document, board: chess.Board, above: MoveNode, firsts: list[MoveNode], path: str
+) -> Iterator[Any]:
+    for first in firsts:
+        turn = f"{len(board.move_stack)}:{above.children.index(first)}"
+        yield "("
+        yield from _tokens(document, board.copy(), [first, *first.main_line()], above, f"{path} {turn}")
+        yield ")"
 
 
 def _targets(board: chess.Board) -> dict[str, list[str]]:
@@ -55,11 +67,25 @@ def _targets(board: chess.Board) -> dict[str, list[str]]:
     return found
 
 
+def puzzle_key(state: State) -> str:
+    """The key of the puzzle that is open, solved or not."""
+    kind, _, which = state.game.partition(":")
+    return which.partition(" ")[0] if kind in ("puzzle", "solved") else ""
+
+
 def exercise_of(request: Request) -> Exercise | None:
     """The puzzle that is being solved, if one is."""
-    kind, _, key = request.state.game.partition(":")
-    exercise = Practice(request.shared.library).get(key) if kind == "puzzle" else None
-    return exercise if exercise and not exercise.is_solved_by(request.state.path) else None
+    state = request.state
+    exercise = Practice(request.shared.library).get(puzzle_key(state)) if state.game.startswith("puzzle:") else None
+    return exercise if exercise and not exercise.is_solved_by(state.path) else None
+
+
+def _task(request: Request, is_solving: bool) -> str:
+    """A puzzle's buttons stand under the board, where a phone shows them too."""
+    if not (key := puzzle_key(request.state)):
+        return ""
+    practice = Practice(request.shared.library)
+    return fragment("task", practice.get(key), is_solving, any(each.key != key for each in practice.due()))
 
 
 def _status(request: Request, document: Document, board: chess.Board) -> str:
@@ -86,9 +112,15 @@ def shown(request: Request, message: str = "") -> Answer:
     keeping = "saved once you change it"
     if state.is_saved:
         keeping = "saved" if is_own_file(request, tree.text) else "a change is saved as a copy, and your file is kept"
+    result, mark = tree.tags.get("Result", "*"), next((glyph for glyph in node.glyphs if glyph in markup.MARKS), "")
     html = {
-        "moves": fragment("moves", markup.prose(tree.root.comments), tokens, tree.tags.get("Result", "*")),
-        "heading": fragment("heading", title_of(tree.tags), opening_of(board), keeping),
+        "moves": fragment("moves", markup.prose(tree.root.comments), tokens, result),
+        "heading": fragment(
+            "heading", title_of(tree.tags), "Chess960" if board.chess960 else opening_of(board), keeping
+        ),
+        "marks": fragment("choices", "glyph", markup.MARKS, mark, ""),
+        "results": fragment("choices", "result", RESULTS, result, result),
+        "task": _task(request, is_puzzle),
         "decoding": fragment("decoding", "read_again", document.assumed, state.encoding),
         "contest": fragment("contest", contest or contests.Contest.of(tree), bool(contest)),
         **dict.fromkeys(("advice", "belonging"), ""),
@@ -101,10 +133,10 @@ def shown(request: Request, message: str = "") -> Answer:
     }
     values |= {f"tag-{name}": tree.tags.get(name, "").replace("????.??.??", "").strip("?") for name in TAGS}
     values["game-stamp"] = stamp_of(request)
-    values["glyph"] = next((glyph for glyph in node.glyphs if glyph in markup.MARKS), "")
     picture = {
         **{"fen": board.fen(), "turn": chess.COLOR_NAMES[board.turn], "check": board.is_check()},
         **{"targets": {} if is_engines_turn else _targets(board), "shapes": markup.shapes_of(node)},
+        "chess960": board.chess960,
         "last": [node.move.uci()[:2], node.move.uci()[2:4]] if node.move else [],
     }
     following = then("think") if is_engines_turn else {} if contest or is_puzzle else then("analyse")

@@ -1,15 +1,16 @@
 // The board: chessground, with promotion, the keyboard, and the colours that cases put on squares.
 
 import { all, closest, element, field } from "./dom.js";
-import { act, onAnswer, state } from "./server.js";
+import { act, onAnswer } from "./server.js";
 import { Chessground } from "./vendor/chessground.min.js";
+import { state } from "./visits.js";
 
 /** @typedef {import("@lichess-org/chessground/types").Key} Key */
 
 const FILES = "abcdefgh";
 const STRONG = 20; // centipawns
 /** @type {Record<string, any>} */
-let picture = {};
+export let picture = {};
 /** @type {Record<string, Map<Key, string>>} */
 const layers = {};
 /** @type {{ current: ((square: Key) => boolean)[] }} Each may take a click on a square for itself. */
@@ -86,9 +87,17 @@ async function moved(origin, target) {
   if (modes.editing) return;
   const promotes = ground.state.pieces.get(target)?.role === "pawn" && "18".includes(target[1]);
   const letter = promotes ? await promotionOn(target) : "";
-  const answer = promotes && !letter ? {} : await act("move", { move: origin + target + letter });
+  const answer = promotes && !letter ? {} : await act("move", { move: origin + target + letter }, element("status"));
   if (!answer.board) redraw();
 }
+
+// The field is emptied at once, so that the next move can be typed while this one is on its way.
+element("moving").addEventListener("submit", async () => {
+  const input = field("typed");
+  const move = input.value.trim();
+  input.value = "";
+  if (move && !(await act("move", { move }, input)).board) input.value ||= move;
+});
 
 export function redraw() {
   ground.set({

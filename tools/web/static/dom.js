@@ -18,12 +18,19 @@ export function closest(event, selector) {
   return event.target instanceof Element ? /** @type {HTMLElement | null} */ (event.target.closest(selector)) : null;
 }
 
-/** @param {string} name */
-export function showTab(name) {
-  for (const each of all("[data-tab]")) each.hidden = each.dataset.tab !== name;
-  for (const each of all("[data-shows]")) each.setAttribute("aria-pressed", String(each.dataset.shows === name));
-  sessionStorage.setItem("tab", name);
-}
+export const shownTab = () => sessionStorage.getItem("tab") ?? "why";
 
 /** @param {string} name */
-export const isShown = (name) => sessionStorage.getItem("tab") === name;
+export const isShown = (name) => shownTab() === name;
+
+/** @type {Map<string, number>} How far each tab has been scrolled. */
+const scrolled = new Map();
+
+/** @param {string} name */
+export function showTab(name) {
+  scrolled.set(shownTab(), element("panels").scrollTop);
+  for (const each of all("[data-tab]")) each.hidden = each.dataset.tab !== name;
+  for (const each of all("[data-shows]")) each.setAttribute("aria-pressed", String(each.dataset.shows === name));
+  element("panels").scrollTop = scrolled.get(name) ?? 0;
+  sessionStorage.setItem("tab", name);
+}

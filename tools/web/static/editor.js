@@ -1,6 +1,6 @@
 // Setting up a position. The open game is not touched, and is shown again if the set-up is given up.
 
-import { ground, label, modes, redraw, takers } from "./board.js";
+import { ground, label, modes, picture, redraw, takers } from "./board.js";
 import { all, closest, element, field } from "./dom.js";
 import { act } from "./server.js";
 
@@ -36,16 +36,19 @@ function setMode(editing) {
   ground.set({ autoCastle: !editing });
   document.body.classList.toggle("setup", editing);
   hold(null);
-  if (editing) fill(field("fen").value);
+  field("chess960").checked = picture.chess960;
+  if (editing) fill(picture.fen);
   else redraw();
 }
 
 async function finish() {
-  const [placement, turn, castling] = field("fen").value.split(" ");
+  const [placement, turn, castling] = picture.fen.split(" ");
+  const chess960 = field("chess960").checked;
   const kept = rights().filter((right) => right.checked).map((right) => right.dataset.right).join("");
   const isSame = ground.getFen() === placement && field("turn").value === turn && kept === castling.replace(/[^KQkq]/g, "");
   const fen = `${ground.getFen()} ${field("turn").value} ${kept || "-"} - 0 1`;
-  if (isSame || (await act("load", { text: fen }, element("setup-done"))).board) setMode(false);
+  const fields = { fen, chess960: chess960 ? "yes" : "" };
+  if ((isSame && chess960 === picture.chess960) || (await act("set_up", fields, element("setup-done"))).board) setMode(false);
 }
 
 takers.current.push((square) => {
@@ -65,9 +68,19 @@ for (const name of /** @type {const} */ (["mousedown", "touchstart"])) {
     if (spare) ground.dragNewPiece(pieceOf(spare), /** @type {any} */ (event), true);
   });
 }
-element("spares").addEventListener("click", (event) => {
+// Chessground takes a touch for the start of a drag, and no click follows it. So a tap is told by where the finger lifts.
+/** @type {HTMLElement | null} */
+let pressed = null;
+element("spares").addEventListener("pointerdown", (event) => {
+  pressed = closest(event, "button");
+});
+element("spares").addEventListener("pointerup", (event) => {
+  if (pressed?.contains(document.elementFromPoint(event.clientX, event.clientY))) hold(pressed === held ? null : pressed);
+  pressed = null;
+});
+element("spares").addEventListener("keydown", (event) => {
   const spare = closest(event, "button");
-  hold(spare === held ? null : spare);
+  if (["Enter", " "].includes(event.key)) hold(spare === held ? null : spare);
 });
 ground.set({ events: { change: label } });
 element("setup-open").onclick = () => setMode(true);

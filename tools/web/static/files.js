@@ -1,6 +1,6 @@
 // Files in and out.
 
-import { element } from "./dom.js";
+import { element, field } from "./dom.js";
 import { act } from "./server.js";
 
 /** The server is given the bytes, since it knows better than a browser how old PGN is encoded. @param {File} file */
@@ -11,6 +11,18 @@ export async function fileFields(file) {
   return { file: String(reader.result).split("base64,")[1] ?? "", "file-name": file.name };
 }
 
+field("open-file").onchange = async () => {
+  const input = field("open-file");
+  for (const file of input.files ?? []) await act("load", await fileFields(file), input);
+  input.value = "";
+};
+field("report-file").onchange = () => {
+  element("report-file-remove").hidden = !field("report-file").value;
+};
+element("report-file-remove").onclick = () => {
+  field("report-file").value = "";
+  element("report-file-remove").hidden = true;
+};
 element("copy").onclick = async () => {
   const { pgn } = await act("export", {}, element("copy"));
   if (!pgn) return;

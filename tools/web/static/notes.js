@@ -1,48 +1,85 @@
-// The comment, the mark and the names. What is typed is saved as it comes, for the move at which the typing began.
+// The comment and the names. What is typed is saved as it comes, for the game and the move at which the typing began.
 
 import { all, closest, element, field } from "./dom.js";
-import { act, state } from "./server.js";
+import { released } from "./pressing.js";
+import { act, settled } from "./server.js";
+import { state } from "./visits.js";
+
+/** @typedef {{game: string, at: string, encoding: string}} Place */
+/** @typedef {{input: HTMLInputElement, place: Place, former: string, saved: string | null}} Edit */
 
 const PAUSE = 800; // milliseconds after the last key
-/** @type {{input: HTMLInputElement, at: string, former: string, sent: string | null} | null} */
+/** @type {Edit | null} It lasts until its field has been left and its text has been saved. */
 let edit = null;
 let timer = 0;
+let wasEmpty = true;
 
-/** @param {NonNullable<typeof edit>} own @param {string} text */
-async function save(own, text) {
-  const fields = () => ({ [own.input.name]: text, at: own.at, former: own.former, continues: own.sent === null ? "" : "yes" });
-  const answer = await act(own.input.dataset.do ?? "", fields, own.input);
-  if (!answer.board) return false;
-  own.sent = text;
+/** @returns {Place} */
+const here = () => ({ game: state.game ?? "", at: (state.path ?? []).join(" "), encoding: state.encoding ?? "" });
+
+/** @param {HTMLInputElement} input @returns {Edit} */
+function begin(input) {
+  const own = { input, place: here(), former: field("former").value, saved: null };
+  // Words typed into an empty field just after a move are about that move, even if its answer has not come yet.
+  if (wasEmpty) settled().then(() => Object.assign(own, { place: here(), former: "" }));
+  return own;
+}
+
+/** @param {Edit} own @param {string} text @param {HTMLElement | null} source @returns {Promise<boolean>} */
+async function save(own, text, source) {
+  const fields = () => ({ [own.input.name]: text, ...own.place, former: own.former, continues: own.saved === null ? "" : "yes" });
+  const { written } = await act(own.input.dataset.do ?? "", fields, source);
+  if (!written) return false;
+  own.saved = text;
+  // The first change of a precedent, or of a file that the board did not write, is saved under a new name.
+  if (written.game !== own.place.game) own.place = { ...own.place, game: written.game, encoding: "" };
   // If another tab wrote there meanwhile, the comment now holds both.
-  if (answer.merged && edit === own && own.input.value === text) own.input.value = answer.comment;
-  if (!answer.merged || own.input.value === answer.comment) own.former = answer.comment;
+  const isUntouched = edit === own && own.input.hasAttribute("data-unsent") && own.input.value === text;
+  if (written.merged && isUntouched) own.input.value = own.saved = written.text;
+  if (!written.merged || isUntouched) own.former = written.text ?? "";
   return true;
 }
 
+/** Words that could not be saved get a box of their own, so that they cannot land in another game. @param {Edit} own @param {string} text */
+function setAside(own, text) {
+  const box = /** @type {HTMLElement} */ (/** @type {HTMLTemplateElement} */ (element("unsaved-note")).content.children[0].cloneNode(true));
+  const [words] = box.getElementsByTagName("textarea");
+  const [again, discard] = box.getElementsByTagName("button");
+  words.value = text;
+  again.onclick = async () => (await save(own, words.value, again)) && box.remove();
+  discard.onclick = () => box.remove();
+  element("unsaved").append(box);
+}
+
+element("notes").addEventListener("beforeinput", (event) => {
+  wasEmpty = !(/** @type {HTMLInputElement} */ (event.target).value);
+});
 element("notes").addEventListener("input", (event) => {
   const input = /** @type {HTMLInputElement | null} */ (closest(event, "[data-do]"));
   if (!input) return;
-  if (input.id === "glyph") return void act("glyph", { glyph: input.value }, input);
-  if (edit?.input !== input) edit = { input, at: (state.path ?? []).join(" "), former: field("former").value, sent: null };
+  if (edit?.input !== input) edit = begin(input);
   const own = edit;
-  input.dataset.typing = "yes";
+  input.dataset.unsent = "";
   clearTimeout(timer);
-  if (input.id === "comment") timer = setTimeout(() => save(own, input.value), PAUSE);
+  if (input.id === "comment") timer = setTimeout(() => save(own, input.value, input), PAUSE);
 });
-element("notes").addEventListener("focusout", async () => {
+element("notes").addEventListener("focusout", async (event) => {
   const own = edit;
-  if (!own) return;
+  if (!own || event.target !== own.input || !own.input.hasAttribute("data-unsent")) return;
   clearTimeout(timer);
-  edit = null;
   const text = own.input.value;
-  delete own.input.dataset.typing;
-  if (await save(own, text)) return;
-  // It was not saved, so it stays in its field to be tried again.
-  edit = own;
-  own.input.value = text;
-  own.input.dataset.typing = "yes";
+  delete own.input.dataset.unsent;
+  const isSaved = await save(own, text, own.input);
+  if (own.input.hasAttribute("data-unsent") && edit === own) return; // the typing has gone on
+  if (edit === own) edit = null;
+  if (isSaved) return;
+  await released();
+  setAside(own, text);
+  own.input.value = "";
+  act("view");
 });
 // The board takes no focus of its own accord, and the field would stay open over the moves that follow.
 element("board").addEventListener("pointerdown", () => all(":focus")[0]?.blur(), true);
-addEventListener("beforeunload", (event) => edit && edit.sent !== edit.input.value && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  if ((edit && edit.saved !== edit.input.value) || element("unsaved").children.length) event.preventDefault();
+});

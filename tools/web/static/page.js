@@ -1,24 +1,27 @@
 // The page's buttons, forms and keys. Each names its action with `data-do`.
 
-import "./beside.js";
 import "./editor.js";
 import "./notes.js";
-import { light, modes } from "./board.js";
-import { all, closest, element, field, isShown, showTab } from "./dom.js";
-import { draftFields, mayReplaceDraft } from "./draft.js";
+import { closeBeside, stepBeside } from "./beside.js";
+import { ground, light, modes } from "./board.js";
+import { all, closest, element, field, isShown, shownTab, showTab } from "./dom.js";
+import { actOnDraft, checkDraft, isOfDraft } from "./draft.js";
 import { fileFields } from "./files.js";
-import { act } from "./server.js";
+import { closeCase, showList } from "./lists.js";
+import { act, onAnswer, usualFields } from "./server.js";
+import { fill, now } from "./showing.js";
+import { revisit } from "./visits.js";
 
-const REPLACE_DRAFT = new Set(["lesson", "new_draft", "open_draft", "undo_edit", "redo_edit"]);
 const KEYS = { ArrowLeft: "back", ArrowRight: "forward", ArrowUp: "start", ArrowDown: "end", Home: "start", End: "end" };
 const WATCH = 1500; // milliseconds
+let hasMissedAnswers = false;
 
 /** @param {HTMLElement} source @param {HTMLFormElement | null} form */
 async function submit(source, form) {
-  const { do: action = form?.dataset.do ?? "", ...own } = /** @type {Record<string, string>} */ ({ ...source.dataset });
+  const { do: action = form?.dataset.do ?? "", repeats, ...own } = /** @type {Record<string, string>} */ ({ ...source.dataset });
   const busy = form ?? source;
-  // A second click must not start a second job, nor play a second move. Stepping may be as quick as one likes.
-  if ((busy.ariaBusy && !["step", "go", "undo", "redo"].includes(action)) || (REPLACE_DRAFT.has(action) && !mayReplaceDraft())) return;
+  // A click that is repeated out of impatience must not act twice. Stepping may be as quick as one likes.
+  if (busy.ariaBusy && repeats === undefined) return;
   busy.ariaBusy = "true";
   /** @type {Record<string, string>} */
   const fields = {};
@@ -26,21 +29,14 @@ async function submit(source, form) {
     if (typeof value === "string") fields[name] = value;
     else if (value.name) Object.assign(fields, await fileFields(value));
   }
-  const ofDraft = source.closest("#draft") ? draftFields : () => ({});
-  // What is done to a draft that is about to be replaced would be lost.
-  const replaces = REPLACE_DRAFT.has(action) || action === "save";
-  if (replaces) element("draft").ariaBusy = "true";
-  if (REPLACE_DRAFT.has(action)) field("controls").inert = field("draft-text").inert = true;
-  await act(action, () => ({ ...fields, ...ofDraft(), ...own }), source);
+  await (isOfDraft(action, source) ? actOnDraft : act)(action, { ...fields, ...own }, source);
   busy.ariaBusy = null;
-  if (replaces) element("draft").ariaBusy = null;
-  if (replaces) field("controls").inert = field("draft-text").inert = false;
 }
 
 document.addEventListener("submit", (event) => {
   event.preventDefault();
   const form = /** @type {HTMLFormElement} */ (event.target);
-  submit(event.submitter ?? form, form);
+  if (form.dataset.do) submit(event.submitter ?? form, form);
 });
 document.addEventListener("click", (event) => {
   const source = closest(event, "[data-do]:not(form, input, select, textarea)");
@@ -48,17 +44,13 @@ document.addEventListener("click", (event) => {
   const name = closest(event, "[data-shows]")?.dataset.shows;
   if (name) openTab(name);
 });
-field("open-file").onchange = async () => {
-  const input = field("open-file");
-  for (const file of input.files ?? []) await act("load", await fileFields(file), input);
-  input.value = "";
-};
-field("game-search").oninput = () => act("games", { search: field("game-search").value });
+
 field("engine").checked = localStorage.getItem("engine") !== "off";
 field("engine").onchange = () => {
   localStorage.setItem("engine", field("engine").checked ? "on" : "off");
   act("view");
 };
+usualFields.analyse = () => ({ engine: field("engine").checked ? "on" : "off" });
 
 for (const name of ["pointerover", "focusin"]) {
   element("panels").addEventListener(name, (event) => {
@@ -73,36 +65,61 @@ document.addEventListener("keydown", (event) => {
   if (!isFree || modes.editing || event.altKey) return;
   const where = KEYS[/** @type {keyof typeof KEYS} */ (event.key)];
   if (event.ctrlKey || event.metaKey) {
-    if (!"zy".includes(event.key.toLowerCase())) return;
+    if (!["z", "y"].includes(event.key.toLowerCase())) return;
     act(event.key === "z" && !event.shiftKey ? "undo" : "redo");
-  } else if (where && !event.shiftKey) act("step", { where });
+  } else if (where && !event.shiftKey) {
+    if (!stepBeside(where)) act("step", { where });
+  } else if (event.key === "Escape") closeBeside();
   else if (event.key === "f" && !input) act("flip");
   else return;
   event.preventDefault();
+});
+
+addEventListener("popstate", (event) => {
+  all(":focus")[0]?.blur();
+  act("view", () => {
+    openTab(revisit(event.state));
+    return {};
+  });
+});
+
+// Nothing that was promised, or that is about the position before, may stay after its request has failed.
+onAnswer((answer, action) => {
+  hasMissedAnswers ||= Boolean(answer.lost);
+  if (!answer.lost && !answer.error) return;
+  if (["think", "reply"].includes(action)) fill("status", element("stalled").innerHTML, now());
+  if (action !== "analyse") return;
+  for (const id of ["lines", "depth", "gauge", "why", "precedents"]) fill(id, "", now());
+  ground.setAutoShapes([]);
 });
 
 /** @param {string} name */
 function openTab(name) {
   showTab(name);
   light("");
-  if (name === "games") act("games", { search: field("game-search").value });
-  if (name === "cases") act("cases", { search: field("case-search").value });
+  showList();
 }
 
-/** @param {Record<string, string> | null} before */
+function askForEverything() {
+  for (const action of ["view", "reported", "puzzles"]) act(action);
+  for (const panel of ["lesson", "trial", "review", "report", "compare"]) act("job", { panel });
+}
+
+/** Notice what has been changed elsewhere, and that the server answers again. @param {Record<string, string> | null} before */
 async function watch(before) {
-  const { stamps = before } = await act("watch");
-  const isTyping = all("[data-typing]").length > 0;
-  if (before && stamps && !isTyping && (stamps.base !== before.base || stamps.game !== before.game)) {
-    const isOwn = stamps.base === before.base && stamps.game === field("game-stamp").value;
-    if (!isOwn) act("view");
-    if (isShown("games") || (isShown("cases") && stamps.base !== before.base)) openTab(isShown("games") ? "games" : "cases");
-  }
-  setTimeout(watch, WATCH, isTyping ? before : stamps);
+  const { stamps, ready } = await act("watch");
+  setTimeout(watch, WATCH, stamps ?? before);
+  if (!stamps) return;
+  if (hasMissedAnswers) askForEverything();
+  hasMissedAnswers = false;
+  if (ready && stamps.base !== before?.base) checkDraft();
+  if (!before) return;
+  const isBaseNew = stamps.base !== before.base;
+  if (isBaseNew) closeCase();
+  if (isBaseNew || (stamps.game !== before.game && stamps.game !== field("game-stamp").value)) act("view");
+  if (isBaseNew || stamps.game !== before.game) showList();
 }
 
-openTab(sessionStorage.getItem("tab") ?? "why");
-act("view");
-for (const action of ["reported", "puzzles"]) act(action);
-for (const panel of ["lesson", "review", "report", "compare"]) act("job", { panel });
+openTab(shownTab());
+askForEverything();
 watch(null);

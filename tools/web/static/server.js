@@ -1,19 +1,19 @@
 // Asking the server to act, and showing its answer.
 
-import { all, element, field, showTab } from "./dom.js";
+import { element, showTab } from "./dom.js";
+import { released } from "./pressing.js";
+import { clearComplaints, complain, fill, now, reveal, setValue } from "./showing.js";
+import { setState, state, unique } from "./visits.js";
 
 /** @typedef {Record<string, string>} Fields */
 /** @typedef {Record<string, any>} Answer */
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
-const unique = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
 // A reload is the same tab. A copy of a tab inherits its storage, but must not share its history.
 const wasReloaded = performance.getEntriesByType("navigation").some((entry) => "type" in entry && entry.type === "reload");
 const tab = (wasReloaded && sessionStorage.getItem("id")) || unique();
 sessionStorage.setItem("id", tab);
 
-/** @type {{game?: string, path?: string[], flipped?: boolean, encoding?: string}} */
-export let state = JSON.parse(sessionStorage.getItem("game") ?? localStorage.getItem("game") ?? "{}");
 // These only look, and may be slow. All others take turns, each starting from what the one before it left.
 const OF_POSITION = new Set(["analyse", "think", "hint", "why", "belongs", "reviewed"]);
 const LOOKING = new Set([...OF_POSITION, "job", "watch", "cases", "index", "games", "puzzles", "reported"]);
@@ -21,56 +21,35 @@ const RETRIES = [200, 800, 2000];
 let views = 0;
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
-/** @type {Map<string, number>} */
+/** @type {Map<string, number>} The timer of the next request of each kind. */
 const waiting = new Map();
-/** @type {WeakMap<Element, string>} */
-const shown = new WeakMap();
-/** @type {((answer: Answer) => void)[]} */
+/** @type {Map<string, number>} When the last request of each kind was made. */
+const latest = new Map();
+/** @type {((answer: Answer, action: string) => void)[]} */
 const listeners = [];
+/** @type {Record<string, () => Fields>} Fields that go with an action, whoever asks for it. */
+export const usualFields = {};
 
-/** @param {(answer: Answer) => void} listener */
+/** @param {(answer: Answer, action: string) => void} listener */
 export const onAnswer = (listener) => listeners.push(listener);
 
-function clearComplaints() {
-  for (const note of all(".error[role=alert]")) note.remove();
-}
+/** Resolves when all that has been asked for so far is done. */
+export const settled = () => queue;
 
-/** @param {string} message @param {string} name @param {HTMLElement | null} source */
-function complain(message, name, source) {
-  clearComplaints();
-  const note = Object.assign(document.createElement("p"), { className: "error", role: "alert", textContent: message });
-  const named = source?.closest("form, section")?.querySelector(`[name="${CSS.escape(name)}"]`);
-  const place = [named, source].find((each) => each?.checkVisibility()) ?? element("status");
-  (place.closest(".row, label") ?? place).after(note);
-  note.scrollIntoView({ block: "nearest" });
-}
+/** @param {string} action @param {Fields} fields */
+const kindOf = (action, fields) => action + (fields.panel ?? "");
 
-/** @param {HTMLElement} place @param {string} html */
-function fill(place, html) {
-  if (shown.get(place) === html) return;
-  // Each round of analysis writes its panel afresh, and must not fold what the reader has opened.
-  const open = place.id === "why" ? [...place.querySelectorAll("details")].map((details) => details.open) : [];
-  place.innerHTML = html;
-  shown.set(place, html);
-  for (const [n, details] of [...place.querySelectorAll("details")].entries()) details.open = open[n] ?? details.open;
-}
-
-/** @param {Answer} answer */
-function show(answer) {
+/** @param {Answer} answer @param {string} action @param {number} asked */
+function show(answer, action, asked) {
   if (answer.state) {
-    state = answer.state;
+    setState(answer.state, Boolean(answer.opens));
     views += 1;
-    for (const storage of [sessionStorage, localStorage]) storage.setItem("game", JSON.stringify(state));
   }
-  for (const [id, html] of Object.entries(answer.html ?? {})) fill(element(id), html);
-  for (const [id, value] of Object.entries(answer.values ?? {})) {
-    const input = field(id);
-    if (typeof value === "boolean") input.checked = value;
-    // What a person is in the middle of typing is theirs.
-    else if (!input.dataset.typing) input.value = value;
-  }
+  for (const [id, html] of Object.entries(answer.html ?? {})) fill(id, html, asked);
+  for (const [id, value] of Object.entries(answer.values ?? {})) setValue(id, value, asked);
   if (answer.tab) showTab(answer.tab);
-  for (const listener of listeners) listener(answer);
+  for (const listener of listeners) listener(answer, action);
+  if (answer.reveal) reveal(answer.reveal);
 }
 
 /** @param {string} action @param {Fields} fields @returns {Promise<Answer>} */
@@ -87,37 +66,43 @@ async function post(action, fields) {
       await new Promise((resolve) => setTimeout(resolve, pause));
     }
   }
-  return { lost: "The board does not answer, so that was not done. If you have stopped it, start it again; your games are safe." };
+  return { lost: "The board does not answer. If you have stopped it, start it again; your games are safe." };
 }
 
-/** @param {string} action @param {Fields} fields @param {HTMLElement | null} source */
-async function run(action, fields, source) {
+/** @param {string} action @param {Fields} fields @param {HTMLElement | null} source @param {number} asked */
+async function run(action, fields, source, asked) {
   const before = views;
-  const answer = await post(action, action === "analyse" && !field("engine").checked ? { engine: "off" } : fields);
+  latest.set(kindOf(action, fields), asked);
+  const answer = await post(action, { ...usualFields[action]?.(), ...fields });
+  await released();
   element("lost").textContent = answer.lost ?? "";
-  // What is said of a position that is no longer shown is of no use.
-  if (before !== views && OF_POSITION.has(action)) return answer;
-  if (answer.error && action !== "watch") complain(answer.error, answer.field ?? "", source);
-  else if (answer.state && JSON.stringify(answer.state) !== JSON.stringify(state)) clearComplaints();
-  show(answer);
-  const now = views;
+  // An answer is of no use if it is about a position that is no longer shown, or if its question has been asked again.
+  if ((before !== views && OF_POSITION.has(action)) || latest.get(kindOf(action, fields)) !== asked) return answer;
+  if (answer.lost && source) complain("That was not done, because the board did not answer.", "", source);
+  else if (answer.error && action !== "watch") complain(answer.error, answer.field ?? "", source);
+  else if (source || (answer.state && JSON.stringify(answer.state) !== JSON.stringify(state))) clearComplaints();
+  show(answer, action, asked);
+  const after = views;
   for (const next of answer.then ?? []) {
-    const key = next.action + (next.fields.panel ?? "");
-    const isStale = () => OF_POSITION.has(next.action) && now !== views;
-    clearTimeout(waiting.get(key));
-    waiting.set(key, setTimeout(() => isStale() || act(next.action, next.fields), next.after));
+    const kind = kindOf(next.action, next.fields);
+    const isStale = () => OF_POSITION.has(next.action) && after !== views;
+    clearTimeout(waiting.get(kind));
+    waiting.set(kind, setTimeout(() => isStale() || act(next.action, next.fields), next.after));
   }
   return answer;
 }
 
 /**
- * Fields that are given as a function are read when the action's turn comes.
- * @param {string} action @param {Fields | (() => Fields)} fields @param {HTMLElement | null} source
+ * Fields that are given as a function are read when the action's turn comes. If it gives none, nothing is asked.
+ * @param {string} action @param {Fields | (() => Fields | null)} fields @param {HTMLElement | null} source
  * @returns {Promise<Answer>}
  */
 export function act(action, fields = {}, source = null) {
-  if (source) clearComplaints();
-  const start = () => run(action, typeof fields === "function" ? fields() : fields, source);
+  const asked = now();
+  const start = async () => {
+    const given = typeof fields === "function" ? fields() : fields;
+    return given ? run(action, given, source, asked) : {};
+  };
   if (LOOKING.has(action)) return start();
   const done = queue.then(start);
   queue = done.catch(console.error);

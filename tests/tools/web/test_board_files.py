@@ -4,10 +4,8 @@ import base64
 import errno
 
 import pytest
-from precedent.casebase.games.archive.finding import Archive
+from asking import FakePage
 from precedent.tools.web import library
-from precedent.tools.web.server import make_app
-from precedent.tools.web.shared import Shared
 
 CZECH = '[White "Dvo\u0159\u00e1k, Ji\u0159\u00ed"]\n\n1. e4 {B\u00edl\u00fd m\u00e1 p\u0159evahu} e5 *\n'
 PERSIAN = "\u0645\u06cc\u200c\u062e\u0648\u0627\u0647\u0645"
@@ -15,17 +13,8 @@ PERSIAN = "\u0645\u06cc\u200c\u062e\u0648\u0627\u0647\u0645"
 
 @pytest.fixture
 def act(tmp_path):
-    shared, state = Shared("handcrafted", Archive, tmp_path), {}
-    client = make_app(shared, "token").test_client()
-
-    def post(action, **fields):
-        body = {"tab": "one", "state": state, "fields": fields}
-        answer = client.post(f"/do/{action}", json=body, headers={"X-Token": "token"}).json
-        state.update(answer.get("state", {}))
-        return answer
-
-    yield post
-    shared.close()
+    yield (page := FakePage("handcrafted", tmp_path))
+    page.shared.close()
 
 
 def texts(folder):
@@ -65,8 +54,15 @@ def test_a_chosen_file_can_be_read_again_in_another_encoding(act, tmp_path):
 
 def test_joiners_and_paragraphs_are_kept(act, tmp_path):
     act("load", text=f'[White "{PERSIAN}"]\n\n1. e4 {{{PERSIAN} first.\n\nSecond}} *')
-    act("comment", at="e2e4", former=(former := act("view")["values"]["comment"]), comment=f"{former}\n\nThird")
-    act("tags", Black=PERSIAN)
+    game = act("view")["state"]["game"]
+    act(
+        "comment",
+        game=game,
+        at="e2e4",
+        former=(former := act("view")["values"]["comment"]),
+        comment=f"{former}\n\nThird",
+    )
+    act("tags", game=game, Black=PERSIAN)
     (game,) = texts(tmp_path)
     assert f"{PERSIAN} first.\n\nSecond\n\nThird" in game and game.count(f'"{PERSIAN}"') == 2
 
