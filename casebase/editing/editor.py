@@ -15,6 +15,7 @@ from ..formats.document import FORMAT, MAX_FILE_BYTES, quoted
 from ..formats.files import write_folder
 from ..formats.folders import SCOPES_FILE, Drafts, read_layer, toml_files
 from ..formats.locations import SHIPPED, find_base, is_shipped_name, unpacked_store
+from ..formats.safe_text import for_shell
 from ..formats.text import encode, read_text, rewritten
 from ..formats.transactions import locked
 from ..induced import Scoped, scope_cases
@@ -52,7 +53,8 @@ def own_folder(name: str) -> Path:
     folder = find_base(name)
     if folder.parent == SHIPPED or unpacked_store() in folder.parents:
         kind = "shipped" if folder.parent == SHIPPED else "packed"
-        raise InputError(f"{name} is a {kind} base, which cannot be edited; run `precedent init mine --extends {name}`")
+        remedy = f"precedent init mine --extends {for_shell(name)}"
+        raise InputError(f"{name} is a {kind} base, which cannot be edited; run `{remedy}`")
     return folder
 
 

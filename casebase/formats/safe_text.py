@@ -1,6 +1,8 @@
 """Other people's text, made safe to show or to store."""
 
+import os
 import re
+import shlex
 
 _CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _JOINERS = "\u200c\u200d"  # which are part of the spelling in Persian and in Indian scripts
@@ -25,6 +27,17 @@ def printable(text: str) -> str:
 def harmless(text: str) -> str:
     """Printable, and with single spaces."""
     return " ".join(printable(text).split())
+
+
+def for_shell(*words: object, windows: bool = os.name == "nt") -> str:
+    """Words of a command, quoted so that the user can paste them. On Windows both cmd and PowerShell take double
+    quotes, and a backslash before the closing one would escape it."""
+    if not windows:
+        return shlex.join(map(str, words))
+    return " ".join(
+        word if re.fullmatch(r"[\w./\\:=+-]+", word) else '"' + re.sub(r'(\\*)("|$)', r"\1\1\2\2", word) + '"'
+        for word in map(str, words)
+    )
 
 
 def plural(count: int, noun: str) -> str:

@@ -23,7 +23,6 @@ from precedent.casebase.ordinary import ordinary_positions
 from precedent.cbr.components import COMPONENTS
 from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator
-from precedent.tools.authoring.launchers import launcher
 from precedent.tools.cli import case_options as drafts
 from precedent.tools.cli.group import precedent
 from precedent.tools.system.processes import OWN_COMMAND
@@ -328,7 +327,6 @@ def test_a_launcher_has_its_own_name_and_base(mine, tmp_path):
     path = run("gui-setup", mine, "--name", "My $(own) 'Tal'", "--out", tmp_path).stdout.strip()
     said = subprocess.run([path], input="uci\neval\n", capture_output=True, text=True, timeout=120, cwd="/").stdout
     assert "id name My $(own) 'Tal'\n" in said and "loaded the base mine, which has 1 cases" in said
-    assert 'set "PRECEDENT_NAME=100%% & more"\r\n' in launcher("standard", "100% & more", windows=True)[1]
 
 
 def test_the_shell_completes_cases(mine):

@@ -63,7 +63,7 @@ def test_prune_removes_an_authored_case_only_if_it_is_named_or_confirmed(tmp_pat
         (("report", "g.pgn", "--player", "Ann", "--jobs", 1, *QUICK, "--puzzles", "out"), "out"),
         (("index", "--base", "mine", "--html", "out"), "out"),
         (("pack", "mine"), "mine.precedent"),
-        (("gui-setup", "mine"), f"precedent-mine.{'bat' if os.name == 'nt' else 'sh'}"),
+        (("gui-setup", "mine"), f"precedent-mine.{'exe' if os.name == 'nt' else 'sh'}"),
     ],
     ids=lambda value: value[0] if isinstance(value, tuple) else "",
 )

@@ -2,6 +2,8 @@
 
 import os
 import shlex
+import tempfile
+from pathlib import Path
 
 from ...casebase.formats.text import encode
 from ...cbr.errors import InputError
@@ -9,16 +11,31 @@ from .. import BASE_VARIABLE, NAME_VARIABLE
 from ..system.processes import OWN_COMMAND
 
 
-def launcher(base: str, name: str, windows: bool = os.name == "nt") -> tuple[str, str]:
-    """The file's suffix and its text."""
+def _shell_script(settings: dict[str, str]) -> bytes:
+    lines = [f"export {key}={shlex.quote(value)}" for key, value in settings.items()]
+    return encode("\n".join(["#!/bin/sh", *lines, f"exec {shlex.join(OWN_COMMAND)}", ""]))
+
+
+def python_script(settings: dict[str, str]) -> str:
+    """The settings come before the import, which reads them."""
+    return f"#!python\nimport os\nos.environ.update({settings!a})\nfrom precedent.tools.main import main\nmain()\n"
+
+
+def _windows_program(settings: dict[str, str]) -> bytes:
+    """Fritz and Lucas Chess accept only an .exe. distlib wraps a script in one, as it does for pip."""
+    from distlib.scripts import ScriptMaker
+
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "launcher.py").write_text(python_script(settings), "ascii")
+        maker = ScriptMaker(folder, folder)
+        maker.force = True  # it would otherwise take the script to be its own up-to-date copy
+        return Path(maker.make("launcher.py")[0]).read_bytes()
+
+
+def launcher(base: str, name: str) -> tuple[str, bytes]:
+    """The file's suffix and its content."""
     settings = {BASE_VARIABLE: base, NAME_VARIABLE: name}
     for text in settings.values():
-        if not encode(text).decode().isprintable() or (windows and '"' in text):
+        if not encode(text).decode().isprintable():
             raise InputError(f"{text!r} has a character that cannot go into a launcher")
-    if not windows:
-        lines = [f"export {key}={shlex.quote(value)}" for key, value in settings.items()]
-        return ".sh", "\n".join(["#!/bin/sh", *lines, f"exec {shlex.join(OWN_COMMAND)}", ""])
-    lines = [*(f'set "{key}={value}"' for key, value in settings.items()), " ".join(f'"{w}"' for w in OWN_COMMAND)]
-    # chcp would otherwise read, and throw away, what the GUI has already sent.
-    start = ["@echo off", "setlocal DisableDelayedExpansion", "chcp 65001 >nul <nul"]
-    return ".bat", "\r\n".join([*start, *(line.replace("%", "%%") for line in lines), ""])
+    return (".exe", _windows_program(settings)) if os.name == "nt" else (".sh", _shell_script(settings))

@@ -7,7 +7,6 @@ import click
 
 from ...casebase.editing.drafting import name_from
 from ...casebase.formats.locations import lasting_name
-from ...casebase.formats.text import encode
 from ..authoring.launchers import launcher
 from .common import ready_base
 from .writing import OUTPUT, claim, overwrite_option
@@ -21,10 +20,10 @@ from .writing import OUTPUT, claim, overwrite_option
 def gui_setup(base: str, name: str | None, out: Path) -> None:
     """Compile the search, write a launcher that plays with BASE, and print the path to give a chess GUI."""
     loaded, place = ready_base(base), lasting_name(base)
-    suffix, text = launcher(place, name or f"Precedent {loaded.name}")
+    suffix, content = launcher(place, name or f"Precedent {loaded.name}")
     out.mkdir(parents=True, exist_ok=True)
     path = out.resolve() / f"precedent-{name_from(loaded.name)}{suffix}"
-    claim(path, place).write(encode(text))
+    claim(path, place).write(content)
     with contextlib.suppress(PermissionError):  # some file systems keep no such flag
         path.chmod(0o755)
     print(path)
