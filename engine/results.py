@@ -13,7 +13,8 @@ class Variation:
     moves: tuple[chess.Move, ...]
     score: int  # for the side to move
     depth: int
-    at_least: bool = False  # the search was stopped knowing only that the score is this or better
+    at_least: bool = False  # the search knows only that the score is this or better
+    at_most: bool = False  # or that it is this or worse
     drawn: bool = False  # the tablebases have proved a draw
 
     @property
@@ -53,6 +54,15 @@ class Result:
     @property
     def move(self) -> chess.Move | None:
         return self.best.moves[0] if self.best.moves else None
+
+
+@dataclass(frozen=True)
+class CurrentMove:
+    """The first move of the line being searched."""
+
+    move: chess.Move
+    number: int  # its place in the order of search, from 1
+    depth: int
 
 
 Reporter = Callable[[Result], None]

@@ -16,9 +16,10 @@ from .kernel.hashtable import new_table, permille_full, wipe
 from .kernel.scores import MATE, MAX_DEPTH
 from .lessons import Lessons
 from .margin_values import margins_with
-from .results import Lines, Reporter, Result, Variation, game_over
+from .results import CurrentMove, Lines, Reporter, Result, Variation, game_over
 from .thread import Probe, SearchThread, past_keys
 
+LONG_SEARCH = 1.0  # seconds, after which a search reports more than its finished iterations
 _STEADY = 12  # centipawns within which a score has not changed
 
 
@@ -49,6 +50,11 @@ class Searcher:
             thread.use(evaluator.twin() if number else evaluator)
         self.new_game()
 
+    def set_contempt(self, centipawns: int) -> None:
+        if centipawns != self.contempt:
+            self.contempt = centipawns
+            self.new_game()  # the scores in the hash table have the former contempt in them
+
     def set_margins(self, changes: Mapping[str, int]) -> None:
         """Change some margins, for tuning. Threads added later have the shipped margins."""
         for thread in self._threads:
@@ -70,6 +76,13 @@ class Searcher:
     @property
     def hash_permille(self) -> int:
         return permille_full(self._table)
+
+    @property
+    def nodes(self) -> int:
+        return sum(thread.worker.nodes for thread in self._threads)
+
+    def current_move(self) -> CurrentMove:
+        return self._threads[0].current_move()
 
     def search(
         self,
@@ -114,10 +127,10 @@ class Searcher:
             self.evaluator.state.plays_on = False
 
     def _result(self, lines: Lines, lessons: Lessons, clock: Clock) -> Result:
-        nodes, (lines, choice) = sum(thread.worker.nodes for thread in self._threads), lessons.choose(lines)
+        lines, choice = lessons.choose(lines)
         variations = tuple(self._verdict.applied(line) if self._verdict else line for _, line in lines)
         hits = sum(thread.worker.tablebase_hits for thread in self._threads)
-        return Result(variations, nodes, clock.elapsed, self._threads[0].worker.deepest, choice, hits)
+        return Result(variations, self.nodes, clock.elapsed, self._threads[0].worker.deepest, choice, hits)
 
     def _deepen(
         self, moves: list[int], lessons: Lessons, clock: Clock, width: int, report: Reporter | None, threads: int
@@ -126,10 +139,15 @@ class Searcher:
         lines: Lines = []
         scores: list[int] = []
         stable_for = steady_for = 0
+
+        def on_bound(line: Variation) -> None:
+            if report and width == 1 and not lessons and clock.elapsed > LONG_SEARCH:
+                report(self._result([(main.worker.root_best, line)], lessons, clock))
+
         for depth in range(1, min(max(limits.depth, 1), MAX_DEPTH) + 1 if limits.depth is not None else MAX_DEPTH + 1):
             lessons.deepen(depth, lines)
             mates = main.find_mate(depth, moves, limits.mate) if limits.mate else []
-            found = mates or main.iterate(depth, moves, width, lines)
+            found = mates or main.iterate(depth, moves, width, lines, on_bound)
             if depth == 1 and main.worker.stopped:
                 found = main.glance(moves, width) or found
             stable_for = stable_for + 1 if found and lines and found[0][0] == lines[0][0] else 0

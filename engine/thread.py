@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, cast
 
 import chess
@@ -19,7 +20,7 @@ from .kernel.scores import INFINITE, MATE, MATE_BOUND, NO_SCORE
 from .kernel.signal import Signal
 from .kernel.state import PAST_KEYS, ROOT, Worker
 from .margin_values import margins_with
-from .results import Lines, Variation
+from .results import CurrentMove, Lines, Variation
 
 UNLIMITED = 1 << 62
 _WINDOWS_FROM = 4
@@ -30,6 +31,8 @@ _CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
 
 Probe = Callable[[chess.Board], int | None]
 """Gives 1, 0 or -1 for the side to move, or None if the tablebases cannot say."""
+OnBound = Callable[[Variation], None]
+"""Is told when a score falls outside its aspiration window, before the wider search."""
 
 
 def past_keys(board: chess.Board) -> list[int]:
@@ -74,6 +77,10 @@ class SearchThread:
             self._callback = _CALLBACK(outcome_at)  # it must outlive the search
             self.worker.tablebase_probe = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
 
+    def current_move(self) -> CurrentMove:
+        """Another thread may ask this while the search runs."""
+        return CurrentMove(to_move(self.root.move, self._chess960), self.root.move_count, self.worker.root_depth)
+
     def forget(self) -> None:
         clear(self.worker.history)
 
@@ -91,7 +98,7 @@ class SearchThread:
         attach(worker, "signal", signal)
         as_numpy(worker.keys)[: PAST_KEYS + 1] = [0] * (PAST_KEYS + 1 - len(keys)) + [key ^ salt for key in keys]
         clear(worker.effort)
-        worker.nodes = worker.stopped = worker.deepest = worker.root_best = self.root.killer = 0
+        worker.nodes = worker.stopped = worker.deepest = worker.root_best = self.root.killer = self.root.move = 0
         worker.frames[ROOT + 1].cutoffs = worker.probes = worker.tablebase_hits = 0
         worker.node_limit = UNLIMITED
 
@@ -113,7 +120,9 @@ class SearchThread:
         search(self.worker, self.root, max(MATE - 2 * within, MATE_BOUND), INFINITE, depth, False)
         return [(self.worker.root_best, found)] if (found := self._variation(INFINITE)) else []
 
-    def _search_line(self, depth: int, moves: list[int], former: tuple[int, Variation] | None) -> Variation | None:
+    def _search_line(
+        self, depth: int, moves: list[int], former: tuple[int, Variation] | None, on_bound: OnBound | None
+    ) -> Variation | None:
         """The best of `moves`, searched in a window round the former score that widens until it holds."""
         worker, found = self.worker, None
         self._start(depth, moves, former[0] if former else 0)
@@ -128,19 +137,23 @@ class SearchThread:
                 return None  # a move not yet searched may hold out longer
             if worker.stopped or alpha < score < beta:
                 return found
+            if on_bound and former and (line := found or former[1]):
+                on_bound(replace(line, score=score, depth=depth, at_least=score >= beta, at_most=score <= alpha))
             if score <= alpha:
                 alpha, beta, failures_high, found = max(score - window, -INFINITE), (alpha + beta) // 2 + 1, 0, None
             else:
                 beta, failures_high = min(score + window, INFINITE), min(failures_high + (score < MATE_BOUND), 3)
             window += window // 2
 
-    def iterate(self, depth: int, moves: list[int], width: int, former: Lines) -> Lines:
+    def iterate(
+        self, depth: int, moves: list[int], width: int, former: Lines, on_bound: OnBound | None = None
+    ) -> Lines:
         """The `width` best first moves with their variations, or as many as were found before the search stopped."""
         found: Lines = []
         remaining = list(moves)
         while remaining and len(found) < width and not self.worker.stopped:
             guide = next((line for line in former if line[0] in remaining), None)
-            if variation := self._search_line(depth, remaining, guide):
+            if variation := self._search_line(depth, remaining, guide, on_bound):
                 found.append((self.worker.root_best, variation))
                 remaining.remove(self.worker.root_best)
         return sorted(found, key=lambda line: -line[1].score)

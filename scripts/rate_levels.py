@@ -31,10 +31,10 @@ program, games, book = sys.argv[1], int(sys.argv[2]), Path(sys.argv[3])
 trials = games // 4  # of each mate
 random.seed(1)
 evaluator = Evaluator(load_base("standard"))
-engines = {Player(str(elo), (), Allowance()): InProcess(evaluator, elo=elo) for elo, _, _ in LADDER}
+engines = {Player(str(elo), (), Allowance()): InProcess(evaluator, elo=elo) for elo in LADDER}
 stockfish = f"{program},name=Stockfish,UCI_LimitStrength=true,UCI_Elo={ANCHOR}"
 players, anchor = [*engines, parse_player(stockfish, Allowance(depth=6), load_base)], len(engines)
-above = next(number for number, (elo, _, _) in enumerate(LADDER) if elo > ANCHOR)
+above = next(number for number, elo in enumerate(LADDER) if elo > ANCHOR)
 results = {}
 
 
@@ -58,8 +58,8 @@ for pairing in (*pairwise(range(anchor)), (above - 1, anchor), (above, anchor)):
     results[pairing], found = tally.pentanomial, tally.estimate
     print(*(players[n].name for n in pairing), f"{found.elo:+.0f} ({found.low:+.0f} to {found.high:+.0f})", flush=True)
 close_engines()
-for (_, nodes, noise), (elo, margin) in zip(LADDER, ratings(len(players), results, {anchor: 0}), strict=False):
-    print(f"{nodes:6} nodes, noise {noise:3}: {ANCHOR + elo:.0f} +/- {margin:.0f}")
+for level, (elo, margin) in zip(LADDER.values(), ratings(len(players), results, {anchor: 0}), strict=False):
+    print(f"{level}: {ANCHOR + elo:.0f} +/- {margin:.0f}")
 
 for kind, elo in ((chess.QUEEN, 800), (chess.ROOK, 1200)):
     weak, defender = Player("weak", (), Allowance()), Player("defender", (), Allowance(nodes=5000))

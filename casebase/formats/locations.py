@@ -9,13 +9,12 @@ from pathlib import Path
 
 from ...cbr.errors import NOTICES, InputError, unknown
 from ...cbr.native.cache import cache_root
-from .. import ShippedName
+from .. import SHIPPED, ShippedName, shipped_names
 from .files import write_bytes, write_folder
 from .records import require_format
 from .text import describe
 from .zips import read_zip
 
-SHIPPED = Path(__file__).parents[1] / "bases"
 SHIPPED_PREFIX = "shipped:"
 HANDCRAFTED: str = ShippedName("handcrafted")
 PACK_SUFFIX = ".precedent"
@@ -24,10 +23,6 @@ PACK_FORMAT = 1
 _NAME = r"[^/\\:\0.][^/\\:\0]{0,150}"
 _PACKED_FILE = re.compile(rf"[0-9]{{1,2}}/{_NAME}/(?:(?:cases|functions)/)?{_NAME}\.(?i:toml|npz)")
 _OWN_FILE = re.compile(r"(?is)(base|scopes|root)\.toml|learned\.npz|(cases|functions)/.*\.toml(\.txt)?|\.edits/.*")
-
-
-def shipped_names() -> list[str]:
-    return sorted(ShippedName(path.parent.name) for path in SHIPPED.glob("*/base.toml"))
 
 
 def is_shipped_name(name: str) -> bool:

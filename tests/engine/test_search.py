@@ -2,7 +2,7 @@ import chess
 import pytest
 from precedent.casebase.games.epd import read_records
 from precedent.cbr.board.convert import to_position
-from precedent.engine import DEFAULT_OVERHEAD, MAX_ELO, MIN_ELO
+from precedent.engine import DEFAULT_OVERHEAD
 from precedent.engine.clock import Clock, Doubt, Limits, _allowances
 from precedent.engine.fallback import fallback_search
 from precedent.engine.kernel.alphabeta import search
@@ -10,7 +10,6 @@ from precedent.engine.kernel.hashtable import new_table
 from precedent.engine.kernel.scores import DECIDED, INFINITE, MAX_PLY, NO_SCORE
 from precedent.engine.kernel.signal import Signal
 from precedent.engine.kernel.state import ROOT
-from precedent.engine.levels import LADDER, Level, level_for
 from precedent.engine.searcher import Searcher
 from precedent.engine.tablebases import Tablebases
 from precedent.engine.thread import SearchThread
@@ -206,13 +205,6 @@ def test_the_stopgap_sees_a_mate_and_a_hanging_queen():
 def test_a_search_for_a_mate_that_is_not_there_still_gives_the_best_move(searcher):
     board = chess.Board("4k3/8/8/3q4/4P3/8/8/4K3 w")
     assert searcher.search(board, Limits(mate=2, nodes=20_000)).move.uci() == "e4d5"
-
-
-def test_levels_rise_with_the_rating():
-    levels = [level_for(elo) for elo in range(MIN_ELO, MAX_ELO + 1, 40)]
-    assert [(level.nodes, -level.noise) for level in levels] == sorted({(x.nodes, -x.noise) for x in levels})
-    assert LADDER[0][0] <= MIN_ELO and LADDER[-1][0] >= MAX_ELO
-    assert all(level_for(elo) == Level(nodes, noise) for elo, nodes, noise in LADDER)
 
 
 def test_a_line_that_has_been_refuted_does_not_stay_among_the_best(frozen):

@@ -13,7 +13,7 @@ def test_a_forced_move_gets_a_short_search_and_so_a_true_score(handcrafted, monk
     searcher, board = Searcher(handcrafted), chess.Board("6k1/6p1/8/7Q/8/8/qr4PP/7K w - - 0 1")
     board.push_san("Qe8+")
     # Time is counted in nodes, so that a busy machine changes nothing.
-    monkeypatch.setattr(Clock, "elapsed", property(lambda _: searcher._threads[0].worker.nodes / 500_000))
+    monkeypatch.setattr(Clock, "elapsed", property(lambda _: searcher.nodes / 500_000))
     monkeypatch.setattr(Clock, "_watch", lambda _: None)
     result = searcher.search(board, Limits(remaining=600))
     assert result.best.score == 0 and result.nodes < 500_000

@@ -9,7 +9,7 @@ import pytest
 from precedent.tools.system.processes import OWN_COMMAND
 from precedent.tools.uci import player as players
 from precedent.tools.uci.options import find_option
-from support import ISOLANI, MATE_IN_ONE, MOST_MOVES, Client, case_text, write_base
+from support import ISOLANI, MATE_IN_ONE, MELEE, MOST_MOVES, Client, case_text, write_base
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +25,14 @@ def running():
 @pytest.fixture
 def client(running):
     yield running
-    resets = ("CaseBase", "SyzygyPath", "BookFile", "MultiPV value 1", "UCI_Chess960 value false")
+    resets = (
+        "Shipped Base value none",
+        "CaseBase",
+        "SyzygyPath",
+        "BookFile",
+        "MultiPV value 1",
+        "UCI_Chess960 value false",
+    )
     running.ask(*(f"setoption name {reset}" for reset in resets), "ucinewgame")
 
 
@@ -45,6 +52,11 @@ def best(lines):
         "nodes 0",
         "depth 0",
         "depth x",
+        "mate 0",
+        "mate -2",
+        "winc 100 binc 100",
+        "binc 100",
+        "movestogo 5",
         "depth 4 nodes 100000 wtime 9000 btime 9000 winc 10 binc 10",
     ],
 )
@@ -62,6 +74,45 @@ def test_a_held_search_waits_even_with_a_mate_in_hand(client, limits, release):
     assert "bestmove" not in client.ask() + client.ask()
     client.send(release)
     assert best(client.until("bestmove")) == "a1a8"
+
+
+@pytest.mark.parametrize(("limits", "cause"), [("mate 0", "mate needs"), ("winc 50 binc 50", "wtime is missing")])
+def test_a_go_that_would_never_end_says_so(client, limits, cause):
+    assert cause in client.go("startpos", limits)[0]
+
+
+def test_a_long_search_names_its_move_and_its_bounds(client):
+    client.send(f"position fen {MELEE}", "go infinite")
+    said = ""
+    while not all(word in said for word in ("currmove", "bound")):
+        said += client.until("info")[-1] + "\n"
+        assert said.count("\n") < 300
+    client.send("stop")
+    assert " score " in client.until("bestmove")[-2]
+    for move, number in re.findall(r"currmove (\S+) currmovenumber (\d+)", said):
+        assert chess.Move.from_uci(move) in chess.Board(MELEE).legal_moves and 1 <= int(number) <= 48
+
+
+def test_analysis_has_no_contempt(client):
+    def score(analysing):
+        client.send(f"setoption name UCI_AnalyseMode value {analysing}")
+        return client.go("fen 6k1/6p1/8/7Q/8/8/qr4PP/7K w - - 0 1", "depth 8")[-2].split(" cp ")[1].split()[0]
+
+    client.send("setoption name Contempt value 50")
+    scores = [score(analysing) for analysing in ("false", "true", "false")]
+    client.send("setoption name Contempt value 0")
+    assert scores == ["-50", "0", "-50"]
+
+
+def test_shipped_bases_are_offered_in_a_list_and_a_path_wins_in_either_order(client, tmp_path):
+    assert " var aggressive " in find_option("Shipped Base").declaration()
+    mine, listed = write_base(tmp_path / "mine"), "setoption name Shipped Base value starter"
+    assert re.findall(r"loaded the base (\w+)", client.ask(listed, "setoption name CaseBase value standard")) == [
+        "starter"
+    ]
+    said = client.ask(f"setoption name CaseBase value {mine}", listed, "ucinewgame")
+    assert re.findall(r"loaded the base (\w+)", said) == ["mine"] and "starter is not used" in said
+    assert "loaded the base starter" in client.ask("setoption name CaseBase value")
 
 
 def test_an_old_stop_does_not_end_the_next_search(client):
@@ -153,7 +204,8 @@ def test_a_level_is_the_same_whatever_the_threads_and_no_weaker_with_more_lines(
         return re.sub(r" (nps|time) \d+", "", client.go(f"fen {ISOLANI}", "wtime 600000 btime 600000")[-1 - lines])
 
     client.send("setoption name UCI_LimitStrength value true", "setoption name UCI_Elo value 2830")
-    four, one, wide = last_line(4), last_line(1), last_line(1, 4)
+    client.send("setoption name Seed value 7")
+    four, one, wide = last_line(4), last_line(1), last_line(1, 8)
     client.send("setoption name UCI_LimitStrength value false")
     assert four == one
     assert int(wide.split()[2]) >= int(one.split()[2])

@@ -130,6 +130,7 @@ def _saved_game(path: Path, wanted: _Wanted, base: str | None, is_named: bool) -
 )
 @click.option("--position", help="Start the game from here.")
 @click.option("--elo", type=click.IntRange(MIN_ELO, MAX_ELO), help="Weaken the engine to about this rating.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="With --elo, play the same game again, unless 0.")
 @limit_options
 @click.option("--save", type=OUTPUT, help="The game's file.  [default: precedent-game-N.pgn]")
 @click.option("--new", is_flag=True, help="Start afresh, leaving any unfinished game as it is.")
@@ -139,6 +140,7 @@ def play(
     side: str | None,
     position: str | None,
     elo: int | None,
+    seed: int,
     depth: int | None,
     nodes: int | None,
     seconds: float | None,
@@ -155,7 +157,7 @@ def play(
     print(_HELP)
     while saved.result == "*":
         if board.turn != saved.person:
-            move = reply(board, searcher, limits, elo)
+            move = reply(board, searcher, limits, elo, seed)
             print(f"Precedent plays {board.variation_san([move])}")
             board.push(move)
         else:

@@ -4,12 +4,13 @@ import os
 import re
 from dataclasses import dataclass
 
-from ...casebase import DEFAULT_BASE
+from ...casebase import DEFAULT_BASE, shipped_names
 from ...cbr.errors import InputError, unknown
 from ...engine import DEFAULT_HASH, DEFAULT_OVERHEAD, MAX_ELO, MIN_ELO
 from .. import BASE_VARIABLE
 
 FIRST_BASE = os.environ.get(BASE_VARIABLE) or DEFAULT_BASE
+BY_CASE_BASE = "none"  # in the list of shipped bases, leaves the choice to CaseBase
 
 Value = int | bool | str
 
@@ -49,6 +50,7 @@ class Option:
 
 OPTIONS = (
     Option("CaseBase", "string", FIRST_BASE),
+    Option("Shipped Base", "combo", BY_CASE_BASE, choices=(BY_CASE_BASE, *shipped_names())),
     Option("Retrieval", "combo", "tree", choices=("tree", "nearest")),
     Option("Hash", "spin", DEFAULT_HASH, 1, 1 << 20),
     Option("Clear Hash", "button"),
@@ -60,10 +62,12 @@ OPTIONS = (
     Option("SyzygyPath", "string"),
     Option("OwnBook", "check", False),
     Option("BookFile", "string"),
+    Option("UCI_AnalyseMode", "check", False),
     Option("UCI_Chess960", "check", False),
     Option("UCI_ShowWDL", "check", False),
     Option("UCI_LimitStrength", "check", False),
     Option("UCI_Elo", "spin", 1500, MIN_ELO, MAX_ELO),
+    Option("Seed", "spin", 0, 0, 2**31 - 1),
 )
 _BY_NAME = {option.name.lower(): option for option in OPTIONS}
 

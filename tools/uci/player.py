@@ -1,10 +1,10 @@
 """The engine behind the protocol: its options, its base, and how it chooses a move."""
 
-import random
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ import chess
 import chess.polyglot
 import psutil
 
-from ...casebase import DEFAULT_BASE
+from ...casebase import DEFAULT_BASE, ShippedName
 from ...casebase.formats.folders import Layer, read_layer, stamp
 from ...casebase.formats.locations import HANDCRAFTED, find_base
 from ...casebase.games.positions import open_book
@@ -25,29 +25,24 @@ from ...cbr.explain.explanation import explain
 from ...cbr.kernel.evaluation import MAX_SCORE
 from ...engine.clock import Clock, Limits
 from ...engine.fallback import fallback_search
-from ...engine.levels import level_for
+from ...engine.habits import book_move
+from ...engine.levels import dice, search_at
 from ...engine.results import Result, Variation
-from ...engine.searcher import Searcher
+from ...engine.searcher import LONG_SEARCH, Searcher
 from ...engine.tablebases import Tablebases, Verdict
 from ..reports.explanations import choice_words, explanation_text
 from ..system.warming import compile_elsewhere, is_warm, warm_up
-from .options import FIRST_BASE, OPTIONS, Option, Value, find_option
+from .options import BY_CASE_BASE, FIRST_BASE, OPTIONS, Option, Value, find_option
 from .output import complain, say, tell
-from .protocol import Go, info_lines
+from .protocol import Go, current_move_line, info_lines
 
 _LOAD_SECONDS = 8  # the longest wait for a compiled kernel to load
 _FALLBACK_SECONDS = 2
 _REHEARSAL_DEPTH = 4
 _BOOK_NODES = 20_000  # for the score of a book move
 _TABLES_SHARE = 0.5  # of a move's time, for looking up distances
+_NAMING_SECONDS = 0.5
 _QUIET_SECONDS = 0.02  # iterations that end sooner than this are not worth a line each, on a clock
-
-
-def _repeats(board: chess.Board, move: chess.Move) -> bool:
-    """Whether the move makes a threefold repetition, or lets the opponent make one."""
-    after = board.copy(stack=100)
-    after.push(move)
-    return after.can_claim_threefold_repetition()
 
 
 def _by_the_tables(result: Result, verdict: Verdict) -> Result:
@@ -57,12 +52,33 @@ def _by_the_tables(result: Result, verdict: Verdict) -> Result:
         merit = verdict.merits.get(line.moves[0])
         if line.mate or not merit:
             return line
-        return replace(line, score=merit.outcome * MAX_SCORE, at_least=False, drawn=merit.outcome == 0)
+        return Variation(line.moves, merit.outcome * MAX_SCORE, line.depth, drawn=merit.outcome == 0)
 
     lines = list(map(scored, result.variations))
     if not result.choice:
         lines.sort(key=lambda line: -line.score)
     return replace(result, variations=tuple(lines), tablebase_hits=len(verdict.merits))
+
+
+@contextmanager
+def _naming_moves(searcher: Searcher, clock: Clock) -> Iterator[None]:
+    """An iteration of a long search takes many seconds, so meanwhile another thread says which move it is on."""
+    ended = threading.Event()
+
+    def name_moves() -> None:
+        pause = LONG_SEARCH
+        while not ended.wait(pause):
+            if (current := searcher.current_move()).move:
+                say(current_move_line(current, searcher.nodes, clock.elapsed))
+            pause = _NAMING_SECONDS
+
+    namer = threading.Thread(target=name_moves, daemon=True)
+    namer.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        namer.join()  # no line may follow `bestmove`
 
 
 @dataclass(frozen=True)
@@ -144,7 +160,7 @@ class UciPlayer:
         # The first search takes the page faults of every table, which a short clock cannot afford.
         self._searcher.search(chess.Board(), Limits(depth=_REHEARSAL_DEPTH))
         self._searcher.new_game()
-        self._in_use, self.options["CaseBase"] = reading, reading.name
+        self._in_use = reading
         tell(f"loaded the base {layer.name}, which has {evaluator.base.case_count} cases")
 
     def _set_base(self, name: str) -> None:
@@ -162,10 +178,18 @@ class UciPlayer:
         except InputError as error:
             raise InputError(f"{error}; the former base stays in place") from None
 
+    def _choose_base(self, options: dict[str, Any]) -> None:
+        """A GUI may send both options in either order, so a changed CaseBase always wins over the list."""
+        typed, listed = options["CaseBase"], options["Shipped Base"]
+        if typed != FIRST_BASE and listed not in (BY_CASE_BASE, typed):
+            tell(f"CaseBase is {typed}, so the shipped base {listed} is not used; empty CaseBase to use it")
+        self._set_base(ShippedName(listed) if typed == FIRST_BASE and listed != BY_CASE_BASE else typed)
+        self.options |= options
+
     def set_option(self, option: Option, value: Value) -> None:
         name, searcher = option.name, self._searcher
-        if name == "CaseBase":
-            self._set_base(str(value))
+        if name in ("CaseBase", "Shipped Base"):
+            self._choose_base(self.options | {name: value})
             return
         if name == "Clear Hash" and searcher:
             searcher.new_game()
@@ -202,9 +226,9 @@ class UciPlayer:
 
     def new_game(self) -> None:
         """A base whose files have been edited is loaded again."""
-        if self._searcher:
+        if self._searcher and self._in_use:
             self._searcher.new_game()
-            self._set_base(self.options["CaseBase"])
+            self._set_base(self._in_use.name)
 
     def evaluate(self, board: chess.Board) -> None:
         if not self.get_ready():
@@ -217,10 +241,10 @@ class UciPlayer:
             tell(line)
 
     def _book_move(self, board: chess.Board, go: Go) -> chess.Move | None:
-        usable = self._book and self.options["OwnBook"] and not go.infinite and not go.limits.root_moves
-        entries = list(self._book.find_all(board)) if self._book and usable else []
-        entries = [entry for entry in entries if not _repeats(board, entry.move)]
-        return random.choices(entries, [entry.weight for entry in entries])[0].move if entries else None
+        analysing = go.infinite or go.limits.root_moves or self.options["UCI_AnalyseMode"]
+        if not self._book or not self.options["OwnBook"] or analysing:
+            return None
+        return book_move(self._book, board, dice(self.options["Seed"], board))
 
     def choose(self, board: chess.Board, go: Go, clock: Clock) -> Result:
         """The move to play. Its line has been reported."""
@@ -233,7 +257,8 @@ class UciPlayer:
             clock.narrow(moves=verdict.safe)
 
         def report(result: Result) -> Result:
-            extra = f" hashfull {self._searcher.hash_permille}" if self._searcher and result.seconds > 1 else ""
+            searcher = self._searcher
+            extra = f" hashfull {searcher.hash_permille}" if searcher and result.seconds > LONG_SEARCH else ""
             result = _by_the_tables(result, verdict) if verdict else result
             shown = replace(result, variations=result.variations[: options["MultiPV"]])
             say(*info_lines(shown, board, options["UCI_ShowWDL"], extra))
@@ -260,12 +285,14 @@ class UciPlayer:
                 pass
             if not held or clock.stopped or not (searcher := self.get_ready(0)):
                 return result
-        searcher.contempt = self.options["Contempt"]
+        options = self.options
+        searcher.set_contempt(0 if options["UCI_AnalyseMode"] else options["Contempt"])
         searcher.set_tablebases(tables.outcome if tables else None, tables.most_men if tables else 0)
-        if not self.options["UCI_LimitStrength"]:
-            result = searcher.search(board, clock, self.options["MultiPV"], progress)
+        if options["UCI_LimitStrength"]:
+            result = search_at(board, searcher, clock, options["UCI_Elo"], options["Seed"], options["MultiPV"])
         else:
-            result = level_for(self.options["UCI_Elo"], board).search(board, searcher, clock, self.options["MultiPV"])
+            with _naming_moves(searcher, clock):
+                result = searcher.search(board, clock, options["MultiPV"], progress)
         if result.move and result.choice:
             tell(choice_words(board, result.move, result.choice))
         return result

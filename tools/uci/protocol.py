@@ -9,10 +9,11 @@ from ...cbr.board.legality import read_fen
 from ...cbr.errors import InputError
 from ...cbr.kernel.evaluation import MAX_SCORE
 from ...engine.clock import Limits
-from ...engine.results import Result
+from ...engine.results import CurrentMove, Result
 from ...engine.wdl import wdl
 
 _NUMBERS = ("wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "mate", "movetime")
+_LIMITS = {"depth", "nodes", "movetime", "mate"}
 _KEYWORDS = (*_NUMBERS, "searchmoves", "ponder", "infinite")
 
 
@@ -29,8 +30,9 @@ def _parse_move(board: chess.Board, text: str) -> chess.Move:
 
 
 def recent_copy(board: chess.Board) -> chess.Board:
-    """Copy only the moves that a repetition can reach back to, since copying a whole game is slow."""
-    return board.copy(stack=min(board.halfmove_clock + 1, 100))
+    """Copy only the moves that a repetition can reach back to, and the two that a level reacts to. Copying a whole
+    game is slow."""
+    return board.copy(stack=min(board.halfmove_clock + 2, 100))
 
 
 class GameTracker:
@@ -82,16 +84,19 @@ def parse_go(words: list[str], board: chess.Board) -> Go:
             complaints.append(f"go: cannot read {word[:20]!r}")
     missing = [word for word in _NUMBERS if word in words and word not in numbers]
     complaints += [f"go: {word} needs a number" for word in missing]
+    if numbers.get("mate", 1) < 1:
+        complaints.append("go: mate needs a number of moves above 0")
+        del numbers["mate"]
     own, other = ("w", "b") if board.turn else ("b", "w")
     remaining = numbers.get(f"{own}time")
-    if remaining is None and f"{other}time" in numbers and not numbers.keys() & {"depth", "nodes", "movetime", "mate"}:
-        complaints.append(f"go: {own}time is missing, so moving at once")
-        remaining = 0
-    elif remaining is not None and remaining < 0:
-        complaints.append(f"go: {own}time is negative, so moving at once")
     infinite = "infinite" in words or not (numbers or complaints or "ponder" in words)
-    if complaints and remaining is None and not numbers.keys() & {"depth", "nodes", "movetime", "mate"}:
-        remaining = 0  # with no limit that could be read, a client would wait for ever
+    if remaining is not None and remaining < 0:
+        complaints.append(f"go: {own}time is negative, so moving at once")
+    elif remaining is None and (numbers or complaints) and "infinite" not in words and not numbers.keys() & _LIMITS:
+        # With no limit that could be read, a client would wait for ever.
+        remaining = max(numbers.get(f"{own}inc", 0), 0) if f"{other}time" not in numbers else 0
+        when = "within the increment" if remaining else "at once"
+        complaints.append(f"go: {own}time is missing and there is no other limit, so moving {when}")
     limits = Limits(
         depth=numbers.get("depth"),
         nodes=numbers.get("nodes"),
@@ -106,15 +111,23 @@ def parse_go(words: list[str], board: chess.Board) -> Go:
     return Go(limits, infinite, "ponder" in words, tuple(complaints[:5]))
 
 
+def _effort(nodes: int, seconds: float, extra: str = "") -> str:
+    return f"nodes {nodes} nps {round(nodes / max(seconds, 1e-3))}{extra} time {round(seconds * 1000)}"
+
+
+def current_move_line(current: CurrentMove, nodes: int, seconds: float) -> str:
+    effort = _effort(nodes, seconds)
+    return f"info depth {current.depth} currmove {current.move} currmovenumber {current.number} {effort}"
+
+
 def info_lines(result: Result, board: chess.Board, show_wdl: bool, extra: str = "") -> list[str]:
-    speed = round(result.nodes / max(result.seconds, 1e-3))
     extra += f" tbhits {result.tablebase_hits}" if result.tablebase_hits else ""
-    effort = f"nodes {result.nodes} nps {speed}{extra} time {round(result.seconds * 1000)}"
+    effort = _effort(result.nodes, result.seconds, extra)
     lines = []
     for rank, variation in enumerate(result.variations, 1):
         centipawns = max(-MAX_SCORE, min(variation.score, MAX_SCORE))
         score = f"cp {centipawns}" if variation.mate is None else f"mate {variation.mate}"
-        score += " lowerbound" if variation.at_least else ""
+        score += " lowerbound" if variation.at_least else " upperbound" if variation.at_most else ""
         if show_wdl:
             score += " wdl 0 1000 0" if variation.drawn else " wdl {} {} {}".format(*wdl(variation.score, board))
         moves = f" pv {' '.join(move.uci() for move in variation.moves)}" if variation.moves else ""
