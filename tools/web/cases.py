@@ -63,7 +63,7 @@ def case(request: Request) -> Answer:
     held = [us for us in (True, False) if not found.man and holds_in(formula_of(found.tests), board, us)]
     lit = " ".join(pattern_squares(found.tests, board, us) for us in held)
     return {
-        "html": {"case": fragment("case", found.name, example and example.fen()) + games + page},
+        "html": {"case": fragment("case", found.name, example and example.fen()) + page + games},
         "lit": lit,
         "tab": "cases",
         "reveal": "case-view",

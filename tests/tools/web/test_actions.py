@@ -172,7 +172,7 @@ def test_a_mate_is_never_shown_as_a_score(act):
     ("message", "shown"),
     [
         ("it costs 90. If so, give --margin 130. Teach it with --level or --score", "teach it again with 130 as"),
-        ("it won every time. If you are sure, give a better judge with --teacher or --syzygy", "It won every time."),
+        ("it finds a way out. A --teacher often allows a wider scope.", "It finds a way out."),
         ("x was made for it; change it with `precedent case edit x`, or remove it", "change it from the Cases tab,"),
     ],
 )

@@ -27,6 +27,7 @@ element("case-list").addEventListener("click", (event) => {
 });
 element("case-close").onclick = () => {
   closeCase();
+  showList();
   card?.focus();
 };
 onAnswer((answer) => {
