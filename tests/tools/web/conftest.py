@@ -4,17 +4,17 @@ from playwright.sync_api import sync_playwright
 from support import program, write_base
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def folder(tmp_path_factory):
     return write_base(tmp_path_factory.mktemp("web") / "mine", "standard")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def games(tmp_path_factory):
     return tmp_path_factory.mktemp("games")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def address(folder, games):
     with serving(folder, games) as address:
         yield once_ready(address)
@@ -23,22 +23,36 @@ def address(folder, games):
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as running:
-        yield running.chromium.launch(executable_path=program("chromium"), chromium_sandbox=False)
+        flags = ["--disable-gpu", "--disable-software-rasterizer"]
+        yield running.chromium.launch(executable_path=program("chromium"), chromium_sandbox=False, args=flags)
 
 
-def _page(browser, address, **device):
-    with browser.new_context(**device) as context:
-        errors = []
-        context.on("weberror", lambda error: errors.append(error.error))
-        yield opened(context, address)
-        assert not errors
+@pytest.fixture(scope="module")
+def laptop(browser):
+    """A new window costs more than most tests do, so they share one, which a blank page keeps open."""
+    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+        context.new_page()
+        yield context
+
+
+def _page(context, address, games):
+    errors, before = [], list(context.pages)
+    (games / "puzzles.json").unlink(missing_ok=True)
+    page = opened(context, address)
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    page.evaluate("localStorage.clear()")
+    for each in set(context.pages) - set(before):
+        each.close()
+    assert not errors
 
 
 @pytest.fixture
-def page(browser, address):
-    yield from _page(browser, address, viewport={"width": 1280, "height": 800})
+def page(laptop, address, games):
+    yield from _page(laptop, address, games)
 
 
 @pytest.fixture
-def phone(browser, address):
-    yield from _page(browser, address, viewport={"width": 375, "height": 667}, has_touch=True, is_mobile=True)
+def phone(browser, address, games):
+    with browser.new_context(viewport={"width": 375, "height": 667}, has_touch=True, is_mobile=True) as context:
+        yield from _page(context, address, games)

@@ -186,3 +186,12 @@ def test_scripts_are_served_as_scripts_whatever_the_system_says(tmp_path):
     with page.client.get("/static/page.js") as response:
         assert response.mimetype == "text/javascript"
     page.shared.close()
+
+
+def test_a_base_that_the_board_made_is_offered_next_time(tmp_path):
+    write_base(tmp_path / "bases/my-player")
+    act = FakePage("handcrafted", tmp_path)
+    assert "Use my-player" in act("watch")["html"]["base-name"]
+    act("use_base", base="my-player")
+    assert act("watch")["html"]["base-name"].strip() == "<p>my-player</p>"
+    act.shared.close()

@@ -84,9 +84,6 @@ def test_a_lesson_is_tried_on_a_shipped_base_and_saved_in_a_new_one(browser, tmp
         expect(page.locator("#lesson-progress")).to_contain_text("already plays")
         expect(page.locator("#control-bonus")).to_have_value("5")
         expect(page.locator("#draft")).to_be_visible()
-    with serving("handcrafted", tmp_path) as address, browser.new_context() as context:
-        press(page := opened(context, address), "Use my-player")
-        expect(page.locator("#base-name")).to_have_text("my-player")
 
 
 def test_an_edit_made_elsewhere_appears_and_a_learned_case_can_be_copied(page, folder):
@@ -99,7 +96,7 @@ def test_an_edit_made_elsewhere_appears_and_a_learned_case_can_be_copied(page, f
     (folder / "cases/late.toml").unlink()
     expect(page.locator("#case-list")).not_to_contain_text("<img src=x> late")
     press(page, "The index")
-    expect(page.locator("#case")).to_contain_text("Tree material")
+    expect(page.locator("#case")).to_contain_text("Whose move is it?")
     page.locator("#case-close").click()
     page.locator("#case-list .card").nth(5).click()
     press(page, "Copy")

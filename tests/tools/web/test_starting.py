@@ -6,27 +6,25 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import pytest
-from browsing import at, drag, expect, moves, opened, press, serving, status_and_body, tab, type_move
+from browsing import at, drag, expect, moves, opened, serving, status_and_body, tab, type_move
 from precedent.cbr.native.cache import cache_root
 from support import wait_until
 
 
-def test_games_outlive_the_server_and_a_lost_request_is_told(browser, folder, tmp_path):
-    with browser.new_context() as context:
-        with serving(folder, tmp_path) as address:
-            page = opened(context, address)
-            type_move(page, "Na3")
-            moves(page, "1. Na3")
-        page.get_by_label("Type a move").fill("a6")
-        page.keyboard.press("Enter")
-        expect(page.locator("#lost")).to_contain_text("does not answer")
-        with serving(folder, tmp_path) as address:
-            page = opened(context, address)
-            tab(page, "games")
-            page.locator("#game-list .card").click()
-            moves(page, "1. Na3")
-            press(page, "Delete Analysis")
-            wait_until(lambda: list(tmp_path.glob("deleted/*.pgn")))
+def test_games_outlive_the_server_and_a_lost_request_is_told(page, games):
+    with serving("handcrafted", games) as address:
+        first = opened(page.context, address)
+        type_move(first, "Na3")
+        moves(first, "1. Na3")
+    first.get_by_label("Type a move").fill("a6")
+    first.keyboard.press("Enter")
+    expect(first.locator("#lost")).to_contain_text("does not answer")
+    expect(first.locator(".error")).to_contain_text("That was not done")
+    expect(first.get_by_label("Type a move")).to_have_value("a6")
+    page.bring_to_front()
+    tab(page, "games")
+    page.locator("#game-list .card", has_text="Na3").click()
+    moves(page, "1. Na3")
 
 
 def test_only_its_own_page_can_drive_it(address):
