@@ -60,9 +60,10 @@ class BoardServer:
         return answer
 
     def seconds(self, action: str, **fields: object) -> float:
-        """The processor time that the action costs."""
+        """The processor time that the action costs, with any repeats of it that the server asks for."""
         before = sum(self.process.cpu_times()[:2])
-        self.act(action, **fields)
+        while any(each["action"] == action for each in self.act(action, **fields).get("then", ())):
+            pass
         return sum(self.process.cpu_times()[:2]) - before
 
 
@@ -86,7 +87,7 @@ def moves(folder: Path) -> None:
         for move in MOVES.split():
             page.fill("#typed", move)
             page.keyboard.press("Enter")
-            page.wait_for_function("window.times.arrows")
+            page.wait_for_function("() => window.times.arrows")
             page.wait_for_timeout(600)
             times.append(page.evaluate("window.times"))
         for key, name in (("board", "The move is saved and shown"), ("arrows", "Its first analysis comes")):

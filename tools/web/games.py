@@ -22,13 +22,15 @@ from .uploads import as_files, chosen_file, pasted, readable, unread_words
 from .views import OPENS, shown
 
 _MOST_AT_ONCE, _PAGE = 500, 100
+_BETWEEN = 200  # milliseconds
 
 
 def games(request: Request) -> Answer:
     library, count = request.shared.library, max(request.number("count", 0, 10**9, 0), _PAGE)
-    found, total = library.listed(request.text("search").casefold().split(), count)
-    more = count + _PAGE if total > count else 0
-    return {"html": {"game-list": fragment("games", found, total, more, request.state.game, library.folder)}}
+    listing = library.listed(request.text("search").casefold().split(), count)
+    more = count + _PAGE if listing.total > count else 0
+    answer = {"html": {"game-list": fragment("games", listing, more, request.state.game, library.folder)}}
+    return joined(answer, then("games", _BETWEEN) if listing.unread else {})
 
 
 def _first_shown(tree: Tree) -> list[str]:

@@ -24,7 +24,8 @@ from ..system.identity import digest
 DELETED = "deleted"
 _PATIENCE = 10  # seconds
 _VERSION = 2  # of what is cached
-_WORTH_KEEPING = 200  # games whose titles have just been read
+_WORTH_KEEPING = 200  # titles that are not in the cache yet
+_TITLES_AT_ONCE = 1000
 
 _File = tuple[str, int, int]  # a game's name, when its file was changed, and its size
 
@@ -34,6 +35,13 @@ class ListedGame:
     name: str
     title: str
     about: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    games: list[ListedGame]
+    total: int  # of the games that match
+    unread: int  # games that have yet to be looked at
 
 
 def kept_path(*key: object) -> Path:
@@ -59,7 +67,7 @@ def _entry(path: Path) -> ListedGame:
 
 class Library:
     def __init__(self, folder: Path) -> None:
-        self.folder, self._listing = folder, threading.Lock()
+        self.folder, self._reading, self._unkept = folder, threading.Lock(), 0
         self._entries = {tuple(file): ListedGame(*entry) for file, entry in recall(kept_path("list", folder)) or ()}
 
     def path(self, name: str) -> Path:
@@ -124,20 +132,30 @@ class Library:
         sizes = set(map(len, contents))
         return {self.content(name): name for name, _, size in self._files() if size in sizes}
 
-    def listed(self, words: Sequence[str], count: int) -> tuple[list[ListedGame], int]:
-        """Return the latest `count` games that have all the words, and how many have them.
+    def _read_titles(self, wanted: Sequence[_File], files: Sequence[_File]) -> None:
+        """Reading thousands of titles takes many seconds, so they are kept in the cache once all have been read."""
+        fresh = {file: _entry(self.folder / f"{file[0]}.pgn") for file in wanted}
+        known = self._entries | fresh
+        self._entries = {file: known[file] for file in files if file in known}
+        self._unkept += len(fresh)
+        if self._unkept >= _WORTH_KEEPING and len(self._entries) == len(files):
+            self._unkept = 0
+            with contextlib.suppress(OSError):
+                keep(kept_path("list", self.folder), [(file, astuple(each)) for file, each in self._entries.items()])
 
-        Only a search needs every game's title. Reading thousands takes seconds, so they are kept in the cache.
+    def listed(self, words: Sequence[str], count: int) -> Listing:
+        """List the latest `count` games that have all the words.
+
+        Only a search needs every game's title. One call reads only so many, and none while another call is reading,
+        so that a first search of many games holds up nothing else.
         """
-        with self._listing:
-            files = self._files()
-            needed = files if words else files[:count]
-            fresh = {file: _entry(self.folder / f"{file[0]}.pgn") for file in needed if file not in self._entries}
-            known = self._entries | fresh
-            self._entries = {file: known[file] for file in files if file in known}
-            if len(fresh) >= _WORTH_KEEPING:
-                with contextlib.suppress(OSError):
-                    keep(kept_path("list", self.folder), [(file, astuple(e)) for file, e in self._entries.items()])
-        entries = (known[file] for file in needed)
+        files = self._files()
+        needed = files if words else files[:count]
+        if self._reading.acquire(blocking=False):
+            try:
+                self._read_titles([file for file in needed if file not in self._entries][:_TITLES_AT_ONCE], files)
+            finally:
+                self._reading.release()
+        entries = list(filter(None, map(self._entries.get, needed)))
         found = [each for each in entries if all(word in f"{each.title} {each.about}".casefold() for word in words)]
-        return found[:count], len(found if words else files)
+        return Listing(found[:count], len(found if words else files), len(needed) - len(entries))

@@ -107,7 +107,7 @@ class Shared:
             [each for each in self.notices if not _is_of_cases(each, layer)] if has_only_new_cases else layer.notices()
         )
         self.name, self.layer, self.notices, self._evaluator = name, layer, list(dict.fromkeys(notices + kept)), None
-        self._stamp = self._sound_stamp = stamp(layer)
+        self._stamp = self._sound_stamp = stamp(layer)  # as last looked at, and as last read without a fault
         self._fault = ""
 
     def use(self, folder: Path) -> None:
@@ -121,7 +121,7 @@ class Shared:
                 try:
                     changed = {*now} ^ {*self._sound_stamp}
                     self._read(self.name, all(_is_of_cases(path, self.layer) for path, *_ in changed))
-                    self._stamp = now  # so that a file which changed during the reading is read again
+                    self._stamp = self._sound_stamp = now  # so that a file which changed meanwhile is read again
                 except InputError as error:
                     self._stamp, self._fault = now, str(error)
             return self._fault

@@ -80,9 +80,11 @@ def test_a_list_reads_only_the_games_shown_and_a_search_reads_each_once(tmp_path
     read, entry = [], library._entry
     monkeypatch.setattr(library, "_entry", lambda path: read.append(path) or entry(path))
     games = library.Library(tmp_path)
-    assert games.listed([], 10)[1] == 250 and len(read) == 10
+    monkeypatch.setattr(library, "_TITLES_AT_ONCE", 150)
+    assert games.listed([], 10).total == 250 and len(read) == 10
+    assert games.listed(["player"], 10).unread == 90
     for _ in range(2):
-        assert [game.name for game in games.listed(["player", "249"], 10)[0]] == ["249"] and len(read) == 250
+        assert [game.name for game in games.listed(["player", "249"], 10).games] == ["249"] and len(read) == 250
         games = library.Library(tmp_path)  # as after a restart
 
 
