@@ -19,7 +19,7 @@ from .searcher import Searcher
 @dataclass(frozen=True)
 class Level:
     book_plies: int
-    candidates: int  # how many of the most natural moves it considers
+    candidates: float  # how many of the most natural moves it considers; 1.5 is one or two, by chance
     nodes: int  # for all of them together
     tolerance: float  # the centipawns that it gives up for one point of naturalness
     whim: float  # how much chance has to do with which moves catch its eye
@@ -27,17 +27,17 @@ class Level:
 
 # docs/results.md says how the rungs were rated.
 LADDER = {
-    380: Level(4, 1, 1, 600, 2.6),
-    580: Level(4, 1, 1, 500, 1.8),
-    970: Level(4, 1, 1, 400, 1.2),
-    1230: Level(4, 1, 1, 200, 0.7),
-    1540: Level(6, 2, 1, 100, 0.45),
-    1640: Level(8, 3, 1, 60, 0.2),
-    1770: Level(10, 6, 60, 40, 0.15),
-    1840: Level(11, 8, 180, 35, 0.12),
-    2000: Level(12, 10, 450, 32, 0.1),
-    2330: Level(14, 14, 2000, 25, 0.1),
-    2880: Level(16, 40, 10000, 8, 0.1),
+    240: Level(4, 1, 1, 600, 2.6),
+    440: Level(4, 1, 1, 500, 1.8),
+    830: Level(4, 1, 1, 400, 1.2),
+    1100: Level(4, 1, 1, 200, 0.7),
+    1410: Level(6, 2, 1, 100, 0.45),
+    1530: Level(8, 3, 1, 60, 0.2),
+    1690: Level(10, 6, 60, 40, 0.15),
+    1810: Level(11, 8, 180, 35, 0.12),
+    1980: Level(12, 10, 450, 32, 0.1),
+    2320: Level(14, 14, 2000, 25, 0.1),
+    2890: Level(16, 40, 10000, 8, 0.1),
 }
 _LINES = 4  # the best candidates, which get a score and may be played
 _BOOK_POWER = 0.75
@@ -58,7 +58,7 @@ def level_for(elo: int) -> Level:
         below ** (1 - part) * above**part
         for below, above in zip(astuple(LADDER[low]), astuple(LADDER[high]), strict=True)
     )
-    return Level(round(plies), round(candidates), round(nodes), tolerance, whim)
+    return Level(round(plies), candidates, round(nodes), tolerance, whim)
 
 
 def _knows_the_mate(elo: int, board: chess.Board) -> bool:
@@ -79,7 +79,8 @@ def _play(
         move: points + whim * (_CASTLING_URGE * board.is_castling(move) - math.log(chance.expovariate(1)))
         for move, points in naturalness(board, [from_book] if from_book else allowed).items()
     }
-    candidates = sorted(appeal, key=lambda move: -appeal[move])[: max(level.candidates, lines)]
+    count = max(int(level.candidates + chance.random()), lines)
+    candidates = sorted(appeal, key=lambda move: -appeal[move])[:count]
     width = max(_LINES, lines)
     clock.narrow([*candidates, *preferred], level.nodes * width // _LINES)
     result = searcher.search(board, clock, width, alone=True)

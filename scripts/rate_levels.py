@@ -2,8 +2,8 @@
 
 python scripts/rate_levels.py STOCKFISH_11 GAMES OPENINGS
 
-Each rung plays the next, and the two in the middle play Stockfish 11 at a `UCI_Elo` that its authors rated on the CCRL
-scale. At that setting it chooses its move by depth 6, so the result does not depend on the machine.
+Each rung plays the next. Stockfish 11, at two settings of `UCI_Elo` that its authors rated on the CCRL scale, plays the
+rungs on either side of each setting. It chooses its move by depth 6 there, so the result does not depend on the machine.
 """
 
 import random
@@ -25,16 +25,20 @@ from precedent.tools.matches.players import Allowance, Player, parse_player
 from precedent.tools.matches.statistics import ratings
 from precedent.tools.matches.tally import Tally
 
-ANCHOR = 1800
+ANCHORS = (1350, 1800)
 
 program, games, book = sys.argv[1], int(sys.argv[2]), Path(sys.argv[3])
 trials = games // 4  # of each mate
 random.seed(1)
 evaluator = Evaluator(load_base("standard"))
 engines = {Player(str(elo), (), Allowance()): InProcess(evaluator, elo=elo) for elo in LADDER}
-stockfish = f"{program},name=Stockfish,UCI_LimitStrength=true,UCI_Elo={ANCHOR}"
-players, anchor = [*engines, parse_player(stockfish, Allowance(depth=6), load_base)], len(engines)
-above = next(number for number, elo in enumerate(LADDER) if elo > ANCHOR)
+players, pairings, anchors = [*engines], [*pairwise(range(len(engines)))], {}
+for rating in ANCHORS:
+    above = next(number for number, elo in enumerate(LADDER) if elo > rating)
+    pairings += [(above - 1, len(players)), (above, len(players))]
+    anchors[len(players)] = rating
+    stockfish = f"{program},name=Stockfish{rating},UCI_LimitStrength=true,UCI_Elo={rating}"
+    players.append(parse_player(stockfish, Allowance(depth=6), load_base))
 results = {}
 
 
@@ -51,15 +55,15 @@ def endings(kind: chess.PieceType) -> Iterator[Opening]:
             yield Opening.of(board)
 
 
-for pairing in (*pairwise(range(anchor)), (above - 1, anchor), (above, anchor)):
+for pairing in pairings:
     event, tally = Event(players, [pairing], games // 2, Rules(), book), Tally(*(players[n].name for n in pairing))
     for fixture in event.fixtures(from_file(book, event.pairs, 1)[0]):
         tally.add(play_game(fixture, mover_for))
     results[pairing], found = tally.pentanomial, tally.estimate
     print(*(players[n].name for n in pairing), f"{found.elo:+.0f} ({found.low:+.0f} to {found.high:+.0f})", flush=True)
 close_engines()
-for level, (elo, margin) in zip(LADDER.values(), ratings(len(players), results, {anchor: 0}), strict=False):
-    print(f"{level}: {ANCHOR + elo:.0f} +/- {margin:.0f}")
+for level, (elo, margin) in zip(LADDER.values(), ratings(len(players), results, anchors), strict=False):
+    print(f"{level}: {elo:.0f} +/- {margin:.0f}")
 
 for kind, elo in ((chess.QUEEN, 800), (chess.ROOK, 1200)):
     weak, defender = Player("weak", (), Allowance()), Player("defender", (), Allowance(nodes=5000))

@@ -23,4 +23,4 @@ def test_the_levels_are_rated_against_an_outside_engine(tmp_path):
     (tmp_path / "starts.epd").write_text(ISOLANI)
     words = [SCRIPTS / "rate_levels.py", program("stockfish"), "2", tmp_path / "starts.epd"]
     printed = subprocess.check_output([sys.executable, *words], text=True)
-    assert printed.count(" Stockfish ") == 2 and printed.count("Level(") == len(LADDER)
+    assert printed.count(" Stockfish") == 4 and printed.count("Level(") == len(LADDER)
