@@ -3,7 +3,7 @@
 python scripts/rate_levels.py STOCKFISH_11 GAMES OPENINGS
 
 Each rung plays the next. Stockfish 11, at two settings of `UCI_Elo` that its authors rated on the CCRL scale, plays the
-rungs on either side of each setting. It chooses its move by depth 6 there, so the result does not depend on the machine.
+rungs on either side of each setting. It has chosen its move by depth 6 there, so the machine makes no difference.
 """
 
 import random
