@@ -72,6 +72,10 @@ Notes = dict[int, list[str]]
 brackets of variations, in their order."""
 
 
+class _Aside(str):
+    """A comment made from text outside the game, such as a title. It is written back, but describes no position."""
+
+
 @dataclass
 class GameText:
     """A game cut from its file, with the moves not yet read."""
@@ -131,7 +135,8 @@ class Game:
 
     def comment(self, ply: int) -> str:
         """What the main line's comments say there."""
-        return " ".join(token[1:-1] for token in split_notes(self.notes.get(ply, []))[0] if token[0] == "{")
+        own = split_notes(self.notes.get(ply, []))[0]
+        return " ".join(token[1:-1] for token in own if token[0] == "{" and not isinstance(token, _Aside))
 
 
 def grouped_notes(tokens: list[str]) -> list[str | list[str]]:
@@ -268,13 +273,19 @@ class _Splitter:
                 self.game.note(token)
         yield from self.close()
 
-    def keep_comment(self, text: str, is_whole: bool = True) -> None:
+    def keep_comment(self, text: str, is_whole: bool = True, kind: type[str] = str) -> None:
         between_games = self.game is None or (self.game.ending and self.after_blank)
         owner = self.loose if between_games or not self.game else self.game
         if not is_whole:
             owner.fault = _TOO_MANY_NOTES
         elif words := paragraphs(text):
-            owner.note(f"{{{words}}}")
+            owner.note(kind(f"{{{words}}}"))
+
+    def keep_prose(self, text: str, start: int, next_game: re.Pattern[str]) -> int:
+        """Keep the rest of a line as a comment, up to any game that was joined to it. Returns where the prose ends."""
+        end = joined.start() if (joined := next_game.search(text, start)) else len(text)
+        self.keep_comment(text[start:end], kind=_Aside)
+        return end
 
     def is_next_games(self, name: str, value: str | None) -> bool:
         """A game may have neither moves nor a result, and some sites write one game's tag twice."""
@@ -319,12 +330,11 @@ class _Splitter:
                 self.keep_comment("".join(self.comment), self.comment_size <= MAX_NOTES)
                 self.comment = None
         elif text.startswith("%"):
-            return  # an escaped line
+            self.keep_comment(text[1:], kind=_Aside)  # an escaped line
+            return
         elif (self.game is None or self.game.ending) and not _GAME_START.match(text):
-            # This is a title between games, though another file may have been joined to its end.
-            joined = _EVENT.search(text)
             self.bare_fen = fen[0].strip() if (fen := _BARE_FEN.search(text)) else self.bare_fen
-            place = joined.start() if joined else len(text)
+            place = self.keep_prose(text, 0, _EVENT)
         while True:
             while found := _WORD.match(text, place):
                 word, place = found[1], found.end()
@@ -332,6 +342,8 @@ class _Splitter:
                     self.comment, self.comment_size = [word[1:]], 0
                 elif word[0] in "{;":
                     self.keep_comment(word[1:-1] if word[0] == "{" else word[1:])
+                elif self.is_remark(text, found.start(1)):
+                    place = self.keep_prose(text, found.start(1), _NEXT_TAG)
                 else:
                     number = _NUMBER.match(text, found.start(1)) if word[0].isdigit() else None
                     if self.starts_another(word, number and int(number[1]), found.start() == 0, line):
@@ -343,6 +355,11 @@ class _Splitter:
             if place == before:
                 return
 
+    def is_remark(self, text: str, start: int) -> bool:
+        """Whether these are words after a result, as in `1-0 on time`, and not the moves of another game."""
+        is_wordy = text[start].isalpha() or text[start] == "("
+        return bool(self.game and self.game.ending) and is_wordy and not _GAME_START.match(text, start)
+
     def starts_another(self, word: str, number: int | None, first_on_line: bool, line: int) -> bool:
         """Whether a game without tags begins here. The one before it may have no result, so only numbers tell."""
         game = self.game
@@ -352,7 +369,8 @@ class _Splitter:
             return False
         plies, (last, plies_then) = len(game.words), game.move_number
         if number is None:
-            return plies > 0 and word[0].isalpha() and not (game.tags or game.notes or last)
+            notes = (not isinstance(token, _Aside) for tokens in game.notes.values() for token in tokens)
+            return plies > 0 and word[0].isalpha() and not (game.tags or last or any(notes))
         if number == 1 and (first_on_line if game.tags or plies == 1 else True) and plies > (0 if last == 1 else 1):
             return True
         if (number == 1 or self.after_blank) and number <= last and plies >= plies_then + 2:

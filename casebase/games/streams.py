@@ -31,6 +31,7 @@ ENCODING_VARIABLE = "PRECEDENT_ENCODING"  # in the environment, so that worker p
 _DAMAGE = (EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, zstandard.ZstdError, RuntimeError, struct.error)
 _ZSTANDARD_FRAME = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")  # of data, or a skippable one
 _BLOCK = 1 << 17
+_MOST_SAMPLES, _SAMPLE_LENGTH = 3, 60
 _COMPRESSED = (".gz", ".xz", ".bz2", ".zst", ".zip")
 _PLAIN_TEXT = (".txt", "")
 _LONGEST_WINDOW = 1 << 31  # that of `zstd --long=31`
@@ -39,6 +40,7 @@ _BEFORE_RECORD = re.compile(
     rb"\S\s*+(?=\[Event |\xef\xbb\xbf\[|(?<=[\r\n])(?:[1-8a-rB-R]{1,8}/){3})"
     rb"|[^\]\s]\s*+(?<=[\r\n])(?=\[[A-Za-z]{3,} |1\. ?[a-hN]\w+ )"
 )
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _READING: ContextVar[tuple[str | None, list[str]]] = ContextVar("reading")
 
 
@@ -190,8 +192,42 @@ def _tell(path: Path, assumption: str) -> None:
         NOTICES.warning(f"{path}: {assumption}; if that is wrong, name the code page with --encoding")
 
 
+def _letters(text: str) -> set[str]:
+    return {letter for letter in set(text) if not letter.isascii()}
+
+
+class _Samples:
+    """Lines that were read in one encoding. They are chosen for different letters, so that a wrong one may be seen."""
+
+    def __init__(self, path: Path, encoding: str) -> None:
+        self._path, self._encoding, self._lacks_bytes = path, encoding, False
+        self._quoted, self._waiting = set[str](), dict[str, str]()  # letters, and a line for each of the others
+
+    def add(self, text: str, lacks_bytes: bool) -> None:
+        self._lacks_bytes |= lacks_bytes
+        for line in re.findall(r"[^ \t\r\n][^\r\n]*", text):
+            if first := _NOT_ASCII.search(line):
+                start = max(min(first.start() - _SAMPLE_LENGTH // 2, len(line) - _SAMPLE_LENGTH), 0)
+                sample = line[start : start + _SAMPLE_LENGTH]
+                for letter in _letters(sample) - self._quoted:
+                    self._waiting.setdefault(letter, sample)
+
+    def tell(self, lead: str) -> None:
+        """Quote the lines with most letters that have not been quoted yet, if there are any."""
+        chosen = list[str]()
+        while self._waiting and len(chosen) < _MOST_SAMPLES:
+            chosen.append(max(sorted(self._waiting.values()), key=lambda line: len(_letters(line) - self._quoted)))
+            self._quoted |= _letters(chosen[-1])
+            self._waiting = {letter: line for letter, line in self._waiting.items() if letter not in self._quoted}
+        self._waiting.clear()
+        if chosen:
+            lacking, quotes = ", which lacks some of its bytes" * self._lacks_bytes, " and ".join(map(repr, chosen))
+            _tell(self._path, f"{lead} was read as {self._encoding}{lacking}, as in {quotes}")
+
+
 def _texts(path: Path, content: IO[bytes]) -> Iterator[str]:
-    given, told, has_zeros = given_encoding(), set[str](), False
+    """A guess is told at once, since the reader may stop early. Samples from later games are told at the end."""
+    given, samples, has_zeros = given_encoding(), dict[str, _Samples](), False
     for piece in _pieces(content):
         text, encoding = decoded(piece, given)
         # These encodings write every ASCII letter with a zero byte, and would turn other text into nonsense.
@@ -202,12 +238,14 @@ def _texts(path: Path, content: IO[bytes]) -> Iterator[str]:
             )
         lost = text.count("\ufffd") > piece.count("\ufffd".encode()) and "\0" not in text
         guessed = not given and is_code_page(piece, encoding) and "\0" not in text
-        if (lost or guessed) and encoding not in told:
-            told.add(encoding)
-            sample = next((line for line in text.splitlines() if not line.isascii()), "").strip()
-            lacking = ", which lacks some of its bytes" * lost
-            _tell(path, f"what is not Unicode was read as {encoding}{lacking}, as in {sample[:60]!r}")
+        if lost or guessed:
+            is_first = encoding not in samples
+            samples.setdefault(encoding, _Samples(path, encoding)).add(text, lost)
+            if is_first:
+                samples[encoding].tell("what is not Unicode")
         yield text
+    for later in samples.values():
+        later.tell("later text too")
 
 
 def _lines_of(texts: Iterator[str]) -> Iterator[str]:

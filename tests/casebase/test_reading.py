@@ -62,6 +62,32 @@ def test_one_games_bytes_spoil_no_others(read, notices, end):
     assert len(notices) == 4 and "Windows-1251" in notices[1] and "--encoding" in notices[1]
 
 
+def test_the_notes_quote_samples_with_different_letters(read, notices):
+    western = ["R\u00e9dei, Ren\u00e9", "M\u00fcller", "Pe\u00f1a", "Andr\u00e9", "G\u00f6tz", "L\u00e4mmle"]
+    czech = GAME.format("Dvo\u0159\u00e1k, Ji\u0159\u00ed").encode("cp1250")
+    read("".join(map(GAME.format, western)).encode("cp1252") + czech)
+    said = " ".join(notices)
+    assert "R\u00e9dei" in said and "Dvo\u00f8\u00e1k, Ji\u00f8\u00ed" in said and "Andr" not in said
+    assert all(notice.count("[White") <= 3 for notice in notices)
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        (f"My best game\n\n{PLAIN}Lesson: castle early", [{0: ["{My best game}"], 4: ["{Lesson: castle early}"]}]),
+        (f"{PLAIN.strip()} on time\nSad\n\nNext one\n{PLAIN}", [{4: ["{on time}", "{Sad}"]}, {0: ["{Next one}"]}]),
+        (f"{PLAIN.strip()} (time) {PLAIN}", [{4: ["{(time)}"]}, {}]),
+        ("1. e4\n% checked\ne5 * d4 d5", [{1: ["{checked}"]}, {}]),
+        ("Two lines\ne4 e5\n\nd4 d5", [{0: ["{Two lines}"]}, {}]),
+    ],
+    ids=range(5),
+)
+def test_text_outside_a_game_is_kept_but_describes_no_position(read, text, kept):
+    games = read(text)
+    assert [game.notes for game in games] == kept
+    assert not any(game.comment(ply) for game in games for ply in game.notes)
+
+
 def test_one_positions_bytes_spoil_no_others(tmp_path):
     names = [each for each in NAMES if each[1] != "utf-8-sig"]
     (tmp_path / "p.epd").write_bytes(b"".join(f'{ENDING} id "{name}";\n'.encode(e) for name, e in names))

@@ -110,7 +110,8 @@ def load(request: Request) -> Answer:
             return _add(request, chosen_file(name, request.text("file")), "")
         if text.count("/") == 7 and not any(mark in text for mark in "[{("):
             return joined(_position(request, text, None), {"values": {"pasted": ""}, "html": {"load-note": ""}})
-        return _add(request, pasted(text if text[:1] in "[{1" else f"1. {text}"), "")
+        is_pgn = text[:1] in "[{1" or any(map(pgn.opens_game, text.splitlines()))
+        return _add(request, pasted(text if is_pgn else f"1. {text}"), "")
 
 
 def load_again(request: Request) -> Answer:

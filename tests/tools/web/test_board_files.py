@@ -35,6 +35,11 @@ def test_a_users_file_is_kept_and_its_copy_is_then_saved_in_place(act, tmp_path,
     assert "2. Nf3 Nc6" in copy and (tmp_path / "mine.pgn").read_bytes() == content
 
 
+def test_pasted_prose_is_kept_as_comments(act, tmp_path):
+    act("load", text='My best game\n\n[Event "x"]\n\n1. e4 e5 1-0\n\nLesson: castle early\n')
+    assert "{ My best game } 1. e4 e5 { Lesson: castle early } 1-0" in texts(tmp_path)[0]
+
+
 def test_the_open_games_encoding_is_shown_and_can_be_named(act, tmp_path):
     (tmp_path / "mine.pgn").write_bytes(CZECH.encode("cp1250"))
     assert "was read as Windows-125" in act("open_game", game="mine")["html"]["decoding"]
