@@ -181,6 +181,7 @@ def test_prune_finds_each_kind_and_can_be_undone(played, handcrafted, tmp_path):
         "wrong": "harmful",
         "rare": "unreachable",
     }
+    assert "never reached in this data" in run("prune", data, "--base", base, "--dry-run").stdout
     assert "rare" not in run("prune", "--base", base, "--dry-run").stdout and load_base(base).case_count == 4
     run("prune", data, "--base", base, "--case", "idle", "--case", "wrong", "--case", "rare")
     assert load_base(base).case_count == 1

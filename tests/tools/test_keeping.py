@@ -42,6 +42,9 @@ def test_prune_removes_an_authored_case_only_if_it_is_named_or_confirmed(tmp_pat
     def left():
         return " ".join(sorted(path.stem for path in base.glob("cases/*")))
 
+    planned, done = (run(*prune, *flags).stdout for flags in (["--dry-run"], []))
+    assert planned.replace("Would remove", "Removed").replace("Would keep", "Kept").split() == done.split()
+    assert "Removed 0 cases" in done and "Would remove 1 case" in run(*prune, "--dry-run", "--case", "a").stdout
     found = run_json(*prune)
     assert (found["cases"], [each["case"] for each in found["kept"]]) == ([], list("abcde"))
     assert "nothing is found against sound" in refusal(*prune, "--case", "a", "--case", "sound")

@@ -21,6 +21,7 @@ from . import case_options
 from .common import COUNT, PATH, json_option, publish, ready_base, warn
 
 _MOST_SHOWN = 100
+_WORDS = {pruning.UNREACHABLE: "never reached in this data"}  # other data may well reach it
 
 
 def _samples(data: Path, most: int) -> np.ndarray:
@@ -36,7 +37,8 @@ def _confirmed(verdicts: dict[str, pruning.PruningVerdict]) -> list[str]:
     answers, answer, chosen = click.Choice(["yes", "no", "all", "none"], False), "", list[str]()
     for name, each in verdicts.items():
         if answer not in ("all", "none"):
-            question = f"{name} is {each.reason}, judged on {plural(each.positions, 'position')}. Remove it"
+            judged = f"{each.reason}, judged on {plural(each.positions, 'position')}"
+            question = f"{name} is {_WORDS.get(each.reason, judged)}. Remove it"
             answer = click.prompt(harmless(question), "no", type=answers, err=True)
         chosen += [name] if answer in ("yes", "all") else []
     return chosen
@@ -47,8 +49,27 @@ def _chosen(verdicts: dict[str, pruning.PruningVerdict], named: tuple[str, ...],
     if sound := next((name for name in named if name not in verdicts), None):
         raise InputError(f"nothing is found against {sound}, so nothing was removed; `case remove` removes any case")
     if named or dry_run:
-        return [name for name in verdicts if name in named or not named]
+        return [name for name in verdicts if name in named]
     return _confirmed(verdicts) if case_options.at_terminal() else []
+
+
+def _report(gone: list[pruning.PruningVerdict], kept: list[pruning.PruningVerdict], dry_run: bool) -> Report:
+    summary = [f"{'Would remove' if dry_run else 'Removed'} {plural(len(gone), 'case')}."]
+    if kept:
+        summary.append(
+            f"{'Would keep' if dry_run else 'Kept'} {plural(len(kept), 'authored case')}. "
+            "An authored case goes only if --case names it, or you confirm it at a terminal."
+        )
+    tables = [
+        ReportTable(
+            title,
+            ("Case", "Reason", "Positions"),
+            [(each.name, _WORDS.get(each.reason, each.reason), each.positions) for each in some[:_MOST_SHOWN]],
+            words=2,
+        )
+        for title, some in (("", gone), ("Would keep" if dry_run else "Kept", kept))
+    ]
+    return Report("", summary, {"dry_run": dry_run}, tables)
 
 
 @click.command()
@@ -59,12 +80,12 @@ def _chosen(verdicts: dict[str, pruning.PruningVerdict], named: tuple[str, ...],
 @click.option("--dry-run", is_flag=True, help="Only list the cases.")
 @json_option
 def prune(data: Path | None, base: str, positions: int, named: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
-    """Remove the cases that are unreachable, redundant or harmful. `case undo` brings them back.
+    """Remove the cases that are redundant, harmful or never reached in the data. `case undo` brings them back.
 
     An authored case goes only if --case names it, or you confirm it at a terminal. Otherwise it is listed and kept.
 
-    DATA is a folder from `label`, or EPD with `ce`. Without it, 2,000 ordinary positions judge, and a case is not
-    called unreachable merely because they miss it.
+    DATA is a folder from `label`, or EPD with `ce`. Without it, 2,000 ordinary positions judge, and an authored case
+    is not listed merely because they miss it.
     """
     layer = read_layer(find_base(base) if dry_run else own_folder(base))
     own = {case.name for case in layer.cases}
@@ -86,19 +107,10 @@ def prune(data: Path | None, base: str, positions: int, named: tuple[str, ...], 
     if verdicts and not dry_run:
         with editing(base) as editor:
             editor.apply(removals, "prune", others)
-    rows = [(each.name, each.reason, each.positions) for each in verdicts]
-    summary = [f"{'Would remove' if dry_run else 'Removed'} {plural(len(rows), 'case')}."]
-    kept = [(name, each.reason, each.positions) for name, each in doubted.items()]
-    if kept:
-        summary.append(f"Kept {plural(len(kept), 'authored case')} that --case NAME would remove.")
-    elif dry_run and removals and not named:
-        summary.append("An authored case goes only if --case names it, or you confirm it at a terminal.")
-    found = {
-        key: [dict(zip(("case", "reason", "positions"), row, strict=True)) for row in some]
-        for key, some in (("cases", rows), ("kept", kept))
-    }
-    tables = [
-        ReportTable(title, ("Case", "Reason", "Positions"), some[:_MOST_SHOWN], words=2)
-        for title, some in (("", rows), ("Kept", kept))
-    ]
-    publish(Report("", summary, {"dry_run": dry_run, **found}, tables), None, as_json)
+    kept = list(doubted.values())
+    report = _report(verdicts, kept, dry_run)
+    # For a dry run that names no case, the JSON's `cases` are all those that could go.
+    listed = (kept + verdicts, []) if dry_run and not named else (verdicts, kept)
+    for key, some in zip(("cases", "kept"), listed, strict=True):
+        report.data[key] = [{"case": each.name, "reason": each.reason, "positions": each.positions} for each in some]
+    publish(report, None, as_json)
