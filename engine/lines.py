@@ -50,6 +50,10 @@ class Line:
     def for_white(self) -> int:
         return self.variation.score * (1 if self.start.turn else -1)
 
+    def shown(self, plies: int) -> tuple[chess.Move, ...]:
+        """The first few moves, or all of them if they are a forced mate."""
+        return self.variation.moves if self.variation.mate else self.variation.moves[:plies]
+
 
 def best_line(searcher: Searcher, board: chess.Board, nodes: int, *first: chess.Move | None) -> Line:
     """The best that starts with any of `first`. The slate is clean, so the answer is always the same."""
@@ -60,7 +64,8 @@ def best_line(searcher: Searcher, board: chess.Board, nodes: int, *first: chess.
 
 def lengthened(searcher: Searcher, line: Line, nodes: int) -> Line:
     """A search that is stopped, or that meets a stored score, gives a short line. This searches on from its end."""
-    while 0 < len(line.variation.moves) < _LEAST_PLIES and not line.end.is_game_over():
+    least = max(_LEAST_PLIES, 2 * abs(line.variation.mate or 0))
+    while 0 < len(line.variation.moves) < least and not line.end.is_game_over():
         more = best_line(searcher, line.end, nodes).variation.moves
         line = replace(line, variation=replace(line.variation, moves=line.variation.moves + more))
     return line

@@ -60,10 +60,9 @@ def motif_words(motifs: Sequence[Motif]) -> str:
 
 
 def mating_line(board: chess.Board, moves: Sequence[chess.Move]) -> tuple[str, tuple[Motif, ...]]:
-    """Put a mating line in words, with its motifs if it is short enough to be given whole."""
-    shown = moves[:_MATE_PLIES]
-    motifs = chief_motifs(board, shown) if after(board, shown).is_checkmate() else ()
-    return board.variation_san(shown) + motif_words(motifs), motifs
+    """Put a mating line in words, with its motifs if it is short."""
+    motifs = chief_motifs(board, moves) if len(moves) <= _MATE_PLIES and after(board, moves).is_checkmate() else ()
+    return board.variation_san(moves) + motif_words(motifs), motifs
 
 
 def _observed(board: chess.Board, scores: Mapping[str, float], only: chess.Color | None = None) -> Iterator[Reason]:
@@ -104,7 +103,7 @@ def _ahead(board: chess.Board, found: Breakdown, line: Searched) -> Reason | Non
     score, first = line.score if board.turn else -line.score, line.moves[0]
     if line.mate:
         winner = colour_name(board.turn == (line.mate > 0))
-        words = mating_line(board, line.moves)[0] if line.mate > 0 else board.variation_san(line.moves[:_MATE_PLIES])
+        words = mating_line(board, line.moves)[0] if line.mate > 0 else board.variation_san(line.moves)
         return Reason(f"{winner} mates in {abs(line.mate)}: {words}")
     if abs(score - found.score) < max(_DISAGREEMENT, abs(score) // 3):
         return None

@@ -157,8 +157,16 @@ def explanation_report(
     )
 
 
-def versus_report(evaluator: Evaluator, one: Line, other: Line, full: bool = False) -> Report:
-    """Why the search prefers one move: the two positions that it really judged, side by side."""
+def _line_words(line: Line, full: bool, pawns: bool) -> str:
+    score = in_pawns(line.for_white) if pawns or line.variation.mate else f"{line.for_white:+d}"
+    return f"{score} for White: {line.start.variation_san(line.variation.moves if full else line.shown(6))}"
+
+
+def versus_report(evaluator: Evaluator, one: Line, other: Line, full: bool = False, pawns: bool = False) -> Report:
+    """Why the search prefers one move: the two positions that it really judged, side by side.
+
+    The lines' scores are in centipawns, unless `pawns`.
+    """
     board, lines = one.start, (one, other)
     ends = [explain(evaluator, line.end, board.turn) for line in lines]
     gap, sign = one.variation.score - other.variation.score, 1 if board.turn else -1
@@ -182,10 +190,7 @@ def versus_report(evaluator: Evaluator, one: Line, other: Line, full: bool = Fal
         else "There is little between them."
     )
     summary.append(reason)
-    for line in lines:
-        summary.append(
-            f"{line.for_white:+d} for White: {board.variation_san(line.variation.moves[: None if full else 6])}"
-        )
+    summary += [_line_words(line, full, pawns) for line in lines]
     summary += [
         "A search adjusts its scores as it learns, so they may differ a little from those of the lines' ends."
     ] * full
@@ -226,7 +231,7 @@ def versus_report(evaluator: Evaluator, one: Line, other: Line, full: bool = Fal
     )
 
 
-def why_report(searcher: Searcher, game: chess.Board, instead: str, elo: int | None) -> Report:
+def why_report(searcher: Searcher, game: chess.Board, instead: str, elo: int | None, pawns: bool = False) -> Report:
     """Set the engine's last move against another, or against the best of the rest."""
     board = game.copy()
     played = board.pop()
@@ -235,7 +240,7 @@ def why_report(searcher: Searcher, game: chess.Board, instead: str, elo: int | N
         raise InputError(f"{board.san(played)} was the only move")
     lines = [best_line(searcher, board, WHY_NODES, *moves) for moves in ([played], rivals)]
     own, rival = (lengthened(searcher, line, WHY_NODES // 10) for line in lines)
-    report = versus_report(searcher.evaluator, own, rival)
+    report = versus_report(searcher.evaluator, own, rival, pawns=pawns)
     case, price = searcher.evaluator.preferred(board).get(played), rival.variation.score - own.variation.score
     if case and case.prefers and 0 < price <= case.prefers.margin:
         report.summary[0] = choice_words(board, played, Choice(case.name, rival.variation, price))

@@ -64,7 +64,7 @@ def _annotated(step: ReviewedMove, tokens: list[str], news: list[str], is_signed
     variations, words, glyphs, line = tokens[first:], " ".join(filter(None, [verdict(step), *news])), [], []
     if step.fault and step.better:
         glyphs = [] if _OWN_MARKS & set(own) else [GLYPHS[step.fault]]
-        line = variation(step.before.board, (step.better,) if step.grade else step.rival.variation.moves[:LINE_PLIES])
+        line = variation(step.before.board, (step.better,) if step.grade else step.rival.shown(LINE_PLIES))
         line = [] if " ".join(line) in " ".join(variations) else line
     said = [comment(words)] if words else []
     own = [token for token in own if token not in said]

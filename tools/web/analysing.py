@@ -69,7 +69,7 @@ def precedent_cards(found: Iterable[Precedent], board: chess.Board) -> str:
 
 
 def _row(line: Line) -> tuple[str, str, str]:
-    moves = line.variation.moves[:_PLIES_SHOWN]
+    moves = line.shown(_PLIES_SHOWN)
     return in_pawns(line.for_white), line.start.variation_san(moves), moves[0].uci()
 
 

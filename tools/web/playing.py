@@ -1,7 +1,6 @@
 """Playing against the engine."""
 
 import functools
-import re
 from datetime import date
 
 import chess
@@ -17,7 +16,6 @@ from ...engine import MAX_ELO, MIN_ELO, levels
 from ...engine.clock import Limits
 from ...engine.lines import best_line
 from ...engine.searcher import Searcher
-from ..coach.sentences import in_pawns
 from ..reports.reasons import WHY_NODES, why_report
 from . import contests
 from .contests import OWN, Contest
@@ -126,10 +124,8 @@ def why(request: Request) -> Answer:
     document = opened(request)
     if not ((contest := Contest.of(document.tree)) and contests.is_engines(document.node)):
         raise InputError("the engine did not play the move shown; choose one of its moves")
-    report = why_report(_searcher(request, contest), document.board, "", contest.elo or None)
-    # The board gives every score in pawns, or as a mate.
-    lines = [re.sub(r"^[-+]\d+(?= for White)", lambda score: in_pawns(int(score[0])), line) for line in report.summary]
-    return {"html": {"advice": fragment("words", lines)}}
+    report = why_report(_searcher(request, contest), document.board, "", contest.elo or None, pawns=True)
+    return {"html": {"advice": fragment("words", report.summary)}}
 
 
 ACTIONS = (play, think, reply, take_back, resign, stop_playing, hint, why)
