@@ -40,7 +40,7 @@ for line in sys.stdin:
             print("info depth 2 multipv 1 score cp 900\ninfo depth 2 multipv 2 score mate 1\ninfo string score cp 7")
             print("info depth 1 multipv 3 score cp -20\ninfo depth 3 currmove a2a3")
         trouble = behaviour if board.ply() >= 10 else "none"
-        if trouble == "crash":
+        if trouble == "crash" or behaviour == "doomed":
             print("out of ideas in", "/far" * 30, file=sys.stderr)
             sys.exit(3)
         time.sleep({"hang": 600, "slow": 0.4}.get(trouble, 0))

@@ -128,6 +128,7 @@ def test_adjudication(tmp_path, data):
     [
         (("starter", "no-such-engine"), "neither a base"),
         (("starter", mock_engine("mute")), "crashes"),
+        (("starter", mock_engine("doomed")), "on its trial move at start-up, so nothing was played"),
         (("starter,Colour=blue", "starter"), "refuses an option"),
         (("starter,SyzygyPath=/no/such/place", "starter"), "no such folder of Syzygy tables"),
         (("starter,CaseBase=handcrafted", "starter"), "takes no CaseBase"),

@@ -86,18 +86,18 @@ class Engine:
                 self.program.configure(options, _USUAL, _READY_SECONDS)
 
     @contextlib.contextmanager
-    def _no_forfeit(self) -> Iterator[None]:
+    def _no_forfeit(self, sequel: str = "") -> Iterator[None]:
         try:
             yield
         except BaseException as error:
             self.program.close()
             if isinstance(error, Forfeit):
-                raise InputError(f"{self._player.name} {error}") from None
+                raise InputError(f"{self._player.name} {error}{sequel}") from None
             raise
 
     def try_a_move(self) -> None:
         """Some engines read what their options name only when they are asked to search."""
-        with self._no_forfeit():
+        with self._no_forfeit(" on its trial move at start-up, so nothing was played"):
             self.play(chess.Board(), chess.engine.Limit(time=0.1, depth=1), _READY_SECONDS)
 
     @property

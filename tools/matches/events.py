@@ -44,7 +44,7 @@ def _running_note(tally: Tally, sprt: Sprt | None) -> str:
     if not tally.games:
         return ""
     ratio = f", LLR {sprt.ratio(tally.pentanomial):+.2f}" if sprt else ""
-    return f"{tally.estimate.score:.1%}, Elo {tally.estimate.elo:+.0f} +/- {tally.estimate.error:.0f}{ratio}"
+    return f"{tally.estimate.score:.1%}, Elo {tally.estimate.elo:+.0f} +/- {tally.estimate.margin:.0f}{ratio}"
 
 
 def play_event(

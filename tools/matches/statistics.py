@@ -45,6 +45,11 @@ class Estimate:
     def error(self) -> float:
         return (self.high - self.low) / 2
 
+    @property
+    def margin(self) -> float:
+        """The error as it is printed after `+/-`, which is infinite if the interval has an open end."""
+        return math.inf if self.open_ended else self.error
+
 
 def estimate(counts: Pentanomial) -> Estimate:
     """Elo with its 95% interval."""

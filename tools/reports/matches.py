@@ -125,7 +125,7 @@ def match_report(event: Event, tally: Tally) -> Report:
     summary = [
         verdict(tally),
         f"Wins {data['wins']}, draws {data['draws']}, losses {data['losses']}: {found.score:.1%}. {_conditions(event)}",
-        f"Elo: {found.elo:+.1f} +/- {found.error:.1f}, LOS: {found.superiority:.1%}, Ptnml(0-2): {tally.pentanomial}",
+        f"Elo: {found.elo:+.1f} +/- {found.margin:.1f}, LOS: {found.superiority:.1%}, Ptnml(0-2): {tally.pentanomial}",
     ]
     if event.sprt:
         line, data["sprt"] = _sprt(event.sprt, tally)
