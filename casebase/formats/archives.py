@@ -11,6 +11,7 @@ from msgspec import Meta
 
 from .files import write_bytes
 from .records import Versioned, parse_record, reading
+from .safe_text import plain_apostrophes
 from .zips import read_zip, zip_bytes
 
 FORMAT = 1
@@ -67,7 +68,8 @@ class ArchivePart(Sequence[ArchivedGame]):
         return len(self._games)
 
     def __getitem__(self, number: Any) -> Any:
-        return ArchivedGame(*[*self._games[number][:-1], self._moves[self._ends[number] : self._ends[number + 1]]])
+        facts = map(plain_apostrophes, self._games[number][:-1])
+        return ArchivedGame(*[*facts, self._moves[self._ends[number] : self._ends[number + 1]]])
 
 
 def read_part(path: Path) -> list[ArchivedGame]:

@@ -62,6 +62,14 @@ def _without_file_names(recipe: dict[str, Any]) -> dict[str, Any]:
     return recipe | {"sources": None, "self_play": games | {"openings": None} if isinstance(games, dict) else games}
 
 
+def _with_file_name(role: str, recipe: dict[str, Any]) -> str:
+    """A manifest knows a file only by its role, but a person knows it by its name."""
+    names = {f"source file {number}": name for number, (name, _) in enumerate(recipe.get("sources", ()), 1)}
+    if role == "openings":
+        return f"openings {recipe['self_play']['openings']}"
+    return f"source file {names[role]}" if role in names else role
+
+
 def _require_same(folder: Path, begun: _Manifest, now: _Manifest) -> None:
     def refuse(difference: str) -> NoReturn:
         raise InputError(f"{folder}: holds data made {difference}; choose another folder")
@@ -73,11 +81,12 @@ def _require_same(folder: Path, begun: _Manifest, now: _Manifest) -> None:
     for then, today in ((begun.programs, now.programs or {}), (begun.inputs, now.inputs or {})):
         if then is None:
             if today:
-                NOTICES.warning(f"{folder} does not say which {' and '.join(today)} began it, so today's is assumed")
+                roles = " and ".join(_with_file_name(role, now.recipe) for role in today)
+                NOTICES.warning(f"{folder} does not say which {roles} began it, so today's is assumed")
         elif then.keys() != today.keys():
             refuse(f"with other settings (see {_MANIFEST})")
-        elif changed := " and ".join(role for role in today if then[role] != today[role]):
-            refuse(f"with another version of the {changed}")
+        elif changed := [_with_file_name(role, now.recipe) for role in today if then[role] != today[role]]:
+            refuse(f"with another version of the {' and '.join(changed)}")
 
 
 def open_dataset(

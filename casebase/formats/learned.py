@@ -20,6 +20,7 @@ from .learned_members import About, Members, numbers_for
 from .legacy.binary_trees import AboutTrees, read_as_cases
 from .legacy.fixed_questions import QUESTION_NAMES, nodes_with_questions
 from .records import parse_record, reading
+from .safe_text import plain_apostrophes
 from .zips import array_bytes, read_zip, zip_bytes
 
 FILE = "learned.npz"
@@ -78,7 +79,8 @@ def _cases(members: Members, about: _AboutPatterns) -> LearnedCases:
     order = np.argsort(settings["case"] * TARGETS + targets[settings["target"]], kind="stable")
     settings = np.take(settings, order)
     settings["target"] = targets[settings["target"]]
-    cases = LearnedCases(tuple(map(question_named, names)), nodes, settings, facts, about.sources)
+    sources = tuple(map(plain_apostrophes, about.sources))
+    cases = LearnedCases(tuple(map(question_named, names)), nodes, settings, facts, sources)
     cases.check()
     return cases
 

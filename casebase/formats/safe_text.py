@@ -29,6 +29,11 @@ def harmless(text: str) -> str:
     return " ".join(printable(text).split())
 
 
+def plain_apostrophes(text: str) -> str:
+    """Some collections of games put a backslash before each apostrophe in a tag, though PGN has no such escape."""
+    return text.replace("\\'", "'")
+
+
 def for_shell(*words: object, windows: bool = os.name == "nt") -> str:
     """Words of a command, quoted so that the user can paste them. On Windows both cmd and PowerShell take double
     quotes, and a backslash before the closing one would escape it."""

@@ -303,6 +303,20 @@ def test_a_case_that_is_off_says_so(tmp_path):
     assert "holds here, but is switched off" in said
 
 
+def test_removing_an_original_says_that_its_copy_still_applies(tmp_path):
+    base = write_base(tmp_path, TEXTBOOK)
+    run("case", "copy", "centre-cde_d4e3_c6d5", "carlsbad", "--base", base)
+    assert "its copy carlsbad still applies" in run("case", "remove", "centre-cde_d4e3_c6d5", "--base", base).stdout
+    assert "carlsbad (for White)" in run("explain", CARLSBAD, "--base", base, "--nodes", 100).stdout
+
+
+def test_the_list_of_cases_shows_a_notes_start_and_plain_apostrophes(tmp_path):
+    base = write_base(tmp_path, TEXTBOOK)
+    run("case", "add", "mine", "--base", base, "--position", CARLSBAD, "--note", "Push the b-pawn. " * 9)
+    assert "Push the b-pawn. ..." in run("case", "list", "--base", base, "--limit", 1).stdout
+    assert "Szab' - Kortchnoi, 1967" in load_base(base).learned.sources
+
+
 def test_a_copys_note_has_the_squares_of_the_side_that_it_holds_for(tmp_path):
     base, board = write_base(tmp_path, TEXTBOOK), chess.Board(CARLSBAD)
     run("case", "copy", "centre-cde_d4e3_c6d5", "carlsbad", "--base", base)

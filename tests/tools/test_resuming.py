@@ -27,7 +27,7 @@ def test_label_knows_a_source_by_its_content(tmp_path):
     run("label", source, "--out", tmp_path / "d")
     assert run_json("label", shutil.copy(source, tmp_path / "renamed.epd"), "--out", tmp_path / "d")["positions"] == 1
     source.write_text(f"{ROOK_ENDING} [0.0]")
-    assert "another version of the source file 1" in refusal("label", source, "--out", tmp_path / "d")
+    assert "another version of the source file p.epd;" in refusal("label", source, "--out", tmp_path / "d")
 
 
 def test_label_knows_openings_by_their_content(tmp_path):
@@ -35,7 +35,7 @@ def test_label_knows_openings_by_their_content(tmp_path):
     command = ("label", "--self-play", 1, "--play-depth", 1, "--openings", openings, "--out", tmp_path / "d")
     run(*command)
     openings.write_text(ISOLANI.replace(" w ", " b "))
-    assert "another version of the openings" in refusal(*command)
+    assert "another version of the openings o.epd;" in refusal(*command)
 
 
 def test_tables_are_known_by_their_content(tmp_path, data):
@@ -64,7 +64,7 @@ def test_tuning_by_games_resumes_only_with_the_same_openings(tmp_path):
 def test_data_of_the_first_format_takes_todays_files_and_then_knows_them(tmp_path):
     (source := tmp_path / "r.epd").write_text(ROOK_ENDING.ljust(48))
     out = shutil.copytree(STORED / "data", tmp_path / "d")
-    assert "does not say which source file 1" in run("label", source, "--out", out).stderr
+    assert f"does not say which source file {source.name}" in run("label", source, "--out", out).stderr
     source.write_text(ROOK_ENDING.rjust(48))
     assert "another version" in refusal("label", source, "--out", out)
 

@@ -1,6 +1,7 @@
 """`case`: adding, changing and reading cases."""
 
 import contextlib
+import textwrap
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -18,7 +19,7 @@ from ...casebase.formats.locations import find_base
 from ...casebase.formats.safe_text import harmless, plural
 from ...casebase.loading import complete
 from ...cbr.board.legality import read_position
-from ...cbr.cases.case import Base
+from ...cbr.cases.case import Base, Case
 from ...cbr.errors import InputError
 from ...cbr.explain.learned_cases import find_case, is_off, learned_cases, switched_off
 from ...cbr.explain.words.material import colour_name
@@ -34,6 +35,7 @@ from .case_test import test
 from .common import COUNT, PATH, json_option, nearby_base_option, own_base_option, print_json, publish, ready_base, warn
 
 _MOST_LEARNED_SHOWN = 50
+_NOTE_SHOWN = 70  # characters
 
 
 def _names(context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
@@ -138,6 +140,12 @@ def _edit_by_hand(base: str, name: str, text: str, former: str | None) -> None:
             click.confirm(f"{error}\nGo back to the editor?", default=True, abort=True)
 
 
+def _copies(base: Base, original: Case) -> list[str]:
+    """Name the cases that apply in the place of a learned one."""
+    others = (each for each in base.cases if not (each.learned or is_off(each)) and each.name != original.name)
+    return [each.name for each in others if each.replaces == original.replaces]
+
+
 @case.command()
 @case_argument
 @own_base_option
@@ -151,8 +159,15 @@ def remove(name: str, base: str) -> None:
         found = find_case(complete(read_layer(editor.folder)), name)
         if not (found.learned and found.replaces):
             raise InputError(f"{base}: {name} is in a base beneath (only a base's own cases can be removed)")
-        editor.add({found.name: text_of_learned(switched_off(found))}, f"switch off {found.name}")
-    print(harmless(f"Switched off {found.name}. Removing it again, or `precedent case undo`, switches it on."))
+        result = editor.add({found.name: text_of_learned(switched_off(found))}, f"switch off {found.name}")
+    if copies := _copies(result, found):
+        still = (
+            f"its copy {copies[0]} still applies" if len(copies) == 1 else f"its copies {', '.join(copies)} still apply"
+        )
+        said = f"The original {found.name} is now off, but {still} in its place. Remove a copy by its own name."
+    else:
+        said = f"Switched off {found.name}. Removing it again, or `precedent case undo`, switches it on."
+    print(harmless(said))
 
 
 @case.command()
@@ -190,6 +205,11 @@ def redo(base: str, overwrite: bool) -> None:
     print(harmless(f"Redid: {take_step(own_folder(base), 'redo', overwrite)}"))
 
 
+def _start_of(note: str) -> str:
+    lines = textwrap.wrap(harmless(note), _NOTE_SHOWN)
+    return "".join(lines[:1]) + " ..." * (len(lines) > 1)
+
+
 @case.command("list")
 @nearby_base_option
 @click.option("--limit", type=COUNT, help="List only this many learned cases, those with most support.")
@@ -207,7 +227,7 @@ def list_cases(base: str, limit: int | None, as_json: bool) -> None:
             each.name,
             f"met {each.learned.support:,} times" if each.learned else Path(each.source).parents[1].resolve().name,
             "Switched off: " * is_off(each)
-            + words_for(each.side or not each.learned, each.title)
+            + words_for(each.side or not each.learned, each.title or _start_of(each.note))
             + f" (from {each.origin})" * bool(each.origin),
         )
         for each in cases

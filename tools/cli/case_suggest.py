@@ -1,6 +1,5 @@
 """`case suggest`."""
 
-import shlex
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +7,7 @@ import chess
 import click
 
 from ...casebase.editing.drafting import position_text
+from ...casebase.formats.safe_text import for_shell
 from ...casebase.ordinary import ordinary_samples
 from ...cbr.board.legality import read_position
 from ...cbr.index.induced_scopes import single_out
@@ -39,6 +39,6 @@ def suggest(base: str, unlike: tuple[str, ...], as_json: bool, **flags: Any) -> 
     words += [word for board in boards for word in ("--position", position_text(board))]
     words += [word for test in tests_for(case, case.side) for word in ("--when", test)]
     if as_json:
-        print_json({"when": [test.text for test in case.tests], "command": shlex.join(words)})
+        print_json({"when": [test.text for test in case.tests], "command": for_shell(*words)})
     else:
-        print(f"Scope: {scope_words(case)}.\n\n{shlex.join(words)}")
+        print(f"Scope: {scope_words(case)}.\n\n{for_shell(*words)}")

@@ -15,7 +15,7 @@ from ....cbr.board.samples import NO_LABEL, NO_RESULT, SAMPLE
 from ....cbr.cases.similarity import Codes
 from ....cbr.errors import InputError
 from ...formats.archives import CASTLING, MOST_LETTERS, MOST_PLIES, ArchivedGame
-from ...formats.safe_text import harmless
+from ...formats.safe_text import harmless, plain_apostrophes
 from ..names import surname
 from ..pgn import RESULTS, Game
 
@@ -24,7 +24,7 @@ _CASTLERS = [chess.A1, chess.E1, chess.H1, chess.A8, chess.E8, chess.H8]
 
 def facts_of(game_tags: dict[str, str]) -> tuple[str, str, str, str]:
     """The two players, the event and the date, as an archive holds them."""
-    tags = {name.lower(): text for name, text in game_tags.items()}
+    tags = {name.lower(): plain_apostrophes(text) for name, text in game_tags.items()}
     if not tags.get("event", "").strip("?") and "://" not in tags.get("site", "://"):
         tags["event"] = tags["site"]  # older collections give only the town
     white, black, event, date = (harmless(tags.get(n, "?"))[:MOST_LETTERS] for n in ("white", "black", "event", "date"))
