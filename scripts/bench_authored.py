@@ -14,6 +14,7 @@ from pathlib import Path
 from precedent.casebase.formats.archives import SHIPPED_ARCHIVE, part_paths, read_part
 from precedent.casebase.games.archive.records import board_of
 from precedent.casebase.loading import load_base
+from precedent.cbr.evaluator import Evaluator
 from precedent.engine.clock import Limits
 from precedent.tools.matches.benchmark import side_by_side
 from precedent.tools.system.processes import OWN_COMMAND
@@ -45,6 +46,10 @@ bases = [load_base(name) for name in ("standard", "classics", "active", "aggress
 speeds = side_by_side(bases, "tree", Limits(nodes=50_000), repeats=2)
 for base, speed in zip(bases, speeds, strict=True):
     print(f"{base.name:16}{speed.rate:>12,}{speed.rate / speeds[0].rate:6.0%}")
+for base in (bases[1], *bases[-2:]):
+    start = time.perf_counter()
+    Evaluator(base)
+    print(f"{base.name}: the index is induced and laid out in {time.perf_counter() - start:.2f} s")
 start = time.perf_counter()
 load_base(folders[1])
 print(f"10,000 cases load in {time.perf_counter() - start:.1f} s")

@@ -27,8 +27,8 @@ def _reads_of(trees: PatternTrees, tree: int) -> list[Question]:
     reads: dict[object, Question] = {}
     for number in np.unique(trees.nodes["question"][TREES:][trees.trees[TREES:] == tree]).tolist():
         question = trees.questions[number]
-        wider = reads.setdefault(key := question.subject or question, question)
-        reads[key] = replace(wider, feature=wider.feature._replace(mask=wider.feature.mask | question.feature.mask))
+        wider = reads.get(question.topic, question).feature.mask | question.feature.mask
+        reads[question.topic] = replace(question, feature=question.feature._replace(mask=wider))
     return list(reads.values())
 
 

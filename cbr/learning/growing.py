@@ -33,7 +33,7 @@ _SUPPLY = 4  # a child needs this fraction of an even share of the views, so tha
 _FITTED, _MOST_PASSES = 300_000, 20  # a smaller sample is gone through several times, or its fit would hardly start
 _MOST_VIEWS = 100_000  # at a node, from which its gains are estimated
 # A pattern about one subject is one that a player knows by name, so mixing in another must gain more.
-_MIXED, _MOST_ANSWERS = 0.5, 3
+_MIXED, _MOST_ANSWERS = 0.2, 3
 _MOST_OF_PARENT = 0.95  # a child with a greater share of the views would only repeat its parent
 _TIE = 1e-9  # for each view: what a question on the same subject is taken to gain, where the data cannot tell
 
@@ -82,10 +82,12 @@ class Grower:
             return {self._asks[route] if route in self._asks else self._first[len(asked)]: 1}
         if len(asked) >= self._depth:
             return {}
-        subjects, factors = {each.subject or each for each in asked if each.name in QUESTIONS}, {}
+        topics, factors = {each.topic for each in asked if each.name in QUESTIONS}, {}
+        # Each tree starts on a topic of its own, so that no kind of pattern that players know is left without cases.
+        taken = () if asked else {self._questions[each[1]].topic for each in self._routes if len(each) == 3}
         for number, question in enumerate(self._questions):
-            is_new = bool(subjects) and question.subject not in subjects
-            is_repeat = any(each.includes(question) for each in asked)
+            is_new = bool(topics) and question.topic not in topics
+            is_repeat = any(each.includes(question) for each in asked) or question.topic in taken
             if question.slow != (tree == FAST_TREE) and self._weights[number] and not is_repeat:
                 factors[number] = self._weights[number] * (_MIXED if is_new else 1)
         return factors
@@ -118,9 +120,12 @@ class Grower:
         merits = {}
         for number, gain in zip(factors, gains.tolist(), strict=True):
             refines = len(route) > 1 and self._questions[number].includes(self._questions[route[-2]])
-            # Of several such questions, the narrowest is declared first.
-            tie = _TIE * len(views) * refines / (1 + number)
-            merits[number] = max(gain * step * factors[number], tie)
+            merits[number] = max(gain * step * factors[number], _TIE * len(views) * refines)
+        # A wide question is reached through the narrower one declared before it, so that a rare answer still finds a
+        # general case. That one is therefore credited with what the wide one promises, and wins the tie.
+        for number in sorted(merits, reverse=True):
+            if number - 1 in merits and self._questions[number].includes(self._questions[number - 1]):
+                merits[number - 1] = max(merits[number - 1], merits[number])
         for number in sorted(filter(merits.get, merits), key=lambda number: -merits[number]):
             # A question is no use if most of what it would find is in another tree already.
             if 2 * sum(map(len, self._children(route, views, number, least).values())) >= min(len(views), 2 * least):

@@ -1,4 +1,4 @@
-"""Questions whose answer is the value of one feature. Adding one takes a line."""
+"""Questions whose answer is the value of one feature. Adding one takes a line, and needs no `Answer` class."""
 
 from collections.abc import Iterator
 
@@ -14,5 +14,3 @@ class TurnAnswer(Answer):
 
 
 TURN = ask_count("turn", "Whose move is it?", "us.to_move", range(2), TurnAnswer)
-ask_count("locked-pawns", "How many pairs of pawns are locked?", "locked_pawns", range(5))
-ask_count("open-files", "How many files are open?", "open_files", range(5))

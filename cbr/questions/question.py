@@ -75,6 +75,11 @@ class Question:
         """How the names of its cases start. A question may be named by a test, whose signs no file's name can have."""
         return re.sub(r"[\W_]+", "-", self.name.replace(">=", "from"))
 
+    @property
+    def topic(self) -> object:
+        """Its subject, or itself if it is not part of one."""
+        return self.subject or self
+
     def answer(self, value: int) -> Answer:
         return self.kind(self, value)
 
