@@ -5,7 +5,7 @@ import functools
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +21,7 @@ from .case_files import read_cases
 from .document import MAX_FILE_BYTES, TomlTable
 from .functions import FunctionKeys, function_of
 from .locations import HANDCRAFTED, SHIPPED, digest_of, find_base, shipped_names, unpacked_store
+from .safe_text import for_shell
 from .text import describe, read_text
 from .transactions import finish_edit
 
@@ -84,7 +85,7 @@ class Layer:
     def notices(self) -> list[str]:
         return [
             f"{layer.parent.name} has changed since {layer.name} was built on it, so the same cases may play "
-            f"differently. `precedent index --accept --base {layer.folder}` records the new revision."
+            f"differently. `precedent index --accept --base {for_shell(layer.folder)}` records the new revision."
             for layer in self.lineage()
             if layer.built_on and layer.parent and layer.parent.is_shipped and layer.built_on != layer.parent.revision
         ]
@@ -159,6 +160,13 @@ def read_layer(folder: Path, drafts: Drafts | None = None, children: tuple[Path,
     layer.built_on = keys.revision
     _read_contents(layer, table, drafts or {})
     return layer
+
+
+def with_cases(layer: Layer, drafts: Drafts) -> Layer:
+    """The layer with the cases that its folder now holds, changed as the drafts say. Its learned cases, which are slow
+    to read and which no edit changes, are not read again."""
+    _read_contents(fresh := replace(layer), TomlTable.parse(layer.folder, ""), drafts)
+    return fresh
 
 
 def _tell_of_strays(folder: Path) -> None:

@@ -11,7 +11,7 @@ from ...cbr.cases.functions import Function
 from ...cbr.errors import InputError
 from ...cbr.scopes.features import parse_feature
 from ...cbr.scopes.grammar import Test, comparisons_in, parse_test
-from .document import TomlTable
+from .document import TomlTable, quoted
 from .fields import A_TABLE, AnyTable, Keys, Text, Texts, Whole, between
 from .functions import read_settings
 
@@ -80,6 +80,15 @@ def read_induction(manifest: TomlTable) -> Induction:
     if sum(len(list(comparisons_in(test.formula))) for test in first) > _MOST_FIRST:
         raise table.error("first", f"at most {_MOST_FIRST} questions may be asked first")
     return Induction(tuple(first), tuple(ignore), tuple(_weights(table.table("weights"))), table.values.get("depth"))
+
+
+def induction_text(induction: Induction) -> str:
+    """The table from which `read_induction` would read the same, or nothing if the induction is not steered."""
+    lists = {"first": [test.text for test in induction.first], "ignore": induction.ignore}
+    lines = [f"{key} = [{', '.join(map(quoted, texts))}]\n" for key, texts in lists.items() if texts]
+    lines += [f"weights.{quoted(name)} = {weight}\n" for name, weight in induction.weights]
+    lines += [f"depth = {induction.depth}\n"] if induction.depth else []
+    return "".join(["\n[induction]\n", *lines]) if lines else ""
 
 
 def read_style(manifest: TomlTable, folder: Path) -> Case | None:

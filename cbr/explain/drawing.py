@@ -17,9 +17,9 @@ from ..index.compile_base import wings_of
 from ..index.measuring import count_terms
 from ..index.nodes import NodeRow
 from .words.questions import question_words, reply_words
-from .words.titles import pattern_title
 
 _BRANCHES_SHOWN, _CASES_SHOWN = 3, 4
+_OTHERS = "Any other answer"
 
 
 @dataclass(frozen=True)
@@ -50,14 +50,21 @@ def _authored_tree(title: str, tree: Branch, names: list[str], numbers: ChildNum
     """Where the drawing stops, it lists the cases that the tree asks about and has not yet ruled out."""
     asked_about = functools.reduce(operator.or_, (demand.users for demand in tree.demands))
 
+    def listing(answer: str, here: NDArray[np.bool_], allowed: int) -> Subtree:
+        left = allowed & asked_about
+        return _listing(answer, float(here.mean()), [name for n, name in enumerate(names) if left >> n & 1])
+
     def subtree(answer: str, branch: Branch, here: NDArray[np.bool_], depth: int) -> Subtree:
         if not (demand := branch.demand) or depth == levels:
-            left = branch.allowed & asked_about
-            return _listing(answer, float(here.mean()), [name for n, name in enumerate(names) if left >> n & 1])
+            return listing(answer, here, branch.allowed)
         counts, question, children = np.bincount(numbers[demand][here]), demand.question, []
-        for child in sorted(np.flatnonzero(counts).tolist(), key=lambda n: -counts[n])[:_BRANCHES_SHOWN]:
+        shown = sorted(np.flatnonzero(counts).tolist(), key=lambda n: -counts[n])[:_BRANCHES_SHOWN]
+        for child in shown:
             words = reply_words(question.answer(question.answers[child])).capitalize()
             children.append(subtree(words, branch.children[child], here & (numbers[demand] == child), depth + 1))
+        if len(shown) < len(question.answers):
+            drawn = functools.reduce(operator.or_, (branch.children[child].allowed for child in shown))
+            children.append(listing(_OTHERS, here & ~np.isin(numbers[demand], shown), branch.allowed & ~drawn))
         return Subtree(answer, float(here.mean()), question_words(question), children=tuple(children))
 
     return subtree(title, tree, np.ones(len(next(iter(numbers.values()))), bool), 0)
@@ -75,9 +82,12 @@ def _piece_tree(evaluator: Evaluator, levels: int) -> Subtree:
         return Subtree(answer, None, question_words(question), children=children)
 
     rows = tree.builder.opened(tree.root_row)[1]
-    busiest = sorted(range(len(rows)), key=lambda piece: -len(tree.cases_beneath(rows[piece])))[:_BRANCHES_SHOWN]
-    shown = (piece for piece in busiest if levels and tree.cases_beneath(rows[piece]))
-    children = (subtree(f"A {chess.piece_name(p // 64)} on {chess.square_name(p % 64)}", rows[p], 1) for p in shown)
+    beneath = {piece: cases for piece, row in enumerate(rows) if levels and (cases := tree.cases_beneath(row))}
+    busiest = sorted(beneath, key=lambda piece: -len(beneath[piece]))
+    shown, others = busiest[:_BRANCHES_SHOWN], busiest[_BRANCHES_SHOWN:]
+    children = [subtree(f"A {chess.piece_name(p // 64)} on {chess.square_name(p % 64)}", rows[p], 1) for p in shown]
+    if others:
+        children.append(_listing(_OTHERS, None, [names[number] for piece in others for number in beneath[piece]]))
     return Subtree("Tree about pieces", None, "Which piece is it, and on which square?", children=tuple(children))
 
 
@@ -89,19 +99,19 @@ def _learned_trees(evaluator: Evaluator, levels: int) -> list[Subtree]:
     shares = learned.summed_up(np.bincount(deepest.ravel(), minlength=len(learned.nodes))) / len(deepest)
     sizes = learned.summed_up(np.ones(len(learned.nodes), int))
 
-    def subtree(node: int, depth: int) -> Subtree:
+    def subtree(answer: str, node: int, depth: int) -> Subtree:
         below = sorted(range(*learned.children(node)), key=lambda child: -shares[child])
-        shown, pattern = below[: _BRANCHES_SHOWN if depth < levels else 0], learned.pattern(node)
-        return Subtree(
-            pattern_title(pattern) if depth else f"Learned tree {node + 1}",
-            float(shares[node]),
-            question_words(learned.answer(below[0]).question) if shown or (below and not depth) else "",
-            (pattern.name,) if depth else (),
-            tuple(subtree(child, depth + 1) for child in shown),
-            int(sizes[below[len(shown) :]].sum()),
-        )
+        shown = below[: _BRANCHES_SHOWN if depth < levels else 0]
+        children = [subtree(reply_words(learned.answer(child)).capitalize(), child, depth + 1) for child in shown]
+        hidden = int(sizes[below[len(shown) :]].sum())
+        if shown and hidden:
+            children.append(Subtree(_OTHERS, max(float(shares[node] - shares[shown].sum()), 0), hidden=hidden))
+        question = question_words(learned.answer(below[0]).question) if shown or (below and not depth) else ""
+        own = (learned.pattern(node).name,) if depth else ()
+        return Subtree(answer, float(shares[node]), question, own, tuple(children), 0 if shown else hidden)
 
-    return [subtree(tree, 0) for tree in range(TREES) if sizes[tree] > 1]
+    trees = (tree for tree in range(TREES) if sizes[tree] > 1)
+    return [subtree(f"Learned tree {number}", tree, 0) for number, tree in enumerate(trees, 1)]
 
 
 def draw_index(evaluator: Evaluator, boards: Sequence[chess.Board], levels: int) -> Drawing:

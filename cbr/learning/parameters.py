@@ -126,7 +126,7 @@ def batches_of(
         done += len(own)
 
 
-def scores_of(model: Model, trees: CompiledBase, samples: Samples) -> Array:
+def scores_of(model: Model, trees: CompiledBase | None, samples: Samples) -> Array:
     """White's, in centipawns."""
     work = new_work(len(model.parents))
     return np.concatenate([scores_by(model, work, batch) for _, batch in batches_of(samples, trees, 0)])

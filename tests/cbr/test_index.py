@@ -13,7 +13,10 @@ from precedent.cbr.cases.case import Case, Induction, Man
 from precedent.cbr.codes import DRAWISH
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.explain.explanation import explain
-from precedent.cbr.index.measuring import passing, passing_each
+from precedent.cbr.explain.words.questions import reply_words
+from precedent.cbr.explain.words.titles import title_of
+from precedent.cbr.index.measuring import answer_samples, passing, passing_each
+from precedent.cbr.questions import QUESTIONS
 from precedent.cbr.scopes.grammar import formula_of, mirrored, parse_test
 from support import (
     FROZEN,
@@ -135,6 +138,30 @@ def test_a_full_explanation_gives_the_questions_that_led_to_each_case(tmp_path):
     assert steps["b"] == asked and steps["a"] == [*asked, "It was then tested, and passed: we have a knight on f3."]
     assert steps["turn_ours"] == ["Whose move is it? We are to move."]
     assert asked[0] in run("explain", ISOLANI, "--base", base, "--nodes", 1, "--full").stdout
+
+
+def test_a_drawing_accounts_for_every_position_and_every_case(tmp_path):
+    rare = case_text(when=["us.pawns@a4", "us.pawns@h4", "us.pawns@e4"])
+    found = run_json("index", "--base", write_base(tmp_path, "starter", rare=rare), "--levels", 12)
+
+    def cases_in(tree):
+        assert not tree["children"] or sum(c["share"] for c in tree["children"]) == pytest.approx(tree["share"])
+        return {*tree["cases"]}.union(*map(cases_in, tree["children"]))
+
+    assert "rare" in set().union(*map(cases_in, found["tree"]["children"]))
+
+
+def test_answers_about_material_are_brief():
+    board = from_boards([chess.Board("4k3/p4b2/r7/8/8/R7/PP3B2/4K3 w")])
+    asked = [QUESTIONS[name] for name in ("heavy-pieces", "pawn-lead", "material", "lead")]
+    answers = [each.answer(value) for each, value in zip(asked, answer_samples(board, asked)[0].tolist(), strict=True)]
+    pieces = "rook and bishop each; bishops of opposite colours"
+    assert list(map(reply_words, answers[:3])) == [
+        "rook each",
+        f"{pieces}; we are a pawn up",
+        f"{pieces}; two pawns against one",
+    ]
+    assert title_of(answers[3]).text == "A point up in material"
 
 
 def test_the_tree_about_pieces_is_drawn():

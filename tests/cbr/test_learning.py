@@ -213,6 +213,16 @@ def test_refining_keeps_every_case(learned, planted, tmp_path):
     assert before < after
 
 
+def test_a_base_is_compared_with_the_one_it_started_from_and_keeps_its_steering(learned, planted, tmp_path):
+    base = write_base(tmp_path / "steered", learned[0])
+    controls = 'first = ["us.queens >= 1"]\nignore = ["king"]\nweights = { us.pawns = 2.5 }\ndepth = 2'
+    (base / "base.toml").open("a").write(f"[induction]\n{controls}")
+    done = run("learn", planted, "--out", tmp_path / "new", "--base", base, "--cases", 2, *FEW_GAMES)
+    assert f"against {learned[1]['held_out_loss']:.6f} for steered" in done.stdout
+    assert "no better than steered" in done.stderr
+    assert load_base(tmp_path / "new").induction == load_base(base).induction
+
+
 def test_imitation_moves_toward_the_player(tmp_path):
     """The player is a base that likes its knights on the rim."""
     rim = '[both]\nplace = [{ piece = "knight", on = "a,h", bonus = 120 }]'

@@ -1,6 +1,6 @@
 """`learn`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +63,7 @@ def _start_of(request: _Request) -> tuple[Base, int]:
         )
     if left_out := layer.case_count - len(kept or ()):
         warn(f"the new base will not have {plural(left_out, 'case')} of {layer.name}{', being authored' * bool(kept)}")
-    start = Base(layer.name, layer.root, learned=kept, induction=layer.induction)
+    start = Base(layer.name, layer.root, learned=layer.learned, induction=layer.induction)
     return start, request.cases or len(kept or ()) or _USUAL_CASES
 
 
@@ -72,20 +72,23 @@ def _learn_patterns(request: _Request, meter: Meter) -> Report:
     if not (parts := part_paths(request.archive or SHIPPED_ARCHIVE)):
         raise InputError(f"{request.archive}: holds no games; `precedent archive add` makes an archive")
     recipe, total = Recipe(cases, request.passes, request.result_share, request.seed), sum(dataset.sizes)
-    outcome = learn_base(dataset, start, recipe, parts, request.out, meter.stage)
+    outcome = learn_base(dataset, start, request.refine, recipe, parts, request.out, meter.stage)
     count, content = len(outcome.cases), learned.learned_bytes(outcome.root, outcome.cases)
     title = f"{plural(count, 'case')} learned from {total:,} positions"
-    write_folder(request.out, {learned.FILE: content, manifest.FILE: encode(manifest_text(request.out, title, None))})
+    text = manifest_text(request.out, title, None) + manifest.induction_text(start.induction)
+    write_folder(request.out, {learned.FILE: content, manifest.FILE: encode(text)})
     checkpoint_path(request.out).unlink(missing_ok=True)
-    (loss, root_loss), summary = outcome.losses or (None, None), [f"Wrote {request.out}: {title}."]
-    if loss is not None and root_loss is not None:
-        summary.append(f"Loss on games held out: {loss:.6f}, against {root_loss:.6f} with no cases.")
-        if loss >= root_loss:
-            warn(f"this base is no better than {start.name}'s function alone; label more, or ask for fewer cases")
+    summary, data = [f"Wrote {request.out}: {title}."], {"cases": count, "positions": total}
+    if losses := outcome.losses:
+        # A function that was fitted with cases is poor without them, so it would be a flattering rival.
+        rival = f"for {start.name}" if start.learned else "with no cases"
+        summary.append(f"Loss on games held out: {losses.new:.6f}, against {losses.start:.6f} {rival}.")
+        if losses.new >= losses.start:
+            warn(f"this base is no better than {start.name}; label more, or ask for fewer cases")
     else:
         warn("no game was held out, so nothing shows that this base is better than its root; label at least 20 games")
-    data = {"cases": count, "positions": total, "held_out_loss": loss, "root_held_out_loss": root_loss}
-    return Report("", summary, data)
+    keys = ("held_out_loss", "base_held_out_loss", "root_held_out_loss")
+    return Report("", summary, data | dict(zip(keys, astuple(losses) if losses else [None] * 3, strict=True)))
 
 
 def _imitate(request: _Request, player: str, meter: Meter) -> Report:

@@ -113,7 +113,9 @@ def neighbours_report(base: Base, neighbours: list[Neighbour]) -> Report:
 
 
 def _outline(subtree: Subtree) -> Outline:
-    names = ", ".join([*subtree.cases, *[plural(subtree.hidden, "more case")] * bool(subtree.hidden)])
+    names = ", ".join(
+        [*subtree.cases, *[plural(subtree.hidden, "more case" if subtree.cases else "case")] * bool(subtree.hidden)]
+    )
     text = subtree.answer + ("" if subtree.share is None else f" ({subtree.share:.1%})") + f": {names}" * bool(names)
     children = [_outline(child) for child in subtree.children]
     return Outline(f"{text}. {subtree.question}".strip(), children)

@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ from ...casebase.formats.datasets import Dataset
 from ...casebase.games.archive.records import citation_of, samples_of
 from ...cbr.cases.case import Base
 from ...cbr.cases.learned import LearnedCases
+from ...cbr.codes import TREES
 from ...cbr.errors import InputError
 from ...cbr.index.compile_learned import bare_trees
 from ...cbr.learning.illustrating import Illustrator
@@ -29,10 +30,19 @@ _WORK_A_CHECKPOINT = 20  # times as long as the last took to write
 
 
 @dataclass(frozen=True)
+class Losses:
+    """On the games held out."""
+
+    new: float
+    start: float  # of the base that learning started from, with its learned cases
+    root: float  # of that base's function alone
+
+
+@dataclass(frozen=True)
 class Outcome:
     root: Array
     cases: LearnedCases
-    losses: tuple[float, float] | None  # on the games held out: with the cases, and with the first root alone
+    losses: Losses | None  # None if no game was held out
 
 
 def _resumed(checkpoint: Checkpoint) -> dict[str, Array]:
@@ -56,18 +66,23 @@ def _illustrated(cases: LearnedCases, parts: Sequence[Path], progress: Progress)
     return illustrator.result(citations)
 
 
-def _losses(root: Array, cases: LearnedCases, first_root: Array, samples: Samples, share: float) -> tuple[float, float]:
-    own, plain = (
-        float(np.square(expected_score(scores_of(model, bare_trees(cases), samples)) - targets(samples, share)).mean())
-        for model in (model_of(cases, root), new_model(cases.nodes["parent"], first_root))
-    )
-    return own, plain
+def _loss(root: Array, cases: LearnedCases | None, samples: Samples, share: float) -> float:
+    model = model_of(cases, root) if cases else new_model(np.full(TREES, -1), root)
+    scores = scores_of(model, bare_trees(cases) if cases else None, samples)
+    return float(np.square(expected_score(scores) - targets(samples, share)).mean())
 
 
 def learn_base(
-    dataset: Dataset, start: Base, recipe: Recipe, archive: Sequence[Path], folder: Path, progress: Progress
+    dataset: Dataset,
+    base: Base,
+    refine: bool,
+    recipe: Recipe,
+    archive: Sequence[Path],
+    folder: Path,
+    progress: Progress,
 ) -> Outcome:
-    """The cases of `start` are kept, and fitted again. `archive` is the parts of one, whose games illustrate them."""
+    """To refine is to keep the learned cases of `base`. `archive` is the parts of one, whose games illustrate them."""
+    start = base if refine else replace(base, learned=None)
     samples, total = Thinned(dataset, MOST_IN_MEMORY).whole(), sum(dataset.sizes)
     testing = samples[held_out(samples)]
     require_enough(total - total * len(testing) // len(samples), recipe.cases)
@@ -87,5 +102,6 @@ def learn_base(
     root, cases = learner.result()
     if not len(cases):
         raise InputError("the two halves of these games agree on no case; label more, or more varied, games")
-    losses = _losses(root, cases, start.root, testing, recipe.result_share) if len(testing) else None
+    rivals = (root, cases), (base.root, base.learned), (base.root, None)
+    losses = Losses(*(_loss(*each, testing, recipe.result_share) for each in rivals)) if len(testing) else None
     return Outcome(root, _illustrated(cases, archive, progress), losses)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ...casebase.editing.drafting import Draft, changed_text
 from ...casebase.editing.editor import Editor
 from ...casebase.editing.squares import in_terms_of
-from ...casebase.formats.folders import Layer
+from ...casebase.formats.folders import Layer, with_cases
 from ...casebase.induced import scope_cases
 from ...casebase.ordinary import ordinary_samples
 from ...cbr.cases.case import Base, Case
@@ -15,7 +15,7 @@ from ...cbr.index.induced_scopes import as_seen, single_out
 from ...cbr.index.own_positions import require_own_men, require_own_positions
 from ...cbr.scopes.grammar import parse_test
 from ..reports.explanations import tests_for
-from .layers import LayerEditor, with_cases
+from .layers import LayerEditor
 
 
 def version_of(editor: Editor, name: str) -> str:

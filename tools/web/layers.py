@@ -1,22 +1,13 @@
-"""Reading a base's own cases again, while the rest of the base stays in memory.
+"""Editing a base's own cases, while the rest of the base stays in memory.
 
 The learned cases of `standard` are slow to read and take over 100 MB, and an edit never changes them.
 """
 
-from dataclasses import replace
-
 from ...casebase.editing.editor import Editor
-from ...casebase.formats.document import TomlTable
-from ...casebase.formats.folders import Drafts, Layer, _read_contents
+from ...casebase.formats.folders import Drafts, Layer, with_cases
 from ...casebase.induced import Scoped, scope_cases
 from ...casebase.loading import complete
 from ...cbr.cases.case import Base
-
-
-def with_cases(layer: Layer, drafts: Drafts) -> Layer:
-    """The layer with the cases that its folder now holds, changed as the drafts say."""
-    _read_contents(fresh := replace(layer), TomlTable.parse(layer.folder, ""), drafts)
-    return fresh
 
 
 class LayerEditor(Editor):

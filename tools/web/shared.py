@@ -10,7 +10,7 @@ from pathlib import Path
 import chess
 
 from ...casebase.editing.editor import create_base, own_folder
-from ...casebase.formats.folders import SCOPES_FILE, Layer, read_layer, stamp
+from ...casebase.formats.folders import SCOPES_FILE, Layer, read_layer, stamp, with_cases
 from ...casebase.formats.locations import find_base
 from ...casebase.games.archive.finding import Archive
 from ...casebase.loading import complete
@@ -22,7 +22,6 @@ from ...engine.results import Result
 from ...engine.searcher import Searcher
 from ...engine.tablebases import Tablebases
 from ..system.warming import COMPILING, compile_elsewhere, is_warm, warm_up
-from .layers import with_cases
 from .library import Library
 from .notices import noticed
 from .running import Jobs

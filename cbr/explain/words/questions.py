@@ -6,9 +6,11 @@ import chess
 
 from ...index.demands import RankAnswer
 from ...questions.kings import KingAnswer
+from ...questions.material import MaterialAnswer
 from ...questions.pawns import PawnsAnswer
 from ...questions.question import Answer, Question
 from ...scopes.grammar import formula_of, parse_test
+from .armies import material_reply
 from .conditions import amount_words, formula_words, quantity_words
 from .material import squares_words
 
@@ -41,6 +43,8 @@ def reply_words(answer: Answer) -> str:
     question, answers = answer.question, answer.question.answers
     if isinstance(answer, RankAnswer):
         return _on(answer.value)
+    if isinstance(answer, MaterialAnswer):
+        return material_reply(answer)
     if isinstance(answer, PawnsAnswer):
         words = [f"king on {chess.square_name(answer.king)}"] if isinstance(answer, KingAnswer) else []
         for side, pawns, has_b_pawn in zip(("our", "their"), answer.pawns, answer.b_pawns or (True, True), strict=True):

@@ -14,6 +14,7 @@ from ...questions.passed_pawns import PassedAnswer
 from ...questions.pawns import CENTRE, QUEENSIDE, Pawns, PawnsAnswer
 from ...questions.question import Answer
 from ...scopes.mirroring import words_for
+from .armies import armies_words, lead_words
 from .material import NUMBERS, colour_name, listed
 from .notes import NO_NOTE, Note
 from .questions import statement_words
@@ -116,16 +117,6 @@ def _king_words(answer: KingAnswer) -> str:
     return words + (f", facing {_on(enemy.squares)}" if enemy and enemy.squares else "")
 
 
-def _army_words(army: Material) -> str:
-    kinds = {"queen": army.queens, "rook": army.rooks}
-    if army.bishops is None:
-        kinds["minor piece"] = army.minors or 0
-    else:
-        kinds |= {"bishop": army.bishops, "knight": (army.minors or 0) - army.bishops}
-    words = listed(name if n == 1 else f"{NUMBERS[n]} {name}s" for name, n in kinds.items() if n)
-    return words or ("no heavy piece" if army.minors is None else "pawns" if army.pawns != 0 else "a bare king")
-
-
 def _material_title(ours: Material, theirs: Material, opposite: bool) -> Title | None:
     """Name the balance of two armies whose minor pieces are counted."""
     pair = sorted(army.letters.rstrip("012345678p") for army in (ours, theirs))
@@ -199,14 +190,9 @@ _IMBALANCES = {  # by one side's lead in queens, rooks and minor pieces
 }
 
 
-def _lead_words(lead: int, most: int) -> str:
-    return f"{'a pawn' if abs(lead) == 1 else f'{NUMBERS[abs(lead)]} pawns'}{' or more' * (abs(lead) == most)}"
-
-
 def _of_material(answer: MaterialAnswer) -> Title:
     (ours, theirs), lead = answer.armies, answer.pawns_ahead
-    words = [_army_words(army) for army in (ours, theirs)]
-    plain = f"{words[0]} each" if words[0] == words[1] else " against ".join(words)
+    plain = armies_words(answer)
     title = None if ours.minors is None else _material_title(ours, theirs, answer.opposite_bishops)
     is_rook_ending = ours.rooks and theirs.rooks and ours.minors is not None and not (ours.queens or theirs.queens)
     title = title or Title(plain[0].upper() + plain[1:], _WITH_ROOKS if is_rook_ending else NO_NOTE)
@@ -218,7 +204,7 @@ def _of_material(answer: MaterialAnswer) -> Title:
             return replace(title, pawns=level)
         uneven = f"with {count} against {fewer.replace('no', 'none')}"
         return replace(title, pawns=uneven, leads=ours.pawns > theirs.pawns)
-    return replace(title, pawns=f"{_lead_words(lead, MOST_PAWNS_AHEAD)} up", leads=lead > 0) if lead else title
+    return replace(title, pawns=f"{lead_words(lead, MOST_PAWNS_AHEAD)} up", leads=lead > 0) if lead else title
 
 
 def _of_passers(answer: PassedAnswer) -> Title:
@@ -259,7 +245,7 @@ def title_of(answer: Answer) -> Title:
         case TurnAnswer():
             return Title("Our move" if answer.value else "Their move")
         case LeadAnswer(lead=lead):
-            words = f"{_lead_words(lead, MOST_LEAD)} {'up' if lead > 0 else 'down'}".capitalize()
+            words = f"{lead_words(lead, MOST_LEAD, 'point')} {'up' if lead > 0 else 'down'} in material".capitalize()
             return Title(words if lead else "Level material", pawns=_phase_words(answer))
         case KingAnswer():
             title = _named_structure(answer) or Title(_king_words(answer))
