@@ -83,11 +83,9 @@ class Grower:
         if len(asked) >= self._depth:
             return {}
         topics, factors = {each.topic for each in asked if each.name in QUESTIONS}, {}
-        # Each tree starts on a topic of its own, so that no kind of pattern that players know is left without cases.
-        taken = () if asked else {self._questions[each[1]].topic for each in self._routes if len(each) == 3}
         for number, question in enumerate(self._questions):
             is_new = bool(topics) and question.topic not in topics
-            is_repeat = any(each.includes(question) for each in asked) or question.topic in taken
+            is_repeat = any(each.includes(question) for each in asked)
             if question.slow != (tree == FAST_TREE) and self._weights[number] and not is_repeat:
                 factors[number] = self._weights[number] * (_MIXED if is_new else 1)
         return factors

@@ -141,7 +141,7 @@ def test_a_full_explanation_gives_the_questions_that_led_to_each_case(tmp_path):
 
 
 def test_a_drawing_accounts_for_every_position_and_every_case(tmp_path):
-    rare = case_text(when=["us.pawns@a4", "us.pawns@h4", "us.pawns@e4"])
+    rare = case_text("4k3/8/8/8/P3P2P/8/8/4K3 w", ["us.pawns@a4", "us.pawns@h4", "us.pawns@e4"])
     found = run_json("index", "--base", write_base(tmp_path, "starter", rare=rare), "--levels", 12)
 
     def cases_in(tree):

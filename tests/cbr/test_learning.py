@@ -272,7 +272,7 @@ def test_a_base_that_is_no_better_than_its_root_is_said_to_be(played, tmp_path):
         samples["game"] % 20 == 19, 0, np.random.default_rng(0).integers(-300, 300, len(samples))
     )
     said = run("learn", dataset(tmp_path / "data", samples), "--out", tmp_path / "out", *LEARN).stderr
-    assert "no better than handcrafted's function alone" in said
+    assert "no better than handcrafted;" in said
 
 
 def test_progress_never_passes_its_total(planted, tmp_path, monkeypatch):
