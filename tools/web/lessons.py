@@ -48,7 +48,7 @@ def lesson(request: Request) -> Answer:
         job.outcome = editor.text_for(found.draft), told
         job.found = {"html": {"lesson-result": fragment("lesson", told[0])}, "lesson": True}
 
-    return jobs.start(request, "lesson", Job(), work)
+    return jobs.start(request, "lesson", Job(doing="Looking for a case that teaches this."), work)
 
 
 def take_lesson(request: Request) -> Answer:

@@ -30,6 +30,7 @@ class Job:
     error: str = ""
     asked_at: float = field(default_factory=time.monotonic)
     stopped: bool = False
+    doing: str = ""  # in words, for the person who waits
 
     def advance(self, amount: int = 0) -> None:
         self.done += amount

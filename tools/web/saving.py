@@ -45,6 +45,7 @@ def _apply(request: Request, editor: Editor, changes: dict[str, str | None], edi
     tab = request.tab
     own_edits = tab.case_edits["undo"] if tab.base_mark == _mark(request) else []
     editor.apply(changes, edit.description)
+    tab.has_cut_off_edits |= own_edits != tab.case_edits["undo"]
     tab.base_mark, tab.case_edits = _mark(request), {"undo": [*own_edits, edit], "redo": []}
 
 
@@ -116,7 +117,9 @@ def _stepped(request: Request, direction: Direction, back: Direction) -> Answer:
     """A tab takes back only its own edits. The case that comes back becomes the draft."""
     tab = request.tab
     if not tab.case_edits[direction]:
-        raise InputError(f"this tab has made no edit of the base to {direction}")
+        if direction == "undo" and tab.has_cut_off_edits:
+            raise InputError("this tab's earlier edits cannot be undone, as the base was edited elsewhere after them")
+        raise InputError(f"this tab has no edit of the base left to {direction}")
     if tab.base_mark != _mark(request):
         raise InputError(f"the base has since been edited elsewhere, so this tab cannot {direction} its edit")
     description = take_step(request.shared.drafting_folder, direction)
@@ -124,7 +127,9 @@ def _stepped(request: Request, direction: Direction, back: Direction) -> Answer:
     tab.case_edits[back].append(edit)
     editor, name = editor_of(request), edit.before if direction == "undo" else edit.after
     draft = begun(request, name, editor.text_of(name), name) if name else stored(request)
-    return joined(draft, words(draft_note=f"{direction[:2].title()}did: {description}."), then("view"))
+    done = f"{direction[:2].title()}did: {description}."
+    note = fragment("saved", done) if name else fragment("words", [done])
+    return joined(draft, {"html": {"draft-note": note}}, then("view"))
 
 
 def undo_edit(request: Request) -> Answer:

@@ -75,5 +75,6 @@ class Tab:
     upload: tuple[Upload, GameEdit] | None = None  # the last file that was not Unicode, and what it added
     base_mark: str = ""  # of the base's history, as this tab's last edit left it
     case_edits: dict[str, list[CaseEdit]] = field(default_factory=lambda: {"undo": [], "redo": []})  # its own
+    has_cut_off_edits: bool = False  # an edit made elsewhere lies between its earlier edits and those above
     answered: tuple[str, Any] = ("", None)  # the last request that changes things, which the page may send again
     turn: threading.Lock = field(default_factory=threading.Lock)

@@ -8,10 +8,11 @@ from ...casebase.editing.drafting import Draft, changed_text, position_text, req
 from ...casebase.editing.editor import Editor
 from ...casebase.editing.squares import in_terms_of
 from ...casebase.formats.document import plain
+from ...casebase.formats.safe_text import plural
 from ...cbr.cases.case import Case
 from ...cbr.evaluator import Evaluator
 from ...cbr.explain.learned_cases import find_case
-from ...engine.lines import best_line
+from ...engine.lines import Line, best_line
 from ..authoring.copies import copy_of
 from ..authoring.teaching.harm import harm_of, try_nearby
 from ..authoring.teaching.judges import Judge
@@ -95,6 +96,21 @@ def draft(request: Request) -> Answer:
         return joined(_drafted(request, drafting.case(text), text), {"values": {"draft-text": text}})
 
 
+def _change_words(without: Line, with_it: Line) -> list[str]:
+    """Two searches differ by chance too, so a preferred move is priced only within the search that chose it."""
+    if choice := with_it.choice:
+        rival = Line(with_it.start, choice.instead_of)
+        return [
+            f"Without the case, the engine plays {without.san}. With it, the engine plays {with_it.san}, "
+            f"which is preferred and costs {plural(choice.price, 'centipawn')} compared with {rival.san}."
+        ]
+    before, after = (f"{line.san} ({in_pawns(line.for_white)})" for line in (without, with_it))
+    return [
+        f"Without the case, the engine plays {before}. With it, the engine plays {after}.",
+        "A higher score is better for White. The scores are from two searches, which can also differ by chance.",
+    ]
+
+
 def try_draft(request: Request) -> Answer:
     """Compare the base with the draft and the base without it, even if the draft has been saved."""
     (drafting, given), tables = given_draft(request), request.shared.tables
@@ -104,13 +120,12 @@ def try_draft(request: Request) -> Answer:
     def work(job: Job) -> None:
         usual, taught = (JobSearcher(job, Evaluator(drafting.base_with(each))) for each in (None, text))
         judge, board = Judge(usual, tables=tables), case.positions[0]
-        lines = [best_line(searcher, board, NODES) for searcher in (usual, taught)]
-        without, with_it = (f"{line.san} ({in_pawns(line.for_white)})" for line in lines)
-        change = f"Without the case, the engine plays {without}. With it, the engine plays {with_it}."
+        change = _change_words(*(best_line(searcher, board, NODES) for searcher in (usual, taught)))
+        job.doing = "Checking that the case does no harm in similar positions."
         harm = harm_of(try_nearby(taught, case, judge), judge.name(board))
-        job.found = {"html": {"trial-result": fragment("trial", [change, harm_words(harm)], harm.positions)}}
+        job.found = {"html": {"trial-result": fragment("trial", [*change, harm_words(harm)], harm.positions)}}
 
-    return jobs.start(request, "trial", Job(about=given), work)
+    return jobs.start(request, "trial", Job(about=given, doing="Searching with the case and without it."), work)
 
 
 ACTIONS = (new_draft, open_draft, draft, try_draft)

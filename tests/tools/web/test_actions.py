@@ -131,6 +131,19 @@ def test_no_case_is_replaced_unseen_or_counted_twice(act, tmp_path):
     offer = act("save", name="inherited", seen=re.findall(r'data-seen="(\w+)"', offer)[0])["html"]["draft-note"]
     act("save", name="inherited", seen=re.findall(r'data-seen="(\w+)"', offer)[0])
     assert "# later" in offer and "bonus" not in path.read_text()
+    assert "Undid" in act("undo_edit")["html"]["draft-note"]
+    assert "edited elsewhere after them" in act("undo_edit")["error"]
+
+
+def test_a_trial_prices_a_preferred_move_within_one_search(act):
+    act("load", text="1. e4")
+    act("new_draft")
+    for control, value in (("prefer", "h6"), ("margin", "150")):
+        act("draft", control=control, value=value)
+    act("try_draft")
+    assert "Searching with the case" in act("job", panel="trial")["html"]["trial-progress"]
+    price = re.findall(r"plays h6, which is preferred and costs (\d+) centipawn", act.finished("trial"))
+    assert 0 < int(price[0]) <= 150
 
 
 def test_the_other_side_keeps_every_test(act):

@@ -3,7 +3,7 @@
 import { ground, paint, takers } from "./board.js";
 import { all, closest, element, field, isShown } from "./dom.js";
 import { act, onAnswer } from "./server.js";
-import { clearComplaints } from "./showing.js";
+import { clearComplaints, fill, now } from "./showing.js";
 
 /** @typedef {import("./server.js").Fields} Fields */
 
@@ -121,7 +121,9 @@ export function checkDraft() {
   if (!about) readText();
 }
 
-onAnswer((answer) => {
+onAnswer((answer, action) => {
+  // Beside a refusal, the note on the step before would read as if this one had been done.
+  if (answer.error && REPLACING.has(action)) fill("draft-note", "", now());
   if (answer.begun) {
     for (const control of unsent()) {
       const value = answer.values[control.id];
