@@ -165,6 +165,10 @@ def test_reasons_light_their_squares_and_a_precedent_opens_beside_the_game(page)
     click(page, "f1")
     expect(page.locator("#belonging")).to_contain_text("this bishop belongs on")
     expect(page.locator("square.good").first).to_be_visible()
+    with delayed(page, "analyse"):
+        type_move(page, "a3")
+        expect(page.locator("#why")).to_have_css("opacity", "0.5")
+    expect(page.locator("#why")).to_have_css("opacity", "1")
 
 
 def test_moves_and_a_comment_are_typed_ahead_of_their_answers(page):
@@ -179,12 +183,45 @@ def test_moves_and_a_comment_are_typed_ahead_of_their_answers(page):
     expect(page.get_by_label("Type a move")).to_have_value("Nc")
 
 
+@pytest.mark.parametrize("pace", [0, 60])
+def test_no_move_is_played_after_a_refused_one(page, pace):
+    (box := page.get_by_label("Type a move")).click()
+    page.keyboard.type("e4\ne5\nNf3\nNc6\nBb6\na6\nBa4\nNf6\nd3\nd6\n", delay=pace)
+    expect(box).to_have_value("Bb6 a6 Ba4 Nf6 d3 d6 ")
+    press(page, "Flip")
+    expect(page.locator("#squares button").first).to_have_attribute("data-square", "h1")
+    expect(page.locator(".error")).to_contain_text("Bb6")
+    moves(page, "1. e4 e5 2. Nf3 Nc6")
+    type_move(page, box.input_value().replace("Bb6", "Bb5") + "Ke9")
+    moves(page, "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 5. d3 d6")
+    expect(box).to_have_value("Ke9 ")
+    load(page, "1. h4")
+    expect(box).to_have_value("")
+    expect(page.locator(".error")).to_have_count(0)
+
+
+def test_a_name_is_saved_as_it_is_typed_and_leaving_is_questioned_while_a_move_is_on_its_way(page, games):
+    is_questioned = "!dispatchEvent(new Event('beforeunload', {cancelable: true}))"
+    with delayed(page, "move"):
+        page.get_by_label("Type a move").press_sequentially("b3\n")
+        assert page.evaluate(is_questioned)
+    moves(page, "1. b3")
+    page.get_by_text("Names, result").click()
+    page.locator("#tag-Event").press_sequentially("Winter Open")
+    expect(page.locator("#heading .kept")).to_be_visible()
+    assert any('[Event "Winter Open"]' in text for text in saved_games(games))
+    assert not page.evaluate(is_questioned)
+
+
 def test_a_comment_whose_save_failed_stays_with_its_own_game(page, games):
     load(page, "1. f4 f5")
     with dropped(page, "comment"):
         page.get_by_label("Comment").fill("Only here")
-        page.keyboard.press("Tab")
         expect(page.get_by_label("What was not saved")).to_have_value("Only here")
+        expect(page.locator("#heading small:visible").first).to_have_text("your text is not saved")
+        expect(page.locator("#unsaved")).to_contain_text("The comment on f5 in the game")
+        page.keyboard.press("Tab")
+        expect(page.get_by_label("Comment")).to_have_value("")
     load(page, "1. f4 f5 2. b4")
     page.get_by_label("Comment").press_sequentially("Other")
     press(page, "Save it there")

@@ -20,7 +20,7 @@ def test_games_outlive_the_server_and_a_lost_request_is_told(page, games):
     first.keyboard.press("Enter")
     expect(first.locator("#lost")).to_contain_text("does not answer")
     expect(first.locator(".error")).to_contain_text("That was not done")
-    expect(first.get_by_label("Type a move")).to_have_value("a6")
+    expect(first.get_by_label("Type a move")).to_have_value("a6 ")
     page.bring_to_front()
     tab(page, "games")
     page.locator("#game-list .card", has_text="Na3").click()

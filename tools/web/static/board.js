@@ -8,6 +8,7 @@ import { state } from "./visits.js";
 /** @typedef {import("@lichess-org/chessground/types").Key} Key */
 
 const FILES = "abcdefgh";
+const ANALYSIS = ["lines", "why", "precedents"]; // each is dimmed while it is about an earlier position
 const STRONG = 20; // centipawns
 /** @type {Record<string, any>} */
 export let picture = {};
@@ -91,14 +92,6 @@ async function moved(origin, target) {
   if (!answer.board) redraw();
 }
 
-// The field is emptied at once, so that the next move can be typed while this one is on its way.
-element("moving").addEventListener("submit", async () => {
-  const input = field("typed");
-  const move = input.value.trim();
-  input.value = "";
-  if (move && !(await act("move", { move }, input)).board) input.value ||= move;
-});
-
 export function redraw() {
   ground.set({
     fen: picture.fen,
@@ -146,12 +139,14 @@ onAnswer((answer) => {
       ground.setAutoShapes([]);
       ground.cancelMove();
       element("promotion").hidden = true;
+      for (const id of ANALYSIS) element(id).classList.add("stale");
     }
     // Only the list scrolls, since on a phone the page would jump away from the board.
     const [list, here] = [element("moves"), all("#moves [aria-current]")[0]];
     list.scrollTop = here ? here.offsetTop - list.clientHeight / 2 : 0;
     if (!element("lines").textContent) ground.setAutoShapes([]);
   }
+  for (const id of ANALYSIS) if (id in (answer.html ?? {})) element(id).classList.remove("stale");
   if (answer.arrows && !modes.editing) {
     const shown = field("engine").checked ? answer.arrows : [];
     const arrows = shown.map((/** @type {string} */ move, /** @type {number} */ n) => {

@@ -2,6 +2,7 @@
 
 import "./editor.js";
 import "./notes.js";
+import "./typing.js";
 import { closeBeside, stepBeside } from "./beside.js";
 import { ground, light, modes } from "./board.js";
 import { all, closest, element, field, isShown, shownTab, showTab } from "./dom.js";

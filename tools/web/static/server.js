@@ -17,8 +17,12 @@ sessionStorage.setItem("id", tab);
 // These only look, and may be slow. All others take turns, each starting from what the one before it left.
 const OF_POSITION = new Set(["analyse", "think", "hint", "why", "belongs", "reviewed"]);
 const LOOKING = new Set([...OF_POSITION, "job", "watch", "cases", "index", "games", "puzzles", "reported"]);
+// These take their turn, but nothing is lost if the page is left before it comes.
+const VIEWING = new Set(["view", "step", "go", "flip", "stored"]);
+const NOT_SAVING = "What was saved before is safe, but nothing is being saved now.";
 const RETRIES = [200, 800, 2000];
 let views = 0;
+let changesOnTheirWay = 0;
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
 /** @type {Map<string, number>} The timer of the next request of each kind. */
@@ -60,13 +64,13 @@ async function post(action, fields) {
       const headers = { "Content-Type": "application/json", "X-Token": token };
       const response = await fetch(`/do/${action}`, { method: "POST", headers, body });
       if (response.status === 413) return { error: "That is more than the 5 MB that the board takes." };
-      if (response.status === 403) return { lost: "The board has been restarted. Open the address that it printed; your games are safe." };
+      if (response.status === 403) return { lost: `The board has been restarted. Open the address that it printed. ${NOT_SAVING}` };
       return await response.json();
     } catch {
       await new Promise((resolve) => setTimeout(resolve, pause));
     }
   }
-  return { lost: "The board does not answer. If you have stopped it, start it again; your games are safe." };
+  return { lost: `The board does not answer. If you have stopped it, start it again. ${NOT_SAVING}` };
 }
 
 /** @param {string} action @param {Fields} fields @param {HTMLElement | null} source @param {number} asked */
@@ -104,7 +108,13 @@ export function act(action, fields = {}, source = null) {
     return given ? run(action, given, source, asked) : {};
   };
   if (LOOKING.has(action)) return start();
-  const done = queue.then(start);
+  const changes = VIEWING.has(action) ? 0 : 1;
+  changesOnTheirWay += changes;
+  const done = queue.then(start).finally(() => {
+    changesOnTheirWay -= changes;
+  });
   queue = done.catch(console.error);
   return done;
 }
+
+addEventListener("beforeunload", (event) => changesOnTheirWay && event.preventDefault());

@@ -57,13 +57,15 @@ export function reveal(id) {
 /** @type {Map<Element, HTMLElement>} Each complaint, by what it is about. */
 const complaints = new Map();
 
+/** @param {Element} about */
+export function clearComplaint(about) {
+  complaints.get(about)?.remove();
+  complaints.delete(about);
+}
+
 /** A complaint stays for as long as its field holds what was refused. */
 export function clearComplaints() {
-  for (const [about, note] of complaints) {
-    if (isUnsent(about)) continue;
-    note.remove();
-    complaints.delete(about);
-  }
+  for (const about of complaints.keys()) if (!isUnsent(about)) clearComplaint(about);
 }
 
 /** @param {string} message @param {string} name Of the field at fault. @param {HTMLElement | null} source */
@@ -72,7 +74,7 @@ export function complain(message, name, source) {
   const note = Object.assign(document.createElement("p"), { className: "error", role: "alert", textContent: message });
   const named = source?.closest("form, section")?.querySelector(`[name="${CSS.escape(name)}"]`);
   const about = [named, source].find((each) => each?.checkVisibility()) ?? element("status");
-  complaints.get(about)?.remove();
+  clearComplaint(about);
   complaints.set(about, note);
   (about.closest(".row, label") ?? about).after(note);
   note.scrollIntoView({ block: "nearest" });
