@@ -211,6 +211,9 @@ def test_a_name_is_saved_as_it_is_typed_and_leaving_is_questioned_while_a_move_i
     expect(page.locator("#heading .kept")).to_be_visible()
     assert any('[Event "Winter Open"]' in text for text in saved_games(games))
     assert not page.evaluate(is_questioned)
+    with dropped(page, "tags"), page.expect_response("**/do/view"):
+        page.keyboard.press("Tab")
+    expect(page.locator("#unsaved")).to_be_empty()
 
 
 def test_a_comment_whose_save_failed_stays_with_its_own_game(page, games):

@@ -7,7 +7,7 @@ import { clearComplaint } from "./showing.js";
 import { state } from "./visits.js";
 
 /** @typedef {{game: string, at: string, encoding: string}} Place */
-/** @typedef {{input: HTMLInputElement, place: Place, title: string, former: string, saved: string | null, hasFailed?: boolean, box?: HTMLElement}} Edit */
+/** @typedef {{input: HTMLInputElement, place: Place, title: string, former: string, saved: string | null, sent?: string, hasFailed?: boolean, box?: HTMLElement}} Edit */
 
 const PAUSE = 800; // milliseconds after the last key
 /** @type {Edit | null} It lasts until its field has been left and its text has been saved. */
@@ -44,6 +44,7 @@ function begin(input) {
 /** @param {Edit} own @param {string} text @param {HTMLElement | null} source @returns {Promise<boolean>} */
 async function save(own, text, source) {
   const fields = () => ({ [own.input.name]: text, ...own.place, former: own.former, continues: own.saved === null ? "" : "yes" });
+  own.sent = text;
   const { written, lost } = await act(own.input.dataset.do ?? "", fields, source);
   own.hasFailed = !written;
   if (written) noteSaved(own, text, written);
@@ -109,7 +110,10 @@ element("notes").addEventListener("focusout", async (event) => {
   clearTimeout(timer);
   const text = own.input.value;
   delete own.input.dataset.unsent;
-  const isSaved = await save(own, text, own.input);
+  // Text that was saved at a pause is not sent again, since a failure would call it unsaved.
+  const wasSaved = own.sent === text && own.saved === text && !own.hasFailed;
+  if (wasSaved) act("view");
+  const isSaved = wasSaved || (await save(own, text, own.input));
   if (own.input.hasAttribute("data-unsent") && edit === own) return; // the typing has gone on
   if (edit === own) edit = null;
   if (!isSaved) {
