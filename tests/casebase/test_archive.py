@@ -11,6 +11,7 @@ from precedent.casebase.games.archive.index import index_of
 from precedent.casebase.games.archive.records import board_of, record_of, replay
 from precedent.casebase.games.pgn import Game
 from precedent.casebase.games.recording import game_text
+from precedent.cbr.board.legality import read_position
 from precedent.cbr.board.samples import from_boards, unpack_boards
 from precedent.cbr.cases.similarity import board_profiles, distances
 from support import STORED, random_game, refusal, run, run_json
@@ -114,6 +115,15 @@ def test_the_index_finds_what_a_wider_search_does(shipped):
         assert shipped.find(board, 1)[0].distance == 0
         agreed.append(np.mean(np.equal(usual, thorough)))
     assert np.mean(agreed) >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("moves", "usual"), [("startpos", {"e4", "d4", "Nf3", "c4"}), ("e4", {"e5", "c5", "e6", "c6"})]
+)
+def test_where_many_games_reach_a_position_the_usual_moves_come_first(shipped, moves, usual):
+    board = read_position(moves)
+    played = {board.san(each.sequel(1)[0]) for each in shipped.find(board, 3)}
+    assert len(played) > 1 and played <= usual
 
 
 def test_a_central_pawn_matters_more_than_a_piece():

@@ -1,6 +1,7 @@
 """The positions in an archive that are most like a given one: the patterns narrow, and the distance ranks."""
 
 import functools
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product, takewhile
@@ -20,6 +21,8 @@ CLOSE = 20  # about one central pawn and several pieces on other squares
 GAMES_FOR_PLANS = 40
 _LEAST_CANDIDATES, _CANDIDATES_A_GAME = 600, 12  # stretches whose positions are ranked
 _CASTLING_RIGHT = 1  # what each that differs adds to the distance
+# Similar games are stored together, so rows that tie are shuffled. Multiplying by the second undoes the first.
+_SHUFFLE, _UNSHUFFLE = np.uint32(0x9E3779B1), np.uint32(pow(0x9E3779B1, -1, 1 << 32))
 
 
 @dataclass(frozen=True)
@@ -104,6 +107,16 @@ def _is_game(precedent: Precedent, moves: Sequence[chess.Move]) -> bool:
     return len(precedent.record.moves) == 2 * len(moves) and precedent.game.move_stack == list(moves)
 
 
+def _commonest_first(same: list[Precedent]) -> list[Precedent]:
+    """Order games from one position so that, however few are taken, each next move has about its true share."""
+    sequels = [(each.turned, each.record.moves[2 * each.ply : 2 * each.ply + 2]) for each in same]
+    totals, taken, keys = Counter(sequels), Counter[tuple[bool, bytes]](), []
+    for sequel in sequels:
+        keys.append((sequel[0], -totals[sequel] / (2 * taken[sequel] + 1)))
+        taken[sequel] += 1
+    return [same[n] for n in sorted(range(len(same)), key=keys.__getitem__)]
+
+
 class Archive:
     def __init__(self, folder: Path | None = None) -> None:
         self._shelves = [(_Shelf if folder else _shipped_shelf)(path) for path in part_paths(folder or SHIPPED_ARCHIVE)]
@@ -122,14 +135,16 @@ class Archive:
         for (part, shelf), turned in product(enumerate(self._shelves), (0, 1)):
             gaps = shelf.index.gaps(asked[turned])
             rows = np.flatnonzero(gaps < edge)
-            keys.append((gaps[rows].astype(np.int64) << 48) | (turned << 47) | (part << 32) | rows)
+            shuffled = (rows.astype(np.uint32) * _SHUFFLE).astype(np.int64)
+            keys.append((gaps[rows].astype(np.int64) << 48) | (turned << 47) | (shuffled << 15) | part)
             if sum(map(len, keys)) > most:
                 keys = [np.partition(np.concatenate(keys), most - 1)[:most]]
                 edge = (keys[0][-1] >> 48) + 1
         best, found = np.concatenate(keys), []
         for part, shelf in enumerate(self._shelves):
-            own = best[(best >> 32) & 0x7FFF == part]
-            stretches = shelf.index.stretches(own & 0xFFFFFFFF) if len(own) else []
+            own = best[best & 0x7FFF == part]
+            rows = ((own >> 15).astype(np.uint32) * _UNSHUFFLE).astype(np.intp)
+            stretches = shelf.index.stretches(rows) if len(own) else []
             turns = ((own >> 47) & 1).astype(bool).tolist()
             found += [((part << 16) | game, t, *plies) for t, (game, *plies) in zip(turns, stretches, strict=True)]
         return found
@@ -153,11 +168,13 @@ class Archive:
         rights = np.bitwise_count(samples["castling"] ^ np.array([*map(_castling_files, views)], np.uint8)[sides])
         gaps += _CASTLING_RIGHT * rights.sum(axis=1, dtype=np.intp) * np.array([not r.fen for r in records])[owners]
         order = np.lexsort((plies, numbers[owners], sides, gaps))
-        firsts = order[np.sort(np.unique(numbers[owners][order], return_index=True)[1])[:count]]
-        return [
+        firsts = order[np.sort(np.unique(numbers[owners][order], return_index=True)[1])]
+        nearest = [
             Precedent(records[owners[n]], int(plies[n]), bool(sides[n]), int(gaps[n]), int(numbers[owners[n]]))
             for n in firsts
         ]
+        same = [each for each in nearest if not each.distance]
+        return [*_commonest_first(same), *nearest[len(same) :]][:count]
 
     def of_other_games(self, board: chess.Board, own_game: Sequence[chess.Move]) -> list[Precedent]:
         """The nearest few. The archive may hold the very game, which is no precedent for itself."""
