@@ -1,8 +1,9 @@
 """Estimating how much loss a question would save at a node.
 
 Each setting's gradient is summed by answer, separately in two halves of the games, less what the node could do alone.
-The gain is the product of the two halves' sums over the curvature, so noise counts for nothing on average. Wide
-questions are not penalised for their many children, because the learner later keeps only those that pay.
+The gain is the product of the two halves' sums over the curvature, so noise counts for nothing on average. It is
+divided by the fourth root of the number of children, since each child takes the place of a case elsewhere. Both no
+penalty and the square root gave a higher loss.
 """
 
 from collections.abc import Sequence
@@ -75,7 +76,7 @@ def gains_of(
     alone, gains = sums / np.maximum(curvatures, np.float32(1)), np.zeros(len(questions))
     for place, question in enumerate(questions):
         keys = np.sort((answers[question][views].astype(np.int64) << 32) | views)
-        first = 0
+        first = children = 0
         for stop in range(1, len(keys) + 1):
             if stop < len(keys) and keys[stop] >> 32 == keys[first] >> 32:
                 continue
@@ -85,5 +86,7 @@ def gains_of(
                     one = sums[0, target] - curvatures[0, target] * alone[0, target]
                     other = sums[1, target] - curvatures[1, target] * alone[1, target]
                     gains[place] += one * other / (curvatures[0, target] + curvatures[1, target] + _PRIOR)
+                children += 1
             first = stop
+        gains[place] /= max(children, 1) ** 0.25
     return gains

@@ -83,9 +83,11 @@ class Grower:
         if len(asked) >= self._depth:
             return {}
         topics, factors = {each.topic for each in asked if each.name in QUESTIONS}, {}
+        # Each tree starts on a topic of its own, since a tree that repeats another finds hardly any new patterns.
+        taken = () if asked else {self._questions[each[1]].topic for each in self._routes if len(each) == 3}
         for number, question in enumerate(self._questions):
             is_new = bool(topics) and question.topic not in topics
-            is_repeat = any(each.includes(question) for each in asked)
+            is_repeat = any(each.includes(question) for each in asked) or question.topic in taken
             if question.slow != (tree == FAST_TREE) and self._weights[number] and not is_repeat:
                 factors[number] = self._weights[number] * (_MIXED if is_new else 1)
         return factors
