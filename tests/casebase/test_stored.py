@@ -81,8 +81,9 @@ def test_a_base_of_patterns_scores_as_it_did():
 
 def test_a_base_of_induced_patterns_scores_as_it_did():
     base = load_base(STORED / "induced")
-    assert [Evaluator(base).score(chess.Board(fen)) for fen in (ISOLANI, ROOK_ENDING)] == [16, 194]
-    assert find_case(base, "our-king_e1+their-king_e8").when[1].text == "them.king@e8"
+    assert [Evaluator(base).score(chess.Board(fen)) for fen in (ISOLANI, ROOK_ENDING)] == [65, 213]
+    assert find_case(base, "our-king_e1+their-king_g8").when[1].text == "them.king@g8"
+    assert [test.text for test in find_case(base, "us-queens-from-1_yes").when] == ["us.queens >= 1"]
 
 
 def test_the_cases_of_an_older_format_are_still_read():

@@ -91,7 +91,7 @@ def arithmetic(scratch: Scratch, bits: int, small: int) -> None:
 def vectors(scratch: Scratch) -> None:
     clear_words(scratch.results, 1, 2)
     scratch.results[0] = distance(scratch.octets[0], scratch.octets[1])
-    clear(scratch.shorts[2])
+    clear(scratch.octets[1])
 
 
 @entry
@@ -144,10 +144,10 @@ def test_the_greatest_of_up_to_sixteen():
 
 def test_distance_and_clearing():
     scratch, octets = allocate(Scratch), np.random.default_rng(0).integers(0, 256, (2, 64))
-    as_numpy(scratch.shorts)[:], as_numpy(scratch.octets)[:], as_numpy(scratch.results)[:] = 7, octets, 9
+    as_numpy(scratch.octets)[:], as_numpy(scratch.results)[:] = octets, 9
     vectors(scratch)
     assert scratch.results[:4] == [abs(octets[0] - octets[1]).sum(), 0, 0, 9]
-    assert as_numpy(scratch.shorts).sum(axis=1).tolist() == [112, 112, 0]
+    assert as_numpy(scratch.octets).sum(axis=1).tolist() == [octets[0].sum(), 0]
 
 
 @struct

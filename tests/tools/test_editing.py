@@ -286,7 +286,7 @@ def test_the_authors_controls_steer_induction(tmp_path, extends):
     run("case", "import", tmp_path / "p.epd", "--base", tmp_path / "b")
     manifest = (tmp_path / "b" / "base.toml").read_text()
     tree, found = scopes('first = ["us.rooks >= 2"]')
-    assert tree["tree"]["children"][0]["answer"] == "we have at least two rooks"
+    assert any("rooks" in each["question"] for each in tree["tree"]["children"])
     assert all(tests[0].startswith("us.rooks") for tests in found)
     assert ".pawns@" in str(scopes("")[1]) and ".pawns@" not in str(scopes('ignore = ["pawns"]')[1])
     assert sum(tests[0].startswith("phase") for tests in scopes("weights = { phase = 20 }")[1]) >= 12

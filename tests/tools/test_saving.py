@@ -55,11 +55,11 @@ def test_an_edit_does_not_garble_a_case_whose_code_page_was_guessed():
 def test_a_page_replaces_only_a_page_about_the_same_things(first, other):
     for name in ("g.pgn", "h.pgn"):
         Path(name).write_text(GAME * 2)
-    flags = ("--html", "page.html", "--base", "mine", "--nodes", 50)
-    run(first[0], *flags, *first[1:])
-    run(first[0], *flags, *first[1:], "--nodes", 60, "--base", "./mine", "--json")
-    page = Path("page.html").read_bytes()
-    assert "a different job" in refusal(other[0], *flags, *other[1:]) and Path("page.html").read_bytes() == page
+    run(*first, "--html", "page.html", "--base", "mine", "--nodes", 50)
+    run(*first, "--html", "page.html", "--base", "./mine", "--nodes", 60, "--json")
+    page, base = Path("page.html").read_bytes(), () if "--base" in other else ("--base", "mine")
+    assert "a different job" in refusal(*other, "--html", "page.html", *base, "--nodes", 50)
+    assert Path("page.html").read_bytes() == page
 
 
 def test_the_page_of_a_game_that_left_its_file_is_kept():
