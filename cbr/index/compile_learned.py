@@ -26,7 +26,7 @@ def _reads_of(trees: PatternTrees, tree: int) -> list[Question]:
     """Find a few questions whose answers tell all that a tree can ask. One serves for all those of a subject."""
     reads: dict[object, Question] = {}
     for number in np.unique(trees.nodes["question"][TREES:][trees.trees[TREES:] == tree]).tolist():
-        question = trees.questions[number]
+        question: Question = trees.questions[number]
         wider = reads.get(question.topic, question).feature.mask | question.feature.mask
         reads[question.topic] = replace(question, feature=question.feature._replace(mask=wider))
     return list(reads.values())
