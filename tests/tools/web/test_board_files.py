@@ -30,7 +30,7 @@ def test_a_users_file_is_kept_and_its_copy_is_then_saved_in_place(act, tmp_path,
     (tmp_path / "mine.pgn").write_bytes(content)
     assert "saved as a copy" in act("open_game", game="mine")["html"]["heading"]
     act("move", move="Nf3")
-    assert "<small>saved</small>" in act("move", move="Nc6")["html"]["heading"]
+    assert '<small class="kept">saved</small>' in act("move", move="Nc6")["html"]["heading"]
     (copy,) = texts(tmp_path)
     assert "2. Nf3 Nc6" in copy and (tmp_path / "mine.pgn").read_bytes() == content
 

@@ -223,7 +223,9 @@ def test_a_comment_whose_save_failed_stays_with_its_own_game(page, games):
         expect(page.get_by_label("What was not saved")).to_have_value("Only here")
         expect(page.locator("#heading small:visible").first).to_have_text("your text is not saved")
         expect(page.locator("#unsaved")).to_contain_text("The comment on f5 in the game")
-        page.keyboard.press("Tab")
+        # Leaving the field tries the save again. The view waits its turn, so by then every try has failed.
+        with page.expect_response("**/do/view"):
+            page.keyboard.press("Tab")
         expect(page.get_by_label("Comment")).to_have_value("")
     load(page, "1. f4 f5 2. b4")
     page.get_by_label("Comment").press_sequentially("Other")
