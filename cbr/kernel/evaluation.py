@@ -18,7 +18,7 @@ from ..components.view import FAST_LANES, FULL_PHASE, SLOW_LANES, View, Weights,
 from ..native import entry, inline, kernel
 from ..native.primitives import clear_words, copy, divide, excess, local, prefetch_whole
 from .arrays import RATIO_UNIT, Ratios
-from .learned import apply_fast_patterns, apply_slow_patterns, prefetch_functions
+from .learned import apply_fast_patterns, apply_slow_patterns, prefetch_functions, walk_fast_tree
 from .piece_cases import weigh_pieces
 from .retrieve import fill_stack, pawn_entry_for, retrieve
 from .reuse import function_for_stack
@@ -138,6 +138,7 @@ def evaluate(state: EvalState, position: Position) -> int:
     retrieve(state, position)
     if len(compiled.pattern_functions):
         prefetch_functions(state)
+        walk_fast_tree(state)
     _choose_function(state, position)
     pawn_entry, white, black = state.pawn_entry, state.views[0], state.views[1]
     _count_fast_parts(white, compiled.root)

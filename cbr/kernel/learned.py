@@ -21,8 +21,9 @@ from ..native.primitives import (
 )
 from ..questions import fill_readings
 from .arrays import CARRY, RATIO_UNIT, FastRatios, SlowRatios
+from .measures import measure
 from .state import NO_FUNCTION, SCRAMBLE, WALK_BITS, EvalState, PawnEntry, Walk
-from .walk import answer_to, walk
+from .walk import walk
 
 MAX_SCALE = 10 * RATIO_UNIT
 
@@ -37,11 +38,12 @@ def _remember_walk(state: EvalState, view: View, tree: int, recent: Walk) -> Non
 def walk_for(state: EvalState, view: View, tree: int) -> Walk:
     """Walk to the deepest case that holds, or stay at the tree's root if none does.
 
-    A search meets few different patterns, so recent walks are kept under a hash of all that the tree can ask.
+    A search meets few different patterns, so recent walks are kept under a hash of all that the tree can ask. No
+    learned question subtracts one feature from another, so the features alone make the key.
     """
     compiled, key = state.compiled, 0
     for index in range(compiled.first_reads[tree], compiled.first_reads[tree + 1]):
-        key = multiply(key ^ shift_down(key, 32) ^ answer_to(compiled.tree_reads[index], view), SCRAMBLE)
+        key = multiply(key ^ shift_down(key, 32) ^ measure(view, compiled.tree_reads[index].feature), SCRAMBLE)
     recent = state.walks[(tree << WALK_BITS) + shift_down(key, 64 - WALK_BITS)]
     if (recent.key != key) | (recent.case == 0):
         recent.key = key
@@ -64,6 +66,13 @@ def retrieve_patterns(state: EvalState, pawn_entry: PawnEntry) -> None:
         both = totals[cases[0][tree]].scale * totals[cases[1][tree]].scale // RATIO_UNIT
         scale = min(scale * both // RATIO_UNIT, MAX_SCALE)
     pawn_entry.bonus, pawn_entry.scale = bonus, scale
+
+
+@kernel
+def walk_fast_tree(state: EvalState) -> None:
+    """Find each side's case early, so that the processor need not wait for it when the ratios are multiplied."""
+    for colour in range(2):
+        state.fast_cases[colour] = walk(state.compiled.learned, state.views[colour], FAST_TREE)
 
 
 @inline
@@ -117,7 +126,6 @@ def apply_fast_patterns(state: EvalState, view: View, colour: int, ratios: FastR
     for index in range(view.piece_count):
         piece = view.pieces[index]
         total += _square_worth(state, colour, piece.kind, piece.square)
-    state.fast_cases[colour] = walk(state.compiled.learned, view, FAST_TREE)
     multiply_ratios(ratios, functions[state.fast_cases[colour]].ratios.fast)
     for tree in range(FAST_TREE):
         multiply_ratios(ratios, functions[cases[tree]].ratios.fast)
