@@ -64,7 +64,8 @@ def _authored_tree(title: str, tree: Branch, names: list[str], numbers: ChildNum
             children.append(subtree(words, branch.children[child], here & (numbers[demand] == child), depth + 1))
         if len(shown) < len(question.answers):
             drawn = functools.reduce(operator.or_, (branch.children[child].allowed for child in shown))
-            children.append(listing(_OTHERS, here & ~np.isin(numbers[demand], shown), branch.allowed & ~drawn))
+            rest = listing(_OTHERS, here & ~np.isin(numbers[demand], shown), branch.allowed & ~drawn)
+            children += [rest] if rest.share or rest.cases else []
         return Subtree(answer, float(here.mean()), question_words(question), children=tuple(children))
 
     return subtree(title, tree, np.ones(len(next(iter(numbers.values()))), bool), 0)
@@ -87,7 +88,8 @@ def _piece_tree(evaluator: Evaluator, levels: int) -> Subtree:
     shown, others = busiest[:_BRANCHES_SHOWN], busiest[_BRANCHES_SHOWN:]
     children = [subtree(f"A {chess.piece_name(p // 64)} on {chess.square_name(p % 64)}", rows[p], 1) for p in shown]
     if others:
-        children.append(_listing(_OTHERS, None, [names[number] for piece in others for number in beneath[piece]]))
+        cases = [names[number] for piece in others for number in beneath[piece]]
+        children.append(_listing("More pieces or squares, which are not drawn", None, cases))
     return Subtree("Tree about pieces", None, "Which piece is it, and on which square?", children=tuple(children))
 
 

@@ -25,7 +25,10 @@ def question_named(name: str) -> Question:
     except InputError:
         formula = None
     if not (isinstance(formula, AtLeast) and formula.feature.slow and not formula.minus):
-        raise InputError(f"it was learned with other questions: this Precedent has no {name[:100]!r}")
+        raise InputError(
+            f"it was learned with other questions: this Precedent has no {name[:100]!r}; "
+            "use the version that learned it, or learn it again"
+        )
     return yes_or_no(formula, name)
 
 

@@ -84,7 +84,8 @@ def _learn_patterns(request: _Request, meter: Meter) -> Report:
         rival = f"for {start.name}" if start.learned else "with no cases"
         summary.append(f"Loss on games held out: {losses.new:.6f}, against {losses.start:.6f} {rival}.")
         if losses.new >= losses.start:
-            warn(f"this base is no better than {start.name}; label more, or ask for fewer cases")
+            advice = "give it new data" if request.refine else "label more, or ask for fewer cases"
+            warn(f"this base is no better than {start.name}; {advice}")
     else:
         warn("no game was held out, so nothing shows that this base is better than its root; label at least 20 games")
     keys = ("held_out_loss", "base_held_out_loss", "root_held_out_loss")

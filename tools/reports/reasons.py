@@ -140,7 +140,8 @@ def explanation_report(
     routes = list(routes_to(evaluator, board, found))
     outlines = case_outlines(found, full, _MOST_IN_BRIEF * (not any(each["tactic"] for each in more["reasons"])))
     if led := [Outline(f"{case} (for {colour_name(us)})", list(map(Outline, steps))) for case, us, steps in routes]:
-        outlines.append(Outline("The questions that led to each case", led, folded=True, page_only=not full))
+        heading = "The questions that led to each case (a case's name has the squares that it would have for White)"
+        outlines.append(Outline(heading, led, folded=True, page_only=not full))
     data = {"fen": board.fen(), **explanation_json(found), "handcrafted": explanation_json(baseline), **more}
     data["routes"] = [{"case": case, "us": chess.COLOR_NAMES[us], "steps": steps} for case, us, steps in routes]
     data["answers"] = {
