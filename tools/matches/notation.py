@@ -2,11 +2,11 @@
 
 import re
 
+from ...casebase.games.pgn import RESULTS
 from ...casebase.games.recording import comment, game_text
 from .games import MATE_SCORE, MatchGame
 from .players import Allowance, Player
 
-RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
 _LONGEST_MATE = 1000
 _LONGEST_TAG = 255
 _TERMINATIONS = {"illegal move": "rules infraction"}  # PGN's words, where they differ from ours

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from typing import Any
 
+from ...casebase.games.pgn import RESULTS
 from ..matches.events import Event
 from ..matches.games import MatchGame
-from ..matches.notation import RESULTS
 from ..matches.statistics import Sprt, ratings
 from ..matches.tally import Tally
 from .pages import Curve, Diagram, Report, ReportTable
