@@ -72,6 +72,12 @@ def _loss(root: Array, cases: LearnedCases | None, samples: Samples, share: floa
     return float(np.square(expected_score(scores) - targets(samples, share)).mean())
 
 
+def _losses(root: Array, cases: LearnedCases, base: Base, samples: Samples, share: float) -> Losses:
+    plain = _loss(base.root, None, samples, share)
+    start = _loss(base.root, base.learned, samples, share) if base.learned else plain
+    return Losses(_loss(root, cases, samples, share), start, plain)
+
+
 def learn_base(
     dataset: Dataset,
     base: Base,
@@ -102,6 +108,5 @@ def learn_base(
     root, cases = learner.result()
     if not len(cases):
         raise InputError("the two halves of these games agree on no case; label more, or more varied, games")
-    rivals = (root, cases), (base.root, base.learned), (base.root, None)
-    losses = Losses(*(_loss(*each, testing, recipe.result_share) for each in rivals)) if len(testing) else None
+    losses = _losses(root, cases, base, testing, recipe.result_share) if len(testing) else None
     return Outcome(root, _illustrated(cases, archive, progress), losses)
