@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..codes import TREES
 from ..evaluator import Evaluator
-from ..index.authored_trees import Branch, ChildNumbers, child_numbers
+from ..index.authored_trees import Branch, ChildNumbers
 from ..index.compile_base import wings_of
 from ..index.measuring import count_terms
 from ..index.nodes import NodeRow
@@ -119,8 +119,8 @@ def _learned_trees(evaluator: Evaluator, levels: int) -> list[Subtree]:
 def draw_index(evaluator: Evaluator, boards: Sequence[chess.Board], levels: int) -> Drawing:
     """Draw the top `levels` of each tree."""
     base, index = evaluator.base, evaluator.index
-    trees, names = [tree for own in index.trees for tree in own], [base.cases[n].name for n, _ in wings_of(base)]
-    numbers = child_numbers(base.sample, [demand for tree in trees for demand in tree.demands])
+    trees, names = index.all_trees, [base.cases[n].name for n, _ in wings_of(base)]
+    numbers = index.numbers_in(base.sample)
     authored = [_authored_tree(f"Tree {n}", tree, names, numbers, levels) for n, tree in enumerate(trees, 1)]
     if any(case.man for case in base.cases):
         authored.append(_piece_tree(evaluator, levels))

@@ -8,7 +8,7 @@ import chess
 from ..board.samples import from_boards
 from ..cases.case import Case
 from ..evaluator import Evaluator, Match
-from ..index.authored_trees import child_numbers
+from ..index.authored_trees import AuthoredIndex, ChildNumbers
 from ..index.measuring import measure_boards
 from ..index.own_positions import failed_tests
 from ..questions.question import Answer
@@ -30,16 +30,15 @@ def _asked(answer: Answer) -> str:
     return f"{question_words(answer.question)} {reply_words(answer).capitalize()}."
 
 
-def _authored_steps(evaluator: Evaluator, board: chess.Board, match: Match) -> Iterator[str]:
+def _authored_steps(index: AuthoredIndex, numbers: ChildNumbers, match: Match) -> Iterator[str]:
     if match.scope is None:
         yield "Which piece is it, and on which square? Its own tests were then run."
         return
-    trees = [tree for own in evaluator.index.trees for tree in own]
-    numbers, view = child_numbers(from_boards([board]), [d for tree in trees for d in tree.demands]), int(not match.us)
-    for demand in (branch.demand for tree in trees for branch in tree.route(numbers, view)):
+    view = int(not match.us)
+    for demand in (branch.demand for tree in index.all_trees for branch in tree.route(numbers, view)):
         if demand and demand.users >> match.scope & 1:
             yield _asked(demand.question.answer(demand.question.answers[numbers[demand][view]]))
-    if left := [part for part, scopes in evaluator.index.tests_left.items() if match.scope in scopes]:
+    if left := [part for part, scopes in index.tests_left.items() if match.scope in scopes]:
         yield f"It was then tested, and passed: {formula_words(AllOf(tuple(left)))}."
 
 
@@ -47,12 +46,11 @@ def routes_to(
     evaluator: Evaluator, board: chess.Board, found: Breakdown
 ) -> Iterator[tuple[str, chess.Color, list[str]]]:
     """Yield each case retrieved, the side that is `us`, and the questions that led to it, each with its answer."""
-    for match in found.matches if evaluator.retrieval == "tree" else ():
-        yield (
-            match.case.name,
-            match.us,
-            [words_for(match.us, step) for step in _authored_steps(evaluator, board, match)],
-        )
+    if found.matches and evaluator.retrieval == "tree":
+        numbers = evaluator.index.numbers_in(from_boards([board]))
+        for match in found.matches:
+            steps = _authored_steps(evaluator.index, numbers, match)
+            yield match.case.name, match.us, [words_for(match.us, step) for step in steps]
     for path in found.paths:
         yield path.pattern.name, path.us, [words_for(path.us, _asked(path.learned.answer(node))) for node in path.nodes]
 

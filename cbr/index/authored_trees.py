@@ -40,7 +40,7 @@ ChildNumbers = dict[Demand, NDArray[np.int64]]
 """For each question: the number of the child to which each view's answer leads."""
 
 
-def child_numbers(samples: NDArray[Any], demands: Sequence[Demand]) -> ChildNumbers:
+def _child_numbers(samples: NDArray[Any], demands: Sequence[Demand]) -> ChildNumbers:
     columns = answer_samples(samples, [each.question for each in demands]).T
     return {
         each: (column - each.question.answers.start) // each.question.answers.step
@@ -104,7 +104,7 @@ class AuthoredIndex:
             demand: _BEFORE_ALL if reads in first else controls.weight_of(demand.question)
             for reads, demand in demands.items()
         }
-        self._numbers = child_numbers(sample[:: len(sample) // _POSITIONS + 1], list(demands.values()))
+        self._numbers = _child_numbers(sample[:: len(sample) // _POSITIONS + 1], list(demands.values()))
         chosen = self._choose()
         self.trees = [list(self._pack([each for each in chosen if each.settled_by == key])) for key in range(KEYS)]
         asked = {(each.question.feature, each.question.minus) for each in chosen}
@@ -113,6 +113,14 @@ class AuthoredIndex:
         }
         """The parts of tests that the trees do not decide, each with the scopes that have it."""
         self.takes_sides = any(IS_ENGINE in features_in(part) for part in self.tests_left)
+
+    @property
+    def all_trees(self) -> list[Branch]:
+        return [tree for own in self.trees for tree in own]
+
+    def numbers_in(self, samples: NDArray[Any]) -> ChildNumbers:
+        """Answer every question that the trees ask, for each view of these samples."""
+        return _child_numbers(samples, [demand for tree in self.all_trees for demand in tree.demands])
 
     def _choose(self) -> list[Demand]:
         """Keep taking the question that saves most work on the scopes not yet ruled out, for as long as one pays.
@@ -197,7 +205,7 @@ class AuthoredIndex:
                 return builder.asking(branch.demand.question, [row_of(child) for child in branch.children])
             return NodeRow(sets.setdefault(branch.allowed, len(sets) * self.blocks))
 
-        roots = [builder.place(row_of(tree)) for trees in self.trees for tree in trees]
+        roots = [builder.place(row_of(tree)) for tree in self.all_trees]
         blocks = zeros(Block, len(sets) * self.blocks)
         if self.blocks:
             blocks.view(np.uint64)[:] = _as_words(sets, self.blocks * BLOCK_WORDS).ravel()
