@@ -1,10 +1,7 @@
 """`case`: adding, changing and reading cases."""
 
-import contextlib
-import textwrap
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,44 +11,29 @@ from ...casebase.editing.copying import text_of_learned
 from ...casebase.editing.drafting import position_text, require_name
 from ...casebase.editing.editor import Editor, editing, own_folder
 from ...casebase.editing.history import take_step
-from ...casebase.formats.folders import read_layer, toml_files
-from ...casebase.formats.locations import find_base
+from ...casebase.formats.folders import read_layer
 from ...casebase.formats.safe_text import harmless, plural
 from ...casebase.loading import complete
 from ...cbr.board.legality import read_position
 from ...cbr.cases.case import Base, Case
 from ...cbr.errors import InputError
-from ...cbr.explain.learned_cases import find_case, is_off, learned_cases, switched_off
+from ...cbr.explain.learned_cases import find_case, is_off, switched_off
 from ...cbr.explain.words.material import colour_name
-from ...cbr.scopes.mirroring import words_for
 from ..authoring.copies import copy_of
 from ..authoring.importing import drafts_from
-from ..reports.bases import case_json, case_report
 from ..reports.explanations import effect_words, holds_words
-from ..reports.pages import ReportTable, print_table
 from . import case_options
+from .case_reading import case_argument, list_cases, show
 from .case_suggest import suggest
 from .case_test import test
-from .common import COUNT, PATH, json_option, nearby_base_option, own_base_option, print_json, publish, ready_base, warn
+from .common import PATH, json_option, own_base_option, print_json, ready_base, warn
 
-_MOST_LEARNED_SHOWN = 50
-_NOTE_SHOWN = 70  # characters
-
-
-def _names(context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
-    with contextlib.suppress(InputError):
-        names = toml_files(find_base(context.params.get("base") or ".") / "cases")
-        return [name for name in names if name.startswith(start)]
-    return []
-
-
-case_argument = click.argument("name", shell_complete=_names)
 _overwrite_option = click.option(
     "--overwrite", is_flag=True, help="Replace even a file changed by hand since. The opposite command brings it back."
 )
 
 
-@click.group(commands=[suggest, test])
+@click.group(commands=[list_cases, show, suggest, test])
 def case() -> None:
     """Add, change, read and test cases. Every edit is checked and rebuilds the index, and can be undone."""
 
@@ -203,48 +185,6 @@ def undo(base: str, overwrite: bool) -> None:
 def redo(base: str, overwrite: bool) -> None:
     """Make again the edit that was last undone, unless another has been made since."""
     print(harmless(f"Redid: {take_step(own_folder(base), 'redo', overwrite)}"))
-
-
-def _start_of(note: str) -> str:
-    lines = textwrap.wrap(harmless(note), _NOTE_SHOWN)
-    return "".join(lines[:1]) + " ..." * (len(lines) > 1)
-
-
-@case.command("list")
-@nearby_base_option
-@click.option("--limit", type=COUNT, help="List only this many learned cases, those with most support.")
-@json_option
-def list_cases(base: str, limit: int | None, as_json: bool) -> None:
-    """List a base's cases: the authored ones in the order they apply, then the learned. As text, 50 of those."""
-    loaded = ready_base(base, search=False)
-    cases = [case for case in loaded.cases if case.has_prototypes]
-    cases += islice(learned_cases(loaded), limit or (None if as_json else _MOST_LEARNED_SHOWN))
-    if as_json:
-        print_json([case_json(each) for each in cases])
-        return
-    rows = [
-        (
-            each.name,
-            f"met {each.learned.support:,} times" if each.learned else Path(each.source).parents[1].resolve().name,
-            "Switched off: " * is_off(each)
-            + words_for(each.side or not each.learned, each.title or _start_of(each.note))
-            + f" (from {each.origin})" * bool(each.origin),
-        )
-        for each in cases
-    ]
-    print_table(ReportTable("", ("Case", "From", "About"), rows, words=3))
-    if len(cases) < loaded.case_count:
-        print(f"and {plural(loaded.case_count - len(cases), 'more learned case')}; --limit shows more")
-
-
-@case.command()
-@case_argument
-@nearby_base_option
-@click.option("--weights", is_flag=True, help="List every weight of a case about one piece, or of a learned case.")
-@json_option
-def show(name: str, base: str, weights: bool, as_json: bool) -> None:
-    """Show the case NAME in words. A learned case is shown as its file would be."""
-    publish(case_report(find_case(ready_base(base, search=False), name), weights), None, as_json)
 
 
 @case.command("import")

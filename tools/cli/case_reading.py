@@ -1,0 +1,73 @@
+"""`case list` and `case show`."""
+
+import contextlib
+import textwrap
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from ...casebase.formats.folders import toml_files
+from ...casebase.formats.locations import find_base
+from ...casebase.formats.safe_text import harmless, plural
+from ...cbr.errors import InputError
+from ...cbr.explain.learned_cases import find_case, is_off, learned_cases
+from ...cbr.scopes.mirroring import words_for
+from ..reports.bases import case_json, case_report
+from ..reports.pages import ReportTable, print_table
+from .common import COUNT, json_option, nearby_base_option, print_json, publish, ready_base
+
+_MOST_LEARNED_SHOWN = 50
+_NOTE_SHOWN = 70  # characters
+
+
+def _names(context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
+    with contextlib.suppress(InputError):
+        names = toml_files(find_base(context.params.get("base") or ".") / "cases")
+        return [name for name in names if name.startswith(start)]
+    return []
+
+
+case_argument = click.argument("name", shell_complete=_names)
+
+
+def _start_of(note: str) -> str:
+    lines = textwrap.wrap(harmless(note), _NOTE_SHOWN)
+    return "".join(lines[:1]) + " ..." * (len(lines) > 1)
+
+
+@click.command("list")
+@nearby_base_option
+@click.option("--limit", type=COUNT, help="List only this many learned cases, those with most support.")
+@json_option
+def list_cases(base: str, limit: int | None, as_json: bool) -> None:
+    """List a base's cases: the authored ones in the order they apply, then the learned. As text, 50 of those."""
+    loaded = ready_base(base, search=False)
+    cases = [case for case in loaded.cases if case.has_prototypes]
+    cases += islice(learned_cases(loaded), limit or (None if as_json else _MOST_LEARNED_SHOWN))
+    if as_json:
+        print_json([case_json(each) for each in cases])
+        return
+    rows = [
+        (
+            each.name,
+            f"met {each.learned.support:,} times" if each.learned else Path(each.source).parents[1].resolve().name,
+            "Switched off: " * is_off(each)
+            + words_for(each.side or not each.learned, each.title or _start_of(each.note))
+            + f" (from {each.origin})" * bool(each.origin),
+        )
+        for each in cases
+    ]
+    print_table(ReportTable("", ("Case", "From", "About"), rows, words=3))
+    if len(cases) < loaded.case_count:
+        print(f"and {plural(loaded.case_count - len(cases), 'more learned case')}; --limit shows more")
+
+
+@click.command()
+@case_argument
+@nearby_base_option
+@click.option("--weights", is_flag=True, help="List every weight of a case about one piece, or of a learned case.")
+@json_option
+def show(name: str, base: str, weights: bool, as_json: bool) -> None:
+    """Show the case NAME in words. A learned case is shown as its file would be."""
+    publish(case_report(find_case(ready_base(base, search=False), name), weights), None, as_json)
