@@ -71,6 +71,11 @@ class ArchivePart(Sequence[ArchivedGame]):
         facts = map(plain_apostrophes, self._games[number][:-1])
         return ArchivedGame(*[*facts, self._moves[self._ends[number] : self._ends[number + 1]]])
 
+    def play_of(self, number: int, plies: int) -> tuple[str, str, bytes]:
+        """Return a game's result, its start and its first plies. This is much quicker than making its record."""
+        game, first = self._games[number], self._ends[number]
+        return game[4], game[5], self._moves[first : first + 2 * min(plies, game[6])]
+
 
 def read_part(path: Path) -> list[ArchivedGame]:
     return list(ArchivePart(path))

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from precedent.casebase.formats import archives
 from precedent.casebase.games.archive import adding
+from precedent.casebase.games.archive.choosing import renown
 from precedent.casebase.games.archive.finding import Archive
 from precedent.casebase.games.archive.index import index_of
 from precedent.casebase.games.archive.records import board_of, record_of, replay
@@ -124,6 +125,36 @@ def test_where_many_games_reach_a_position_the_usual_moves_come_first(shipped, m
     board = read_position(moves)
     played = {board.san(each.sequel(1)[0]) for each in shipped.find(board, 3)}
     assert len(played) > 1 and played <= usual
+
+
+def test_the_moves_of_a_position_are_counted_and_the_sample_is_fair(shipped):
+    board = read_position("1. e4 e6 2. d4 d5 3. e5")
+    moves = {board.san(each.move): each.games for each in shipped.continuations(board)}
+    assert (moves["c5"], moves["Ne7"], sum(moves.values())) == (468, 7, 501)
+    # Games are stored by opening, so the first forty by number would all go on alike.
+    board.push_san("c5")
+    whole, sample = shipped.continuations(board), shipped.find(board, 40)
+    assert abs(sum(each.sequel(1) == [whole[0].move] for each in sample) - 40 * whole[0].games / 468) < 2
+    assert len({tuple(each.sequel(5)) for each in sample}) > 10
+    assert all(renown(each.record) for each in shipped.examples(board, 3))
+
+
+def test_an_explorer_counts_each_game_once_by_any_order_of_moves(tmp_path):
+    games = {
+        "Tal, M": "1. e4 e5 2. Nf3 Nf6 3. Bc4 Bc5 4. O-O Nxe4 5. Qe2 Nxf2 6. a3 Nh3+ 7. Kh1 Ng1 8. a4 Nxe2 1-0",
+        "Ann": "1. Nf3 Nf6 2. e4 e5 3. Bc4 Bc5 4. O-O d6 1/2-1/2",
+        "Keres, P": "1. e4 e5 2. Bc4 Bc5 3. Nf3 Nf6 4. O-O O-O 0-1",
+        "Bob": "1. e4 e5 2. Bc4 Bc5 3. Nf3 Nf6 4. Ng1 Ng8 5. Nf3 Nf6 6. d3 *",
+        "Cy": "1. e4 e5 2. Bc4 Bc5 3. Nf3 Nf6 4. Rg1 Ng8 5. Rh1 Nf6 6. c3 1-0",
+    }
+    (tmp_path / "g.pgn").write_text("".join(f'[White "{name}"]\n\n{moves}\n\n' for name, moves in games.items()))
+    run("archive", "add", tmp_path / "g.pgn", "--archive", tmp_path / "a")
+    words = ("precedents", "1. e4 e5 2. Nf3 Nf6 3. Bc4 Bc5", "--archive", tmp_path / "a", "--count", 5)
+    found = run_json(*words)
+    counted = {each["move"]: (each["games"], each["score"]) for each in found["moves"]}
+    assert counted == {"O-O": (3, 0.5), "Ng1": (1, None), "Rg1": (1, 1)}
+    assert [each["white"] for each in found["precedents"] if each["played"] == "O-O"] == ["Keres, P", "Ann", "Tal, M"]
+    assert " ".join(run(*words).stdout.split()).count("1-0, which its last position does not bear out") == 1
 
 
 def test_a_central_pawn_matters_more_than_a_piece():

@@ -125,7 +125,7 @@ def example_case(boards: list[chess.Board], us: chess.Color, flags: dict[str, An
 def _from_precedent(boards: list[chess.Board], flags: dict[str, Any]) -> tuple[list[chess.Board], dict[str, Any]]:
     if len(boards) != 1:
         raise click.UsageError("--precedent needs one --position, or --from-pgn")
-    found = Archive(flags["archive"]).find(boards[0], flags["precedent"])
+    found = Archive(flags["archive"]).examples(boards[0], flags["precedent"])
     if len(found) < flags["precedent"]:
         raise InputError(f"the archive has only {len(found)} precedents of that position")
     return [found[-1].aligned], flags | {"source": flags["source"] or found[-1].citation}

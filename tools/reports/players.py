@@ -47,7 +47,7 @@ def mistake_json(mistake: Mistake) -> dict[str, Any]:
 def _precedents(mistakes: Sequence[Mistake], archive: Archive) -> Iterator[tuple[chess.Board, Precedent]]:
     for played, decision in mistakes:
         board, own = _board_of((played, decision)), played.game.board.move_stack
-        yield from ((board, each) for each in archive.of_other_games(board, own))
+        yield from ((board, each) for each in archive.examples(board, 3, own))
 
 
 def _outline(pattern: Recurrence, archive: Archive, shown: set[str]) -> tuple[Outline, list[Diagram], Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import chess
 
-from ...casebase.games.archive.finding import Archive, Precedent
+from ...casebase.games.archive.finding import Archive, Precedent, cited
 from ...cbr.board.legality import read_move
 from ...cbr.cases.case import Case
 from ...cbr.errors import InputError
@@ -37,7 +37,7 @@ from .explanations import (
     tests_for,
 )
 from .pages import Bars, Diagram, Outline, Report, ReportTable
-from .precedents import citation_words, plan_words, precedent_json
+from .precedents import citation_words, explorer_words, plan_words, precedent_json
 
 _MOST_IN_BRIEF, _MOST_ROWS = 3, 7  # authored cases or patterns, and components
 WHY_NODES = 200_000
@@ -108,8 +108,10 @@ def coaching(evaluator: Evaluator, line: Line, archive: Archive | None) -> tuple
     if line.move and line.choice:
         reasons.insert(0, Reason(choice_words(board, line.move, line.choice), (), "lesson"))
     guides = archive.guides(board) if archive else []
-    precedent = next((each for each in guides[:3] if each.is_close_to(board)), None)
+    precedent = cited(guides, board)
     is_strategic = phase_of(board) > ENDING_PHASE and not any(reason.is_tactic for reason in reasons)
+    if archive and precedent and precedent.is_same_as(board) and (usual := explorer_words(archive, board)):
+        reasons.append(Reason(usual, (), "moves"))
     if is_strategic and (plans := plan_words(guides, board)):
         reasons.append(Reason(plans, (), "plans"))
     return reasons, precedent
@@ -123,8 +125,8 @@ def account(evaluator: Evaluator, line: Line, archive: Archive | None) -> tuple[
         {"text": r.text, "line": r.line, "squares": list(map(chess.square_name, r.squares)), "tactic": r.is_tactic}
         for r in reasons
     ]
-    cited = precedent and precedent_json(precedent, line.start)
-    return words, {"reasons": data, "precedent": cited, "choice": choice_json(line.choice)}
+    game = precedent and precedent_json(precedent, line.start)
+    return words, {"reasons": data, "precedent": game, "choice": choice_json(line.choice)}
 
 
 def _bars(title: str, names: tuple[str, str], one: Breakdown, other: Breakdown) -> Bars:

@@ -7,7 +7,7 @@ from typing import Any
 
 import chess
 
-from ...casebase.games.archive.finding import Archive
+from ...casebase.games.archive.finding import Archive, cited
 from ...casebase.games.openings import opening_of
 from ...casebase.games.pgn import Game
 from ...casebase.games.recording import comment, game_text, tags_of, variation
@@ -98,7 +98,7 @@ def _last_precedent(steps: list[ReviewedMove], archive: Archive) -> list[str]:
     """Cite a precedent for the latest position that another game reached. That is rare after the opening, so only some
     are tried."""
     for step in steps[:_PRECEDENT_PLIES][::-2]:
-        precedent = archive.cite(step.after.board, [each.move for each in steps])
+        precedent = cited(archive.guides(step.after.board, [each.move for each in steps]), step.after.board)
         if precedent and precedent.is_same_as(step.after.board):
             return [f"After {step.text}. {citation_words(precedent, step.after.board)}"]
     return []

@@ -16,7 +16,7 @@ from ...engine.lines import Line
 from ..coach.sentences import in_pawns
 from ..coach.square_values import belonging
 from ..reports.explanations import advice_names, describe_match, holds_words, man_words, note_of
-from ..reports.precedents import precedent_json
+from ..reports.precedents import explorer_table, precedent_json
 from ..reports.reasons import brief_table, coaching
 from .documents import opened
 from .requests import Answer, Request, fragment, joined, then, words
@@ -90,7 +90,8 @@ def analyse(request: Request) -> Answer:
     if number or is_last:
         html["why"] = _why(request, Line(board, result.best, result.choice))
     if number == 1 or not result.move:
-        html["precedents"] = precedent_cards(shared.archive.find(board, _PRECEDENTS), board)
+        html["precedents"] = fragment("explorer", explorer_table(shared.archive.continuations(board), board))
+        html["precedents"] += precedent_cards(shared.archive.examples(board, _PRECEDENTS), board)
     answer = {"html": html, "arrows": [move for *_, move in rows]}
     return joined(answer, {} if is_last else then("analyse", round=number + 1))
 

@@ -59,7 +59,7 @@ def case(request: Request) -> Answer:
     shared, board = request.shared, opened(request).board
     found = find_case(shared.base, request.text("name"))
     example, page = next(iter(found.positions), None), to_html(case_report(found), "report_body.html")
-    games = precedent_cards(shared.archive.find(example, _GAMES), example) if example else ""
+    games = precedent_cards(shared.archive.examples(example, _GAMES), example) if example else ""
     held = [us for us in (True, False) if not found.man and holds_in(formula_of(found.tests), board, us)]
     lit = " ".join(pattern_squares(found.tests, board, us) for us in held)
     return {

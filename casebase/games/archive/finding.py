@@ -1,7 +1,7 @@
 """The positions in an archive that are most like a given one: the patterns narrow, and the distance ranks."""
 
 import functools
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product, takewhile
@@ -9,19 +9,22 @@ from pathlib import Path
 
 import chess
 import numpy as np
+from numpy.typing import NDArray
 
 from ....cbr.cases.similarity import distances, profiles_of, sample_profiles
 from ....cbr.errors import InputError
 from ....cbr.explain.words.material import men_of, surplus, worth
-from ...formats.archives import SHIPPED_ARCHIVE, ArchivedGame, ArchivePart, part_paths
+from ...formats.archives import MOST_PLIES, SHIPPED_ARCHIVE, ArchivedGame, ArchivePart, part_paths
+from .choosing import belies, renown
 from .index import Index, index_of, patterns_of
-from .records import board_of, citation_of, codes_of, moves_of, samples_of, year_of
+from .records import board_of, citation_of, codes_of, decoded, moves_of, samples_of, year_of
 
 CLOSE = 20  # about one central pawn and several pieces on other squares
 GAMES_FOR_PLANS = 40
 _LEAST_CANDIDATES, _CANDIDATES_A_GAME = 600, 12  # stretches whose positions are ranked
+_AS_NEAR = 3  # how much further than the nearest game a better-known one may be, and still be cited
 _CASTLING_RIGHT = 1  # what each that differs adds to the distance
-# Similar games are stored together, so rows that tie are shuffled. Multiplying by the second undoes the first.
+# Similar games are stored together, so ties are shuffled. Multiplying by the second undoes the first.
 _SHUFFLE, _UNSHUFFLE = np.uint32(0x9E3779B1), np.uint32(pow(0x9E3779B1, -1, 1 << 32))
 
 
@@ -61,6 +64,15 @@ class Precedent:
     def aligned_result(self) -> str:
         return "-".join(self.record.result.split("-")[:: -1 if self.turned else 1])
 
+    @functools.cached_property
+    def has_doubtful_result(self) -> bool:
+        return belies(self.game, self.record.result)
+
+    @property
+    def standing(self) -> tuple[int, bool, bytes]:
+        """Games that have this in common are equally good precedents. From the very position, they make one move."""
+        return self.distance, self.turned, b"" if self.distance else self.record.moves[2 * self.ply : 2 * self.ply + 2]
+
     def is_same_as(self, board: chess.Board) -> bool:
         """The castling rights and a capture en passant count too."""
         return not self.distance and self.aligned.epd() == board.epd()
@@ -78,6 +90,23 @@ class Precedent:
         balances = [surplus(men_of(each, chess.WHITE), men_of(each, chess.BLACK)) for each in (board, self.aligned)]
         allowed = CLOSE * min(board.occupied.bit_count() + 4, 24) // 24
         return self.distance <= allowed and len({worth(ours) - worth(theirs) for ours, theirs in balances}) == 1
+
+
+@dataclass(frozen=True)
+class Continuation:
+    """A move that was played in one position, with the results of those games."""
+
+    move: chess.Move
+    results: Counter[str]
+
+    @property
+    def games(self) -> int:
+        return self.results.total()
+
+    def score(self, side: chess.Color) -> float | None:
+        """Return that side's share of the points, in the games that have a result."""
+        known, wins = self.games - self.results["*"], self.results["1-0" if side else "0-1"]
+        return (wins + self.results["1/2-1/2"] / 2) / known if known else None
 
 
 class _Shelf:
@@ -109,12 +138,47 @@ def _is_game(precedent: Precedent, moves: Sequence[chess.Move]) -> bool:
 
 def _commonest_first(same: list[Precedent]) -> list[Precedent]:
     """Order games from one position so that, however few are taken, each next move has about its true share."""
-    sequels = [(each.turned, each.record.moves[2 * each.ply : 2 * each.ply + 2]) for each in same]
-    totals, taken, keys = Counter(sequels), Counter[tuple[bool, bytes]](), []
-    for sequel in sequels:
-        keys.append((sequel[0], -totals[sequel] / (2 * taken[sequel] + 1)))
-        taken[sequel] += 1
+    totals, taken, keys = Counter(each.standing for each in same), Counter[object](), []
+    for each in same:
+        keys.append((each.turned, -totals[each.standing] / (2 * taken[each.standing] + 1)))
+        taken[each.standing] += 1
     return [same[n] for n in sorted(range(len(same)), key=keys.__getitem__)]
+
+
+def _best_known(equals: Sequence[Precedent]) -> Precedent:
+    """Checking a result means playing the game through, so only as many are checked as need be."""
+    ranked = sorted(equals, key=lambda each: -renown(each.record))
+    return next((each for each in ranked if not each.has_doubtful_result), ranked[0])
+
+
+def cited(guides: Sequence[Precedent], board: chess.Board) -> Precedent | None:
+    """Choose the one game to cite, if any is close."""
+    if not guides:
+        return None
+    first = guides[0]
+    if first.distance:
+        equals = [each for each in guides if each.distance <= first.distance + _AS_NEAR]
+    else:
+        equals = [each for each in guides if each.standing == first.standing]
+    close = [each for each in equals[:GAMES_FOR_PLANS] if each.is_close_to(board)]
+    return _best_known(close) if close else None
+
+
+def _measured(
+    records: Sequence[ArchivedGame], starts: Sequence[int], turned: Sequence[bool], board: chess.Board
+) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
+    """For each position of each record from its start on, give the record's place, the ply, and the distance."""
+    samples, views = samples_of(records, 0), [board, board.mirror()]
+    plies = np.arange(len(samples)) - np.searchsorted(samples["game"], samples["game"])
+    inside = plies >= np.array(starts)[samples["game"]]
+    samples, plies = samples[inside], plies[inside]
+    owners, own = samples["game"], profiles_of(np.array([*map(codes_of, views)]), [not each.turn for each in views])
+    sides = np.array(turned, np.intp)[owners]
+    gaps = distances(sample_profiles(samples), own[sides]).astype(np.intp)
+    # The rights of a game that starts from a set position are not followed.
+    rights = np.bitwise_count(samples["castling"] ^ np.array([*map(_castling_files, views)], np.uint8)[sides])
+    gaps += _CASTLING_RIGHT * rights.sum(axis=1, dtype=np.intp) * np.array([not r.fen for r in records])[owners]
+    return owners.astype(np.intp), plies, gaps
 
 
 class Archive:
@@ -149,47 +213,65 @@ class Archive:
             found += [((part << 16) | game, t, *plies) for t, (game, *plies) in zip(turns, stretches, strict=True)]
         return found
 
-    def find(self, board: chess.Board, count: int, candidates: int = _LEAST_CANDIDATES) -> list[Precedent]:
-        """The nearest first, and one for each game."""
-        views = [board, board.mirror()]
-        found = self._candidates(views, max(candidates, _CANDIDATES_A_GAME * count))
-        records = [self.record(number) for number, *_ in found]
-        cut = [
-            replace(r, moves=r.moves[: 2 * end - 2]) if end else r for r, (*_, end) in zip(records, found, strict=True)
-        ]
-        samples, (numbers, turned, starts, _) = samples_of(cut, 0), map(np.array, zip(*found, strict=True))
-        plies = np.arange(len(samples)) - np.searchsorted(samples["game"], samples["game"])
-        inside = plies >= starts[samples["game"]]
-        samples, plies = samples[inside], plies[inside]
-        owners, own = samples["game"], profiles_of(np.array([*map(codes_of, views)]), [not each.turn for each in views])
-        sides = turned[owners].astype(np.intp)
-        gaps = distances(sample_profiles(samples), own[sides]).astype(np.intp)
-        # The rights of a game that starts from a set position are not followed.
-        rights = np.bitwise_count(samples["castling"] ^ np.array([*map(_castling_files, views)], np.uint8)[sides])
-        gaps += _CASTLING_RIGHT * rights.sum(axis=1, dtype=np.intp) * np.array([not r.fen for r in records])[owners]
-        order = np.lexsort((plies, numbers[owners], sides, gaps))
-        firsts = order[np.sort(np.unique(numbers[owners][order], return_index=True)[1])]
+    def _ranked(self, board: chess.Board, candidates: int) -> list[Precedent]:
+        """Rank the games of so many stretches. Games that are equally near come in an order as good as random."""
+        found = self._candidates([board, board.mirror()], candidates)
+        numbers, turned, starts, ends = zip(*found, strict=True)
+        records = [self.record(number) for number in numbers]
+        cut = [replace(r, moves=r.moves[: 2 * end - 2]) if end else r for r, end in zip(records, ends, strict=True)]
+        owners, plies, gaps = _measured(cut, starts, turned, board)
+        games, sides = np.array(numbers, np.uint32)[owners], np.array(turned)[owners]
+        order = np.lexsort((plies, games * _SHUFFLE, sides, gaps))
+        firsts = order[np.sort(np.unique(games[order], return_index=True)[1])]
         nearest = [
-            Precedent(records[owners[n]], int(plies[n]), bool(sides[n]), int(gaps[n]), int(numbers[owners[n]]))
-            for n in firsts
+            Precedent(records[owners[n]], int(plies[n]), bool(sides[n]), int(gaps[n]), int(games[n])) for n in firsts
         ]
         same = [each for each in nearest if not each.distance]
-        return [*_commonest_first(same), *nearest[len(same) :]][:count]
+        return [*_commonest_first(same), *nearest[len(same) :]]
 
-    def of_other_games(self, board: chess.Board, own_game: Sequence[chess.Move]) -> list[Precedent]:
-        """The nearest few. The archive may hold the very game, which is no precedent for itself."""
-        return [each for each in self.find(board, 3) if not _is_game(each, own_game)]
+    def find(self, board: chess.Board, count: int, candidates: int = _LEAST_CANDIDATES) -> list[Precedent]:
+        """Find a fair sample of the nearest games, the nearest first."""
+        return self._ranked(board, max(candidates, _CANDIDATES_A_GAME * count))[:count]
+
+    def examples(self, board: chess.Board, count: int, own_game: Sequence[chess.Move] = ()) -> list[Precedent]:
+        """Find games to show. They are as near as those that `find` gives, but are the best known among their equals.
+
+        The archive may hold `own_game`, which is no precedent for itself.
+        """
+        ranked = self._ranked(board, max(_LEAST_CANDIDATES, _CANDIDATES_A_GAME * count))
+        ranked, equals, chosen = [each for each in ranked if not _is_game(each, own_game)], defaultdict(list), []
+        for each in ranked:
+            equals[each.standing].append(each)
+        for each in ranked[:count]:
+            chosen.append(_best_known(equals[each.standing]))
+            equals[each.standing].remove(chosen[-1])
+        return chosen
 
     def guides(self, board: chess.Board, own_game: Sequence[chess.Move] = ()) -> list[Precedent]:
-        """The nearest games. Every game is a precedent for the first few moves, so there are none there."""
+        """Rank the nearest games. Every game is a precedent for the first few moves, so there are none there."""
         if (
             board.is_game_over()
             or sum(board.piece_at(square) != piece for square, piece in chess.Board().piece_map().items()) < 4
         ):
             return []
-        found = self.find(board, GAMES_FOR_PLANS)
-        return [each for each in found if not _is_game(each, own_game)]
+        return [each for each in self._ranked(board, _LEAST_CANDIDATES) if not _is_game(each, own_game)]
 
-    def cite(self, board: chess.Board, own_game: Sequence[chess.Move] = ()) -> Precedent | None:
-        """A close one, if there is one."""
-        return next((each for each in self.guides(board, own_game)[:3] if each.is_close_to(board)), None)
+    def continuations(self, board: chess.Board) -> list[Continuation]:
+        """Count the moves played in all the games that reached this very position, the commonest first."""
+        asked, plays = patterns_of(codes_of(board)[None]), Counter[tuple[str, str, bytes, int]]()
+        for shelf in self._shelves:
+            rows = np.flatnonzero(shelf.index.gaps(asked) == 0)
+            stretches = shelf.index.stretches(rows) if len(rows) else []
+            plays.update((*shelf.records.play_of(game, end or MOST_PLIES), start) for game, start, end in stretches)
+        if not plays:
+            return []
+        # Thousands of games open alike, so each way of playing is replayed only once.
+        records = [ArchivedGame("", "", "", "", *play) for *play, _ in plays]
+        owners, plies, gaps = _measured(records, [start for *_, start in plays], [False] * len(plays), board)
+        owners, firsts = np.unique(owners[gaps == 0], return_index=True)
+        counts, results = list(plays.values()), defaultdict[bytes, Counter[str]](Counter)
+        for owner, ply in zip(owners.tolist(), plies[gaps == 0][firsts].tolist(), strict=True):
+            results[records[owner].moves[2 * ply : 2 * ply + 2]][records[owner].result] += counts[owner]
+        moves = ((decoded(int.from_bytes(code, "little")), own) for code, own in sorted(results.items()))
+        found = [Continuation(board.parse_san(board.san(move)), own) for move, own in moves if board.is_legal(move)]
+        return sorted(found, key=lambda each: -each.games)

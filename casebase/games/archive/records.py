@@ -63,11 +63,15 @@ def citation_of(record: ArchivedGame) -> str:
     return f"{players}, {place}".removesuffix(", ")
 
 
+def decoded(code: int) -> chess.Move:
+    """Castling is given as the king taking its own rook."""
+    return chess.Move(code & 63, (code >> 6) & 63, None if code >> 12 == CASTLING else code >> 12 or None)
+
+
 def moves_of(record: ArchivedGame, board: chess.Board, start: int, end: int) -> Iterator[chess.Move]:
     """Plays those plies on the board, and gives each."""
     for (code,) in struct.iter_unpack("<H", record.moves[2 * start : 2 * end]):
-        move = chess.Move(code & 63, (code >> 6) & 63, None if code >> 12 == CASTLING else code >> 12 or None)
-        if move and not board.is_legal(move):
+        if (move := decoded(code)) and not board.is_legal(move):
             raise InputError(f"the archive's game {record.white} - {record.black} is damaged: {move} is illegal")
         board.push(move)
         yield board.peek()
