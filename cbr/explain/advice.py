@@ -1,7 +1,7 @@
-"""What the learned cases say of a position, a pattern at a time: where the pieces belong, and what matters."""
+"""What the learned cases say of a position, a pattern at a time: what matters, and what the books advise."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import chess
@@ -17,15 +17,13 @@ from ..questions.passed_pawns import PASSED, PassedAnswer
 from ..questions.pawns import CENTRE, KINGSIDE, QUEENSIDE, PawnsAnswer
 from ..questions.question import Subject
 from ..scopes.features import ENDING_PHASE
-from .exchanges import after, pending_exchange, threat
-from .good_squares import Post
+from .exchanges import after, pending_exchange
 from .retrieved import Path
-from .words.material import colour_name, is_nearly_bare, men_of, squares_words, worth
+from .words.material import colour_name, is_nearly_bare, men_of, worth
 from .words.notes import addressed
 from .words.structures import phase_of
 from .words.titles import Title
 
-_MOST_KINDS = 2  # of piece, for each side
 _RAISED, _LEAST_EFFECT = 1.25, 4  # for a percentage to be named: its ratio, and its centipawns here
 _DRAWISH, _CLOSE = 0.8, 3  # a scale, and a lead in pawns
 # What a usual title adds to a pattern's weight.
@@ -56,7 +54,6 @@ class Advice:
     title: str
     sentences: tuple[str, ...]
     paths: tuple[Path, ...]
-    posts: tuple[Post, ...]
     notes: Mapping[chess.Color, str]  # what the books say to each side
     weight: float
 
@@ -68,20 +65,6 @@ class Advice:
     def further_notes(self) -> list[str]:
         """Those that the sentences do not give."""
         return addressed({colour: note for colour, note in self.notes.items() if note not in self.text})
-
-
-def _belonging(posts: Sequence[Post]) -> Iterator[str]:
-    """Say where the pieces belong, as in `White's bishops belong on f4 and d3, and Black's knight on c4`."""
-    phrases = []
-    for us in (chess.WHITE, chess.BLACK):
-        own = sorted((post for post in posts if post.path.us == us), key=lambda post: -post.worth)
-        for kind in list(dict.fromkeys(post.kind for post in own))[:_MOST_KINDS]:
-            squares = [post.square for post in own if post.kind == kind]
-            many, whose = len(squares) > 1, f"{colour_name(us)}'s"
-            verb = "" if phrases else "belong " if many else "belongs "
-            phrases.append(f"{whose} {chess.piece_name(kind)}{'s' * many} {verb}on {squares_words(squares)}")
-    if phrases:
-        yield f"{', '.join(phrases[:-1])}{', and ' * (len(phrases) > 1)}{phrases[-1]}."
 
 
 def _emphasis(paths: Sequence[Path], parts: NDArray[np.float64], ratios: NDArray[np.float64]) -> tuple[str, float]:
@@ -119,24 +102,18 @@ def _heading(paths: Sequence[Path]) -> tuple[Title, chess.Color]:
     )[:2]
 
 
-def _advice(paths: Sequence[Path], posts: Sequence[Post], emphasis: tuple[str, float], board: chess.Board) -> Advice:
+def _advice(paths: Sequence[Path], emphasis: tuple[str, float], board: chess.Board) -> Advice:
+    """What was learned comes first, and then the book's note."""
     (title, us), notes, (remark, effect) = _heading(paths), _notes(paths, board), emphasis
     owner, is_ending = title.owner(us), phase_of(board) <= ENDING_PHASE
-    if worst := min((post for post in posts if post.worth < 0), key=lambda post: post.worth, default=None):
-        piece = f"{chess.piece_name(worst.kind)} on {chess.square_name(worst.square)}"
-        remark = f"{colour_name(worst.path.us)}'s {piece} is poorly placed."
     if is_ending or is_nearly_bare(board):
-        remark, effect = remark * bool(worst), 0.0
+        remark, effect = "", 0.0
     if (scale := min(path.as_edited[SCALE] for path in paths)) <= _DRAWISH and is_ending and _is_close(board):
         remark, effect = "An advantage is hard to turn into a win here.", 100 * (1 - scale)
-    praised = [post for post in posts if post.worth > 0]
-    against = "Against it, " * all(post.path.subject is THEIR_KING for post in praised)
-    sentences = (*(against + sentence for sentence in _belonging(praised)), *filter(None, [remark]))
     chief = addressed(notes if title.ours is None else {owner: notes.get(owner, "")})
-    sentences = sentences or tuple([notes[owner]] if chief and title.is_possessive else chief[:1])
+    sentences = tuple(filter(None, [remark, *([notes[owner]] if chief and title.is_possessive else chief[:1])]))
     named = _NAMED.get(paths[0].subject, 5) * bool(sentences and notes)
-    weight = sum(abs(post.worth) for post in posts) + effect + named
-    return Advice(title.on_board(us), sentences, tuple(paths), tuple(posts), notes, weight)
+    return Advice(title.on_board(us), sentences, tuple(paths), notes, effect + named)
 
 
 def _topic(path: Path) -> tuple[Subject, bool] | None:
@@ -166,18 +143,15 @@ def _said_once(found: Iterable[Advice]) -> Iterable[Advice]:
         key = (title.name, note) if is_plain else object()
         if twin := by_words.get(key):
             notes = dict.fromkeys(chess.COLORS, note)
-            each = Advice(f"{title.name}, for both sides", (note,), twin.paths + each.paths, (), notes, twin.weight)
+            each = Advice(f"{title.name}, for both sides", (note,), twin.paths + each.paths, notes, twin.weight)
         by_words[key] = each
     return by_words.values()
 
 
-def advice_from(
-    paths: Sequence[Path], find_posts: Callable[[], Sequence[Post]], board: chess.Board, parts: NDArray[np.float64]
-) -> list[Advice]:
+def advice_from(paths: Sequence[Path], board: chess.Board, parts: NDArray[np.float64]) -> list[Advice]:
     """The chief first. A pattern that has nothing to say is left out, and a king in check has no time for any.
 
-    `parts` is by colour and lane, with every percentage applied. `find_posts` is slow, so it is called only where
-    its squares would be given.
+    `parts` is by colour and lane, with every percentage applied.
     """
     subjects, ratios = defaultdict[tuple[Subject, bool] | None, list[Path]](list), np.ones_like(parts)
     for path in paths:
@@ -185,15 +159,11 @@ def advice_from(
         ratios[int(not path.us)] *= path.as_edited[:LANES]
     if (settled := after(board, captures := pending_exchange(board))).is_check():
         return []
-    posts = () if captures or is_nearly_bare(board) or threat(board, board.turn) > 1 else find_posts()
     # Two trees may see one structure, as the centre and the queenside both see a Queen's Gambit.
     by_title = defaultdict[str, list[Path]](list)
     for subject, own in subjects.items():
         if subject and (not captures or all(_outlasts(path, board, settled) for path in own)):
             title, us = _heading(own)
             by_title[title.on_board(us)] += own
-    found = (
-        _advice(own, [post for post in posts if post.path in own], _emphasis(own, parts, ratios), settled)
-        for own in by_title.values()
-    )
+    found = (_advice(own, _emphasis(own, parts, ratios), settled) for own in by_title.values())
     return sorted((each for each in _said_once(found) if each.weight), key=lambda each: -each.weight)

@@ -66,16 +66,9 @@ class Side:
         first = next((square for square in behind if self.board.pawns & chess.BB_SQUARES[square]), target)
         return not self.board.piece_at(target) and self.board.color_at(first) == self.colour
 
-    def reach(self, origin: chess.Square, moves: int) -> chess.SquareSet:
-        """Where the piece could get in so many moves, by empty squares that no enemy pawn guards."""
-        board, reached = self.board.copy(stack=False), chess.SquareSet([origin])
-        piece, guarded = board.remove_piece_at(origin), self.other.pawn_attacks
-        for _ in range(moves):
-            for square in list(reached):
-                board.set_piece_at(square, piece)
-                reached |= board.attacks(square) - board.occupied - guarded
-                board.remove_piece_at(square)
-        return reached
+    def is_behind(self, square: chess.Square, pawns: list[chess.Square]) -> bool:
+        """Whether a piece there is still inside a chain of these pawns, with at least two of them further forward."""
+        return sum(self.rank(pawn) > self.rank(square) for pawn in pawns) >= 2 and self.rank(square) <= 3
 
     def safe_moves(self, square: chess.Square) -> int:
         def is_safe(target: chess.Square) -> bool:

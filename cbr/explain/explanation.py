@@ -1,19 +1,19 @@
 """Why a position has its score, read from what the playing evaluation left behind."""
 
 import functools
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 import chess
 import numpy as np
 from numpy.typing import NDArray
 
 from ..components import COMPONENTS
+from ..components.view import LANES
 from ..evaluator import Evaluator, Match, PieceMatch
 from ..kernel.arrays import RATIO_UNIT
 from ..kernel.evaluation import GRAIN, MAX_SCORE
 from .advice import Advice, advice_from
-from .good_squares import find_posts
 from .retrieved import Path, paths_of
 
 LEARNED = ", learned"  # after a component's name
@@ -32,16 +32,18 @@ class BreakdownLine:
 
 @dataclass(frozen=True, eq=False)
 class Breakdown:
+    board: chess.Board
     score: int  # from White's view; the lines add up to it
     lines: tuple[BreakdownLine, ...]
     matches: tuple[Match, ...] = ()
     men: tuple[PieceMatch, ...] = ()
     paths: tuple[Path, ...] = ()  # of learned cases
-    advise: Callable[[], list[Advice]] = list  # which tries many squares, and so waits until it is wanted
+    # By colour and lane, in centipawns, with every percentage applied.
+    parts: NDArray[np.float64] = field(default_factory=lambda: np.zeros((2, LANES)))
 
     @functools.cached_property
     def advice(self) -> list[Advice]:
-        return self.advise()
+        return advice_from(self.paths, self.board, self.parts)
 
     @property
     def cases(self) -> list[str]:
@@ -101,9 +103,10 @@ def _piece_lines(men: Sequence[PieceMatch]) -> Iterator[BreakdownLine]:
 
 
 def explain(evaluator: Evaluator, board: chess.Board, own: chess.Color | None = None) -> Breakdown:
+    board = board.copy(stack=False)
     if board.is_insufficient_material():
         nothing = (BreakdownLine(name, 0, 0, 0) for name in COMPONENTS)
-        return Breakdown(0, (*nothing, BreakdownLine(DEAD_DRAW, 0), BreakdownLine("rounding", 0)))
+        return Breakdown(board, 0, (*nothing, BreakdownLine(DEAD_DRAW, 0), BreakdownLine("rounding", 0)))
     matches, men, weighing = (
         evaluator.matches(board, own),
         evaluator.piece_matches(board, own),
@@ -128,9 +131,4 @@ def explain(evaluator: Evaluator, board: chess.Board, own: chess.Color | None = 
     lines.append(
         BreakdownLine("limit" if abs(score) == MAX_SCORE else "rounding", score - sum(line.score for line in lines))
     )
-    board, own = board.copy(stack=False), board.turn if own is None else own
-
-    def advise() -> list[Advice]:
-        return advice_from(paths, lambda: find_posts(evaluator, board, paths, own), board, parts)
-
-    return Breakdown(score, tuple(lines), tuple(matches), tuple(men), tuple(paths), advise)
+    return Breakdown(board, score, tuple(lines), tuple(matches), tuple(men), tuple(paths), parts)

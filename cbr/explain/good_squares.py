@@ -1,18 +1,22 @@
-"""Where the learned cases say that each piece belongs.
+"""What the cases think of each piece's square, and where they would send it.
 
-The trees overlap, so one tree may praise a square that another condemns. A square is therefore named only if real games
-use it, if it bears on the pattern that praises it, if the piece can soon get there and stay, and if the whole
-evaluation agrees once it is put there.
+The trees overlap, so one tree may praise a square that another condemns. A square is therefore proposed only if the
+piece can soon get there and stay, and if the whole evaluation, with every case applied, prefers it there. A case is
+quoted only if the square bears on its pattern. None of this looks at the opponent's replies, so a proposal is not yet
+advice.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+import functools
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import chess
-import numpy as np
 
-from ..components import COMPONENTS
+from ..cases.case import Case
+from ..codes import ADD
+from ..components import COMPONENTS, TERMS
 from ..evaluator import Evaluator
 from ..questions.kings import THEIR_KING, KingAnswer
 from ..questions.material import MATERIAL
@@ -23,29 +27,60 @@ from ..scopes.conditions import RIM
 from ..scopes.features import ENDING_PHASE
 from .evidence import Side
 from .exchanges import best_capture, gain_on, threat, with_turn
+from .explanation import Breakdown
 from .retrieved import Path
 from .words.structures import phase_of
 
-_PRAISED, _CONDEMNED = 4, -8  # centipawns, by one pattern and against the piece's other usual squares
-_PRAISED_UNTITLED = 8  # by a pattern that players have no name for, where a slight liking teaches nothing
-_BETTER, _AS_GOOD, _MUCH_BETTER = 5, 10, 20  # centipawns, by the whole evaluation
+_PRAISED = 3  # centipawns, by one pattern and against the piece's other usual squares
+_PRAISED_UNTITLED = 5  # by a pattern that players have no name for, where a slight liking teaches nothing
+_BETTER = 5  # centipawns, by the whole evaluation
 _FOR_STRUCTURE = 6  # centipawns by which the centre is preferred, since that is where a player looks first
 # A threat lasts a move, and is no reason for a piece to live on a square.
 _FLEETING = [part.lane for name in ("piece_attacks", "pins", "tempo") for part in COMPONENTS[name].parts]
 # On its own first rank, a piece is praised on these only because the games had not yet moved it.
 _AT_HOME = {chess.ROOK: chess.BB_CORNERS, chess.QUEEN: chess.BB_ALL, chess.KING: chess.BB_ALL}
-_KINGS_WALK = 4  # moves
+_UNVOUCHED = {chess.KNIGHT: 3, chess.QUEEN: 0}  # squares of a route. A queen goes where the play is, and has no home
 _WINGS: dict[Subject | None, int] = {QUEENSIDE: 0x0F * chess.BB_FILE_A, KINGSIDE: 0xF0 * chess.BB_FILE_A}
+
+Squares = tuple[chess.Square, ...]
 
 
 @dataclass(frozen=True)
-class Post:
-    path: Path  # which says so
-    kind: chess.PieceType
-    square: chess.Square
-    worth: float  # by that path; negative for a square on which the piece now stands badly
-    origin: chess.Square = 0  # of the piece that should go there
-    gain: float = 0  # by the whole evaluation, if it did
+class Opinion:
+    """What one case thinks of a square for a piece."""
+
+    case: str  # its name
+    title: str
+    worth: float  # in centipawns, against the piece's usual squares
+    path: Path | None = None  # if the case is learned
+
+
+@dataclass(frozen=True)
+class Proposal:
+    route: Squares  # from the piece's own square
+    opinion: Opinion | None  # of its last square, if one case stands out in praising it
+    gain: float  # by the whole evaluation
+
+
+def placements(case: Case) -> Iterator[tuple[bool, chess.PieceType, chess.Square, float]]:
+    """Yield each square with a bonus: whether the piece is ours, its kind, the square as if we were White, and the mean
+    of the middlegame's amount and the endgame's."""
+    for setting in case.function.settings:
+        named = re.fullmatch(r"placement\.([a-z]+)_([a-h][1-8])", TERMS[setting.terms[0]].name)
+        if named and setting.action == ADD:
+            kind, square = chess.PIECE_NAMES.index(named[1]), chess.parse_square(named[2])
+            for ours in {"us": (True,), "them": (False,), "both": (True, False)}[setting.whose]:
+                yield ours, kind, square ^ (0 if ours else 56), sum(setting.amounts) / 2
+
+
+def opinions(found: Breakdown, piece: chess.Piece, square: chess.Square) -> Iterator[Opinion]:
+    """Yield the opinion of each authored case that names the square, and of each tree of learned ones."""
+    for match in (match for match in found.matches if not match.case.replaces):
+        asked = match.us == piece.color, piece.piece_type, square ^ (0 if match.us else 56) ^ (7 * match.mirrored)
+        if worth := sum(amount for *place, amount in placements(match.case) if tuple(place) == asked):
+            yield Opinion(match.case.name, match.case.title or match.case.name, worth)
+    for path in (path for path in found.paths if path.us == piece.color and path.places_pieces):
+        yield Opinion(path.pattern.name, path.title.on_board(path.us), path.liking(piece.piece_type, square), path)
 
 
 def _reach(board: chess.Board, piece: chess.Piece, square: chess.Square) -> int:
@@ -55,12 +90,9 @@ def _reach(board: chess.Board, piece: chess.Piece, square: chess.Square) -> int:
     return bare.attacks_mask(square) | chess.BB_SQUARES[square]
 
 
-def _bears_on(path: Path, board: chess.Board, kind: chess.PieceType, square: chess.Square) -> bool:
+def bears_on(path: Path, board: chess.Board, kind: chess.PieceType, square: chess.Square) -> bool:
+    """Tell whether a player would see what a piece on that square has to do with the pattern."""
     chief, spot = path.chief, chess.BB_SQUARES[square]
-    if kind == chess.KNIGHT and spot & RIM:
-        return False
-    if spot & _AT_HOME.get(kind, 0) & (chess.BB_RANK_1 if path.us else chess.BB_RANK_8):
-        return False
     if isinstance(chief, PassedAnswer):
         files = chief.files[0] * chess.BB_FILE_A
         return bool(files & (spot if kind == chess.ROOK else _reach(board, chess.Piece(kind, path.us), square)))
@@ -76,17 +108,36 @@ def _bears_on(path: Path, board: chess.Board, kind: chess.PieceType, square: che
     return path.subject is CENTRE or bool(spot & _WINGS.get(path.subject, 0))
 
 
-def _opinions(paths: Sequence[Path], board: chess.Board, kind: chess.PieceType, open_to: int) -> Iterator[Post]:
-    for path in paths:
-        is_known = bool(path.title.note.text) or path.subject in (MATERIAL, THEIR_KING)
-        # A queen goes where the play is, and few pawn structures give her a home.
-        if kind == chess.QUEEN and not is_known:
-            continue
-        usual, least = list(path.usual(kind) & open_to), _PRAISED if is_known else _PRAISED_UNTITLED
-        worths = np.array([path.worth(kind, square) for square in usual])
-        for square, worth in zip(usual, worths - worths.mean() if usual else (), strict=True):
-            if not _CONDEMNED < worth < least and _bears_on(path, board, kind, square):
-                yield Post(path, kind, square, float(worth))
+def _recommends(opinion: Opinion, board: chess.Board, kind: chess.PieceType, target: chess.Square) -> bool:
+    """An author's word is enough. A learned case must also make sense to a player."""
+    if not (path := opinion.path):
+        return opinion.worth > 0
+    is_known = bool(path.title.note.text) or path.subject in (MATERIAL, THEIR_KING)
+    is_praised = opinion.worth >= (_PRAISED if is_known else _PRAISED_UNTITLED)
+    return is_praised and target in path.usual(kind) and bears_on(path, board, kind, target)
+
+
+def _from_centre(square: chess.Square) -> int:
+    return min(chess.square_distance(square, each) for each in chess.scan_forward(chess.BB_CENTER))
+
+
+def _is_a_posting(side: Side, kind: chess.PieceType, route: Squares) -> bool:
+    """Tell whether a player might send the piece that way to stay. Other moves may be good, but are not advice on where
+    it belongs."""
+    origin, target, spot = route[0], route[-1], chess.BB_SQUARES[route[-1]]
+    start, end = side.rank(origin), side.rank(target)
+    if end == 1 and spot & _AT_HOME.get(kind, 0):
+        return False
+    if kind == chess.KING:
+        return not side.board.queens and _from_centre(target) < _from_centre(origin)
+    if kind == chess.ROOK:
+        files = {pawn & 7 for each in (side, side.other) for pawn in each.passed_pawns()}
+        files |= {file for file in range(8) if not side.pawns_by(file, 0)} - {origin & 7}
+        return (start == end == 1 and len(route) == 2) or end == 7 or target & 7 in files
+    if kind == chess.KNIGHT:
+        return not spot & RIM and end >= start + (len(route) > 3)
+    # Nobody brings a bishop out only in order to send it back.
+    return end >= max(2, side.rank(route[-2]) if len(route) > 2 else 0) and (kind == chess.BISHOP or len(route) == 2)
 
 
 def moved_to(board: chess.Board, origin: chess.Square, target: chess.Square) -> chess.Board:
@@ -97,28 +148,10 @@ def moved_to(board: chess.Board, origin: chess.Square, target: chess.Square) -> 
     return moved
 
 
-def lasting_score(evaluator: Evaluator, us: chess.Color, own: chess.Color, board: chess.Board) -> float:
+def _lasting_score(evaluator: Evaluator, us: chess.Color, board: chess.Board) -> float:
     """Score the position for `us`, without the threats of the moment."""
-    ours, theirs = evaluator.weighing(board, own).parts[:: 1 if us else -1, _FLEETING].sum(axis=1)
-    return evaluator.score(board, own) * (1 if board.turn == us else -1) - ours + theirs
-
-
-def _from_centre(square: chess.Square) -> int:
-    return min(chess.square_distance(square, each) for each in chess.scan_forward(chess.BB_CENTER))
-
-
-def _within_reach(side: Side, origin: chess.Square) -> list[chess.Square]:
-    """Where a player might send the piece. Other moves may be good, but they are no advice on where it belongs."""
-    kind, rank = side.board.piece_type_at(origin), side.rank(origin)
-    if kind == chess.KING:
-        return [s for s in side.reach(origin, _KINGS_WALK) if _from_centre(s) <= _from_centre(origin)]
-    near = side.reach(origin, 2)
-    if kind == chess.ROOK:
-        files = {pawn & 7 for each in (side, side.other) for pawn in each.passed_pawns()}
-        return [s for s in near if side.rank(s) == rank == 1 or side.rank(s) == 7 or s & 7 in files]
-    further = [square for square in side.reach(origin, 3) if side.rank(square) > rank] if kind == chess.KNIGHT else []
-    least = rank if kind == chess.KNIGHT else 2
-    return [*further, *(square for square in near if side.rank(square) >= least)]
+    ours, theirs = evaluator.weighing(board, us).parts[:: 1 if us else -1, _FLEETING].sum(axis=1)
+    return evaluator.score(board, us) * (1 if board.turn == us else -1) - ours + theirs
 
 
 def _can_stay(board: chess.Board, us: chess.Color, square: chess.Square, at_stake: int) -> bool:
@@ -127,43 +160,47 @@ def _can_stay(board: chess.Board, us: chess.Color, square: chess.Square, at_stak
     return threatened.is_valid() and not gain_on(threatened, square) and best_capture(threatened) <= at_stake
 
 
-def _posts_of(
-    paths: Sequence[Path], board: chess.Board, kind: chess.PieceType, colour: int, judge: Callable[[chess.Board], float]
-) -> Iterator[Post]:
-    """Yield the best square for our pieces of one kind that can reach the squares `colour`, and a bad one that they
-    hold."""
-    us, own = paths[0].us, board.pieces(kind, paths[0].us) & colour
-    guarded = Side(board, not us).pawn_attacks
-    open_to = int((chess.SquareSet(colour & ~board.occupied) - guarded) | own)
-    opinions = list(_opinions(paths, board, kind, open_to)) if own else []
-    if not any(post.worth > 0 for post in opinions):
-        return
-    now, at_stake = judge(board), threat(board, us)
-    gains = {square: (0.0, square) for square in own if _can_stay(board, us, square, at_stake)}
-    reaches = {origin: _within_reach(Side(board, us), origin) for origin in own}
-    for target in {square for path in paths for square in path.usual(kind) & open_to} - set(own):
-        trials = ((origin, moved_to(board, origin, target)) for origin in own if target in reaches[origin])
-        tried = [(judge(moved) - now, origin) for origin, moved in trials if _can_stay(moved, us, target, at_stake)]
-        if tried and max(tried)[0] >= _BETTER:
-            gains[target] = max(tried)
-    enough = max((gain for gain, _ in gains.values()), default=0) - _AS_GOOD
-    if praised := [post for post in opinions if post.worth > 0 and gains.get(post.square, (-np.inf,))[0] >= enough]:
-        best = max(praised, key=lambda post: post.worth + _FOR_STRUCTURE * (post.path.subject is CENTRE))
-        gain, origin = gains[best.square]
-        yield replace(best, origin=origin, gain=gain)
-        if gain >= _MUCH_BETTER and (kind == chess.BISHOP or (kind == chess.KNIGHT and RIM >> origin & 1)):
-            yield from (post for post in opinions if (post.path, post.square) == (best.path, origin) and post.worth < 0)
+def _shortest_routes(board: chess.Board, origin: chess.Square) -> dict[chess.Square, list[Squares]]:
+    """Find the ways to each square, by empty squares that no enemy pawn guards. A knight or a king may take three
+    moves, and any other piece two."""
+    closed = board.occupied | int(Side(board, not board.turn).pawn_attacks)
+    routes, latest = dict[chess.Square, list[Squares]](), {origin: [(origin,)]}
+    for _ in range(3 if board.piece_type_at(origin) in (chess.KNIGHT, chess.KING) else 2):
+        further = defaultdict[chess.Square, list[Squares]](list)
+        for square, ways in latest.items():
+            for target in set(moved_to(board, origin, square).attacks(square) & ~closed) - routes.keys():
+                further[target] += [(*way, target) for way in ways]
+        routes |= (latest := further)
+    return routes
 
 
-def find_posts(evaluator: Evaluator, board: chess.Board, paths: Sequence[Path], own: chess.Color) -> list[Post]:
-    """Find at most one good square for each kind of piece of each side. The two bishops count as different kinds."""
-    posts = []
-    for us in (chess.WHITE, chess.BLACK):
-        judge = partial(lasting_score, evaluator, us, own)
-        ours = [path for path in paths if path.us == us and path.places_pieces]
-        for kind in range(chess.KNIGHT, chess.KING + (not board.queens)) if ours else ():
-            for colour in (chess.BB_LIGHT_SQUARES, chess.BB_DARK_SQUARES) if kind == chess.BISHOP else (chess.BB_ALL,):
-                posts += _posts_of(ours, board, kind, colour, judge)
-    # Of two pieces that want one square, the one that it suits better has it.
-    winners = {post.square: post for post in sorted(posts, key=lambda post: post.worth)}
-    return [post for post in posts if post.worth < 0 or winners[post.square] is post]
+def proposals(evaluator: Evaluator, board: chess.Board, found: Breakdown, origin: chess.Square) -> list[Proposal]:
+    """List where the cases would send a piece of the side to move. A square comes once, by its best route."""
+    piece, us = board.piece_at(origin), board.turn
+    if not piece or piece.piece_type == chess.PAWN or board.clean_castling_rights() & chess.BB_SQUARES[origin]:
+        return []
+    kind, now, at_stake, proposed = piece.piece_type, _lasting_score(evaluator, us, board), threat(board, us), []
+
+    @functools.cache
+    def gain_at(square: chess.Square) -> float:
+        moved = moved_to(board, origin, square)
+        return _lasting_score(evaluator, us, moved) - now if _can_stay(moved, us, square, at_stake) else -float("inf")
+
+    for target, routes in _shortest_routes(board, origin).items():
+        praise = [each for each in opinions(found, piece, target) if _recommends(each, board, kind, target)]
+        # Only a case can vouch for a long way round, and only an author for an odd square.
+        ways = [route for route in routes if praise or len(route) <= _UNVOUCHED.get(kind, 2)]
+        if all(each.path for each in praise):
+            ways = [route for route in ways if _is_a_posting(Side(board, us), kind, route)]
+        if ways and (gain := gain_at(target)) >= _BETTER:
+            worst, route = max((min(map(gain_at, route[1:])), route) for route in ways)
+            if worst > -float("inf"):
+                proposed.append(Proposal(route, chief_opinion(praise) if praise else None, gain))
+    return sorted(proposed, key=lambda each: -each.gain)
+
+
+def chief_opinion(alike: list[Opinion]) -> Opinion:
+    """Of opinions that agree, choose the one to quote."""
+    return max(
+        alike, key=lambda each: abs(each.worth) + _FOR_STRUCTURE * (not each.path or each.path.subject is CENTRE)
+    )

@@ -100,10 +100,17 @@ class Path:
         """Return the bonus for one of our pieces on a square of the real board."""
         return float(self.as_edited[self._target(kind, square)])
 
-    def squares(self, board: chess.Board, replaced: bool = False) -> float:
-        """What our pieces gain where they stand, by the cases in force or else by those switched off."""
+    def liking(self, kind: chess.PieceType, square: chess.Square) -> float:
+        """Return that bonus, less its mean over the piece's usual squares. For a bishop, those are of one colour."""
+        colour = chess.BB_LIGHT_SQUARES if chess.BB_SQUARES[square] & chess.BB_LIGHT_SQUARES else chess.BB_DARK_SQUARES
+        usual = self.usual(kind) & (colour if kind == chess.BISHOP else chess.BB_ALL)
+        return self.worth(kind, square) - sum(self.worth(kind, each) for each in usual) / max(len(usual), 1)
+
+    def squares(self, board: chess.Board, within: int = chess.BB_ALL, replaced: bool = False) -> float:
+        """What our pieces on these squares gain where they stand, by the cases in force or else by those switched
+        off."""
         values = self._values(list(self.replaced)) if replaced else self._in_force
-        men = board.piece_map(mask=board.occupied_co[self.us] & ~board.pawns)
+        men = board.piece_map(mask=board.occupied_co[self.us] & ~board.pawns & within)
         return float(sum(values[self._target(piece.piece_type, square)] for square, piece in men.items()))
 
     def usual(self, kind: chess.PieceType) -> chess.SquareSet:

@@ -20,7 +20,7 @@ from precedent.cbr.components import DRAWISHNESS_LANE, LANE_OF_TERM
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.explain.exchanges import gain_on, threat
 from precedent.cbr.explain.explanation import explain
-from precedent.cbr.explain.good_squares import moved_to
+from precedent.cbr.explain.good_squares import moved_to, proposals
 from precedent.cbr.explain.learned_cases import learned_case, learned_cases
 from precedent.cbr.explain.words.notes import Note
 from precedent.cbr.explain.words.structures import structures
@@ -185,24 +185,27 @@ def test_the_greatest_weights_overflow_no_sum(tmp_path):
     assert [evaluator.score(chess.Board(fen)) for fen in CROWDS] == [-20_000] * 3
 
 
-def test_advice_is_short_and_names_only_usual_squares_for_pieces_that_are_there(standard):
-    said = 0
+def test_advice_is_short_and_the_chief_comes_first(standard):
     for board in SAMPLE:
         found = explain(standard, board)
         assert len(found.cases) <= 14 and abs(found.lines[-1].score) < 1.5
         assert [each.weight for each in found.advice] == sorted((each.weight for each in found.advice), reverse=True)
-        for advice in found.advice:
-            kinds = range(chess.KNIGHT, chess.KING + 1)
-            usual = [path.usual(kind) for path in advice.paths for kind in kinds if board.pieces(kind, path.us)]
-            assert len(advice.sentences) <= 2 and all(any(p.square in own for own in usual) for p in advice.posts)
-            said += len(advice.posts)
-    assert said > len(SAMPLE) / 3
+        assert all(len(advice.sentences) <= 2 for advice in found.advice)
+        assert len({each.title for each in found.advice}) == len(found.advice)
+
+
+def proposed(evaluator, board):
+    found = explain(evaluator, board)
+    own = chess.scan_forward(board.occupied_co[board.turn])
+    return [each for origin in own for each in proposals(evaluator, board, found, origin)]
 
 
 def test_a_carlsbad_is_explained_as_one_with_either_colour(textbook):
-    one, other = (explain(textbook, board).advice for board in (chess.Board(CARLSBAD), chess.Board(CARLSBAD).mirror()))
-    (own,), (turned,) = ([each for each in some if each.title == "Carlsbad structure"] for some in (one, other))
-    assert own.posts and sorted(p.square for p in own.posts) == sorted(p.square ^ 56 for p in turned.posts)
+    one, other = (
+        [each.route[-1] for each in proposed(textbook, board) if each.opinion and "Carlsbad" in each.opinion.title]
+        for board in (chess.Board(CARLSBAD), chess.Board(CARLSBAD).mirror())
+    )
+    assert one and sorted(one) == sorted(square ^ 56 for square in other)
 
 
 def advice_on(evaluator, position):
@@ -239,17 +242,21 @@ def test_a_note_names_no_pawn_move_that_is_past_making(text):
     assert [Note(text).said_to(chess.WHITE, board) for board in boards] == [text, "", ""]
 
 
-def test_no_piece_is_sent_to_be_taken_away_from_its_duty_or_to_another_pieces_square(standard):
-    for board in SAMPLE:
-        advice = explain(standard, board).advice
-        posts = [post for each in advice for post in each.posts if post.worth > 0]
-        assert len({post.square for post in posts}) == len(posts)
-        assert len({each.title for each in advice}) == len(advice)
-        for post in posts:
-            moved, us = moved_to(board, post.origin, post.square), post.path.us
-            moved.turn = not us
-            assert not gain_on(moved, post.square) and threat(moved, us) <= threat(board, us)
-            assert post.gain > 0 or post.origin == post.square
+def test_no_piece_is_sent_to_be_taken_or_away_from_its_duty(standard):
+    sent = [(board, each) for board in SAMPLE[:25] if not board.is_check() for each in proposed(standard, board)]
+    for board, each in sent:
+        moved, us = moved_to(board, each.route[0], each.route[-1]), board.turn
+        moved.turn = not us
+        assert not gain_on(moved, each.route[-1]) and threat(moved, us) <= threat(board, us) and each.gain > 0
+    assert len(sent) > 25
+
+
+def test_a_bishop_outside_its_pawns_is_not_called_shut_in():
+    note = next(each for each in structures() if each.title == "Stonewall").note
+    inside, outside = (chess.Board(f"{ranks}/3p1p2/3P4/8/8/4K3 w") for ranks in ("2b1k3/8/4p3", "4k3/8/4p1b1"))
+    assert "shut in" in note.said_to(chess.BLACK, inside) and not note.said_to(chess.BLACK, outside)
+    assert not Note("Bring a knight to c5.").said_to(chess.BLACK, inside)
+    assert Note("Push the rook's pawn.").said_to(chess.BLACK, inside)
 
 
 def test_material_is_not_named_in_the_middle_of_an_exchange(textbook):

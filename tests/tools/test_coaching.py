@@ -77,10 +77,11 @@ def test_only_a_piece_on_its_own_square_is_at_home():
     assert "still at home" in observe("development", chess.Board("4k3/8/2nbbn2/8/8/8/8/1NB1K3 w"), chess.BLACK).text
 
 
-def test_a_middlegame_leads_with_its_structure_and_gives_the_masters_plans():
+def test_a_middlegame_leads_with_its_verdict_and_gives_its_structure_and_the_masters_plans():
     found = run_json("analyse", CARLSBAD, "--base", FROZEN, "--nodes", 20_000)
     said = {reason["line"]: reason["text"] for reason in found["reasons"]}
-    assert found["reasons"][0]["text"].startswith("Carlsbad structure") and found["precedent"]["same"]
+    assert next(iter(said)) == "verdict" and said["structure"].startswith("Carlsbad") and found["precedent"]["same"]
+    assert "games from this position, White played" in said["moves"]
     assert "b4" in said["plans"].partition("Black chose")[0] or "b5" in said["plans"].partition("Black chose")[0]
     isolani = "r1bq1rk1/pp2bppp/2n1pn2/8/2BP4/2N2N2/PP3PPP/R1BQ1RK1 w - - 0 10"
     assert (

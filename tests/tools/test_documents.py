@@ -9,13 +9,10 @@ import chess.pgn
 import pytest
 from precedent.casebase.games import pgn
 from precedent.casebase.games.trees import MOST_NESTING, tree_of
-from precedent.casebase.loading import load_base
 from precedent.cbr.errors import InputError
-from precedent.cbr.evaluator import Evaluator
-from precedent.tools.coach.square_values import belonging
 from precedent.tools.web import contests, practice
 from precedent.tools.web.library import Library
-from support import ISOLANI, STORED, case_text, write_base
+from support import STORED
 
 
 def tree_from(tmp_path, text):
@@ -62,15 +59,3 @@ def test_the_stored_game_goes_on_and_a_missed_puzzle_comes_back_three_times(tmp_
             offered.append(day)
             puzzles.note(each.key, True)
     assert offered == [2, 5, 12]
-
-
-def test_a_piece_belongs_where_its_case_says_and_not_at_home(tmp_path):
-    keen = case_text(ISOLANI, ["us.pawns@d4"], '[us]\nplace = [{ piece = "knight", on = "h3", bonus = 200 }]')
-    taught, usual = Evaluator(load_base(write_base(tmp_path, "standard", keen=keen))), Evaluator(load_base("standard"))
-    board = chess.Board(ISOLANI)
-    for worths, square in (
-        (belonging(taught, board, chess.F3), chess.H3),
-        (belonging(taught, board.mirror(), chess.F6), chess.H6),
-    ):
-        assert max(worths, key=worths.get) == square
-    assert all(belonging(usual, board, chess.F3).get(square, 0) <= 0 for square in (chess.B1, chess.E1))

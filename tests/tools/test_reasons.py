@@ -11,13 +11,13 @@ from precedent.casebase.ordinary import ordinary_positions
 from precedent.cbr.components import COMPONENTS
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.explain.explanation import DEAD_DRAW, explain
+from precedent.cbr.explain.themes import themes_of
 from precedent.engine.lines import Searched
 from precedent.tools.coach.mates import mate_within_two
 from precedent.tools.coach.mistakes import move_reason
 from precedent.tools.coach.observations import observe
 from precedent.tools.coach.player_games import Decision, PlayedGame
 from precedent.tools.coach.recurring import find_patterns
-from precedent.tools.coach.sentences import position_reasons
 from support import FROZEN, refusal, run, run_json
 
 OTHER_LINES = ("bonus", "bonuses", "scale", "rounding", DEAD_DRAW)
@@ -32,17 +32,15 @@ def reviewed(tmp_path, text, *flags):
 
 
 @pytest.mark.parametrize("base", ["standard", "large", "classics"])
-def test_every_figure_in_a_sentence_is_a_line_of_the_score(base):
-    evaluator, figures = Evaluator(load_base(base)), 0
+def test_the_lines_and_the_themes_each_add_up_to_the_score(base):
+    evaluator = Evaluator(load_base(base))
     for board in ordinary_positions()[::40]:
         found = explain(evaluator, board)
         assert sum(found.net.values()) == pytest.approx(found.score) and abs(found.net["rounding"]) < 2
         assert {name for name in found.net if not name.startswith("cases about")} <= {*COMPONENTS, *OTHER_LINES}
-        for reason in position_reasons(evaluator, board):
-            if reason.line in COMPONENTS and reason.line not in ("material", "placement"):
-                assert float(re.findall(r"([-+][\d.]+)\)", reason.text)[-1]) == round(found.net[reason.line]) / 100
-                figures += 1
-    assert figures > 20
+        themes = {theme.name: theme.score for theme in themes_of(found)}
+        assert sum(themes.values()) == pytest.approx(found.score, abs=2)
+        assert found.matches or abs(themes["authored cases"]) < 1
 
 
 def test_every_man_named_stands_where_he_is_said_to():

@@ -18,8 +18,9 @@ from ...engine.clock import Limits
 from ...engine.lines import Line
 from ...engine.results import Result, Variation
 from ...engine.searcher import Searcher
+from ..coach.routes import Adviser
 from ..reports.explanations import describe_cases, describe_match
-from ..reports.reasons import account
+from ..reports.reasons import account, coaching
 from .common import (
     archive_option,
     base_option,
@@ -84,7 +85,7 @@ def analyse(
     with status:
         result = Searcher(evaluator, 64, threads).search(board, limits, lines, progress)
     line = Line(board, result.best, result.choice)
-    words, more = account(evaluator, line, games)
+    words, more = account(*coaching(Adviser(evaluator, line, result.nodes), games), line)
     here, there = (explanation.explain(evaluator, each, board.turn) for each in (board, line.end))
     if as_json:
         print_json(

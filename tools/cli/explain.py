@@ -12,6 +12,7 @@ from ...cbr.evaluator import Evaluator, Retrieval
 from ...cbr.explain.learned_cases import find_case
 from ...engine.lines import best_line, lengthened
 from ...engine.searcher import Searcher
+from ..coach.routes import Adviser
 from ..reports.reasons import add_verdict_on, explanation_report, versus_report
 from .common import (
     COUNT,
@@ -61,7 +62,7 @@ def explain(
         report = versus_report(evaluator, one, other, full)
     else:
         baseline, line = Evaluator(load_base(HANDCRAFTED)), best_line(searcher, board, nodes)
-        report = explanation_report(evaluator, baseline, line, Archive(archive), full)
+        report = explanation_report(Adviser(evaluator, line, nodes), baseline, Archive(archive), full)
     if case_name:
         add_verdict_on(report, evaluator, board, find_case(evaluator.base, case_name))
     publish(report, html, as_json)

@@ -1,16 +1,34 @@
-"""For each component: what on the board shows that it favours one side.
+"""What on the board shows that a theme favours one side.
 
-A score says how much, and these say where. Each returns None if the board shows nothing plain, and is then passed over.
-Components that only count, or that last a move, have none, since a player learns nothing from them.
+A score says how much, and these say where. Each observer returns None if the board shows nothing plain, and is then
+passed over.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
 
 import chess
 
+from ...cbr.explain import themes
 from ...cbr.explain.evidence import Observation, Side
-from ...cbr.explain.words.material import listed, squares_words
+from ...cbr.explain.exchanges import value_at
+from ...cbr.explain.explanation import Breakdown
+from ...cbr.explain.good_squares import bears_on, chief_opinion, opinions
+from ...cbr.explain.words.material import (
+    NUMBERS,
+    army_words,
+    balance_words,
+    listed,
+    men_of,
+    men_words,
+    squares_words,
+    worth,
+)
 
+_MOST_FACTS, _TELLING = 2, 4  # for one theme, and the centipawns that a component must give for its fact to count
+_PLACED = 10  # centipawns above or below a piece's usual squares, by all its cases together
+_FEW_MOVES = {chess.KNIGHT: 1, chess.BISHOP: 2, chess.ROOK: 1, chess.QUEEN: 2}
+_MANY_MOVES = {chess.KNIGHT: 5, chess.BISHOP: 7, chess.ROOK: 8, chess.QUEEN: 12}
 _HOMES = {chess.KNIGHT: (1, 6), chess.BISHOP: (2, 5)}  # files
 
 
@@ -31,9 +49,12 @@ def _development(us: Side) -> Observation | None:
     return us.other.says(theirs, "is still at home", "are still at home") if len(theirs) > len(ours) + 1 else None
 
 
+def _posted(us: Side) -> list[chess.Square]:
+    return sorted(set(us.counted("us.minors@b-g@4-6")) - set(us.counted("them.pawn_reach")))
+
+
 def _outposts(us: Side) -> Observation | None:
-    posts = sorted(set(us.counted("us.minors@b-g@4-6")) - set(us.counted("them.pawn_reach")))
-    return us.says(posts, "cannot be driven off by a pawn", "cannot be driven off by pawns")
+    return us.says(_posted(us), "cannot be driven off by a pawn", "cannot be driven off by pawns")
 
 
 def _open_files(us: Side) -> Observation | None:
@@ -55,8 +76,9 @@ def _bishops(us: Side) -> Observation | None:
     for colour in ("dark", "light"):
         pawns, locked = (them.counted(f"us.{kind}@{colour}@c-f@3-7") for kind in ("pawns", "locked_pawns"))
         is_hemmed_in = len(pawns) > 2 or len(locked) == 2
-        if is_hemmed_in and (bishops := them.counted(f"us.bishops@{colour}")):
-            return them.says(bishops, f"has its own pawns on {squares_words(pawns[:3])} on its colour", "", *pawns)
+        bishops = [bishop for bishop in them.counted(f"us.bishops@{colour}") if them.is_behind(bishop, pawns)]
+        if is_hemmed_in and bishops:
+            return them.says(bishops, f"is hemmed in by its own pawns on {squares_words(pawns[:3])}", "", *pawns)
     return None
 
 
@@ -79,13 +101,100 @@ def _trapped(us: Side) -> Observation | None:
     return us.other.says(stuck, "has no safe move", "have no safe move")
 
 
+def _mobility(us: Side) -> Observation | None:
+    """Name the piece whose freedom, or whose lack of it, is most unusual."""
+    found, them = list[tuple[float, Observation | None]](), us.other
+    for square in them.pieces:
+        kind, moves = us.board.piece_type_at(square) or chess.QUEEN, them.safe_moves(square)
+        # A heavy piece that waits on the first rank is not in trouble.
+        if moves <= _FEW_MOVES[kind] and (kind <= chess.BISHOP or them.rank(square) > 1):
+            words = f"has {'only ' * bool(moves)}{NUMBERS[moves]} safe move{'s' * (moves > 1)}"
+            found.append((1.5 - moves / 4, them.says([square], words)))
+    for square in us.pieces:
+        kind, moves = us.board.piece_type_at(square) or chess.QUEEN, us.safe_moves(square)
+        if moves >= _MANY_MOVES[kind]:
+            found.append((moves / _MANY_MOVES[kind], us.says([square], f"is active, with {moves} safe moves")))
+    return max(found, key=lambda each: each[0], default=(0, None))[1]
+
+
+def _centre(us: Side) -> Observation | None:
+    held = [s for s in chess.scan_forward(chess.BB_CENTER) if len(us.attackers(s)) > len(us.other.attackers(s))]
+    lost = [s for s in chess.scan_forward(chess.BB_CENTER) if len(us.attackers(s)) < len(us.other.attackers(s))]
+    return Observation(f"{us} controls {squares_words(held)}", tuple(held)) if len(held) > len(lost) else None
+
+
+def _pressure(us: Side) -> Observation | None:
+    """Name an enemy man that is attacked by a lesser one, or is guarded no more often than it is attacked."""
+    board, them = us.board, us.other
+    for target in (*them.pieces, *them.men(chess.PAWN)):
+        attackers = sorted(us.attackers(target), key=lambda square: value_at(board, square))
+        if attackers and (
+            value_at(board, attackers[0]) < value_at(board, target)
+            or (len(attackers) >= len(them.attackers(target)) and target not in them.pawn_attacks)
+        ):
+            victim = f"the {men_words(board, [target])}"
+            return us.says(attackers, f"attacks {victim}", f"attack {victim}", target)
+    return None
+
+
+def _loose(us: Side) -> Observation | None:
+    them = us.other
+    loose = [square for square in them.pieces if not them.attackers(square) and them.rank(square) > 1]
+    loose = [square for square in loose if us.board.piece_type_at(square) != chess.QUEEN]
+    return them.says(loose, "is unguarded", "are unguarded")
+
+
 def _structure(us: Side) -> Observation | None:
     kinds = us.other.weak_pawns().items()
     return next((us.other.says(some, f"is {name}", f"are {name}") for name, some in kinds if some), None)
 
 
+def _majority(us: Side) -> Observation | None:
+    for name, files in (("queenside", range(4)), ("kingside", range(4, 8))):
+        ours, theirs = ([pawn for pawn in side.men(chess.PAWN) if pawn & 7 in files] for side in (us, us.other))
+        if len({pawn & 7 for pawn in ours}) > len(theirs) > 0:
+            return Observation(
+                f"{us} has {NUMBERS[len(ours)]} pawns against {NUMBERS[len(theirs)]} on the {name}", tuple(ours)
+            )
+    return None
+
+
+def _wedge(us: Side) -> Observation | None:
+    pawns = [pawn for pawn in us.men(chess.PAWN) if us.rank(pawn) >= 5 and us.attackers(pawn)]
+    pawns = sorted(set(pawns) - set(us.passed_pawns()), key=lambda pawn: (-us.rank(pawn), pawn))
+    return us.says(pawns, f"cramps {us.other}", f"cramp {us.other}")
+
+
 def _passed_pawns(us: Side) -> Observation | None:
     return us.says(us.passed_pawns(), "is passed", "are passed")
+
+
+def _material(us: Side) -> Observation | None:
+    ours, theirs = men_of(us.board, us.colour), men_of(us.board, not us.colour)
+    if worth(ours) >= worth(theirs) - 1 and (words := balance_words(us.board, us.colour)).startswith(str(us)):
+        return Observation(words, ())
+    return (
+        Observation(f"{us} has {army_words(ours - theirs, 'a ')} against {army_words(theirs - ours, 'a ')}", ())
+        if ours != theirs and worth(ours) == worth(theirs)
+        else None
+    )
+
+
+def _drawishness(us: Side) -> Observation | None:
+    board, leader = us.board, us.other
+    wings = {chess.square_file(pawn) > 3 for pawn in chess.scan_forward(board.pawns)}
+    if (
+        len(us.men(chess.BISHOP))
+        == len(leader.men(chess.BISHOP))
+        == (board.bishops & chess.BB_DARK_SQUARES).bit_count()
+        == 1
+    ):
+        why = "the bishops are of opposite colours"
+    elif len(pawns := leader.men(chess.PAWN)) < 3:
+        why = f"{leader} has {'only ' * bool(pawns)}{NUMBERS[len(pawns)]} pawn{'s' * (len(pawns) != 1)}"
+    else:
+        why = "all the pawns are on one wing" if len(wings) == 1 else ""
+    return Observation(f"such a position is hard to win{why and f', since {why}'}", ())
 
 
 def _king_attack(us: Side) -> Observation | None:
@@ -113,18 +222,31 @@ def _shelter(us: Side) -> Observation | None:
     )
 
 
+def _exposure(us: Side) -> Observation | None:
+    """Say that the enemy king is out in the open, is late in castling, or has more attackers near it than defenders."""
+    them, king = us.other, us.other.king
+    if not us.men(chess.QUEEN):
+        return None
+    if them.rank(king) > 1 and 2 <= king & 7 <= 5:
+        return them.says([king], "is out in the open")
+    if king & 7 in (3, 4) and us.king & 7 not in (3, 4):
+        return them.says([king], "is still in the centre")
+    near = [piece for piece in us.pieces if chess.square_distance(piece, king) <= 3 and us.rank(piece) >= 4]
+    where = f"close to the king on {chess.square_name(king)}"
+    return us.says(near, f"is {where}", f"are {where}", king)
+
+
 def _storm(us: Side) -> Observation | None:
     pawns = [pawn for pawn in us.pawns_by(us.other.king, -1, 0, 1) if us.rank(pawn) >= 5 and us.men(chess.QUEEN)]
     return us.says(pawns, "is close to the enemy king", "are close to the enemy king", us.other.king)
 
 
 def _king_activity(us: Side) -> Observation | None:
-    is_ending = len(us.pieces) <= 2 and len(us.other.pieces) <= 2
-    return (
-        us.says([us.king], "is the more active")
-        if is_ending and us.rank(us.king) > us.other.rank(us.other.king)
-        else None
-    )
+    def reach(side: Side) -> int:
+        return side.rank(side.king) + min(side.king & 7, 7 - (side.king & 7))
+
+    is_ending = not us.board.queens and len(us.pieces) <= 3 and len(us.other.pieces) <= 3
+    return us.says([us.king], "is the more active") if is_ending and reach(us) > reach(us.other) else None
 
 
 def _pins(us: Side) -> Observation | None:
@@ -133,6 +255,12 @@ def _pins(us: Side) -> Observation | None:
 
 
 _OBSERVERS: dict[str, Callable[[Side], Observation | None]] = {
+    "material": _material,
+    "mobility": _mobility,
+    "centre_control": _centre,
+    "piece_attacks": _pressure,
+    "piece_defence": _loose,
+    "drawishness": _drawishness,
     "bishop_pair": _bishop_pair,
     "space": _space,
     "development": _development,
@@ -151,6 +279,119 @@ _OBSERVERS: dict[str, Callable[[Side], Observation | None]] = {
     "pins": _pins,
 }
 
+# These themes have only a stray part of the component, which is not the part that its observer looks at.
+_SHARED_OUT = {
+    (themes.PAWNS, "mobility"),
+    *((themes.MATERIAL, name) for name in ("mobility", "pawn_structure")),
+    *(
+        (theme, name)
+        for theme in (themes.KING_SAFETY, themes.KING_ACTIVITY)
+        for name in ("development", "piece_defence")
+    ),
+}
+# What else may show a theme, where its weightiest components show nothing.
+_FURTHER = {
+    themes.MATERIAL: (_bishop_pair,),
+    themes.PAWNS: (_structure, _wedge, _majority, _weak_squares),
+    themes.KING_SAFETY: (_king_attack, _shelter, _exposure, _storm),
+    themes.KING_ACTIVITY: (_king_activity,),
+    themes.SPACE: (_space, _centre),
+    themes.PIECES: (_development, _outposts, _open_files, _mobility),
+    themes.INITIATIVE: (_pins, _pressure),
+    themes.PASSERS: (_passed_pawns,),
+}
+
 
 def observe(component: str, board: chess.Board, favoured: chess.Color) -> Observation | None:
     return _OBSERVERS[component](Side(board, favoured)) if component in _OBSERVERS else None
+
+
+def use_of(board: chess.Board, square: chess.Square) -> str:
+    """Say what the piece on that square does there, as in `has the open c-file`, or nothing if that is not plain."""
+    us, kind = Side(board, bool(board.color_at(square))), board.piece_type_at(square) or chess.PAWN
+    file, targets = chess.FILE_NAMES[square & 7], board.attacks(square)
+    if kind == chess.KING:
+        return ""
+    if kind == chess.ROOK and us.rank(square) == 7:
+        return "is on the seventh rank"
+    if kind == chess.ROOK and not us.pawns_by(square, 0):
+        return f"has the {'half-' * bool(us.other.pawns_by(square, 0))}open {file}-file"
+    if square in _posted(us):
+        return "cannot be driven off by a pawn"
+    if us.men(chess.QUEEN) and targets & chess.BB_KING_ATTACKS[us.other.king]:
+        return f"aims at the squares round the king on {chess.square_name(us.other.king)}"
+    if pawns := [pawn for pawn in us.other.men(chess.PAWN) if pawn in targets and pawn not in us.other.pawn_attacks]:
+        return f"presses on the {men_words(board, pawns[:2])}"
+    if kind == chess.ROOK and (
+        pawns := [pawn for pawn in us.pawns_by(square, 0) if pawn in targets and us.rank(pawn) > 3]
+    ):
+        return f"supports the {men_words(board, pawns[:1])}"
+    if kind <= chess.BISHOP and (central := targets & chess.BB_CENTER):
+        return f"bears on {squares_words(central)}"
+    return ""
+
+
+def _is_plausible(side: Side, kind: chess.PieceType, square: chess.Square, is_good: bool) -> bool:
+    """Cases make up for one another's terms, so some of their opinions would only puzzle a player."""
+    is_on_rim, rank = square & 7 in (0, 7), side.rank(square)
+    if is_good:
+        return rank > 1 + (kind == chess.KNIGHT) and not (is_on_rim and kind == chess.KNIGHT)
+    return is_on_rim or rank <= 2
+
+
+def _placement(found: Breakdown, favoured: chess.Color, within: int) -> Observation | None:
+    """Name the piece whose square does most for one side, and the case that chiefly says so."""
+    board, placed = found.board, list[tuple[float, Observation | None]]()
+    for square, piece in board.piece_map(mask=within & ~board.pawns).items():
+        side, sign = Side(board, piece.color), 1 if piece.color == favoured else -1
+        heard = list(opinions(found, piece, square))
+        alike = [each for each in heard if sign * each.worth >= _TELLING / 2]
+        alike = [each for each in alike if not each.path or bears_on(each.path, board, piece.piece_type, square)]
+        total = sign * sum(each.worth for each in heard)
+        if alike and total >= _PLACED and _is_plausible(side, piece.piece_type, square, sign > 0):
+            words = f'stands {"well" if sign > 0 else "badly"} (case "{chief_opinion(alike).title}")'
+            placed.append((total, side.says([square], words)))
+    return max(placed, key=lambda each: each[0], default=(0, None))[1]
+
+
+def _authored(found: Breakdown, favoured: chess.Color) -> Iterator[Observation]:
+    for man in sorted(found.men, key=lambda each: -abs(each.worth)):
+        if man.worth and (man.worth > 0) == (man.us == favoured):
+            yield from filter(None, [Side(found.board, man.us).says([man.square], f"fits the case {man.case.name}")])
+    for match in found.matches:
+        if match.case.function.bonus and (match.case.function.bonus > 0) == (match.us == favoured):
+            yield Observation(f"the case {match.case.name} favours {Side(found.board, favoured)}", ())
+
+
+def _facts(theme: themes.Theme, found: Breakdown, favoured: chess.Color) -> Iterator[Observation | None]:
+    board, sign = found.board, 1 if favoured else -1
+    if theme.name == themes.AUTHORED:
+        yield from _authored(found, favoured)
+    if theme.name == themes.MATERIAL:
+        yield observe("material", board, favoured)
+    for name, score in sorted(theme.components.items(), key=lambda each: -sign * each[1]):
+        if sign * score < _TELLING or name == "material":
+            continue
+        if name == "placement" and theme.name not in (themes.PAWNS, themes.MATERIAL):
+            yield _placement(found, favoured, ~board.kings if theme.name == themes.PIECES else board.kings)
+        elif (theme.name, name) not in _SHARED_OUT:
+            yield observe(name, board, favoured)
+
+
+def _by_a_case(theme: themes.Theme, found: Breakdown, favoured: chess.Color) -> Iterator[Observation]:
+    """Where the board shows nothing plainer, name the pattern that the learned cases hold for or against a side."""
+    sign, totals = 1 if favoured else -1, dict[str, float]()
+    for path, score in theme.cases.items():
+        title = path.title.on_board(path.us)
+        totals[title] = totals.get(title, 0) + sign * score
+    if totals and max(totals.values()) >= _PLACED:
+        yield Observation(f'the case "{max(totals, key=totals.__getitem__)}" favours {Side(found.board, favoured)}', ())
+
+
+def evidence_for(theme: themes.Theme, found: Breakdown, favoured: chess.Color) -> list[Observation]:
+    """List the facts behind a theme's weightiest components. Each is about a different piece."""
+    facts = dict[object, Observation]()
+    for fact in filter(None, _facts(theme, found, favoured)):
+        facts.setdefault(fact.squares[:1] or fact.text, fact)
+    further = filter(None, (observer(Side(found.board, favoured)) for observer in _FURTHER.get(theme.name, ())))
+    return list(facts.values())[:_MOST_FACTS] or list(islice(further, 1)) or list(_by_a_case(theme, found, favoured))

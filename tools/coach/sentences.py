@@ -1,41 +1,40 @@
 """Why a position has its score, in a few sentences."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import chess
 
-from ...cbr.evaluator import Evaluator
-from ...cbr.explain.evidence import Side
 from ...cbr.explain.exchanges import after, is_quiet, is_recapture, pending_exchange, spoils, winning_words
 from ...cbr.explain.explanation import Breakdown, explain
-from ...cbr.explain.words.material import balance_words, colour_name, is_nearly_bare
+from ...cbr.explain.themes import MATERIAL, themes_of
+from ...cbr.explain.words.material import army_words, balance_words, colour_name, is_nearly_bare, men_of
 from ...cbr.explain.words.notes import addressed
 from ...cbr.explain.words.structures import structure_of
 from ...engine.lines import Searched
 from ...engine.results import Variation
+from .grounds import Ground, Outlook, outlook_of, tolerance
 from .motifs import Motif, motifs_in
-from .observations import observe
+from .routes import Adviser
 
-_NOTABLE = 10  # centipawns
 _CENTRAL_FILES = chess.BB_FILE_C | chess.BB_FILE_D | chess.BB_FILE_E | chess.BB_FILE_F
 _DISAGREEMENT = 35
 PAWN_WON = 50  # the least change of score at which a line's gain of material is believed
 _WINNING = 300
 _VERDICTS = ((_WINNING, "is winning"), (100, "is clearly better"), (35, "is a little better"))
 _MOST_MOTIFS, _MATE_PLIES = 2, 9
-_MISPLACED = 15  # centipawns that a piece would gain on the square where it belongs
+_CHANGED = 20  # centipawns, in one theme along the line
 
 
 @dataclass(frozen=True)
 class Reason:
     text: str
     squares: tuple[chess.Square, ...] = ()
-    line: str = ""  # of the explanation, which backs it; for a mistake, its theme
+    line: str = ""  # what kind of reason it is; for a ground or a mistake, its theme
     moves: tuple[chess.Move, ...] = ()  # those that it quotes
     motifs: tuple[Motif, ...] = ()
     is_tactic: bool = False  # it decides the position, so that advice on plans would be out of place
+    score: int | None = None  # its part of the verdict, for White
 
 
 def in_pawns(centipawns: float) -> str:
@@ -65,39 +64,6 @@ def mating_line(board: chess.Board, moves: Sequence[chess.Move]) -> tuple[str, t
     return board.variation_san(moves) + motif_words(motifs), motifs
 
 
-def _observed(board: chess.Board, scores: Mapping[str, float], only: chess.Color | None = None) -> Iterator[Reason]:
-    """The components that count for most, wherever the board shows why. The scores are White's."""
-    for name, score in sorted(scores.items(), key=lambda each: -abs(each[1])):
-        if name == "king_shelter" and is_nearly_bare(board):
-            continue
-        if abs(score) >= _NOTABLE and only in (None, score > 0) and (seen := observe(name, board, score > 0)):
-            yield Reason(f"{seen.text} ({name.replace('_', ' ')} {in_pawns(score)})", seen.squares, name)
-
-
-def _about_a_man(found: Breakdown) -> Iterator[Reason]:
-    """The authored case about one piece that does most."""
-    for match in sorted((match for match in found.men if match.worth), key=lambda match: -abs(match.worth))[:1]:
-        man, score = chess.piece_name(match.kind), match.worth if match.us else -match.worth
-        text = f"{colour_name(match.us)}'s {man} on {chess.square_name(match.square)} fits the case {match.case.name}"
-        yield Reason(f"{text} ({in_pawns(score)})", (match.square,), f"cases about {man}s")
-
-
-def _static_reasons(board: chess.Board, found: Breakdown, score: int) -> Iterator[Reason]:
-    """First what speaks for the side that `score` favours, and then the weightiest of the rest."""
-    net = found.net
-    for name in ("scale", "drawishness"):
-        if abs(score) < _WINNING and abs(net.get(name, 0)) >= max(_DISAGREEMENT, abs(found.score) / 2):
-            yield Reason(f"such an ending is hard to win ({name} {in_pawns(net[name])})", (), name)
-            break
-    first = list(islice(_observed(board, net, score > 0), 1))
-    rest = (reason for reason in _observed(board, net) if reason not in first)
-    yield from first
-    yield from _about_a_man(found)
-    for reason in rest:
-        against = abs(score) >= _DISAGREEMENT and (net[reason.line] > 0) != (score > 0)
-        yield replace(reason, text=f"against that, {reason.text}") if against else reason
-
-
 def _ahead(board: chess.Board, found: Breakdown, line: Searched) -> Reason | None:
     """What the search sees that the position does not show as it stands, if it can be named."""
     score, first = line.score if board.turn else -line.score, line.moves[0]
@@ -110,7 +76,8 @@ def _ahead(board: chess.Board, found: Breakdown, line: Searched) -> Reason | Non
     won, favoured = spoils(board, line.moves), score > found.score
     start = f"as it stands the score is {in_pawns(found.score)}, but"
     if is_recapture(board, first):
-        return Reason(f"{colour_name(board.turn)} recaptures, by {board.variation_san([first])}", (first.to_square,))
+        text = f"{colour_name(board.turn)} recaptures, by {board.variation_san([first])}"
+        return Reason(text, (first.to_square,), "material", (first,))
     if won.gain and (won.gain > 0) == (favoured == board.turn) and abs(score - found.score) >= PAWN_WON:
         motifs = chief_motifs(board, won.moves) if won.gain > 0 else chief_motifs(after(board, [first]), won.moves[1:])
         text = f"{start} {colour_name(favoured)} {winning_words(board, won)} after {board.variation_san(won.moves)}"
@@ -132,44 +99,93 @@ def _structure(board: chess.Board) -> Iterator[Reason]:
         yield Reason(text, tuple(chess.scan_forward(board.pawns & _CENTRAL_FILES)), "structure")
 
 
-def _misplaced(board: chess.Board, found: Breakdown) -> Iterator[Reason]:
-    """The one piece that would gain most on a square within its reach, where its cases say that it belongs."""
-    posts = [
-        post
-        for advice in found.advice
-        for post in advice.posts
-        if post.gain >= _MISPLACED
-        and post.square in Side(board, post.path.us).reach(post.origin, 2)
-        and not board.clean_castling_rights() & chess.BB_SQUARES[post.origin]
-    ]
-    for post in sorted(posts, key=lambda post: (post.kind > chess.BISHOP, -post.gain))[:1]:
-        piece = f"{colour_name(post.path.us)}'s {chess.piece_name(post.kind)} on {chess.square_name(post.origin)}"
-        text = f"{piece} would stand better on {chess.square_name(post.square)}."
-        yield Reason(text, (post.origin, post.square), "placement")
+def facts_words(ground: Ground) -> str:
+    first, *rest = (fact.text for fact in ground.facts)
+    subject = first[:6] if first.startswith(("White ", "Black ")) else ""
+    return ", and ".join([first, *(text.removeprefix(subject) for text in rest)])
 
 
-def position_reasons(evaluator: Evaluator, board: chess.Board, line: Searched | None = None) -> list[Reason]:
-    """A tactic stands alone. Otherwise: the structure, the verdict, its chief grounds and a misplaced piece."""
+def _ground_reasons(grounds: Sequence[Ground], verdict: int) -> Iterator[Reason]:
+    for ground in grounds:
+        against = "against that, " * (abs(verdict) >= _DISAGREEMENT and (ground.score > 0) != (verdict > 0))
+        text = f"{against}{ground.theme} ({in_pawns(ground.score)}): {facts_words(ground)}"
+        yield Reason(text, tuple(s for fact in ground.facts for s in fact.squares), ground.theme, score=ground.score)
+
+
+def _changes(start: Breakdown, outlook: Outlook) -> list[str]:
+    """Say what is exchanged on the way to the quiet position, and which theme changes most."""
+    white, black = (men_of(start.board, side) - men_of(outlook.found.board, side) for side in chess.COLORS)
+    if white == black:
+        changes = [f"each side gives up {army_words(white, 'a ')}"] * bool(white)
+    elif white - black and black - white:
+        changes = [f"White gives {army_words(white - black, 'a ')} for {army_words(black - white, 'a ')}"]
+    else:
+        changes = [f"{colour_name(bool(white - black))} gives up {army_words(white - black or black - white, 'a ')}"]
+    was = {theme.name: theme.score for theme in themes_of(start) if theme.name != MATERIAL}
+    shifts = [(theme.score - was[theme.name], theme.name) for theme in outlook.themes if theme.name in was]
+    # A shift the other way would not explain why the score has moved.
+    shift, name = (max if outlook.found.score > start.score else min)(shifts)
+    return changes + [f"{colour_name(shift > 0)} gains {abs(shift) / 100:.2f} in {name}"] * (abs(shift) >= _CHANGED)
+
+
+def _way_there(found: Breakdown, outlook: Outlook, verdict: int, told: int) -> Iterator[Reason]:
+    """Say which position the grounds are about. A tactic has already given the first `told` plies."""
+    if not outlook.moves:
+        return
+    start, rest = after(found.board, outlook.moves[:told]), outlook.moves[told:]
+    text = f"the reasons below are for the position after {start.variation_san(rest) if rest else 'that'}"
+    if told and rest:
+        text = f"the line goes on {start.variation_san(rest)}, and the reasons below are for the position after that"
+    elif not told:
+        if abs(verdict - found.score) >= _DISAGREEMENT:
+            text = f"as it stands the score is {in_pawns(found.score)}, but that does not last, so {text}"
+        if changes := _changes(found, outlook):
+            text += f". On the way, {', and '.join(changes)}"
+    yield Reason(text, (), "line", outlook.moves)
+
+
+def _beyond(outlook: Outlook, verdict: int) -> Iterator[Reason]:
+    if abs(gap := verdict - outlook.found.score) >= max(_DISAGREEMENT, 1.5 * tolerance(verdict)):
+        text = (
+            f"the search sees {abs(gap) / 100:.2f} more for {colour_name(gap > 0)} than this position shows by itself"
+        )
+        yield Reason(text, (), "search")
+
+
+@dataclass(frozen=True)
+class Assessment:
+    reasons: list[Reason]
+    outlook: Outlook  # the position that the grounds are about
+    verdict: int  # for White
+
+
+def assess(adviser: Adviser) -> Assessment:
+    """Give the verdict, any tactic, and the grounds. Unless the tactic decides, advice and the book's note follow."""
+    evaluator, line = adviser.evaluator, adviser.line
+    board, found = line.start, explain(evaluator, line.start)
     if board.is_checkmate() or board.is_stalemate() or board.is_insufficient_material():
         draw = (
             "it is stalemate" if board.is_stalemate() else "neither side has enough material to mate, so it is a draw"
         )
-        return [Reason(_sentence(f"{colour_name(board.turn)} is checkmated" if board.is_checkmate() else draw))]
-    found = explain(evaluator, board)
-    score = found.score if line is None else line.score if board.turn else -line.score
-    ahead = _ahead(board, found, line) if line else None
+        text = _sentence(f"{colour_name(board.turn)} is checkmated" if board.is_checkmate() else draw)
+        return Assessment([Reason(text)], Outlook((), found), line.for_white)
+    score, ahead = line.for_white, _ahead(board, found, line.searched)
     verdict = next(
         (f"{colour_name(score > 0)} {w}" for least, w in _VERDICTS if abs(score) >= least), "it is about level"
     )
-    balance = balance_words(board) if not ahead and is_quiet(board) else ""
-    reasons = [Reason(f"{verdict} ({in_pawns(score)})" + f"; {balance}" * bool(balance), (), "material")]
-    reasons = [ahead] if ahead and line and line.mate else [*reasons, *filter(None, [ahead])]
-    # What the board shows is worth telling only if the next few moves will not sweep it away.
-    is_calm = (
-        not ahead and not board.is_check() and not (line and board.is_capture(line.moves[0]) and not is_quiet(board))
-    )
-    reasons += islice(_static_reasons(board, found, score), 2 * is_calm)
-    sentences = [replace(reason, text=_sentence(reason.text), is_tactic=reason is ahead) for reason in reasons]
-    if ahead or abs(score) >= _WINNING:
-        return sentences
-    return [*_structure(board), *sentences, *(_misplaced(board, found) if is_calm else ())]
+    outlook, grounds = Outlook((), found), list[Reason]()
+    # A mate or a forced draw needs no other grounds, and general ones mislead in a very small ending.
+    if not (is_nearly_bare(board) or (ahead and not ahead.moves)):
+        told = len(ahead.moves) if ahead else 0
+        outlook = outlook_of(evaluator, board, line.variation.moves, score, told)
+        if grounds := list(_ground_reasons(outlook.grounds(score), score)):
+            grounds = [*_way_there(found, outlook, score, told), *grounds, *_beyond(outlook, score)]
+    is_told = ahead or any(each.line == MATERIAL for each in grounds)
+    balance = balance_words(board) if is_quiet(board) and not is_told else ""
+    reasons = [Reason(f"{verdict} ({in_pawns(score)})" + f"; {balance}" * bool(balance), (), "verdict")]
+    reasons = [ahead] if ahead and line.variation.mate else [*reasons, *filter(None, [ahead]), *grounds]
+    reasons = [replace(reason, text=_sentence(reason.text), is_tactic=reason is ahead) for reason in reasons]
+    if (not ahead or (ahead.moves and is_recapture(board, ahead.moves[0]))) and abs(score) < _WINNING:
+        postings = filter(None, map(adviser.chief_posting, (board.turn, not board.turn)))
+        reasons += [*(Reason(each.text, each.route, "placement", each.before) for each in postings), *_structure(board)]
+    return Assessment(reasons, outlook, score)

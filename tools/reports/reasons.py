@@ -1,6 +1,8 @@
 """Reports on one position: why this score, why this move, and why not that case."""
 
 import textwrap
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import chess
@@ -10,18 +12,22 @@ from ...cbr.board.legality import read_move
 from ...cbr.cases.case import Case
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
+from ...cbr.explain.advice import Advice
+from ...cbr.explain.exchanges import after
 from ...cbr.explain.explanation import Breakdown, explain
 from ...cbr.explain.learned_cases import is_off
 from ...cbr.explain.tracing import misses, routes_to
-from ...cbr.explain.words.material import colour_name, men_of
+from ...cbr.explain.words.material import colour_name
 from ...cbr.explain.words.structures import phase_of
 from ...cbr.scopes.features import ENDING_PHASE
 from ...cbr.scopes.mirroring import squares_for
+from ...engine.kernel.scores import MATE_BOUND
 from ...engine.lines import Line, best_line, lengthened
 from ...engine.results import Choice
 from ...engine.searcher import Searcher
 from ..coach.mistakes import move_reason
-from ..coach.sentences import Reason, in_pawns, position_reasons
+from ..coach.routes import Adviser
+from ..coach.sentences import Assessment, Reason, assess, in_pawns
 from .explanations import (
     advice_names,
     choice_json,
@@ -39,13 +45,14 @@ from .explanations import (
 from .pages import Bars, Diagram, Outline, Report, ReportTable
 from .precedents import citation_words, explorer_words, plan_words, precedent_json
 
-_MOST_IN_BRIEF, _MOST_ROWS = 3, 7  # authored cases or patterns, and components
+_MOST_IN_BRIEF, _MOST_PATTERNS = 3, 2  # authored cases, and learned ones
+_LEAST_ROW = 5  # centipawns
 WHY_NODES = 200_000
 _LEAST_GAP = 10  # centipawns between two moves, for a reason to be sought
 
 
-def case_outlines(explanation: Breakdown, full: bool = True, most_patterns: int = _MOST_IN_BRIEF) -> list[Outline]:
-    """Unless `full`, a terminal shows only the last few authored cases, each with its note, and the chief patterns."""
+def case_outlines(explanation: Breakdown, full: bool = True, chief: Sequence[Advice] = ()) -> list[Outline]:
+    """Unless `full`, a terminal shows the last few authored cases, each with its note, and the `chief` patterns."""
     outlines = []
     for number, match in enumerate(explanation.matches, -len(explanation.matches)):
         details = (
@@ -57,10 +64,10 @@ def case_outlines(explanation: Breakdown, full: bool = True, most_patterns: int 
         outlines.append(
             Outline(f"Case {describe_match(match)}", lines, page_only=not full and number < -_MOST_IN_BRIEF)
         )
-    for rank, advice in enumerate(explanation.advice):
+    for advice in explanation.advice:
         lines = [Outline(note, page_only=not full) for note in advice.further_notes]
         lines.append(Outline(f"Cases: {advice_names(advice)}", page_only=not full))
-        outlines.append(Outline(advice.text, lines, folded=True, page_only=not full and rank >= most_patterns))
+        outlines.append(Outline(advice.text, lines, folded=True, page_only=not full and advice not in chief))
     advised = {path for advice in explanation.advice for path in advice.paths}
     if rest := [Outline(path_names([path])) for path in explanation.paths if path not in advised]:
         outlines.append(Outline("Other learned cases", rest, folded=True, page_only=not full))
@@ -71,17 +78,19 @@ def case_outlines(explanation: Breakdown, full: bool = True, most_patterns: int 
     return [Outline("No case applies, so the base's own function judges.", page_only=not full)]
 
 
-def brief_table(board: chess.Board, found: Breakdown) -> ReportTable:
-    net = {name: score for name, score in found.net.items() if name not in ("rounding", "bonuses")}
-    # With the same pieces on each side, what learned cases add for them is a verdict on the kind of position.
-    same_men = men_of(board, chess.WHITE) == men_of(board, chess.BLACK)
-    for_men = sum(net.pop(name, 0) for name in ("material", "imbalance") if same_men)
-    net["this kind of position"] = found.net.get("bonuses", 0) + for_men
-    ranked = sorted(((round(score), name) for name, score in net.items()), key=lambda each: -abs(each[0]))
-    shown = [(score, name) for score, name in ranked if score][:_MOST_ROWS]
-    rows = [(name.replace("_", " "), in_pawns(score)) for score, name in shown]
-    rows.append(("all the rest", in_pawns(found.score - sum(score for score, _ in shown))))
-    return ReportTable("", ("As it stands, in pawns", "For White"), [*rows, ("Total", in_pawns(found.score))])
+def brief_table(assessment: Assessment, board: chess.Board) -> ReportTable:
+    """Add up the verdict, from the themes of the position that its grounds are about. A mate has no such parts."""
+    outlook, verdict = assessment.outlook, assessment.verdict
+    parts = [(theme.name, round(theme.score)) for theme in outlook.themes if abs(theme.score) >= _LEAST_ROW]
+    parts.append(("all the rest", outlook.found.score - sum(score for _, score in parts)))
+    parts.append(("seen only by the search", verdict - outlook.found.score))
+    rows = [(name, in_pawns(score)) for name, score in [*(part for part in parts if part[1]), ("Total", verdict)]]
+    when = (
+        f"After {after(board, outlook.moves[:-1]).variation_san(outlook.moves[-1:])}"
+        if outlook.moves
+        else "As it stands"
+    )
+    return ReportTable("", (f"{when}, in pawns", "For White"), rows * (abs(verdict) < MATE_BOUND))
 
 
 def _component_table(found: Breakdown, baseline: Breakdown, full: bool) -> ReportTable:
@@ -101,10 +110,10 @@ def _component_table(found: Breakdown, baseline: Breakdown, full: bool) -> Repor
     return ReportTable("", headings, shown, page_only=not full)
 
 
-def coaching(evaluator: Evaluator, line: Line, archive: Archive | None) -> tuple[list[Reason], Precedent | None]:
+def coaching(adviser: Adviser, archive: Archive | None) -> tuple[Assessment, Precedent | None]:
     """What a coach would say of a position. Unless a tactic decides it, that ends with the usual plans and a game."""
-    board = line.start
-    reasons = position_reasons(evaluator, board, line.searched if line.move else None)
+    line, assessment = adviser.line, assess(adviser)
+    board, reasons = line.start, list(assessment.reasons)
     if line.move and line.choice:
         reasons.insert(0, Reason(choice_words(board, line.move, line.choice), (), "lesson"))
     guides = archive.guides(board) if archive else []
@@ -114,16 +123,16 @@ def coaching(evaluator: Evaluator, line: Line, archive: Archive | None) -> tuple
         reasons.append(Reason(usual, (), "moves"))
     if is_strategic and (plans := plan_words(guides, board)):
         reasons.append(Reason(plans, (), "plans"))
-    return reasons, precedent
+    return replace(assessment, reasons=reasons), precedent
 
 
-def account(evaluator: Evaluator, line: Line, archive: Archive | None) -> tuple[list[str], dict[str, Any]]:
+def account(assessment: Assessment, precedent: Precedent | None, line: Line) -> tuple[list[str], dict[str, Any]]:
     """The coaching as sentences, and for JSON."""
-    reasons, precedent = coaching(evaluator, line, archive)
-    words = [reason.text for reason in reasons] + ([citation_words(precedent, line.start)] if precedent else [])
+    words = [each.text for each in assessment.reasons] + ([citation_words(precedent, line.start)] if precedent else [])
     data = [
-        {"text": r.text, "line": r.line, "squares": list(map(chess.square_name, r.squares)), "tactic": r.is_tactic}
-        for r in reasons
+        {"text": each.text, "line": each.line, "squares": list(map(chess.square_name, each.squares))}
+        | {"tactic": each.is_tactic, "score": each.score, "moves": [move.uci() for move in each.moves]}
+        for each in assessment.reasons
     ]
     game = precedent and precedent_json(precedent, line.start)
     return words, {"reasons": data, "precedent": game, "choice": choice_json(line.choice)}
@@ -134,13 +143,15 @@ def _bars(title: str, names: tuple[str, str], one: Breakdown, other: Breakdown) 
     return Bars(title, names, [row for row in rows if max(map(abs, row[1])) >= 0.5])
 
 
-def explanation_report(
-    evaluator: Evaluator, handcrafted: Evaluator, line: Line, archive: Archive, full: bool
-) -> Report:
-    board, (summary, more) = line.start, account(evaluator, line, archive)
+def explanation_report(adviser: Adviser, handcrafted: Evaluator, archive: Archive, full: bool) -> Report:
+    evaluator, line, (assessment, precedent) = adviser.evaluator, adviser.line, coaching(adviser, archive)
+    board, (summary, more) = line.start, account(assessment, precedent, line)
     found, baseline, name = explain(evaluator, board), explain(handcrafted, board), evaluator.base.name
-    routes = list(routes_to(evaluator, board, found))
-    outlines = case_outlines(found, full, _MOST_IN_BRIEF * (not any(each["tactic"] for each in more["reasons"])))
+    routes, said = list(routes_to(evaluator, board, found)), " ".join(summary)
+    fresh = [each for each in found.advice if not any(note in said for note in each.notes.values())]
+    outlines = case_outlines(
+        found, full, [] if any(r.is_tactic for r in assessment.reasons) else fresh[:_MOST_PATTERNS]
+    )
     if led := [Outline(f"{case} (for {colour_name(us)})", list(map(Outline, steps))) for case, us, steps in routes]:
         heading = "The questions that led to each case (a case's name has the squares that it would have for White)"
         outlines.append(Outline(heading, led, folded=True, page_only=not full))
@@ -154,7 +165,7 @@ def explanation_report(
     if full:
         summary.append(f"As it stands, {name} gives White {found.score:+d}, and handcrafted {baseline.score:+d}.")
     bars = _bars("Components, in centipawns for White", (name, "handcrafted"), found, baseline)
-    tables = [brief_table(board, found)] * (not full) + [_component_table(found, baseline, full)]
+    tables = [brief_table(assessment, board)] * (not full) + [_component_table(found, baseline, full)]
     return Report(
         "Why this score?", summary, data, tables, outlines=outlines, bars=[bars], lead=[Diagram(board.fen(), board)]
     )

@@ -8,13 +8,12 @@ import chess
 from ...casebase.games.archive.finding import Precedent
 from ...casebase.games.archive.records import board_of, citation_of
 from ...cbr.explain.explanation import explain
-from ...cbr.explain.words.material import listed
 from ...cbr.learning.losses import expected_score
 from ...cbr.scopes.features import split_feature
 from ...cbr.scopes.grammar import Test, features_in, parse_test
 from ...engine.lines import Line
+from ..coach.routes import SOUND, UNSOUND, Adviser
 from ..coach.sentences import in_pawns
-from ..coach.square_values import belonging
 from ..reports.explanations import advice_names, describe_match, holds_words, man_words, note_of
 from ..reports.precedents import explorer_table, precedent_json
 from ..reports.reasons import brief_table, coaching
@@ -25,7 +24,8 @@ from .state import BadRequestError
 # Each is asked for when the one before has been shown, so a tab that is closed leaves at most one running.
 _SECONDS = (0.05, 0.3, 1.0, 2.0, 5.0, 10.0, 20.0, 40.0)
 _UNASKED = 4  # of those rounds; the others are for `Go deeper`
-_PLIES_SHOWN, _PRECEDENTS, _SQUARES_NAMED = 10, 3, 3
+_PLIES_SHOWN, _PRECEDENTS = 10, 3
+_LOSING = 200  # centipawns
 _WAIT = 1000  # milliseconds
 
 
@@ -46,9 +46,9 @@ def pattern_squares(tests: Iterable[Test], board: chess.Board, us: chess.Color, 
     return _names(chess.scan_forward(named if us else chess.flip_vertical(named)))
 
 
-def _why(request: Request, line: Line) -> str:
-    evaluator, board = request.shared.evaluator(), line.start
-    reasons, found = coaching(evaluator, line, request.shared.archive)[0], explain(evaluator, board)
+def _why(request: Request, adviser: Adviser) -> str:
+    board, assessment = adviser.line.start, coaching(adviser, request.shared.archive)[0]
+    found = explain(adviser.evaluator, board)
     cases = [
         (
             *(m.case.name, describe_match(m), note_of(m) or holds_words(m.case, m.us, m.mirrored)),
@@ -61,7 +61,8 @@ def _why(request: Request, line: Line) -> str:
         lit = pattern_squares(map(parse_test, path.pattern.tests), board, path.us)
         cases.append((path.pattern.name, each.title, " ".join(each.sentences) or advice_names(each), lit))
     men = [(man_words(each), chess.square_name(each.square)) for each in sorted(found.men, key=lambda m: -abs(m.worth))]
-    return fragment("why", [(r.text, _names(r.squares)) for r in reasons], cases, men, brief_table(board, found))
+    reasons = [(each.text, _names(each.squares)) for each in assessment.reasons]
+    return fragment("why", reasons, cases, men, brief_table(assessment, board))
 
 
 def precedent_cards(found: Iterable[Precedent], board: chess.Board) -> str:
@@ -88,7 +89,8 @@ def analyse(request: Request) -> Answer:
     html = {"lines": fragment("lines", rows, board.fen()), "depth": fragment("depth", result.best.depth, deeper)}
     html["gauge"] = fragment("gauge", round(100 * float(expected_score(lines[0].for_white))), request.state.flipped)
     if number or is_last:
-        html["why"] = _why(request, Line(board, result.best, result.choice))
+        with shared.advising(board, result) as adviser:
+            html["why"] = _why(request, adviser)
     if number == 1 or not result.move:
         html["precedents"] = fragment("explorer", explorer_table(shared.archive.continuations(board), board))
         html["precedents"] += precedent_cards(shared.archive.examples(board, _PRECEDENTS), board)
@@ -96,19 +98,25 @@ def analyse(request: Request) -> Answer:
     return joined(answer, {} if is_last else then("analyse", round=number + 1))
 
 
+def _colour(cost: int) -> str:
+    return "good" if cost <= SOUND else "bad strong" if cost >= _LOSING else "bad" if cost >= UNSOUND else ""
+
+
 def belongs(request: Request) -> Answer:
-    """Show where the selected piece belongs."""
+    """Colour the selected piece's moves by what the search makes of them, and show where the piece belongs."""
     if request.text("square") not in chess.SQUARE_NAMES:
         raise BadRequestError
     board, square = opened(request).board, chess.parse_square(request.text("square"))
-    is_silent = request.shared.waiting_for or not request.text("analysing")
-    worths = {} if is_silent else belonging(request.shared.evaluator(), board, square)
-    best = [
-        f"{chess.square_name(s)} ({worths[s]:+d})" for s in sorted(worths, key=lambda s: -worths[s]) if worths[s] > 0
-    ]
-    piece = chess.piece_name(board.piece_type_at(square) or chess.PAWN)
-    said = f"By its cases, this {piece} belongs on {listed(best[:_SQUARES_NAMED])}." * bool(best)
-    return joined(words(belonging=said), {"worths": {chess.square_name(s): worth for s, worth in worths.items()}})
+    if request.shared.waiting_for or not request.text("analysing") or not board.piece_at(square):
+        return joined(words(belonging=""), {"colours": {}})
+    with request.shared.advising(board) as adviser:
+        costs, posting, before = adviser.costs(square), adviser.posting(square), adviser.moves_before(square)
+    colours = {target: colour for target, cost in costs.items() if (colour := _colour(cost))}
+    if posting:
+        colours |= dict.fromkeys(posting.route[1:-1], "good") | {posting.route[-1]: "good strong"}
+    limits = [f"{limit / 100:g}" for limit in (SOUND, UNSOUND, _LOSING)]
+    legend = fragment("legend", posting and posting.text, board.variation_san(before), colours.values(), *limits)
+    return {"html": {"belonging": legend}, "colours": {chess.square_name(s): each for s, each in colours.items()}}
 
 
 def beside(request: Request) -> Answer:

@@ -1,9 +1,10 @@
 """What all the tabs share: the base as it now is, one analysing search, the archive, the games and the long jobs."""
 
+import contextlib
 import functools
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,9 +19,11 @@ from ...cbr.cases.case import Base, Induction
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...engine.clock import Clock, Limits
+from ...engine.lines import Line
 from ...engine.results import Result
 from ...engine.searcher import Searcher
 from ...engine.tablebases import Tablebases
+from ..coach.routes import Adviser
 from ..system.warming import COMPILING, compile_elsewhere, is_warm, warm_up
 from .library import Library
 from .notices import noticed
@@ -29,6 +32,7 @@ from .state import Tab
 
 _LINES = 3
 _HASH = 32  # megabytes
+_UNANALYSED = 100_000  # nodes, for advice on a position whose analysis has not come yet
 _MOST_TABS = 50
 BASES = "bases"  # the folder, beside the games, for the bases that the board makes
 
@@ -52,6 +56,8 @@ class Shared:
         self._open_archive = archive
         self.on_visit: Callable[[], None] = lambda: None  # called whenever the page is opened
         self._searching, self._clock, self._searcher = threading.Lock(), Clock(Limits()), None
+        self._advising = threading.Lock()
+        self._adviser: Adviser | None = None
         self._scratch = tempfile.TemporaryDirectory(prefix="precedent-draft-")
 
     def start(self) -> None:
@@ -151,6 +157,18 @@ class Shared:
                 self._searcher.set_evaluator(self.evaluator())
             self._clock = Clock(Limits(move_time=seconds), overhead=0)
             return self._searcher.search(board, self._clock, _LINES)
+
+    @contextlib.contextmanager
+    def advising(self, board: chess.Board, result: Result | None = None) -> Iterator[Adviser]:
+        """Lend out the adviser for a position. It is kept until a newer `result` comes, so that the squares' colours
+        are those of the advice that the page shows."""
+        with self._advising:
+            kept = self._adviser
+            if result or not kept or kept.line.start != board or kept.evaluator.base is not self.base:
+                evaluator = self.evaluator()
+                result = result or Searcher(evaluator, 2).search(board, Limits(nodes=_UNANALYSED))
+                kept = self._adviser = Adviser(evaluator, Line(board, result.best, result.choice), result.nodes)
+            yield kept
 
     def stop_analysing(self) -> None:
         self._clock.stop()

@@ -66,13 +66,16 @@ def surplus(ours: Men, theirs: Men) -> tuple[Men, Men]:
     return ours, theirs
 
 
-def balance_words(board: chess.Board) -> str:
-    """Nothing, if the material is level and the board is not nearly empty."""
+def balance_words(board: chess.Board, side: chess.Color | None = None) -> str:
+    """Nothing, if the material is level and the board is not nearly empty. An imbalance is told from the view of
+    `side`, or else of the side that leads."""
     armies = {colour: men_of(board, colour) for colour in chess.COLORS}
     leader = worth(armies[chess.WHITE]) >= worth(armies[chess.BLACK])
     more, less = surplus(armies[leader], armies[not leader])
     if is_nearly_bare(board):
         return f"{colour_name(leader)} has {ending_words(armies[leader], armies[not leader])}"
+    if less and side is not None and side != leader:
+        leader, more, less = side, less, more
     if less:
         return f"{colour_name(leader)} has {army_words(more, 'a ')} for {army_words(less, 'a ')}"
     return f"{colour_name(leader)} is {army_words(more, 'a ')} up" if more else ""

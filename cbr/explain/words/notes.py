@@ -13,6 +13,7 @@ from ..evidence import Side
 from .material import colour_name
 
 _PAWN_MOVE = re.compile(r"\b(?:(?:[Pp]repare|with|pawn to|push to|supports|playing) |[a-h][1-8]-)([a-h][1-8])\b")
+_PIECE = re.compile(r"\b(knight|bishop|rook|queen)s?\b(?!'s (?:pawn|file|wing))")
 _OTHER = {"us": "them", "them": "us"}
 
 
@@ -32,6 +33,9 @@ class Note:
         """The note with the board's own squares, or nothing if a piece or a move that it speaks of is not to be had."""
         text = words_for(us, self.text)
         if not all(Side(board, us).can_advance_to(chess.parse_square(square)) for square in _PAWN_MOVE.findall(text)):
+            return ""
+        on_board = {chess.piece_name(piece.piece_type) for piece in board.piece_map().values()}
+        if not on_board.issuperset(_PIECE.findall(text)):
             return ""
         if text.startswith("Castle") and not board.has_castling_rights(us):
             return ""

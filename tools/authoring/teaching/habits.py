@@ -12,11 +12,11 @@ from ....cbr.codes import MULTIPLY
 from ....cbr.components import COMPONENTS
 from ....cbr.evaluator import Evaluator
 from ....cbr.explain.explanation import explain
+from ....cbr.explain.good_squares import placements
 from ....cbr.explain.impact import Impact, without
 from ....cbr.explain.words.functions import SPAN_NAMES
 from ....engine.clock import Limits
 from ....engine.searcher import Searcher
-from ...coach.square_values import placements
 from ...matches.openings import near_cases
 
 GAMES, PLIES = 30, 12

@@ -9,7 +9,6 @@ import { state } from "./visits.js";
 
 const FILES = "abcdefgh";
 const ANALYSIS = ["lines", "why", "precedents"]; // each is dimmed while it is about an earlier position
-const STRONG = 20; // centipawns
 /** @type {Record<string, any>} */
 export let picture = {};
 /** @type {Record<string, Map<Key, string>>} */
@@ -51,7 +50,7 @@ export const light = (names) => paint("lit", names.split(" ").filter(Boolean).ma
 /** @param {Key} square */
 function selected(square) {
   if (takers.current.some((take) => take(square))) return;
-  paint("worths", []);
+  paint("colours", []);
   const isMoveMade = picture.fen && ground.getFen() !== picture.fen.split(" ")[0];
   const isTarget = picture.targets?.[ground.state.selected ?? ""]?.includes(square);
   if (!isMoveMade && !isTarget) act("belongs", { square, analysing: element("lines").textContent ? "yes" : "" });
@@ -135,7 +134,7 @@ onAnswer((answer) => {
     picture = answer.board;
     if (!modes.editing) redraw();
     if (!isSame) {
-      for (const layer of ["lit", "worths"]) paint(layer, []);
+      for (const layer of ["lit", "colours"]) paint(layer, []);
       ground.setAutoShapes([]);
       ground.cancelMove();
       element("promotion").hidden = true;
@@ -154,9 +153,6 @@ onAnswer((answer) => {
     });
     ground.setAutoShapes(arrows);
   }
-  if (answer.worths) {
-    const worths = Object.entries(/** @type {Record<string, number>} */ (answer.worths));
-    paint("worths", worths.map(([name, worth]) => [name, `${worth > 0 ? "good" : "bad"}${Math.abs(worth) >= STRONG ? " strong" : ""}`]));
-  }
+  if (answer.colours) paint("colours", Object.entries(/** @type {Record<string, string>} */ (answer.colours)));
   if (answer.lit !== undefined) light(answer.lit);
 });

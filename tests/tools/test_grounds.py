@@ -1,0 +1,79 @@
+"""The reasons add up to the verdict, and advice is given only where the search would follow it."""
+
+import re
+
+import chess
+import pytest
+from precedent.casebase.ordinary import ordinary_positions
+from precedent.cbr.board.legality import read_position
+from precedent.cbr.explain.exchanges import after
+from precedent.engine.lines import best_line
+from precedent.engine.searcher import Searcher
+from precedent.tools.coach.routes import SOUND, UNSOUND, Adviser
+from precedent.tools.coach.sentences import assess
+from precedent.tools.reports.reasons import brief_table
+from support import FROZEN, ISOLANI, case_text, evaluator_for
+
+BENONI = "2b2r2/2q1rpkp/pp1p1np1/2pP4/P1P2Pn1/2N3N1/1P1QB1PP/4RRK1 w"
+LUCENA = "3K4/3P1k2/8/8/8/8/2r5/4R3 w"
+
+
+def adviser_for(evaluator, board, nodes=20_000):
+    return Adviser(evaluator, best_line(Searcher(evaluator, 1), board, nodes), nodes)
+
+
+@pytest.fixture(scope="module")
+def assessed(frozen):
+    return [(board, assess(adviser_for(frozen, board, 4000))) for board in ordinary_positions()[::50]]
+
+
+def test_an_advantage_gets_grounds_that_account_for_it(assessed):
+    shares = [
+        sum(reason.score or 0 for reason in found.reasons) / found.verdict
+        for board, found in assessed
+        if 50 <= abs(found.verdict) < 2000 and board.occupied.bit_count() > 6
+    ]
+    assert len(shares) > 10 and sum(2 / 3 <= share <= 4 / 3 for share in shares) >= 0.75 * len(shares)
+
+
+def test_the_table_adds_up_to_the_headline(assessed):
+    for board, found in assessed:
+        if rows := brief_table(found, board).rows:
+            *parts, total = (round(100 * float(figure)) for _, figure in rows)
+            assert sum(parts) == total == found.verdict
+            assert all((each.line, f"{each.score / 100:+.2f}") in rows for each in found.reasons if each.score)
+
+
+def test_the_grounds_name_the_men_of_the_position_that_they_say_they_are_about(assessed):
+    named = moved = 0
+    for board, found in assessed:
+        there = after(board, next((each.moves for each in found.reasons if each.line == "line"), ()))
+        moved += there != board
+        for ground in (each.text.partition(" (case")[0] for each in found.reasons if each.score):
+            for colour, kind, square in re.findall(r"(?<!\")(White|Black)'s (\w+?)s? on ([a-h][1-8])", ground):
+                assert there.piece_at(chess.parse_square(square)) == chess.Piece(
+                    chess.PIECE_NAMES.index(kind), colour == "White"
+                )
+                named += 1
+    assert named > 40 and moved > 5
+
+
+def test_a_square_that_throws_away_the_advantage_is_not_advised(frozen):
+    adviser = adviser_for(frozen, chess.Board(BENONI), 100_000)
+    assert adviser.line.san == "Bxg4" and not adviser.posting(chess.E2)
+    assert adviser.costs(chess.E2)[chess.G4] == 0 and adviser.costs(chess.E2)[chess.D3] > SOUND
+
+
+def test_only_squares_that_a_piece_can_reach_are_coloured_and_the_best_move_costs_nothing(frozen):
+    assert set(adviser_for(frozen, read_position("1. e4 e6 2. d4 d5 3. e5")).costs(chess.C8)) == {chess.D7}
+    adviser = adviser_for(frozen, chess.Board(LUCENA))
+    costs = adviser.costs(chess.E1)
+    assert costs[adviser.line.move.to_square] == 0 and costs[chess.C1] > UNSOUND and not adviser.posting(chess.D8)
+
+
+@pytest.mark.parametrize("turn", [chess.Board.copy, chess.Board.mirror])
+def test_a_piece_belongs_where_its_case_says(tmp_path, turn):
+    keen = case_text(ISOLANI, ["us.pawns@d4"], '[us]\nplace = [{ piece = "bishop", on = "e2", bonus = 200 }]')
+    board = turn(chess.Board(ISOLANI))
+    posting = adviser_for(evaluator_for(tmp_path, FROZEN, keen=keen), board).chief_posting(board.turn)
+    assert f'belongs on {"e2" if board.turn else "e7"} (case "keen")' in posting.text
