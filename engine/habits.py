@@ -6,12 +6,12 @@
 import functools
 import random
 import tomllib
-from collections.abc import Iterable
 from pathlib import Path
 
 import chess
 import chess.polyglot
 
+from .glance import Glance
 from .traits import Scene
 
 FORMAT = 1
@@ -26,10 +26,16 @@ def _weights() -> dict[str, float]:
     return stored["traits"]
 
 
-def naturalness(board: chess.Board, moves: Iterable[chess.Move]) -> dict[chess.Move, float]:
-    """The sum of each move's traits. A move with one point more than another is played e times as often."""
-    scene, weights = Scene(board), _weights()
-    return {move: sum(weights.get(trait, 0.0) for trait in scene.traits(move)) for move in moves}
+def _points(traits: list[str]) -> float:
+    weights = _weights()
+    return sum(weights.get(trait, 0.0) for trait in traits)
+
+
+def naturalness(board: chess.Board, glance: Glance, sight: float = 1.0) -> dict[chess.Move, float]:
+    """Points for what each move does on the board, and for how good it looks. A move with one point more than another
+    is played e times as often. With a `sight` below 1, how good it looks counts for less than it does with people."""
+    scene = Scene(board)
+    return {move: _points(scene.traits(move)) + sight * _points(glance.traits(move)) for move in glance.moves}
 
 
 @functools.cache

@@ -1,7 +1,8 @@
 """Playing below full strength, as a person does.
 
-A level opens from the archive. After that it thinks only about the moves that look most natural, searches them a
-little, and weighs how good each seems against how natural it is. So what it misses are long lines and odd moves.
+A level opens from the archive. After that it glances at every move, thinks a little about the few that appeal most,
+and weighs how good each seems against how natural it is. So what it misses are long lines and odd moves. If it notices
+that its choice allows mate or gives away the queen or a rook, it takes a second and closer look at every move.
 """
 
 import math
@@ -11,7 +12,9 @@ from dataclasses import astuple, dataclass, replace
 import chess
 
 from .clock import Clock, Limits
+from .glance import Glance
 from .habits import archive_book, book_move, naturalness
+from .oversights import allows_mate, is_oversight
 from .results import Result
 from .searcher import Searcher
 
@@ -19,33 +22,35 @@ from .searcher import Searcher
 @dataclass(frozen=True)
 class Level:
     book_plies: int
-    candidates: float  # how many of the most natural moves it considers; 1.5 is one or two, by chance
+    whim: float  # how much chance has to do with which moves catch its eye
+    sight: float  # how much it heeds what a glance shows, where 1 is as much as people do on average
+    candidates: float  # how many of the most appealing moves it searches; 1.5 is one or two, by chance
     nodes: int  # for all of them together
     tolerance: float  # the centipawns that it gives up for one point of naturalness
-    whim: float  # how much chance has to do with which moves catch its eye
+    care: float  # how often it checks its choice for an oversight
 
 
 # docs/results.md says how the rungs were rated.
 LADDER = {
-    240: Level(4, 1, 1, 600, 2.6),
-    440: Level(4, 1, 1, 500, 1.8),
-    830: Level(4, 1, 1, 400, 1.2),
-    1100: Level(4, 1, 1, 200, 0.7),
-    1410: Level(6, 2, 1, 100, 0.45),
-    1530: Level(8, 3, 1, 60, 0.2),
-    1690: Level(10, 6, 60, 40, 0.15),
-    1810: Level(11, 8, 180, 35, 0.12),
-    1980: Level(12, 10, 450, 32, 0.1),
-    2320: Level(14, 14, 2000, 25, 0.1),
-    2890: Level(16, 40, 10000, 8, 0.1),
+    400: Level(4, 1.3, 0.1, 1, 1, 250, 0.3),
+    850: Level(4, 0.75, 0.15, 1, 1, 225, 0.6),
+    1200: Level(6, 0.4, 0.25, 1, 1, 200, 0.97),
+    1520: Level(8, 0.25, 0.5, 1, 1, 175, 1),
+    1750: Level(10, 0.15, 0.8, 1.3, 1, 150, 1),
+    2000: Level(12, 0.1, 1, 4, 250, 100, 1),
+    2250: Level(13, 0.1, 1, 6, 1000, 55, 1),
+    2550: Level(14, 0.1, 1, 10, 3000, 25, 1),
+    2900: Level(16, 0.1, 1, 40, 11000, 6, 1),
 }
 _LINES = 4  # the best candidates, which get a score and may be played
+_CHECKS_FROM = 4  # a player who weighs this many candidates has also learned to look at every check
+_SECOND_LOOK_NODES, _SECOND_LOOK_TOLERANCE = 1500, 25
 _BOOK_POWER = 0.75
-# Every level starts with this whim: enough that games differ once the book ends, and little enough to develop.
+# Every level starts with full sight and this whim, which is enough to vary its games and little enough to develop.
 _OPENING_WHIM, _OPENING_MOVES = 0.7, 7
 _CASTLING_URGE = 2  # points for each unit of whim, since even a careless beginner has been told to castle
-# The elementary mates are learned as a routine, long before a player can calculate so far: the piece, and the rating.
-_ROUTINE_MATES = ((chess.QUEEN, 800), (chess.ROOK, 1200))
+# Beating a bare king is learned as a routine, long before a player can calculate so far: the piece, and the rating.
+_ROUTINES = ((chess.QUEEN, 800), (chess.ROOK, 1200), (chess.PAWN, 1200), (chess.BISHOP, 1800))
 _ROUTINE_NODES = 16_384
 
 
@@ -54,40 +59,58 @@ def level_for(elo: int) -> Level:
     high = min((rung for rung in list(LADDER)[1:] if rung >= elo), default=max(LADDER))
     low = max(rung for rung in LADDER if rung < high)
     part = (elo - low) / (high - low)
-    plies, candidates, nodes, tolerance, whim = (
+    plies, whim, sight, candidates, nodes, tolerance, care = (
         below ** (1 - part) * above**part
         for below, above in zip(astuple(LADDER[low]), astuple(LADDER[high]), strict=True)
     )
-    return Level(round(plies), candidates, round(nodes), tolerance, whim)
+    return Level(round(plies), whim, sight, candidates, round(nodes), tolerance, care)
 
 
-def _knows_the_mate(elo: int, board: chess.Board) -> bool:
+def _knows_the_routine(elo: int, board: chess.Board) -> bool:
     is_bare = board.occupied_co[not board.turn].bit_count() == 1
-    return is_bare and any(elo >= least and board.pieces(kind, board.turn) for kind, least in _ROUTINE_MATES)
+    return is_bare and any(elo >= least and board.pieces(kind, board.turn) for kind, least in _ROUTINES)
+
+
+def _appeal(level: Level, board: chess.Board, glance: Glance, chance: random.Random) -> dict[chess.Move, float]:
+    whim, sight = (_OPENING_WHIM, 1) if board.fullmove_number <= _OPENING_MOVES else (level.whim, level.sight)
+    # With this (Gumbel) noise and a whim of 1, each move comes first as often as people play it.
+    return {
+        move: points + whim * (_CASTLING_URGE * board.is_castling(move) - math.log(chance.expovariate(1)))
+        for move, points in naturalness(board, glance, sight).items()
+    }
 
 
 def _play(
     level: Level, board: chess.Board, searcher: Searcher, clock: Clock, lines: int, chance: random.Random
 ) -> Result:
-    allowed = clock.limits.root_moves or list(board.legal_moves)
+    limits, width = clock.limits, max(_LINES, lines)
+    allowed = limits.root_moves or list(board.legal_moves)
     preferred = [move for move in searcher.evaluator.preferred(board) if move in allowed]
-    opens = board.ply() < level.book_plies and lines == 1 and not (preferred or clock.limits.root_moves)
+    opens = board.ply() < level.book_plies and lines == 1 and not (preferred or limits.root_moves)
     from_book = book_move(archive_book(), board, chance, _BOOK_POWER) if opens else None
-    whim = _OPENING_WHIM if board.fullmove_number <= _OPENING_MOVES else level.whim
-    # With this (Gumbel) noise and a whim of 1, each move comes first as often as people play it.
-    appeal = {
-        move: points + whim * (_CASTLING_URGE * board.is_castling(move) - math.log(chance.expovariate(1)))
-        for move, points in naturalness(board, [from_book] if from_book else allowed).items()
-    }
+    glance = Glance(board, [from_book] if from_book else allowed, searcher, clock.left / 2)
+    appeal = _appeal(level, board, glance, chance)
+
+    def choose(candidates: list[chess.Move], clock: Clock, nodes: int, tolerance: float) -> Result:
+        clock.narrow([*candidates, *preferred], nodes * width // _LINES)
+        result = searcher.search(board, clock, width, alone=True)
+        if result.choice or result.move in preferred or not result.move:
+            return result
+        chosen = max(result.variations, key=lambda line: appeal[line.moves[0]] + line.score / tolerance)
+        return replace(result, variations=(chosen, *(line for line in result.variations if line is not chosen)))
+
+    ranked = sorted(appeal, key=lambda move: -appeal[move])
     count = max(int(level.candidates + chance.random()), lines)
-    candidates = sorted(appeal, key=lambda move: -appeal[move])[:count]
-    width = max(_LINES, lines)
-    clock.narrow([*candidates, *preferred], level.nodes * width // _LINES)
-    result = searcher.search(board, clock, width, alone=True)
-    if result.choice or result.move in preferred or not result.move:
+    checks = [move for move in ranked[count:] if count >= _CHECKS_FROM and board.gives_check(move)]
+    result = choose(ranked[:count] + checks, clock, level.nodes, level.tolerance)
+    if not (result.move and chance.random() < level.care and is_oversight(board, result.move)):
         return result
-    chosen = max(result.variations, key=lambda line: appeal[line.moves[0]] + line.score / level.tolerance)
-    return replace(result, variations=(chosen, *(line for line in result.variations if line is not chosen)))
+    safe = [move for move in ranked if not allows_mate(board, move)]
+    # The first search has stopped its clock, so the second look needs another.
+    clock = Clock(replace(limits, move_time=clock.left / 2, remaining=None), overhead=0.0)
+    return choose(
+        safe or ranked, clock, max(level.nodes, _SECOND_LOOK_NODES), min(level.tolerance, _SECOND_LOOK_TOLERANCE)
+    )
 
 
 def search_at(
@@ -103,7 +126,7 @@ def search_at(
         return searcher.search(board, limits, lines)
     clock = limits if isinstance(limits, Clock) else Clock(replace(limits, nodes=None), overhead=0.0)
     level = level_for(elo)
-    if _knows_the_mate(elo, board):
+    if _knows_the_routine(elo, board):
         clock.narrow(nodes=max(level.nodes, _ROUTINE_NODES))
         return searcher.search(board, clock, lines, alone=True)
     return _play(level, board, searcher, clock, lines, dice(seed, board))

@@ -69,17 +69,20 @@ class Scene:
         self._standing = _change(int((ours - theirs) / 2), "behind", "level", "ahead")
 
     def traits(self, move: chess.Move) -> list[str]:
-        if self._board.is_castling(move):
-            return ["castles short" if self._board.is_kingside_castling(move) else "castles long"]
         piece = _name(self._board, move.from_square)
         self._after.push(move)
-        found = [
-            *self._of_squares(move, piece),
-            *self._of_safety(move, piece),
-            *self._of_threats(move, piece),
-            *self._of_the_last_moves(move, piece),
-            *(self._of_a_pawn(move) if piece == "pawn" else self._of_a_piece(move, piece)),
-        ]
+        if self._board.is_castling(move):
+            side = "short" if self._board.is_kingside_castling(move) else "long"
+            found = [f"castles {side}", *self._of_other_pieces(move)]
+        else:
+            found = [
+                *self._of_squares(move, piece),
+                *self._of_safety(move, piece),
+                *self._of_other_pieces(move),
+                *self._of_threats(move, piece),
+                *self._of_the_last_moves(move, piece),
+                *(self._of_a_pawn(move) if piece == "pawn" else self._of_a_piece(move, piece)),
+            ]
         self._after.pop()
         return found
 
@@ -94,6 +97,8 @@ class Scene:
         else:
             yield f"{piece} goes to {chess.square_name(target)}"
             yield f"{piece} leaves the {chess.FILE_NAMES[origin & 7]}-file"
+        if self._stage == "opening":
+            yield f"{piece} goes from {chess.square_name(origin)} to {chess.square_name(target)} in the opening"
 
     def _of_safety(self, move: chess.Move, piece: str) -> Iterator[str]:
         board, after = self._board, self._after
@@ -107,10 +112,12 @@ class Scene:
             yield f"{piece} takes and is then {plight}"
         else:
             yield f"{piece} is then {plight}"
-        if left := _in_danger(after, self._us) & ~(1 << move.to_square):
-            yield f"{'leaves' if left & self._our_weak else 'puts'} another {_dearest(after, left)} in danger"
         if board.is_check():
             yield f"{piece} answers a check"
+
+    def _of_other_pieces(self, move: chess.Move) -> Iterator[str]:
+        if left := _in_danger(self._after, self._us) & ~(1 << move.to_square):
+            yield f"{'leaves' if left & self._our_weak else 'puts'} another {_dearest(self._after, left)} in danger"
 
     def _of_threats(self, move: chess.Move, piece: str) -> Iterator[str]:
         after = self._after

@@ -1,14 +1,12 @@
 """Make the two files that `engine/habits.py` reads:
 
-python scripts/learn_habits.py POSITIONS AMATEURS_PGN
+python scripts/learn_habits.py AMATEURS_PGN
 
 The book counts how often each move was played in the shipped archive. The weights of the traits are those that make
 people's moves most likely, if each move's chance is in proportion to e to the sum of its traits. They are fitted to
-POSITIONS random positions from the archive's masters, and to every position of the amateurs' games.
-docs/uci.md says which games those were.
+every position of the amateurs' games. docs/uci.md says which games those were.
 """
 
-import random
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -18,20 +16,22 @@ import chess
 import chess.polyglot
 import numpy as np
 import tomlkit
-from precedent.casebase.formats.archives import MOST_PLIES, SHIPPED_ARCHIVE, ArchivedGame, part_paths, read_part
+from precedent.casebase.formats.archives import SHIPPED_ARCHIVE, ArchivedGame, part_paths, read_part
 from precedent.casebase.games.archive.records import board_of
 from precedent.casebase.games.pgn import read_games
+from precedent.casebase.loading import load_base
+from precedent.cbr.evaluator import Evaluator
+from precedent.engine.glance import Glance
 from precedent.engine.habits import BOOK_FILE, FORMAT, WEIGHTS_FILE
+from precedent.engine.searcher import Searcher
 from precedent.engine.traits import Scene
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
 BOOK_PLIES = 16
 LEAST_GAMES = 5  # in which a move was played, for it to be in the book
-POSITIONS_A_GAME = 8
-AMATEURS_COUNT = 3  # times each, since they are fewer and most levels are nearer to them
 LEAST_SEEN = 30  # legal moves that had a trait, for it to get a weight
-SHRINKING = 1.0  # the penalty on a squared weight
+SHRINKING = 3.0  # the penalty on a squared weight
 
 Example = tuple[list[list[str]], int]
 """The traits of every legal move, and which move was played."""
@@ -51,15 +51,16 @@ def book_bytes(games: list[ArchivedGame]) -> bytes:
     return b"".join(chess.polyglot.ENTRY_STRUCT.pack(*entry, 0) for entry in common)
 
 
-def examples(games: Iterable[chess.Board], chance: random.Random, each: int) -> Iterator[Example]:
-    for board in games:
-        plies = range(len(board.move_stack))
-        wanted = set(chance.sample(plies, min(each, len(plies))))
-        for ply in reversed(plies):
-            played = board.pop()
-            if ply in wanted and played in (moves := list(board.legal_moves)):
-                scene = Scene(board)
-                yield [scene.traits(move) for move in moves], moves.index(played)
+def examples(games: Iterable[chess.Board]) -> Iterator[Example]:
+    searcher = Searcher(Evaluator(load_base("standard")), 1)
+    for game in games:
+        board = game.root()
+        searcher.new_game()
+        for played in game.move_stack:
+            moves = list(board.legal_moves)
+            scene, glance = Scene(board), Glance(board, moves, searcher)
+            yield [scene.traits(move) + glance.traits(move) for move in moves], moves.index(played)
+            board.push(played)
 
 
 def fit(found: Iterable[Example]) -> dict[str, float]:
@@ -92,8 +93,5 @@ def write_weights(weights: dict[str, float]) -> None:
 
 
 if __name__ == "__main__":
-    archive, chance = [game for path in part_paths(SHIPPED_ARCHIVE) for game in read_part(path)], random.Random(1)
-    BOOK_FILE.write_bytes(book_bytes(archive))
-    amateurs = list(examples((game.board for game in read_games(Path(sys.argv[2]))), chance, MOST_PLIES))
-    sample = map(board_of, chance.sample(archive, int(sys.argv[1]) // POSITIONS_A_GAME))
-    write_weights(fit([*examples(sample, chance, POSITIONS_A_GAME), *amateurs * AMATEURS_COUNT]))
+    BOOK_FILE.write_bytes(book_bytes([game for path in part_paths(SHIPPED_ARCHIVE) for game in read_part(path)]))
+    write_weights(fit(examples(game.board for game in read_games(Path(sys.argv[1])))))

@@ -1,4 +1,4 @@
-"""Rate the rungs of `LADDER` in `engine/levels.py`, and count how often the weak ones give the elementary mates:
+"""Rate the rungs of `LADDER` in `engine/levels.py`, and count how often the weak ones beat a bare king:
 
 python scripts/rate_levels.py STOCKFISH_11 GAMES OPENINGS
 
@@ -28,7 +28,7 @@ from precedent.tools.matches.tally import Tally
 ANCHORS = (1350, 1800)
 
 program, games, book = sys.argv[1], int(sys.argv[2]), Path(sys.argv[3])
-trials = games // 4  # of each mate
+trials = games // 4  # of each ending
 random.seed(1)
 evaluator = Evaluator(load_base("standard"))
 engines = {Player(str(elo), (), Allowance()): InProcess(evaluator, elo=elo) for elo in LADDER}
@@ -46,8 +46,8 @@ def mover_for(player: Player) -> Mover:
     return engines[player].new_game() if player in engines else engine_for(player)
 
 
-def endings(kind: chess.PieceType) -> Iterator[Opening]:
-    men = [chess.Piece(chess.KING, chess.WHITE), chess.Piece(kind, chess.WHITE), chess.Piece(chess.KING, chess.BLACK)]
+def endings(army: str) -> Iterator[Opening]:
+    men = [chess.Piece.from_symbol(letter) for letter in f"{army}k"]
     while True:
         board = chess.Board(None)
         board.set_piece_map(dict(zip(random.sample(chess.SQUARES, len(men)), men, strict=True)))
@@ -65,9 +65,9 @@ close_engines()
 for level, (elo, margin) in zip(LADDER.values(), ratings(len(players), results, anchors), strict=False):
     print(f"{level}: {elo:.0f} +/- {margin:.0f}")
 
-for kind, elo in ((chess.QUEEN, 800), (chess.ROOK, 1200)):
+for army, elo in (("KQ", 800), ("KR", 1200), ("KPP", 1200)):
     weak, defender = Player("weak", (), Allowance()), Player("defender", (), Allowance(nodes=5000))
     engines |= {weak: InProcess(evaluator, elo=elo), defender: InProcess(evaluator)}
-    fixtures = (Fixture(0, weak, defender, start, Rules()) for start in islice(endings(kind), trials))
+    fixtures = (Fixture(0, weak, defender, start, Rules()) for start in islice(endings(army), trials))
     mated = sum(play_game(fixture, mover_for).points == 1 for fixture in fixtures)
-    print(f"At {elo}, it mates with a {chess.piece_name(kind)} in {mated} of {trials} games.")
+    print(f"At {elo}, {army} mates a bare king in {mated} of {trials} games.")
