@@ -29,7 +29,7 @@ FIRST_PLY, LAST_PLY, PLIES_LATER = 16, 80, 20
 GROUND = re.compile(r"(?:Against that, )?[A-Za-z ]+ \(([-+][\d.]+)\): ")
 ADVICE = re.compile(
     r"(?:After (?P<before>.*?), )?\w+'s \w+ on (?P<origin>\w\d) (?:belongs|would stand better) on (?P<target>\w\d)"
-    r"(?:, by way of (?P<stops>\w\d(?: and \w\d)?))?"
+    r"(?: \(via (?P<stops>.*?)\))?"
 )
 
 

@@ -21,7 +21,7 @@ from ..evaluator import Evaluator
 from ..questions.kings import THEIR_KING, KingAnswer
 from ..questions.material import MATERIAL
 from ..questions.passed_pawns import PassedAnswer
-from ..questions.pawns import CENTRE, KINGSIDE, QUEENSIDE
+from ..questions.pawns import CENTRE, KINGSIDE, QUEENSIDE, PawnsAnswer
 from ..questions.question import Subject
 from ..scopes.conditions import RIM
 from ..scopes.features import ENDING_PHASE
@@ -29,16 +29,18 @@ from .evidence import Side
 from .exchanges import best_capture, gain_on, threat, with_turn
 from .explanation import Breakdown
 from .retrieved import Path
+from .words.material import colour_name
 from .words.structures import phase_of
 
 _PRAISED = 3  # centipawns, by one pattern and against the piece's other usual squares
 _PRAISED_UNTITLED = 5  # by a pattern that players have no name for, where a slight liking teaches nothing
 _BETTER = 5  # centipawns, by the whole evaluation
-_FOR_STRUCTURE = 6  # centipawns by which the centre is preferred, since that is where a player looks first
+_FOR_A_NAME = 6  # centipawns by which a case is preferred if players know its pattern
 # A threat lasts a move, and is no reason for a piece to live on a square.
 _FLEETING = [part.lane for name in ("piece_attacks", "pins", "tempo") for part in COMPONENTS[name].parts]
 # On its own first rank, a piece is praised on these only because the games had not yet moved it.
 _AT_HOME = {chess.ROOK: chess.BB_CORNERS, chess.QUEEN: chess.BB_ALL, chess.KING: chess.BB_ALL}
+_REGIONS: dict[Subject | None, str] = {CENTRE: "central", QUEENSIDE: "queenside", KINGSIDE: "kingside"}
 _UNVOUCHED = {chess.KNIGHT: 3, chess.QUEEN: 0}  # squares of a route. A queen goes where the play is, and has no home
 _WINGS: dict[Subject | None, int] = {QUEENSIDE: 0x0F * chess.BB_FILE_A, KINGSIDE: 0xF0 * chess.BB_FILE_A}
 
@@ -49,8 +51,7 @@ Squares = tuple[chess.Square, ...]
 class Opinion:
     """What one case thinks of a square for a piece."""
 
-    case: str  # its name
-    title: str
+    words: str  # that name the case, as in `the case "French chain"`
     worth: float  # in centipawns, against the piece's usual squares
     path: Path | None = None  # if the case is learned
 
@@ -73,14 +74,23 @@ def placements(case: Case) -> Iterator[tuple[bool, chess.PieceType, chess.Square
                 yield ours, kind, square ^ (0 if ours else 56), sum(setting.amounts) / 2
 
 
+def case_words(path: Path) -> str:
+    """Name a learned case. Where players have no name for its pattern, the pawns that make it are on the board."""
+    if path.title.note.text or not isinstance(path.chief, PawnsAnswer):
+        return f'the case "{path.title.on_board(path.us)}"'
+    if isinstance(path.chief, KingAnswer):
+        return f"the case for {colour_name(path.us == path.chief.is_ours)}'s king position"
+    return f"the case for these {_REGIONS[path.subject]} pawns"
+
+
 def opinions(found: Breakdown, piece: chess.Piece, square: chess.Square) -> Iterator[Opinion]:
     """Yield the opinion of each authored case that names the square, and of each tree of learned ones."""
     for match in (match for match in found.matches if not match.case.replaces):
         asked = match.us == piece.color, piece.piece_type, square ^ (0 if match.us else 56) ^ (7 * match.mirrored)
         if worth := sum(amount for *place, amount in placements(match.case) if tuple(place) == asked):
-            yield Opinion(match.case.name, match.case.title or match.case.name, worth)
+            yield Opinion(f'the case "{match.case.title or match.case.name}"', worth)
     for path in (path for path in found.paths if path.us == piece.color and path.places_pieces):
-        yield Opinion(path.pattern.name, path.title.on_board(path.us), path.liking(piece.piece_type, square), path)
+        yield Opinion(case_words(path), path.liking(piece.piece_type, square), path)
 
 
 def _reach(board: chess.Board, piece: chess.Piece, square: chess.Square) -> int:
@@ -179,6 +189,8 @@ def proposals(evaluator: Evaluator, board: chess.Board, found: Breakdown, origin
     piece, us = board.piece_at(origin), board.turn
     if not piece or piece.piece_type == chess.PAWN or board.clean_castling_rights() & chess.BB_SQUARES[origin]:
         return []
+    if gain_on(with_turn(board, not us), origin):  # it has to move in any case, so where it goes is no plan
+        return []
     kind, now, at_stake, proposed = piece.piece_type, _lasting_score(evaluator, us, board), threat(board, us), []
 
     @functools.cache
@@ -201,6 +213,4 @@ def proposals(evaluator: Evaluator, board: chess.Board, found: Breakdown, origin
 
 def chief_opinion(alike: list[Opinion]) -> Opinion:
     """Of opinions that agree, choose the one to quote."""
-    return max(
-        alike, key=lambda each: abs(each.worth) + _FOR_STRUCTURE * (not each.path or each.path.subject is CENTRE)
-    )
+    return max(alike, key=lambda each: abs(each.worth) + _FOR_A_NAME * bool(not each.path or each.path.title.note.text))

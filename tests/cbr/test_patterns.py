@@ -202,7 +202,7 @@ def proposed(evaluator, board):
 
 def test_a_carlsbad_is_explained_as_one_with_either_colour(textbook):
     one, other = (
-        [each.route[-1] for each in proposed(textbook, board) if each.opinion and "Carlsbad" in each.opinion.title]
+        [each.route[-1] for each in proposed(textbook, board) if each.opinion and "Carlsbad" in each.opinion.words]
         for board in (chess.Board(CARLSBAD), chess.Board(CARLSBAD).mirror())
     )
     assert one and sorted(one) == sorted(square ^ 56 for square in other)

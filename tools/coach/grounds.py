@@ -1,6 +1,7 @@
 """The grounds for a search's score: the themes of the quiet position that its line leads to, and what shows each."""
 
 import functools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,17 +14,20 @@ from ...cbr.explain.explanation import Breakdown, explain
 from ...cbr.explain.themes import Theme, themes_of
 from .observations import evidence_for
 
-NOTABLE = 8  # centipawns
-_MOST_GROUNDS = 4
-_NEAR, _NEAR_SHARE = 15, 0.2  # two scores agree within so many centipawns, or within this share of the verdict
+_NOTABLE = 5  # centipawns
+_FEWEST_GROUNDS, _MOST_GROUNDS = 2, 5
+_NEAR, _NEAR_SHARE = 12, 0.2  # two scores agree within so many centipawns, or within this share of the verdict
+_LEVEL = 35  # the tolerance at a score of zero
 _FURTHEST = 10  # plies that a reader can be asked to follow
 # What counts against a position on the line, as shares of that tolerance: each ply, leaving the board that the reader
 # is looking at, and a piece that has to be saved.
 _A_PLY, _LEAVING, _THREATENED = 0.08, 0.25, 0.75
+_CLOSE_ENOUGH = 1  # tolerances, within which one position is as good as another
 
 
 def tolerance(score: float) -> float:
-    return max(_NEAR, _NEAR_SHARE * abs(score))
+    """A level verdict has little to account for, so the position on the board will usually do."""
+    return max(_NEAR, _NEAR_SHARE * abs(score), _LEVEL - abs(score) / 2)
 
 
 @dataclass(frozen=True)
@@ -44,20 +48,22 @@ class Outlook:
     def themes(self) -> list[Theme]:
         return themes_of(self.found)
 
-    def ground(self, theme: Theme, favoured: chess.Color) -> Ground:
-        return Ground(theme.name, round(theme.score), tuple(evidence_for(theme, self.found, favoured)))
+    @functools.cached_property
+    def shown(self) -> list[Ground]:
+        """The themes that something on the board shows, the greatest first."""
+        notable = (theme for theme in self.themes if abs(theme.score) >= _NOTABLE)
+        grounds = (Ground(t.name, round(t.score), tuple(evidence_for(t, self.found, t.score > 0))) for t in notable)
+        return [ground for ground in grounds if ground.facts]
 
     def grounds(self, verdict: int) -> list[Ground]:
-        """Give the greatest themes that the board shows, as many as it takes to add up to the verdict. Those that speak
-        for it come first."""
-        shown = (self.ground(theme, theme.score > 0) for theme in self.themes if abs(theme.score) >= NOTABLE)
-        shown = [ground for ground in shown if ground.facts]
+        """Take as many of those as it needs to add up to the verdict. Those that speak for it come first."""
+        choices = (self.shown[:count] for count in range(_FEWEST_GROUNDS, _MOST_GROUNDS + 1))
+        chosen = min(choices, key=lambda each: max(_shortfall(each, verdict), 1))
+        return sorted(chosen, key=lambda each: (each.score > 0) != (verdict > 0))
 
-        def shortfall(count: int) -> float:
-            return max(abs(verdict - sum(each.score for each in shown[:count])), tolerance(verdict))
 
-        count = min(range(2, _MOST_GROUNDS + 2), key=lambda count: shortfall(count) + NOTABLE * (count > _MOST_GROUNDS))
-        return sorted(shown[:count], key=lambda each: (each.score > 0) != (verdict > 0))
+def _shortfall(grounds: Sequence[Ground], verdict: int) -> float:
+    return abs(verdict - sum(each.score for each in grounds)) / tolerance(verdict)
 
 
 def _is_settled(board: chess.Board, following: Sequence[chess.Move]) -> bool:
@@ -69,16 +75,20 @@ def _is_settled(board: chess.Board, following: Sequence[chess.Move]) -> bool:
 def outlook_of(
     evaluator: Evaluator, board: chess.Board, moves: Sequence[chess.Move], verdict: int, least: int = 0
 ) -> Outlook:
-    """Choose a quiet position on the line, at least so many plies in: the earliest whose own score is near the verdict.
-
-    If the line has none, this gives the position asked about.
-    """
-    choices = []
+    """Choose a quiet position on the line, at least so many plies in: an early one, whose own score is near the
+    verdict, and which shows why. If the line has none, this gives the position asked about."""
+    best, least_trouble = None, math.inf
     for plies in range(least, min(len(moves), least + _FURTHEST) + 1):
-        there = after(board, moves[:plies])
+        there, trouble = after(board, moves[:plies]), _A_PLY * plies + _LEAVING * (plies > least)
+        if trouble + _CLOSE_ENOUGH >= least_trouble:
+            break
         if _is_settled(there, moves[plies:]) or (not plies and is_quiet(board)):
-            gap = abs(evaluator.score(there, board.turn) * (1 if there.turn else -1) - verdict) / tolerance(verdict)
-            trouble = _A_PLY * plies + _LEAVING * (plies > least) + _THREATENED * (threat(there, there.turn) > 1)
-            choices.append((max(gap, 0.5) + trouble, plies))
-    way = tuple(moves[: min(choices, default=(0, 0))[1]])
-    return Outlook(way, explain(evaluator, after(board, way), board.turn))
+            outlook = Outlook(tuple(moves[:plies]), explain(evaluator, there, board.turn))
+            gaps = (
+                abs(outlook.found.score - verdict) / tolerance(verdict),
+                _shortfall(outlook.grounds(verdict), verdict),
+            )
+            trouble += max(*gaps, _CLOSE_ENOUGH) + _THREATENED * (threat(there, there.turn) > 1)
+            if trouble < least_trouble:
+                best, least_trouble = outlook, trouble
+    return best or Outlook((), explain(evaluator, board))

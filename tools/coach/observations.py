@@ -13,7 +13,7 @@ from ...cbr.explain import themes
 from ...cbr.explain.evidence import Observation, Side
 from ...cbr.explain.exchanges import value_at
 from ...cbr.explain.explanation import Breakdown
-from ...cbr.explain.good_squares import bears_on, chief_opinion, opinions
+from ...cbr.explain.good_squares import bears_on, case_words, chief_opinion, opinions
 from ...cbr.explain.words.material import (
     NUMBERS,
     army_words,
@@ -27,7 +27,7 @@ from ...cbr.explain.words.material import (
 
 _MOST_FACTS, _TELLING = 2, 4  # for one theme, and the centipawns that a component must give for its fact to count
 _PLACED = 10  # centipawns above or below a piece's usual squares, by all its cases together
-_FEW_MOVES = {chess.KNIGHT: 1, chess.BISHOP: 2, chess.ROOK: 1, chess.QUEEN: 2}
+_FEW_MOVES = {chess.KNIGHT: 1, chess.BISHOP: 1, chess.ROOK: 1, chess.QUEEN: 1}
 _MANY_MOVES = {chess.KNIGHT: 5, chess.BISHOP: 7, chess.ROOK: 8, chess.QUEEN: 12}
 _HOMES = {chess.KNIGHT: (1, 6), chess.BISHOP: (2, 5)}  # files
 
@@ -117,6 +117,15 @@ def _mobility(us: Side) -> Observation | None:
     return max(found, key=lambda each: each[0], default=(0, None))[1]
 
 
+def _freedom(us: Side) -> Observation | None:
+    ours, theirs = (sum(map(side.safe_moves, side.pieces)) for side in (us, us.other))
+    return Observation(f"{us}'s pieces have {ours} safe moves against {theirs}", ()) if ours > theirs + 3 else None
+
+
+def _move(us: Side) -> Observation | None:
+    return Observation(f"{us} is to move", ()) if us.board.turn == us.colour else None
+
+
 def _centre(us: Side) -> Observation | None:
     held = [s for s in chess.scan_forward(chess.BB_CENTER) if len(us.attackers(s)) > len(us.other.attackers(s))]
     lost = [s for s in chess.scan_forward(chess.BB_CENTER) if len(us.attackers(s)) < len(us.other.attackers(s))]
@@ -160,7 +169,7 @@ def _majority(us: Side) -> Observation | None:
 
 
 def _wedge(us: Side) -> Observation | None:
-    pawns = [pawn for pawn in us.men(chess.PAWN) if us.rank(pawn) >= 5 and us.attackers(pawn)]
+    pawns = [pawn for pawn in us.men(chess.PAWN) if us.rank(pawn) >= 5 and 2 <= pawn & 7 <= 5 and us.attackers(pawn)]
     pawns = sorted(set(pawns) - set(us.passed_pawns()), key=lambda pawn: (-us.rank(pawn), pawn))
     return us.says(pawns, f"cramps {us.other}", f"cramp {us.other}")
 
@@ -175,7 +184,7 @@ def _material(us: Side) -> Observation | None:
         return Observation(words, ())
     return (
         Observation(f"{us} has {army_words(ours - theirs, 'a ')} against {army_words(theirs - ours, 'a ')}", ())
-        if ours != theirs and worth(ours) == worth(theirs)
+        if ours != theirs and worth(ours) == worth(theirs) and not _bishop_pair(us)
         else None
     )
 
@@ -232,6 +241,7 @@ def _exposure(us: Side) -> Observation | None:
     if king & 7 in (3, 4) and us.king & 7 not in (3, 4):
         return them.says([king], "is still in the centre")
     near = [piece for piece in us.pieces if chess.square_distance(piece, king) <= 3 and us.rank(piece) >= 4]
+    near = near if len(near) > 1 else [piece for piece in near if chess.square_distance(piece, king) <= 2]
     where = f"close to the king on {chess.square_name(king)}"
     return us.says(near, f"is {where}", f"are {where}", king)
 
@@ -296,8 +306,8 @@ _FURTHER = {
     themes.KING_SAFETY: (_king_attack, _shelter, _exposure, _storm),
     themes.KING_ACTIVITY: (_king_activity,),
     themes.SPACE: (_space, _centre),
-    themes.PIECES: (_development, _outposts, _open_files, _mobility),
-    themes.INITIATIVE: (_pins, _pressure),
+    themes.PIECES: (_development, _outposts, _open_files, _mobility, _freedom),
+    themes.INITIATIVE: (_pins, _pressure, _move),
     themes.PASSERS: (_passed_pawns,),
 }
 
@@ -336,7 +346,7 @@ def _is_plausible(side: Side, kind: chess.PieceType, square: chess.Square, is_go
     is_on_rim, rank = square & 7 in (0, 7), side.rank(square)
     if is_good:
         return rank > 1 + (kind == chess.KNIGHT) and not (is_on_rim and kind == chess.KNIGHT)
-    return is_on_rim or rank <= 2
+    return rank == 1 and is_on_rim if kind == chess.ROOK else is_on_rim or (kind < chess.QUEEN and rank <= 2)
 
 
 def _placement(found: Breakdown, favoured: chess.Color, within: int) -> Observation | None:
@@ -349,7 +359,7 @@ def _placement(found: Breakdown, favoured: chess.Color, within: int) -> Observat
         alike = [each for each in alike if not each.path or bears_on(each.path, board, piece.piece_type, square)]
         total = sign * sum(each.worth for each in heard)
         if alike and total >= _PLACED and _is_plausible(side, piece.piece_type, square, sign > 0):
-            words = f'stands {"well" if sign > 0 else "badly"} (case "{chief_opinion(alike).title}")'
+            words = f"is {'well' if sign > 0 else 'badly'} placed according to {chief_opinion(alike).words}"
             placed.append((total, side.says([square], words)))
     return max(placed, key=lambda each: each[0], default=(0, None))[1]
 
@@ -382,10 +392,9 @@ def _by_a_case(theme: themes.Theme, found: Breakdown, favoured: chess.Color) -> 
     """Where the board shows nothing plainer, name the pattern that the learned cases hold for or against a side."""
     sign, totals = 1 if favoured else -1, dict[str, float]()
     for path, score in theme.cases.items():
-        title = path.title.on_board(path.us)
-        totals[title] = totals.get(title, 0) + sign * score
-    if totals and max(totals.values()) >= _PLACED:
-        yield Observation(f'the case "{max(totals, key=totals.__getitem__)}" favours {Side(found.board, favoured)}', ())
+        totals[case_words(path)] = totals.get(case_words(path), 0) + sign * score
+    if theme.name in (themes.PAWNS, themes.KING_SAFETY) and max(totals.values(), default=0) >= _PLACED:
+        yield Observation(f"{max(totals, key=totals.__getitem__)} favours {Side(found.board, favoured)}", ())
 
 
 def evidence_for(theme: themes.Theme, found: Breakdown, favoured: chess.Color) -> list[Observation]:

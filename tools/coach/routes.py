@@ -18,8 +18,8 @@ from ...engine.searcher import Searcher
 from .observations import use_of
 
 SOUND, UNSOUND = 20, 50  # centipawns behind the best move
-_ADVISABLE = 12  # stricter than SOUND, since a deeper search often finds a little more to be wrong
-_DECIDED, _WON = 300, 500  # a score at which no piece needs a plan, and one above which all moves are equally good
+_ADVISABLE = 16  # stricter than SOUND, since a deeper search often finds a little more to be wrong
+_DECIDED, _WON = 400, 500  # a score at which no piece needs a plan, and one above which all moves are equally good
 _SHARE_OF_NODES, _MOST_NODES, _GLANCE = 4, 60_000, 10  # a check's part of the line's nodes, and a first look's of that
 _PIECES_TRIED, _SQUARES_TRIED = 5, 3  # for each side, and for each piece
 _LATEST_START = 4  # plies of the best line that may come before a route
@@ -43,7 +43,7 @@ class Posting:
         piece = f"{colour_name(start.turn)}'s {men_words(start, [origin])}"
         text = f"After {self.board.variation_san(self.before)}, " * bool(self.before)
         text += f"{piece} {'belongs' if opinion else 'would stand better'} on {chess.square_name(target)}"
-        text += f", by way of {squares_words(stops)}" * bool(stops) + (f' (case "{opinion.title}")' if opinion else "")
+        text += f" (via {squares_words(stops)})" * bool(stops) + (f", by {opinion.words}" if opinion else "")
         use = use_of(moved_to(start, origin, target), target)
         return f"{text}. There it {use}." if use not in ("", use_of(start, origin)) else f"{text}."
 
@@ -139,7 +139,7 @@ class Adviser:
         return not any(posting.route[-1] in (move.from_square, move.to_square) for move in sequel[:2])
 
     def _checked(self, origin: chess.Square) -> Posting | None:
-        checks = (self._nodes // _GLANCE, 3 * _ADVISABLE), (self._nodes, _ADVISABLE)
+        checks = (self._nodes // _GLANCE, 2 * _ADVISABLE), (self._nodes, _ADVISABLE)
         for posting in self._candidates(origin):
             self._searcher.new_game()  # so that the answer does not depend on which pieces were asked about before
             if all(self._holds(posting, *check) for check in checks):

@@ -23,6 +23,7 @@ PAWN_WON = 50  # the least change of score at which a line's gain of material is
 _WINNING = 300
 _VERDICTS = ((_WINNING, "is winning"), (100, "is clearly better"), (35, "is a little better"))
 _MOST_MOTIFS, _MATE_PLIES = 2, 9
+_EXCHANGE_PLIES = 4
 _CHANGED = 20  # centipawns, in one theme along the line
 
 
@@ -88,15 +89,17 @@ def _ahead(board: chess.Board, found: Breakdown, line: Searched) -> Reason | Non
     return None
 
 
-def _structure(board: chess.Board) -> Iterator[Reason]:
-    if (found := structure_of(board)) and found == structure_of(after(board, pending_exchange(board))):
+def _structure(board: chess.Board, later: chess.Board) -> Iterator[Reason]:
+    """Give the book's notes on a structure that is still there in the `later` position."""
+    if (found := structure_of(board)) and found == structure_of(later):
         structure, owner = found
         against = structure.against if structure.against.text else structure.note
         notes = {
             colour: (structure.note if colour == owner else against).said_to(colour, board) for colour in chess.COLORS
         }
-        text = " ".join([f"{structure.title}.", *addressed(notes)])
-        yield Reason(text, tuple(chess.scan_forward(board.pawns & _CENTRAL_FILES)), "structure")
+        if said := addressed(notes):
+            squares = tuple(chess.scan_forward(board.pawns & _CENTRAL_FILES))
+            yield Reason(" ".join([f"{structure.title}.", *said]), squares, "structure")
 
 
 def facts_words(ground: Ground) -> str:
@@ -133,12 +136,12 @@ def _way_there(found: Breakdown, outlook: Outlook, verdict: int, told: int) -> I
     if not outlook.moves:
         return
     start, rest = after(found.board, outlook.moves[:told]), outlook.moves[told:]
-    text = f"the reasons below are for the position after {start.variation_san(rest) if rest else 'that'}"
+    text = f"the reasons below are for the quiet position after {start.variation_san(rest) if rest else 'that'}"
     if told and rest:
         text = f"the line goes on {start.variation_san(rest)}, and the reasons below are for the position after that"
     elif not told:
         if abs(verdict - found.score) >= _DISAGREEMENT:
-            text = f"as it stands the score is {in_pawns(found.score)}, but that does not last, so {text}"
+            text = f"as it stands the score is {in_pawns(found.score)}. {text[0].upper()}{text[1:]}"
         if changes := _changes(found, outlook):
             text += f". On the way, {', and '.join(changes)}"
     yield Reason(text, (), "line", outlook.moves)
@@ -185,7 +188,9 @@ def assess(adviser: Adviser) -> Assessment:
     reasons = [Reason(f"{verdict} ({in_pawns(score)})" + f"; {balance}" * bool(balance), (), "verdict")]
     reasons = [ahead] if ahead and line.variation.mate else [*reasons, *filter(None, [ahead]), *grounds]
     reasons = [replace(reason, text=_sentence(reason.text), is_tactic=reason is ahead) for reason in reasons]
-    if (not ahead or (ahead.moves and is_recapture(board, ahead.moves[0]))) and abs(score) < _WINNING:
+    if not ahead or (ahead.moves and is_recapture(board, ahead.moves[0])):
         postings = filter(None, map(adviser.chief_posting, (board.turn, not board.turn)))
-        reasons += [*(Reason(each.text, each.route, "placement", each.before) for each in postings), *_structure(board)]
+        reasons += [Reason(each.text, each.route, "placement", each.before) for each in postings]
+        later = after(board, (outlook.moves or pending_exchange(board))[:_EXCHANGE_PLIES])
+        reasons += _structure(board, later) if abs(score) < _WINNING else ()
     return Assessment(reasons, outlook, score)
