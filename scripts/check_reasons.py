@@ -121,7 +121,12 @@ def false_claims(step: ReviewedMove) -> Iterator[str]:
     if mate := re.search(r"(allows|misses) mate in", text):
         if not (bad < -1000 if mate[1] == "allows" else good > 1000):
             yield "no mate"
-    elif "by a promotion" in text:
+    elif re.search(r"^After |, after which |to be taken", text):
+        there = play(board, (step.move,)) if "to be taken" in text else end
+        for kind, name in re.findall(rf"({'|'.join(WORTH)})s? on ([a-h][1-8])", re.sub(r'".*"', "", text)):
+            if there.piece_type_at(chess.parse_square(name)) != chess.PIECE_NAMES.index(kind):
+                yield f"no {kind} on {name}"
+    elif " a new " in text:
         if not any(move.promotion for move in step.reason.moves):
             yield "no promotion"
     elif trade := re.search(r" (loses|wins) (?:back )?(.*?)(?: to \d|;|\.$)", text):
@@ -155,7 +160,7 @@ def refuses_a_good_move(board: chess.Board, accepted: list[chess.Move]) -> bool:
 
 def faulty_steps(paths: list[str]) -> Iterator[tuple[PlayedGame, ReviewedMove]]:
     for game in (game for path in paths for game in read_games(Path(path)) if not game.board.chess960):
-        steps = review_game(game.board, searcher, NODES, None, None, lambda _: None)
+        steps = review_game(game.board, [searcher], NODES, None, None, lambda _: None)
         yield from ((PlayedGame(game, step.before.board.turn, []), step) for step in steps if step.fault)
 
 

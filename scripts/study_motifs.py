@@ -30,7 +30,7 @@ for theme, name in THEMES.items():
     for row in own:
         game = chess.Board(row["FEN"])
         game.push_uci(row["Moves"].split()[0])
-        (step,) = review_game(game, searcher, 30_000, None, None, lambda _: None)
+        (step,) = review_game(game, [searcher], 30_000, None, None, lambda _: None)
         named = [motif.name for motif in step.reason.motifs] if step.fault else []
         hits += name in named
         wrong = false_motifs(step) if named else []

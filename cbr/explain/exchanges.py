@@ -1,7 +1,7 @@
 """What a line of play wins or loses, once the captures are over."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import chess
 
@@ -78,30 +78,41 @@ def is_quiet(board: chess.Board) -> bool:
 
 @dataclass(frozen=True)
 class Spoils:
-    """The material that a line wins or loses for the side that moves first."""
+    """The material that a line wins or loses for the side that moves first.
+
+    In `won` and `lost`, a promoted pawn is still a pawn. So giving a queen for one is losing a queen for a pawn.
+    """
 
     won: Men
     lost: Men
     moves: tuple[chess.Move, ...] = ()  # up to the quiet position in which it is so
+    promoted: tuple[Men, Men] = field(default_factory=lambda: (Men(), Men()))  # that side's new pieces, and the other's
 
     @property
     def gain(self) -> int:
-        return worth(self.won) - worth(self.lost)
+        ours, theirs = (worth(men) - men.total() for men in self.promoted)
+        return worth(self.won) - worth(self.lost) + ours - theirs
 
     @property
-    def promotes(self) -> bool:
-        """Whether the gain includes a new piece, which was never the other side's to lose."""
-        return any(move.promotion for move in self.moves[self.gain < 0 :: 2])
+    def promotion_words(self) -> str:
+        """Name what the side that comes out ahead has promoted to, as in `a new queen`."""
+        return army_words(self.promoted[self.gain < 0], "a new ")
 
     @property
     def words(self) -> str:
-        """Say what the side that comes out ahead has gained, as in `a rook for a pawn`."""
-        if self.promotes:
-            return "material by a promotion"
+        """Say what that side has gained by captures, as in `a rook for a pawn`, or nothing if it has not."""
         more, less = (self.won, self.lost) if self.gain > 0 else (self.lost, self.won)
+        if worth(more) <= worth(less):
+            return ""
         if list(more.elements()) == [chess.ROOK] and less.total() == 1 and worth(less) == _PIECE:
             return "the exchange"
         return army_words(more, "a ") + (f" for {army_words(less, 'a ')}" if less else "")
+
+
+def _armies(board: chess.Board, side: chess.Color) -> tuple[Men, Men]:
+    """Return a side's men with its promoted pieces counted as pawns, and then those pieces."""
+    new = Men(piece.piece_type for piece in board.piece_map(mask=board.promoted & board.occupied_co[side]).values())
+    return men_of(board, side) - new + Men({chess.PAWN: new.total()}), new
 
 
 def spoils(board: chess.Board, line: Sequence[chess.Move]) -> Spoils:
@@ -110,12 +121,14 @@ def spoils(board: chess.Board, line: Sequence[chess.Move]) -> Spoils:
     moves += _exchange(after(board, moves), moves[-1].to_square)[1] if moves else []
     replay, points = board.copy(stack=False), list[Spoils]()
     ours, theirs = men_of(board, mover), men_of(board, not mover)
+    replay.promoted = 0
     for ply, move in enumerate(moves, 1):
         replay.push(move)
         following = moves[ply] if ply < len(moves) else None
         if replay.is_check() or (following and (replay.is_capture(following) or following.promotion)):
             continue
-        here = Spoils(*surplus(theirs + men_of(replay, mover), ours + men_of(replay, not mover)), tuple(moves[:ply]))
+        (our_men, our_new), (their_men, their_new) = _armies(replay, mover), _armies(replay, not mover)
+        here = Spoils(*surplus(theirs + our_men, ours + their_men), tuple(moves[:ply]), (our_new, their_new))
         # The side that is behind must have nothing to take back.
         if not here.gain or (here.gain > 0) == (replay.turn == mover) or best_capture(replay) < min(abs(here.gain), 2):
             points.append(here)
@@ -123,7 +136,7 @@ def spoils(board: chess.Board, line: Sequence[chess.Move]) -> Spoils:
     for here in (point for point in points if len(point.moves) <= _TACTICAL_PLIES or point is points[0]):
         # A pawn that changes hands well after a piece has is no part of the tactic.
         is_late = len(here.moves) > len(found.moves) + 2
-        if (here.won, here.lost) != (found.won, found.lost):
+        if (here.won, here.lost, here.promoted) != (found.won, found.lost, found.promoted):
             found = found if abs(found.gain) >= _PIECE and abs(here.gain - found.gain) <= 1 and is_late else here
     sign, later = (1 if found.gain > 0 else -1), [p.gain for p in points if len(p.moves) > len(found.moves)]
     return found if all(2 * sign * gain >= abs(found.gain) for gain in later) else Spoils(Men(), Men())
@@ -139,4 +152,5 @@ def winning_words(board: chess.Board, found: Spoils) -> str:
     """Say what is won, as in `wins a pawn`, or `wins back a pawn` if that side was as far behind."""
     gainer = board.turn == (found.gain > 0)
     is_regained = worth(men_of(board, not gainer)) - worth(men_of(board, gainer)) >= abs(found.gain)
-    return f"wins {'back ' * (is_regained and not found.promotes)}{found.words}"
+    wins = found.words and f"wins {'back ' * is_regained}{found.words}"
+    return " and ".join(filter(None, [wins, found.promotion_words and f"makes {found.promotion_words}"]))

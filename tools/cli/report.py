@@ -25,7 +25,7 @@ from .writing import OUTPUT, claim, claim_page
 @click.option("--player", required=True, help="A name as the file has it, or enough of one.")
 @click.option("--games", "most", type=COUNT, help="Go over only the first so many.")
 @base_option
-@click.option("--nodes", type=COUNT, default=30_000, help="Positions to search for each move.")
+@click.option("--nodes", type=COUNT, default=30_000, help="About how many positions to search for each move.")
 @click.option("--jobs", type=click.IntRange(1, 1024), help="Games to go over at once.  [default: one for each core]")
 @click.option("--puzzles", type=OUTPUT, help="Write puzzles from the mistakes here, as PGN for a Lichess study.")
 @archive_option

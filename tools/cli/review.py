@@ -14,7 +14,7 @@ from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...engine.searcher import Searcher
 from ...engine.tablebases import Tablebases
-from ..coach.reviews import review_game
+from ..coach.reviews import HASH_MEGABYTES, review_game, threads_for
 from ..reports.pages import Outline, Report
 from ..reports.reviews import annotated_pgn, review_report, unreviewed
 from ..system.outputs import real_path, source_of
@@ -46,7 +46,8 @@ def _joined(reports: list[Report]) -> Report:
     "--game", "number", default="1", callback=_which, metavar="N", help="Which of the file's games, or `all`."
 )
 @base_option
-@click.option("--nodes", type=COUNT, default=100_000, help="Positions to search for each move.")
+@click.option("--nodes", type=COUNT, default=100_000, help="About how many positions to search for each move.")
+@click.option("--jobs", type=click.IntRange(1, 1024), help="Threads to search with.  [default: one for each core]")
 @click.option("--teacher", metavar="PROGRAM", help="A UCI engine to set the base against. By default, its own search.")
 @click.option("--teacher-nodes", type=COUNT, default=20_000)
 @click.option("--syzygy", metavar="FOLDER", help="Grade the ending's moves against these tables.")
@@ -58,6 +59,7 @@ def review(
     number: int | None,
     base: str,
     nodes: int,
+    jobs: int | None,
     teacher: str | None,
     teacher_nodes: int,
     syzygy: str | None,
@@ -82,9 +84,10 @@ def review(
     loaded, precedents, texts, reports = ready_base(base), Archive(archive), [], []
     with Meter() as meter, TeacherProcess(tutor) if tutor else contextlib.nullcontext() as running:
         advance = meter.stage("Positions", sum(len(game.board.move_stack) + 1 for game in games))
-        searcher = Searcher(Evaluator(loaded), 4)
+        evaluator, threads = Evaluator(loaded), max(threads_for(game.board, jobs) for game in games)
+        searchers = [Searcher(evaluator.twin(), HASH_MEGABYTES) for _ in range(threads)]
         for place, game in numbered.items():
-            steps = review_game(game.board, searcher, nodes, running, tables, advance)
+            steps = review_game(game.board, searchers, nodes, running, tables, advance)
             texts.append(annotated_pgn(game, steps, loaded.name))
             reports.append(report := review_report(game, steps, loaded.name, teacher or "its own search", precedents))
             if total > 1:

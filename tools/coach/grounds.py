@@ -73,12 +73,17 @@ def _is_settled(board: chess.Board, following: Sequence[chess.Move]) -> bool:
 
 
 def outlook_of(
-    evaluator: Evaluator, board: chess.Board, moves: Sequence[chess.Move], verdict: int, least: int = 0
+    evaluator: Evaluator,
+    board: chess.Board,
+    moves: Sequence[chess.Move],
+    verdict: int,
+    least: int = 0,
+    further: int = _FURTHEST,
 ) -> Outlook:
-    """Choose a quiet position on the line, at least so many plies in: an early one, whose own score is near the
-    verdict, and which shows why. If the line has none, this gives the position asked about."""
+    """Choose a quiet position on the line, from `least` plies in to `further` more: an early one, whose own score is
+    near the verdict, and which shows why. If the line has none, this gives the position asked about."""
     best, least_trouble = None, math.inf
-    for plies in range(least, min(len(moves), least + _FURTHEST) + 1):
+    for plies in range(least, min(len(moves), least + further) + 1):
         there, trouble = after(board, moves[:plies]), _A_PLY * plies + _LEAVING * (plies > least)
         if trouble + _CLOSE_ENOUGH >= least_trouble:
             break

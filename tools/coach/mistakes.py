@@ -5,18 +5,24 @@ from collections.abc import Sequence
 import chess
 
 from ...cbr.evaluator import Evaluator
-from ...cbr.explain.exchanges import Spoils, after, is_recapture, spoils, winning_words
+from ...cbr.explain.evidence import Observation
+from ...cbr.explain.exchanges import Spoils, after, gain_on, is_recapture, spoils, value_at, winning_words
 from ...cbr.explain.explanation import explain
+from ...cbr.explain.words.material import colour_name, men_words
 from ...engine.lines import Searched
+from .grounds import Outlook, outlook_of
 from .motifs import Motif
+from .observations import evidence_for
 from .sentences import PAWN_WON, Reason, chief_motifs, mating_line, motif_words
 from .weaknesses import concessions, settled
 
 ALLOWING_MATE, MISSING_MATE, LOSING, MISSING = "allowing mate", "missing mate", "losing material", "missing a tactic"
+HANGING = "hanging a piece"
 _A_PAWN = 25  # centipawns that the scores must differ by, for each pawn that is said to change hands
 _MOST_NEEDED = 150
 _CONCEDED = 8  # centipawns, in the component that a concession belongs to
-_PLIES_QUOTED = 4
+_PLIES_QUOTED, _PLIES_AHEAD = 4, 6
+_TELLING_SHARE = 0.2  # of the gap between two moves, which a theme must make up to be blamed for it
 
 
 def _theme(motifs: Sequence[Motif], otherwise: str, verb: str) -> str:
@@ -24,7 +30,7 @@ def _theme(motifs: Sequence[Motif], otherwise: str, verb: str) -> str:
         return otherwise
     name = motifs[0].name
     return (
-        "hanging a piece"
+        HANGING
         if (name, verb) == ("hanging piece", "allowing")
         else f"{verb} a {name.replace('back rank', 'back-rank mate')}"
     )
@@ -35,9 +41,9 @@ def _squares(moves: Sequence[chess.Move], motifs: Sequence[Motif]) -> tuple[ches
 
 
 def _mate(board: chess.Board, bad: str, better: Searched, worse: Searched) -> Reason | None:
-    if (worse.mate or 0) < 0 <= (better.mate or 0):
+    if worse.mate and worse.mate < 0 and not worse.mate <= (better.mate or 0) < 0:
         words, motifs = mating_line(after(board, worse.moves[:1]), worse.moves[1:])
-        text = f"{bad} allows mate in {-(worse.mate or 0)}{f', by {words}' if words else ''}."
+        text = f"{bad} allows mate in {-worse.mate}{f', by {words}' if words else ''}."
         return Reason(text, _squares(worse.moves[1:], motifs), ALLOWING_MATE, tuple(worse.moves), motifs)
     if (better.mate or 0) > 0 >= (worse.mate or 0) or (better.mate == 1 and worse.mate != 1):
         words, motifs = mating_line(board, better.moves)
@@ -66,10 +72,33 @@ def _material(board: chess.Board, bad: str, better: Searched, worse: Searched) -
         reply = after(board, lost.moves[:1])
         motifs = chief_motifs(reply, lost.moves[1:])
         if motifs or not is_missed or -lost.gain >= won.gain:
-            text = f"{bad} loses {lost.words} to {reply.variation_san(lost.moves[1:])}{motif_words(motifs)}."
+            gift = lost.promotion_words and f"gives {colour_name(reply.turn)} {lost.promotion_words}"
+            deed = " and ".join(filter(None, [lost.words and f"loses {lost.words}", gift]))
+            text = (
+                f"{bad} {deed} {'after' if gift else 'to'} {reply.variation_san(lost.moves[1:])}{motif_words(motifs)}."
+            )
             theme = _theme(motifs, LOSING, "allowing")
             return Reason(text, _squares(lost.moves[1:], motifs), theme, lost.moves, motifs)
     return _missed(board, bad, won) if is_missed else None
+
+
+def _left_hanging(board: chess.Board, line: Searched) -> chess.Square | None:
+    """Find the piece that the reply takes, for at least two pawns more than the move itself took."""
+    if len(line.moves) < 2:
+        return None
+    move, reply = line.moves[:2]
+    gain = gain_on(after(board, [move]), reply.to_square) - value_at(board, move.to_square) * board.is_capture(move)
+    return reply.to_square if gain > 1 else None
+
+
+def _hanging(board: chess.Board, bad: str, better: Searched, worse: Searched) -> Reason | None:
+    """A piece that is simply taken must be mentioned, even if later captures blur what the line comes to."""
+    square = _left_hanging(board, worse)
+    if square is None or square == _left_hanging(board, better):
+        return None
+    reply = after(board, worse.moves[:1])
+    text = f"{bad} leaves the {men_words(reply, [square])} to be taken by {reply.variation_san(worse.moves[1:2])}."
+    return Reason(text, (square,), HANGING, tuple(worse.moves[:2]))
 
 
 def _concession(evaluator: Evaluator, board: chess.Board, better: Searched, worse: Searched) -> Reason | None:
@@ -91,6 +120,38 @@ def _concession(evaluator: Evaluator, board: chess.Board, better: Searched, wors
     return Reason(text, chief.squares, chief.component.replace("_", " "), tuple(bad[1]))
 
 
+def _news(theme: str, side: chess.Color, here: Outlook, there: Outlook) -> Observation | None:
+    """Find a fact of that theme which speaks for one side at the end of one line, and not at the end of the other."""
+    new, old = (
+        evidence_for(next(each for each in end.themes if each.name == theme), end.found, side) for end in (here, there)
+    )
+    return next((fact for fact in new if fact.text not in [each.text for each in old]), None)
+
+
+def _comparison(
+    evaluator: Evaluator, board: chess.Board, better: Searched, worse: Searched, quoted: str
+) -> Reason | None:
+    """Set the quiet positions of the two lines side by side, and blame the theme in which they differ most."""
+    us, sign = board.turn, 1 if board.turn else -1
+    good, bad = (
+        outlook_of(evaluator, board, line.moves, sign * line.score, 1, _PLIES_AHEAD) for line in (better, worse)
+    )
+    if not (good.moves and bad.moves):
+        return None
+    gained, kept = ({theme.name: sign * theme.score for theme in end.themes} for end in (good, bad))
+    for name in sorted(gained.keys() & kept.keys(), key=lambda name: (kept[name] - gained[name], name)):
+        if gained[name] - kept[name] < max(_CONCEDED, _TELLING_SHARE * (better.score - worse.score)):
+            break
+        # A reason is one sentence, and a case's title may hold a full stop.
+        if kept[name] < 0 and (fact := _news(name, not us, bad, good)):
+            text = f"After {board.variation_san(bad.moves)}, {fact.text.replace('.', '')} ({name})"
+            return Reason(f"{text}; the better line is {quoted}.", fact.squares, name, bad.moves)
+        if gained[name] > 0 and (fact := _news(name, us, good, bad)):
+            text = f"The better line is {board.variation_san(good.moves)}, after which {fact.text.replace('.', '')}"
+            return Reason(f"{text} ({name}).", fact.squares, name, good.moves)
+    return None
+
+
 def move_reason(evaluator: Evaluator, board: chess.Board, better: Searched, worse: Searched) -> Reason:
     """What is wrong with the first move of `worse`. Where nothing plain can be said, it gives only the better line."""
     bad = board.variation_san(worse.moves[:1])
@@ -102,6 +163,8 @@ def move_reason(evaluator: Evaluator, board: chess.Board, better: Searched, wors
     return (
         _mate(board, bad, better, worse)
         or _material(board, bad, better, worse)
+        or _hanging(board, bad, better, worse)
         or _concession(evaluator, board, better, worse)
+        or _comparison(evaluator, board, better, worse, board.variation_san(quoted))
         or Reason(f"The better line is {board.variation_san(quoted)}.", (), "", quoted)
     )

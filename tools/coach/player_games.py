@@ -23,9 +23,9 @@ from ...cbr.native.cache import cache_folder
 from ...engine.searcher import Searcher
 from ..system.identity import digest
 from ..system.parallel import Pool
-from .reviews import ReviewedMove, review_game
+from .reviews import HASH_MEGABYTES, ReviewedMove, review_game
 
-_FORMAT = 4  # of the cached findings
+_FORMAT = 5  # of the cached findings
 NO_OPENING = "another opening"
 
 
@@ -79,7 +79,7 @@ def _decision(step: ReviewedMove, opening: str) -> Decision:
 
 @functools.lru_cache(maxsize=1)
 def _searcher(base: str, _revision: str) -> Searcher:
-    return Searcher(Evaluator(load_base(base)), 2)
+    return Searcher(Evaluator(load_base(base)), HASH_MEGABYTES)
 
 
 def decisions_in(game: chess.Board, searcher: Searcher, revision: str, nodes: int) -> list[Decision]:
@@ -88,7 +88,7 @@ def decisions_in(game: chess.Board, searcher: Searcher, revision: str, nodes: in
     path = cache_folder() / "reviews" / f"{key}.json"
     if kept := recall(path):
         return [Decision(**each) for each in kept]
-    steps, opening = review_game(game, searcher, nodes, None, None, lambda _: None), opening_of(game)
+    steps, opening = review_game(game, [searcher], nodes, None, None, lambda _: None), opening_of(game)
     decisions = [_decision(step, opening.name if opening else NO_OPENING) for step in steps]
     with contextlib.suppress(OSError):  # which costs only the chance to resume
         keep(path, [asdict(each) for each in decisions])

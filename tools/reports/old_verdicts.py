@@ -20,7 +20,7 @@ _REASON = (
     rf"(?:{_NUMBER}(?={_MOVE})|\.(?=\d)|[^.])*+\."
 )
 _VERDICT = re.compile(
-    rf"(?:(Inaccuracy|Mistake|Blunder); ({_MOVE}) was better\. {_REASON}"
+    rf"(?:(Inaccuracy|Mistake|Blunder|Already lost|Still winning); ({_MOVE}) was better\. {_REASON}"
     rf"|(Changes the result|Not optimal); the tables play ({_MOVE})\.) ?"
 )
 _RECEIPT = re.compile(r"\[%precedent ([^\]]*)\] ?")
@@ -46,7 +46,7 @@ def _added(said: str, lines: list[list[str]]) -> tuple[list[str], list[list[str]
     verdicts = [
         (GLYPHS.get(fault.lower(), GLYPHS["blunder"]), better or perfect)
         for fault, better, grade, perfect in _VERDICT.findall(said)
-        if grade != "Not optimal"
+        if fault.lower() in GLYPHS or grade == "Changes the result"
     ]
     moves, short = [move for _, move in verdicts], [line for line in lines if 0 < len(line) <= LINE_PLIES]
     own = [line for line in short if sum(other[0] == line[0] for other in short) <= moves.count(line[0])]

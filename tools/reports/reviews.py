@@ -48,7 +48,17 @@ def verdict(step: ReviewedMove) -> str:
     better = step.before.board.san(step.better) if step.better else ""
     if step.grade and not step.grade.optimal:
         return f"{'Changes the result' if step.grade.spoils else 'Not optimal'}; the tables play {better}."
-    return f"{step.fault.capitalize()}; {better} was better. {step.reason.text}" if step.fault else ""
+    name = step.fault or step.remark
+    return f"{name.capitalize()}; {better} was better. {step.reason.text}" if name else ""
+
+
+def acquittal(step: ReviewedMove) -> str:
+    """Say what the search made of a move that has no verdict."""
+    if (mate := step.played.variation.mate or 0) < 0:
+        return f"It allows mate in {-mate}, but no move saves the game."
+    if step.move == step.rival.move or step.played.variation.score >= step.rival.variation.score:
+        return "The engine finds nothing better."
+    return f"The engine prefers {step.rival.san}, but the chances hardly differ."
 
 
 def _evaluation(moment: Moment) -> list[str]:
@@ -126,6 +136,7 @@ def _step_json(step: ReviewedMove) -> dict[str, Any]:
         "best": step.better and step.before.board.san(step.better),
         "fault": step.fault or None,
         "reason": step.reason.text if step.fault else None,
+        "remark": verdict(step) if step.remark else None,
         "motifs": [motif.name for motif in step.reason.motifs] if step.fault else [],
         "optimal": step.grade and step.grade.optimal,
         "cases": step.after.explanation.cases,

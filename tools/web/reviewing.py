@@ -20,10 +20,10 @@ from ...cbr.learning.losses import expected_score
 from ..coach.player_games import PlayedGame, decisions_in
 from ..coach.puzzles import Puzzle, puzzles_from
 from ..coach.recurring import own_mistakes
-from ..coach.reviews import accuracy, review_game
+from ..coach.reviews import accuracy, review_game, threads_for
 from ..reports.pages import to_html
 from ..reports.players import mistake_json, player_report
-from ..reports.reviews import verdict
+from ..reports.reviews import acquittal, verdict
 from . import contests, jobs
 from .documents import opened
 from .library import kept_path, title_of
@@ -50,8 +50,12 @@ def review(request: Request) -> Answer:
 
     def work(job: Job) -> None:
         job.total = len(game.move_stack) + 1
-        steps = review_game(game, JobSearcher(job, evaluator), _NODES, None, None, job.advance)
-        rows = [(s.text, round(100 * float(expected_score(s.after.score)), 1), s.fault, verdict(s)) for s in steps]
+        searchers = [JobSearcher(job, evaluator.twin()) for _ in range(threads_for(game))]
+        steps = review_game(game, searchers, _NODES, None, None, job.advance)
+        rows = [
+            (s.text, round(100 * float(expected_score(s.after.score)), 1), s.fault, verdict(s) or acquittal(s))
+            for s in steps
+        ]
         rated = {
             colour_name(side): accuracy([s for s in steps if s.before.board.turn == side]) for side in chess.COLORS
         }

@@ -11,6 +11,7 @@ from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...engine.results import Result
 from ...engine.searcher import Searcher
+from ..coach.reviews import HASH_MEGABYTES
 
 _PATIENCE = 90  # seconds; a browser lets a hidden tab ask only once a minute
 
@@ -58,7 +59,7 @@ class JobSearcher(Searcher):
     """It looks before each search, so that its job stops within one."""
 
     def __init__(self, job: Job, evaluator: Evaluator) -> None:
-        super().__init__(evaluator, 4)
+        super().__init__(evaluator, HASH_MEGABYTES)
         self._job = job
 
     def search(self, *arguments: Any, **options: Any) -> Result:
