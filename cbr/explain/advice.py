@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..cases.learned import SCALE
 from ..components import PARTS
+from ..components.registry import Part
 from ..components.view import LANES
 from ..questions.kings import OUR_KING, THEIR_KING, KingAnswer
 from ..questions.material import MATERIAL
@@ -67,10 +68,14 @@ class Advice:
         return addressed({colour: note for colour, note in self.notes.items() if note not in self.text})
 
 
+def telling_parts(path: Path) -> list[Part]:
+    return [_PARTS[name] for name in _TELLING.get(path.subject, ())]
+
+
 def _emphasis(paths: Sequence[Path], parts: NDArray[np.float64], ratios: NDArray[np.float64]) -> tuple[str, float]:
     """The one raised percentage that does most here, with its effect. The other trees must not undo it."""
     found = [("", 0.0)]
-    for path, part in ((each, _PARTS[name]) for each in paths for name in _TELLING[each.subject]):
+    for path, part in ((each, part) for each in paths for part in telling_parts(each)):
         ratio, place = path.as_edited[part.lane], (int(not path.us), part.lane)
         effect = abs(parts[place] * (1 - 1 / ratio))
         if min(ratio, ratios[place]) >= _RAISED and effect >= _LEAST_EFFECT:

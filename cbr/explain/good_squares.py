@@ -131,12 +131,16 @@ def _from_centre(square: chess.Square) -> int:
     return min(chess.square_distance(square, each) for each in chess.scan_forward(chess.BB_CENTER))
 
 
+def is_at_home(kind: chess.PieceType, us: chess.Color, square: chess.Square) -> bool:
+    return bool(chess.BB_SQUARES[square] & _AT_HOME.get(kind, 0) & (chess.BB_RANK_1 if us else chess.BB_RANK_8))
+
+
 def _is_a_posting(side: Side, kind: chess.PieceType, route: Squares) -> bool:
     """Tell whether a player might send the piece that way to stay. Other moves may be good, but are not advice on where
     it belongs."""
     origin, target, spot = route[0], route[-1], chess.BB_SQUARES[route[-1]]
     start, end = side.rank(origin), side.rank(target)
-    if end == 1 and spot & _AT_HOME.get(kind, 0):
+    if is_at_home(kind, side.colour, target):
         return False
     if kind == chess.KING:
         return not side.board.queens and _from_centre(target) < _from_centre(origin)

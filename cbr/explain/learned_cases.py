@@ -12,7 +12,7 @@ from ..codes import TREES
 from ..errors import InputError, unknown
 from ..scopes.grammar import parse_test
 from ..scopes.mirroring import words_for
-from .words.titles import pattern_title, title_of
+from .words.titles import pattern_details, pattern_title, title_of
 
 
 def learned_case(learned: LearnedCases, node: int) -> Case:
@@ -42,6 +42,22 @@ def learned_cases(base: Base) -> Iterator[Case]:
     if learned := base.learned:
         order = np.argsort(-learned.facts["support"].astype(np.int64), kind="stable")
         yield from (learned_case(learned, TREES + number) for number in order.tolist())
+
+
+def is_a_pattern(case: Case) -> bool:
+    """Tell a case of the learned trees from an authored one, and from one that an early version learned."""
+    return bool(case.learned) and not (case.man or case.function.table)
+
+
+def listed_title(base: Base, case: Case) -> str:
+    """Give a learned case's title as if we were White, and then what tells it from others of that title."""
+    title = words_for(case.side, case.title)
+    details = (
+        pattern_details(base.learned.pattern(TREES + case.learned.number))
+        if base.learned and case.learned and is_a_pattern(case)
+        else ""
+    )
+    return f"{title}. {details}" if details else title
 
 
 def find_case(base: Base, name: str) -> Case:

@@ -66,7 +66,7 @@ def use(place):
             evaluator = Evaluator(base, retrieval)
             assert abs(explain(evaluator, board).score) <= 20_000
             assert Searcher(evaluator, 0.1).search(board, Limits(nodes=200)).move in board.legal_moves
-        assert all(case_report(case).summary for case in base.cases)
+        assert all(case_report(base, case).summary for case in base.cases)
 
 
 @pytest.fixture(scope="module")

@@ -16,12 +16,12 @@ from precedent.cbr.board.legality import read_position
 from precedent.cbr.board.samples import from_boards
 from precedent.cbr.cases.learned import FIRST_SQUARE
 from precedent.cbr.codes import TREES
-from precedent.cbr.components import DRAWISHNESS_LANE, LANE_OF_TERM
+from precedent.cbr.components import DRAWISHNESS_LANE, LANE_OF_TERM, PARTS
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.explain.exchanges import gain_on, threat
 from precedent.cbr.explain.explanation import explain
 from precedent.cbr.explain.good_squares import moved_to, proposals
-from precedent.cbr.explain.learned_cases import learned_case, learned_cases
+from precedent.cbr.explain.learned_cases import learned_case, learned_cases, listed_title
 from precedent.cbr.explain.words.notes import Note
 from precedent.cbr.explain.words.structures import structures
 from precedent.cbr.explain.words.titles import pattern_title
@@ -296,6 +296,20 @@ def test_squares_too_great_for_a_byte_are_scored_in_full():
     assert len(attached(evaluator.compiled, "carries")) and not len(attached(Evaluator(base).compiled, "carries"))
     # The explanation reads the squares from the settings, and its last line takes up whatever the kernel differs by.
     assert all(abs(explain(evaluator, board).lines[-1].score) < 1.5 for board in SAMPLE[:100])
+
+
+def test_a_learned_case_is_shown_in_a_few_plain_lines_and_as_a_file_on_request():
+    words = ("case", "show", "centre-cde_d4e3_c6d5", "--base", TEXTBOOK)
+    said = run(*words).stdout
+    assert len(said.splitlines()) <= 32 and "'s knight stands well on" in said
+    assert not any(part.name in said for part in PARTS if "." in part.name)
+    assert 'replaces = "centre-cde_d4e3_c6d5"' in run(*words, "--file").stdout
+
+
+def test_cases_with_one_title_are_listed_with_what_tells_them_apart(standard):
+    cases = islice(learned_cases(standard.base), 3000)
+    listed = [listed_title(standard.base, case) for case in cases if case.title == "Carlsbad structure"]
+    assert len(set(listed)) == len(listed) > 3
 
 
 def test_a_case_that_is_off_says_so(tmp_path):

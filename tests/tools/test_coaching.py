@@ -8,10 +8,14 @@ import pytest
 from precedent.casebase.games.openings import opening_of
 from precedent.cbr.board.legality import read_position
 from precedent.cbr.explain.exchanges import spoils
+from precedent.engine.lines import Line, Searched
+from precedent.engine.results import Variation
 from precedent.engine.searcher import Searcher
 from precedent.tools.coach import puzzles as puzzling
+from precedent.tools.coach.mistakes import move_reason
 from precedent.tools.coach.motifs import motifs_in
 from precedent.tools.coach.observations import observe
+from precedent.tools.coach.reviews import ReviewedMove, accuracy
 from precedent.tools.coach.weaknesses import concessions
 from support import FROZEN, run, run_json
 
@@ -126,6 +130,60 @@ def test_a_review_names_the_motif_and_rates_each_side(tmp_path):
     found = reviewed(tmp_path, "1. e4 e5 2. Nf3 Nf6 3. Nxe5 Nxe4 4. Qe2 Nf6 5. Nc6+ Be7 6. Nxd8 1-0")
     assert found["moves"][7]["fault"] == "blunder" and "discovered attack" in found["moves"][7]["motifs"]
     assert found["black"]["accuracy"] < 80 < 90 < found["white"]["accuracy"]
+
+
+def test_a_piece_dropped_in_a_lost_game_is_remarked_but_not_counted(tmp_path):
+    game = '[FEN "r3r1k1/ppp2ppp/2n5/8/8/2q2N2/5PPP/5RK1 w - - 0 30"]\n\n30. Ne5 Nxe5 *'
+    found = reviewed(tmp_path, game, "--nodes", 5000, "--pgn", tmp_path / "once.pgn")
+    assert not found["moves"][0]["fault"] and found["moves"][0]["remark"].startswith("Already lost; ")
+    assert "knight" in found["moves"][0]["remark"]
+    reviewed(tmp_path, (tmp_path / "once.pgn").read_text(), "--nodes", 5000, "--pgn", tmp_path / "twice.pgn")
+    assert (tmp_path / "twice.pgn").read_text().count("Already lost") == 1
+
+
+def test_a_review_is_the_same_on_any_number_of_threads(tmp_path):
+    one, two = (reviewed(tmp_path, f"{CARLSBAD} 11. h4 h6 *", "--nodes", 2000, "--jobs", jobs) for jobs in (1, 2))
+    assert one == two and len(one["moves"]) == 22
+
+
+@pytest.mark.parametrize(("before", "after", "rated"), [(0, -100, 67), (0, 0, 100), (0, -300, 32), (1500, 1100, 100)])
+def test_accuracy_follows_the_curves_of_lichess(before, after, rated):
+    board, moves = chess.Board(), (chess.Move.from_uci("e2e4"), chess.Move.from_uci("g2g4"))
+    rival, played = (
+        Line(board, Variation((move,), score, 1)) for move, score in zip(moves, (before, after), strict=True)
+    )
+    assert round(accuracy([ReviewedMove(None, moves[1], None, None, played, rival)])) == rated
+
+
+@pytest.mark.parametrize(
+    ("fen", "better", "worse", "said"),
+    [
+        (
+            "6k1/8/8/8/8/8/1p3PPP/4Q1K1 w",
+            "Qb1",
+            "Qa1 bxa1=Q#",
+            "1. Qa1 loses a queen and gives Black a new queen after",
+        ),
+        ("2r3k1/8/8/8/8/8/2p2PPP/4Q1K1 w", "Qc1", "h3 c1=Q Qxc1 Rxc1+ Kh2 Kg7", "1. h3 loses a queen for a pawn to"),
+        ("6k1/8/8/8/8/8/1p4PP/4R1K1 w", "Rb1", "Re2 b1=Q+ Kf2 Kg7", "1. Re2 gives Black a new queen after"),
+        ("6k1/8/3p4/8/8/5N2/8/6K1 w", "Kg2", "Ne5 dxe5", "1. Ne5 loses a knight"),
+        ("6k1/8/3p4/2b5/8/5N2/8/2R4K w", "Kg2", "Ne5 dxe5 Rxc5 Kg7", "1. Ne5 leaves the knight on e5 to be taken by"),
+    ],
+)
+def test_a_reason_names_the_piece_that_is_lost(handcrafted, fen, better, worse, said):
+    board, bad = line(fen, worse)
+    found = move_reason(
+        handcrafted, board, Searched(line(fen, better)[1], 0, None), Searched(bad, -100 * len(bad), None)
+    )
+    assert said in found.text
+
+
+def test_a_positional_mistake_gets_the_difference_between_the_two_lines(frozen):
+    fen = "r2qr1k1/p1pb1ppp/5n2/1p2B3/8/8/PPP2PPP/RN1Q1RK1 w"
+    (board, good), (_, bad) = line(fen, "Bxf6 gxf6 Qf3 b4"), line(fen, "Bg3 Bc6 Nd2 h5")
+    assert (
+        "f6 and f7 are doubled" in move_reason(frozen, board, Searched(good, 80, None), Searched(bad, -20, None)).text
+    )
 
 
 def test_openings_are_named_however_they_arise():

@@ -11,8 +11,7 @@ from ...casebase.formats.folders import toml_files
 from ...casebase.formats.locations import find_base
 from ...casebase.formats.safe_text import harmless, plural
 from ...cbr.errors import InputError
-from ...cbr.explain.learned_cases import find_case, is_off, learned_cases
-from ...cbr.scopes.mirroring import words_for
+from ...cbr.explain.learned_cases import find_case, is_off, learned_cases, listed_title
 from ..reports.bases import case_json, case_report
 from ..reports.pages import ReportTable, print_table
 from .common import COUNT, json_option, nearby_base_option, print_json, publish, ready_base
@@ -53,8 +52,8 @@ def list_cases(base: str, limit: int | None, as_json: bool) -> None:
             each.name,
             f"met {each.learned.support:,} times" if each.learned else Path(each.source).parents[1].resolve().name,
             "Switched off: " * is_off(each)
-            + words_for(each.side or not each.learned, each.title or _start_of(each.note))
-            + f" (from {each.origin})" * bool(each.origin),
+            + (listed_title(loaded, each) if each.learned else each.title or _start_of(each.note))
+            + f" (from {each.origin})" * bool(each.origin and not each.learned),
         )
         for each in cases
     ]
@@ -67,7 +66,9 @@ def list_cases(base: str, limit: int | None, as_json: bool) -> None:
 @case_argument
 @nearby_base_option
 @click.option("--weights", is_flag=True, help="List every weight of a case about one piece, or of a learned case.")
+@click.option("--file", "as_file", is_flag=True, help="Also print a learned case as its file would be.")
 @json_option
-def show(name: str, base: str, weights: bool, as_json: bool) -> None:
-    """Show the case NAME in words. A learned case is shown as its file would be."""
-    publish(case_report(find_case(ready_base(base, search=False), name), weights), None, as_json)
+def show(name: str, base: str, weights: bool, as_file: bool, as_json: bool) -> None:
+    """Show the case NAME in words."""
+    loaded = ready_base(base, search=False)
+    publish(case_report(loaded, find_case(loaded, name), weights, as_file), None, as_json)

@@ -14,6 +14,8 @@ from ...cbr.codes import ADD
 from ...cbr.components import TERMS
 from ...cbr.components.piece_terms import terms_of
 from ...cbr.explain.drawing import Drawing, Subtree
+from ...cbr.explain.gist import gist
+from ...cbr.explain.learned_cases import is_a_pattern
 from ...cbr.explain.neighbours import Neighbour
 from ...cbr.explain.words.functions import SPAN_NAMES
 from ...cbr.explain.words.material import colour_name
@@ -37,13 +39,10 @@ def _evidence_words(case: Case) -> list[str]:
     if not case.learned:
         return []
     games = f"; {plural(case.learned.games, 'game')} of the archive reached it" if case.learned.games else ""
-    return [
-        f"Learned from about {plural(case.learned.support, 'position')}{games}.",
-        "It holds only what it adds to the other cases of a position, so a setting can look odd. `explain` sums them.",
-    ]
+    return [f"Learned from about {plural(case.learned.support, 'position')}{games}."]
 
 
-def case_report(case: Case, with_weights: bool = False) -> Report:
+def case_report(base: Base, case: Case, with_weights: bool = False, with_file: bool = False) -> Report:
     tests = tests_for(case, chess.WHITE)
     data = case_json(case) | {"positions": [board.fen() for board in case.positions], "when": tests}
     data |= {"side": chess.COLOR_NAMES[case.side], "mirror": case.mirror, "priority": case.priority}
@@ -82,6 +81,12 @@ def case_report(case: Case, with_weights: bool = False) -> Report:
     scope = " ".join(scope_lines(case))
     outlines = [Outline(scope, [Outline(test) for test in tests_for(case, case.side) if not listing])]
     outlines += [Outline("What it does", [Outline(line) for line in effects])] if effects else []
+    if base.learned and is_a_pattern(case):
+        data["gist"] = gist(base.learned, case)
+        heading = "What this case and the more general ones above it say together (a square's figure is in pawns)"
+        outlines.insert(0, Outline(heading, list(map(Outline, data["gist"]))))
+    if with_file and listing:
+        outlines.append(Outline("Its file holds only what it adds to the other cases, so a setting can look odd."))
     lead = [
         Diagram(f"{board.fen()}, with {colour_name(case.side)} as us", board) for board in case.positions[:_MOST_BOARDS]
     ]
@@ -90,7 +95,13 @@ def case_report(case: Case, with_weights: bool = False) -> Report:
         *filter(None, [case.note, case.origin and f"From {case.origin}."]),
     ]
     return Report(
-        case.name, summary + _evidence_words(case), data, tables, outlines=outlines, lead=lead, listing=listing
+        case.name,
+        summary + _evidence_words(case),
+        data,
+        tables,
+        outlines=outlines,
+        lead=lead,
+        listing=listing * with_file,
     )
 
 

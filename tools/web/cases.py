@@ -11,7 +11,7 @@ from ...casebase.ordinary import ordinary_positions
 from ...cbr.cases.case import Base
 from ...cbr.evaluator import Evaluator
 from ...cbr.explain.drawing import draw_index
-from ...cbr.explain.learned_cases import find_case, learned_cases
+from ...cbr.explain.learned_cases import find_case, learned_cases, listed_title
 from ...cbr.index.measuring import holds_in
 from ...cbr.scopes.grammar import formula_of
 from ..reports.bases import case_report, index_report
@@ -33,7 +33,7 @@ def _catalogue(base: Base) -> tuple[list[tuple[str, str]], Iterator[tuple[str, s
         for case in base.cases
         if case.has_prototypes
     ]
-    return authored, ((case.name, case.title) for case in learned_cases(base))
+    return authored, ((case.name, listed_title(base, case)) for case in learned_cases(base))
 
 
 def _entries(base: Base) -> Iterator[tuple[str, str]]:
@@ -58,7 +58,7 @@ def case(request: Request) -> Answer:
     """If it holds on the user's board, its pattern is lit there."""
     shared, board = request.shared, opened(request).board
     found = find_case(shared.base, request.text("name"))
-    example, page = next(iter(found.positions), None), to_html(case_report(found), "report_body.html")
+    example, page = next(iter(found.positions), None), to_html(case_report(shared.base, found), "report_body.html")
     games = precedent_cards(shared.archive.examples(example, _GAMES), example) if example else ""
     held = [us for us in (True, False) if not found.man and holds_in(formula_of(found.tests), board, us)]
     lit = " ".join(pattern_squares(found.tests, board, us) for us in held)

@@ -17,7 +17,7 @@ from ...scopes.mirroring import words_for
 from .armies import armies_words, lead_words
 from .material import NUMBERS, colour_name, listed
 from .notes import NO_NOTE, Note
-from .questions import statement_words
+from .questions import reply_words, statement_words
 from .structures import Structure, demands, structures
 
 _IN_TOUCH = 2  # ranks
@@ -253,6 +253,21 @@ def title_of(answer: Answer) -> Title:
         case PawnsAnswer():
             return _named_structure(answer) or Title(_pawn_words(answer))
     return Title(statement_words(answer).capitalize())
+
+
+@functools.cache
+def _details(answer: Answer) -> str:
+    if isinstance(answer, KingAnswer):
+        return f"{'our' if answer.is_ours else 'their'} {reply_words(answer)}"
+    if isinstance(answer, PawnsAnswer) and (pawns := answer.pawns[0]):
+        first, *_, last = 2 * [chess.FILE_NAMES[file] for file in chess.scan_forward(pawns.files & 255)]
+        return f"on {f'the {first}-file' if first == last else f'files {first} to {last}'}, {reply_words(answer)}"
+    return reply_words(answer) if isinstance(answer, MaterialAnswer | PassedAnswer) else ""
+
+
+def pattern_details(pattern: Pattern) -> str:
+    """Say what tells a pattern from others with its title, with the squares of the board on which we are White."""
+    return ". ".join(text[0].upper() + text[1:] for text in map(_details, pattern.answers) if text)
 
 
 def pattern_title(pattern: Pattern) -> str:
