@@ -16,6 +16,7 @@ from .words.material import colour_name, listed
 from .words.structures import phase_of
 
 _MOST_SQUARES, _MOST_PARTS = 3, 3
+_HEAVY = (chess.ROOK, chess.QUEEN)
 _LIKED = 4  # centipawns, against the piece's other usual squares
 _CHANGED = 0.1  # of a part's usual weight
 
@@ -29,7 +30,8 @@ def _squares(path: Path, board: chess.Board) -> Iterator[str]:
     for kind in range(chess.KNIGHT, chess.KING + (phase_of(board) <= ENDING_PHASE)):
         likings = sorted((path.liking(kind, square), square) for square in path.usual(kind))
         best = [each for each in likings[::-1] if each[0] >= _LIKED and not is_at_home(kind, path.us, each[1])]
-        worst = [each for each in likings if each[0] <= -_LIKED][: _MOST_SQUARES - 1]
+        # A heavy piece moves on so easily that a square is seldom bad for it.
+        worst = [each for each in likings[: _MOST_SQUARES - 1] if each[0] <= -_LIKED and kind not in _HEAVY]
         said = [f"{how} on {_square_words(some)}" for how, some in (("well", best), ("badly", worst)) if some]
         if said:
             yield f"{colour_name(path.us)}'s {chess.piece_name(kind)} stands {', and '.join(said)}."

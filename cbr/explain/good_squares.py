@@ -38,8 +38,8 @@ _BETTER = 5  # centipawns, by the whole evaluation
 _FOR_A_NAME = 6  # centipawns by which a case is preferred if players know its pattern
 # A threat lasts a move, and is no reason for a piece to live on a square.
 _FLEETING = [part.lane for name in ("piece_attacks", "pins", "tempo") for part in COMPONENTS[name].parts]
-# On its own first rank, a piece is praised on these only because the games had not yet moved it.
-_AT_HOME = {chess.ROOK: chess.BB_CORNERS, chess.QUEEN: chess.BB_ALL, chess.KING: chess.BB_ALL}
+# On its own first rank, a piece is mostly praised only because the games had not yet moved it. A rook works there.
+_AT_HOME = {chess.ROOK: chess.BB_CORNERS}
 _REGIONS: dict[Subject | None, str] = {CENTRE: "central", QUEENSIDE: "queenside", KINGSIDE: "kingside"}
 _UNVOUCHED = {chess.KNIGHT: 3, chess.QUEEN: 0}  # squares of a route. A queen goes where the play is, and has no home
 _WINGS: dict[Subject | None, int] = {QUEENSIDE: 0x0F * chess.BB_FILE_A, KINGSIDE: 0xF0 * chess.BB_FILE_A}
@@ -132,7 +132,9 @@ def _from_centre(square: chess.Square) -> int:
 
 
 def is_at_home(kind: chess.PieceType, us: chess.Color, square: chess.Square) -> bool:
-    return bool(chess.BB_SQUARES[square] & _AT_HOME.get(kind, 0) & (chess.BB_RANK_1 if us else chess.BB_RANK_8))
+    return bool(
+        chess.BB_SQUARES[square] & _AT_HOME.get(kind, chess.BB_ALL) & (chess.BB_RANK_1 if us else chess.BB_RANK_8)
+    )
 
 
 def _is_a_posting(side: Side, kind: chess.PieceType, route: Squares) -> bool:

@@ -57,7 +57,7 @@ def listed_title(base: Base, case: Case) -> str:
         if base.learned and case.learned and is_a_pattern(case)
         else ""
     )
-    return f"{title}. {details}" if details else title
+    return details if title.lower() in details.lower() else f"{title}. {details}" if details else title
 
 
 def find_case(base: Base, name: str) -> Case:

@@ -159,9 +159,9 @@ def test_accuracy_follows_the_curves_of_lichess(before, after, rated):
     ("fen", "better", "worse", "said"),
     [
         (
-            "6k1/8/8/8/8/8/1p3PPP/4Q1K1 w",
+            "6k1/8/8/8/8/8/1p4PP/4Q1K1 w",
             "Qb1",
-            "Qa1 bxa1=Q#",
+            "Qa1 bxa1=Q+ Kf2 Kg7",
             "1. Qa1 loses a queen and gives Black a new queen after",
         ),
         ("2r3k1/8/8/8/8/8/2p2PPP/4Q1K1 w", "Qc1", "h3 c1=Q Qxc1 Rxc1+ Kh2 Kg7", "1. h3 loses a queen for a pawn to"),
