@@ -2,7 +2,8 @@
 
 # How a feature is measured.
 COUNT, STEPS, MATERIAL, OPPOSITE_BISHOPS, KLING_HORWITZ, RELATED_COUNT, CUT_OFF, OPPOSITION, ONE_WING = range(9)
-BITS = 9  # some bits of one word of a view, as they stand; only the index asks for these
+KING_TIME, QUEENING_TIME = 9, 10
+BITS = 11  # some bits of one word of a view, as they stand; only the index asks for these
 
 # The forest of learned cases. A tree costs time at every leaf of the search, so each has one job.
 TREES = 9

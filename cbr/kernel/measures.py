@@ -1,8 +1,27 @@
 """Measuring the features that tests and questions read."""
 
 from ..board.squares import DISTANCE, KING, KNIGHT, PAWN
-from ..codes import BITS, COUNT, CUT_OFF, KLING_HORWITZ, MATERIAL, ONE_WING, OPPOSITE_BISHOPS, OPPOSITION, RELATED_COUNT
-from ..components.relations import files_cut_off, kings_are_opposed, pawns_are_on_one_wing, squares_of, steps_between
+from ..codes import (
+    BITS,
+    COUNT,
+    CUT_OFF,
+    KING_TIME,
+    KLING_HORWITZ,
+    MATERIAL,
+    ONE_WING,
+    OPPOSITE_BISHOPS,
+    OPPOSITION,
+    QUEENING_TIME,
+    RELATED_COUNT,
+)
+from ..components.relations import (
+    files_cut_off,
+    kings_are_opposed,
+    moves_to_queen,
+    pawns_are_on_one_wing,
+    squares_of,
+    steps_between,
+)
 from ..components.view import Army, View, has_opposite_bishops, piece_material
 from ..native import inline, kernel, table
 from ..native.memory import size_of
@@ -35,6 +54,7 @@ def _steps_from_kling_horwitz(army: Army) -> int:
 def _measure_rare(view: View, feature: Measurement) -> int:
     theirs = feature.source >= ARMY_WORDS
     army, enemy = view.them if theirs else view.us, view.us if theirs else view.them
+    waits = int(view.to_move == theirs)
     if feature.method == MATERIAL:
         return piece_material(army) + popcount(army.men[PAWN])
     if feature.method == OPPOSITE_BISHOPS:
@@ -44,12 +64,17 @@ def _measure_rare(view: View, feature: Measurement) -> int:
     if feature.method == CUT_OFF:
         return files_cut_off(army, enemy)
     if feature.method == OPPOSITION:
-        return kings_are_opposed(view) & (view.to_move == theirs)
+        return kings_are_opposed(view) & waits
+    if feature.method == QUEENING_TIME:
+        return 2 * moves_to_queen(army, theirs) + waits
     if feature.method == ONE_WING:
         return pawns_are_on_one_wing(view)
     sources = squares_of(view, feature.source) | squares_of(view, feature.partner)
     squares = squares_of(view, feature.region) & feature.mask
-    return popcount(sources & squares) if feature.method == RELATED_COUNT else steps_between(sources, squares)
+    if feature.method == RELATED_COUNT:
+        return popcount(sources & squares)
+    steps = steps_between(sources, squares)
+    return 2 * steps + waits if feature.method == KING_TIME else steps
 
 
 @inline

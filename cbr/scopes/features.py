@@ -10,11 +10,13 @@ from ..board import squares
 from ..codes import (
     COUNT,
     CUT_OFF,
+    KING_TIME,
     KLING_HORWITZ,
     MATERIAL,
     ONE_WING,
     OPPOSITE_BISHOPS,
     OPPOSITION,
+    QUEENING_TIME,
     RELATED_COUNT,
     STEPS,
 )
@@ -32,6 +34,7 @@ _PACES = {
     **dict.fromkeys(("knights", "rooks", "queens", "minors", "majors", "pieces", "men"), _SLOW_IN_TOTAL),
     "bishops": _SLOW_BY_COLOUR,
     **dict.fromkeys(("behind_passed_pawns", "beside_passed_pawns", "square_of_passed_pawns"), _FAST),
+    **dict.fromkeys(("king_moves", "king_box"), _FAST),
     **{name: _FAST for name in ARMY_SETS if name.endswith("attacks") and name != "pawn_attacks"},
 }
 _ARMY_SETS = {name: (word, _PACES.get(name, _SLOW)) for name, word in ARMY_SETS.items()}
@@ -98,6 +101,7 @@ _NUMBERS = {
     "pawns_on_one_wing": Feature(ONE_WING),
     **{f"{side}.king_cut_off": Feature(CUT_OFF, start, slow=False) for side, start in SIDES.items()},
     **{f"{side}.opposition": Feature(OPPOSITION, start, slow=False) for side, start in SIDES.items()},
+    **{f"{side}.queening_time": Feature(QUEENING_TIME, start, slow=False) for side, start in SIDES.items()},
 }
 IS_ENGINE = _NUMBERS["us.is_engine"]
 DISTANCES = {
@@ -105,8 +109,9 @@ DISTANCES = {
     for side in SIDES
     for kind in squares.KIND_NAMES[:0:-1]
 }
+_TIMES = {f"{side}.king_time": f"{side}.king" for side in SIDES}
 _FILE_WORDS = {word for name, word in SETS.items() if name.endswith("_files")}
-FEATURE_NAMES = tuple(dict.fromkeys((*_SETS, *_TOTALS, *_NUMBERS, *DISTANCES)))
+FEATURE_NAMES = tuple(dict.fromkeys((*_SETS, *_TOTALS, *_NUMBERS, *DISTANCES, *_TIMES)))
 
 
 def _one_place(text: str) -> int:
@@ -156,9 +161,11 @@ def parse_feature(text: str) -> Feature:
         if parts:
             raise InputError(f"{name} is a number, so no squares may follow it")
         return _NUMBERS[name]
-    if name in DISTANCES:
+    if name in DISTANCES or name in _TIMES:
         if not parts:
             raise InputError(f"{name} needs the squares to measure to, as in {name}@h8")
+        if name in _TIMES:
+            return Feature(KING_TIME, SETS[_TIMES[name]], region, mask, slow=False, around=around)
         source, pace = _SETS[DISTANCES[name]]
         return Feature(STEPS, source, region, mask, pace == region_pace == _SLOW, around=around)
     if name not in _SETS and name not in _TOTALS:
@@ -180,6 +187,8 @@ def split_feature(feature: Feature) -> tuple[str, int, str]:
     sets = {word: name for name, (word, _) in reversed(_SETS.items())}
     if feature.method == STEPS:
         name = next(name for name, men in DISTANCES.items() if men == sets[feature.source])
+    elif feature.method == KING_TIME:
+        name = f"{sets[feature.source]}_time"
     else:
         name = sets[feature.source].removeprefix("us." if feature.both_sides else "")
     squares = feature.mask & chess.BB_ALL

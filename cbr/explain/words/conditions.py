@@ -4,7 +4,7 @@ import re
 
 import chess
 
-from ...codes import STEPS
+from ...codes import KING_TIME, QUEENING_TIME, STEPS
 from ...scopes.conditions import RIM, Condition, feature_text, places_text, plain_conditions
 from ...scopes.features import REGIONS, Feature, split_feature
 from ...scopes.grammar import Formula, alternatives
@@ -20,11 +20,16 @@ _SET_WORDS = {
     "beside_passed_pawns": "on the open rank of {} passed pawn",
     "square_of_passed_pawns": "in the square of {} passed pawn",
     "queening_squares": "on {} queening square",
+    "file_of_passed_pawns": "on the file of {} passed pawn",
+    "short_side": "on the short side of {} passed pawn",
+    "long_side": "on the long side of {} passed pawn",
+    "key_squares": "on a key square of {} pawn",
+    "king_box": "within reach of {} king",
     "attacks": "under {} attack",
     **{f"{kind}_attacks": f"covered by {{}} {kind}" for kind in ("pawn", "knight", "bishop", "rook", "queen")},
 }
-_TARGETS = {"king": "king", "queening_squares": "queening square", "ahead_of_passed_pawns": "passed pawn's path"}
-_NOUNS = {"minors": "minor pieces", "majors": "heavy pieces", "attacks": "attacks", "men": "men"}
+_TARGETS = {"ahead_of_passed_pawns": "passed pawn's path", "file_of_passed_pawns": "passed pawn's file"}
+_NOUNS = {"minors": "minor pieces", "majors": "heavy pieces", "king_box": "king-reachable squares"}
 _FACTS = {
     "opposite_bishops": ("there are no opposite bishops", "there are opposite bishops"),
     "pawns_on_one_wing": ("the pawns are not all on one wing", "all the pawns are on one wing"),
@@ -33,6 +38,7 @@ _FACTS = {
     "us.to_move": ("they are to move", "we are to move"),
     "us.is_engine": ("the engine plays them", "the engine plays us"),
 }
+_RACES = (STEPS, KING_TIME, QUEENING_TIME)  # in which less is better, so that "ahead" would mislead
 _STAGES = {
     (9, None): "it is not yet an ending",
     (None, 8): "it is an ending",
@@ -43,6 +49,7 @@ _MEASURES = {
     "phase": "the phase is",
     "king_distance": "the kings' distance is",
     "material": "{} material is",
+    "queening_time": "{} pawn's time to queen, in half-moves, is",
     "kling_horwitz_distance": "{} distance from the Kling and Horwitz set-up is",
 }
 
@@ -106,15 +113,17 @@ def quantity_words(feature: Feature) -> str:
     whose, bare = _whose(name)
     if whose and feature.method == STEPS:
         return f"{whose} {bare.removesuffix('_distance')}'s distance from {_target(squares, region)}"
+    if feature.method == KING_TIME:
+        return f"{whose} king's time to reach {_target(squares, region)}"
     if pattern := _MEASURES.get(bare):
-        return pattern.format(whose).removesuffix(" is")
+        return pattern.format(whose).removesuffix(" is").removesuffix(", in half-moves,")
     return f"the number of {f'{whose} {_noun(name)}'.lstrip()} {_where(squares, region)}".rstrip()
 
 
 def _comparison(condition: Condition, minus: Feature) -> str:
     ours, theirs, low, high = feature_text(condition.feature), feature_text(minus), condition.low, condition.high
     name, squares, region = split_feature(condition.feature)
-    if ours.removeprefix("us.") != theirs.removeprefix("them.") or condition.feature.method == STEPS:
+    if ours.removeprefix("us.") != theirs.removeprefix("them.") or condition.feature.method in _RACES:
         return f"{quantity_words(condition.feature)}, less {quantity_words(minus)}, is {amount_words(low, high)}"
     noun = f"{_noun(name)} {_where(squares, region)}".rstrip()
     plain = {(0, 0): "level", (1, None): "ahead", (None, -1): "behind", (0, None): "not behind"}
@@ -161,6 +170,8 @@ def condition_words(condition: Condition) -> str:
         return _FACTS[name][some]
     if whose and condition.feature.method == STEPS:
         return _distance_words(condition)
+    if condition.feature.method == KING_TIME:
+        return f"{quantity_words(condition.feature)} is {amount_words(condition.low, condition.high)} half-moves"
     if pattern := _MEASURES.get(bare):
         return f"{pattern.format(whose)} {amount_words(condition.low, condition.high)}"
     if bare == "king_cut_off":
