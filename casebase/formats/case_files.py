@@ -16,7 +16,10 @@ from .document import MAX_FILE_BYTES, TomlTable
 from .functions import SIDES
 from .memos import LEAST_CASES, Memo, key_of
 
-_PLAIN = ("side", "title", "note", "mirror", "priority", "hints", "origin", "board_squares", "replaces")
+_PLAIN = (
+    *("side", "title", "note", "mirror", "priority", "hints", "origin", "board_squares", "replaces"),
+    *("ending", "exceptions"),
+)
 _OF_FUNCTION = ("function", "scale", "bonus", *SIDES)
 
 

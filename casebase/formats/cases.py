@@ -10,7 +10,7 @@ from msgspec import Meta
 
 from ...cbr import codes
 from ...cbr.board.legality import read_move, read_position
-from ...cbr.cases.case import Case, Expectation
+from ...cbr.cases.case import ENDING_RESULTS, Case, Expectation
 from ...cbr.cases.functions import Function
 from ...cbr.cases.preferences import DEFAULT_MARGIN, MAX_MARGIN, Preference, parse_steps, turn_move
 from ...cbr.components import COMPONENTS
@@ -90,6 +90,8 @@ class CaseKeys(FunctionKeys, kw_only=True):
     priority: Annotated[Whole, about("Higher applies later.")] = 0
     replaces: Annotated[Text, about("The learned case that is switched off wherever this one holds.")] = ""
     drawn: Annotated[Flag, about("We cannot win, so the search believes only a decisive gain from here.")] = False
+    ending: Annotated[Text, one_of(ENDING_RESULTS), about("Makes it a known ending, with this result for us.")] = ""
+    exceptions: Annotated[Text, about("How often that result is wrong, and who says so.")] = ""
     prefer: Annotated[Texts, about("Moves or routes to play, as `f4` or `Nf3-d2-c4`.")] = []
     margin: Annotated[int, between(0, MAX_MARGIN), about("The most centipawns that a preferred move may cost.")] = (
         DEFAULT_MARGIN
@@ -192,4 +194,6 @@ def read_case(table: TomlTable, named_function: Callable[[str], Function]) -> Ca
         replaces=keys.replaces,
         prefers=_preference(table, keys.margin, turned),
         board_squares=turned,
+        ending="".join(table.names("ending", "result", ENDING_RESULTS)),
+        exceptions=keys.exceptions,
     )

@@ -19,6 +19,8 @@ from .preferences import Preference
 
 T = TypeVar("T")
 
+WON, DRAWN_ENDING, UNCLEAR = ENDING_RESULTS = ("won", "drawn", "unclear")
+
 
 @dataclass(frozen=True)
 class Expectation:
@@ -93,6 +95,8 @@ class Case:
     prefers: Preference | None = None
     learned: Evidence | None = None
     board_squares: bool = False  # its file names the squares as they are in its positions, and not as if we were White
+    ending: str = ""  # if it is a known ending: its result for us, which is one of `ENDING_RESULTS`
+    exceptions: str = ""  # how often that result is wrong, in words
 
     @property
     def tests(self) -> tuple[Test, ...]:
@@ -100,8 +104,9 @@ class Case:
 
     @property
     def has_prototypes(self) -> bool:
-        """Whether its positions stand for it in retrieval by distance. A learned case's is only an illustration."""
-        return bool(self.positions) and not self.learned
+        """Whether its positions stand for it in retrieval by distance. A learned case's is only an illustration, and a
+        known ending holds only where its tests do."""
+        return bool(self.positions) and not (self.learned or self.ending)
 
     @property
     def epds(self) -> Sequence[str]:

@@ -25,7 +25,7 @@ class Neighbour:
 
 def nearest_cases(base: Base, board: chess.Board, count: int) -> list[Neighbour]:
     """Find the nearest cases about the whole board. Each comes once, by its nearest position and side. An author's come
-    first, since a learned case's position is only one of very many that it serves."""
+    first, since the position of a learned case or a known ending is only one of very many that it serves."""
     authored = [(base.cases[n], wing, own) for n, wing in wings_of(base) for own in base.cases[n].positions]
     boards = [(own.transform(chess.flip_horizontal) if wing else own, case.side) for case, wing, own in authored]
     profiles = board_profiles(boards)
@@ -34,8 +34,9 @@ def nearest_cases(base: Base, board: chess.Board, count: int) -> list[Neighbour]
         profiles = np.vstack([profiles, sample_profiles(facts["position"], facts["us"] > 0)])
     gaps = distances(profiles[:, None], board_profiles([(board, chess.WHITE), (board, chess.BLACK)])).ravel()
     found: dict[str, Neighbour] = {}
-    own_rows = sum(not case.learned for case, _, _ in authored)
-    for place in np.lexsort((gaps, np.arange(len(gaps)) >= 2 * own_rows)).tolist():
+    is_illustration = np.ones(len(profiles), bool)
+    is_illustration[: len(authored)] = [bool(case.learned or case.ending) for case, _, _ in authored]
+    for place in np.lexsort((gaps, is_illustration.repeat(2))).tolist():
         row, black = divmod(place, 2)
         if row < len(authored):
             case, wing, own = *authored[row][:2], boards[row][0]

@@ -72,11 +72,22 @@ def _intersect(state: EvalState, firsts: tuple[int, int, int], block: int, out: 
     return out[0] | out[1] | out[2] | out[3]
 
 
+@inline
+def _material_allows_any(state: EvalState, first: int) -> bool:
+    sets, allowed = state.set_caches[BY_MATERIAL].sets, 0
+    for block in range(first, first + 2 * state.compiled.set_blocks):
+        allowed |= sets[block][0] | sets[block][1] | sets[block][2] | sets[block][3]
+    return allowed != 0
+
+
 @kernel
 def find_slow_matches(state: EvalState) -> int:
     """Put on the stack, in order, the matches whose slow tests hold. Returns how many."""
     compiled, survivors, stack = state.compiled, local(_Survivors), items(state.stack)
-    firsts = _cached_sets(state, BY_PAWNS), _cached_sets(state, BY_MATERIAL), _cached_sets(state, BY_KINGS)
+    by_material = _cached_sets(state, BY_MATERIAL)
+    if not _material_allows_any(state, by_material):  # so cases about endings cost a middlegame almost nothing
+        return 0
+    firsts = _cached_sets(state, BY_PAWNS), by_material, _cached_sets(state, BY_KINGS)
     blocks, length, white, black = compiled.set_blocks, 0, survivors.white, survivors.black
     for block in range(blocks):
         if _intersect(state, firsts, block, white) | _intersect(state, firsts, blocks + block, black) == 0:

@@ -108,10 +108,9 @@ DISTANCES = {
     f"{side}.{kind}_distance": f"{side}.{kind}{'s' * (kind != 'king')}"
     for side in SIDES
     for kind in squares.KIND_NAMES[:0:-1]
-}
-_TIMES = {f"{side}.king_time": f"{side}.king" for side in SIDES}
+} | {f"{side}.king_time": f"{side}.king" for side in SIDES}
 _FILE_WORDS = {word for name, word in SETS.items() if name.endswith("_files")}
-FEATURE_NAMES = tuple(dict.fromkeys((*_SETS, *_TOTALS, *_NUMBERS, *DISTANCES, *_TIMES)))
+FEATURE_NAMES = tuple(dict.fromkeys((*_SETS, *_TOTALS, *_NUMBERS, *DISTANCES)))
 
 
 def _one_place(text: str) -> int:
@@ -161,12 +160,12 @@ def parse_feature(text: str) -> Feature:
         if parts:
             raise InputError(f"{name} is a number, so no squares may follow it")
         return _NUMBERS[name]
-    if name in DISTANCES or name in _TIMES:
+    if name in DISTANCES:
         if not parts:
             raise InputError(f"{name} needs the squares to measure to, as in {name}@h8")
-        if name in _TIMES:
-            return Feature(KING_TIME, SETS[_TIMES[name]], region, mask, slow=False, around=around)
         source, pace = _SETS[DISTANCES[name]]
+        if name.endswith("_time"):
+            return Feature(KING_TIME, source, region, mask, slow=False, around=around)
         return Feature(STEPS, source, region, mask, pace == region_pace == _SLOW, around=around)
     if name not in _SETS and name not in _TOTALS:
         raise InputError(unknown("feature", name, FEATURE_NAMES))

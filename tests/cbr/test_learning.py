@@ -20,7 +20,7 @@ from precedent.engine.clock import Limits
 from precedent.engine.searcher import Searcher
 from precedent.tools.system.progress import Meter
 from precedent.tools.training import pipeline
-from support import ISOLANI, ROOK_ENDING, STORED, case_text, program, refusal, run, run_json, white_scores, write_base
+from support import ROOK_ENDING, STORED, case_text, program, refusal, run, run_json, white_scores, write_base
 
 FEW_GAMES = ("--archive", STORED / "archive")
 LEARN = ("--cases", 40, "--passes", 2, *FEW_GAMES)
@@ -244,18 +244,6 @@ def test_imitation_moves_toward_the_player(tmp_path):
     on_the_rim = chess.Board("r1bqkb1r/pppppppp/2n2n2/8/8/N6N/PPPPPPPP/R1BQKB1R w KQkq")
     learned, usual = (Evaluator(load_base(base)).score(on_the_rim) for base in (tmp_path / "ann", "handcrafted"))
     assert learned > usual + 30
-
-
-def test_an_ending_is_learned_from_the_tables(data, tmp_path):
-    options = ("--syzygy", data / "syzygy", "--out", tmp_path, "--positions", 4000, "--nodes", 30)
-    assert "do not cover" in refusal("learn", "--ending", "KBBvKN", *options)
-    result = run_json("learn", "--ending", "KRvKN", *options)
-    assert result["cases"] == 32 and result["kept"] > result["base_kept"]
-    assert run_json("explain", ISOLANI, "--base", tmp_path)["cases"] == []
-    evaluator = Evaluator(load_base(tmp_path))
-    drawn = [evaluator.score(case.positions[0]) for case in evaluator.base.cases if case.name.endswith("drawn")]
-    assert drawn and max(map(abs, drawn)) < 50
-    assert not any("a2,h2" in test.text or len(case.title) > 30 for case in evaluator.base.cases for test in case.when)
 
 
 def test_only_misjudged_positions_are_kept(tmp_path, handcrafted):

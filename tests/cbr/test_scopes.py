@@ -47,6 +47,34 @@ def test_feature_values(name, expected):
     assert value(ISOLANI, name) == expected
 
 
+@pytest.mark.parametrize(
+    ("fen", "name", "squares"),
+    [
+        ("7k/8/8/8/4P3/8/8/K7 w", "us.key_squares", "d6 e6 f6"),
+        ("7k/8/8/4P3/8/8/8/K7 w", "us.key_squares", "d6 e6 f6 d7 e7 f7"),
+        ("7k/8/8/8/P7/8/8/K7 w", "us.key_squares", "b7 b8"),
+        ("7k/8/8/3p4/3P4/8/8/K7 w", "us.key_squares", "a5 b5 c5 e5 f5 g5"),
+        ("7k/8/8/4p3/8/8/8/K7 w", "them.key_squares", "d3 e3 f3"),
+        ("7k/8/8/5P2/8/8/8/K7 w", "us.short_side@1", "g1 h1"),
+        ("7k/8/8/2P5/8/8/8/K7 w", "us.long_side@1", "d1 e1 f1 g1 h1"),
+        ("7k/8/8/2P5/8/8/8/K7 w", "us.file_of_passed_pawns@1,8", "c1 c8"),
+        ("7k/8/5R2/4K3/8/8/8/8 w", "them.king_box", "g7 h7 g8 h8"),
+        ("7k/8/6R1/8/8/8/8/K7 w", "them.king_moves", "h7"),
+    ],
+)
+def test_the_squares_that_endgame_books_speak_of(fen, name, squares):
+    name, _, places = name.partition("@")
+    features = [parse_feature(f"{name}@{square}" + f"@{places}" * bool(places)) for square in chess.SQUARE_NAMES]
+    found = measure_boards([(chess.Board(fen), chess.WHITE)], features)[0]
+    assert [square for square, count in zip(chess.SQUARE_NAMES, found, strict=True) if count] == squares.split()
+
+
+def test_a_race_is_counted_with_the_move():
+    names = ("us.queening_time", "them.king_time@us.queening_squares", "them.queening_time")
+    assert [value("8/8/8/6k1/P7/8/8/7K w", name) for name in names] == [8, 13, 17]
+    assert [value("8/8/8/6k1/8/8/P7/7K b", name) for name in names] == [11, 12, 16]
+
+
 def test_black_is_measured_on_a_board_where_it_is_white():
     assert value(ISOLANI, "us.pawns@e3", chess.BLACK) == value(ISOLANI, "them.pawns@d5", chess.BLACK) == 1
 

@@ -10,6 +10,7 @@ import click
 from ...casebase.formats.folders import toml_files
 from ...casebase.formats.locations import find_base
 from ...casebase.formats.safe_text import harmless, plural
+from ...cbr.cases.case import Case
 from ...cbr.errors import InputError
 from ...cbr.explain.learned_cases import find_case, is_off, learned_cases, listed_title
 from ..reports.bases import case_json, case_report
@@ -35,6 +36,10 @@ def _start_of(note: str) -> str:
     return "".join(lines[:1]) + " ..." * (len(lines) > 1)
 
 
+def _owner(case: Case) -> str:
+    return Path(case.source).parents[1].resolve().name
+
+
 @click.command("list")
 @nearby_base_option
 @click.option("--limit", type=COUNT, help="List only this many learned cases, those with most support.")
@@ -42,7 +47,9 @@ def _start_of(note: str) -> str:
 def list_cases(base: str, limit: int | None, as_json: bool) -> None:
     """List a base's cases: the authored ones in the order they apply, then the learned. As text, 50 of those."""
     loaded = ready_base(base, search=False)
-    cases = [case for case in loaded.cases if case.has_prototypes]
+    # The known endings of a base beneath are so many that they would bury this base's own cases.
+    inherited = {each.name: _owner(each) for each in loaded.cases if each.ending and _owner(each) != loaded.name}
+    cases = [case for case in loaded.cases if case.positions and not case.learned and case.name not in inherited]
     cases += islice(learned_cases(loaded), limit or (None if as_json else _MOST_LEARNED_SHOWN))
     if as_json:
         print_json([case_json(each) for each in cases])
@@ -50,7 +57,7 @@ def list_cases(base: str, limit: int | None, as_json: bool) -> None:
     rows = [
         (
             each.name,
-            f"met {each.learned.support:,} times" if each.learned else Path(each.source).parents[1].resolve().name,
+            f"met {each.learned.support:,} times" if each.learned else _owner(each),
             "Switched off: " * is_off(each)
             + (listed_title(loaded, each) if each.learned else each.title or _start_of(each.note))
             + f" (from {each.origin})" * bool(each.origin and not each.learned),
@@ -58,8 +65,11 @@ def list_cases(base: str, limit: int | None, as_json: bool) -> None:
         for each in cases
     ]
     print_table(ReportTable("", ("Case", "From", "About"), rows, words=3))
-    if len(cases) < loaded.case_count:
-        print(f"and {plural(loaded.case_count - len(cases), 'more learned case')}; --limit shows more")
+    if more := loaded.case_count - len(cases) - len(inherited):
+        print(f"and {plural(more, 'more learned case')}; --limit shows more")
+    if inherited:
+        owner = next(iter(inherited.values()))
+        print(f"It also has {plural(len(inherited), 'known ending')}, which `case list --base {owner}` lists.")
 
 
 @click.command()

@@ -28,6 +28,7 @@ from ...engine.tablebases import Tablebases
 from ..reports.pages import Report
 from ..system.progress import Meter
 from ..training import endings, imitation
+from ..training.ending_positions import Ending, small_positions
 from ..training.pipeline import learn_base
 from .common import COUNT, PATH, archive_option, json_option, publish, ready_base, warn
 
@@ -67,10 +68,15 @@ def _start_of(request: _Request) -> tuple[Base, int]:
     return start, request.cases or len(kept or ()) or _USUAL_CASES
 
 
-def _learn_patterns(request: _Request, meter: Meter) -> Report:
-    (start, cases), dataset = _start_of(request), datasets.Dataset(list(request.data), request.positions)
+def _archive_parts(request: _Request) -> list[Path]:
     if not (parts := part_paths(request.archive or SHIPPED_ARCHIVE)):
         raise InputError(f"{request.archive}: holds no games; `precedent archive add` makes an archive")
+    return parts
+
+
+def _learn_patterns(request: _Request, meter: Meter) -> Report:
+    (start, cases), dataset = _start_of(request), datasets.Dataset(list(request.data), request.positions)
+    parts = _archive_parts(request)
     recipe, total = Recipe(cases, request.passes, request.result_share, request.seed), sum(dataset.sizes)
     outcome = learn_base(dataset, start, request.refine, recipe, parts, request.out, meter.stage)
     count, content = len(outcome.cases), learned.learned_bytes(outcome.root, outcome.cases)
@@ -117,14 +123,21 @@ def _imitate(request: _Request, player: str, meter: Meter) -> Report:
 
 
 def _learn_ending(request: _Request, signature: str, syzygy: str, meter: Meter) -> Report:
-    ending, parent = endings.Ending.named(signature, Tablebases(syzygy)), request.base or HANDCRAFTED
+    ending, tables, parent = Ending.named(signature), Tablebases(syzygy), request.base or HANDCRAFTED
     base, positions, nodes = ready_base(parent), request.positions or 20_000, request.nodes or 1000
-    advance = meter.stage("Positions", positions)
-    drafts = endings.learn_cases(ending, base, request.cases or 32, positions, request.seed, advance)
+    study = endings.EndingStudy(
+        ending, tables, small_positions(_archive_parts(request), len(ending.men) + 1), request.seed
+    )
+    drafts = endings.learn_cases(study, base, request.cases or 32, positions, meter.stage("Positions", positions))
+    if not drafts:
+        raise InputError(
+            f"no sound rule for {ending.signature} improves on {base.name} in {plural(positions, 'position')}; "
+            "try more --positions"
+        )
     files = {f"cases/{name}.toml": new_text(draft).encode() for name, draft in drafts.items()}
     text = manifest_text(request.out, f"{ending.signature}, learned from the Syzygy tables", parent)
     write_folder(request.out, files | {manifest.FILE: encode(text)})
-    trials = endings.trials(ending, max(positions // 20, 1), request.seed)
+    trials = endings.trials(study, max(positions // 20, 1))
     own, usual = (endings.wins_kept(each, trials, nodes) for each in (load_base(request.out.resolve()), base))
     if own < usual:
         warn(f"this base keeps fewer wins than {base.name}; try more --positions and --cases")

@@ -9,7 +9,7 @@ from ...casebase.editing.copying import text_of_learned
 from ...casebase.formats.cases import HINTS
 from ...casebase.formats.piece_cases import man_text
 from ...casebase.formats.safe_text import plural
-from ...cbr.cases.case import Base, Case
+from ...cbr.cases.case import DRAWN_ENDING, WON, Base, Case
 from ...cbr.codes import ADD
 from ...cbr.components import TERMS
 from ...cbr.components.piece_terms import terms_of
@@ -32,12 +32,13 @@ def case_json(case: Case) -> dict[str, Any]:
     if case.learned:
         summary = " ".join(filter(None, (case.title and f"{case.title}.", case.note)))
         return data | {"origin": case.origin, "summary": summary, **asdict(case.learned)}
-    return data | {"source": case.source, "origin": case.origin}
+    return data | {"source": case.source, "origin": case.origin, "ending": case.ending, "exceptions": case.exceptions}
 
 
 def _evidence_words(case: Case) -> list[str]:
     if not case.learned:
-        return []
+        claim = [f"It is a known ending, which it calls {case.ending}."] * (case.ending in (WON, DRAWN_ENDING))
+        return claim + [f"Exceptions: {case.exceptions}."] * bool(case.exceptions)
     games = f"; {plural(case.learned.games, 'game')} of the archive reached it" if case.learned.games else ""
     return [f"Learned from about {plural(case.learned.support, 'position')}{games}."]
 

@@ -31,7 +31,7 @@ def _catalogue(base: Base) -> tuple[list[tuple[str, str]], Iterator[tuple[str, s
     authored = [
         (case.name, " ".join(filter(None, (case.title, case.note, case.origin))))
         for case in base.cases
-        if case.has_prototypes
+        if case.has_prototypes or case.ending
     ]
     return authored, ((case.name, listed_title(base, case)) for case in learned_cases(base))
 
