@@ -35,8 +35,13 @@ def _differs(values: Mapping[str, Any], given: str) -> bool:
     return _is_black(values) and _naming(values) != given
 
 
-def _turned_key(key: str) -> str:
+def turned_key(key: str) -> str:
     return turn_test(key) if "@" in key else turn_words(".".join(map(plain, key.split("."))))
+
+
+def board_key(values: Mapping[str, Any], key: str) -> str:
+    """A key from the file that has those values, with its squares named as on the board of the case's positions."""
+    return turned_key(key) if _differs(values, "board") else key
 
 
 def in_terms_of(text: str, draft: Draft) -> Draft:
@@ -62,9 +67,9 @@ def in_terms_of(text: str, draft: Draft) -> Draft:
         values["squares"] = after["squares"] = "board"
     # What is unset is named for the case as it was, but looked for after any turning.
     if _differs(before, given) != turn:
-        unset = list(map(_turned_key, unset))
+        unset = list(map(turned_key, unset))
     if _differs(after, given):
-        settings = {_turned_key(key): amount for key, amount in settings.items()}
+        settings = {turned_key(key): amount for key, amount in settings.items()}
         for key in TURNED_KEYS.keys() & values.keys():
             text, turned = values[key], TURNED_KEYS[key]
             values[key] = turned(text) if isinstance(text, str) else list(map(turned, text))

@@ -73,3 +73,8 @@ def read_cases(
     cases = [read(path, text) for path, text in files]
     memo.save()
     return cases
+
+
+def case_from_text(name: str, text: str) -> Case:
+    """A case that has no file yet. It can name no function."""
+    return read_case(TomlTable.parse(Path(f"{name}.toml"), text), lambda _: Function())

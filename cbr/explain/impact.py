@@ -7,14 +7,20 @@ from itertools import islice
 
 import chess
 
+from ..board.samples import to_board
 from ..cases.case import Base, Case
+from ..cases.functions import Function
 from ..codes import ASSIGN, MULTIPLY
 from ..components import COMPONENTS
 from ..evaluator import Evaluator
+from ..index.compile_base import scope_of
+from ..index.measuring import passing
+from ..scopes.grammar import AllOf, Formula, any_of, parse_test
 
 CLIFF = 100  # centipawns
 _BORDERS_TRIED = 40
 _MOST_OWN = 20
+_MANY = 0.01  # of ordinary positions
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,15 @@ class Impact:
 
 def without(base: Base, case: Case) -> Base:
     return replace(base, cases=tuple(other for other in base.cases if other is not case))
+
+
+def whole_scope(case: Case) -> Formula:
+    """Where the case holds: on either wing if it serves both, and for any square if it is about one piece."""
+    if not (man := case.man):
+        return any_of([scope_of(case, bool(wing)) for wing in range(1 + case.mirror)])
+    men = f"us.{chess.piece_name(man.kind)}{'s' * (man.kind != chess.KING)}"
+    squares = chess.scan_forward(man.squares)
+    return any_of([AllOf((parse_test(f"{men}@{chess.square_name(s)}").formula, man.scope_on(s))) for s in squares])
 
 
 def _sides(whose: str) -> tuple[str, ...]:
@@ -107,6 +122,16 @@ def _undoes(later: Case, case: Case, turned: bool) -> bool:
 
 def _for_white(evaluator: Evaluator, board: chess.Board) -> int:
     return evaluator.score(board) * (1 if board.turn else -1)
+
+
+def upset_share(base: Base, case: Case) -> float:
+    """The share of the base's ordinary positions that the case moves by a pawn or more. It is 0 if they are few."""
+    inside = base.sample[passing(whole_scope(case), base.sample).any(axis=1)]
+    if len(inside) < _MANY * len(base.sample) or not (case.man or case.function != Function()):
+        return 0.0
+    with_it, without_it = Evaluator(base), Evaluator(without(base, case))
+    moved = sum(abs(with_it.score(board) - without_it.score(board)) >= CLIFF for board in map(to_board, inside))
+    return moved / len(base.sample) if moved >= _MANY * len(base.sample) else 0.0
 
 
 def _cliffs(with_it: Evaluator, case: Case, governed: list[Governed]) -> Iterator[Cliff]:

@@ -1,6 +1,7 @@
 """What a set of results proves. The unit of evidence is a pair of games from one opening."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
@@ -19,6 +20,7 @@ _ELO_PER_LOGIT = 400 / math.log(10)
 # A pair's mean score is this many of its standard deviations above a half, for each point of normalised Elo.
 _DEVIATIONS_PER_ELO = math.sqrt(2) / (2 * _ELO_PER_LOGIT)
 _MOST_STEPS = 200
+LEAST_ELO = 10
 
 Pentanomial = Sequence[int]
 """How many pairs scored 0, 0.5, 1, 1.5 and 2 points."""
@@ -66,6 +68,49 @@ def estimate(counts: Pentanomial) -> Estimate:
     low, middle, high = (elo_of(min(max(s, edge), 1 - edge)) for s in (score - margin, score, score + margin))
     superiority = NormalDist().cdf((score - 0.5) / margin * Z_95)
     return Estimate(score, middle + 0.0, low, high, superiority, not edge < score - margin < score + margin < 1 - edge)
+
+
+def games_needed(games: int, elo: float, margin: float) -> int:
+    """About how many more games would show a difference of that size, four times in five, to two figures.
+
+    Nobody can show that a difference is nothing at all, so one below 10 Elo is taken to be 10.
+    """
+    # A margin must shrink to 70% of a difference for that. It shrinks with the square root of the games.
+    more = max(games * ((margin / (0.7 * max(abs(elo), LEAST_ELO))) ** 2 - 1), games / 2, 10)
+    return int(float(f"{more:.2g}"))
+
+
+@dataclass(frozen=True)
+class ClusteredMean:
+    """The mean of values that come in clusters, within which they may be alike. Means of separate clusters add."""
+
+    count: int = 0
+    total: float = 0.0
+    squares: float = 0.0  # of the clusters' totals
+
+    @staticmethod
+    def of(values: Sequence[tuple[int, float]]) -> "ClusteredMean":
+        """Each value comes after the number of its cluster."""
+        totals = defaultdict[int, float](float)
+        for cluster, value in values:
+            totals[cluster] += value
+        return ClusteredMean(len(values), sum(totals.values()), sum(total**2 for total in totals.values()))
+
+    def __add__(self, other: "ClusteredMean") -> "ClusteredMean":
+        return ClusteredMean(self.count + other.count, self.total + other.total, self.squares + other.squares)
+
+    @property
+    def mean(self) -> float:
+        return self.total / max(self.count, 1)
+
+    @property
+    def error(self) -> float:
+        """The standard error if the true mean is zero. It is a little too wide for any other."""
+        return math.sqrt(self.squares) / max(self.count, 1)
+
+    @property
+    def z(self) -> float:
+        return self.mean / self.error if self.squares else 0.0
 
 
 def share_interval(successes: int, trials: int) -> tuple[float, float, float]:

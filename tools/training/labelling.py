@@ -143,7 +143,7 @@ def _games(shard: Shard, faults: list[tuple[str, str]]) -> Iterator[tuple[int, _
         yield index, _Source(sampled.thinned(most, chance) if most else sampled, points)
 
 
-def _is_tactical(board: bytes, move: str) -> bool:
+def is_tactical(board: bytes, move: str) -> bool:
     """Whether the teacher's move captures or promotes, so that its score belongs to some later position."""
     return move[2:] not in _SQUARES or board[_SQUARES[move[2:]]] != 0
 
@@ -157,7 +157,7 @@ def _score(fen: str, board: bytes, job: LabellingJob, teacher: TeacherProcess | 
     if teacher is None:
         return NO_LABEL
     score, move = teacher.score(fen)
-    return None if _is_tactical(board, move) else score
+    return None if is_tactical(board, move) else score
 
 
 def _labelled(game: _Source, job: LabellingJob, teacher: TeacherProcess | None, seen: set[str]) -> NDArray[Any]:

@@ -1,11 +1,13 @@
 """Quiet positions for training, from given boards or from quick self-play.
 
-Whole games are played in the kernel, because Python would take longer over a move than the search does.
+Whole games are played in the kernel, because Python would take longer over a move than the search does. The same code
+plays duels between two bases, thousands in a minute.
 """
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import chess
 import numpy as np
@@ -20,16 +22,17 @@ from ...cbr.board.squares import ALL
 from ...cbr.evaluator import Evaluator
 from ...cbr.kernel.evaluation import evaluate
 from ...cbr.native import U16, Array, Span, Struct, allocate, attach, entry, inline, kernel, struct, zeros
+from ...cbr.native.memory import overwrite
 from ...cbr.native.primitives import clear, copy, multiply, popcount, reduce_to
 from ...engine.kernel.alphabeta import search
-from ...engine.kernel.hashtable import new_table
-from ...engine.kernel.scores import INFINITE
+from ...engine.kernel.hashtable import new_table, wipe
+from ...engine.kernel.scores import INFINITE, MAX_DEPTH
 from ...engine.kernel.signal import Signal
 from ...engine.kernel.state import PAST_KEYS, ROOT, Worker
-from ...engine.thread import SearchThread
+from ...engine.thread import UNLIMITED, SearchThread
 
 _LONGEST_GAME = 240
-_STALE_PLIES = 40
+_STALE_PLIES, _FIFTY_MOVES = 40, 100
 _DECIDED = 900  # centipawns
 _DECIDED_FOR = 6  # plies
 _MOVES_A_BLUNDER = 64
@@ -57,6 +60,8 @@ class _Game(Struct):
     replies: MoveList
     chance: int
     lines: int  # how many moves to choose in each position; 0 to keep quiet positions instead
+    nodes: int  # for each move of a duel, which has no blunders and keeps no positions; 0 in self-play
+    first_move: int  # to be played without a search, unless it is 0
     found: int
     finds: Span[_Find]
 
@@ -148,28 +153,38 @@ def _think(worker: Worker, game: _Game, ply: int, depth: int) -> int:
         worker.keys[PAST_KEYS - back] = game.keys[ply - back]
     worker.table.age += 1
     worker.eval_state.own = game.position.side
-    worker.root_best = 0
-    for step in range(2):
-        worker.root_depth = depth if step else max(depth - 2, 1)
+    worker.root_best = worker.nodes = worker.stopped = 0
+    worker.node_limit = UNLIMITED
+    for step in range(MAX_DEPTH if game.nodes else 2):
+        worker.root_depth = step + 1 if game.nodes else depth if step else max(depth - 2, 1)
         search(worker, root, -INFINITE, INFINITE, worker.root_depth, False)
+        if worker.stopped:
+            break
+        # Only now, so that the first iteration always gives a move.
+        worker.node_limit = game.nodes if game.nodes else UNLIMITED
     return -worker.root_score if game.position.side else worker.root_score
 
 
 @entry
-def _play(worker: Worker, game: _Game, random_plies: int, depth: int) -> int:
-    """Returns White's half-points."""
-    position, moves, lead = game.position, worker.root_moves, 0
+def _play(white: Worker, black: Worker, game: _Game, random_plies: int, depth: int, plies: int) -> int:
+    """Returns White's half-points. A game that is still going after `plies` is drawn."""
+    position, lead = game.position, 0
     position.fifty = 0
-    for ply in range(_LONGEST_GAME):
-        game.keys[ply], repeated = position.key, False
+    # Self-play stops as soon as it finds nothing new. A duel keeps to the rules, since its result is what counts.
+    draws_at, stale_at = 2 if game.nodes else 1, _FIFTY_MOVES if game.nodes else _STALE_PLIES
+    for ply in range(plies):
+        worker = black if position.side else white
+        moves, game.keys[ply], repeats = worker.root_moves, position.key, 0
         for back in range(1, position.fifty + 1):
-            repeated |= game.keys[ply - back] == position.key
+            repeats += game.keys[ply - back] == position.key
         if list_legal_moves(position, moves) == 0:
             return 2 * position.side if position.checkers else _DRAWN
-        if repeated or position.fifty >= _STALE_PLIES or popcount(position.men[ALL]) == 2:
+        if repeats >= draws_at or position.fifty >= stale_at or popcount(position.men[ALL]) == 2:
             break
         move = moves.moves[_roll(game, moves.length)]
-        if ply >= random_plies and _roll(game, _MOVES_A_BLUNDER):
+        if ply == 0 and game.first_move:
+            move = game.first_move
+        elif game.nodes or (ply >= random_plies and _roll(game, _MOVES_A_BLUNDER)):
             score = _think(worker, game, ply, depth)
             move = worker.root_best
             lead = lead + (1 if score > 0 else -1) if abs(score) > _DECIDED else 0
@@ -177,7 +192,7 @@ def _play(worker: Worker, game: _Game, random_plies: int, depth: int) -> int:
                 return 2 * int(lead > 0)
             if game.lines:
                 _keep_for_lines(game, move, abs(score) > _DETOUR_LIMIT)
-            else:
+            elif game.nodes == 0:
                 copy(game.aside, position)
                 _keep_quiet(worker, game, INFINITE, True)
                 _take_detours(worker, game)
@@ -200,6 +215,10 @@ class Sampled:
         found = np.unique(owners).tolist()
         kept = np.isin(owners, chance.sample(found, min(most, len(found))))
         return Sampled(self.positions[kept], self.on_game_line[kept], self.evaluations[kept], self.moves[kept])
+
+
+def _position_at(positions: NDArray[Any], number: int) -> Position:
+    return cast(Any, Position).from_buffer(positions[number:])
 
 
 class Sampler:
@@ -235,11 +254,57 @@ class Sampler:
             finds.append(self._take())
         return self._sampled(np.concatenate(finds))
 
+    def branch_off(self, positions: NDArray[Any], seed: int, lines: int) -> tuple[Sampled, NDArray[np.int64]]:
+        """Do as `branch` does, where no move is known. Also returns which of the positions each one comes from."""
+        finds = [self._take()]
+        self._game.chance, self._game.lines = seed, lines
+        for number in range(len(positions)):
+            overwrite(self._game.position, _position_at(positions, number))
+            _keep_for_lines(self._game, 0, False)
+            finds.append(self._take())
+        return self._sampled(np.concatenate(finds)), np.repeat(np.arange(len(positions)), list(map(len, finds[1:])))
+
     def play(
         self, start: chess.Board, random_plies: int, depth: int, seed: int, lines: int = 0
     ) -> tuple[Sampled, float]:
         """One game's positions, with some off to the side of it, and White's points."""
         set_position(self._game.position, start)
         self._game.chance, self._game.lines = seed, lines
-        half_points = _play(self._thread.worker, self._game, random_plies, depth)
+        half_points = _play(self._thread.worker, self._thread.worker, self._game, random_plies, depth, _LONGEST_GAME)
         return self._sampled(self._take()), half_points / 2
+
+
+class Duel:
+    """Two players that search so many nodes for each move. They are numbered 0 and 1."""
+
+    def __init__(self, evaluators: Sequence[Evaluator], nodes: int) -> None:
+        self._game, self._threads = allocate(_Game), [SearchThread(evaluator) for evaluator in evaluators]
+        self._tables, self._game.nodes = [new_table(0.1) for _ in evaluators], nodes
+        for thread, table in zip(self._threads, self._tables, strict=True):
+            thread.begin(self._game.position, [0], False, table, Signal())
+
+    def _run(self, positions: NDArray[Any], number: int, first: int, move: int, plies: int) -> float:
+        game = self._game
+        overwrite(game.position, _position_at(positions, number))
+        game.first_move, side = move, game.position.side
+        half_points = _play(
+            self._threads[first ^ side].worker, self._threads[first ^ side ^ 1].worker, game, 0, 0, plies
+        )
+        return 1 - half_points / 2 if side else half_points / 2
+
+    def forget(self) -> None:
+        for thread, table in zip(self._threads, self._tables, strict=True):
+            thread.forget()
+            wipe(table)
+
+    def choose(self, positions: NDArray[Any], number: int, player: int) -> tuple[int, int]:
+        """The player's move in one of the positions, or 0 if the game is over, and its score for the mover."""
+        worker = self._threads[player].worker
+        worker.root_best = 0
+        self._run(positions, number, player, 0, 1)
+        return worker.root_best, worker.root_score
+
+    def play(self, positions: NDArray[Any], number: int, player: int, move: int = 0) -> float:
+        """Let the player begin, with that move if one is given, and play on against the other. Returns its points."""
+        self.forget()
+        return self._run(positions, number, player, move, _LONGEST_GAME)

@@ -29,7 +29,7 @@ def _is_new(seen: SeenGames, record: ArchivedGame) -> bool:
     return seen.is_new((record.fen, record.moves), len(record.moves) // 2, record.white, record.black, record.date)
 
 
-def _records(path: Path, tally: Added) -> Iterator[ArchivedGame]:
+def records_in(path: Path, tally: Added) -> Iterator[ArchivedGame]:
     skips, unplayed = Skips(path, "games"), 0
     for text in pgn.split_games(path):
         record = None
@@ -86,7 +86,7 @@ def add_games(folder: Path, files: Sequence[Path], advance: Callable[[int], None
             tally.games += len(last)
         saved = len(last)
         try:
-            for record in (each for file in files for each in _records(file, tally)):
+            for record in (each for file in files for each in records_in(file, tally)):
                 advance(1)
                 if not _is_new(seen, record):
                     tally.duplicates += 1

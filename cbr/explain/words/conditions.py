@@ -8,7 +8,7 @@ from ...codes import KING_TIME, QUEENING_TIME, STEPS
 from ...scopes.conditions import RIM, Condition, feature_text, places_text, plain_conditions
 from ...scopes.features import REGIONS, Feature, split_feature
 from ...scopes.grammar import Formula, alternatives
-from .material import NUMBERS, VALUES, Men, army_words, ending_words, squares_words
+from .material import NUMBERS, VALUES, Men, army_words, ending_words, listed, squares_words
 
 _REGION_WORDS = {"light": "on light squares", "dark": "on dark squares", "centre": "in the centre"}
 _PLACE_WORDS = {RIM: "on the edge", chess.BB_CORNERS: "in a corner"}
@@ -43,6 +43,11 @@ _STAGES = {
     (9, None): "it is not yet an ending",
     (None, 8): "it is an ending",
     (16, None): "most of the pieces are on",
+    (21, None): "nearly all the pieces are on",
+    (None, 20): "some pieces have been exchanged",
+    (None, 15): "many pieces have been exchanged",
+    (9, 15): "it is a late middlegame",
+    (None, 4): "few pieces are left",
     (None, 0): "only kings and pawns are left",
 }
 _MEASURES = {
@@ -63,11 +68,9 @@ def places_words(squares: int) -> str:
     if text in REGIONS:
         return _REGION_WORDS.get(text, f"on the {text}")
     noun = "file" if re.fullmatch("[-a-h,]+", text) else "rank" if re.fullmatch("[-1-8,]+", text) else ""
-    return (
-        f"on {noun}{'s' if len(text) > 1 else ''} {text}"
-        if noun
-        else f"on {text.replace(',', ' or ', text.count(',') == 1)}"
-    )
+    if noun:
+        return f"on {noun}{'s' if len(text) > 1 else ''} {text}"
+    return f"on {listed(text.split(','), 'or')}"
 
 
 def _whose(name: str) -> tuple[str, str]:

@@ -16,9 +16,9 @@ def colour_name(colour: chess.Color) -> str:
     return chess.COLOR_NAMES[colour].capitalize()
 
 
-def listed(items: Iterable[str]) -> str:
+def listed(items: Iterable[str], joiner: str = "and") -> str:
     *most, last = list(items) or [""]
-    return f"{', '.join(most)} and {last}" if most else last
+    return f"{', '.join(most)} {joiner} {last}" if most else last
 
 
 def squares_words(squares: Iterable[chess.Square]) -> str:

@@ -15,6 +15,7 @@ from ....cbr.explain.explanation import explain
 from ....cbr.explain.good_squares import placements
 from ....cbr.explain.impact import Impact, without
 from ....cbr.explain.words.functions import SPAN_NAMES
+from ....cbr.explain.words.material import listed
 from ....engine.clock import Limits
 from ....engine.searcher import Searcher
 from ...matches.openings import near_cases
@@ -58,7 +59,7 @@ def _landings(case: Case) -> Iterator[_Measure]:
             there = [board.pieces(kind, game.us == ours) for board in game.boards]
             return any(square ^ turn in places for old, new in pairwise(there) for square in new - old)
 
-        names = " or ".join(chess.square_name(place ^ (0 if case.side else 56)) for place in places)
+        names = listed((chess.square_name(place ^ (0 if case.side else 56)) for place in places), "or")
         yield f"{'Our' if ours else 'Their'} {chess.piece_name(kind)} goes to {names}", sign, True, lands
 
 
