@@ -38,7 +38,7 @@ explain '1. e4 e6 2. d4 d5 3. e5' --base mine --case french --json
 explain startpos --base {FROZEN} --move e4 --versus a4 --nodes 500 --json
 explain '1. e4 e6 2. d4 d5 3. e5 c5 4. c3' --base {FROZEN} --move Nc6 --versus Bd7 --nodes 500 --json
 similar startpos --base {FROZEN} --json
-impact french --base mine --nodes 2000 --json
+impact french --base mine --nodes 2000 --games 2 --json
 index --base mine --levels 2 --json
 index --base mine --check --json
 bases --json

@@ -3,7 +3,8 @@
 A plain block shows output if it comes straight after an `sh` block, or after one line that ends in "says:" or
 "prints:". It must then be all that one of those commands prints, or one whole paragraph, however its lines are
 wrapped. When the search or a shipped base has changed, `python tests/test_manual.py` rewrites these blocks. Read the
-text round them afterwards.
+text round them afterwards. A block that names a teacher is run only where Stockfish is installed, and what it prints is
+not compared, since that depends on the version.
 """
 
 import contextlib
@@ -18,6 +19,7 @@ from pathlib import Path
 
 import pytest
 from precedent.tools.cli.group import precedent
+from precedent.tools.system.processes import find_program
 from precedent.tools.uci.options import OPTIONS
 from support import ROOT, run
 
@@ -28,16 +30,19 @@ PAGES = [
 EXAMPLE = re.compile(r"```sh\n(.*?)```(?:\s*(?:[^\n]*(?:says|prints):\s*)?```\n(.*?)```)?", re.DOTALL)
 
 
-def outputs(text):
+def outputs(text, with_teachers=False):
     """Run a page's commands in the current folder. Yield each output that it shows, with the real one most like it."""
     for name, content in re.findall(r"```toml\n# (\S+)\n(.*?)```", text, re.DOTALL):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(content, encoding="utf-8")
     for block, shown in EXAMPLE.findall(text):
+        has_teacher = "--teacher stockfish" in block
+        if has_teacher and not find_program("stockfish"):
+            continue
         commands = re.findall(r"(?m)(?:^|/)precedent (.*)", block.replace("\\\n", ""))
         printed = [run(*shlex.split(command)).stdout for command in commands]
         assert all(printed)
-        if shown:
+        if shown and (with_teachers or not has_teacher):
             paragraphs = [paragraph for each in printed for paragraph in each.split("\n\n")]
             yield shown, max([*printed, *paragraphs], key=lambda each: likeness(shown, each))
 
@@ -82,7 +87,7 @@ def test_every_link_leads_somewhere():
 def refresh(page):
     text = page.read_text(encoding="utf-8")
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        for shown, printed in list(outputs(text)):
+        for shown, printed in list(outputs(text, with_teachers=True)):
             if shown.split() != printed.split():
                 lines = (textwrap.fill(line, 130, break_on_hyphens=False) for line in printed.splitlines())
                 text = text.replace(f"```\n{shown}```", "\n".join(["```", *lines, "```"]))

@@ -155,7 +155,7 @@ def test_a_case_is_switched_off_just_where_its_stand_in_holds(standard, tmp_path
     run("case", "edit", name, "--base", base, "--when", f"pawns = {pawns}")
     assert moved() == [board for board in everywhere if board.pawns.bit_count() == pawns] != []
     assert all(board.king(True) == chess.G1 or board.king(False) == chess.G8 for board in everywhere)
-    impact = run_json("impact", name, "--base", "standard", "--first", 100, "--nodes", 1)
+    impact = run_json("impact", name, "--base", "standard", "--first", 100, "--nodes", 1, "--games", 2)
     assert impact["moved_outside"] == 0 < impact["share"]
 
 

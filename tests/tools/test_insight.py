@@ -130,7 +130,10 @@ def test_impact_counts_overlaps_and_warns(tmp_path):
         "rare": case_text("k7/8/8/8/8/8/QQQ5/7K b - - 0 1".replace("QQQ5", "2QQQ3"), ["us.queens = 3"], "bonus = 1"),
     }
     write_base(tmp_path, **cases)
-    found = {name: run_json("impact", name, "--base", tmp_path, "--nodes", 300, "--first", 400) for name in cases}
+    found = {
+        name: run_json("impact", name, "--base", tmp_path, "--nodes", 300, "--first", 400, "--games", 2)
+        for name in cases
+    }
     assert all(each["moved_outside"] == 0 for each in found.values())
     assert 0 < found["keen"]["share"] < found["wide"]["share"] and found["keen"]["changed_moves"]
     assert found["keen"]["overlaps"][0]["together"] == ["our mobility: 200% of 150% is 300%"]
@@ -138,7 +141,10 @@ def test_impact_counts_overlaps_and_warns(tmp_path):
         assert warning in " ".join(found[name]["warnings"])
     (tmp_path / "s.epd").write_text(f"{ISOLANI}\n{ROOK_ENDING}")
     assert (
-        run_json("impact", "keen", "--base", tmp_path, "--sample", tmp_path / "s.epd", "--nodes", 100)["share"] == 0.5
+        run_json("impact", "keen", "--base", tmp_path, "--sample", tmp_path / "s.epd", "--nodes", 100, "--games", 2)[
+            "share"
+        ]
+        == 0.5
     )
 
 

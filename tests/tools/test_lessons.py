@@ -230,7 +230,8 @@ def test_an_opening_move_is_taught_for_its_moment_and_is_not_silently_overruled(
 def test_impact_counts_whether_the_player_does_the_thing(tmp_path):
     head, body = 'prefer = ["h3"]\nmargin = 90', '[us]\nplace = [{ piece = "knight", on = "a8", bonus = 1 }]'
     write_base(tmp_path, FROZEN, luft=case_text(ISOLANI, ["us.pawns@d4", "us.pawns@c,e = 0"], body, head))
-    found = run_json("impact", "luft", "--base", tmp_path, "--nodes", 1000)
+    found = run_json("impact", "luft", "--base", tmp_path, "--nodes", 1000, "--games", 10)
+    assert found["trial"]["changed"] > 0
     habits = {each["what"]: (each["with_it"], each["without_it"]) for each in found["habits"]}
     assert habits["We play h3"][0] > 2 * habits["We play h3"][1] and habits["Our knight goes to a8"] == (0, 0)
     assert "knight goes to a8" in found["warnings"][-1] and "h3" not in found["warnings"][-1]

@@ -320,7 +320,8 @@ def test_compare_reports_the_authors_own_edits_from_their_cases(tmp_path):
     assert (result["equal_time"]["games"], result["equal_nodes"]["limits"]) == (4, "300 nodes")
     ending = next(case for case in result["cases"] if case["name"] == "ending")
     assert ending["wins"] + ending["draws"] + ending["losses"] == 8
-    assert result["agreement"]["handcrafted"]["same_verdict"] > 0.6
+    assert result["agreement"]["handcrafted"]["same_verdict"] > 0.6 and "starter" in result["agreement"]
+    assert {each["name"]: each["verdict"] for each in result["verdicts"]} == {"ending": "no clear effect"}
     assert {game.headers["FEN"] for game in games_in(tmp_path / "g-parent.pgn")} == {ROOK_ENDING}
 
 

@@ -56,7 +56,7 @@ def test_a_page_stands_alone_and_draws_its_curve_tables_and_boards(tmp_path, kin
     ("words", "parts"),
     [
         (("explain", ISOLANI), {"figure > svg", ".bar", "table", "folds"}),
-        (("impact", "keen", "--nodes", 100, "--first", 200), {"figure > svg", ".bar"}),
+        (("impact", "keen", "--nodes", 100, "--first", 200, "--games", 2), {"figure > svg", ".bar"}),
         (("index",), {".bar", "table", "folds"}),
         (("review", STORED / "game.pgn", "--nodes", 100), {"polyline.estimate", "figure > svg", "table"}),
     ],

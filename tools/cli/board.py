@@ -18,6 +18,7 @@ import platformdirs
 from ...casebase.formats.text import describe
 from ...cbr.errors import NOTICES, InputError
 from .common import PATH, archive_option, nearby_base_option
+from .judge_options import teacher_option
 
 _THREADS = 8
 _USUAL_PORT = 8064
@@ -67,17 +68,24 @@ def _open_in_browser(address: str) -> Callable[[], None]:
     envvar="PRECEDENT_GAMES",
     help="The folder for your games and puzzles.  [default: `Precedent` in your documents]",
 )
+@teacher_option
 @click.option("--syzygy", metavar="FOLDER", help="Judge lessons by these tables, where they reach.")
 @click.option("--port", type=click.IntRange(0, 65535), help="[default: 8064, or any that is free]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def board(
-    base: str, archive: Path | None, games: Path | None, syzygy: str | None, port: int | None, no_browser: bool
+    base: str,
+    archive: Path | None,
+    games: Path | None,
+    teacher: str | None,
+    syzygy: str | None,
+    port: int | None,
+    no_browser: bool,
 ) -> None:
     """Explore, teach, play and review on a board in your browser. Ctrl-C ends it."""
     from waitress.server import create_server
 
     from ...casebase.games.archive.finding import Archive
-    from ...engine.tablebases import Tablebases
+    from ..authoring.improving.setup import Setup
     from ..web.server import HOST, MAX_REQUEST, make_app
     from ..web.shared import Shared
 
@@ -85,7 +93,7 @@ def board(
     folder = (games or platformdirs.user_documents_path() / "Precedent").absolute()
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: is not a folder; name another with --games")
-    shared = Shared(base, lambda: Archive(archive), folder, Tablebases(syzygy) if syzygy else None)
+    shared = Shared(base, lambda: Archive(archive), folder, Setup.of(teacher, syzygy))
     token = secrets.token_urlsafe(16)
     options = {"host": HOST, "threads": _THREADS, "max_request_body_size": MAX_REQUEST}
     try:

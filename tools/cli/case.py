@@ -17,12 +17,14 @@ from ...casebase.loading import complete
 from ...cbr.board.legality import read_position
 from ...cbr.cases.case import Base, Case
 from ...cbr.errors import InputError
+from ...cbr.explain.impact import upset_share
 from ...cbr.explain.learned_cases import find_case, is_off, switched_off
 from ...cbr.explain.words.material import colour_name
 from ..authoring.copies import copy_of
 from ..authoring.importing import drafts_from
 from ..reports.explanations import effect_words, holds_words
 from . import case_options
+from .case_fit import fit
 from .case_reading import case_argument, list_cases, show
 from .case_suggest import suggest
 from .case_test import test
@@ -33,15 +35,20 @@ _overwrite_option = click.option(
 )
 
 
-@click.group(commands=[list_cases, show, suggest, test])
+@click.group(commands=[fit, list_cases, show, suggest, test])
 def case() -> None:
-    """Add, change, read and test cases. Every edit is checked and rebuilds the index, and can be undone."""
+    """Add, change, fit, read and test cases. Every edit is checked and rebuilds the index, and can be undone."""
 
 
 def _announce(verb: str, base: Base, name: str) -> None:
     found = find_case(base, name)
     moves = [words for words in effect_words(found) if found.prefers and words.startswith("We play")]
     print(harmless(" ".join([f"{verb} {name}. {holds_words(found)}.", *moves])))
+    if share := upset_share(base, found):
+        warn(
+            f"it moves {share:.1%} of ordinary positions by a pawn or more. If you did not mean that, narrow it with "
+            "--when, or let `case fit` find its numbers"
+        )
     if found.prefers and all(board.turn != found.side for board in found.positions):
         us, them = colour_name(found.side), colour_name(not found.side)
         warn(

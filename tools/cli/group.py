@@ -17,7 +17,7 @@ _MOST_NOTICES = 20
 # The commands that read files of games or positions.
 _READERS = {
     *("review", "report", "archive add", "case add", "case edit", "case import", "case suggest", "impact"),
-    *("match", "tournament", "compare", "suite", "label", "learn"),
+    *("match", "tournament", "compare", "suite", "label", "learn", "diagnose"),
 }
 
 

@@ -37,6 +37,7 @@ def _joined(reports: list[Report]) -> Report:
         mistakes = [Outline(f"{move}  {words}") for move, _, words in report.tables[0].rows]
         whole.outlines.append(Outline(report.summary[0], [*map(Outline, report.summary[1:]), *mistakes]))
         whole.curves += [replace(curve, title=report.title) for curve in report.curves]
+        whole.tables.append(replace(report.tables[1], title=f"{report.title}. {report.tables[1].title}"))
     return whole
 
 

@@ -3,9 +3,11 @@
 from collections import Counter
 from dataclasses import asdict, dataclass
 
+from ..authoring.improving.trials import CaseTrial
 from ..matches.agreement import Agreement
 from ..matches.style import Style
 from ..matches.tally import Tally
+from .improvements import trial_json, trial_row
 from .matches import (
     SCORE_HEADINGS,
     cautions,
@@ -24,11 +26,13 @@ from .pages import Report, ReportTable
 class Comparison:
     tallies: dict[str, Tally]  # `equal_time`, `equal_nodes`; with a parent, `parent`, `parent_nodes` and `scopes`
     limits: dict[str, str]
-    rates: dict[str, int]  # nodes a second, for the base and then for the baseline
+    rates: dict[str, int]  # nodes a second, for the base, the baseline, and then the parent if that is another
     agreements: dict[str, Agreement]
     styles: dict[str, Style]
     parent_styles: dict[str, Style]  # in the games against the parent, from the edited scopes if there are any
     cases: dict[str, Counter[float]]
+    trials: dict[str, CaseTrial]  # of the base's own cases
+    untried: int
 
 
 def _style_table(title: str, styles: dict[str, Style]) -> ReportTable:
@@ -43,9 +47,9 @@ def comparison_report(comparison: Comparison, suggest_cases: bool) -> Report:
     keys = sorted({id(tally): key for key, tally in reversed(tallies.items())}.values(), key=list(tallies).index)
     main, different = tallies["equal_time"], [tallies[key] for key in keys]
     settings = {key: limits[key] + ", in its scopes" * (key == "scopes") for key in keys}
-    own_rate, baseline_rate = comparison.rates.values()
+    own_rate, baseline_rate, *_ = comparison.rates.values()
     summary = [
-        f"{verdict(main)[:-1]}, at equal time.",
+        verdict(main, ", at equal time"),
         f"It searches at {own_rate / baseline_rate:.0%} of the speed of {main.second}.",
     ]
     if "parent" in tallies:
@@ -53,9 +57,10 @@ def comparison_report(comparison: Comparison, suggest_cases: bool) -> Report:
         summary.append(f"At equal nodes, which leaves out their cost in speed: {verdict(tallies['parent_nodes'])}")
     if "scopes" in tallies:
         summary.append(f"From positions in their scopes: {verdict(tallies['scopes'])}")
-    if standing(main) == "unknown":
-        advice = "More games would say more: four times as many halve an interval."
-        summary.append(advice + " For a rare case, try --from-cases." * suggest_cases)
+    if standing(main) == "unknown" and suggest_cases:
+        summary.append("For a rare case, try --from-cases.")
+    if comparison.untried:
+        summary.append(f"Only {len(comparison.trials)} of its own cases are judged here; `impact` judges any other.")
     games = [game for tally in different for game in tally.games]
     cases = sorted(comparison.cases.items(), key=lambda item: -item[1].total())
     case_rows = [
@@ -79,9 +84,16 @@ def comparison_report(comparison: Comparison, suggest_cases: bool) -> Report:
             "style": {name: asdict(style) for name, style in comparison.styles.items()},
             "parent_style": {name: asdict(style) for name, style in comparison.parent_styles.items()},
             "cases": [{"name": name, "wins": n[1.0], "draws": n[0.5], "losses": n[0.0]} for name, n in cases],
+            "verdicts": [{"name": name, **trial_json(trial)} for name, trial in comparison.trials.items()],
         },
         [
             ReportTable(f"Strength of {main.first}", ("Against", "Limits", *SCORE_HEADINGS), strength, words=2),
+            ReportTable(
+                "Each of its own cases, against the base without it, from positions where it changes the move",
+                ("Case", "Verdict", "Games", "Elo", "99% interval", "More games needed"),
+                [trial_row(*each) for each in comparison.trials.items()],
+                words=2,
+            ),
             ReportTable(
                 f"Speed, and agreement with the reference on {labelled:,} positions",
                 ("Player", "Nodes a second", "Mean difference (cp)", "Same verdict"),

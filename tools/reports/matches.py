@@ -7,7 +7,7 @@ from typing import Any
 from ...casebase.games.pgn import RESULTS
 from ..matches.events import Event
 from ..matches.games import MatchGame
-from ..matches.statistics import Sprt, ratings
+from ..matches.statistics import LEAST_ELO, Sprt, games_needed, ratings
 from ..matches.tally import Tally
 from .pages import Curve, Diagram, Report, ReportTable
 
@@ -33,10 +33,22 @@ def standing(tally: Tally) -> str:
     return "stronger" if tally.estimate.low > 0 else "weaker" if tally.estimate.high < 0 else "unknown"
 
 
-def verdict(tally: Tally) -> str:
-    if standing(tally) == "unknown":
-        return f"Too few games to tell whether {tally.first} is stronger than {tally.second}: {elo_text(tally)}."
-    return f"{tally.first} is {standing(tally)} than {tally.second}: {elo_text(tally)}."
+def more_games(tally: Tally) -> int | None:
+    """About how many more games an open question needs. A handful of games cannot even say that."""
+    found = tally.estimate
+    is_open = standing(tally) == "unknown" and not found.open_ended
+    return games_needed(len(tally.games), found.elo, found.error) if is_open else None
+
+
+def verdict(tally: Tally, conditions: str = "") -> str:
+    first, second, found = tally.first, tally.second, f"{elo_text(tally)}{conditions}"
+    if standing(tally) != "unknown":
+        return f"{first} is {standing(tally)} than {second}: {found}."
+    said = f"Too few games to tell whether {first} is stronger than {second}: {found}."
+    if needed := more_games(tally):
+        size = max(abs(tally.estimate.elo), LEAST_ELO)
+        said += f" About {needed:,} more would show a difference of {size:.0f}."
+    return said
 
 
 def score_cells(tally: Tally) -> tuple[object, ...]:
@@ -60,6 +72,7 @@ def tally_json(tally: Tally) -> dict[str, Any]:
         "open_ended": found.open_ended,
         "los": found.superiority,
         "standing": standing(tally),
+        "games_needed": more_games(tally),
         "repeated": tally.repeated,
         "forfeits": [
             {"game": g.number + 1, "white": g.white, "black": g.black, "termination": g.termination, "reason": g.reason}

@@ -76,6 +76,7 @@ class Report:
     bars: list[Bars] = field(default_factory=list)
     lead: list[Diagram] = field(default_factory=list)  # the boards that it is about, shown first
     listing: str = ""  # a file's text, shown as it is after the outlines
+    closing: list[str] = field(default_factory=list)  # the conclusion. At a terminal it comes last, where the eye is
 
 
 def print_table(table: ReportTable) -> None:
@@ -122,6 +123,8 @@ def print_report(report: Report) -> None:
     for table in report.tables:
         if table.rows and not table.page_only:
             print_table(table)
+    if report.closing:
+        print("", *map(harmless, report.closing), sep="\n")
 
 
 def _ticks(low: float, high: float) -> list[int]:

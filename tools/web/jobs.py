@@ -9,7 +9,7 @@ from .running import Job
 from .state import BadRequestError
 
 _OF_A_TAB = ("lesson", "trial")  # they belong to that tab's draft. The others go on for whichever tab looks
-_PANELS = (*_OF_A_TAB, "review", "report", "compare")
+_PANELS = (*_OF_A_TAB, "review", "report", "diagnosis", "compare")
 _BETWEEN = 300  # milliseconds
 
 

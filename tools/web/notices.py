@@ -16,6 +16,7 @@ _CONTROLS = {
     r"with --level or --score": "as level",
     r" with --best| and teach it again with --teacher": "",
     r"give a better judge with --teacher or --syzygy": "start the board with tables: `precedent board --syzygy DIR`",
+    r"With no teacher or tablebases,": "The board was not started with `--teacher stockfish`, so",
     r"with --encoding (?=\w)": "as ",
     r"--encoding": "the field Encoding",
     r"with `precedent case edit [^`]*`": "from the Cases tab",

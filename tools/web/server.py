@@ -17,6 +17,7 @@ from . import (
     comparing,
     exploring,
     games,
+    improving,
     jobs,
     lessons,
     playing,
@@ -35,7 +36,8 @@ from .views import TAGS
 
 HOST = "127.0.0.1"
 MAX_REQUEST = 7_000_000  # bytes, which is a file of 5 MB in base 64
-_MODULES = (exploring, games, analysing, playing, puzzles, reviewing, comparing, teaching, lessons, saving, cases, jobs)
+_MODULES = (exploring, games, analysing, playing, puzzles, reviewing, comparing, jobs)
+_MODULES += (teaching, lessons, improving, saving, cases)
 _ACTIONS: dict[str, Action] = {action.__name__: action for module in _MODULES for action in module.ACTIONS}
 _POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 _HEADERS = {

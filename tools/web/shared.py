@@ -22,7 +22,7 @@ from ...engine.clock import Clock, Limits
 from ...engine.lines import Line
 from ...engine.results import Result
 from ...engine.searcher import Searcher
-from ...engine.tablebases import Tablebases
+from ..authoring.improving.setup import Setup
 from ..coach.routes import Adviser
 from ..system.warming import COMPILING, compile_elsewhere, is_warm, warm_up
 from .library import Library
@@ -43,10 +43,9 @@ def _is_of_cases(text: str, layer: Layer) -> bool:
 
 
 class Shared:
-    def __init__(
-        self, name: str, archive: Callable[[], Archive], games: Path, tables: Tablebases | None = None
-    ) -> None:
-        self._lock, self.tables = threading.RLock(), tables
+    def __init__(self, name: str, archive: Callable[[], Archive], games: Path, setup: Setup | None = None) -> None:
+        self._lock, self.setup = threading.RLock(), setup or Setup()
+        self.tables = self.setup.tables
         self._evaluator: Evaluator | None = None
         self.notices: list[str] = []
         self._read(name)

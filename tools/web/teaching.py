@@ -40,7 +40,7 @@ def given_draft(request: Request) -> tuple[Drafting, str]:
         return Drafting(layer, require_name(name), request.text("opened")), request.text("text") + "\n"
 
 
-def _drafted(request: Request, case: Case, text: str) -> Answer:
+def drafted(request: Request, case: Case, text: str) -> Answer:
     """The draft as a sentence and as controls. What a trial said of any other text no longer holds."""
     does = ["The piece is worth the sum of its terms."] if case.man else effect_words(case)
     answer = {
@@ -62,7 +62,7 @@ def begun(request: Request, name: str, text: str, opened: str = "") -> Answer:
     """A new draft, which takes the place of the one before."""
     case = Drafting(request.shared.drafting_layer, name, opened).case(text)
     return joined(
-        _drafted(request, case, text),
+        drafted(request, case, text),
         stored_as(editor_of(request), opened, text),
         {"values": {"draft-name": name, "draft-text": text}, "html": {"draft-note": "", "trial-result": ""}},
         {"begun": True},
@@ -89,11 +89,11 @@ def draft(request: Request) -> Answer:
     with request.field("text"):
         case = drafting.case(text)
     if not request.text("control"):
-        return _drafted(request, case, text)
+        return drafted(request, case, text)
     with request.field(control := request.text("control")):
         change = change_for(case, set(map(plain, tomllib.loads(text))), control, request.text("value"))
         text = changed_text(text, in_terms_of(text, change))
-        return joined(_drafted(request, drafting.case(text), text), {"values": {"draft-text": text}})
+        return joined(drafted(request, drafting.case(text), text), {"values": {"draft-text": text}})
 
 
 def _change_words(without: Line, with_it: Line) -> list[str]:

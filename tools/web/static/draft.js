@@ -9,7 +9,7 @@ import { clearComplaints, fill, now } from "./showing.js";
 
 // `version` is that of the file that was opened or saved, `saved` is its text, and `stored` is the version on disk now.
 const PARTS = ["name", "text", "opened", "version", "saved", "stored"];
-const REPLACING = new Set(["new_draft", "open_draft", "take_lesson", "undo_edit", "redo_edit"]);
+const REPLACING = new Set(["new_draft", "open_draft", "take_lesson", "take_finding", "undo_edit", "redo_edit"]);
 const PAUSE = 500; // milliseconds after the last key, before the text is read
 let timer = 0;
 /** @type {{fen: string, picked: string[]} | null} */
@@ -85,7 +85,7 @@ export async function actOnDraft(action, own, source) {
   if (!REPLACING.has(action)) {
     sendAll();
     // Saving or trying the text alone would silently leave out a control that was refused.
-    const isWhole = () => !(["save", "try_draft"].includes(action) && unsent().length);
+    const isWhole = () => !(["save", "try_draft", "fit_draft", "judge_draft"].includes(action) && unsent().length);
     return act(action, () => (isWhole() ? { ...draftFields(), ...own } : null), source);
   }
   if (action !== "take_lesson" && whyUnsaved() && !confirm("Your draft has not been saved. Replace it?")) return {};

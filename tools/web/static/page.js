@@ -103,7 +103,7 @@ function openTab(name) {
 
 function askForEverything() {
   for (const action of ["view", "reported", "puzzles"]) act(action);
-  for (const panel of ["lesson", "trial", "review", "report", "compare"]) act("job", { panel });
+  for (const panel of ["lesson", "trial", "review", "report", "diagnosis", "compare"]) act("job", { panel });
 }
 
 /** Notice what has been changed elsewhere, and that the server answers again. @param {Record<string, string> | null} before */

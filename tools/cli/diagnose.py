@@ -1,0 +1,71 @@
+"""`diagnose`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from ...casebase.editing.editor import editing, own_folder
+from ...casebase.formats.folders import read_layer
+from ...casebase.formats.locations import find_base
+from ...cbr.cases.case import Base
+from ..authoring.improving import diagnosis, trials
+from ..authoring.improving.setup import Setup
+from ..authoring.improving.sources import read_positions
+from ..reports.improvements import diagnosis_report
+from ..system.progress import Meter
+from .common import PATH, nearby_base_option, publish, ready_base, report_options
+from .judge_options import games_option, judge_options, positions_option
+
+
+def _save(
+    name: str, base: Base, findings: list[diagnosis.Finding], setup: Setup, games: int
+) -> dict[str, trials.CaseTrial]:
+    """Try each draft on top of those that have been added, and add it if it helps."""
+    tried = {}
+    for finding in findings:
+        drafted = diagnosis.with_draft(base, finding.name, finding.draft)
+        tried[finding.name] = trials.try_case(drafted, drafted.cases[-1], setup, games)
+        if tried[finding.name].verdict == "helps":
+            with editing(name) as editor:
+                base = editor.add({finding.name: editor.text_for(finding.draft)}, f"add {finding.name}")
+    return tried
+
+
+@click.command()
+@click.argument("files", metavar="[GAMES]...", nargs=-1, type=PATH)
+@nearby_base_option
+@judge_options
+@positions_option(diagnosis.POSITIONS)
+@click.option("--findings", type=click.IntRange(1, 50), default=diagnosis.FINDINGS, help="The most to list.")
+@click.option("--save", is_flag=True, help="Try each drafted case in games, and add those that help.")
+@games_option
+@report_options
+def diagnose(
+    files: tuple[Path, ...],
+    base: str,
+    teacher: str | None,
+    syzygy: str | None,
+    jobs: int | None,
+    seed: int,
+    positions: int,
+    findings: int,
+    save: bool,
+    games: int,
+    html: Path | None,
+    as_json: bool,
+) -> None:
+    """List the kinds of position in which a base goes wrong, costliest first, each with a drafted case.
+
+    The positions come from GAMES (PGN or EPD), or else from the shipped archive, and from the base's own play.
+    """
+    if save:
+        own_folder(base)
+    setup, given = Setup.of(teacher, syzygy, jobs, seed), read_positions(files) if files else None
+    loaded = ready_base(base)
+    with Meter() as meter:
+        setup = replace(setup, stage=meter.stage)
+        suspects = diagnosis.own_cases(read_layer(find_base(base)), loaded)
+        found = diagnosis.diagnose(loaded, suspects, given, setup, positions, findings)
+        tried = _save(base, loaded, found.findings, setup, games) if save else None
+    publish(diagnosis_report(base, found, setup, bool(files), tried), html, as_json)

@@ -1,0 +1,26 @@
+"""The options that `diagnose`, `case fit`, `impact` and `compare` share."""
+
+import click
+
+from ..authoring.improving.trials import GAMES
+from .common import Amount, Decorator, together
+
+teacher_option = click.option("--teacher", metavar="PROGRAM", help="A UCI engine to judge by, such as stockfish.")
+judge_options = together(
+    teacher_option,
+    click.option("--syzygy", metavar="FOLDER", help="Judge by these tables, where they reach."),
+    click.option("--jobs", type=click.IntRange(1, 64), help="How many cores to use.  [default: all]"),
+    click.option("--seed", type=click.IntRange(0), default=1, help="Chooses the positions."),
+)
+games_option = click.option(
+    "--games",
+    type=Amount("count", click.IntRange(2, 10**7)),
+    default=GAMES,
+    help="The most quick games by which to judge a case.",
+)
+
+
+def positions_option(default: int) -> Decorator:
+    return click.option(
+        "--positions", type=click.IntRange(100, 200_000), default=default, help="How many to take from games."
+    )
