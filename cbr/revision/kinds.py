@@ -40,9 +40,10 @@ _COUNTS = {
     **dict.fromkeys(("queens", "rooks", "opposite_bishops", "pawns_on_one_wing"), (1,)),
     **dict.fromkeys(for_both("pawns", "rooks", "bishops", "knights", "passed_pawns"), (1, 2)),
     **dict.fromkeys(for_both("queens", "pieces", "isolated_pawns", "doubled_pawns", "backward_pawns"), (1,)),
-    **dict.fromkeys(for_both("passed_pawns@5-7", "passed_pawns@6-7"), (1,)),
+    **dict.fromkeys(("us.passed_pawns@5-7", "us.passed_pawns@6-7", "us.king@1-2"), (1,)),
+    **dict.fromkeys(("them.passed_pawns@2-4", "them.passed_pawns@2-3", "them.king@7-8"), (1,)),
     **dict.fromkeys(for_both("majority_pawns@queenside", "majority_pawns@kingside"), (1,)),
-    **dict.fromkeys(for_both("king@a-c", "king@d-e", "king@f-h", "king@1-2"), (1,)),
+    **dict.fromkeys(for_both("king@a-c", "king@d-e", "king@f-h"), (1,)),
 }
 # Tests whose denial is true of nearly every position, and so is no kind of position.
 _LEADS = (

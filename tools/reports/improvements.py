@@ -8,6 +8,7 @@ import chess
 
 from ...casebase.formats.safe_text import for_shell, plural
 from ...cbr.explain.words.material import colour_name
+from ...cbr.revision.siblings import WON
 from ..authoring.improving.diagnosis import Diagnosis, Finding
 from ..authoring.improving.examples import Example
 from ..authoring.improving.fitting import CaseFit, FittedNumber
@@ -31,8 +32,8 @@ def example_words(example: Example, setup: Setup) -> str:
     if example.better:
         return f"it plays {board.san(example.played)}, and {board.san(example.better)} is better"
     said = f"it scores {_pawns(example.score)} for White"
-    if example.judged is None:
-        return f"{said}, but the tables give a win"
+    if abs(example.judged) == WON:
+        return f"{said}, but {colour_name(example.judged > 0)} has a certain win"
     return f"{said}, {'but the judge gives' if setup.has_judge else 'and with the draft'} {_pawns(example.judged)}"
 
 
@@ -78,7 +79,8 @@ def _finding_lines(finding: Finding, setup: Setup, trial: CaseTrial | None) -> l
 def diagnosis_lines(found: Diagnosis, setup: Setup, own_files: bool) -> list[str]:
     source = f"{plural(found.given, 'position')} of {'your files' if own_files else 'master games'}"
     source += f" and {found.played:,} of its own play, judged by {setup.judge_name}"
-    said = f'{plural(len(found.findings), "finding")}, from {source}. In each, "we" are whichever side stands so.'
+    said = f"{plural(len(found.findings), 'finding')}, from {source}. "
+    said += 'In each, "we" are whichever side stands so, and squares are named as if we were White.'
     if not found.findings:
         said = f"No fault stands out in {source}. More --positions may show smaller ones."
     return [said, *[NO_JUDGE] * (not setup.has_judge)]

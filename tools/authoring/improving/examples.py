@@ -11,7 +11,7 @@ from ....cbr.cases.case import Base
 from ....cbr.evaluator import Evaluator
 from ....cbr.learning.losses import CENTIPAWNS_PER_LOGIT, expected_score
 from ....cbr.revision.faults import Fault
-from ....cbr.revision.siblings import Siblings
+from ....cbr.revision.siblings import WON, Siblings
 from ....engine.lines import best_line
 from ....engine.searcher import Searcher
 from ..teaching.judges import Judge
@@ -23,6 +23,7 @@ _NODES = 5000
 _JUDGES_LIMIT = "nodes 20000"
 _CLEAR = 0.03  # of a point: about a quarter of a pawn in a level position
 _OPEN = 400  # centipawns; past this the game is decided or the judge has seen a tactic, which makes a poor example
+_UNSEEN_WIN = 150  # centipawns; a base that gives more to a certain win has not missed it
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Example:
     played: chess.Move  # by the base
     score: int  # the base's, for White
     better: chess.Move | None  # what it plays with the draft, if the judge prefers that
-    judged: int | None  # the judge's score for White. None for a win by the tables
+    judged: int  # the judge's score for White. It is WON, or its negative, for a certain win
     gain: float  # in points: by the better move, or else toward the judge's verdict
 
 
@@ -56,8 +57,13 @@ def _example(board: chess.Board, us: chess.Color, searchers: list[Searcher], jud
     if verdict is None:
         verdict = float(expected_score(new.variation.score))
     for_white = verdict if board.turn else 1 - verdict
-    judged = round(CENTIPAWNS_PER_LOGIT * np.log(for_white / (1 - for_white))) if 0 < verdict < 1 else None
-    if abs(old.for_white if judged is None else judged) >= _OPEN:
+    if 0 < verdict < 1:
+        judged = round(CENTIPAWNS_PER_LOGIT * np.log(for_white / (1 - for_white)))
+        is_open = abs(judged) < _OPEN
+    else:
+        judged = WON if for_white else -WON
+        is_open = old.for_white * np.sign(judged) < _UNSEEN_WIN
+    if not is_open:
         return None
     if gain >= _CLEAR:
         return Example(board, us, old.move, old.for_white, new.move, judged, gain)
