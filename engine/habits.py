@@ -33,7 +33,7 @@ def _points(traits: list[str]) -> float:
 
 def naturalness(board: chess.Board, glance: Glance, sight: float = 1.0) -> dict[chess.Move, float]:
     """Points for what each move does on the board, and for how good it looks. A move with one point more than another
-    is played e times as often. With a `sight` below 1, how good it looks counts for less than it does with people."""
+    is played e times as often. `sight` scales how much the looks count, and 1 is their weight with most people."""
     scene = Scene(board)
     return {move: _points(scene.traits(move)) + sight * _points(glance.traits(move)) for move in glance.moves}
 

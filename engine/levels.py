@@ -32,15 +32,16 @@ class Level:
 
 # docs/results.md says how the rungs were rated.
 LADDER = {
-    400: Level(4, 1.3, 0.1, 1, 1, 250, 0.3),
-    850: Level(4, 0.75, 0.15, 1, 1, 225, 0.6),
-    1200: Level(6, 0.4, 0.25, 1, 1, 200, 0.97),
-    1520: Level(8, 0.25, 0.5, 1, 1, 175, 1),
-    1750: Level(10, 0.15, 0.8, 1.3, 1, 150, 1),
-    2000: Level(12, 0.1, 1, 4, 250, 100, 1),
-    2250: Level(13, 0.1, 1, 6, 1000, 55, 1),
-    2550: Level(14, 0.1, 1, 10, 3000, 25, 1),
-    2900: Level(16, 0.1, 1, 40, 11000, 6, 1),
+    450: Level(4, 1.3, 0.1, 1, 1, 250, 0.3),
+    830: Level(4, 0.75, 0.15, 1, 1, 225, 0.6),
+    1290: Level(6, 0.4, 0.25, 1, 1, 200, 0.97),
+    1560: Level(8, 0.25, 0.5, 1, 1, 175, 1),
+    1770: Level(10, 0.15, 0.8, 1.3, 1, 150, 1),
+    2000: Level(12, 0.1, 1.25, 3, 250, 145, 1),
+    2090: Level(12, 0.1, 1.3, 4, 300, 130, 1),
+    2290: Level(13, 0.1, 1.3, 6, 1000, 60, 1),
+    2680: Level(14, 0.1, 1.3, 10, 3000, 22, 1),
+    3080: Level(16, 0.1, 1.3, 40, 11000, 5, 1),
 }
 _LINES = 4  # the best candidates, which get a score and may be played
 _CHECKS_FROM = 4  # a player who weighs this many candidates has also learned to look at every check
