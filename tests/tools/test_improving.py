@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 from precedent.casebase.editing.numbers import numbers_in
 from precedent.casebase.formats.cached import keep_arrays, recall_arrays
+from precedent.cbr.board.samples import to_board
 from precedent.tools.authoring.improving import labels
+from precedent.tools.authoring.improving.sources import read_positions
 from precedent.tools.authoring.improving.trials import CaseTrial
 from precedent.tools.matches.statistics import ClusteredMean, games_needed
 from support import ISOLANI, MATE_IN_ONE, ROOK_ENDING, case_text, program, refusal, run, run_json, write_base
@@ -41,6 +43,12 @@ def test_with_no_judge_it_says_what_it_cannot_see_and_few_positions_show_no_faul
     (tmp_path / "few.epd").write_text(f"{ISOLANI}\n{ROOK_ENDING}\n{MATE_IN_ONE}\n")
     found = run_json("diagnose", tmp_path / "few.epd", "--base", "handcrafted", "--positions", 100)
     assert found["findings"] == [] and "cannot see" in found["cautions"][0]
+
+
+def test_a_game_from_a_set_position_keeps_its_rights_to_castle(tmp_path):
+    (tmp_path / "set.pgn").write_text('[FEN "r3k2r/p7/8/8/8/8/P7/R3K2R w KQq - 0 1"]\n\n1. Rb1 Kd8 2. Ra1 *\n')
+    boards = map(to_board, read_positions([tmp_path / "set.pgn"]))
+    assert [board.castling_xfen() for board in boards] == ["KQq", "Kq", "K", "K"]
 
 
 def test_what_cannot_be_diagnosed_or_fitted_is_refused(faulty, tmp_path):

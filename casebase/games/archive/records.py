@@ -115,14 +115,22 @@ def replay(records: Sequence[ArchivedGame]) -> Iterator[Ply]:
         )
 
 
+def _castlers_at(fen: str) -> list[bool]:
+    """Which of `_CASTLERS` may still castle. A king may if either of its rooks may."""
+    rights = read_fen(fen or chess.STARTING_FEN).castling_rights | chess.BB_E1 | chess.BB_E8
+    return [bool(rights & chess.BB_SQUARES[square]) for square in _CASTLERS]
+
+
 def samples_of(records: Sequence[ArchivedGame], first: int) -> NDArray[Any]:
-    """Every position, game by game, with the games numbered from `first`. Only games from the usual start castle."""
+    """Every position, game by game, with the games numbered from `first`. Only a king and rook on their usual squares
+    keep a right to castle."""
     lengths = np.array([len(record.moves) // 2 + 1 for record in records])
     samples, starts = np.zeros(lengths.sum(), SAMPLE), np.cumsum(lengths) - lengths
     half_points = {text: round(2 * points) for points, text in RESULTS.items()}
     samples["result"] = np.repeat([half_points.get(record.result, NO_RESULT) for record in records], lengths)
     samples["game"], samples["score"] = np.repeat(first + np.arange(len(records)), lengths), NO_LABEL
-    unmoved, home = np.array([[not record.fen] * 6 for record in records]), codes_of(chess.Board())
+    castlers = {fen: _castlers_at(fen) for fen in {record.fen for record in records}}
+    unmoved, home = np.array([castlers[record.fen] for record in records]), codes_of(chess.Board())
     for ply, games, every_board, sides, *_ in replay(records):
         boards = every_board[games]
         unmoved[games] &= boards[:, _CASTLERS] == home[_CASTLERS]
