@@ -32,6 +32,7 @@ from .retrieved import Path
 from .words.material import colour_name
 from .words.structures import phase_of
 
+PLACED = 10  # centipawns above or below a piece's usual squares, by all its cases together, that are worth a remark
 _PRAISED = 3  # centipawns, by one pattern and against the piece's other usual squares
 _PRAISED_UNTITLED = 5  # by a pattern that players have no name for, where a slight liking teaches nothing
 _BETTER = 5  # centipawns, by the whole evaluation
@@ -76,6 +77,8 @@ def placements(case: Case) -> Iterator[tuple[bool, chess.PieceType, chess.Square
 
 def case_words(path: Path) -> str:
     """Name a learned case. Where players have no name for its pattern, the pawns that make it are on the board."""
+    if path.subject is MATERIAL and not path.title.note.text:
+        return "the case for this material"
     if path.title.note.text or not isinstance(path.chief, PawnsAnswer):
         return f'the case "{path.title.on_board(path.us)}"'
     if isinstance(path.chief, KingAnswer):
@@ -198,6 +201,8 @@ def proposals(evaluator: Evaluator, board: chess.Board, found: Breakdown, origin
     if gain_on(with_turn(board, not us), origin):  # it has to move in any case, so where it goes is no plan
         return []
     kind, now, at_stake, proposed = piece.piece_type, _lasting_score(evaluator, us, board), threat(board, us), []
+    # A piece that may be praised for its square is not also told to leave it.
+    is_well_placed = sum(each.worth for each in opinions(found, piece, origin)) >= PLACED
 
     @functools.cache
     def gain_at(square: chess.Square) -> float:
@@ -209,7 +214,7 @@ def proposals(evaluator: Evaluator, board: chess.Board, found: Breakdown, origin
         # Only a case can vouch for a long way round, and only an author for an odd square.
         ways = [route for route in routes if praise or len(route) <= _UNVOUCHED.get(kind, 2)]
         if all(each.path for each in praise):
-            ways = [route for route in ways if _is_a_posting(Side(board, us), kind, route)]
+            ways = [route for route in ways if not is_well_placed and _is_a_posting(Side(board, us), kind, route)]
         if ways and (gain := gain_at(target)) >= _BETTER:
             worst, route = max((min(map(gain_at, route[1:])), route) for route in ways)
             if worst > -float("inf"):

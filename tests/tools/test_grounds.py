@@ -7,8 +7,11 @@ import pytest
 from precedent.casebase.ordinary import ordinary_positions
 from precedent.cbr.board.legality import read_position
 from precedent.cbr.explain.exchanges import after
+from precedent.cbr.explain.explanation import explain
+from precedent.cbr.explain.good_squares import PLACED, opinions, proposals
 from precedent.engine.lines import best_line
 from precedent.engine.searcher import Searcher
+from precedent.tools.coach.observations import observe
 from precedent.tools.coach.routes import SOUND, UNSOUND, Adviser
 from precedent.tools.coach.sentences import assess
 from precedent.tools.reports.reasons import brief_table
@@ -56,6 +59,34 @@ def test_the_grounds_name_the_men_of_the_position_that_they_say_they_are_about(a
                 )
                 named += 1
     assert named > 25 and moved > 3
+
+
+@pytest.mark.parametrize(
+    ("component", "fen", "said"),
+    [
+        ("mobility", "5rk1/5pbp/5np1/8/8/8/8/K7 w", None),
+        ("mobility", "5rk1/6bp/5ppp/8/8/8/8/K7 w", "Black's bishop on g7 has only one safe move"),
+        ("mobility", "k7/8/8/8/8/P7/8/R6K w", None),
+        ("piece_attacks", "r6k/8/8/p7/8/8/3Q4/7K w", None),
+        ("piece_attacks", "7k/8/8/p7/8/8/3Q4/7K w", "White's queen on d2 attacks the pawn on a5"),
+        ("king_attack", "6k1/5ppp/8/8/8/4B3/8/Q6K w", "White's queen on a1 aims at the squares round the king on g8"),
+        ("centre_control", "k7/8/4p3/3pP3/3P4/8/8/7K w", None),
+        ("weak_squares", "k7/p4p1p/1p1p2p1/8/8/8/8/7K w", None),
+        ("weak_squares", "k7/p4p1p/1p1p2p1/8/4N3/8/8/7K w", "White bears on f6, which no pawn of Black's can guard"),
+    ],
+)
+def test_a_fact_is_given_only_where_it_would_matter_to_a_player(component, fen, said):
+    fact = observe(component, chess.Board(fen), chess.WHITE)
+    assert (fact and fact.text) == said
+
+
+@pytest.mark.parametrize("is_praised", [False, True])
+def test_no_piece_is_both_praised_for_its_square_and_sent_away(frozen, tmp_path, is_praised):
+    board = chess.Board("r5k1/ppp2ppp/8/8/4P3/8/PPP2PPP/R5NK w")
+    liked = sum(each.worth for each in opinions(explain(frozen, board), board.piece_at(chess.G1), chess.G1))
+    place = f'[us]\nplace = [{{ piece = "knight", on = "g1", bonus = {int(PLACED - liked) + is_praised} }}]'
+    evaluator = evaluator_for(tmp_path, FROZEN, keen=case_text(board.fen(), ["us.pawns@e4"], place))
+    assert bool(proposals(evaluator, board, explain(evaluator, board), chess.G1)) != is_praised
 
 
 def test_a_square_that_throws_away_the_advantage_is_not_advised(frozen):

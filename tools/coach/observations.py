@@ -13,7 +13,7 @@ from ...cbr.explain import themes
 from ...cbr.explain.evidence import Observation, Side
 from ...cbr.explain.exchanges import value_at
 from ...cbr.explain.explanation import Breakdown
-from ...cbr.explain.good_squares import bears_on, case_words, chief_opinion, opinions
+from ...cbr.explain.good_squares import PLACED, bears_on, case_words, chief_opinion, is_at_home, opinions
 from ...cbr.explain.words.material import (
     NUMBERS,
     army_words,
@@ -26,9 +26,8 @@ from ...cbr.explain.words.material import (
 )
 
 _MOST_FACTS, _TELLING = 2, 4  # for one theme, and the centipawns that a component must give for its fact to count
-_PLACED = 10  # centipawns above or below a piece's usual squares, by all its cases together
-_FEW_MOVES = {chess.KNIGHT: 1, chess.BISHOP: 1, chess.ROOK: 1, chess.QUEEN: 1}
-_MANY_MOVES = {chess.KNIGHT: 5, chess.BISHOP: 7, chess.ROOK: 8, chess.QUEEN: 12}
+_FEW_MOVES = 1
+_MANY_MOVES = {chess.KNIGHT: 6, chess.BISHOP: 7, chess.ROOK: 8, chess.QUEEN: 12}
 _HOMES = {chess.KNIGHT: (1, 6), chess.BISHOP: (2, 5)}  # files
 
 
@@ -91,8 +90,9 @@ def _bishop_pair(us: Side) -> Observation | None:
 def _weak_squares(us: Side) -> Observation | None:
     them = us.other
     zone = [s for s in chess.SQUARES if them.rank(s) in (3, 4) and 2 <= s & 7 <= 5 and not (us.board.pawns >> s) & 1]
-    holes = sorted(set(zone) - set(them.counted("us.pawn_reach")), key=lambda s: (-len(us.attackers(s)), s))[:2]
-    text = f"no pawn of {them}'s can guard {squares_words(holes)}"
+    holes = set(filter(us.attackers, zone)) - set(them.counted("us.pawn_reach"))
+    holes = sorted(holes, key=lambda square: (-len(us.attackers(square)), square))[:2]
+    text = f"{us} bears on {squares_words(holes)}, which no pawn of {them}'s can guard"
     return Observation(text, tuple(holes)) if holes and len(them.men(chess.PAWN)) >= 4 else None
 
 
@@ -101,18 +101,26 @@ def _trapped(us: Side) -> Observation | None:
     return us.other.says(stuck, "has no safe move", "have no safe move")
 
 
+def _is_masked(side: Side, square: chess.Square) -> bool:
+    """Tell whether this is a fianchettoed bishop behind its own knight, which can uncover it at any time."""
+    knights = side.board.attacks(square) & side.board.pieces(chess.KNIGHT, side.colour)
+    is_fianchettoed = square in side.men(chess.BISHOP) and side.rank(square) == 2 and square & 7 in (1, 6)
+    return is_fianchettoed and any(side.rank(knight) == 3 and 2 <= knight & 7 <= 5 for knight in knights)
+
+
 def _mobility(us: Side) -> Observation | None:
     """Name the piece whose freedom, or whose lack of it, is most unusual."""
     found, them = list[tuple[float, Observation | None]](), us.other
     for square in them.pieces:
         kind, moves = us.board.piece_type_at(square) or chess.QUEEN, them.safe_moves(square)
         # A heavy piece that waits on the first rank is not in trouble.
-        if moves <= _FEW_MOVES[kind] and (kind <= chess.BISHOP or them.rank(square) > 1):
-            words = f"has {'only ' * bool(moves)}{NUMBERS[moves]} safe move{'s' * (moves > 1)}"
+        if moves <= _FEW_MOVES and (kind <= chess.BISHOP or them.rank(square) > 1) and not _is_masked(them, square):
+            words = f"has {'only ' * bool(moves)}{NUMBERS[moves]} safe move"
             found.append((1.5 - moves / 4, them.says([square], words)))
     for square in us.pieces:
         kind, moves = us.board.piece_type_at(square) or chess.QUEEN, us.safe_moves(square)
-        if moves >= _MANY_MOVES[kind]:
+        # Retreats and moves along the back rank do not make a piece active.
+        if moves >= _MANY_MOVES[kind] and any(us.rank(target) > 4 for target in us.board.attacks(square)):
             found.append((moves / _MANY_MOVES[kind], us.says([square], f"is active, with {moves} safe moves")))
     return max(found, key=lambda each: each[0], default=(0, None))[1]
 
@@ -127,19 +135,20 @@ def _move(us: Side) -> Observation | None:
 
 
 def _centre(us: Side) -> Observation | None:
-    held = [s for s in chess.scan_forward(chess.BB_CENTER) if len(us.attackers(s)) > len(us.other.attackers(s))]
-    lost = [s for s in chess.scan_forward(chess.BB_CENTER) if len(us.attackers(s)) < len(us.other.attackers(s))]
+    free = chess.SquareSet(chess.BB_CENTER & ~us.board.pawns)
+    held = [square for square in free if len(us.attackers(square)) > len(us.other.attackers(square))]
+    lost = [square for square in free if len(us.attackers(square)) < len(us.other.attackers(square))]
     return Observation(f"{us} controls {squares_words(held)}", tuple(held)) if len(held) > len(lost) else None
 
 
 def _pressure(us: Side) -> Observation | None:
-    """Name an enemy man that is attacked by a lesser one, or is guarded no more often than it is attacked."""
+    """Name an enemy man that is attacked by a lesser one, or is attacked more often than it is guarded."""
     board, them = us.board, us.other
     for target in (*them.pieces, *them.men(chess.PAWN)):
         attackers = sorted(us.attackers(target), key=lambda square: value_at(board, square))
         if attackers and (
             value_at(board, attackers[0]) < value_at(board, target)
-            or (len(attackers) >= len(them.attackers(target)) and target not in them.pawn_attacks)
+            or (len(attackers) > len(them.attackers(target)) and target not in them.pawn_attacks)
         ):
             victim = f"the {men_words(board, [target])}"
             return us.says(attackers, f"attacks {victim}", f"attack {victim}", target)
@@ -207,10 +216,10 @@ def _drawishness(us: Side) -> Observation | None:
 
 
 def _king_attack(us: Side) -> Observation | None:
-    king, zone = us.other.king, us.counted("them.king_zone")
-    attackers = [piece for piece in us.pieces if us.board.attacks(piece) & zone]
+    king = us.other.king
+    attackers = [piece for piece in us.pieces if us.board.attacks(piece) & chess.BB_KING_ATTACKS[king]]
     where = f"at the squares round the king on {chess.square_name(king)}"
-    return us.says(attackers, "", f"aim {where}", king) if len(attackers) > 1 and us.men(chess.QUEEN) else None
+    return us.says(attackers, f"aims {where}", f"aim {where}", king) if us.men(chess.QUEEN) else None
 
 
 def _shelter(us: Side) -> Observation | None:
@@ -269,7 +278,6 @@ _OBSERVERS: dict[str, Callable[[Side], Observation | None]] = {
     "mobility": _mobility,
     "centre_control": _centre,
     "piece_attacks": _pressure,
-    "piece_defence": _loose,
     "drawishness": _drawishness,
     "bishop_pair": _bishop_pair,
     "space": _space,
@@ -293,20 +301,16 @@ _OBSERVERS: dict[str, Callable[[Side], Observation | None]] = {
 _SHARED_OUT = {
     (themes.PAWNS, "mobility"),
     *((themes.MATERIAL, name) for name in ("mobility", "pawn_structure")),
-    *(
-        (theme, name)
-        for theme in (themes.KING_SAFETY, themes.KING_ACTIVITY)
-        for name in ("development", "piece_defence")
-    ),
+    *((theme, "development") for theme in (themes.KING_SAFETY, themes.KING_ACTIVITY)),
 }
 # What else may show a theme, where its weightiest components show nothing.
 _FURTHER = {
     themes.MATERIAL: (_bishop_pair,),
     themes.PAWNS: (_structure, _wedge, _majority, _weak_squares),
-    themes.KING_SAFETY: (_king_attack, _shelter, _exposure, _storm),
+    themes.KING_SAFETY: (_shelter, _exposure, _king_attack, _storm),
     themes.KING_ACTIVITY: (_king_activity,),
     themes.SPACE: (_space, _centre),
-    themes.PIECES: (_development, _outposts, _open_files, _mobility, _freedom),
+    themes.PIECES: (_development, _outposts, _open_files, _mobility, _freedom, _loose),
     themes.INITIATIVE: (_pins, _pressure, _move),
     themes.PASSERS: (_passed_pawns,),
 }
@@ -341,12 +345,31 @@ def use_of(board: chess.Board, square: chess.Square) -> str:
     return ""
 
 
-def _is_plausible(side: Side, kind: chess.PieceType, square: chess.Square, is_good: bool) -> bool:
-    """Cases make up for one another's terms, so some of their opinions would only puzzle a player."""
-    is_on_rim, rank = square & 7 in (0, 7), side.rank(square)
-    if is_good:
-        return rank > 1 + (kind == chess.KNIGHT) and not (is_on_rim and kind == chess.KNIGHT)
-    return rank == 1 and is_on_rim if kind == chess.ROOK else is_on_rim or (kind < chess.QUEEN and rank <= 2)
+def _drawback(side: Side, square: chess.Square) -> str:
+    """Say what a player would hold against that piece's square, or nothing if that is not plain."""
+    board, kind, rank = side.board, side.board.piece_type_at(square), side.rank(square)
+    if kind == chess.ROOK:
+        is_idle = side.pawns_by(square, 0) and not board.has_castling_rights(side.colour)
+        return "is still in the corner" if is_idle and is_at_home(chess.ROOK, side.colour, square) else ""
+    if kind not in _HOMES:
+        return ""
+    if rank == 1:
+        return "is still at home" if square & 7 in _HOMES[kind] else "is on the back rank"
+    if kind == chess.KNIGHT and square & 7 in (0, 7):
+        return "is on the rim"
+    return "reaches no central square" * (rank == 2 and not board.attacks(square) & chess.BB_CENTER)
+
+
+def _placed_words(side: Side, square: chess.Square, is_good: bool, case: str) -> str:
+    """Cases make up for one another's terms, so an opinion is passed on only if the board shows a reason for it."""
+    kind, rank, is_on_rim = side.board.piece_type_at(square), side.rank(square), square & 7 in (0, 7)
+    words = f"is {'well' if is_good else 'badly'} placed according to {case}"
+    if kind == chess.KING:
+        return words * (rank > 1 if is_good else rank == 1 or is_on_rim)
+    if is_good and kind == chess.KNIGHT and (rank < 3 or is_on_rim):
+        return ""
+    why = use_of(side.board, square) if is_good else _drawback(side, square)
+    return why and f"{words} (it {why})"
 
 
 def _placement(found: Breakdown, favoured: chess.Color, within: int) -> Observation | None:
@@ -358,8 +381,7 @@ def _placement(found: Breakdown, favoured: chess.Color, within: int) -> Observat
         alike = [each for each in heard if sign * each.worth >= _TELLING / 2]
         alike = [each for each in alike if not each.path or bears_on(each.path, board, piece.piece_type, square)]
         total = sign * sum(each.worth for each in heard)
-        if alike and total >= _PLACED and _is_plausible(side, piece.piece_type, square, sign > 0):
-            words = f"is {'well' if sign > 0 else 'badly'} placed according to {chief_opinion(alike).words}"
+        if alike and total >= PLACED and (words := _placed_words(side, square, sign > 0, chief_opinion(alike).words)):
             placed.append((total, side.says([square], words)))
     return max(placed, key=lambda each: each[0], default=(0, None))[1]
 
@@ -393,7 +415,7 @@ def _by_a_case(theme: themes.Theme, found: Breakdown, favoured: chess.Color) -> 
     sign, totals = 1 if favoured else -1, dict[str, float]()
     for path, score in theme.cases.items():
         totals[case_words(path)] = totals.get(case_words(path), 0) + sign * score
-    if theme.name in (themes.PAWNS, themes.KING_SAFETY) and max(totals.values(), default=0) >= _PLACED:
+    if theme.name in (themes.PAWNS, themes.KING_SAFETY) and max(totals.values(), default=0) >= PLACED:
         yield Observation(f"{max(totals, key=totals.__getitem__)} favours {Side(found.board, favoured)}", ())
 
 

@@ -21,6 +21,7 @@ SOUND, UNSOUND = 20, 50  # centipawns behind the best move
 _ADVISABLE = 16  # stricter than SOUND, since a deeper search often finds a little more to be wrong
 _DECIDED, _WON = 400, 500  # a score at which no piece needs a plan, and one above which all moves are equally good
 _SHARE_OF_NODES, _MOST_NODES, _GLANCE = 4, 60_000, 10  # a check's part of the line's nodes, and a first look's of that
+_DOUBT = 3  # times a check's nodes, for a last look
 _PIECES_TRIED, _SQUARES_TRIED = 5, 3  # for each side, and for each piece
 _LATEST_START = 4  # plies of the best line that may come before a route
 
@@ -38,14 +39,20 @@ class Posting:
         return self.proposal.route
 
     @property
+    def use(self) -> str:
+        """What the piece would do there that it does not do now, if that is plain."""
+        origin, target, start = self.route[0], self.route[-1], after(self.board, self.before)
+        use = use_of(moved_to(start, origin, target), target)
+        return use * (use != use_of(start, origin))
+
+    @property
     def text(self) -> str:
         (origin, *stops, target), opinion, start = self.route, self.proposal.opinion, after(self.board, self.before)
         piece = f"{colour_name(start.turn)}'s {men_words(start, [origin])}"
         text = f"After {self.board.variation_san(self.before)}, " * bool(self.before)
         text += f"{piece} {'belongs' if opinion else 'would stand better'} on {chess.square_name(target)}"
         text += f" (via {squares_words(stops)})" * bool(stops) + (f", by {opinion.words}" if opinion else "")
-        use = use_of(moved_to(start, origin, target), target)
-        return f"{text}. There it {use}." if use not in ("", use_of(start, origin)) else f"{text}."
+        return f"{text}. There it {self.use}." if self.use else f"{text}."
 
 
 def _cost(best: int, score: int) -> int:
@@ -119,14 +126,14 @@ class Adviser:
         return self._searcher.search(board, Limits(nodes=nodes, root_moves=(move,) if move else ())).best
 
     def _holds(self, posting: Posting, nodes: int, allowed: int) -> bool:
-        """Play the route against the best replies. No step may cost more than is allowed, and the piece must then
-        stay for a move."""
+        """Play the route against the best replies. No step may cost more than is allowed, the search must itself
+        choose each step after the first, and the piece must then stay for a move."""
         line = self._from(len(posting.before))
         board, sequel = line.start, tuple[chess.Move, ...]()
         # Searches of different depths disagree, so the standard is mostly the best move searched no more deeply.
         best = max(line.variation.score - allowed, self._search(board, line.move, nodes).score)
         for number, step in enumerate(chess.Move(*squares) for squares in pairwise(posting.route)):
-            if not board.is_legal(step) or board.is_capture(step):
+            if not board.is_legal(step) or board.is_capture(step) or (number and step not in sequel[1:2]):
                 return False
             board.push(step)
             if not number and step == line.move and len(line.variation.moves) > 1:
@@ -139,18 +146,26 @@ class Adviser:
         return not any(posting.route[-1] in (move.from_square, move.to_square) for move in sequel[:2])
 
     def _checked(self, origin: chess.Square) -> Posting | None:
-        checks = (self._nodes // _GLANCE, 2 * _ADVISABLE), (self._nodes, _ADVISABLE)
         for posting in self._candidates(origin):
+            checks = [(self._nodes // _GLANCE, 2 * _ADVISABLE), (self._nodes, _ADVISABLE)]
+            # A step that the best line does not start with has had much less thought, and may overlook a tactic.
+            checks += [(_DOUBT * self._nodes, _ADVISABLE)] * (len(posting.route) > 2 or not self._is_foreseen(posting))
             self._searcher.new_game()  # so that the answer does not depend on which pieces were asked about before
             if all(self._holds(posting, *check) for check in checks):
                 return posting
         return None
 
+    def _merit(self, posting: Posting) -> tuple[bool, bool, bool, float]:
+        """The search's own move comes first, and then a square that an author names or that has a plain purpose."""
+        opinion = posting.proposal.opinion
+        has_purpose = bool(posting.use or (opinion and not opinion.path))
+        return self._is_foreseen(posting), has_purpose, bool(opinion), posting.proposal.gain
+
     def chief_posting(self, side: chess.Color) -> Posting | None:
-        """Find the piece of that side with the most telling route that holds: best of all, one that a case names."""
+        """Find the piece of that side with the most telling route that holds."""
         pieces = chess.scan_forward(self.line.start.occupied_co[side])
         firsts = [own[0] for origin in pieces if (own := self._candidates(origin))]
-        firsts.sort(key=lambda each: (not self._is_foreseen(each), not each.proposal.opinion, -each.proposal.gain))
+        firsts.sort(key=self._merit, reverse=True)
         return next(filter(None, (self.posting(each.route[0]) for each in firsts[:_PIECES_TRIED])), None)
 
     def costs(self, origin: chess.Square) -> dict[chess.Square, int]:
