@@ -155,6 +155,8 @@ def _is_a_posting(side: Side, kind: chess.PieceType, route: Squares) -> bool:
         return (start == end == 1 and len(route) == 2) or end == 7 or target & 7 in files
     if kind == chess.KNIGHT:
         return not spot & RIM and end >= start + (len(route) > 3)
+    if spot & RIM and end < start:  # which is only a way out of trouble
+        return False
     # Nobody brings a bishop out only in order to send it back.
     return end >= max(2, side.rank(route[-2]) if len(route) > 2 else 0) and (kind == chess.BISHOP or len(route) == 2)
 

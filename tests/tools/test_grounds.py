@@ -9,7 +9,8 @@ from precedent.cbr.board.legality import read_position
 from precedent.cbr.explain.exchanges import after
 from precedent.cbr.explain.explanation import explain
 from precedent.cbr.explain.good_squares import PLACED, opinions, proposals
-from precedent.engine.lines import best_line
+from precedent.engine.lines import Line, best_line
+from precedent.engine.results import Variation
 from precedent.engine.searcher import Searcher
 from precedent.tools.coach.observations import observe
 from precedent.tools.coach.routes import SOUND, UNSOUND, Adviser
@@ -108,3 +109,12 @@ def test_a_piece_belongs_where_its_case_says(tmp_path, turn):
     board = turn(chess.Board(ISOLANI))
     posting = adviser_for(evaluator_for(tmp_path, FROZEN, keen=keen), board).chief_posting(board.turn)
     assert f'belongs on {"e2" if board.turn else "e7"}, by the case "keen"' in posting.text
+
+
+def test_what_the_grounds_leave_over_is_owned_up_to_with_the_line(frozen):
+    board = read_position("1. e4 e5")
+    line = Line(board, Variation(tuple(map(chess.Move.from_uci, ["g1f3", "b8c6"])), 450, 2))
+    adviser = Adviser(frozen, line, 100)
+    adviser.line = line
+    (rest,) = (each.text for each in assess(adviser).reasons if each.line == "search")
+    assert re.fullmatch(r"The search sees 4\.\d\d more for White than .*, in the line 2\. Nf3 Nc6\.", rest)

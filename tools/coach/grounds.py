@@ -11,7 +11,7 @@ from ...cbr.evaluator import Evaluator
 from ...cbr.explain.evidence import Observation
 from ...cbr.explain.exchanges import after, is_quiet, pending_exchange, threat
 from ...cbr.explain.explanation import Breakdown, explain
-from ...cbr.explain.themes import Theme, themes_of
+from ...cbr.explain.themes import INITIATIVE, Theme, themes_of
 from .observations import evidence_for
 
 _NOTABLE = 5  # centipawns
@@ -57,7 +57,9 @@ class Outlook:
 
     def grounds(self, verdict: int) -> list[Ground]:
         """Take as many of those as it needs to add up to the verdict. Those that speak for it come first."""
-        choices = (self.shown[:count] for count in range(_FEWEST_GROUNDS, _MOST_GROUNDS + 1))
+        # Having the move is part of the score, but tells a player nothing about the position.
+        is_bare = any(each.theme == INITIATIVE and not each.facts[0].squares for each in self.shown[:_FEWEST_GROUNDS])
+        choices = (self.shown[:count] for count in range(_FEWEST_GROUNDS + is_bare, _MOST_GROUNDS + 1))
         chosen = min(choices, key=lambda each: max(_shortfall(each, verdict), 1))
         return sorted(chosen, key=lambda each: (each.score > 0) != (verdict > 0))
 

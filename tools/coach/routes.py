@@ -23,7 +23,7 @@ _DECIDED, _WON = 400, 500  # a score at which no piece needs a plan, and one abo
 _SHARE_OF_NODES, _MOST_NODES, _GLANCE = 4, 60_000, 10  # a check's part of the line's nodes, and a first look's of that
 _DOUBT = 3  # times a check's nodes, for a last look
 _PIECES_TRIED, _SQUARES_TRIED = 5, 3  # for each side, and for each piece
-_LATEST_START = 4  # plies of the best line that may come before a route
+_LATEST_START = 6  # plies of the best line that may come before a route
 
 
 @dataclass(frozen=True)
@@ -155,11 +155,11 @@ class Adviser:
                 return posting
         return None
 
-    def _merit(self, posting: Posting) -> tuple[bool, bool, bool, float]:
+    def _merit(self, posting: Posting) -> tuple[float, ...]:
         """The search's own move comes first, and then a square that an author names or that has a plain purpose."""
         opinion = posting.proposal.opinion
         has_purpose = bool(posting.use or (opinion and not opinion.path))
-        return self._is_foreseen(posting), has_purpose, bool(opinion), posting.proposal.gain
+        return self._is_foreseen(posting), has_purpose, bool(opinion), -len(posting.before), posting.proposal.gain
 
     def chief_posting(self, side: chess.Color) -> Posting | None:
         """Find the piece of that side with the most telling route that holds."""

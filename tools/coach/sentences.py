@@ -23,7 +23,7 @@ PAWN_WON = 50  # the least change of score at which a line's gain of material is
 _WINNING = 300
 _VERDICTS = ((_WINNING, "is winning"), (100, "is clearly better"), (35, "is a little better"))
 _MOST_MOTIFS, _MATE_PLIES = 2, 9
-_EXCHANGE_PLIES = 4
+_EXCHANGE_PLIES, _PLIES_BEYOND = 4, 6
 _CHANGED = 20  # centipawns, in one theme along the line
 
 
@@ -147,11 +147,14 @@ def _way_there(found: Breakdown, outlook: Outlook, verdict: int, told: int) -> I
     yield Reason(text, (), "line", outlook.moves)
 
 
-def _beyond(outlook: Outlook, verdict: int) -> Iterator[Reason]:
+def _beyond(outlook: Outlook, verdict: int, moves: Sequence[chess.Move]) -> Iterator[Reason]:
+    """Own up to what the grounds leave over, and show how the best line goes on."""
     if abs(gap := verdict - outlook.found.score) >= max(_DISAGREEMENT, 1.5 * tolerance(verdict)):
         text = (
             f"the search sees {abs(gap) / 100:.2f} more for {colour_name(gap > 0)} than this position shows by itself"
         )
+        if rest := moves[len(outlook.moves) :][:_PLIES_BEYOND]:
+            text += f", in the line {outlook.found.board.variation_san(rest)}"
         yield Reason(text, (), "search")
 
 
@@ -182,7 +185,11 @@ def assess(adviser: Adviser) -> Assessment:
         told = len(ahead.moves) if ahead else 0
         outlook = outlook_of(evaluator, board, line.variation.moves, score, told)
         if grounds := list(_ground_reasons(outlook.grounds(score), score)):
-            grounds = [*_way_there(found, outlook, score, told), *grounds, *_beyond(outlook, score)]
+            grounds = [
+                *_way_there(found, outlook, score, told),
+                *grounds,
+                *_beyond(outlook, score, line.variation.moves),
+            ]
     is_told = ahead or any(each.line == MATERIAL for each in grounds)
     balance = balance_words(board) if is_quiet(board) and not is_told else ""
     reasons = [Reason(f"{verdict} ({in_pawns(score)})" + f"; {balance}" * bool(balance), (), "verdict")]
