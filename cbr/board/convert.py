@@ -7,7 +7,7 @@ import chess
 from ..native import allocate, attach, zeros
 from ..native.memory import as_numpy
 from ..native.primitives import signed
-from .generation import MoveList, PerftPly, PerftStack, count_leaves, list_legal_moves
+from .generation import MoveList, PerftPly, PerftStack, count_leaves, list_legal_moves, mating_move
 from .legality import require_playable
 from .moves import CASTLING, EN_PASSANT, castled_squares, encode, origin_of, special_of, target_of
 from .position import NO_SQUARE, Position, man, refresh
@@ -66,9 +66,19 @@ def legal_moves(position: Position) -> list[int]:
     return as_numpy(moves.moves)[: list_legal_moves(position, moves)].tolist()
 
 
-def perft(board: chess.Board, depth: int) -> int:
-    """The number of legal lines of `depth` plies."""
+def _stack_from(board: chess.Board, depth: int) -> PerftStack:
     stack, plies = allocate(PerftStack), zeros(PerftPly, depth + 1)
     attach(stack, "plies", plies)
     set_position(cast(Any, PerftPly).from_buffer(plies[depth:]).position, board)
-    return count_leaves(stack, depth)
+    return stack
+
+
+def mate_within_two(board: chess.Board) -> tuple[int, chess.Move] | None:
+    """How many moves the side to move needs, and the first. It tries everything, so no budget can hide a mate."""
+    found = ((moves, mating_move(_stack_from(board, 2 * moves), moves)) for moves in (1, 2))
+    return next(((moves, to_move(move, board.chess960)) for moves, move in found if move), None)
+
+
+def perft(board: chess.Board, depth: int) -> int:
+    """The number of legal lines of `depth` plies."""
+    return count_leaves(_stack_from(board, depth), depth)

@@ -148,3 +148,22 @@ def count_leaves(stack: PerftStack, depth: int) -> int:
         make_move(here.position, here.moves.moves[index], stack.plies[depth - 1].position)
         leaves += count_leaves(stack, depth - 1)
     return leaves
+
+
+@entry
+def mating_move(stack: PerftStack, moves: int) -> int:
+    """A move that mates within so many from `plies[2 * moves]`, or zero if there is none. It tries everything."""
+    here, after = stack.plies[2 * moves], stack.plies[2 * moves - 1]
+    for index in range(list_legal_moves(here.position, here.moves)):
+        make_move(here.position, here.moves.moves[index], after.position)
+        if moves == 1 and not after.position.checkers:
+            continue
+        replies, tried = list_legal_moves(after.position, after.moves), 0
+        while moves > 1 and tried < replies:
+            make_move(after.position, after.moves.moves[tried], stack.plies[2 * moves - 2].position)
+            if not mating_move(stack, moves - 1):
+                break
+            tried += 1
+        if tried == replies and (replies != 0 or after.position.checkers != 0):
+            return here.moves.moves[index]
+    return 0

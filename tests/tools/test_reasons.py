@@ -8,12 +8,12 @@ import chess.pgn
 import pytest
 from precedent.casebase.loading import load_base
 from precedent.casebase.ordinary import ordinary_positions
+from precedent.cbr.board.convert import mate_within_two
 from precedent.cbr.components import COMPONENTS
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.explain.explanation import DEAD_DRAW, explain
 from precedent.cbr.explain.themes import themes_of
 from precedent.engine.lines import Searched
-from precedent.tools.coach.mates import mate_within_two
 from precedent.tools.coach.mistakes import move_reason
 from precedent.tools.coach.observations import observe
 from precedent.tools.coach.player_games import Decision, PlayedGame

@@ -8,6 +8,7 @@ from ...cbr.evaluator import Evaluator
 from ...cbr.explain.evidence import Observation
 from ...cbr.explain.exchanges import Spoils, after, gain_on, is_recapture, spoils, value_at, winning_words
 from ...cbr.explain.explanation import explain
+from ...cbr.explain.themes import INITIATIVE
 from ...cbr.explain.words.material import colour_name, men_words
 from ...engine.lines import Searched
 from .grounds import Outlook, outlook_of
@@ -125,7 +126,14 @@ def _news(theme: str, side: chess.Color, here: Outlook, there: Outlook) -> Obser
     new, old = (
         evidence_for(next(each for each in end.themes if each.name == theme), end.found, side) for end in (here, there)
     )
+    # Whose move it is depends only on where each line was cut.
+    new = [fact for fact in new if fact.squares or theme != INITIATIVE]
     return next((fact for fact in new if fact.text not in [each.text for each in old]), None)
+
+
+def _fact_words(fact: Observation, theme: str) -> str:
+    """A reason is one sentence, and a case's title may hold a full stop. One bracket is enough."""
+    return fact.text.replace(".", "") + f" ({theme})" * (not fact.text.endswith(")"))
 
 
 def _comparison(
@@ -142,13 +150,12 @@ def _comparison(
     for name in sorted(gained.keys() & kept.keys(), key=lambda name: (kept[name] - gained[name], name)):
         if gained[name] - kept[name] < max(_CONCEDED, _TELLING_SHARE * (better.score - worse.score)):
             break
-        # A reason is one sentence, and a case's title may hold a full stop.
         if kept[name] < 0 and (fact := _news(name, not us, bad, good)):
-            text = f"After {board.variation_san(bad.moves)}, {fact.text.replace('.', '')} ({name})"
-            return Reason(f"{text}; the better line is {quoted}.", fact.squares, name, bad.moves)
+            text = f"After {board.variation_san(bad.moves)}, {_fact_words(fact, name)}; the better line is {quoted}."
+            return Reason(text, fact.squares, name, bad.moves)
         if gained[name] > 0 and (fact := _news(name, us, good, bad)):
-            text = f"The better line is {board.variation_san(good.moves)}, after which {fact.text.replace('.', '')}"
-            return Reason(f"{text} ({name}).", fact.squares, name, good.moves)
+            text = f"The better line is {board.variation_san(good.moves)}, after which {_fact_words(fact, name)}."
+            return Reason(text, fact.squares, name, good.moves)
     return None
 
 

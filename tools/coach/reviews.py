@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 
 import chess
 
+from ...cbr.board.convert import mate_within_two
 from ...cbr.evaluator import Evaluator
 from ...cbr.explain.explanation import Breakdown, explain
 from ...cbr.learning.losses import expected_score
@@ -22,7 +23,6 @@ from ...engine.results import Variation
 from ...engine.searcher import Searcher
 from ...engine.tablebases import Tablebases
 from ..training.teacher import TeacherProcess
-from .mates import mate_within_two
 from .mistakes import HANGING, LOSING, move_reason
 from .sentences import Reason
 
