@@ -131,13 +131,15 @@ class Adviser:
         line = self._from(len(posting.before))
         board, sequel = line.start, tuple[chess.Move, ...]()
         # Searches of different depths disagree, so the standard is mostly the best move searched no more deeply.
-        best = max(line.variation.score - allowed, self._search(board, line.move, nodes).score)
+        # A line's later moves have had little thought, so there the best move is sought afresh.
+        fresh = self._search(board, None if posting.before else line.move, nodes)
+        best, chosen = max(line.variation.score - allowed, fresh.score), fresh if posting.before else line.variation
         for number, step in enumerate(chess.Move(*squares) for squares in pairwise(posting.route)):
             if not board.is_legal(step) or board.is_capture(step) or (number and step not in sequel[1:2]):
                 return False
             board.push(step)
-            if not number and step == line.move and len(line.variation.moves) > 1:
-                sequel = line.variation.moves[1:]
+            if not number and len(chosen.moves) > 1 and step == chosen.moves[0]:
+                sequel = chosen.moves[1:]
             elif _cost(best, -(reply := self._search(board, None, nodes)).score) > allowed or not (
                 sequel := reply.moves
             ):
@@ -148,8 +150,9 @@ class Adviser:
     def _checked(self, origin: chess.Square) -> Posting | None:
         for posting in self._candidates(origin):
             checks = [(self._nodes // _GLANCE, 2 * _ADVISABLE), (self._nodes, _ADVISABLE)]
-            # A step that the best line does not start with has had much less thought, and may overlook a tactic.
-            checks += [(_DOUBT * self._nodes, _ADVISABLE)] * (len(posting.route) > 2 or not self._is_foreseen(posting))
+            # Any move but the best has had much less thought, and may overlook a tactic.
+            if posting.before or len(posting.route) > 2 or not self._is_foreseen(posting):
+                checks.append((_DOUBT * self._nodes, _ADVISABLE))
             self._searcher.new_game()  # so that the answer does not depend on which pieces were asked about before
             if all(self._holds(posting, *check) for check in checks):
                 return posting
