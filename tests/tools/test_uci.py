@@ -104,6 +104,17 @@ def test_analysis_has_no_contempt(client):
     assert scores == ["-50", "0", "-50"]
 
 
+def test_analysis_is_at_full_strength_whatever_the_level(client):
+    def depth(analysing):
+        client.send(f"setoption name UCI_AnalyseMode value {analysing}")
+        return int(client.go(f"fen {MELEE}", "depth 5")[-2].split()[2])
+
+    client.send("setoption name UCI_LimitStrength value true")
+    depths = [depth(analysing) for analysing in ("true", "false")]
+    client.send("setoption name UCI_LimitStrength value false")
+    assert depths[0] == 5 > depths[1]
+
+
 def test_shipped_bases_are_offered_in_a_list_and_a_path_wins_in_either_order(client, tmp_path):
     assert " var aggressive " in find_option("Shipped Base").declaration()
     mine, listed = write_base(tmp_path / "mine"), "setoption name Shipped Base value starter"

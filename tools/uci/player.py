@@ -240,6 +240,11 @@ class UciPlayer:
         for line in explanation_text(explain(searcher.evaluator, board)).splitlines():
             tell(line)
 
+    @property
+    def _plays_at_a_level(self) -> bool:
+        """A GUI keeps the level of the last game when it turns to analysis, where nobody wants a weak answer."""
+        return self.options["UCI_LimitStrength"] and not self.options["UCI_AnalyseMode"]
+
     def _book_move(self, board: chess.Board, go: Go) -> chess.Move | None:
         analysing = go.infinite or go.limits.root_moves or self.options["UCI_AnalyseMode"]
         if not self._book or not self.options["OwnBook"] or analysing:
@@ -248,7 +253,7 @@ class UciPlayer:
 
     def choose(self, board: chess.Board, go: Go, clock: Clock) -> Result:
         """The move to play. Its line has been reported."""
-        options, tables = self.options, None if self.options["UCI_LimitStrength"] else self._tablebases
+        options, tables = self.options, None if self._plays_at_a_level else self._tablebases
         verdict = tables.verdict(board, partial(clock.has_used, _TABLES_SHARE)) if tables else None
         if from_book := self._book_move(board, go):
             tell("book move")
@@ -288,7 +293,9 @@ class UciPlayer:
         options = self.options
         searcher.set_contempt(0 if options["UCI_AnalyseMode"] else options["Contempt"])
         searcher.set_tablebases(tables.outcome if tables else None, tables.most_men if tables else 0)
-        if options["UCI_LimitStrength"]:
+        if self._plays_at_a_level:
+            if go.infinite:
+                tell(f"this is the choice of level {options['UCI_Elo']}; turn off UCI_LimitStrength to analyse")
             result = search_at(board, searcher, clock, options["UCI_Elo"], options["Seed"], options["MultiPV"])
         else:
             with _naming_moves(searcher, clock):

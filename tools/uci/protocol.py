@@ -96,7 +96,8 @@ def parse_go(words: list[str], board: chess.Board) -> Go:
         # With no limit that could be read, a client would wait for ever.
         remaining = max(numbers.get(f"{own}inc", 0), 0) if f"{other}time" not in numbers else 0
         when = "within the increment" if remaining else "at once"
-        complaints.append(f"go: {own}time is missing and there is no other limit, so moving {when}")
+        lack = f"{own}time is missing and there is no other limit" if numbers else "no limit is left"
+        complaints.append(f"go: {lack}, so moving {when}")
     limits = Limits(
         depth=numbers.get("depth"),
         nodes=numbers.get("nodes"),
