@@ -129,6 +129,13 @@ def count_samples(folder: Path) -> int:
     return sum(len(read_shard(path)) for path in _shards(folder))
 
 
+def discard_empty(folder: Path) -> None:
+    """A run that labelled nothing must not tie its folder to its settings."""
+    if not count_samples(folder):
+        for path in (*_shards(folder), folder / _MANIFEST):
+            path.unlink()
+
+
 class Dataset:
     """The samples of some folders, read a shard at a time. Given `most`, it takes shards from all through the data."""
 

@@ -19,7 +19,11 @@ NAMES = ("score", "result", "mover-score", "mover-result", "skip")
 
 _SAMPLE_LINES = 10_000
 _MATE = 32_000
-_ROW = re.compile(r"""\s*["']?((?:\w+/){7}\w+\s+[wb](?: +[^\s|,;"']+){2,4})["']? *([|,;\t])(.*)""")
+# A spreadsheet or a data frame may number its rows, before the position.
+_ROW = re.compile(
+    r"""\s*(?:[0-9]+ *[|,;\t] *)?["']?((?:\w+/){7}\w+\s+[wb](?: +[^\s|,;"']+){2,4})["']? *([|,;\t])(.*)"""
+)
+_MOST_STRAYS = 0.01  # the share of a named column's numbers that may be of the wrong kind, as slips
 _ENOUGH_FOR_A_LOSS = 100  # scores, among which some would be below zero
 _NUMBER = re.compile(r"[-+]?[0-9]{0,9}\.?[0-9]{1,20}(?:[eE][-+]?[0-9]{1,2})?")
 _MATING = re.compile(r"#([-+]?)[0-9]{1,4}")
@@ -97,10 +101,29 @@ def _is_for_the_mover(name: str, pairs: list[tuple[str, str]]) -> bool:
     return votes[False] - votes[True] > 2 * math.sqrt(votes.total())
 
 
+def _first_rows(path: Path) -> list[tuple[int, tuple[str, list[str]]]]:
+    return [(number, row) for number, line in islice(epd.record_lines(path), _SAMPLE_LINES) if (row := _row(line))]
+
+
+def named_columns(path: Path, names: Columns) -> Columns:
+    """Check the names against the file. Skipping the rows that do not fit would not be enough: if results are written
+    1, 0 and -1, the draws would be read as losses, and if scores are in pawns, 5.0 would be read as 5 centipawns."""
+    rows = [(number, cells) for number, (_, cells) in _first_rows(path) if len(cells) == len(names)]
+    for column, name in enumerate(names):
+        values = [(number, cells[column]) for number, cells in rows if _VALUE.fullmatch(cells[column])]
+        strays = [(number, cell) for number, cell in values if _value(name, cell) is None]
+        if name != "skip" and len(strays) > _MOST_STRAYS * len(values):
+            form = "1, 0.5 or 0" if name.endswith("result") else "whole centipawns"
+            raise InputError(
+                f"{path}, line {strays[0][0]}: a {name} must be {form}, and not {strays[0][1][:20]!r}; "
+                f"convert that column, or name it skip"
+            )
+    return names
+
+
 def columns_of(path: Path) -> Columns:
     """What a file's columns hold, judged by its first lines. Ordinary EPD has none."""
-    lines = [(number, row) for number, line in islice(epd.record_lines(path), _SAMPLE_LINES) if (row := _row(line))]
-    if not lines:
+    if not (lines := _first_rows(path)):
         return ()
     width = Counter(len(cells) for _, (_, cells) in lines).most_common(1)[0][0]
     numbers, rows = zip(*((number, row) for number, row in lines if len(row[1]) == width), strict=True)

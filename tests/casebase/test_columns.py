@@ -35,6 +35,7 @@ def labels(tmp_path):
         "{};{};{};",
         "{}\t{}\t{}",
         "{0}|{2}|{1}",
+        "17,{},{},{}",
         "{},{:.2E},{}00",
         "{} | {} | e1e2 | {}",
     ],
@@ -67,6 +68,23 @@ def test_a_result_alone_is_a_result(tmp_path):
 def test_ambiguous_columns_are_refused(tmp_path, lines):
     assert "p.epd, line 1: the columns" in refusal(*label(tmp_path, lines))
     assert not (tmp_path / "d").exists()
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        (rows("{},{},{}", results=(1, -1, 0)), "line 2: a result must be 1, 0.5 or 0, and not '-1'"),
+        (rows("{},{},{}", (5.0, -1.5, 0)), "line 2: a score must be whole centipawns, and not '-1.5'"),
+    ],
+)
+def test_naming_the_columns_does_not_let_other_units_be_misread(tmp_path, lines, cause):
+    assert cause in refusal(*label(tmp_path, lines, "--columns", "score,result"))
+
+
+def test_a_run_that_labels_nothing_leaves_its_folder_free(tmp_path):
+    command = label(tmp_path, rows("{} | {} | {}"))
+    assert "no position could be labelled" in refusal(*command, "--columns", "score")
+    assert run_json(*command)["positions"] == 3
 
 
 def test_columns_for_the_side_to_move_must_be_named(tmp_path):

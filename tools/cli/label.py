@@ -14,7 +14,7 @@ from ...casebase.formats import datasets
 from ...casebase.formats.folders import read_layer
 from ...casebase.formats.locations import HANDCRAFTED, find_base
 from ...casebase.formats.safe_text import plural
-from ...casebase.games.columns import columns_of, parse_columns
+from ...casebase.games.columns import columns_of, named_columns, parse_columns
 from ...casebase.games.positions import is_pgn, read_openings
 from ...casebase.games.streams import read_lines
 from ...cbr.cases.case import Base
@@ -146,7 +146,8 @@ def label(
         if source.exists() and not source.is_file():
             raise InputError(f"{source}: not a plain file")
         next(read_lines(source), None)
-    columns = {path: parse_columns(layout) if layout else columns_of(path) for path in sources if not is_pgn(path)}
+    names, lists = parse_columns(layout) if layout else None, [path for path in sources if not is_pgn(path)]
+    columns = {path: named_columns(path, names) if names else columns_of(path) for path in lists}
     if layout and not columns:
         raise click.UsageError("--columns needs a file of positions")
     has_games = bool(games) or any(path not in columns for path in sources)
@@ -201,8 +202,8 @@ def label(
             has_results |= done.has_results
             advance(len(done.samples))
     if not total:
-        causes = _why_none(job, has_games, has_results, skipped)
-        raise InputError(f"{out}: no position could be labelled: {causes}. Other settings need another --out")
+        datasets.discard_empty(out)
+        raise InputError(f"{out}: no position could be labelled: {_why_none(job, has_games, has_results, skipped)}")
     if as_json:
         print_json({"positions": total, "skipped": skipped})
     else:
