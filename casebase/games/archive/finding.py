@@ -175,9 +175,8 @@ def _measured(
     owners, own = samples["game"], profiles_of(np.array([*map(codes_of, views)]), [not each.turn for each in views])
     sides = np.array(turned, np.intp)[owners]
     gaps = distances(sample_profiles(samples), own[sides]).astype(np.intp)
-    # The rights of a game that starts from a set position are not followed.
     rights = np.bitwise_count(samples["castling"] ^ np.array([*map(_castling_files, views)], np.uint8)[sides])
-    gaps += _CASTLING_RIGHT * rights.sum(axis=1, dtype=np.intp) * np.array([not r.fen for r in records])[owners]
+    gaps += _CASTLING_RIGHT * rights.sum(axis=1, dtype=np.intp)
     return owners.astype(np.intp), plies, gaps
 
 
