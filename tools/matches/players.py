@@ -11,7 +11,7 @@ from ...casebase.editing.bundles import Bundle, bundle
 from ...casebase.formats.folders import read_layer
 from ...casebase.formats.locations import PACK_SUFFIX, find_base, is_shipped_name, shipped_names
 from ...casebase.formats.safe_text import harmless
-from ...cbr.errors import InputError
+from ...cbr.errors import NOTICES, InputError
 from ...engine import DEFAULT_HASH
 from ..system.identity import digest, own_digest, program_digest
 from ..system.processes import find_command, find_program, own_folder
@@ -127,6 +127,8 @@ def parse_player(text: str, common: Allowance, check_base: Callable[[str], objec
     options = tuple((key, value) for key, value in given.items() if key.lower() not in own)
     if any(key.lower() == "uci_chess960" for key, _ in options):
         raise InputError(f"{who} takes no UCI_Chess960: each game's opening sets it")
+    if {"uci_elo", "uci_limitstrength"}.intersection(key.lower() for key in given) == {"uci_elo"}:
+        NOTICES.warning(f"{who}: an engine heeds UCI_Elo only with UCI_LimitStrength=true, which was not given")
     folder = _working_folder(own["dir"]) if "dir" in own else None
     if _is_base(who):
         if any(key.lower() == "casebase" for key, _ in options):
