@@ -5,6 +5,7 @@ python scripts/study_improving.py nulls TEACHER SEED COUNT    judge cases that c
 python scripts/study_improving.py rounds TEACHER SEED COUNT BASE FINDINGS   run `diagnose --save` again and again
 
 The seed draws the faults from the lists below, and is also the commands' own. Each result is printed as it is known.
+To go on with `faults` or `nulls` after a stop, give the COUNT still wanted and then the number of lines printed.
 """
 
 import contextlib
@@ -14,6 +15,7 @@ import random
 import sys
 import tempfile
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -175,7 +177,7 @@ def main(study: str, teacher: str, seed: int, count: int, *more: str) -> None:
                 print(number, each["verdict"], each["words"], each["settings"], each["trial"], flush=True)
         return
     draw, measure = {"faults": (faults, study_fault), "nulls": (trifles, study_null)}[study]
-    for when, setting in different(draw(random.Random(seed))):
+    for when, setting in islice(different(draw(random.Random(seed))), int(more[0]) if more else 0, None):
         with tempfile.TemporaryDirectory() as folder:
             found = measure(Path(folder), teacher, seed, when, setting)
         print(when, setting, found or "passed over", flush=True)
