@@ -2,16 +2,17 @@
 
 python scripts/study_explanations.py ENGINE COUNT SEED PGN...
 
-It draws COUNT positions, an equal share from each file and one from a game, between moves 9 and 40. It prints each
-explanation, and reads the figures and the routes back from the sentences themselves.
+It draws COUNT positions, an equal share from each file, between moves 9 and 40. A game gives a second position only
+once every game has given one. It prints each explanation, and reads the figures and the routes back from the sentences.
 """
 
+import math
 import random
 import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 import chess
@@ -36,8 +37,12 @@ ADVICE = re.compile(
 def drawn(path: Path, count: int, chance: random.Random) -> Iterator[tuple[chess.Board, list[chess.Move]]]:
     """Yield positions, each with the rest of its game."""
     games = [game.board for game in read_games(path) if len(game.board.move_stack) > FIRST_PLY + 4]
-    for game in chance.sample([each for each in games if not each.chess960], count):
-        ply, board = chance.randrange(FIRST_PLY, min(LAST_PLY, len(game.move_stack) - 2)), game.copy()
+    games = [each for each in games if not each.chess960]
+    plies = [range(FIRST_PLY, min(LAST_PLY, len(game.move_stack) - 2)) for game in games]
+    rounds = zip(*(chance.sample(each, math.ceil(count / len(games))) for each in plies), strict=True)
+    order = chance.sample(range(len(games)), len(games))
+    for game, ply in islice(((games[number], each[number]) for each in rounds for number in order), count):
+        board = game.copy()
         while len(board.move_stack) > ply:
             board.pop()
         yield board, game.move_stack[ply:]
