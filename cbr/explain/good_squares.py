@@ -176,8 +176,11 @@ def _lasting_score(evaluator: Evaluator, us: chess.Color, board: chess.Board) ->
 
 
 def _can_stay(board: chess.Board, us: chess.Color, square: chess.Square, at_stake: int) -> bool:
-    """Whether the piece would not simply be taken there, and would leave no more to be taken than is `at_stake`."""
+    """Whether the piece would not be pinned or simply taken there, and would leave no more to be taken than is
+    `at_stake`."""
     threatened = with_turn(board, not us)
+    if board.is_pinned(us, square):
+        return False
     return threatened.is_valid() and not gain_on(threatened, square) and best_capture(threatened) <= at_stake
 
 
@@ -195,8 +198,13 @@ def _shortest_routes(board: chess.Board, origin: chess.Square) -> dict[chess.Squ
     return routes
 
 
-def proposals(evaluator: Evaluator, board: chess.Board, found: Breakdown, origin: chess.Square) -> list[Proposal]:
-    """List where the cases would send a piece of the side to move. A square comes once, by its best route."""
+def proposals(
+    evaluator: Evaluator, board: chess.Board, found: Breakdown, origin: chess.Square, chosen: chess.Square | None = None
+) -> list[Proposal]:
+    """List where the cases would send a piece of the side to move. A square comes once, by its best route.
+
+    `chosen` is a square that a search has found best for the piece. The evaluation then need only not dislike it.
+    """
     piece, us = board.piece_at(origin), board.turn
     if not piece or piece.piece_type == chess.PAWN or board.clean_castling_rights() & chess.BB_SQUARES[origin]:
         return []
@@ -217,7 +225,7 @@ def proposals(evaluator: Evaluator, board: chess.Board, found: Breakdown, origin
         ways = [route for route in routes if praise or len(route) <= _UNVOUCHED.get(kind, 2)]
         if all(each.path for each in praise):
             ways = [route for route in ways if not is_well_placed and _is_a_posting(Side(board, us), kind, route)]
-        if ways and (gain := gain_at(target)) >= _BETTER:
+        if ways and (gain := gain_at(target)) >= (-_BETTER if target == chosen else _BETTER):
             worst, route = max((min(map(gain_at, route[1:])), route) for route in ways)
             if worst > -float("inf"):
                 proposed.append(Proposal(route, chief_opinion(praise) if praise else None, gain))

@@ -36,6 +36,10 @@ class Ground:
     score: int  # for White
     facts: tuple[Observation, ...]
 
+    @property
+    def is_only_the_move(self) -> bool:
+        return self.theme == INITIATIVE and not self.facts[0].squares
+
 
 @dataclass(frozen=True)
 class Outlook:
@@ -58,7 +62,7 @@ class Outlook:
     def grounds(self, verdict: int) -> list[Ground]:
         """Take as many of those as it needs to add up to the verdict. Those that speak for it come first."""
         # Having the move is part of the score, but tells a player nothing about the position.
-        is_bare = any(each.theme == INITIATIVE and not each.facts[0].squares for each in self.shown[:_FEWEST_GROUNDS])
+        is_bare = any(each.is_only_the_move for each in self.shown[:_FEWEST_GROUNDS])
         choices = (self.shown[:count] for count in range(_FEWEST_GROUNDS + is_bare, _MOST_GROUNDS + 1))
         chosen = min(choices, key=lambda each: max(_shortfall(each, verdict), 1))
         return sorted(chosen, key=lambda each: (each.score > 0) != (verdict > 0))

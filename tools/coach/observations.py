@@ -5,7 +5,6 @@ passed over.
 """
 
 from collections.abc import Callable, Iterator
-from itertools import islice
 
 import chess
 
@@ -13,7 +12,7 @@ from ...cbr.explain import themes
 from ...cbr.explain.evidence import Observation, Side
 from ...cbr.explain.exchanges import value_at
 from ...cbr.explain.explanation import Breakdown
-from ...cbr.explain.good_squares import PLACED, bears_on, case_words, chief_opinion, is_at_home, opinions
+from ...cbr.explain.good_squares import PLACED, bears_on, case_words, chief_opinion, opinions
 from ...cbr.explain.words.material import (
     NUMBERS,
     army_words,
@@ -24,11 +23,14 @@ from ...cbr.explain.words.material import (
     squares_words,
     worth,
 )
+from ...cbr.explain.words.structures import phase_of
+from ...cbr.scopes.features import ENDING_PHASE
+from .uses import HOMES, drawback, posted, uses
 
 _MOST_FACTS, _TELLING = 2, 4  # for one theme, and the centipawns that a component must give for its fact to count
+_GREAT = 40  # centipawns in one theme, which a single fact seldom explains
 _FEW_MOVES = 1
 _MANY_MOVES = {chess.KNIGHT: 6, chess.BISHOP: 7, chess.ROOK: 8, chess.QUEEN: 12}
-_HOMES = {chess.KNIGHT: (1, 6), chess.BISHOP: (2, 5)}  # files
 
 
 def _space(us: Side) -> Observation | None:
@@ -42,18 +44,14 @@ def _space(us: Side) -> Observation | None:
 
 def _development(us: Side) -> Observation | None:
     ours, theirs = (
-        [s for kind, files in _HOMES.items() for s in side.men(kind) if side.rank(s) == 1 and s & 7 in files]
+        [s for kind, files in HOMES.items() for s in side.men(kind) if side.rank(s) == 1 and s & 7 in files]
         for side in (us, us.other)
     )
     return us.other.says(theirs, "is still at home", "are still at home") if len(theirs) > len(ours) + 1 else None
 
 
-def _posted(us: Side) -> list[chess.Square]:
-    return sorted(set(us.counted("us.minors@b-g@4-6")) - set(us.counted("them.pawn_reach")))
-
-
 def _outposts(us: Side) -> Observation | None:
-    return us.says(_posted(us), "cannot be driven off by a pawn", "cannot be driven off by pawns")
+    return us.says(posted(us), "cannot be driven off by a pawn", "cannot be driven off by pawns")
 
 
 def _open_files(us: Side) -> Observation | None:
@@ -90,7 +88,9 @@ def _bishop_pair(us: Side) -> Observation | None:
 def _weak_squares(us: Side) -> Observation | None:
     them = us.other
     zone = [s for s in chess.SQUARES if them.rank(s) in (3, 4) and 2 <= s & 7 <= 5 and not (us.board.pawns >> s) & 1]
-    holes = set(filter(us.attackers, zone)) - set(them.counted("us.pawn_reach"))
+    # A square is no weakness while pieces hold it well enough.
+    held = (s for s in zone if len(us.attackers(s)) >= max(len(them.attackers(s)) + (s in them.pieces), 1))
+    holes = set(held) - set(them.counted("us.pawn_reach"))
     holes = sorted(holes, key=lambda square: (-len(us.attackers(square)), square))[:2]
     text = f"{us} bears on {squares_words(holes)}, which no pawn of {them}'s can guard"
     return Observation(text, tuple(holes)) if holes and len(them.men(chess.PAWN)) >= 4 else None
@@ -225,8 +225,9 @@ def _king_attack(us: Side) -> Observation | None:
 def _shelter(us: Side) -> Observation | None:
     them, king = us.other, us.other.king
     bare = them.bare_files()
-    # One pawn that has gone forward is usual enough.
-    bare = bare if len(bare) > 1 else [file for file in bare if not them.pawns_by(file, 0)]
+    # One pawn that has gone forward is usual enough, and so is one file that is open for the king's own rook.
+    covered = {square & 7 for square in them.men(chess.PAWN, chess.ROOK)}
+    bare = bare if len(bare) > 1 else [file for file in bare if file not in covered]
     if not us.men(chess.QUEEN):
         return None
     if king & 7 in (3, 4):
@@ -320,46 +321,6 @@ def observe(component: str, board: chess.Board, favoured: chess.Color) -> Observ
     return _OBSERVERS[component](Side(board, favoured)) if component in _OBSERVERS else None
 
 
-def use_of(board: chess.Board, square: chess.Square) -> str:
-    """Say what the piece on that square does there, as in `has the open c-file`, or nothing if that is not plain."""
-    us, kind = Side(board, bool(board.color_at(square))), board.piece_type_at(square) or chess.PAWN
-    file, targets = chess.FILE_NAMES[square & 7], board.attacks(square)
-    if kind == chess.KING:
-        return ""
-    if kind == chess.ROOK and us.rank(square) == 7:
-        return "is on the seventh rank"
-    if kind == chess.ROOK and not us.pawns_by(square, 0):
-        return f"has the {'half-' * bool(us.other.pawns_by(square, 0))}open {file}-file"
-    if square in _posted(us):
-        return "cannot be driven off by a pawn"
-    if us.men(chess.QUEEN) and targets & chess.BB_KING_ATTACKS[us.other.king]:
-        return f"aims at the squares round the king on {chess.square_name(us.other.king)}"
-    if pawns := [pawn for pawn in us.other.men(chess.PAWN) if pawn in targets and pawn not in us.other.pawn_attacks]:
-        return f"presses on the {men_words(board, pawns[:2])}"
-    if kind == chess.ROOK and (
-        pawns := [pawn for pawn in us.pawns_by(square, 0) if pawn in targets and us.rank(pawn) > 3]
-    ):
-        return f"supports the {men_words(board, pawns[:1])}"
-    if kind <= chess.BISHOP and (central := targets & chess.BB_CENTER):
-        return f"bears on {squares_words(central)}"
-    return ""
-
-
-def _drawback(side: Side, square: chess.Square) -> str:
-    """Say what a player would hold against that piece's square, or nothing if that is not plain."""
-    board, kind, rank = side.board, side.board.piece_type_at(square), side.rank(square)
-    if kind == chess.ROOK:
-        is_idle = side.pawns_by(square, 0) and not board.has_castling_rights(side.colour)
-        return "is still in the corner" if is_idle and is_at_home(chess.ROOK, side.colour, square) else ""
-    if kind not in _HOMES:
-        return ""
-    if rank == 1:
-        return "is still at home" if square & 7 in _HOMES[kind] else "is on the back rank"
-    if kind == chess.KNIGHT and square & 7 in (0, 7):
-        return "is on the rim"
-    return "reaches no central square" * (rank == 2 and not board.attacks(square) & chess.BB_CENTER)
-
-
 def _placed_words(side: Side, square: chess.Square, is_good: bool, case: str) -> str:
     """Cases make up for one another's terms, so an opinion is passed on only if the board shows a reason for it."""
     kind, rank, is_on_rim = side.board.piece_type_at(square), side.rank(square), square & 7 in (0, 7)
@@ -368,7 +329,8 @@ def _placed_words(side: Side, square: chess.Square, is_good: bool, case: str) ->
         return words * (rank > 1 if is_good else rank == 1 or is_on_rim)
     if is_good and kind == chess.KNIGHT and (rank < 3 or is_on_rim):
         return ""
-    why = use_of(side.board, square) if is_good else _drawback(side, square)
+    # What a piece does against the king is told under king safety.
+    why = next(uses(side.board, square, against_king=False), "") if is_good else drawback(side, square)
     return why and f"{words} (it {why})"
 
 
@@ -415,6 +377,8 @@ def _by_a_case(theme: themes.Theme, found: Breakdown, favoured: chess.Color) -> 
     sign, totals = 1 if favoured else -1, dict[str, float]()
     for path, score in theme.cases.items():
         totals[case_words(path)] = totals.get(case_words(path), 0) + sign * score
+    if phase_of(found.board) <= ENDING_PHASE:  # these patterns have the names of middlegames
+        return
     if theme.name in (themes.PAWNS, themes.KING_SAFETY) and max(totals.values(), default=0) >= PLACED:
         yield Observation(f"{max(totals, key=totals.__getitem__)} favours {Side(found.board, favoured)}", ())
 
@@ -425,4 +389,7 @@ def evidence_for(theme: themes.Theme, found: Breakdown, favoured: chess.Color) -
     for fact in filter(None, _facts(theme, found, favoured)):
         facts.setdefault(fact.squares[:1] or fact.text, fact)
     further = filter(None, (observer(Side(found.board, favoured)) for observer in _FURTHER.get(theme.name, ())))
-    return list(facts.values())[:_MOST_FACTS] or list(islice(further, 1)) or list(_by_a_case(theme, found, favoured))
+    is_great = abs(theme.score) >= _GREAT and theme.name not in (themes.MATERIAL, themes.INITIATIVE)
+    while len(facts) < (_MOST_FACTS if is_great else 1) and (fact := next(further, None)):
+        facts.setdefault(fact.squares[:1] or fact.text, fact)
+    return list(facts.values())[:_MOST_FACTS] or list(_by_a_case(theme, found, favoured))

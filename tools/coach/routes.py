@@ -9,13 +9,13 @@ import chess
 from ...cbr.evaluator import Evaluator
 from ...cbr.explain.exchanges import after
 from ...cbr.explain.explanation import explain
-from ...cbr.explain.good_squares import Proposal, moved_to, proposals
+from ...cbr.explain.good_squares import Proposal, proposals
 from ...cbr.explain.words.material import colour_name, is_nearly_bare, men_words, squares_words
 from ...engine.clock import Limits
 from ...engine.lines import Line, lengthened
 from ...engine.results import Variation
 from ...engine.searcher import Searcher
-from .observations import use_of
+from .uses import new_use
 
 SOUND, UNSOUND = 20, 50  # centipawns behind the best move
 _ADVISABLE = 16  # stricter than SOUND, since a deeper search often finds a little more to be wrong
@@ -41,9 +41,7 @@ class Posting:
     @property
     def use(self) -> str:
         """What the piece would do there that it does not do now, if that is plain."""
-        origin, target, start = self.route[0], self.route[-1], after(self.board, self.before)
-        use = use_of(moved_to(start, origin, target), target)
-        return use * (use != use_of(start, origin))
+        return new_use(after(self.board, self.before), self.route[0], self.route[-1])
 
     @property
     def text(self) -> str:
@@ -117,9 +115,11 @@ class Adviser:
         moves, turns, found = self.line.variation.moves, self._turns(origin), list[Posting]()
         for ply in (ply for ply in turns if ply == turns[0] or moves[ply].from_square == origin):
             if not (board := self._from(ply).start).is_check():
-                proposed = proposals(self.evaluator, board, self._found(ply), origin)
+                chosen = moves[ply].to_square if moves[ply].from_square == origin else None
+                proposed = proposals(self.evaluator, board, self._found(ply), origin, chosen)
                 postings = (Posting(self.line.start, moves[:ply], each) for each in proposed)
                 found += [each for each in postings if ply == turns[0] or self._is_foreseen(each)]
+        found = [each for each in found if each.proposal.opinion or each.use]  # a bare square teaches nothing
         return sorted(found, key=lambda each: not self._is_foreseen(each))[:_SQUARES_TRIED]
 
     def _search(self, board: chess.Board, move: chess.Move | None, nodes: int) -> Variation:

@@ -7,7 +7,7 @@ import chess
 
 from ...cbr.explain.exchanges import after, is_quiet, is_recapture, pending_exchange, spoils, winning_words
 from ...cbr.explain.explanation import Breakdown, explain
-from ...cbr.explain.themes import MATERIAL, themes_of
+from ...cbr.explain.themes import INITIATIVE, MATERIAL, themes_of
 from ...cbr.explain.words.material import army_words, balance_words, colour_name, is_nearly_bare, men_of
 from ...cbr.explain.words.notes import addressed
 from ...cbr.explain.words.structures import structure_of
@@ -20,8 +20,9 @@ from .routes import Adviser
 _CENTRAL_FILES = chess.BB_FILE_C | chess.BB_FILE_D | chess.BB_FILE_E | chess.BB_FILE_F
 _DISAGREEMENT = 35
 PAWN_WON = 50  # the least change of score at which a line's gain of material is believed
-_WINNING = 300
-_VERDICTS = ((_WINNING, "is winning"), (100, "is clearly better"), (35, "is a little better"))
+_WINNING, _CLEAR = 300, 100
+_A_PIECE = 3  # pawns
+_VERDICTS = ((_WINNING, "is winning"), (_CLEAR, "is clearly better"), (35, "is a little better"))
 _MOST_MOTIFS, _MATE_PLIES = 2, 9
 _EXCHANGE_PLIES, _PLIES_BEYOND = 4, 6
 _CHANGED = 20  # centipawns, in one theme along the line
@@ -81,10 +82,14 @@ def _ahead(board: chess.Board, found: Breakdown, line: Searched) -> Reason | Non
         return Reason(text, (first.to_square,), "material", (first,))
     if won.gain and (won.gain > 0) == (favoured == board.turn) and abs(score - found.score) >= PAWN_WON:
         motifs = chief_motifs(board, won.moves) if won.gain > 0 else chief_motifs(after(board, [first]), won.moves[1:])
+        # Where a piece is won, a pawn that falls on the way is not the point.
+        motifs = tuple(each for each in motifs if each.label != "hanging pawn" or abs(won.gain) < _A_PIECE)
         text = f"{start} {colour_name(favoured)} {winning_words(board, won)} after {board.variation_san(won.moves)}"
         return Reason(text + motif_words(motifs), (first.from_square, first.to_square), "material", won.moves, motifs)
     end = after(board, line.moves)
-    if not line.score and (end.is_stalemate() or end.is_insufficient_material() or end.is_repetition(2)):
+    # In a balanced position, a repetition is only one of many ways to keep the balance.
+    is_saved = abs(found.score) >= _CLEAR and end.is_repetition(2)
+    if not line.score and (end.is_stalemate() or end.is_insufficient_material() or is_saved):
         return Reason(f"{start} the search finds only a draw: {board.variation_san(line.moves[:6])}")
     return None
 
@@ -108,10 +113,12 @@ def facts_words(ground: Ground) -> str:
     return ", and ".join([first, *(text.removeprefix(subject) for text in rest)])
 
 
-def _ground_reasons(grounds: Sequence[Ground], verdict: int) -> Iterator[Reason]:
-    for ground in grounds:
+def _ground_reasons(outlook: Outlook, verdict: int, moves: Sequence[chess.Move]) -> Iterator[Reason]:
+    for ground in outlook.grounds(verdict):
         against = "against that, " * (abs(verdict) >= _DISAGREEMENT and (ground.score > 0) != (verdict > 0))
         text = f"{against}{ground.theme} ({in_pawns(ground.score)}): {facts_words(ground)}"
+        if ground.is_only_the_move and (following := moves[len(outlook.moves) :][:1]):
+            text += f", and would play {outlook.found.board.variation_san(following)}"
         yield Reason(text, tuple(s for fact in ground.facts for s in fact.squares), ground.theme, score=ground.score)
 
 
@@ -128,7 +135,10 @@ def _changes(start: Breakdown, outlook: Outlook) -> list[str]:
     shifts = [(theme.score - was[theme.name], theme.name) for theme in outlook.themes if theme.name in was]
     # A shift the other way would not explain why the score has moved.
     shift, name = (max if outlook.found.score > start.score else min)(shifts)
-    return changes + [f"{colour_name(shift > 0)} gains {abs(shift) / 100:.2f} in {name}"] * (abs(shift) >= _CHANGED)
+    gain, turn = f"gains {abs(shift) / 100:.2f} in {name}", outlook.found.board.turn
+    if name == INITIATIVE and turn != start.board.turn and turn == (shift > 0):
+        gain = "gets the move"
+    return changes + [f"{colour_name(shift > 0)} {gain}"] * (abs(shift) >= _CHANGED)
 
 
 def _way_there(found: Breakdown, outlook: Outlook, verdict: int, told: int) -> Iterator[Reason]:
@@ -184,7 +194,7 @@ def assess(adviser: Adviser) -> Assessment:
     if not (is_nearly_bare(board) or (ahead and not ahead.moves)):
         told = len(ahead.moves) if ahead else 0
         outlook = outlook_of(evaluator, board, line.variation.moves, score, told)
-        if grounds := list(_ground_reasons(outlook.grounds(score), score)):
+        if grounds := list(_ground_reasons(outlook, score, line.variation.moves)):
             grounds = [
                 *_way_there(found, outlook, score, told),
                 *grounds,
@@ -196,7 +206,7 @@ def assess(adviser: Adviser) -> Assessment:
     reasons = [ahead] if ahead and line.variation.mate else [*reasons, *filter(None, [ahead]), *grounds]
     reasons = [replace(reason, text=_sentence(reason.text), is_tactic=reason is ahead) for reason in reasons]
     if not ahead or (ahead.moves and is_recapture(board, ahead.moves[0])):
-        postings = filter(None, map(adviser.chief_posting, (board.turn, not board.turn)))
+        postings = sorted(filter(None, map(adviser.chief_posting, chess.COLORS)), key=lambda each: len(each.before))
         reasons += [Reason(each.text, each.route, "placement", each.before) for each in postings]
         later = after(board, (outlook.moves or pending_exchange(board))[:_EXCHANGE_PLIES])
         reasons += _structure(board, later) if abs(score) < _WINNING else ()
