@@ -21,7 +21,7 @@ _SAMPLE_LINES = 10_000
 _MATE = 32_000
 # A spreadsheet or a data frame may number its rows, before the position.
 _ROW = re.compile(
-    r"""\s*(?:[0-9]+ *[|,;\t] *)?["']?((?:\w+/){7}\w+\s+[wb](?: +[^\s|,;"']+){2,4})["']? *([|,;\t])(.*)"""
+    r"""\s*(?:[0-9]+ *[|,;\t] *)?(?:["'] *)?((?:\w+/){7}\w+\s+[wb](?: +[^\s|,;"']+){2,4})[ "']*([|,;\t])(.*)"""
 )
 _MOST_STRAYS = 0.01  # the share of a named column's numbers that may be of the wrong kind, as slips
 _ENOUGH_FOR_A_LOSS = 100  # scores, among which some would be below zero

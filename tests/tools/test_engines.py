@@ -35,6 +35,14 @@ def two_games(tmp_path, fen=ISOLANI):
     return "--openings", tmp_path / "o.epd", "--games", 2
 
 
+@pytest.mark.parametrize(
+    ("options", "is_warned"), [("UCI_Elo=1500", True), ("UCI_Elo=1500,UCI_LimitStrength=true", False)]
+)
+def test_a_rating_that_the_engine_would_ignore_is_pointed_out(caplog, options, is_warned):
+    parse_player(f"standard,{options}", Allowance(), str)
+    assert ("only with UCI_LimitStrength" in caplog.text) == is_warned
+
+
 def test_a_launcher_whose_base_does_not_load_is_not_measured(tmp_path):
     broken = launcher(tmp_path, write_base(tmp_path / "mine", odd="positions = 3"))
     for command in (
