@@ -15,7 +15,11 @@ class Variation:
     depth: int
     at_least: bool = False  # the search knows only that the score is this or better
     at_most: bool = False  # or that it is this or worse
-    drawn: bool = False  # the tablebases have proved a draw
+    proved: bool = False  # the score is the tablebases' result
+
+    @property
+    def drawn(self) -> bool:
+        return self.proved and not self.score
 
     @property
     def mate(self) -> int | None:

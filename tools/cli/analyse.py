@@ -17,7 +17,8 @@ from ...cbr.explain import explanation
 from ...engine.clock import Limits
 from ...engine.lines import Line
 from ...engine.results import Result, Variation
-from ...engine.searcher import Searcher
+from ...engine.table_searcher import TableSearcher
+from ...engine.tablebases import Tablebases
 from ..coach.routes import Adviser
 from ..reports.explanations import describe_cases, describe_match
 from ..reports.reasons import account, coaching
@@ -31,6 +32,7 @@ from .common import (
     print_json,
     ready_base,
     retrieval_option,
+    syzygy_option,
 )
 
 
@@ -57,6 +59,7 @@ def _line_json(board: chess.Board, variation: Variation) -> dict[str, Any]:
 @click.option("--lines", type=click.IntRange(1, 256), default=1, help="How many of the best moves to show.")
 @click.option("--threads", type=click.IntRange(1, 256), default=1)
 @archive_option
+@syzygy_option
 @full_option
 @json_option
 def analyse(
@@ -70,6 +73,7 @@ def analyse(
     lines: int,
     threads: int,
     archive: Path | None,
+    tables: Tablebases | None,
     full: bool,
     as_json: bool,
 ) -> None:
@@ -83,7 +87,7 @@ def analyse(
 
     limits = Limits(depth, nodes, move_time=seconds or (None if depth or nodes else 2))
     with status:
-        result = Searcher(evaluator, 64, threads).search(board, limits, lines, progress)
+        result = TableSearcher(evaluator, tables, 64, threads).search(board, limits, lines, progress)
     line = Line(board, result.best, result.choice)
     words, more = account(*coaching(Adviser(evaluator, line, result.nodes), games), line)
     here, there = (explanation.explain(evaluator, each, board.turn) for each in (board, line.end))
@@ -103,7 +107,7 @@ def analyse(
         print("Checkmate: there is no legal move." if board.is_check() else "Stalemate: there is no legal move.")
     print("", *map(harmless, words), sep="\n")
     if not full:
-        for match in here.matches[-3:]:
+        for match in [each for each in here.matches if not each.case.ending][-3:]:
             print(f"Case here: {describe_match(match)}")
         return
     print(f"Base: {evaluator.base.name}, {evaluator.base.case_count} cases")

@@ -69,7 +69,7 @@ def _open_in_browser(address: str) -> Callable[[], None]:
     help="The folder for your games and puzzles.  [default: `Precedent` in your documents]",
 )
 @teacher_option
-@click.option("--syzygy", metavar="FOLDER", help="Judge lessons by these tables, where they reach.")
+@click.option("--syzygy", metavar="FOLDER", help="Analyse endings and judge lessons by these tables, where they reach.")
 @click.option("--port", type=click.IntRange(0, 65535), help="[default: 8064, or any that is free]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def board(

@@ -20,6 +20,7 @@ from ...casebase.loading import complete
 from ...cbr.cases.case import Base
 from ...cbr.evaluator import RETRIEVALS
 from ...engine.kernel.scores import MAX_DEPTH
+from ...engine.tablebases import Tablebases
 from ..reports.pages import Report, print_report, to_html
 from ..system.warming import COMPILING, is_warm, warm_up
 from .writing import claimed, html_option, overwrite_option
@@ -77,6 +78,13 @@ retrieval_option = click.option(
 )
 archive_option = click.option(
     "--archive", type=PATH, help="A folder made by `archive add`.  [default: the shipped games]"
+)
+syzygy_option = click.option(
+    "--syzygy",
+    "tables",
+    metavar="FOLDER",
+    callback=lambda _context, _parameter, folder: Tablebases(folder) if folder else None,
+    help="Take the result of an ending from these tables, where they reach.",
 )
 full_option = click.option("--full", is_flag=True, help="Give every case and every line of the score.")
 pool_options = together(

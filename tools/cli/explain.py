@@ -11,7 +11,8 @@ from ...cbr.board.legality import read_move, read_position
 from ...cbr.evaluator import Evaluator, Retrieval
 from ...cbr.explain.learned_cases import find_case
 from ...engine.lines import best_line, lengthened
-from ...engine.searcher import Searcher
+from ...engine.table_searcher import TableSearcher
+from ...engine.tablebases import Tablebases
 from ..coach.routes import Adviser
 from ..reports.reasons import add_verdict_on, explanation_report, versus_report
 from .common import (
@@ -24,6 +25,7 @@ from .common import (
     ready_base,
     report_options,
     retrieval_option,
+    syzygy_option,
 )
 
 
@@ -36,6 +38,7 @@ from .common import (
 @click.option("--nodes", type=COUNT, default=200_000, help="Positions to search, for each line.")
 @click.option("--case", "case_name", metavar="NAME", help="Say why this case was not retrieved.")
 @archive_option
+@syzygy_option
 @full_option
 @report_options
 def explain(
@@ -48,6 +51,7 @@ def explain(
     nodes: int,
     case_name: str | None,
     archive: Path | None,
+    tables: Tablebases | None,
     full: bool,
     html: Path | None,
     as_json: bool,
@@ -56,7 +60,7 @@ def explain(
     board = read_position(" ".join(position), chess960)
     moves = [read_move(board, text) if text else None for text in (move, versus)]
     evaluator = Evaluator(ready_base(base), retrieval)
-    searcher = Searcher(evaluator)
+    searcher = TableSearcher(evaluator, tables)
     if any(moves):
         one, other = (lengthened(searcher, best_line(searcher, board, nodes, move), nodes // 10 + 1) for move in moves)
         report = versus_report(evaluator, one, other, full)

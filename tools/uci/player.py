@@ -22,14 +22,14 @@ from ...casebase.loading import complete
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.explain.explanation import explain
-from ...cbr.kernel.evaluation import MAX_SCORE
 from ...engine.clock import Clock, Limits
 from ...engine.fallback import fallback_search
 from ...engine.habits import book_move
 from ...engine.levels import dice, search_at
-from ...engine.results import Result, Variation
+from ...engine.results import Result
 from ...engine.searcher import LONG_SEARCH, Searcher
-from ...engine.tablebases import Tablebases, Verdict
+from ...engine.table_searcher import by_the_tables
+from ...engine.tablebases import Tablebases
 from ..reports.explanations import choice_words, explanation_text
 from ..system.warming import compile_elsewhere, is_warm, warm_up
 from .options import BY_CASE_BASE, FIRST_BASE, OPTIONS, Option, Value, find_option
@@ -43,21 +43,6 @@ _BOOK_NODES = 20_000  # for the score of a book move
 _TABLES_SHARE = 0.5  # of a move's time, for looking up distances
 _NAMING_SECONDS = 0.5
 _QUIET_SECONDS = 0.02  # iterations that end sooner than this are not worth a line each, on a clock
-
-
-def _by_the_tables(result: Result, verdict: Verdict) -> Result:
-    """Give each line the score that the tables know for its first move, unless the search has found a mate."""
-
-    def scored(line: Variation) -> Variation:
-        merit = verdict.merits.get(line.moves[0])
-        if line.mate or not merit:
-            return line
-        return Variation(line.moves, merit.outcome * MAX_SCORE, line.depth, drawn=merit.outcome == 0)
-
-    lines = list(map(scored, result.variations))
-    if not result.choice:
-        lines.sort(key=lambda line: -line.score)
-    return replace(result, variations=tuple(lines), tablebase_hits=len(verdict.merits))
 
 
 @contextmanager
@@ -264,7 +249,7 @@ class UciPlayer:
         def report(result: Result) -> Result:
             searcher = self._searcher
             extra = f" hashfull {searcher.hash_permille}" if searcher and result.seconds > LONG_SEARCH else ""
-            result = _by_the_tables(result, verdict) if verdict else result
+            result = by_the_tables(result, verdict) if verdict else result
             shown = replace(result, variations=result.variations[: options["MultiPV"]])
             say(*info_lines(shown, board, options["UCI_ShowWDL"], extra))
             return result

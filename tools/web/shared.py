@@ -22,6 +22,7 @@ from ...engine.clock import Clock, Limits
 from ...engine.lines import Line
 from ...engine.results import Result
 from ...engine.searcher import Searcher
+from ...engine.table_searcher import TableSearcher
 from ..authoring.improving.setup import Setup
 from ..coach.routes import Adviser
 from ..system.warming import COMPILING, compile_elsewhere, is_warm, warm_up
@@ -151,7 +152,7 @@ class Shared:
         base = self.base
         self.stop_analysing()
         with self._searching:
-            self._searcher = self._searcher or Searcher(self.evaluator(), _HASH)
+            self._searcher = self._searcher or TableSearcher(self.evaluator(), self.tables, _HASH)
             if self._searcher.evaluator.base is not base:
                 self._searcher.set_evaluator(self.evaluator())
             self._clock = Clock(Limits(move_time=seconds), overhead=0)
