@@ -42,7 +42,7 @@ def test_the_rules_of_an_ending_hold_in_fresh_positions(data, tables, tmp_path):
     for ending, result in (("won", 1), ("drawn", 0)):
         results = [found for claim, found in claims if claim == ending]
         assert len(results) > 40 and results.count(result) >= 0.97 * len(results)
-    assert all("Syzygy" in case.exceptions for case in evaluator.base.cases)
+    assert all("Syzygy" in case.exceptions for case in evaluator.base.cases if case.ending != "unclear")
     assert not names(evaluator, chess.Board(ISOLANI))
 
 

@@ -128,7 +128,9 @@ def _learn_ending(request: _Request, signature: str, syzygy: str, meter: Meter) 
     study = endings.EndingStudy(
         ending, tables, small_positions(_archive_parts(request), len(ending.men) + 1), request.seed
     )
-    drafts = endings.learn_cases(study, base, request.cases or 32, positions, meter.stage("Positions", positions))
+    cases = request.cases or 32
+    plan = endings.EndingPlan(positions, cases - cases // 2, cases // 2)
+    drafts = endings.learn_cases(study, base, plan, meter.stage("Positions", positions))
     if not drafts:
         raise InputError(
             f"no sound rule for {ending.signature} improves on {base.name} in {plural(positions, 'position')}; "

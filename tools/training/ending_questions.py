@@ -18,13 +18,15 @@ from .ending_positions import Ending
 _RIM, _CORNERS = "a,h,1,8", "a1,a8,h1,h8"
 
 
-def _about_a_piece(side: str, other: str, kind: str) -> list[str]:
+def _about_a_piece(side: str, other: str, kind: str, pieces: Sequence[tuple[str, str]]) -> list[str]:
     names = [*(f"{side}.{kind}_distance@{to}" for to in (_RIM, _CORNERS)), f"{side}.{kind}_attacks"]
     names += [f"{other}.king_zone@{side}.{kind}_attacks"]
     if kind == "bishop":
         colour = f"{side}.bishop_colour"
         names += [*for_both(f"king_distance@{_CORNERS}@{colour}"), f"{other}.king@{colour}"]
         names.append(f"{side}.queening_squares@{colour}")
+        if (side, "knight") in pieces:
+            names += [f"{side}.knights@{colour}", f"{side}.knight_distance@{_CORNERS}@{colour}"]
     return names
 
 
@@ -63,7 +65,7 @@ def _names(ending: Ending) -> list[tuple[str, str | None]]:
     for side, other, kind in men:
         own = f"{side}.{kind}s"
         single += [*for_both(f"king_distance@{own}"), f"{own}@{side}.attacks", f"{own}@{other}.attacks"]
-        single += _about_pawns(side, other, pieces) if kind == "pawn" else _about_a_piece(side, other, kind)
+        single += _about_pawns(side, other, pieces) if kind == "pawn" else _about_a_piece(side, other, kind, pieces)
         if kind == "pawn":
             goals = (own, f"{side}.queening_squares", f"{side}.ahead_of_passed_pawns")
             races += [f"{side}.queening_time", f"{side}.king_time@{side}.key_squares"]

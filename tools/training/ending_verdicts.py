@@ -54,8 +54,8 @@ class JudgedPositions:
     def __init__(self, ending: Ending, evaluator: Evaluator, tables: Tablebases) -> None:
         self.ending, self.questions = ending, Questionnaire(ending)
         self._evaluator, self._tables, self._tactics = evaluator, tables, Tactics(evaluator)
-        self.samples, self._results = from_boards([]), np.zeros(0, int)
-        self._tactical = np.zeros(0, bool)  # a short search finds the win, so no rule needs to
+        self.samples, self.results = from_boards([]), np.zeros(0, int)
+        self.tactical = np.zeros(0, bool)  # a short search finds the win, so no rule needs to
         self._first_scores, self._first_scales = np.zeros(0), np.zeros(0)
         self._holds = np.zeros(0)  # what it is worth to tell the search that we cannot win
         self.add([])
@@ -66,41 +66,42 @@ class JudgedPositions:
         tactical = [bool(result) and self._tactics.see(b, result) for b, result in zip(boards, results, strict=True)]
         scores, scales = scores_and_scales(self._evaluator, boards)
         self.samples = np.append(self.samples, from_boards(boards))
-        self._results = np.append(self._results, np.array(results, int))
-        self._tactical = np.append(self._tactical, np.array(tactical, bool))
+        self.results = np.append(self.results, np.array(results, int))
+        self.tactical = np.append(self.tactical, np.array(tactical, bool))
         self._holds = np.append(self._holds, [b.turn * (_HOLD_MISJUDGED if misjudged else _HOLD) for b in boards])
-        self._scores = self._first_scores = np.append(self._first_scores, scores)
+        self.scores = self._first_scores = np.append(self._first_scores, scores)
         self._scales = self._first_scales = np.append(self._first_scales, scales)
         self._ruled = np.zeros(len(self.samples), bool)  # a rule already covers it
-        self.finder = RuleFinder(self.questions.answers(self.samples), _MOST_TESTS)
+        self.answers = self.questions.answers(self.samples)
+        self.finder = RuleFinder(self.answers, _MOST_TESTS)
 
     def _scores_if(self, ending: str) -> NDArray[Any]:
-        return self._scores + _WON_BONUS * self._scales if ending == WON else self._scores * _DRAWN_SCALE
+        return self.scores + _WON_BONUS * self._scales if ending == WON else self.scores * _DRAWN_SCALE
 
     def gains(self, ending: str) -> NDArray[Any]:
         """What calling each position won, or drawn, would gain or lose."""
-        gains = _loss(self._scores, self._results) - _loss(self._scores_if(ending), self._results)
+        gains = _loss(self.scores, self.results) - _loss(self._scores_if(ending), self.results)
         gains += self._holds * (ending != WON)
-        gains[self._tactical | self._ruled | (gains < _SLIGHT)] = 0
-        costs = np.where(self._tactical, _TACTIC_COST, _EXCEPTION_COST)
-        return np.where(self._results == claimed_result(ending), gains, -costs)
+        gains[self.tactical | self._ruled | (gains < _SLIGHT)] = 0
+        costs = np.where(self.tactical, _TACTIC_COST, _EXCEPTION_COST)
+        return np.where(self.results == claimed_result(ending), gains, -costs)
 
     def gain(self, rule: Rule) -> float:
         return float(self.gains(rule.ending)[self.finder.covered(rule.cuts)].sum())
 
     def exceptions(self, rule: Rule) -> Exceptions:
         here = self.finder.covered(rule.cuts)
-        wrong = here & (self._results != claimed_result(rule.ending))
-        return Exceptions(int(here.sum()), int(wrong.sum()), int((wrong & self._tactical).sum()))
+        wrong = here & (self.results != claimed_result(rule.ending))
+        return Exceptions(int(here.sum()), int(wrong.sum()), int((wrong & self.tactical).sum()))
 
     def example(self, rule: Rule) -> list[str]:
-        right = self.finder.covered(rule.cuts) & (self._results == claimed_result(rule.ending)) & ~self._tactical
+        right = self.finder.covered(rule.cuts) & (self.results == claimed_result(rule.ending)) & ~self.tactical
         return to_fens(self.samples[right][:1])
 
     def apply(self, rule: Rule) -> None:
         here = self.finder.covered(rule.cuts)
         self._ruled |= here
-        self._scores = np.where(here, self._scores_if(rule.ending), self._scores)
+        self.scores = np.where(here, self._scores_if(rule.ending), self.scores)
         self._scales = np.where(here & (rule.ending != WON), _DRAWN_SCALE * self._scales, self._scales)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import chess
 from numpy.typing import NDArray
@@ -17,11 +17,13 @@ from ...cbr.cases.case import Base
 from ...cbr.cases.functions import Function
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
+from ...cbr.learning.rules import Cut
 from ...cbr.learning.streaming import Advance
 from ...engine.clock import Limits
 from ...engine.lines import best_line
 from ...engine.searcher import Searcher
 from ...engine.tablebases import Tablebases
+from .ending_leanings import Leanings
 from .ending_positions import Ending, result_for_white, walk
 from .ending_stages import stage_drafts
 from .ending_verdicts import JudgedPositions, Rule, draft_of, induce_rules
@@ -33,6 +35,14 @@ _POSITIONS_A_PROBE = 5  # so that an ending with few faults left does not take f
 _LEVEL, _WINNING = 30, 150  # centipawns, for that search: a draw should score less, and a win more
 _NEARLY_ALL, _GLANCE = 0.8, 200  # the share of wins at which a verdict is no help, and the positions that show it
 _MOST_TRIES = 20  # positions for each trial that is wanted
+
+
+class EndingPlan(NamedTuple):
+    """How much to learn of an ending, at most."""
+
+    positions: int
+    rules: int  # that say won or drawn
+    leanings: int = 0  # rules of thumb
 
 
 @dataclass(frozen=True)
@@ -81,38 +91,43 @@ def _named(ending: Ending, drafts: Sequence[tuple[str, Draft]]) -> dict[str, Dra
     return {f"{stem}-{number:02}-{kind}": draft for number, (kind, draft) in enumerate(drafts, 1)}
 
 
-def _verdicts(study: EndingStudy, base: Base, cases: int, positions: int, advance: Advance) -> dict[str, Draft]:
+def _verdicts(study: EndingStudy, base: Base, plan: EndingPlan, advance: Advance) -> dict[str, Draft]:
     """The first round takes positions as they come. Each later one adds those that the rules so far misjudge."""
-    evaluator, rules, drafts = Evaluator(base), list[Rule](), dict[str, Draft]()
+    evaluator, rules, thumbs, drafts = Evaluator(base), list[Rule](), list[list[Cut]](), dict[str, Draft]()
     fitted, held_out = (JudgedPositions(study.ending, evaluator, study.tables) for _ in range(2))
     for number, share in enumerate(_ROUNDS):
         for judged, part in ((fitted, 1 - 1 / _HELD_OUT), (held_out, 1 / _HELD_OUT)):
-            count, boards = round(positions * share * part), study.positions(judged is held_out, f"round {number}")
+            count = round(plan.positions * share * part)
+            boards = study.positions(judged is held_out, f"round {number}")
             starts = islice(boards, 0, 2 * (count // _POSITIONS_A_PROBE) * bool(number), 2)
             hard = list(islice(_misjudged(study, starts, _with_drafts(base, drafts)), count))
             judged.add(hard, misjudged=True)
             judged.add(list(islice(boards, count - len(hard))))
             advance(count)
-        rules = induce_rules(rules, fitted, held_out, cases if number else (cases + 1) // 2)
-        drafts = _named(study.ending, [(rule.ending, draft_of(rule, fitted, held_out)) for rule in rules])
+        rules = induce_rules(rules, fitted, held_out, plan.rules if number else (plan.rules + 1) // 2)
+        leanings = Leanings(fitted, thumbs)
+        # A scale cannot tell whose chances it is about, so sides with the same material get no rules of thumb.
+        leanings.grow(plan.leanings * (number + 1) // len(_ROUNDS) * (study.ending.ours != study.ending.theirs))
+        thumbs, sure = leanings.rules, [(rule.ending, draft_of(rule, fitted, held_out)) for rule in rules]
+        drafts = _named(study.ending, sure + leanings.drafts())
     return drafts
 
 
-def _stages(study: EndingStudy, base: Base, cases: int, positions: int, advance: Advance) -> dict[str, Draft]:
+def _stages(study: EndingStudy, base: Base, plan: EndingPlan, advance: Advance) -> dict[str, Draft]:
     boards, plies = [], []
-    for board in islice(study.positions(held_out=False), positions):
+    for board in islice(study.positions(held_out=False), plan.positions):
         if (distance := study.tables.distance(board)) is None:
             raise InputError(f"the tables give no distance for {board.fen()}: a .rtbz file is damaged or missing")
         if distance * (1 if board.turn else -1) > 0:
             boards.append(board)
             plies.append(abs(distance))
         advance(1)
-    return _named(study.ending, stage_drafts(study.ending, boards, plies, Evaluator(base), cases))
+    return _named(study.ending, stage_drafts(study.ending, boards, plies, Evaluator(base), plan.rules + plan.leanings))
 
 
-def learn_cases(study: EndingStudy, base: Base, cases: int, positions: int, advance: Advance) -> dict[str, Draft]:
-    """At most `cases` cases to add to the base, by name."""
-    return (_stages if study.is_a_long_win() else _verdicts)(study, base, cases, positions, advance)
+def learn_cases(study: EndingStudy, base: Base, plan: EndingPlan, advance: Advance) -> dict[str, Draft]:
+    """The cases to add to the base, by name."""
+    return (_stages if study.is_a_long_win() else _verdicts)(study, base, plan, advance)
 
 
 def _winning_moves(tables: Tablebases, board: chess.Board) -> set[chess.Move]:
