@@ -78,7 +78,7 @@ def test_the_large_base_uses_sixty_usual_titles_and_names_each_case_once():
 
 @pytest.mark.parametrize("retrieval", ["tree", "nearest"])
 def test_a_learned_cases_own_position_retrieves_it(standard, retrieval):
-    evaluator, count = Evaluator(standard.base, retrieval), standard.base.case_count
+    evaluator, count = Evaluator(standard.base, retrieval), len(standard.base.learned)
     for case in (learned_case(standard.base.learned, TREES + number) for number in range(0, count, count // 60)):
         paths = explain(evaluator, case.positions[0]).paths
         assert any(path.us == case.side and TREES + case.learned.number in path.nodes for path in paths), case.name

@@ -9,7 +9,7 @@ import pytest
 from precedent.tools.system.processes import OWN_COMMAND
 from precedent.tools.uci import player as players
 from precedent.tools.uci.options import find_option
-from support import ISOLANI, MATE_IN_ONE, MELEE, MOST_MOVES, Client, case_text, write_base
+from support import FROZEN, ISOLANI, MATE_IN_ONE, MELEE, MOST_MOVES, Client, case_text, write_base
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +17,8 @@ def running():
     client = Client()
     client.send("uci")
     client.until("uciok")
-    assert "loaded the base standard, which has 50000 cases" in client.ask()
+    assert "loaded the base standard, which has " in client.ask()
+    assert "loaded the base frozen, which has 1000 cases" in client.ask(f"setoption name CaseBase value {FROZEN}")
     yield client
     client.close()
 
@@ -27,7 +28,7 @@ def client(running):
     yield running
     resets = (
         "Shipped Base value none",
-        "CaseBase",
+        f"CaseBase value {FROZEN}",
         "SyzygyPath",
         "BookFile",
         "MultiPV value 1",
@@ -298,7 +299,7 @@ def test_a_missing_table_does_not_stop_a_promotion(client, data, tmp_path):
 def test_a_whole_game_through_python_chess(options):
     board = chess.Board.from_chess960_pos(300)
     with chess.engine.SimpleEngine.popen_uci(list(OWN_COMMAND), timeout=60) as engine:
-        engine.configure(options)
+        engine.configure(options | {"CaseBase": str(FROZEN)})
         while not board.is_game_over(claim_draw=True):
             answer = engine.play(board, chess.engine.Limit(nodes=1500), ponder=True, info=chess.engine.INFO_ALL)
             assert answer.info["wdl"].relative.total() == 1000
@@ -307,5 +308,6 @@ def test_a_whole_game_through_python_chess(options):
 
 
 def test_piped_commands_are_finished_before_leaving():
-    output = subprocess.run(OWN_COMMAND, input=b"uci\nposition startpos\ngo depth 8\n", capture_output=True, timeout=60)
+    commands = f"uci\nsetoption name CaseBase value {FROZEN}\nposition startpos\ngo depth 8\n"
+    output = subprocess.run(OWN_COMMAND, input=commands.encode(), capture_output=True, timeout=60)
     assert b"info depth 8 " in output.stdout and b"bestmove" in output.stdout

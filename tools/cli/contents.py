@@ -60,7 +60,7 @@ COMMANDS = {name: entry for section in CONTENTS.values() for name, entry in sect
 EXAMPLES = {name: entry.example for name, entry in COMMANDS.items()} | {
     "archive add": "games.pgn --archive my-games",
     "case add": f"chain --base mine --position {_FRENCH} --set us.space=130%",
-    "case copy": "lucena --from classics --base mine",
+    "case copy": "lucena --from standard --base mine",
     "case edit": "chain --base mine --set us.space=120%",
     "case fit": "chain --base mine --teacher stockfish",
     "case import": "study.pgn --base mine",
