@@ -5,6 +5,7 @@ import re
 _PLACES = re.compile(r"(?<=@)\s*[\w.-]+(?:\s*,\s*[\w.-]+)*")
 _PLACE = re.compile(r"(?<![\w.])(?:([a-h]?)([1-8])(?:-([1-8]))?|(light|dark))(?![\w.])", re.IGNORECASE)
 _IN_WORDS = re.compile(r"(?<=\brank )[1-8]|(?<=\branks )[-1-8,]*[1-8]|\b[a-h][1-8]\b|\b(?:light|dark)(?= square)")
+_COLOURS = re.compile(r"\b(?:White|Black)\b")
 
 
 def _turned(place: re.Match[str]) -> str:
@@ -35,3 +36,8 @@ def words_for(us: bool, text: str) -> str:
 
 def squares_for(us: bool, text: str) -> str:
     return text if us else turn_test(text)
+
+
+def colours_for(as_written: bool, text: str) -> str:
+    """Unless `as_written`, exchange the words White and Black."""
+    return text if as_written else _COLOURS.sub(lambda colour: "Black" if colour[0] == "White" else "White", text)

@@ -19,12 +19,13 @@ from ...cbr.explain.learned_cases import is_off
 from ...cbr.explain.tracing import misses, routes_to
 from ...cbr.explain.words.material import colour_name
 from ...cbr.explain.words.structures import phase_of
+from ...cbr.kernel.evaluation import MAX_SCORE
 from ...cbr.scopes.features import ENDING_PHASE
 from ...cbr.scopes.mirroring import squares_for
-from ...engine.kernel.scores import MATE_BOUND
 from ...engine.lines import Line, best_line, lengthened
 from ...engine.results import Choice
 from ...engine.searcher import Searcher
+from ..coach.endings import with_ending
 from ..coach.mistakes import move_reason
 from ..coach.routes import Adviser
 from ..coach.sentences import Assessment, Reason, assess, in_pawns
@@ -61,9 +62,8 @@ def case_outlines(explanation: Breakdown, full: bool = True, chief: Sequence[Adv
         )
         note = note_of(match) if full else textwrap.shorten(note_of(match), 190, placeholder=" ...")
         lines = [Outline(note)] * bool(note) + [Outline(line, page_only=not full) for line in details]
-        outlines.append(
-            Outline(f"Case {describe_match(match)}", lines, page_only=not full and number < -_MOST_IN_BRIEF)
-        )
+        is_minor = number < -_MOST_IN_BRIEF or bool(match.case.ending)  # the sentences name a known ending
+        outlines.append(Outline(f"Case {describe_match(match)}", lines, page_only=not full and is_minor))
     for advice in explanation.advice:
         lines = [Outline(note, page_only=not full) for note in advice.further_notes]
         lines.append(Outline(f"Cases: {advice_names(advice)}", page_only=not full))
@@ -79,7 +79,7 @@ def case_outlines(explanation: Breakdown, full: bool = True, chief: Sequence[Adv
 
 
 def brief_table(assessment: Assessment, board: chess.Board) -> ReportTable:
-    """Add up the verdict, from the themes of the position that its grounds are about. A mate has no such parts."""
+    """Add up the verdict, from the themes of the position that its grounds are about. A proved win has no parts."""
     outlook, verdict = assessment.outlook, assessment.verdict
     parts = [(theme.name, round(theme.score)) for theme in outlook.themes if abs(theme.score) >= _LEAST_ROW]
     parts.append(("all the rest", outlook.found.score - sum(score for _, score in parts)))
@@ -90,7 +90,7 @@ def brief_table(assessment: Assessment, board: chess.Board) -> ReportTable:
         if outlook.moves
         else "As it stands"
     )
-    return ReportTable("", (f"{when}, in pawns", "For White"), rows * (abs(verdict) < MATE_BOUND))
+    return ReportTable("", (f"{when}, in pawns", "For White"), rows * (abs(verdict) < MAX_SCORE))
 
 
 def _component_table(found: Breakdown, baseline: Breakdown, full: bool) -> ReportTable:
@@ -113,7 +113,7 @@ def _component_table(found: Breakdown, baseline: Breakdown, full: bool) -> Repor
 def coaching(adviser: Adviser, archive: Archive | None) -> tuple[Assessment, Precedent | None]:
     """What a coach would say of a position. Unless a tactic decides it, that ends with the usual plans and a game."""
     line, assessment = adviser.line, assess(adviser)
-    board, reasons = line.start, list(assessment.reasons)
+    board, reasons = line.start, with_ending(list(assessment.reasons), adviser.evaluator, line)
     if line.move and line.choice:
         reasons.insert(0, Reason(choice_words(board, line.move, line.choice), (), "lesson"))
     guides = archive.guides(board) if archive else []

@@ -12,6 +12,7 @@ from ...casebase.games.openings import opening_of
 from ...casebase.games.pgn import Game
 from ...casebase.games.recording import comment, game_text, tags_of, variation
 from ...cbr.explain.words.material import colour_name
+from ..coach.endings import endings_met
 from ..coach.reviews import Moment, ReviewedMove, accuracy
 from .explanations import note_of
 from .old_verdicts import GLYPHS, LINE_PLIES, receipt, without_review
@@ -29,16 +30,22 @@ _GRAPH_LIMIT = 800
 
 
 def _in_force(moment: Moment) -> dict[str, str]:
-    """Each authored case, with its note."""
-    return {match.case.name: note_of(match) or match.case.title for match in moment.explanation.matches}
+    """Each authored case, with its note. Known endings are told apart, and only where the search agrees with them."""
+    matches = (match for match in moment.explanation.matches if not match.case.ending)
+    return {match.case.name: note_of(match) or match.case.title for match in matches}
+
+
+def _endings(moments: list[Moment]) -> list[str]:
+    return list(endings_met(moments[0].evaluator, (moment.line for moment in moments))) if moments else []
 
 
 def _news(steps: list[ReviewedMove]) -> list[list[str]]:
     """List the notes of the cases that are in force for the first time at each step."""
     told, news = set[str](), []
-    for step in steps:
+    for step, ending in zip(steps, _endings([step.after for step in steps]), strict=True):
         news.append(
             [f"{name}: {note}".rstrip(": ") for name, note in _in_force(step.after).items() if name not in told]
+            + [ending] * bool(ending)
         )
         told |= _in_force(step.after).keys()
     return news
@@ -114,6 +121,12 @@ def _last_precedent(steps: list[ReviewedMove], archive: Archive) -> list[str]:
     return []
 
 
+def _endings_reached(steps: list[ReviewedMove]) -> list[str]:
+    times = ["At the start", *(f"After {step.text}" for step in steps)]
+    found = _endings([step.before for step in steps[:1]] + [step.after for step in steps])
+    return [f"{when}: {words}" for when, words in zip(times, found, strict=False) if words]
+
+
 def _disagreements(steps: list[ReviewedMove]) -> list[Moment]:
     chosen: list[Moment] = []
     for moment in sorted((step.before for step in steps), key=lambda moment: -moment.disagreement):
@@ -163,7 +176,8 @@ def review_report(game: Game, steps: list[ReviewedMove], base: str, teacher: str
         summary[-1] += (
             " By the tables, {suboptimal} of {graded} moves were not optimal.".format(**counts) if grades else ""
         )
-    summary += _last_precedent(steps, archive)
+    data["endings"] = _endings_reached(steps)
+    summary += [*_last_precedent(steps, archive), *data["endings"]]
     data["disagreements"] = [_disagreement_json(moment) for moment in _disagreements(steps)]
     flawed = [step for step in steps if verdict(step)]
     moves = [
