@@ -50,6 +50,11 @@ def _applies(held: NDArray[np.bool_]) -> dict[str, NDArray[np.bool_]]:
     return {"us": held, "them": held[:, ::-1], "both": held | held[:, ::-1]}
 
 
+def _for_side(ours: Floats, lever: Lever) -> Floats:
+    """Given values for each colour's own atoms, give those that the lever acts on with each colour as `us`."""
+    return {"us": ours, "them": ours[:, ::-1], "both": ours + ours[:, ::-1]}[lever.whose]
+
+
 def by_lever(values: Floats, held: NDArray[np.bool_]) -> Floats:
     """Sum gradients or curvatures by scope and by lever of the menu. `held` is by group, colour and scope.
 
@@ -116,9 +121,8 @@ class Effects:
     def by_view(self, lever: Lever) -> tuple[Floats, Floats]:
         """The lever's gradient and curvature in each group, with each colour in turn as `us`."""
         atoms = sorted(lever.atoms)
-        ours = [values[:, :, atoms].sum(axis=2) for values in (self.gradients, self.curvatures)]
-        sides = [{"us": each, "them": each[:, ::-1], "both": each + each[:, ::-1]}[lever.whose] for each in ours]
-        return sides[0].ravel(), sides[1].ravel()
+        gradients, curvatures = (values[:, :, atoms].sum(axis=2) for values in (self.gradients, self.curvatures))
+        return _for_side(gradients, lever).ravel(), _for_side(curvatures, lever).ravel()
 
     def shortlist(self, scope: Formula) -> list[Lever]:
         """The levers that promise most in a scope."""
@@ -132,6 +136,11 @@ class Effects:
                 levers.append(lever)
                 uses[list(lever.atoms)] += 1
         return levers
+
+    def shifts(self, part: Residuals, held: NDArray[np.bool_], lever: Lever) -> Floats:
+        """By row of `part`, and with each colour in turn as `us`: what a unit of the lever adds to White's score."""
+        ours = np.hstack([atoms[part.rows] @ atom_matrix([lever]).toarray() for atoms in self.atoms])
+        return _for_side(ours, lever) * held[part.rows]
 
     def columns(self, part: Residuals, held: NDArray[np.bool_], levers: list[Lever]) -> Floats:
         """By row of `part` and lever, and weighed. `held` is by end and colour."""

@@ -24,21 +24,32 @@ LEAST_GAMES = 20  # in a kind of position; with fewer, a draft would only descri
 _OF_THE_GAIN, _OF_THE_LOSS = 0.12, 0.001
 _SEEDS = 2  # of each sort, in one round
 _MOST_FRUITLESS = 3  # rounds that may give no draft, before the search for faults ends
-_COMMONEST = 0.8  # a test that passes more often than this says next to nothing
+_COMMONEST = 0.9  # of positions; a test that one side or the other passes in more says next to nothing
 _ANY = Kind(frozenset())
 _LEAVES = 10
 _LEAST_SHARE = 0.03  # of a draft's gain, that each of its settings must bring
+_LARGE_SHARE = 0.1  # of the first setting's effect
 
 
 @dataclass(frozen=True)
 class Fault:
     kind: Kind
     values: dict[Lever, int]  # the draft, with the setting that moves the scores most first
+    large: list[Lever]  # the other settings that are faults in their own right
     part: Residuals  # the groups in its scope
     held: NDArray[np.bool_]  # by end and colour
     solution: Solution
     chief: Floats  # by row of `part`: what the first setting does, weighed
     merit: float  # by which faults are ranked
+
+    @property
+    def lever(self) -> Lever:
+        """That of the first setting, which is what the finding speaks of."""
+        return next(iter(self.values))
+
+    @property
+    def change(self) -> float:
+        return self.lever.change_at(self.values[self.lever])
 
 
 def _net_gain(gain: float, kind: Kind, whole: Residuals) -> float:
@@ -54,12 +65,12 @@ def select_levers(part: Residuals, columns: Floats, levers: list[Lever], most: i
     return part.select(columns, most, merit)
 
 
-def draft_for(effects: Effects, kind: Kind) -> Fault | None:
+def draft_for(effects: Effects, kind: Kind, only: list[Lever] | None = None) -> Fault | None:
     held = passing(kind.formula, effects.siblings.ends)
     part = effects.residuals.in_groups(held[:, 0] | held[:, 1])
     if len(np.unique(part.games)) < LEAST_GAMES:
         return None
-    levers = effects.shortlist(kind.formula)
+    levers = only or effects.shortlist(kind.formula)
     columns = effects.columns(part, held, levers)
     chosen = select_levers(part, columns, levers, MOST_SETTINGS)
     while chosen:
@@ -72,7 +83,8 @@ def draft_for(effects: Effects, kind: Kind) -> Fault | None:
             ranked = sorted(chosen, key=sizes.__getitem__, reverse=True)
             chief = columns[:, ranked[0]] * np.float32(levers[ranked[0]].change_at(values[ranked[0]]))
             merit = _net_gain(solution.gain, kind, effects.residuals) * levers[ranked[0]].plainness
-            return Fault(kind, {levers[n]: values[n] for n in ranked}, part, held, solution, chief, merit)
+            large = [levers[n] for n in ranked[1:] if sizes[n] >= _LARGE_SHARE * sizes[ranked[0]]]
+            return Fault(kind, {levers[n]: values[n] for n in ranked}, large, part, held, solution, chief, merit)
         chosen = worthwhile
     return None
 
@@ -84,7 +96,7 @@ class _Scout:
         answers = passing_each((trait.formula for trait in traits()), effects.siblings.roots)
         self._views = np.stack([answers[trait.formula].ravel() for trait in traits()]).T
         clues = filter(is_telling, product(range(len(traits())), (True, False)))
-        self._clues = [clue for clue in clues if self._holds(Kind(frozenset([clue]))).mean() < _COMMONEST]
+        self._clues = [clue for clue in clues if self._share(Kind(frozenset([clue]))) < _COMMONEST]
         starts = [_ANY, *(Kind(frozenset([clue])) for clue in self._clues)]
         starts = [kind for kind in starts if kind.can_be_said]
         games = np.repeat(effects.siblings.roots["game"], 2)
@@ -96,6 +108,9 @@ class _Scout:
     def _holds(self, kind: Kind) -> NDArray[np.bool_]:
         answers = (self._views[:, number] == holds for number, holds in kind.clues)
         return np.logical_and.reduce([np.ones(len(self._views), bool), *answers])
+
+    def _share(self, kind: Kind) -> float:
+        return float(self._holds(kind).reshape(-1, 2).any(axis=1).mean())
 
     def _paths(self, gradients: Floats, curvatures: Floats) -> Iterator[frozenset[Clue]]:
         """Grow a tree on the change that each view calls for, and give the way to each of its nodes."""
@@ -126,13 +141,12 @@ class _Scout:
         paths = list(dict.fromkeys(self._paths(gradients, curvatures)))
         return max([start, *map(Kind, paths), *(Kind(path | start.clues) for path in paths)], key=merit)
 
-    def sharpened(self, effects: Effects, fault: Fault) -> Kind:
-        """The kind in which the draft's chief setting, at its drafted value, would gain most.
+    def sharpened(self, effects: Effects, fault: Fault, lever: Lever) -> Kind:
+        """The kind in which one of the draft's settings, at its drafted value, would gain most.
 
         The tree is greedy and goes by clipped errors, so it may keep a needless test or lack a good one.
         """
-        (lever, value), whole = next(iter(fault.values.items())), effects.residuals
-        change = np.float32(lever.change_at(value) * fault.solution.stretch)
+        whole, change = effects.residuals, np.float32(lever.change_at(fault.values[lever]) * fault.solution.stretch)
         # By group, where the scope holds for neither colour, for White, for Black and for both.
         savings = np.zeros((len(effects.siblings.roots), 4), np.float32)
         for colours in range(1, 4):
@@ -166,11 +180,29 @@ class _Scout:
         return [kind for kind in dict.fromkeys(kinds) if kind not in tried]
 
 
+def _focused(effects: Effects, scout: _Scout, fault: Fault) -> Fault:
+    """A draft gains most by mending several faults at once, though each may lie in only a part of its scope, or reach
+    beyond it. So it moves to the scope of its first setting, and leaves any fault that lies elsewhere to a later draft.
+    """
+    kind = scout.sharpened(effects, fault, fault.lever)
+    sharper = draft_for(effects, kind) if kind != fault.kind else None
+    if sharper and (sharper.lever.overlaps(fault.lever) or sharper.merit > fault.merit):
+        fault = sharper
+    strays = [lever for lever in fault.large if scout.sharpened(effects, fault, lever) != fault.kind]
+    kept = [lever for lever in fault.values if lever not in strays]
+    return (draft_for(effects, fault.kind, kept) if strays else None) or fault
+
+
+def _is_true_of(unmended: Residuals, fault: Fault) -> bool:
+    """Whether the base itself has at least half of the fault. The rest is what earlier drafts overdid."""
+    return bool((2 * unmended.clipped[fault.part.rows] - fault.part.clipped) @ fault.chief > 0)
+
+
 def find_faults(effects: Effects) -> Iterator[Fault]:
     """Yield faults, costliest first. Each is found in the errors that the drafts before it would leave."""
     effects = effects.with_residuals(effects.residuals.rescaled(effects.residuals.excess))
     scout, tried, merits = _Scout(effects), set[Kind](), dict[Kind, float]()
-    fruitless = 0
+    unmended, fruitless = effects.residuals, 0
     while True:
         merits |= dict.fromkeys(scout.propose(effects, tried), np.inf)
         tried.update(merits)
@@ -188,10 +220,10 @@ def find_faults(effects: Effects) -> Iterator[Fault]:
             continue
         fault = drafts[max(merits, key=merits.__getitem__)]
         del merits[fault.kind]
-        if (kind := scout.sharpened(effects, fault)) != fault.kind and (sharper := draft_for(effects, kind)):
-            fault = max(fault, sharper, key=lambda each: each.merit)
+        fault = _focused(effects, scout, fault)
         # One draft is enough for a kind of position, but a base may have many faults that are in none.
         tried = (tried | {fault.kind}) - {_ANY}
         merits.pop(fault.kind, None)
-        yield fault
+        if _is_true_of(unmended, fault):
+            yield fault
         effects = effects.with_residuals(effects.residuals.after(fault.part, fault.solution))

@@ -44,4 +44,4 @@ def complaint(fault: Fault) -> str:
     """The words for the draft's chief setting."""
     part = fault.part
     usual = np.average(abs(part.scores), weights=part.weights**2 * fault.held[part.rows].any(axis=1))
-    return lever_words(*next(iter(fault.values.items())), float(usual))
+    return lever_words(fault.lever, fault.values[fault.lever], float(usual))

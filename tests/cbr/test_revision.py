@@ -54,9 +54,15 @@ def test_a_planted_fault_is_found_first_with_its_scope_and_its_cure(
     tmp_path, siblings, text, tests, setting, value, words
 ):
     fault = next(find_faults(Effects.of(evaluator_for(tmp_path, planted=text), siblings)))
-    lever, drafted = next(iter(fault.values.items()))
-    assert (fault.kind.tests, lever.key, complaint(fault)) == (tests, setting, words)
-    assert drafted == pytest.approx(value, abs=10) and len(fault.values) <= MOST_SETTINGS
+    assert (fault.kind.tests, fault.lever.key, complaint(fault)) == (tests, setting, words)
+    assert fault.values[fault.lever] == pytest.approx(value, abs=10) and len(fault.values) <= MOST_SETTINGS
+
+
+def test_a_fault_everywhere_does_not_widen_the_scope_of_another(tmp_path, siblings):
+    passers = case_text(ROOK_ENDING, ["queens = 0"], '[both]\npassed_pawns = "200%"')
+    rim = case_text(ISOLANI, ["us.king"], '[us]\nplace = [{ piece = "knight", on = "a,h", bonus = -40 }]')
+    faults = islice(find_faults(Effects.of(evaluator_for(tmp_path, passers=passers, rim=rim), siblings)), 2)
+    assert {fault.lever.key: fault.kind.tests for fault in faults}["both.passed_pawns"] == ["queens = 0"]
 
 
 def test_noise_and_a_teachers_larger_units_are_no_fault(siblings, handcrafted):

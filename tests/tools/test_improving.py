@@ -7,7 +7,11 @@ import numpy as np
 import pytest
 from precedent.casebase.editing.numbers import numbers_in
 from precedent.casebase.formats.cached import keep_arrays, recall_arrays
+from precedent.casebase.loading import load_base
 from precedent.cbr.board.samples import to_board
+from precedent.cbr.evaluator import Evaluator
+from precedent.engine.lines import best_line
+from precedent.engine.searcher import Searcher
 from precedent.tools.authoring.improving import labels
 from precedent.tools.authoring.improving.sources import read_positions
 from precedent.tools.authoring.improving.trials import CaseTrial
@@ -24,10 +28,17 @@ def faulty(tmp_path):
 
 def test_a_fault_is_found_and_blamed_on_its_case_and_a_draft_that_helps_is_saved(faulty, tmp_path, monkeypatch):
     words = ("diagnose", "--base", faulty, "--teacher", program("stockfish"), "--positions", 1500, "--findings", 1)
+    write_base(tmp_path / "before", rim=RIM)
     (finding,) = run_json(*words, "--save", "--games", 400)["findings"]
     assert (finding["cause"], finding["verdict"], finding["saved"]) == ("rim", "helps", True)
     assert "overrates" in finding["words"] and "knight" in finding["words"] and len(finding["when"]) <= 4
-    assert [chess.Board(each["fen"]).is_valid() for each in finding["positions"]] == [True] * 3
+    assert len(finding["positions"]) == 3
+    for example in finding["positions"]:
+        board = chess.Board(example["fen"])
+        line = best_line(Searcher(Evaluator(load_base(tmp_path / "before")), 64), board, 50_000)
+        assert (line.san, line.for_white) == (example["played"], example["score"])
+        board.push(line.move)
+        assert board.knights & (chess.BB_FILE_A | chess.BB_FILE_H)
     saved = (faulty / "cases" / f"{finding['name']}.toml").read_text()
     run("case", "undo", "--base", faulty)
 
@@ -54,6 +65,7 @@ def test_a_game_from_a_set_position_keeps_its_rights_to_castle(tmp_path):
 def test_what_cannot_be_diagnosed_or_fitted_is_refused(faulty, tmp_path):
     (tmp_path / "short.pgn").write_text("1. e4 e5 *\n")
     assert "no position after the opening" in refusal("diagnose", tmp_path / "short.pgn", "--base", faulty)
+    assert f"give it as --base {faulty}" in refusal("diagnose", faulty)
     assert "init" in refusal("diagnose", "--base", "handcrafted", "--save")
     assert "no-such-engine" in refusal("diagnose", "--base", faulty, "--teacher", "no-such-engine")
     assert "us.knight@a,h" in refusal("case", "fit", "rim", "--base", faulty, "--only", "us.knight@a")

@@ -59,6 +59,8 @@ def diagnose(
 
     The positions come from GAMES (PGN or EPD), or else from the shipped archive, and from the base's own play.
     """
+    if folder := next((path for path in files if (path / "base.toml").exists()), None):
+        raise click.UsageError(f"{folder} is a base, and not a file of games; give it as --base {folder}")
     if save:
         own_folder(base)
     setup, given = Setup.of(teacher, syzygy, jobs, seed), read_positions(files) if files else None

@@ -1,5 +1,6 @@
 """Playing many games: a match is an event with one pairing, and a tournament one with several."""
 
+import math
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -44,7 +45,9 @@ def _running_note(tally: Tally, sprt: Sprt | None) -> str:
     if not tally.games:
         return ""
     ratio = f", LLR {sprt.ratio(tally.pentanomial):+.2f}" if sprt else ""
-    return f"{tally.estimate.score:.1%}, Elo {tally.estimate.elo:+.0f} +/- {tally.estimate.margin:.0f}{ratio}"
+    found = tally.estimate
+    elo = f", Elo {found.elo:+.0f} +/- {found.margin:.0f}" if math.isfinite(found.margin) else ""
+    return f"{found.score:.1%}{elo}{ratio}"
 
 
 def play_event(

@@ -52,8 +52,9 @@ def comparison_report(comparison: Comparison, suggest_cases: bool) -> Report:
         verdict(main, ", at equal time"),
         f"It searches at {own_rate / baseline_rate:.0%} of the speed of {main.second}.",
     ]
-    if "parent" in tallies:
+    if "parent" in keys:
         summary.append(f"Your own edits: {verdict(tallies['parent'])}")
+    if "parent" in tallies:
         summary.append(f"At equal nodes, which leaves out their cost in speed: {verdict(tallies['parent_nodes'])}")
     if "scopes" in tallies:
         summary.append(f"From positions in their scopes: {verdict(tallies['scopes'])}")

@@ -101,7 +101,7 @@ def add_habits(report: Report, habits: list[Habit], games: int) -> None:
     chief = [habit for habit in habits if habit.sign][:_MOST_HABITS] or habits
     lines = [
         f"{h.what}: {amount(h, h.with_it)} with the case, and {amount(h, h.without_it)} without."
-        + " The case wants less of this." * (h.sign < 0)
+        + " The case should lower this." * (h.sign < 0)
         for h in chief
     ]
     if lines:

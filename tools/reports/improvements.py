@@ -10,6 +10,7 @@ from ...casebase.formats.safe_text import for_shell, plural
 from ...cbr.explain.words.material import colour_name
 from ...cbr.revision.siblings import WON
 from ..authoring.improving.diagnosis import Diagnosis, Finding
+from ..authoring.improving.examples import NODES as EXAMPLE_NODES
 from ..authoring.improving.examples import Example
 from ..authoring.improving.fitting import CaseFit, FittedNumber
 from ..authoring.improving.setup import Setup
@@ -57,7 +58,8 @@ def add_command(finding: Finding, base: str) -> str:
 
 def extent_words(finding: Finding) -> str:
     cost = f"{finding.cost:.1%}" if finding.cost >= 0.0005 else "under 0.1%"
-    return f"That is {finding.share:.1%} of positions. The draft would remove {cost} of all the base's error."
+    share = f"That is {finding.share:.1%} of positions. " * (finding.share < 1)
+    return f"{share}The draft would remove {cost} of all the base's error."
 
 
 def settings_words(settings: Mapping[str, str]) -> str:
@@ -80,7 +82,8 @@ def diagnosis_lines(found: Diagnosis, setup: Setup, own_files: bool) -> list[str
     source = f"{plural(found.given, 'position')} of {'your files' if own_files else 'master games'}"
     source += f" and {found.played:,} of its own play, judged by {setup.judge_name}"
     said = f"{plural(len(found.findings), 'finding')}, from {source}. "
-    said += 'In each, "we" are whichever side stands so, and squares are named as if we were White.'
+    said += 'In each, "we" are whichever side stands so, and squares are named as if we were White. '
+    said += f"The examples were searched for {EXAMPLE_NODES:,} nodes."
     if not found.findings:
         said = f"No fault stands out in {source}. More --positions may show smaller ones."
     return [said, *[NO_JUDGE] * (not setup.has_judge)]

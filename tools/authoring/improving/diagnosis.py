@@ -118,8 +118,7 @@ def _draft(fault: Fault, board: chess.Board, note: str) -> Draft:
 
 
 def _free_name(fault: Fault, taken: set[str]) -> str:
-    lever = next(iter(fault.values))
-    stem = name_from(f"{fault.kind.label} {lever.name.rpartition('.')[2] or lever.sort}")
+    stem = name_from(f"{fault.kind.label} {fault.lever.name.rpartition('.')[2] or fault.lever.sort}")
     return next(name for n in count(1) if (name := stem + f"-{n}" * (n > 1)) not in taken)
 
 
@@ -133,7 +132,8 @@ def _findings(base: Base, suspects: Sequence[Case], effects: Effects, setup: Set
         name, what = _free_name(fault, taken), complaint(fault)
         note = f"Drafted from the judgement of {setup.judge_name}. Without it, {what}."
         draft = _draft(fault, board if fault.held[first, 0] else board.mirror(), note)
-        examples = examples_of(fault, siblings, held, base, with_draft(base, name, draft), setup)
+        chief = Draft(draft.values, {fault.lever.key: draft.settings[fault.lever.key]})
+        examples = examples_of(fault, effects, base, with_draft(base, name, chief), setup)
         if examples:
             draft = _draft(fault, examples[0].board if examples[0].us else examples[0].board.mirror(), note)
         taken.add(name)

@@ -88,7 +88,12 @@ def _measures(case: Case, taught: Evaluator, usual: Evaluator) -> Iterator[_Meas
         sign = 1 if (amount > 0) == ours else -1
         yield f"{'Our' if ours else 'Their'} {name.replace('_', ' ')} at the end, in centipawns", sign, False, worth
     bonus = sum(map(sum, case.man.weights)) if case.man else case.function.bonus
-    yield "The case still holds at the end", (bonus > 0) - (bonus < 0), True, lambda g: holds(g.boards[-1], g.us)
+    yield (
+        "Games that end with its tests still holding",
+        (bonus > 0) - (bonus < 0),
+        True,
+        lambda g: holds(g.boards[-1], g.us),
+    )
 
 
 def _play(start: HabitGame, ours: Searcher, theirs: Searcher, nodes: int) -> HabitGame:
