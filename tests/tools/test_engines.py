@@ -127,3 +127,11 @@ def test_a_pondering_engine_is_told_whether_it_guessed_rightly(tmp_path):
     assert set(ends) == {"ponderhit", "stop"} and "setoption name Ponder value true" in lines
     assert "needs a clock" in refusal("match", MOCK, MOCK, "--depth", 1, "--ponder")
     assert "no option 'Ponder'" in refusal("match", MOCK, MOCK, "--ponder", *two_games(tmp_path))
+
+
+@pytest.mark.parametrize("name", ["toga2", "ethereal-chess"])
+def test_an_engine_that_ignores_a_limit_on_nodes_may_not_play_with_one_and_teaches_to_a_depth(name):
+    assert "ignores a limit on nodes" in refusal("match", program(name), MOCK, "--nodes", 1000)
+    with TeacherProcess(Teacher(find_command(program(name)), "nodes 20000")) as teacher:
+        assert teacher.limit in [f"depth {depth}" for depth in range(6, 12)]
+        assert teacher.score(MATE_IN_ONE)[0] == 3000

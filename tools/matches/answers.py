@@ -8,6 +8,7 @@ import chess.engine
 _SCORE = re.compile(rb"\sscore\s+(cp|mate)\s+([-+]?\d{1,9})")
 _RANK = re.compile(rb"\smultipv\s+(\d{1,9})")
 _DEPTH = re.compile(rb"\sdepth\s+(\d{1,9})")
+_NODES = re.compile(rb"\snodes\s+(\d{1,18})")
 _TIME = re.compile(rb"\stime\s+(\d{1,12})")
 
 
@@ -39,3 +40,8 @@ def read_answer(said: bytes) -> SearchAnswer:
         int(depth[1]) if depth else 0,
         int(time[1]) / 1000 if time else None,
     )
+
+
+def nodes_in(said: bytes) -> int:
+    """How many nodes the engine says that it searched, or 0 if it does not say."""
+    return max(map(int, _NODES.findall(said)), default=0)

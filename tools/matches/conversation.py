@@ -17,6 +17,7 @@ from ...casebase.formats.safe_text import harmless
 from ...cbr.errors import InputError
 from ..system.identity import tables_digest
 from ..system.processes import dies_with_us, in_own_group, kill_family, own_folder
+from .answers import nodes_in
 from .declarations import Declaration, declarations_in
 from .refusals import complaint_in, first_error
 
@@ -26,6 +27,7 @@ _MOST_ANSWER = 10_000_000  # bytes that are kept of one answer
 _STDERR_LINES = 3
 _STDERR_LETTERS = 300
 _COMPILING_SECONDS = 1800
+_NODES_BETWEEN_CHECKS = 20_000  # an engine may look at its limits this seldom
 _LAST_LINES = {word: re.compile(rf"\n[ \t]*{word}\b[^\n]*\n".encode()) for word in ("uciok", "readyok", "bestmove")}
 
 
@@ -205,6 +207,12 @@ class Conversation:
         said = _lines(self.ask("\n".join([*lines, "ucinewgame", "isready"]), "readyok", patience))
         if complaint := complaint_in(said, options):
             raise InputError(f"{self._who} refuses an option ({complaint})")
+
+    def heeds_nodes(self, patience: float) -> bool:
+        """Some engines ignore `go nodes`. They then search for ever, or answer after one ply."""
+        said = self.ask("position startpos\ngo nodes 100 depth 11", "bestmove", patience)
+        self.new_game(patience)
+        return nodes_in(said) <= _NODES_BETWEEN_CHECKS
 
     def new_game(self, patience: float) -> bool:
         """Returns whether the program is our own engine, and has loaded its base again because the files were saved."""

@@ -95,10 +95,13 @@ class Engine:
                 raise InputError(f"{self._player.name} {error}{sequel}") from None
             raise
 
-    def try_a_move(self) -> None:
+    def try_a_move(self, allowance: Allowance) -> None:
         """Some engines read what their options name only when they are asked to search."""
         with self._no_forfeit(" on its trial move at start-up, so nothing was played"):
             self.play(chess.Board(), chess.engine.Limit(time=0.1, depth=1), _READY_SECONDS)
+            with _or_forfeit("hangs"):
+                if allowance.nodes and not self.program.heeds_nodes(_READY_SECONDS):
+                    raise InputError(f"{self._player.name} ignores a limit on nodes; give it a clock or a depth")
 
     @property
     def plays_chess960(self) -> bool:
@@ -221,7 +224,7 @@ def require_working(players: list[Player], chess960: bool = False) -> tuple[dict
                         raise InputError(f"{player.name} has no UCI_Chess960 option, and some positions are Chess960")
                     inputs |= {f"the {kind} of {player.name}": mark for kind, mark in engine.program.inputs().items()}
                     if not isinstance(player.source, Bundle):
-                        engine.try_a_move()
+                        engine.try_a_move(player.allowance)
                         identities[player.name] = digest((player.content, engine.program.title))
                         inputs[f"the working folder of {player.name}"] = player.folder or ""
     except BaseException:

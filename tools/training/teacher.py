@@ -4,10 +4,11 @@ import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count
 from types import TracebackType
 
 from ...cbr.errors import InputError
-from ..matches.answers import read_answer
+from ..matches.answers import nodes_in, read_answer
 from ..matches.conversation import Conversation, NoAnswer
 from ..system.identity import program_digest
 from ..system.processes import own_folder
@@ -38,7 +39,7 @@ class TeacherProcess:
         self._teacher, self._who = teacher, f"the teacher {teacher.command[0]}"
         if teacher.content and teacher.content != teacher.files_digest():
             raise InputError(f"{self._who} is not the program that began: its files differ")
-        self.program = Conversation(self._who, teacher.command)
+        self.program, self.limit = Conversation(self._who, teacher.command), teacher.limit
 
     def __enter__(self) -> "TeacherProcess":
         options = [*self._teacher.options, *[("MultiPV", str(self._teacher.lines))] * (self._teacher.lines > 1)]
@@ -47,6 +48,10 @@ class TeacherProcess:
                 self.program.greet(_PATIENCE)
             with self._answering("isready"):
                 self.program.configure(options, {}, _PATIENCE)
+            unit, amount = self.limit.split()
+            with self._answering("go"):
+                if unit == "nodes" and not self.program.heeds_nodes(_PATIENCE):
+                    self.limit = f"depth {self._depth_for(int(amount))}"
         except BaseException:
             self.program.close()
             raise
@@ -66,9 +71,14 @@ class TeacherProcess:
         with self._answering(question):
             return self.program.ask(question, last_word, _PATIENCE, talk_is_progress=True)
 
+    def _depth_for(self, nodes: int) -> int:
+        """The least depth at which the teacher searches that many nodes from the start of a game."""
+        said = (self._ask(f"ucinewgame\nposition startpos\ngo depth {depth}", "bestmove") for depth in count(1))
+        return next(depth for depth, answer in enumerate(said, 1) if nodes_in(answer) >= nodes)
+
     def score(self, fen: str) -> tuple[int | None, str]:
         """Centipawns for the side to move, if the teacher gave any, and its best move."""
-        answer = read_answer(self._ask(f"position fen {fen}\ngo {self._teacher.limit}", "bestmove"))
+        answer = read_answer(self._ask(f"position fen {fen}\ngo {self.limit}", "bestmove"))
         if answer.score is None:
             return None, answer.move
         if (centipawns := answer.score.score()) is None:
@@ -78,7 +88,7 @@ class TeacherProcess:
     def lines(self, fen: str, moves: str) -> list[tuple[int, bytes]]:
         """Return each move's last exact score in centipawns for the mover, and its line. A move with no such score is
         left out."""
-        answer = self._ask(f"position fen {fen}\ngo {self._teacher.limit} searchmoves {moves}", "bestmove")
+        answer = self._ask(f"position fen {fen}\ngo {self.limit} searchmoves {moves}", "bestmove")
         scale = self._teacher.scale
         return list({first: (round(int(cp) * scale), line) for cp, line, first in _LINE.findall(answer)}.values())
 
