@@ -131,7 +131,7 @@ def columns_of(path: Path) -> Columns:
     if "unknown" in names or names.count("score") > 1 or names.count("result") > 1:
         raise InputError(
             f"{path}, line {numbers[0]}: the columns {' | '.join(rows[0][1])[:60]!r} are ambiguous. A score must be "
-            f"whole centipawns, and a result 1, 0.5 or 0; say which is which with --columns, as in score,result"
+            f"whole centipawns, and a result 1, 0.5 or 0. If they are, name them with --columns, as in score,result"
         )
     for column, name in enumerate(names):
         if name != "skip" and _is_for_the_mover(name, [(position, cells[column]) for position, cells in rows]):

@@ -84,6 +84,12 @@ def test_a_fit_finds_the_right_value_and_writes_it_only_when_told(faulty):
     assert "The data supports no change" in run(*words).stdout
 
 
+def test_a_fit_names_another_case_instead_of_offering_to_cancel_it(faulty):
+    write_base(faulty, mild=case_text(when=["us.queens"], body='[us]\nspace = "110%"'))
+    printed = run("case", "fit", "mild", "--base", faulty, "--teacher", program("stockfish"), "--positions", 600).stdout
+    assert "The cause is your case rim" in " ".join(printed.split())
+
+
 def test_numbers_are_named_as_on_the_board_of_a_case_about_black():
     body = 'scale = "80%"\n[us]\nmobility = ["120%", "90%"]\nplace = [{ piece = "knight", on = "e5", bonus = 9 }]'
     text = case_text(when=["us.queens"], head='side = "black"', body=body)

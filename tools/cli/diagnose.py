@@ -10,6 +10,7 @@ from ...casebase.formats.folders import read_layer
 from ...casebase.formats.locations import find_base
 from ...cbr.cases.case import Base
 from ..authoring.improving import diagnosis, trials
+from ..authoring.improving.causes import own_cases
 from ..authoring.improving.setup import Setup
 from ..authoring.improving.sources import read_positions
 from ..reports.improvements import diagnosis_report
@@ -67,7 +68,7 @@ def diagnose(
     loaded = ready_base(base)
     with Meter() as meter:
         setup = replace(setup, stage=meter.stage)
-        suspects = diagnosis.own_cases(read_layer(find_base(base)), loaded)
+        suspects = own_cases(read_layer(find_base(base)), loaded)
         found = diagnosis.diagnose(loaded, suspects, given, setup, positions, findings)
         tried = _save(base, loaded, found.findings, setup, games) if save else None
     publish(diagnosis_report(base, found, setup, bool(files), tried), html, as_json)

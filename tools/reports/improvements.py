@@ -18,6 +18,7 @@ from ..authoring.improving.trials import NODES, CaseTrial
 from ..matches.statistics import LEAST_ELO, games_needed
 from .pages import Diagram, Outline, Report, ReportTable
 
+_FEW_POSITIONS = 5000
 NO_JUDGE = (
     "With no teacher or tablebases, it goes by results and by its own search. That search weighs things as the base "
     "does, so it cannot see a fault that is still there a few moves later, and results show only large faults."
@@ -31,7 +32,8 @@ def _pawns(centipawns: int) -> str:
 def example_words(example: Example, setup: Setup) -> str:
     board = example.board
     if example.better:
-        return f"it plays {board.san(example.played)}, and {board.san(example.better)} is better"
+        played, better = map(board.san, (example.played, example.better))
+        return f"as {colour_name(board.turn)} it plays {played}, and {better} is better"
     said = f"it scores {_pawns(example.score)} for White"
     if abs(example.judged) == WON:
         return f"{said}, but {colour_name(example.judged > 0)} has a certain win"
@@ -78,6 +80,12 @@ def _finding_lines(finding: Finding, setup: Setup, trial: CaseTrial | None) -> l
     return lines
 
 
+def _cautions(found: Diagnosis, setup: Setup) -> list[str]:
+    few = "So few positions show only large faults, and a finding may be chance. Try more --positions."
+    is_few = bool(found.findings) and found.given + found.played < _FEW_POSITIONS
+    return [NO_JUDGE] * (not setup.has_judge) + [few] * is_few
+
+
 def diagnosis_lines(found: Diagnosis, setup: Setup, own_files: bool) -> list[str]:
     source = f"{plural(found.given, 'position')} of {'your files' if own_files else 'master games'}"
     source += f" and {found.played:,} of its own play, judged by {setup.judge_name}"
@@ -86,7 +94,7 @@ def diagnosis_lines(found: Diagnosis, setup: Setup, own_files: bool) -> list[str
     said += f"The examples were searched for {EXAMPLE_NODES:,} nodes."
     if not found.findings:
         said = f"No fault stands out in {source}. More --positions may show smaller ones."
-    return [said, *[NO_JUDGE] * (not setup.has_judge)]
+    return [said, *_cautions(found, setup)]
 
 
 def diagnosis_report(
@@ -111,7 +119,7 @@ def diagnosis_report(
         record |= {"command": add_command(finding, base), "saved": bool(trial and trial.verdict == "helps")}
         records.append(record | (trial_json(trial) if trial else {}))
     data = {"judge": setup.judge_name, "positions": found.given + found.played, "findings": records}
-    data["cautions"] = [NO_JUDGE] * (not setup.has_judge)
+    data["cautions"] = _cautions(found, setup)
     return Report(f"What {base} gets wrong", summary, data, outlines=outlines, diagrams=diagrams)
 
 
@@ -135,6 +143,7 @@ def fit_lines(name: str, fit: CaseFit, setup: Setup) -> list[str]:
         f"{plural(fit.positions, 'position')} from {plural(fit.games, 'game')}, judged by {setup.judge_name}.",
         advice if fit.numbers else f"{name} has no number to fit.",
         *["With those values it would hardly move a score, so the base knows this already."] * fit.needless,
+        *(f"In these positions {x.words}. The cause is your case {x.cause}." for x in fit.offers if x.cause),
         *[NO_JUDGE] * (not setup.has_judge),
     ]
 
@@ -146,7 +155,8 @@ def fit_table(fit: CaseFit) -> ReportTable:
 
 
 def fit_report(name: str, fit: CaseFit, setup: Setup, saved: bool) -> Report:
-    closing = [f"It would gain from --set {offer.setting}, since {offer.words}." for offer in fit.offers]
+    offers = (offer for offer in fit.offers if not offer.cause)
+    closing = [f"It would gain from --set {offer.setting}, since {offer.words}." for offer in offers]
     if fit.settings:
         written = f"Changed {name}." if saved else "--save writes those values."
         closing.insert(0, f"{written} A closer fit is not always better play, so let `impact` judge the case.")

@@ -6,7 +6,8 @@ from dataclasses import replace
 from ...cbr.errors import InputError
 from ...cbr.explain.learned_cases import find_case
 from ...cbr.explain.words.material import colour_name
-from ..authoring.improving.diagnosis import Finding, diagnose, own_cases
+from ..authoring.improving.causes import own_cases
+from ..authoring.improving.diagnosis import Finding, diagnose
 from ..authoring.improving.fitting import CaseFit, fit_case, with_settings
 from ..authoring.improving.setup import Setup
 from ..authoring.improving.trials import try_case

@@ -9,18 +9,16 @@ import numpy as np
 
 from ....casebase.editing.drafting import Draft, name_from, new_text, position_text
 from ....casebase.formats.case_files import case_from_text
-from ....casebase.formats.folders import Layer
 from ....cbr.board.samples import to_board
 from ....cbr.cases.case import Base, Case
 from ....cbr.errors import InputError
 from ....cbr.evaluator import Evaluator
-from ....cbr.explain.impact import whole_scope, without
 from ....cbr.index.measuring import passing
 from ....cbr.revision.effects import Effects
 from ....cbr.revision.faults import Fault, find_faults
-from ....cbr.revision.scoring import static_scores
 from ....cbr.revision.words import complaint
 from ....cbr.scopes.grammar import parse_test
+from .causes import cause_of
 from .examples import Example, examples_of
 from .labels import Labeller
 from .setup import Setup
@@ -37,9 +35,6 @@ from .sources import (
 POSITIONS, FINDINGS = 30_000, 5
 _OWN_SHARE = 0.25  # of the positions, at least, come from the base's own play
 _FROM_AN_OWN_GAME = 16
-_MOST_SCANNED, _MOST_SUSPECTS = 2000, 12  # of the user's cases: tested against a fault, and then scored
-_SUSPECT_ROWS = 5000
-_TO_BLAME = 0.5  # of a draft's gain, that taking a case away must bring
 
 
 @dataclass(frozen=True)
@@ -60,12 +55,6 @@ class Diagnosis:
     given: int  # positions from the user's files or the archive
     played: int  # positions from the base's own games
     labelled: int
-
-
-def own_cases(layer: Layer, base: Base) -> list[Case]:
-    """The base's cases that were not shipped with Precedent, from whichever of its layers."""
-    names = {case.name for each in layer.lineage() if not each.is_shipped for case in each.cases}
-    return [case for case in base.cases if case.name in names]
 
 
 def _gather(given: Samples | None, evaluator: Evaluator, setup: Setup, wanted: int) -> tuple[Samples, Samples]:
@@ -89,22 +78,6 @@ def _gather(given: Samples | None, evaluator: Evaluator, setup: Setup, wanted: i
     played = islice(own_games(evaluator, games, chance), wanted // 4)
     own = (unseen(some_of_each_game(game, _FROM_AN_OWN_GAME, chance)) for game in played)
     return games, first_of(own, wanted - len(games))
-
-
-def _cause(base: Base, suspects: Sequence[Case], fault: Fault, ends: Samples) -> str | None:
-    """The suspect whose removal would mend most of the fault, if any would."""
-    part = fault.part
-    ends, few = ends[part.rows], ends[part.rows[:: len(part.rows) // _SUSPECT_ROWS + 1]]
-    shares = {case.name: passing(whole_scope(case), few).any(axis=1).mean() for case in suspects[-_MOST_SCANNED:]}
-    gains = {}
-    for case in sorted(suspects[-_MOST_SCANNED:], key=lambda case: -shares[case.name])[:_MOST_SUSPECTS]:
-        if shares[case.name]:
-            column = part.weighed(static_scores(Evaluator(without(base, case)), ends) - part.scores)
-            # What taking it away still gains once the draft is in, it gains by mending some other fault.
-            before, after = (each.solve(column[:, None]) for each in (part, replace(part, values=fault.solution.left)))
-            gains[case.name] = (before.gain - after.gain) * (before.changes[0] > 0)
-    worst = max(gains, key=gains.__getitem__, default=None)
-    return worst if worst and gains[worst] >= _TO_BLAME * fault.solution.gain else None
 
 
 def with_draft(base: Base, name: str, draft: Draft) -> Base:
@@ -138,7 +111,7 @@ def _findings(base: Base, suspects: Sequence[Case], effects: Effects, setup: Set
             draft = _draft(fault, examples[0].board if examples[0].us else examples[0].board.mirror(), note)
         taken.add(name)
         share, cost = held[siblings.played].any(axis=1).mean(), fault.solution.gain / effects.residuals.loss
-        cause = _cause(base, suspects, fault, siblings.ends)
+        cause = cause_of(base, suspects, fault.part, fault.solution, siblings.ends)
         yield Finding(name, fault.kind.words, what, float(share), cost, draft, examples, cause)
 
 

@@ -29,6 +29,7 @@ from ....cbr.revision.siblings import Siblings
 from ....cbr.revision.words import lever_words
 from ....cbr.scopes.mirroring import words_for
 from ...matches.statistics import Z_95
+from .causes import cause_of, own_cases
 from .labels import BATCH, Labeller
 from .setup import Setup
 from .sources import first_of, masters_positions, positions_in
@@ -63,6 +64,7 @@ class FittedNumber:
 class Offer:
     setting: str  # as `--set` takes it, with its value
     words: str
+    cause: str | None  # another of the user's cases, which the setting would only cancel
 
 
 @dataclass(frozen=True)
@@ -148,7 +150,7 @@ def _fitted_number(place: Place, old: Values, new: Values, found: Floats | None)
     return FittedNumber(label, unit, amounts[which], best, (low, high), _at(new, place) != amounts[which])
 
 
-def _offers(case: Case, named: Values, effects: Effects) -> list[Offer]:
+def _offers(case: Case, named: Values, effects: Effects, base: Base, suspects: Sequence[Case]) -> list[Offer]:
     """The settings that would add most, among those that act on nothing that the case sets already."""
 
     def key_of(lever: Lever) -> str:
@@ -169,8 +171,10 @@ def _offers(case: Case, named: Values, effects: Effects) -> list[Offer]:
     usual, offers = float(np.average(abs(part.scores), weights=part.weights**2)), []
     for number, change in zip(chosen, part.solve(columns[:, chosen]).in_base_units, strict=True):
         lever, value = levers[number], levers[number].value_for(change)
-        words = words_for(case.side, lever_words(lever, value, usual))
-        offers += [Offer(f"{key_of(lever)}={lever.text_of(value)}", words)] if not lever.is_slight(value) else []
+        if not lever.is_slight(value):
+            words = words_for(case.side, lever_words(lever, value, usual))
+            cause = cause_of(base, suspects, part, part.solve(columns[:, [number]]), effects.siblings.ends)
+            offers.append(Offer(f"{key_of(lever)}={lever.text_of(value)}", words, cause))
     return offers
 
 
@@ -232,7 +236,8 @@ def fit_case(
     offers, fitted = [], fitter.evaluator(new)
     if not case.man:
         effects = Effects.of(fitted, siblings)
-        offers = _offers(case, old, effects.with_residuals(effects.residuals.rescaled(excess)))
+        others = [each for each in own_cases(layer, fitted.base) if each.name != case.name]
+        offers = _offers(case, old, effects.with_residuals(effects.residuals.rescaled(excess)), fitted.base, others)
     moved = static_scores(fitted, siblings.ends) - static_scores(untaught, siblings.ends)
     moved = moved[moved != 0]
     needless = bool(moving) and not case.prefers and bool(np.sum(moved**2) <= _NEEDLESS**2 * len(moved))
