@@ -1,7 +1,7 @@
 """What the cases think of each piece's square, and where they would send it.
 
 The trees overlap, so one tree may praise a square that another condemns. A square is therefore proposed only if the
-piece can soon get there and stay, and if the whole evaluation, with every case applied, prefers it there. A case is
+piece can soon get there and stay, and if the whole evaluation, or a search, prefers it there. A case is
 quoted only if the square bears on its pattern. None of this looks at the opponent's replies, so a proposal is not yet
 advice.
 """
@@ -140,7 +140,7 @@ def is_at_home(kind: chess.PieceType, us: chess.Color, square: chess.Square) -> 
     )
 
 
-def _is_a_posting(side: Side, kind: chess.PieceType, route: Squares) -> bool:
+def _is_a_posting(side: Side, kind: chess.PieceType, route: Squares, is_chosen: bool) -> bool:
     """Tell whether a player might send the piece that way to stay. Other moves may be good, but are not advice on where
     it belongs."""
     origin, target, spot = route[0], route[-1], chess.BB_SQUARES[route[-1]]
@@ -154,7 +154,7 @@ def _is_a_posting(side: Side, kind: chess.PieceType, route: Squares) -> bool:
         files |= {file for file in range(8) if not side.pawns_by(file, 0)} - {origin & 7}
         return (start == end == 1 and len(route) == 2) or end == 7 or target & 7 in files
     if kind == chess.KNIGHT:
-        return not spot & RIM and end >= start + (len(route) > 3)
+        return not spot & RIM and end >= (min(start, 3) if is_chosen else start + (len(route) > 3))
     if spot & RIM and end < start:  # which is only a way out of trouble
         return False
     # Nobody brings a bishop out only in order to send it back.
@@ -176,10 +176,10 @@ def _lasting_score(evaluator: Evaluator, us: chess.Color, board: chess.Board) ->
 
 
 def _can_stay(board: chess.Board, us: chess.Color, square: chess.Square, at_stake: int) -> bool:
-    """Whether the piece would not be pinned or simply taken there, and would leave no more to be taken than is
-    `at_stake`."""
+    """Whether the piece would not give check, be pinned or simply be taken there, and would leave no more to be taken
+    than is `at_stake`."""
     threatened = with_turn(board, not us)
-    if board.is_pinned(us, square):
+    if board.is_pinned(us, square) or threatened.is_check():
         return False
     return threatened.is_valid() and not gain_on(threatened, square) and best_capture(threatened) <= at_stake
 
@@ -203,7 +203,7 @@ def proposals(
 ) -> list[Proposal]:
     """List where the cases would send a piece of the side to move. A square comes once, by its best route.
 
-    `chosen` is a square that a search has found best for the piece. The evaluation then need only not dislike it.
+    `chosen` is a square that a search has found best for the piece. That outweighs what the evaluation thinks of it.
     """
     piece, us = board.piece_at(origin), board.turn
     if not piece or piece.piece_type == chess.PAWN or board.clean_castling_rights() & chess.BB_SQUARES[origin]:
@@ -211,7 +211,7 @@ def proposals(
     if gain_on(with_turn(board, not us), origin):  # it has to move in any case, so where it goes is no plan
         return []
     kind, now, at_stake, proposed = piece.piece_type, _lasting_score(evaluator, us, board), threat(board, us), []
-    # A piece that may be praised for its square is not also told to leave it.
+    # A piece that may be praised for its square is not told to leave it, unless the search finds it a better one.
     is_well_placed = sum(each.worth for each in opinions(found, piece, origin)) >= PLACED
 
     @functools.cache
@@ -224,11 +224,12 @@ def proposals(
         # Only a case can vouch for a long way round, and only an author for an odd square.
         ways = [route for route in routes if praise or len(route) <= _UNVOUCHED.get(kind, 2)]
         if all(each.path for each in praise):
-            ways = [route for route in ways if not is_well_placed and _is_a_posting(Side(board, us), kind, route)]
-        if ways and (gain := gain_at(target)) >= (-_BETTER if target == chosen else _BETTER):
+            ways = [route for route in ways if _is_a_posting(Side(board, us), kind, route, target == chosen)]
+            ways *= target == chosen or not is_well_placed
+        if ways and (target == chosen or gain_at(target) >= _BETTER):
             worst, route = max((min(map(gain_at, route[1:])), route) for route in ways)
             if worst > -float("inf"):
-                proposed.append(Proposal(route, chief_opinion(praise) if praise else None, gain))
+                proposed.append(Proposal(route, chief_opinion(praise) if praise else None, gain_at(target)))
     return sorted(proposed, key=lambda each: -each.gain)
 
 

@@ -41,6 +41,7 @@ _OF_SUBJECT: dict[Subject | None, str] = {
 _COUNTING_MEN = [part.lane for part in PARTS if part.name.startswith("material.")]
 _FOR_ANY_PAWN = ("placement.pawns", "mobility.pawns", "pawn_structure.connected")
 _DRAWISH = 0.7  # the share of a score that is left, below which a player would call the position hard to win
+_WON = 400  # centipawns that are left, at which nobody would
 
 
 @dataclass
@@ -108,7 +109,7 @@ def themes_of(found: Breakdown) -> list[Theme]:
     undamped = found.score - damping - net.get("rounding", 0) - net.get("limit", 0)
     themes[AUTHORED].components["cases"] = undamped - sum(theme.score for theme in distinct)
     share = 1 + damping / undamped if undamped else 1
-    if share < _DRAWISH:
+    if share < _DRAWISH and abs(found.score) < _WON:
         themes[DRAWISHNESS].components["drawishness"] = damping
     else:
         for theme in distinct:

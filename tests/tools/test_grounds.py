@@ -9,12 +9,14 @@ from precedent.cbr.board.legality import read_position
 from precedent.cbr.explain.exchanges import after
 from precedent.cbr.explain.explanation import explain
 from precedent.cbr.explain.good_squares import PLACED, opinions, proposals
+from precedent.cbr.explain.themes import DRAWISHNESS, themes_of
 from precedent.engine.lines import Line, best_line
 from precedent.engine.results import Variation
 from precedent.engine.searcher import Searcher
 from precedent.tools.coach.observations import observe
 from precedent.tools.coach.routes import SOUND, UNSOUND, Adviser
 from precedent.tools.coach.sentences import assess
+from precedent.tools.coach.uses import uses
 from precedent.tools.reports.reasons import brief_table
 from support import FROZEN, ISOLANI, case_text, evaluator_for
 
@@ -71,6 +73,13 @@ def test_the_grounds_name_the_men_of_the_position_that_they_say_they_are_about(a
         ("piece_attacks", "r6k/8/8/p7/8/8/3Q4/7K w", None),
         ("piece_attacks", "7k/8/8/p7/8/8/3Q4/7K w", "White's queen on d2 attacks the pawn on a5"),
         ("king_attack", "6k1/5ppp/8/8/8/4B3/8/Q6K w", "White's queen on a1 aims at the squares round the king on g8"),
+        ("piece_attacks", "6k1/8/6q1/8/8/7b/5PP1/6K1 w", None),
+        ("piece_attacks", "6k1/8/5q2/8/8/7b/5PP1/6K1 w", "White's pawn on g2 attacks the bishop on h3"),
+        ("mobility", "3q1rk1/4bppp/3p1n2/8/8/8/8/K7 w", None),
+        ("open_files", "3r2k1/p7/8/8/8/8/P7/3R2K1 w", None),
+        ("open_files", "r5k1/p7/8/8/8/8/P7/3R2K1 w", "White's rook on d1 has the open d-file"),
+        ("king_attack", "4k2r/8/8/6B1/8/8/8/Q5K1 w k", None),
+        ("pawn_storms", "4k3/8/8/3P4/8/8/8/Q5K1 w", None),
         ("centre_control", "k7/8/4p3/3pP3/3P4/8/8/7K w", None),
         ("weak_squares", "k7/p4p1p/1p1p2p1/8/8/8/8/7K w", None),
         ("weak_squares", "k7/p4p1p/1p1p2p1/8/4N3/8/8/7K w", "White bears on f6, which no pawn of Black's can guard"),
@@ -88,6 +97,28 @@ def test_no_piece_is_both_praised_for_its_square_and_sent_away(frozen, tmp_path,
     place = f'[us]\nplace = [{{ piece = "knight", on = "g1", bonus = {int(PLACED - liked) + is_praised} }}]'
     evaluator = evaluator_for(tmp_path, FROZEN, keen=case_text(board.fen(), ["us.pawns@e4"], place))
     assert bool(proposals(evaluator, board, explain(evaluator, board), chess.G1)) != is_praised
+
+
+@pytest.mark.parametrize(
+    ("fen", "said"),
+    [
+        ("6k1/8/3b4/3Pp3/8/8/8/6K1 w", "blocks the passed pawn on d5"),
+        ("6k1/2p5/3b4/4p3/8/8/3PP3/6K1 w", None),
+        ("3R2k1/6p1/3r4/8/8/8/6P1/6K1 b", "contests the open d-file"),
+    ],
+)
+def test_a_piece_is_praised_for_what_it_really_does(fen, said):
+    assert [use for use in uses(chess.Board(fen), chess.D6) if "driven" not in use][:1] == [said] * bool(said)
+
+
+def test_no_square_is_advised_while_a_piece_hangs(frozen):
+    adviser = adviser_for(frozen, chess.Board("2r1r3/3q1pbk/3P2p1/4Rp1p/1p1P1N2/5Q1P/1P3PP1/4R1K1 b"), 4000)
+    assert not any(each and not each.before for each in map(adviser.posting, (chess.C8, chess.E8)))
+
+
+def test_a_queen_up_is_not_called_hard_to_win(frozen):
+    found = explain(frozen, chess.Board("r7/7Q/p1pk4/2p5/P2p4/1P1P4/2P5/R1K5 b"))
+    assert next(theme.score for theme in themes_of(found) if theme.name == DRAWISHNESS) == 0
 
 
 def test_a_square_that_throws_away_the_advantage_is_not_advised(frozen):

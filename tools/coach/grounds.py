@@ -20,8 +20,9 @@ _NEAR, _NEAR_SHARE = 12, 0.2  # two scores agree within so many centipawns, or w
 _LEVEL = 35  # the tolerance at a score of zero
 _FURTHEST = 10  # plies that a reader can be asked to follow
 # What counts against a position on the line, as shares of that tolerance: each ply, leaving the board that the reader
-# is looking at, and a piece that has to be saved.
-_A_PLY, _LEAVING, _THREATENED = 0.08, 0.25, 0.75
+# is looking at, a piece that has to be saved, and an initiative that nothing on the board shows.
+_A_PLY, _LEAVING, _THREATENED, _UNTOLD = 0.08, 0.25, 0.75, 0.5
+_A_MOVE = 35  # the most centipawns that having the move will explain
 _CLOSE_ENOUGH = 1  # tolerances, within which one position is as good as another
 
 
@@ -100,6 +101,7 @@ def outlook_of(
                 _shortfall(outlook.grounds(verdict), verdict),
             )
             trouble += max(*gaps, _CLOSE_ENOUGH) + _THREATENED * (threat(there, there.turn) > 1)
+            trouble += _UNTOLD * any(each.is_only_the_move and abs(each.score) > _A_MOVE for each in outlook.shown)
             if trouble < least_trouble:
                 best, least_trouble = outlook, trouble
     return best or Outlook((), explain(evaluator, board))

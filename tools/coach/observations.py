@@ -10,7 +10,7 @@ import chess
 
 from ...cbr.explain import themes
 from ...cbr.explain.evidence import Observation, Side
-from ...cbr.explain.exchanges import value_at
+from ...cbr.explain.exchanges import gain_on, value_at, with_turn
 from ...cbr.explain.explanation import Breakdown
 from ...cbr.explain.good_squares import PLACED, bears_on, case_words, chief_opinion, opinions
 from ...cbr.explain.words.material import (
@@ -25,7 +25,7 @@ from ...cbr.explain.words.material import (
 )
 from ...cbr.explain.words.structures import phase_of
 from ...cbr.scopes.features import ENDING_PHASE
-from .uses import HOMES, drawback, posted, uses
+from .uses import HOMES, aims_at_king, drawback, is_contested, posted, uses
 
 _MOST_FACTS, _TELLING = 2, 4  # for one theme, and the centipawns that a component must give for its fact to count
 _GREAT = 40  # centipawns in one theme, which a single fact seldom explains
@@ -54,11 +54,15 @@ def _outposts(us: Side) -> Observation | None:
     return us.says(posted(us), "cannot be driven off by a pawn", "cannot be driven off by pawns")
 
 
+def _centralised(us: Side) -> Observation | None:
+    return us.says(us.counted("us.minors@d-e@4-5"), "stands in the centre", "stand in the centre")
+
+
 def _open_files(us: Side) -> Observation | None:
     if not us.board.pawns:
         return None
     for kind, files in (("open", "open_files"), ("half-open", "us.half_open_files")):
-        if rooks := us.counted(f"us.rooks@{files}"):
+        if rooks := [rook for rook in us.counted(f"us.rooks@{files}") if not is_contested(us, rook)]:
             return us.says(rooks, f"has the {kind} {chess.FILE_NAMES[rooks[0] & 7]}-file")
     return None
 
@@ -88,8 +92,12 @@ def _bishop_pair(us: Side) -> Observation | None:
 def _weak_squares(us: Side) -> Observation | None:
     them = us.other
     zone = [s for s in chess.SQUARES if them.rank(s) in (3, 4) and 2 <= s & 7 <= 5 and not (us.board.pawns >> s) & 1]
-    # A square is no weakness while pieces hold it well enough.
-    held = (s for s in zone if len(us.attackers(s)) >= max(len(them.attackers(s)) + (s in them.pieces), 1))
+    # A square is no weakness while pieces hold it well enough, or if there is no minor piece to settle on it.
+    if not us.men(chess.KNIGHT, chess.BISHOP):
+        return None
+    held = (
+        s for s in zone if len(set(us.attackers(s)) - {us.king}) >= max(len(them.attackers(s)) + (s in them.pieces), 1)
+    )
     holes = set(held) - set(them.counted("us.pawn_reach"))
     holes = sorted(holes, key=lambda square: (-len(us.attackers(square)), square))[:2]
     text = f"{us} bears on {squares_words(holes)}, which no pawn of {them}'s can guard"
@@ -98,14 +106,19 @@ def _weak_squares(us: Side) -> Observation | None:
 
 def _trapped(us: Side) -> Observation | None:
     stuck = [square for square in us.other.pieces if not us.other.safe_moves(square) and us.other.rank(square) > 1]
+    stuck = [square for square in stuck if _is_cramped(us.other, square)]
     return us.other.says(stuck, "has no safe move", "have no safe move")
 
 
-def _is_masked(side: Side, square: chess.Square) -> bool:
-    """Tell whether this is a fianchettoed bishop behind its own knight, which can uncover it at any time."""
-    knights = side.board.attacks(square) & side.board.pieces(chess.KNIGHT, side.colour)
+def _is_cramped(side: Side, square: chess.Square) -> bool:
+    """A piece that is held up by its own pieces is not in trouble, since they can make way. Nor is one on an outpost."""
+    in_the_way = side.board.attacks(square) & chess.SquareSet(side.pieces)
     is_fianchettoed = square in side.men(chess.BISHOP) and side.rank(square) == 2 and square & 7 in (1, 6)
-    return is_fianchettoed and any(side.rank(knight) == 3 and 2 <= knight & 7 <= 5 for knight in knights)
+    is_masked = is_fianchettoed and any(side.rank(each) == 3 and 2 <= each & 7 <= 5 for each in in_the_way)
+    moves = side.safe_moves(square)
+    return (
+        moves <= _FEW_MOVES and moves + len(in_the_way) <= _FEW_MOVES + 1 and not (is_masked or square in posted(side))
+    )
 
 
 def _mobility(us: Side) -> Observation | None:
@@ -114,7 +127,7 @@ def _mobility(us: Side) -> Observation | None:
     for square in them.pieces:
         kind, moves = us.board.piece_type_at(square) or chess.QUEEN, them.safe_moves(square)
         # A heavy piece that waits on the first rank is not in trouble.
-        if moves <= _FEW_MOVES and (kind <= chess.BISHOP or them.rank(square) > 1) and not _is_masked(them, square):
+        if _is_cramped(them, square) and (kind <= chess.BISHOP or them.rank(square) > 1):
             words = f"has {'only ' * bool(moves)}{NUMBERS[moves]} safe move"
             found.append((1.5 - moves / 4, them.says([square], words)))
     for square in us.pieces:
@@ -135,6 +148,8 @@ def _move(us: Side) -> Observation | None:
 
 
 def _centre(us: Side) -> Observation | None:
+    if phase_of(us.board) <= ENDING_PHASE:
+        return None
     free = chess.SquareSet(chess.BB_CENTER & ~us.board.pawns)
     held = [square for square in free if len(us.attackers(square)) > len(us.other.attackers(square))]
     lost = [square for square in free if len(us.attackers(square)) < len(us.other.attackers(square))]
@@ -142,24 +157,15 @@ def _centre(us: Side) -> Observation | None:
 
 
 def _pressure(us: Side) -> Observation | None:
-    """Name an enemy man that is attacked by a lesser one, or is attacked more often than it is guarded."""
-    board, them = us.board, us.other
-    for target in (*them.pieces, *them.men(chess.PAWN)):
-        attackers = sorted(us.attackers(target), key=lambda square: value_at(board, square))
-        if attackers and (
-            value_at(board, attackers[0]) < value_at(board, target)
-            or (len(attackers) > len(them.attackers(target)) and target not in them.pawn_attacks)
-        ):
+    """Name an enemy man that could be taken with profit."""
+    board = with_turn(us.board, us.colour)
+    for target in (*us.other.pieces, *us.other.men(chess.PAWN)):
+        if gain_on(board, target):
+            takers = {move.from_square for move in board.generate_legal_captures(to_mask=chess.BB_SQUARES[target])}
+            attackers = sorted(takers, key=lambda square: (value_at(board, square), square))
             victim = f"the {men_words(board, [target])}"
             return us.says(attackers, f"attacks {victim}", f"attack {victim}", target)
     return None
-
-
-def _loose(us: Side) -> Observation | None:
-    them = us.other
-    loose = [square for square in them.pieces if not them.attackers(square) and them.rank(square) > 1]
-    loose = [square for square in loose if us.board.piece_type_at(square) != chess.QUEEN]
-    return them.says(loose, "is unguarded", "are unguarded")
 
 
 def _structure(us: Side) -> Observation | None:
@@ -175,6 +181,11 @@ def _majority(us: Side) -> Observation | None:
                 f"{us} has {NUMBERS[len(ours)]} pawns against {NUMBERS[len(theirs)]} on the {name}", tuple(ours)
             )
     return None
+
+
+def _pawn_centre(us: Side) -> Observation | None:
+    ours, theirs = (side.counted("us.pawns@d-e@4-5") for side in (us, us.other))
+    return us.says(ours, "", "hold the centre") if len(ours) == 2 > len(theirs) else None
 
 
 def _wedge(us: Side) -> Observation | None:
@@ -217,9 +228,11 @@ def _drawishness(us: Side) -> Observation | None:
 
 def _king_attack(us: Side) -> Observation | None:
     king = us.other.king
-    attackers = [piece for piece in us.pieces if us.board.attacks(piece) & chess.BB_KING_ATTACKS[king]]
+    attackers = [piece for piece in us.pieces if aims_at_king(us, piece)]
+    if len(attackers) < 2 and us.board.has_castling_rights(not us.colour):  # the king can simply leave
+        return None
     where = f"at the squares round the king on {chess.square_name(king)}"
-    return us.says(attackers, f"aims {where}", f"aim {where}", king) if us.men(chess.QUEEN) else None
+    return us.says(attackers, f"aims {where}", f"aim {where}", king)
 
 
 def _shelter(us: Side) -> Observation | None:
@@ -249,7 +262,8 @@ def _exposure(us: Side) -> Observation | None:
     if them.rank(king) > 1 and 2 <= king & 7 <= 5:
         return them.says([king], "is out in the open")
     if king & 7 in (3, 4) and us.king & 7 not in (3, 4):
-        return them.says([king], "is still in the centre")
+        has_rights = us.board.has_castling_rights(them.colour)
+        return them.says([king], "has yet to castle" if has_rights else "is still in the centre")
     near = [piece for piece in us.pieces if chess.square_distance(piece, king) <= 3 and us.rank(piece) >= 4]
     near = near if len(near) > 1 else [piece for piece in near if chess.square_distance(piece, king) <= 2]
     where = f"close to the king on {chess.square_name(king)}"
@@ -257,7 +271,8 @@ def _exposure(us: Side) -> Observation | None:
 
 
 def _storm(us: Side) -> Observation | None:
-    pawns = [pawn for pawn in us.pawns_by(us.other.king, -1, 0, 1) if us.rank(pawn) >= 5 and us.men(chess.QUEEN)]
+    least = 6 if us.other.king & 7 in (3, 4) else 5  # a central pawn on the fifth rank is no part of an attack
+    pawns = [pawn for pawn in us.pawns_by(us.other.king, -1, 0, 1) if us.rank(pawn) >= least and us.men(chess.QUEEN)]
     return us.says(pawns, "is close to the enemy king", "are close to the enemy king", us.other.king)
 
 
@@ -307,11 +322,11 @@ _SHARED_OUT = {
 # What else may show a theme, where its weightiest components show nothing.
 _FURTHER = {
     themes.MATERIAL: (_bishop_pair,),
-    themes.PAWNS: (_structure, _wedge, _majority, _weak_squares),
+    themes.PAWNS: (_structure, _wedge, _pawn_centre, _majority, _weak_squares),
     themes.KING_SAFETY: (_shelter, _exposure, _king_attack, _storm),
     themes.KING_ACTIVITY: (_king_activity,),
     themes.SPACE: (_space, _centre),
-    themes.PIECES: (_development, _outposts, _open_files, _mobility, _freedom, _loose),
+    themes.PIECES: (_development, _outposts, _centralised, _open_files, _mobility, _freedom),
     themes.INITIATIVE: (_pins, _pressure, _move),
     themes.PASSERS: (_passed_pawns,),
 }
@@ -379,17 +394,23 @@ def _by_a_case(theme: themes.Theme, found: Breakdown, favoured: chess.Color) -> 
         totals[case_words(path)] = totals.get(case_words(path), 0) + sign * score
     if phase_of(found.board) <= ENDING_PHASE:  # these patterns have the names of middlegames
         return
-    if theme.name in (themes.PAWNS, themes.KING_SAFETY) and max(totals.values(), default=0) >= PLACED:
+    if theme.name == themes.PAWNS and max(totals.values(), default=0) >= PLACED:
         yield Observation(f"{max(totals, key=totals.__getitem__)} favours {Side(found.board, favoured)}", ())
 
 
 def evidence_for(theme: themes.Theme, found: Breakdown, favoured: chess.Color) -> list[Observation]:
     """List the facts behind a theme's weightiest components. Each is about a different piece."""
-    facts = dict[object, Observation]()
+    facts = list[Observation]()
+
+    def add(fact: Observation) -> None:
+        subjects = fact.squares[: 1 + (theme.name == themes.PIECES)]
+        if not any(each == fact or set(each.squares[:1]) & set(subjects) for each in facts):
+            facts.append(fact)
+
     for fact in filter(None, _facts(theme, found, favoured)):
-        facts.setdefault(fact.squares[:1] or fact.text, fact)
+        add(fact)
     further = filter(None, (observer(Side(found.board, favoured)) for observer in _FURTHER.get(theme.name, ())))
     is_great = abs(theme.score) >= _GREAT and theme.name not in (themes.MATERIAL, themes.INITIATIVE)
     while len(facts) < (_MOST_FACTS if is_great else 1) and (fact := next(further, None)):
-        facts.setdefault(fact.squares[:1] or fact.text, fact)
-    return list(facts.values())[:_MOST_FACTS] or list(_by_a_case(theme, found, favoured))
+        add(fact)
+    return facts[:_MOST_FACTS] or list(_by_a_case(theme, found, favoured))

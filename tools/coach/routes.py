@@ -7,7 +7,7 @@ from itertools import pairwise
 import chess
 
 from ...cbr.evaluator import Evaluator
-from ...cbr.explain.exchanges import after
+from ...cbr.explain.exchanges import after, best_capture, threat
 from ...cbr.explain.explanation import explain
 from ...cbr.explain.good_squares import Proposal, proposals
 from ...cbr.explain.words.material import colour_name, is_nearly_bare, men_words, squares_words
@@ -19,6 +19,7 @@ from .uses import new_use
 
 SOUND, UNSOUND = 20, 50  # centipawns behind the best move
 _ADVISABLE = 16  # stricter than SOUND, since a deeper search often finds a little more to be wrong
+_EQUAL = 6  # for a move that the search did not choose, which a stronger engine faults three times as often
 _DECIDED, _WON = 400, 500  # a score at which no piece needs a plan, and one above which all moves are equally good
 _SHARE_OF_NODES, _MOST_NODES, _GLANCE = 4, 60_000, 10  # a check's part of the line's nodes, and a first look's of that
 _DOUBT = 3  # times a check's nodes, for a last look
@@ -55,6 +56,11 @@ class Posting:
 
 def _cost(best: int, score: int) -> int:
     return max(min(best, _WON) - max(score, -_WON), 0)
+
+
+def _is_calm(board: chess.Board) -> bool:
+    """While more than a pawn hangs, a move is a matter of tactics, and a short search often gets it wrong."""
+    return not board.is_check() and max(best_capture(board), threat(board, board.turn)) <= 1
 
 
 class Adviser:
@@ -114,7 +120,7 @@ class Adviser:
             return []
         moves, turns, found = self.line.variation.moves, self._turns(origin), list[Posting]()
         for ply in (ply for ply in turns if ply == turns[0] or moves[ply].from_square == origin):
-            if not (board := self._from(ply).start).is_check():
+            if _is_calm(board := self._from(ply).start):
                 chosen = moves[ply].to_square if moves[ply].from_square == origin else None
                 proposed = proposals(self.evaluator, board, self._found(ply), origin, chosen)
                 postings = (Posting(self.line.start, moves[:ply], each) for each in proposed)
@@ -152,7 +158,7 @@ class Adviser:
             checks = [(self._nodes // _GLANCE, 2 * _ADVISABLE), (self._nodes, _ADVISABLE)]
             # Any move but the best has had much less thought, and may overlook a tactic.
             if posting.before or len(posting.route) > 2 or not self._is_foreseen(posting):
-                checks.append((_DOUBT * self._nodes, _ADVISABLE))
+                checks.append((_DOUBT * self._nodes, _ADVISABLE if self._is_foreseen(posting) else _EQUAL))
             self._searcher.new_game()  # so that the answer does not depend on which pieces were asked about before
             if all(self._holds(posting, *check) for check in checks):
                 return posting

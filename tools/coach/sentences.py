@@ -15,6 +15,7 @@ from ...engine.lines import Searched
 from ...engine.results import Variation
 from .grounds import Ground, Outlook, outlook_of, tolerance
 from .motifs import Motif, motifs_in
+from .observations import evidence_for
 from .routes import Adviser
 
 _CENTRAL_FILES = chess.BB_FILE_C | chess.BB_FILE_D | chess.BB_FILE_E | chess.BB_FILE_F
@@ -122,23 +123,32 @@ def _ground_reasons(outlook: Outlook, verdict: int, moves: Sequence[chess.Move])
         yield Reason(text, tuple(s for fact in ground.facts for s in fact.squares), ground.theme, score=ground.score)
 
 
-def _changes(start: Breakdown, outlook: Outlook) -> list[str]:
-    """Say what is exchanged on the way to the quiet position, and which theme changes most."""
-    white, black = (men_of(start.board, side) - men_of(outlook.found.board, side) for side in chess.COLORS)
+def _exchanged(start: chess.Board, end: chess.Board) -> Iterator[str]:
+    white, black = (men_of(start, side) - men_of(end, side) for side in chess.COLORS)
     if white == black:
-        changes = [f"each side gives up {army_words(white, 'a ')}"] * bool(white)
-    elif white - black and black - white:
-        changes = [f"White gives {army_words(white - black, 'a ')} for {army_words(black - white, 'a ')}"]
+        yield from [f"each side gives up {army_words(white, 'a ')}"] * bool(white)
+        return
+    if start.queens and not end.queens and (white & black)[chess.QUEEN]:
+        yield "the queens come off"
+    if white - black and black - white:
+        yield f"White gives {army_words(white - black, 'a ')} for {army_words(black - white, 'a ')}"
     else:
-        changes = [f"{colour_name(bool(white - black))} gives up {army_words(white - black or black - white, 'a ')}"]
-    was = {theme.name: theme.score for theme in themes_of(start) if theme.name != MATERIAL}
-    shifts = [(theme.score - was[theme.name], theme.name) for theme in outlook.themes if theme.name in was]
-    # A shift the other way would not explain why the score has moved.
-    shift, name = (max if outlook.found.score > start.score else min)(shifts)
-    gain, turn = f"gains {abs(shift) / 100:.2f} in {name}", outlook.found.board.turn
-    if name == INITIATIVE and turn != start.board.turn and turn == (shift > 0):
-        gain = "gets the move"
-    return changes + [f"{colour_name(shift > 0)} {gain}"] * (abs(shift) >= _CHANGED)
+        yield f"{colour_name(bool(white - black))} gives up {army_words(white - black or black - white, 'a ')}"
+
+
+def _shift(start: Breakdown, outlook: Outlook) -> Iterator[str]:
+    """Name the theme that does most to move the score. Whose move it is sways every theme, so one is named only if the
+    board shows something new about it."""
+    end, gainer = outlook.found, outlook.found.score > start.score
+    was = {theme.name: theme for theme in themes_of(start) if theme.name not in (MATERIAL, INITIATIVE)}
+    gains = [((1 if gainer else -1) * (t.score - was[t.name].score), t) for t in outlook.themes if t.name in was]
+    gain, theme = max(gains, key=lambda each: each[0])
+    if gain >= _CHANGED and any(
+        evidence_for(theme, end, side) != evidence_for(theme, start, side) for side in chess.COLORS
+    ):
+        yield f"{colour_name(gainer)} gains {gain / 100:.2f} in {theme.name}"
+    elif abs(end.score - start.score) >= _DISAGREEMENT and start.board.turn != end.board.turn == gainer:
+        yield f"{colour_name(gainer)} gets the move"
 
 
 def _way_there(found: Breakdown, outlook: Outlook, verdict: int, told: int) -> Iterator[Reason]:
@@ -152,8 +162,8 @@ def _way_there(found: Breakdown, outlook: Outlook, verdict: int, told: int) -> I
     elif not told:
         if abs(verdict - found.score) >= _DISAGREEMENT:
             text = f"as it stands the score is {in_pawns(found.score)}. {text[0].upper()}{text[1:]}"
-        if changes := _changes(found, outlook):
-            text += f". On the way, {', and '.join(changes)}"
+        if changes := [*_exchanged(found.board, outlook.found.board), *_shift(found, outlook)]:
+            text += f". On the way, {', and '.join(filter(None, [', '.join(changes[:-1]), changes[-1]]))}"
     yield Reason(text, (), "line", outlook.moves)
 
 
@@ -208,6 +218,8 @@ def assess(adviser: Adviser) -> Assessment:
     if not ahead or (ahead.moves and is_recapture(board, ahead.moves[0])):
         postings = sorted(filter(None, map(adviser.chief_posting, chess.COLORS)), key=lambda each: len(each.before))
         reasons += [Reason(each.text, each.route, "placement", each.before) for each in postings]
-        later = after(board, (outlook.moves or pending_exchange(board))[:_EXCHANGE_PLIES])
+        # Quiet play may change a structure in time, but one that an exchange is about to change is not worth a note.
+        moves = outlook.moves or pending_exchange(board)
+        later = after(board, moves if moves and board.is_capture(moves[0]) else moves[:_EXCHANGE_PLIES])
         reasons += _structure(board, later) if abs(score) < _WINNING else ()
     return Assessment(reasons, outlook, score)

@@ -9,11 +9,24 @@ from ...cbr.explain.good_squares import is_at_home, moved_to
 from ...cbr.explain.words.material import men_words, squares_words
 
 HOMES = {chess.KNIGHT: (1, 6), chess.BISHOP: (2, 5)}  # files
+_CENTRAL = "stands in the centre"
 _FREER = 3  # more safe moves, which are worth a remark
 
 
 def posted(us: Side) -> list[chess.Square]:
     return sorted(set(us.counted("us.minors@b-g@4-6")) - set(us.counted("them.pawn_reach")))
+
+
+def is_contested(us: Side, rook: chess.Square) -> bool:
+    """Tell whether the other side has as many rooks on this rook's file, and no pawn to shut them in."""
+    ours, theirs = ([each for each in side.men(chess.ROOK) if each & 7 == rook & 7] for side in (us, us.other))
+    return len(theirs) >= len(ours) and not us.other.pawns_by(rook, 0)
+
+
+def aims_at_king(us: Side, square: chess.Square) -> bool:
+    """A piece that only faces its like beside the king is offering an exchange, and is no attacker."""
+    alike = us.board.pieces_mask(us.board.piece_type_at(square) or chess.PAWN, not us.colour)
+    return bool(us.men(chess.QUEEN) and us.board.attacks(square) & chess.BB_KING_ATTACKS[us.other.king] & ~alike)
 
 
 def _uses_on_its_file(us: Side, rook: chess.Square) -> Iterator[str]:
@@ -37,16 +50,22 @@ def uses(board: chess.Board, square: chess.Square, against_king: bool = True) ->
     if kind == chess.ROOK and us.rank(square) == 7:
         yield "is on the seventh rank"
     if kind == chess.ROOK and not us.pawns_by(square, 0):
-        yield f"has the {'half-' * bool(us.other.pawns_by(square, 0))}open {file}-file"
+        verb = "contests" if is_contested(us, square) else "has"
+        yield f"{verb} the {'half-' * bool(us.other.pawns_by(square, 0))}open {file}-file"
+    if kind in HOMES and (ahead := square + (8 if us.colour else -8)) in us.other.passed_pawns():
+        yield f"blocks the passed {men_words(board, [ahead])}"
     if square in posted(us):
         yield "cannot be driven off by a pawn"
     if pawns := [pawn for pawn in us.other.men(chess.PAWN) if pawn in targets and pawn not in us.other.pawn_attacks]:
         yield f"presses on the {men_words(board, pawns[:2])}"
-    if against_king and us.men(chess.QUEEN) and targets & chess.BB_KING_ATTACKS[us.other.king]:
+    if against_king and aims_at_king(us, square) and not board.has_castling_rights(not us.colour):
         yield f"aims at the squares round the king on {chess.square_name(us.other.king)}"
     if kind == chess.ROOK:
         yield from _uses_on_its_file(us, square)
-    if kind <= chess.BISHOP and (central := targets & chess.BB_CENTER):
+    if kind in HOMES and chess.BB_SQUARES[square] & chess.BB_CENTER:
+        yield _CENTRAL
+    # A pawn in the centre is in a bishop's way, but is a knight's business.
+    elif kind in HOMES and (central := targets & chess.BB_CENTER & ~(board.pawns * (kind == chess.BISHOP))):
         yield f"bears on {squares_words(central)}"
 
 
@@ -54,7 +73,8 @@ def new_use(board: chess.Board, origin: chess.Square, target: chess.Square) -> s
     """Say what the piece would do on the target that it does not do now, or nothing if that is not plain."""
     moved, now, us = moved_to(board, origin, target), set(uses(board, origin)), bool(board.color_at(origin))
     here, there, kind = Side(board, us), Side(moved, us), board.piece_type_at(origin)
-    if use := next((each for each in uses(moved, target) if each not in now), ""):
+    fresh = (each for each in uses(moved, target) if each not in now)
+    if use := next((each for each in fresh if not (_CENTRAL in now and each.startswith("bears on"))), ""):
         return use
     if kind == chess.KING:
         return "is nearer the centre" * (not board.queens)
@@ -78,5 +98,5 @@ def drawback(side: Side, square: chess.Square) -> str:
     if rank == 1:
         return "is still at home" if square & 7 in HOMES[kind] else "is on the back rank"
     if kind == chess.KNIGHT and square & 7 in (0, 7):
-        return "is on the rim"
+        return "is on the rim" + ", and has no safe move" * (not side.safe_moves(square))
     return "reaches no central square" * (rank == 2 and not board.attacks(square) & chess.BB_CENTER)

@@ -119,7 +119,7 @@ def coaching(adviser: Adviser, archive: Archive | None) -> tuple[Assessment, Pre
     guides = archive.guides(board) if archive else []
     precedent = cited(guides, board)
     is_strategic = phase_of(board) > ENDING_PHASE and not any(reason.is_tactic for reason in reasons)
-    if archive and precedent and precedent.is_same_as(board) and (usual := explorer_words(archive, board)):
+    if archive and (usual := explorer_words(archive, board)):
         reasons.append(Reason(usual, (), "moves"))
     if is_strategic and (plans := plan_words(guides, board)):
         reasons.append(Reason(plans, (), "plans"))
