@@ -201,9 +201,10 @@ def proposed(evaluator, board):
 
 
 def test_a_carlsbad_is_explained_as_one_with_either_colour(textbook):
+    undeveloped = chess.Board(CARLSBAD.replace("2NBPN2/PPQ2PPP", "2N1PN2/PPQ1BPPP"))
     one, other = (
         [each.route[-1] for each in proposed(textbook, board) if each.opinion and "Carlsbad" in each.opinion.words]
-        for board in (chess.Board(CARLSBAD), chess.Board(CARLSBAD).mirror())
+        for board in (undeveloped, undeveloped.mirror())
     )
     assert one and sorted(one) == sorted(square ^ 56 for square in other)
 

@@ -111,7 +111,7 @@ def _trapped(us: Side) -> Observation | None:
 
 
 def _is_cramped(side: Side, square: chess.Square) -> bool:
-    """A piece that is held up by its own pieces is not in trouble, since they can make way. Nor is one on an outpost."""
+    """A piece is not in trouble if it has an outpost, or is held up only by its own pieces, which can make way."""
     in_the_way = side.board.attacks(square) & chess.SquareSet(side.pieces)
     is_fianchettoed = square in side.men(chess.BISHOP) and side.rank(square) == 2 and square & 7 in (1, 6)
     is_masked = is_fianchettoed and any(side.rank(each) == 3 and 2 <= each & 7 <= 5 for each in in_the_way)
