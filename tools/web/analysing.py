@@ -115,7 +115,7 @@ def belongs(request: Request) -> Answer:
     if posting:
         colours |= dict.fromkeys(posting.route[1:-1], "good") | {posting.route[-1]: "good strong"}
     limits = [f"{limit / 100:g}" for limit in (SOUND, UNSOUND, _LOSING)]
-    legend = fragment("legend", posting and posting.text, board.variation_san(before), colours.values(), *limits)
+    legend = fragment("legend", posting and posting.text, board.variation_san(before), bool(costs), *limits)
     return {"html": {"belonging": legend}, "colours": {chess.square_name(s): each for s, each in colours.items()}}
 
 

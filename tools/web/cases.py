@@ -29,7 +29,7 @@ _LISTING = threading.Lock()
 def _catalogue(base: Base) -> tuple[list[tuple[str, str]], Iterator[tuple[str, str]]]:
     """The entries made so far, and the rest. Putting 50,000 cases into words takes seconds, so it is done as needed."""
     authored = [
-        (case.name, " ".join(filter(None, (case.title, case.note, case.origin))))
+        (case.name, " ".join(filter(None, (case.title and f"{case.title.rstrip('.')}.", case.note, case.origin))))
         for case in base.cases
         if case.has_prototypes or case.ending
     ]

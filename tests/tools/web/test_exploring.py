@@ -163,7 +163,7 @@ def test_reasons_light_their_squares_and_a_precedent_opens_beside_the_game(page)
     expect(page.locator("#beside-move")).to_contain_text("6.")
     moves(page, "1. e4 e6 2. d4 d5 3. e5 c5 4. c3 Nc6 5. Nf3 Qb6")
     click(page, "f1")
-    expect(page.locator("#belonging")).to_contain_text("a green square costs 0.2 pawns at most")
+    expect(page.locator("#belonging")).to_contain_text("a turquoise square costs 0.2 pawns at most")
     expect(page.locator("square.good").first).to_be_visible()
     with delayed(page, "analyse"):
         type_move(page, "a3")
