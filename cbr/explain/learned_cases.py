@@ -1,7 +1,9 @@
 """A learned case in the form of any other: a name, tests, a position and a function."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -66,6 +68,15 @@ def find_case(base: Base, name: str) -> Case:
     if base.learned and (node := base.learned.named(name)) is not None:
         return learned_case(base.learned, node)
     raise InputError(f"{base.name}: {unknown('case', name, [case.name for case in base.cases if not case.learned])}")
+
+
+def titled_case(base: Base, title: str) -> Case | None:
+    """Find the most general case with the title that an explanation quotes."""
+    wanted = re.sub(r"^(white|black)'s ", "", title.casefold())
+    # Going through every learned case takes seconds, which a misspelt name should not have to wait for.
+    learned = learned_cases(base) if title[:1].isupper() or " " in title else ()
+    cases = chain((case for case in base.cases if not case.learned), learned)
+    return next((case for case in cases if wanted and case.title.casefold() in (wanted, title.casefold())), None)
 
 
 def switched_off(case: Case) -> Case:

@@ -12,7 +12,7 @@ from ...casebase.formats.locations import find_base
 from ...casebase.formats.safe_text import harmless, plural
 from ...cbr.cases.case import Case
 from ...cbr.errors import InputError
-from ...cbr.explain.learned_cases import find_case, is_off, learned_cases, listed_title
+from ...cbr.explain.learned_cases import find_case, is_off, learned_cases, listed_title, titled_case
 from ..reports.bases import case_json, case_report
 from ..reports.pages import ReportTable, print_table
 from .common import COUNT, json_option, nearby_base_option, print_json, publish, ready_base
@@ -79,6 +79,11 @@ def list_cases(base: str, limit: int | None, as_json: bool) -> None:
 @click.option("--file", "as_file", is_flag=True, help="Also print a learned case as its file would be.")
 @json_option
 def show(name: str, base: str, weights: bool, as_file: bool, as_json: bool) -> None:
-    """Show the case NAME in words."""
+    """Show the case NAME in words. NAME may also be a title, such as "Benko pressure"."""
     loaded = ready_base(base, search=False)
-    publish(case_report(loaded, find_case(loaded, name), weights, as_file), None, as_json)
+    try:
+        case = find_case(loaded, name)
+    except InputError:
+        if not (case := titled_case(loaded, name)):
+            raise
+    publish(case_report(loaded, case, weights, as_file), None, as_json)
