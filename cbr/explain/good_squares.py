@@ -56,6 +56,11 @@ class Opinion:
     worth: float  # in centipawns, against the piece's usual squares
     path: Path | None = None  # if the case is learned
 
+    @property
+    def is_known(self) -> bool:
+        """Whether an author wrote the case, or players have a name for its pattern."""
+        return not self.path or bool(self.path.title.note.text)
+
 
 @dataclass(frozen=True)
 class Proposal:
@@ -125,7 +130,7 @@ def _recommends(opinion: Opinion, board: chess.Board, kind: chess.PieceType, tar
     """An author's word is enough. A learned case must also make sense to a player."""
     if not (path := opinion.path):
         return opinion.worth > 0
-    is_known = bool(path.title.note.text) or path.subject in (MATERIAL, THEIR_KING)
+    is_known = opinion.is_known or path.subject in (MATERIAL, THEIR_KING)
     is_praised = opinion.worth >= (_PRAISED if is_known else _PRAISED_UNTITLED)
     return is_praised and target in path.usual(kind) and bears_on(path, board, kind, target)
 
@@ -235,4 +240,4 @@ def proposals(
 
 def chief_opinion(alike: list[Opinion]) -> Opinion:
     """Of opinions that agree, choose the one to quote."""
-    return max(alike, key=lambda each: abs(each.worth) + _FOR_A_NAME * bool(not each.path or each.path.title.note.text))
+    return max(alike, key=lambda each: abs(each.worth) + _FOR_A_NAME * each.is_known)

@@ -219,7 +219,7 @@ def advice_on(evaluator, position):
         ("1. e4", "4k3/N5p1/3pp2p/4p3/1b2P3/5PKP/6P1/8 w", "Castle before"),
         ("1. e4", "1. e4 e5 2. Ke2 Ke7 3. Ke1 Ke8", "Castle before"),
         ("1. g3 d5 2. Bg2 e5 3. Nf3 Nc6 4. O-O", "1. g3 d5 2. e3 e5 3. Be2 Nc6 4. Nf3 a6 5. O-O", "a bishop guards"),
-        ("1. d4 d5", "1. d4 d5 2. c4 c5", "Challenge theirs"),
+        ("1. d4 d5", "1. d4 d5 2. c4 c5", "to challenge theirs"),
     ],
 )
 def test_a_note_is_given_only_where_the_rest_of_the_board_fits_it(textbook, fitting, unfitting, words):

@@ -4,15 +4,20 @@ import re
 
 import chess
 import pytest
+from precedent.casebase.games.archive.finding import Archive
+from precedent.casebase.games.archive.plans import usual_plans
+from precedent.casebase.loading import load_base
 from precedent.casebase.ordinary import ordinary_positions
 from precedent.cbr.board.legality import read_position
 from precedent.cbr.explain.exchanges import after
 from precedent.cbr.explain.explanation import explain
 from precedent.cbr.explain.good_squares import PLACED, opinions, proposals
+from precedent.cbr.explain.learned_cases import titled_case
 from precedent.cbr.explain.themes import DRAWISHNESS, themes_of
 from precedent.engine.lines import Line, best_line
 from precedent.engine.results import Variation
 from precedent.engine.searcher import Searcher
+from precedent.tools.coach.mistakes import move_reason
 from precedent.tools.coach.observations import observe
 from precedent.tools.coach.routes import SOUND, UNSOUND, Adviser
 from precedent.tools.coach.sentences import assess
@@ -79,6 +84,8 @@ def test_the_grounds_name_the_men_of_the_position_that_they_say_they_are_about(a
         ("open_files", "3r2k1/p7/8/8/8/8/P7/3R2K1 w", None),
         ("open_files", "r5k1/p7/8/8/8/8/P7/3R2K1 w", "White's rook on d1 has the open d-file"),
         ("king_attack", "4k2r/8/8/6B1/8/8/8/Q5K1 w k", None),
+        ("pins", "3q2k1/8/5n2/6B1/8/8/8/6K1 w", "Black's knight on f6 is pinned to the queen"),
+        ("pins", "3q2k1/4b3/5n2/6B1/8/8/8/6K1 w", None),
         ("pawn_storms", "4k3/8/8/3P4/8/8/8/Q5K1 w", None),
         ("centre_control", "k7/8/4p3/3pP3/3P4/8/8/7K w", None),
         ("weak_squares", "k7/p4p1p/1p1p2p1/8/8/8/8/7K w", None),
@@ -119,6 +126,37 @@ def test_no_square_is_advised_while_a_piece_hangs(frozen):
 def test_a_queen_up_is_not_called_hard_to_win(frozen):
     found = explain(frozen, chess.Board("r7/7Q/p1pk4/2p5/P2p4/1P1P4/2P5/R1K5 b"))
     assert next(theme.score for theme in themes_of(found) if theme.name == DRAWISHNESS) == 0
+
+
+def line_of(board, sans, score):
+    board, moves = board.copy(), []
+    for san in sans.split():
+        moves.append(board.push_san(san))
+    return Line(board.root(), Variation(tuple(moves), score, 9)).searched
+
+
+def test_a_pawn_that_is_only_taken_back_is_not_called_hanging(frozen):
+    board = chess.Board("1r1q1r1k/5pb1/p1npb2p/1ppN2p1/2P1B3/1P2P1P1/P1QN2PP/1R3RK1 w")
+    said = move_reason(frozen, board, line_of(board, "Bf5", 0), line_of(board, "cxb5 axb5 g4 Bxg4 Rf2 Bh5", -150)).text
+    assert said == "1. cxb5 loses a pawn to 1... axb5 2. g4 Bxg4."
+
+
+def test_an_asset_that_both_lines_keep_is_not_the_reason_for_one(frozen):
+    board = chess.Board("r2qkb1r/1b3ppp/p2p1n2/1pp1p1B1/4P3/1PNP1N2/1PPQ1PPP/R4RK1 b kq")
+    said = move_reason(frozen, board, line_of(board, "Be7 Nd1 O-O", 0), line_of(board, "Rc8 Nh4 Be7", -100)).text
+    assert "two bishops" not in said
+
+
+def test_nobody_is_told_to_castle_into_a_wing_without_pawns():
+    board = chess.Board("r2qk2r/ppp2p2/2np1n2/2b1p3/2B1P1bp/3P1N2/PPP2PPB/RN1Q1RK1 w kq")
+    plans = [plan.text for plan in usual_plans(Archive(None).find(board, 40), board) if plan.side == chess.BLACK]
+    assert plans and "castling short" not in plans
+
+
+def test_a_case_is_found_by_the_title_that_an_explanation_quotes():
+    standard = load_base("standard")
+    assert titled_case(standard, "Black's kingside majority").title == "Kingside majority"
+    assert titled_case(standard, "misspelt-name") is None
 
 
 def test_a_square_that_throws_away_the_advantage_is_not_advised(frozen):

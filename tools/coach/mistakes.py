@@ -13,7 +13,7 @@ from ...cbr.explain.words.material import colour_name, men_words
 from ...engine.lines import Searched
 from .grounds import Outlook, outlook_of
 from .motifs import Motif
-from .observations import evidence_for
+from .observations import evidence_for, observe
 from .sentences import PAWN_WON, Reason, chief_motifs, mating_line, motif_words
 from .weaknesses import concessions, settled
 
@@ -53,10 +53,11 @@ def _mate(board: chess.Board, bad: str, better: Searched, worse: Searched) -> Re
     return None
 
 
-def _missed(board: chess.Board, bad: str, won: Spoils) -> Reason:
-    line, first = board.variation_san(won.moves), won.moves[0]
+def _missed(board: chess.Board, move: chess.Move, won: Spoils) -> Reason:
+    bad, line, first = board.variation_san([move]), board.variation_san(won.moves), won.moves[0]
     if is_recapture(board, first):
-        return Reason(f"{bad} misses the recapture {line}.", (first.to_square,), MISSING, won.moves)
+        fault = "is the wrong recapture; the right one is" if is_recapture(board, move) else "misses the recapture"
+        return Reason(f"{bad} {fault} {line}.", (first.to_square,), MISSING, won.moves)
     motifs = chief_motifs(board, won.moves)
     text = f"{bad} misses {line}, which {winning_words(board, won)}{motif_words(motifs)}."
     return Reason(text, _squares(won.moves, motifs), _theme(motifs, MISSING, "missing"), won.moves, motifs)
@@ -71,7 +72,9 @@ def _material(board: chess.Board, bad: str, better: Searched, worse: Searched) -
     is_missed = won.gain > max(lost.gain, 0) and is_borne_out(won.gain)
     if lost.gain < min(won.gain, 0) and is_borne_out(-lost.gain):
         reply = after(board, lost.moves[:1])
-        motifs = chief_motifs(reply, lost.moves[1:])
+        motifs, move = chief_motifs(reply, lost.moves[1:]), lost.moves[0]
+        if value_at(board, move.to_square) >= value_at(board, move.from_square):  # taking that back is only an exchange
+            motifs = tuple(each for each in motifs if (each.name, each.squares) != ("hanging piece", (move.to_square,)))
         if motifs or not is_missed or -lost.gain >= won.gain:
             gift = lost.promotion_words and f"gives {colour_name(reply.turn)} {lost.promotion_words}"
             deed = " and ".join(filter(None, [lost.words and f"loses {lost.words}", gift]))
@@ -80,7 +83,7 @@ def _material(board: chess.Board, bad: str, better: Searched, worse: Searched) -
             )
             theme = _theme(motifs, LOSING, "allowing")
             return Reason(text, _squares(lost.moves[1:], motifs), theme, lost.moves, motifs)
-    return _missed(board, bad, won) if is_missed else None
+    return _missed(board, worse.moves[0], won) if is_missed else None
 
 
 def _left_hanging(board: chess.Board, line: Searched) -> chess.Square | None:
@@ -126,9 +129,12 @@ def _news(theme: str, side: chess.Color, here: Outlook, there: Outlook) -> Obser
     new, old = (
         evidence_for(next(each for each in end.themes if each.name == theme), end.found, side) for end in (here, there)
     )
+    old += filter(None, [observe("bishop_pair", there.found.board, side)])
     # Whose move it is depends only on where each line was cut.
     new = [fact for fact in new if fact.squares or theme != INITIATIVE]
-    return next((fact for fact in new if fact.text not in [each.text for each in old]), None)
+    # The two bishops are the same asset wherever they stand.
+    known = [each.text.partition(", on ")[0] for each in old]
+    return next((fact for fact in new if fact.text.partition(", on ")[0] not in known), None)
 
 
 def _fact_words(fact: Observation, theme: str) -> str:

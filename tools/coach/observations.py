@@ -5,6 +5,7 @@ passed over.
 """
 
 from collections.abc import Callable, Iterator
+from itertools import product
 
 import chess
 
@@ -12,7 +13,7 @@ from ...cbr.explain import themes
 from ...cbr.explain.evidence import Observation, Side
 from ...cbr.explain.exchanges import gain_on, value_at, with_turn
 from ...cbr.explain.explanation import Breakdown
-from ...cbr.explain.good_squares import PLACED, bears_on, case_words, chief_opinion, opinions
+from ...cbr.explain.good_squares import PLACED, Opinion, bears_on, case_words, chief_opinion, opinions
 from ...cbr.explain.words.material import (
     NUMBERS,
     army_words,
@@ -25,7 +26,7 @@ from ...cbr.explain.words.material import (
 )
 from ...cbr.explain.words.structures import phase_of
 from ...cbr.scopes.features import ENDING_PHASE
-from .uses import HOMES, aims_at_king, drawback, is_contested, posted, uses
+from .uses import BEARS_ON, HOMES, aims_at_king, drawback, is_contested, posted, uses
 
 _MOST_FACTS, _TELLING = 2, 4  # for one theme, and the centipawns that a component must give for its fact to count
 _GREAT = 40  # centipawns in one theme, which a single fact seldom explains
@@ -286,7 +287,13 @@ def _king_activity(us: Side) -> Observation | None:
 
 def _pins(us: Side) -> Observation | None:
     pinned = [square for square in us.other.pieces if us.board.is_pinned(not us.colour, square)]
-    return us.other.says(pinned, "is pinned to the king", "are pinned to the king")
+    if pinned:
+        return us.other.says(pinned, "is pinned to the king", "are pinned to the king")
+    for bishop, queen in product(us.men(chess.BISHOP), us.other.men(chess.QUEEN)):
+        screen = list(chess.SquareSet(chess.between(bishop, queen) & us.board.occupied))
+        if len(screen) == 1 and screen[0] in us.other.men(chess.KNIGHT) and screen[0] in us.board.attacks(bishop):
+            return us.other.says(screen, "is pinned to the queen", "", queen)
+    return None
 
 
 _OBSERVERS: dict[str, Callable[[Side], Observation | None]] = {
@@ -336,17 +343,18 @@ def observe(component: str, board: chess.Board, favoured: chess.Color) -> Observ
     return _OBSERVERS[component](Side(board, favoured)) if component in _OBSERVERS else None
 
 
-def _placed_words(side: Side, square: chess.Square, is_good: bool, case: str) -> str:
+def _placed_words(side: Side, square: chess.Square, is_good: bool, case: Opinion) -> str:
     """Cases make up for one another's terms, so an opinion is passed on only if the board shows a reason for it."""
     kind, rank, is_on_rim = side.board.piece_type_at(square), side.rank(square), square & 7 in (0, 7)
-    words = f"is {'well' if is_good else 'badly'} placed according to {case}"
+    words = f"is {'well' if is_good else 'badly'} placed according to {case.words}"
     if kind == chess.KING:
         return words * (rank > 1 if is_good else rank == 1 or is_on_rim)
     if is_good and kind == chess.KNIGHT and (rank < 3 or is_on_rim):
         return ""
     # What a piece does against the king is told under king safety.
     why = next(uses(side.board, square, against_king=False), "") if is_good else drawback(side, square)
-    return why and f"{words} (it {why})"
+    # Most minor pieces bear on the centre, so that is a reason only in a pattern that players know.
+    return f"{words} (it {why})" if why and (case.is_known or not why.startswith(BEARS_ON)) else ""
 
 
 def _placement(found: Breakdown, favoured: chess.Color, within: int) -> Observation | None:
@@ -358,7 +366,7 @@ def _placement(found: Breakdown, favoured: chess.Color, within: int) -> Observat
         alike = [each for each in heard if sign * each.worth >= _TELLING / 2]
         alike = [each for each in alike if not each.path or bears_on(each.path, board, piece.piece_type, square)]
         total = sign * sum(each.worth for each in heard)
-        if alike and total >= PLACED and (words := _placed_words(side, square, sign > 0, chief_opinion(alike).words)):
+        if alike and total >= PLACED and (words := _placed_words(side, square, sign > 0, chief_opinion(alike))):
             placed.append((total, side.says([square], words)))
     return max(placed, key=lambda each: each[0], default=(0, None))[1]
 

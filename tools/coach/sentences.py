@@ -21,9 +21,9 @@ from .routes import Adviser
 _CENTRAL_FILES = chess.BB_FILE_C | chess.BB_FILE_D | chess.BB_FILE_E | chess.BB_FILE_F
 _DISAGREEMENT = 35
 PAWN_WON = 50  # the least change of score at which a line's gain of material is believed
-_WINNING, _CLEAR = 300, 100
+_WINNING, CLEAR = 300, 100
 _A_PIECE = 3  # pawns
-_VERDICTS = ((_WINNING, "is winning"), (_CLEAR, "is clearly better"), (35, "is a little better"))
+_VERDICTS = ((_WINNING, "is winning"), (CLEAR, "is clearly better"), (35, "is a little better"))
 _MOST_MOTIFS, _MATE_PLIES = 2, 9
 _EXCHANGE_PLIES, _PLIES_BEYOND = 4, 6
 _CHANGED = 20  # centipawns, in one theme along the line
@@ -81,15 +81,18 @@ def _ahead(board: chess.Board, found: Breakdown, line: Searched) -> Reason | Non
     if is_recapture(board, first):
         text = f"{colour_name(board.turn)} recaptures, by {board.variation_san([first])}"
         return Reason(text, (first.to_square,), "material", (first,))
-    if won.gain and (won.gain > 0) == (favoured == board.turn) and abs(score - found.score) >= PAWN_WON:
+    # A pawn that falls only after some quiet moves was not won by force.
+    is_forced = abs(won.gain) > 1 or len(won.moves) <= _EXCHANGE_PLIES or board.is_capture(first)
+    if won.gain and is_forced and (won.gain > 0) == (favoured == board.turn) and abs(score - found.score) >= PAWN_WON:
         motifs = chief_motifs(board, won.moves) if won.gain > 0 else chief_motifs(after(board, [first]), won.moves[1:])
-        # Where a piece is won, a pawn that falls on the way is not the point.
-        motifs = tuple(each for each in motifs if each.label != "hanging pawn" or abs(won.gain) < _A_PIECE)
+        # A pawn is not simply hanging if a piece is won with it, or if the side that takes it is still worse.
+        is_free = abs(won.gain) < _A_PIECE and (score >= 0) == favoured
+        motifs = tuple(each for each in motifs if each.label != "hanging pawn" or is_free)
         text = f"{start} {colour_name(favoured)} {winning_words(board, won)} after {board.variation_san(won.moves)}"
         return Reason(text + motif_words(motifs), (first.from_square, first.to_square), "material", won.moves, motifs)
     end = after(board, line.moves)
     # In a balanced position, a repetition is only one of many ways to keep the balance.
-    is_saved = abs(found.score) >= _CLEAR and end.is_repetition(2)
+    is_saved = abs(found.score) >= CLEAR and end.is_repetition(2)
     if not line.score and (end.is_stalemate() or end.is_insufficient_material() or is_saved):
         return Reason(f"{start} the search finds only a draw: {board.variation_san(line.moves[:6])}")
     return None
@@ -221,5 +224,5 @@ def assess(adviser: Adviser) -> Assessment:
         # Quiet play may change a structure in time, but one that an exchange is about to change is not worth a note.
         moves = outlook.moves or pending_exchange(board)
         later = after(board, moves if moves and board.is_capture(moves[0]) else moves[:_EXCHANGE_PLIES])
-        reasons += _structure(board, later) if abs(score) < _WINNING else ()
+        reasons += _structure(board, later) if abs(score) < 2 * CLEAR else ()
     return Assessment(reasons, outlook, score)

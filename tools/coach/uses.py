@@ -9,7 +9,7 @@ from ...cbr.explain.good_squares import is_at_home, moved_to
 from ...cbr.explain.words.material import men_words, squares_words
 
 HOMES = {chess.KNIGHT: (1, 6), chess.BISHOP: (2, 5)}  # files
-_CENTRAL = "stands in the centre"
+BEARS_ON, _CENTRAL = "bears on", "stands in the centre"
 _FREER = 3  # more safe moves, which are worth a remark
 
 
@@ -66,7 +66,7 @@ def uses(board: chess.Board, square: chess.Square, against_king: bool = True) ->
         yield _CENTRAL
     # A pawn in the centre is in a bishop's way, but is a knight's business.
     elif kind in HOMES and (central := targets & chess.BB_CENTER & ~(board.pawns * (kind == chess.BISHOP))):
-        yield f"bears on {squares_words(central)}"
+        yield f"{BEARS_ON} {squares_words(central)}"
 
 
 def new_use(board: chess.Board, origin: chess.Square, target: chess.Square) -> str:
@@ -74,7 +74,7 @@ def new_use(board: chess.Board, origin: chess.Square, target: chess.Square) -> s
     moved, now, us = moved_to(board, origin, target), set(uses(board, origin)), bool(board.color_at(origin))
     here, there, kind = Side(board, us), Side(moved, us), board.piece_type_at(origin)
     fresh = (each for each in uses(moved, target) if each not in now)
-    if use := next((each for each in fresh if not (_CENTRAL in now and each.startswith("bears on"))), ""):
+    if use := next((each for each in fresh if not (_CENTRAL in now and each.startswith(BEARS_ON))), ""):
         return use
     if kind == chess.KING:
         return "is nearer the centre" * (not board.queens)

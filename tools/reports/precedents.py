@@ -93,7 +93,7 @@ def _outline(number: int, precedent: Precedent, entry: dict[str, Any]) -> Outlin
     lines += ["It is the same position."] * entry["same"] + ["It is only loosely alike."] * (not entry["close"])
     lines.append(f"The game {_sequel(precedent, _PLIES_SHOWN)}.")
     heading = f"{number}. {precedent.citation}, at move {precedent.board.fullmove_number}"
-    return Outline(heading, [Outline(line) for line in lines], board=precedent.aligned)
+    return Outline(heading, [Outline(line) for line in lines], board=None if entry["same"] else precedent.aligned)
 
 
 def precedents_report(archive: Archive, board: chess.Board, count: int) -> Report:

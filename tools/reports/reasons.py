@@ -28,7 +28,7 @@ from ...engine.searcher import Searcher
 from ..coach.endings import with_ending
 from ..coach.mistakes import move_reason
 from ..coach.routes import Adviser
-from ..coach.sentences import Assessment, Reason, assess, in_pawns
+from ..coach.sentences import CLEAR, Assessment, Reason, assess, in_pawns
 from .explanations import (
     advice_names,
     choice_json,
@@ -121,7 +121,9 @@ def coaching(adviser: Adviser, archive: Archive | None) -> tuple[Assessment, Pre
     is_strategic = phase_of(board) > ENDING_PHASE and not any(reason.is_tactic for reason in reasons)
     if archive and (usual := explorer_words(archive, board)):
         reasons.append(Reason(usual, (), "moves"))
-    if is_strategic and (plans := plan_words(guides, board)):
+    # Plans from merely similar games are no guide once one side is well on top.
+    is_comparable = abs(assessment.verdict) < CLEAR or (precedent and precedent.is_same_as(board))
+    if is_strategic and is_comparable and (plans := plan_words(guides, board)):
         reasons.append(Reason(plans, (), "plans"))
     return replace(assessment, reasons=reasons), precedent
 

@@ -14,6 +14,7 @@ from ...casebase.games.recording import comment, game_text, tags_of, variation
 from ...cbr.explain.words.material import colour_name
 from ..coach.endings import endings_met
 from ..coach.reviews import Moment, ReviewedMove, accuracy
+from ..coach.sentences import in_pawns
 from .explanations import note_of
 from .old_verdicts import GLYPHS, LINE_PLIES, receipt, without_review
 from .pages import Curve, Diagram, Report, ReportTable
@@ -193,8 +194,12 @@ def review_report(game: Game, steps: list[ReviewedMove], base: str, teacher: str
         ),
         ReportTable(
             f"Where the base differs most from {teacher}",
-            ("Position", "Base", "Teacher"),
-            [(each["fen"], f"{each['score']:+d}", f"{each['teacher']:+d}") for each in data["disagreements"]],
+            (
+                "Position",
+                "Base",
+                "Teacher" if any(step.before.teacher_score is not None for step in steps) else "Search",
+            ),
+            [(each["fen"], in_pawns(each["score"]), in_pawns(each["teacher"])) for each in data["disagreements"]],
         ),
         ReportTable(
             "Every move", ("Move", "Case in force", "Its note, when first met", "Score"), moves, 3, page_only=True

@@ -23,6 +23,12 @@ class Plan:
     score: float | None  # that side's share of the points, in those of the games that have a result
 
 
+def _has_shelter(side: Side, short: bool) -> bool:
+    """Nobody castles into a wing whose pawns have gone, whatever was done in games where they had not."""
+    wing = side.pawns_by(chess.G1 if short else chess.B1, -1, 0, 1)
+    return sum(side.rank(pawn) <= 3 for pawn in wing) >= 2
+
+
 def _plans_in(precedent: Precedent, asked: chess.Board) -> Iterator[tuple[chess.Color, str]]:
     """Only what can still be done in the position asked about. A route starts where its piece stands there."""
     board, routes = precedent.aligned.copy(stack=False), dict[int, str]()
@@ -33,7 +39,8 @@ def _plans_in(precedent: Precedent, asked: chess.Board) -> Iterator[tuple[chess.
         routes.pop(move.to_square, None)
         if board.is_castling(move):
             short = board.is_kingside_castling(move)
-            if (asked.has_kingside_castling_rights if short else asked.has_queenside_castling_rights)(side):
+            may = (asked.has_kingside_castling_rights if short else asked.has_queenside_castling_rights)(side)
+            if may and _has_shelter(Side(asked, side), short):
                 yield side, f"castling {'short' if short else 'long'}"
         elif kind == chess.PAWN:
             levers = chess.BB_PAWN_ATTACKS[side][move.to_square] & board.pieces_mask(chess.PAWN, not side)
