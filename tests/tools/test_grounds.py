@@ -9,6 +9,7 @@ from precedent.casebase.games.archive.plans import usual_plans
 from precedent.casebase.loading import load_base
 from precedent.casebase.ordinary import ordinary_positions
 from precedent.cbr.board.legality import read_position
+from precedent.cbr.explain.evidence import Side
 from precedent.cbr.explain.exchanges import after
 from precedent.cbr.explain.explanation import explain
 from precedent.cbr.explain.good_squares import PLACED, opinions, proposals
@@ -21,7 +22,7 @@ from precedent.tools.coach.mistakes import move_reason
 from precedent.tools.coach.observations import observe
 from precedent.tools.coach.routes import SOUND, UNSOUND, Adviser
 from precedent.tools.coach.sentences import assess
-from precedent.tools.coach.uses import uses
+from precedent.tools.coach.uses import drawback, uses
 from precedent.tools.reports.reasons import brief_table
 from support import FROZEN, ISOLANI, case_text, evaluator_for
 
@@ -116,6 +117,11 @@ def test_no_piece_is_both_praised_for_its_square_and_sent_away(frozen, tmp_path,
 )
 def test_a_piece_is_praised_for_what_it_really_does(fen, said):
     assert [use for use in uses(chess.Board(fen), chess.D6) if "driven" not in use][:1] == [said] * bool(said)
+
+
+@pytest.mark.parametrize(("third_rank", "said"), [("5N2", ""), ("5P2", "reaches no central square")])
+def test_a_fianchettoed_bishop_is_not_blamed_for_its_own_knight(third_rank, said):
+    assert drawback(Side(chess.Board(f"6k1/8/8/8/8/{third_rank}/6B1/6K1 w"), chess.WHITE), chess.G2) == said
 
 
 def test_no_square_is_advised_while_a_piece_hangs(frozen):

@@ -26,7 +26,7 @@ from ...cbr.explain.words.material import (
 )
 from ...cbr.explain.words.structures import phase_of
 from ...cbr.scopes.features import ENDING_PHASE
-from .uses import BEARS_ON, HOMES, aims_at_king, drawback, is_contested, posted, uses
+from .uses import BEARS_ON, HOMES, aims_at_king, drawback, is_contested, is_masked, posted, uses
 
 _MOST_FACTS, _TELLING = 2, 4  # for one theme, and the centipawns that a component must give for its fact to count
 _GREAT = 40  # centipawns in one theme, which a single fact seldom explains
@@ -114,12 +114,8 @@ def _trapped(us: Side) -> Observation | None:
 def _is_cramped(side: Side, square: chess.Square) -> bool:
     """A piece is not in trouble if it has an outpost, or is held up only by its own pieces, which can make way."""
     in_the_way = side.board.attacks(square) & chess.SquareSet(side.pieces)
-    is_fianchettoed = square in side.men(chess.BISHOP) and side.rank(square) == 2 and square & 7 in (1, 6)
-    is_masked = is_fianchettoed and any(side.rank(each) == 3 and 2 <= each & 7 <= 5 for each in in_the_way)
-    moves = side.safe_moves(square)
-    return (
-        moves <= _FEW_MOVES and moves + len(in_the_way) <= _FEW_MOVES + 1 and not (is_masked or square in posted(side))
-    )
+    moves, is_content = side.safe_moves(square), is_masked(side, square) or square in posted(side)
+    return moves <= _FEW_MOVES and moves + len(in_the_way) <= _FEW_MOVES + 1 and not is_content
 
 
 def _mobility(us: Side) -> Observation | None:

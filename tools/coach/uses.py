@@ -17,6 +17,13 @@ def posted(us: Side) -> list[chess.Square]:
     return sorted(set(us.counted("us.minors@b-g@4-6")) - set(us.counted("them.pawn_reach")))
 
 
+def is_masked(side: Side, square: chess.Square) -> bool:
+    """Tell whether this is a fianchettoed bishop behind its own knight, which can uncover it at any time."""
+    knights = side.board.attacks(square) & side.board.pieces(chess.KNIGHT, side.colour)
+    is_fianchettoed = square in side.men(chess.BISHOP) and side.rank(square) == 2 and square & 7 in (1, 6)
+    return is_fianchettoed and any(side.rank(knight) == 3 and 2 <= knight & 7 <= 5 for knight in knights)
+
+
 def is_contested(us: Side, rook: chess.Square) -> bool:
     """Tell whether the other side has as many rooks on this rook's file, and no pawn to shut them in."""
     ours, theirs = ([each for each in side.men(chess.ROOK) if each & 7 == rook & 7] for side in (us, us.other))
@@ -99,4 +106,6 @@ def drawback(side: Side, square: chess.Square) -> str:
         return "is still at home" if square & 7 in HOMES[kind] else "is on the back rank"
     if kind == chess.KNIGHT and square & 7 in (0, 7):
         return "is on the rim" + ", and has no safe move" * (not side.safe_moves(square))
-    return "reaches no central square" * (rank == 2 and not board.attacks(square) & chess.BB_CENTER)
+    return "reaches no central square" * (
+        rank == 2 and not board.attacks(square) & chess.BB_CENTER and not is_masked(side, square)
+    )
