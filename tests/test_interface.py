@@ -67,7 +67,8 @@ def test_bad_input_raises_one_kind_of_error():
             call()
 
 
-def test_all_that_was_released_is_still_there():
+def test_all_that_was_released_is_still_there(monkeypatch):
+    monkeypatch.setattr("precedent.tools.cli.compare._MOST_JUDGED", 1)
     # Each of these was removed on purpose, and the changelog says why.
     withdrawn = {"json review.disagreements.command", "json case suggest.achieved", "json case suggest.set"}
     withdrawn |= {f"precedent case {verb} --{flag}" for verb in ("add", "edit", "suggest") for flag in ("pgn", "move")}

@@ -4,7 +4,7 @@ A plain block shows output if it comes straight after an `sh` block, or after on
 "prints:". It must then be all that one of those commands prints, or one whole paragraph, however its lines are
 wrapped. When the search or a shipped base has changed, `python tests/test_manual.py` rewrites these blocks. Read the
 text round them afterwards. A block that names a teacher is run only where Stockfish is installed, and what it prints is
-not compared, since that depends on the version.
+not compared, since that depends on the version. So a fifth of its positions and games will do.
 """
 
 import contextlib
@@ -39,6 +39,8 @@ def outputs(text, with_teachers=False):
         has_teacher = "--teacher stockfish" in block
         if has_teacher and not find_program("stockfish"):
             continue
+        if has_teacher and not with_teachers:
+            block = re.sub(r"(--positions|--games) (\d+)", lambda found: f"{found[1]} {int(found[2]) // 5}", block)
         commands = re.findall(r"(?m)(?:^|/)precedent (.*)", block.replace("\\\n", ""))
         printed = [run(*shlex.split(command)).stdout for command in commands]
         assert all(printed)

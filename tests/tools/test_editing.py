@@ -356,6 +356,7 @@ def test_the_schema_and_the_reader_accept_the_same_values(key):
     values = [
         "black",
         "board",
+        "drawn",
         "50%",
         3,
         0.5,

@@ -3,17 +3,15 @@
 import contextlib
 import textwrap
 from itertools import islice
-from pathlib import Path
 
 import click
 
 from ...casebase.formats.folders import toml_files
 from ...casebase.formats.locations import find_base
 from ...casebase.formats.safe_text import harmless, plural
-from ...cbr.cases.case import Case
 from ...cbr.errors import InputError
 from ...cbr.explain.learned_cases import find_case, is_off, learned_cases, listed_title, titled_case
-from ..reports.bases import case_json, case_report
+from ..reports.bases import case_json, case_report, is_inherited_ending, owner_of
 from ..reports.pages import ReportTable, print_table
 from .common import COUNT, json_option, nearby_base_option, print_json, publish, ready_base
 
@@ -36,10 +34,6 @@ def _start_of(note: str) -> str:
     return "".join(lines[:1]) + " ..." * (len(lines) > 1)
 
 
-def _owner(case: Case) -> str:
-    return Path(case.source).parents[1].resolve().name
-
-
 @click.command("list")
 @nearby_base_option
 @click.option("--limit", type=COUNT, help="List only this many learned cases, those with most support.")
@@ -47,8 +41,7 @@ def _owner(case: Case) -> str:
 def list_cases(base: str, limit: int | None, as_json: bool) -> None:
     """List a base's cases: the authored ones in the order they apply, then the learned. As text, 50 of those."""
     loaded = ready_base(base, search=False)
-    # The known endings of a base beneath are so many that they would bury this base's own cases.
-    inherited = {each.name: _owner(each) for each in loaded.cases if each.ending and _owner(each) != loaded.name}
+    inherited = {each.name: owner_of(each) for each in loaded.cases if is_inherited_ending(loaded, each)}
     cases = [case for case in loaded.cases if case.positions and not case.learned and case.name not in inherited]
     cases += islice(learned_cases(loaded), limit or (None if as_json else _MOST_LEARNED_SHOWN))
     if as_json:
@@ -57,7 +50,7 @@ def list_cases(base: str, limit: int | None, as_json: bool) -> None:
     rows = [
         (
             each.name,
-            f"met {each.learned.support:,} times" if each.learned else _owner(each),
+            f"met {each.learned.support:,} times" if each.learned else owner_of(each),
             "Switched off: " * is_off(each)
             + (listed_title(loaded, each) if each.learned else each.title or _start_of(each.note))
             + f" (from {each.origin})" * bool(each.origin and not each.learned),

@@ -1,6 +1,7 @@
 """Reports about a base and its cases."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import chess
@@ -163,3 +164,13 @@ def index_report(base: Base, drawing: Drawing) -> Report:
     ]
     outlines = [_outline(subtree) for subtree in drawing.authored + drawing.learned]
     return Report(f"The index of {base.name}", summary, data, [table], outlines=outlines, bars=bars if shares else [])
+
+
+def owner_of(case: Case) -> str:
+    """The name of the base whose folder holds an authored case."""
+    return Path(case.source).parents[1].resolve().name
+
+
+def is_inherited_ending(base: Base, case: Case) -> bool:
+    """The known endings of a base beneath are so many that in a list they would bury this base's own cases."""
+    return bool(case.ending) and owner_of(case) != base.name

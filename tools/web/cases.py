@@ -14,7 +14,7 @@ from ...cbr.explain.drawing import draw_index
 from ...cbr.explain.learned_cases import find_case, learned_cases, listed_title
 from ...cbr.index.measuring import holds_in
 from ...cbr.scopes.grammar import formula_of
-from ..reports.bases import case_report, index_report
+from ..reports.bases import case_report, index_report, is_inherited_ending
 from ..reports.pages import to_html
 from .analysing import pattern_squares, precedent_cards
 from .documents import opened, stamp_of
@@ -30,7 +30,7 @@ def _catalogue(base: Base) -> tuple[list[tuple[str, str]], Iterator[tuple[str, s
     """The entries made so far, and the rest. Putting 50,000 cases into words takes seconds, so it is done as needed."""
     authored = [
         (case.name, " ".join(filter(None, (case.title and f"{case.title.rstrip('.')}.", case.note, case.origin))))
-        for case in base.cases
+        for case in sorted(base.cases, key=lambda case: is_inherited_ending(base, case))
         if case.has_prototypes or case.ending
     ]
     return authored, ((case.name, listed_title(base, case)) for case in learned_cases(base))

@@ -98,7 +98,9 @@ def test_an_edit_made_elsewhere_appears_and_a_learned_case_can_be_copied(page, f
     press(page, "The index")
     expect(page.locator("#case")).to_contain_text("Whose move is it?")
     page.locator("#case-close").click()
-    page.locator("#case-list .card").nth(5).click()
+    page.locator("#case-search").fill("Carlsbad")
+    page.locator("#case-search").press("Enter")
+    page.locator("#case-list .card", has_text="Carlsbad").first.click()
     press(page, "Copy")
     expect(page.locator("#draft-text")).to_have_value(re.compile("replaces"))
 
