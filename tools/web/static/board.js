@@ -47,13 +47,17 @@ export function paint(layer, squares) {
 /** @param {string} names */
 export const light = (names) => paint("lit", names.split(" ").filter(Boolean).map((name) => [name, "lit"]));
 
-/** @param {Key} square */
+let coloured = ""; // the square and the position that the colours are about
+
+/** A second click on a piece puts its colours away. @param {Key} square */
 function selected(square) {
   if (takers.current.some((take) => take(square))) return;
   paint("colours", []);
   const isMoveMade = picture.fen && ground.getFen() !== picture.fen.split(" ")[0];
   const isTarget = picture.targets?.[ground.state.selected ?? ""]?.includes(square);
-  if (!isMoveMade && !isTarget) act("belongs", { square, analysing: element("lines").textContent ? "yes" : "" });
+  const asked = `${square} ${picture.fen}`;
+  coloured = element("lines").textContent && asked !== coloured ? asked : "";
+  if (!isMoveMade && !isTarget) act("belongs", { square, analysing: coloured ? "yes" : "" });
 }
 
 /** @param {Key} square */
