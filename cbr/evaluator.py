@@ -21,10 +21,12 @@ from .kernel.evaluation import GRAIN, evaluate, evaluate_afresh
 from .kernel.state import (
     FUNCTION_SLOTS,
     PAWN_HASH_SLOTS,
+    SHORTLIST_SLOTS,
     WALK_BITS,
     EvalState,
     PawnEntry,
     PieceTrace,
+    Shortlist,
     StackedFunction,
     Walk,
 )
@@ -87,6 +89,7 @@ class Evaluator:
         self._about_pieces = [case for case in base.cases if case.man]
         attach(self.state, "pawn_hash", zeros(PawnEntry, PAWN_HASH_SLOTS))
         attach(self.state, "functions", zeros(StackedFunction, FUNCTION_SLOTS if base.cases else 0))
+        attach(self.state, "shortlists", zeros(Shortlist, SHORTLIST_SLOTS if base.cases else 0))
         attach(self.state, "walks", zeros(Walk, TREES << WALK_BITS if base.learned else 0))
         plain = allocate(StackedFunction)
         plain.scale = plain.stated_scale = RATIO_UNIT

@@ -22,7 +22,7 @@ from ..kernel.arrays import BLOCK_WORDS, BY_KINGS, BY_MATERIAL, BY_PAWNS, KEYS, 
 from ..native import I32
 from ..native.memory import filled, zeros
 from ..scopes.features import IS_ENGINE
-from ..scopes.grammar import Formula, Test, comparisons_in, features_in, mirrored, needed_parts
+from ..scopes.grammar import Formula, Test, comparisons_in, features_in, mirrored, needed_parts, shared_parts
 from .demands import Demand, demands_of, reads_of
 from .measuring import answer_samples
 from .nodes import FAILED, HELD, NodeRow, TreeBuilder
@@ -222,5 +222,7 @@ def _parts_of(scopes: Sequence[tuple[Sequence[Test], bool]]) -> dict[Formula, li
     parts = defaultdict[Formula, list[int]](list)
     for (text, other_wing), numbers in users.items():
         for part in needed_parts(mirrored(tests[text].formula) if other_wing else tests[text].formula):
-            parts[part] += numbers
+            # The trees cannot decide an `or` of different features, but they can rule it out by what its sides share.
+            for each in (part, *shared_parts(part)):
+                parts[each] += numbers
     return parts

@@ -7,7 +7,17 @@ from .arrays import HOLDS, RATIO_UNIT
 from .authored import find_slow_matches, passes
 from .learned import retrieve_patterns
 from .measures import measure
-from .state import MOST_CACHED_MATCHES, NO_FUNCTION, PAWN_HASH_SLOTS, SCRAMBLE, TOO_MANY, EvalState, PawnEntry
+from .state import (
+    MOST_CACHED_MATCHES,
+    NO_FUNCTION,
+    PAWN_HASH_SLOTS,
+    SCRAMBLE,
+    SHORTLIST_LENGTH,
+    SHORTLIST_SLOTS,
+    TOO_MANY,
+    EvalState,
+    PawnEntry,
+)
 
 
 @inline
@@ -83,12 +93,29 @@ def _retrieve_by_distance(state: EvalState) -> None:
     state.stack_length = kept
 
 
+@inline
+def _recall_slow_matches(state: EvalState) -> int:
+    """As `find_slow_matches`, but without the work if the same pawns, kings and material were seen lately."""
+    key, stack = state.pawn_entry.key, state.stack
+    shortlist = state.shortlists[shift_down(key, 40) & (SHORTLIST_SLOTS - 1)]
+    if shortlist.key == key:
+        for index in range(shortlist.length):
+            stack[index] = shortlist.matches[index]
+        return shortlist.length
+    length = find_slow_matches(state)
+    if length <= SHORTLIST_LENGTH:
+        shortlist.key, shortlist.length = key, length
+        for index in range(length):
+            shortlist.matches[index] = stack[index]
+    return length
+
+
 @kernel
 def fill_stack(state: EvalState) -> int:
     """List the cases retrieved, in order. Returns their signature."""
     compiled, stack, kept, signature = state.compiled, state.stack, 0, 0
     white = black = -1  # each colour's last exclusive match
-    for index in range(find_slow_matches(state) if len(compiled.scopes) else 0):
+    for index in range(_recall_slow_matches(state) if len(compiled.scopes) else 0):
         match = stack[index]
         if _passes_fast_tests(state, match):
             stack[kept], kept, signature = match, kept + 1, signature + _key_of(state, match)

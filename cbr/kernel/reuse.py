@@ -15,7 +15,7 @@ from ..native.primitives import copy, divide, local, lowest, set_ratio, shift_do
 from .arrays import AS_THEM, AS_US, RATIO_UNIT, Change, CompiledBase
 from .learned import MAX_SCALE
 from .retrieve import fill_stack
-from .state import FUNCTION_SLOTS, MOST_TABLES, EvalState, StackedFunction
+from .state import FUNCTION_SLOTS, MOST_TABLES, TOO_MANY, EvalState, StackedFunction
 
 _WEIGHT_LIMIT = MAX_WEIGHT * UNIT
 _WHOLE = RATIO_UNIT * RATIO_UNIT  # 100%, as a product of percentages is held
@@ -130,7 +130,8 @@ def _compose(state: EvalState, function: StackedFunction) -> None:
     for colour in range(2):
         function.hints[colour] = function.changed[colour] = function.table_counts[colour] = 0
         pending[colour].components = 0
-    fill_stack(state)
+    if state.pawn_entry.length != TOO_MANY:  # otherwise retrieving has filled it
+        fill_stack(state)
     while index < state.stack_length:
         # However many ways one case holds, each of its settings is applied once to each side.
         case, for_white, for_black = compiled.scopes[state.stack[index] >> 1].case, 0, 0

@@ -13,6 +13,7 @@ PAWN_HASH_SLOTS = 16384
 FUNCTION_SLOTS = 512
 WALK_BITS = 11
 MOST_CACHED_MATCHES = 19
+SHORTLIST_SLOTS, SHORTLIST_LENGTH = 4096, 61
 MOST_TABLES = 32  # of weights, that apply to one side at once
 NO_FUNCTION = -1
 TOO_MANY = -1
@@ -36,6 +37,15 @@ class PawnEntry(Struct):
 
 
 assert size_of(PawnEntry) % CACHE_LINE == 0
+
+
+@struct
+class Shortlist(Struct):
+    """Every match whose slow tests hold. An ending with many rules needs them again at most leaves."""
+
+    key: int
+    length: I32
+    matches: Annotated[Array[I32], SHORTLIST_LENGTH]
 
 
 @struct
@@ -110,6 +120,7 @@ class EvalState(Struct):
     views: Annotated[Array[View], 2]
     functions: Span[StackedFunction]
     pawn_hash: Span[PawnEntry]
+    shortlists: Span[Shortlist]  # under the pawn hash's key
     walks: Span[Walk]  # by tree and slot
     traces: Span[PieceTrace]  # has room only while an explanation is being made
     trace_length: int

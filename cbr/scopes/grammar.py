@@ -81,6 +81,12 @@ def needed_parts(formula: Formula) -> list[Formula]:
     return [part for part in conjuncts(formula) if not _always_holds(part)]
 
 
+def shared_parts(formula: Formula) -> list[Formula]:
+    """What every alternative of an `or` needs. `KQ v KN or KQ v KB` needs a queen, and no pawns."""
+    first, *others = map(needed_parts, alternatives(formula))
+    return [part for part in first if all(part in other for other in others)] if others else []
+
+
 def comparisons_in(formula: Formula) -> Iterator[AtLeast]:
     if isinstance(formula, AtLeast):
         yield formula

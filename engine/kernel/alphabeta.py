@@ -118,7 +118,7 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
     if unseen and guess != NO_SCORE:  # most nodes are pruned, and the next iteration meets them again
         store(worker.table, position.key, ply, tt, NO_MOVE, NO_SCORE, 0, NO_BOUND)
     if tt.hints & DRAWISH and ply and guess != NO_SCORE and not excluded:
-        bar = decisive_score(worker, frame)
+        bar = decisive_score(worker, frame, unseen)
         if bar and alpha < bar - 1:
             score = search(worker, frame, bar - 1, bar, depth, cut)
             frame.line_length = 0

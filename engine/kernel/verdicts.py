@@ -15,10 +15,11 @@ DECISIVE, DECISIVE_GAIN = 500, 300  # centipawns: in all, and over what the posi
 
 
 @kernel
-def decisive_score(worker: Worker, frame: Frame) -> int:
+def decisive_score(worker: Worker, frame: Frame, just_evaluated: bool) -> int:
     """What the side to move must reach to overrule a case that says it cannot win, or 0 if no case says so."""
     state = worker.eval_state
-    evaluate(state, frame.position)
+    if not just_evaluated:
+        evaluate(state, frame.position)
     if state.hints & DRAWN == 0:
         return 0
     looks = divide((state.total + state.damping) * state.pawn_entry.scale, RATIO_UNIT * GRAIN)

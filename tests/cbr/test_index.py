@@ -119,6 +119,11 @@ def test_an_author_steers_the_trees(tmp_path):
     )
 
 
+def test_the_trees_ask_what_both_sides_of_an_or_need(tmp_path):
+    write_base(tmp_path, either=case_text("8/8/3k4/3n4/8/8/4K3/Q7 w", ["KQ v KN or KQ v KB"]))
+    assert Evaluator(load_base(tmp_path)).index.all_trees
+
+
 def test_an_edit_by_hand_induces_the_trees_again(tmp_path):
     for test, asked in (
         ("us.pawns@d4", "Where are our pawns on rank 4?"),
