@@ -1,4 +1,4 @@
-"""Makes the endings of `standard`. It needs the four-piece Syzygy tables, and those with a rook on each side:
+"""Makes the endings of `standard`. It needs the four-piece Syzygy tables, those with a rook on each side, and KBBvKN:
 
 python scripts/make_endings.py check TABLES stockfish [CASE...]  count the exceptions to named endings, and cite games
 python scripts/make_endings.py induce TABLES [ENDING...]         learn the rules again
@@ -6,6 +6,7 @@ python scripts/make_endings.py induce TABLES [ENDING...]         learn the rules
 The games that `study_endings.py` reserves are never looked at.
 """
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import chess
 import chess.engine
 import click
 from precedent.casebase.editing.drafting import Draft, changed_text, new_text
-from precedent.casebase.formats.archives import SHIPPED_ARCHIVE, part_paths, read_part
+from precedent.casebase.formats.archives import SHIPPED_ARCHIVE, ArchivedGame, part_paths, read_part
 from precedent.casebase.formats.locations import SHIPPED
 from precedent.casebase.games.archive.records import citation_of, year_of
 from precedent.casebase.loading import load_base
@@ -32,17 +33,23 @@ CASES = SHIPPED / "standard" / "cases"
 # their rules.
 PLAN = {
     "KPvK": EndingPlan(8_000, 4),
-    "KQvKP": EndingPlan(16_000, 8),
+    "KQvKP": EndingPlan(80_000, 8),
     "KRvKP": EndingPlan(20_000, 10),
     "KPvKN": EndingPlan(6_000, 3),
     "KBPvK": EndingPlan(6_000, 3),
     "KPPvK": EndingPlan(6_000, 2),
     "KPvKP": EndingPlan(24_000, 14),
-    "KRPvKR": EndingPlan(100_000, 20, leanings=48),
-    "KQvKR": EndingPlan(8_000, 12),
+    "KRvKB": EndingPlan(16_000, 3, leanings=10),
+    "KRvKN": EndingPlan(24_000, 4, leanings=16),
+    "KRNvKR": EndingPlan(30_000, 2, leanings=16),
+    "KRBvKR": EndingPlan(50_000, 4, leanings=30),
+    "KRPvKR": EndingPlan(120_000, 14, leanings=80),
+    "KQvKR": EndingPlan(20_000, 29),
+    "KBBvKN": EndingPlan(16_000, 31),
 }
 BY_TABLES, BY_TEACHER = 500, 100  # positions in which a named ending is checked
-TEACHER_NODES, TEACHERS_WIN = 30_000, 200
+# A teacher often takes a fortress for a win at first, so it looks again at any score that is not level.
+TEACHER_NODES, TEACHERS_LEVEL, TEACHERS_WIN = (30_000, 500_000), 100, 200
 
 
 @click.group()
@@ -66,6 +73,12 @@ def induce(folder: str, names: tuple[str, ...]) -> None:
         print(f"{name}: {len(drafts)} cases", flush=True)
 
 
+def obscurity(record: ArchivedGame) -> int:
+    """The best citation has two people's surnames and a place."""
+    has_place = re.fullmatch(r"[A-Z][a-z]{3,}( [A-Z][a-z]+)?", record.event)
+    return 2 * sum("," not in name for name in (record.white, record.black)) + (not has_place)
+
+
 @make.command()
 @click.argument("folder")
 @click.argument("teacher")
@@ -80,8 +93,10 @@ def check(folder: str, teacher: str, names: tuple[str, ...]) -> None:
         def judge(board: chess.Board) -> int:
             if (outcome := tables.outcome(board)) is not None:
                 return outcome if board.turn else -outcome
-            found = engine.analyse(board, chess.engine.Limit(nodes=TEACHER_NODES), game=object())
-            score = found.get("score").white().score(mate_score=30_000)
+            for nodes in TEACHER_NODES:
+                found = engine.analyse(board, chess.engine.Limit(nodes=nodes), game=object())
+                if abs(score := found.get("score").white().score(mate_score=30_000)) < TEACHERS_LEVEL:
+                    break
             return (score >= TEACHERS_WIN) - (score <= -TEACHERS_WIN)
 
         named = (case for case in load_base("standard").cases if not INDUCED.fullmatch(case.name))
@@ -94,10 +109,11 @@ def check(folder: str, teacher: str, names: tuple[str, ...]) -> None:
                 who = [checks.TABLES] * bool(known) + [engine.id["name"]] * bool(unknown)
                 boards = known + unknown[:BY_TEACHER]
                 values["exceptions"] = checks.exceptions_to(case, boards, judge, tactics).words(" and ".join(who))
-            for sample in checks.reached_in(case, games):
+            for sample in sorted(checks.reached_in(case, games), key=lambda each: obscurity(records[each["game"]])):
                 record, board = records[sample["game"]], to_board(sample)
                 if (
                     year_of(record)
+                    and not re.search(r"\d", record.white + record.black)  # a program's name
                     and is_quiet(board)
                     and (result is None or sample["result"] - 1 == result == judge(board))
                 ):

@@ -17,6 +17,7 @@ _LEAST_RISE = 1.02  # in a rule's gain, for which one more test is worth reading
 # A rule that fears its losses from the start ends in a small safe corner. So losses count for only these shares of
 # themselves in turn, and the better end of two such courses is kept.
 _COURSES = ((0.02, 0.15, 1.0), (0.2, 1.0))
+_SHORT_COURSE, _CHANCE_TESTS, _STARTS = (0.6, 1.0), 3, 3  # for a search that starts from tests drawn by chance
 
 
 class Cut(NamedTuple):
@@ -83,11 +84,22 @@ class RuleFinder:
             if merit == before:
                 return cuts
 
+    def _after(self, course: Sequence[float], cuts: list[Cut], gains: NDArray[Any]) -> list[Cut]:
+        for share in course:
+            cuts = self.improved(cuts, np.where(gains < 0, share * gains, gains))
+        return cuts
+
     def best(self, gains: NDArray[Any]) -> list[Cut]:
-        rules = []
-        for course in _COURSES:
-            cuts = list[Cut]()
-            for share in course:
-                cuts = self.improved(cuts, np.where(gains < 0, share * gains, gains))
-            rules.append(cuts)
+        return max((self._after(course, [], gains) for course in _COURSES), key=lambda rule: self._merit(rule, gains))
+
+    def best_by_chance(self, gains: NDArray[Any], chance: np.random.Generator) -> list[Cut]:
+        """Once the broad rules are taken, `best` keeps ending in the same place. So start from a few tests that hold
+        in a position with much to gain. Some position must have a gain."""
+        weights, rules = np.maximum(gains, 0) ** 2, []
+        middles = np.median(self._by_row[:: len(gains) // 500 + 1], axis=0)
+        for answers in self._by_row[chance.choice(len(gains), _STARTS, p=weights / weights.sum())]:
+            is_high = answers > middles
+            columns = chance.choice(len(answers), _CHANCE_TESTS, replace=False).tolist()
+            cuts = [Cut(n, int(answers[n]) + (not is_high[n]), bool(is_high[n])) for n in columns]
+            rules.append(self._after(_SHORT_COURSE, cuts, gains))
         return max(rules, key=lambda rule: self._merit(rule, gains))

@@ -11,7 +11,10 @@ from precedent.cbr.board.samples import from_boards
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.learning.rules import Cut, RuleFinder
 from precedent.engine.tablebases import Tablebases
+from precedent.tools.training.ending_leanings import Leanings, fit_leanings
 from precedent.tools.training.ending_positions import Ending, result_for_white, scores_and_scales
+from precedent.tools.training.ending_verdicts import JudgedPositions
+from precedent.tools.training.endings import with_drafts
 from support import ISOLANI, names, refusal, run_json
 
 
@@ -44,6 +47,18 @@ def test_the_rules_of_an_ending_hold_in_fresh_positions(data, tables, tmp_path):
         assert len(results) > 40 and results.count(result) >= 0.97 * len(results)
     assert all("Syzygy" in case.exceptions for case in evaluator.base.cases if case.ending != "unclear")
     assert not names(evaluator, chess.Board(ISOLANI))
+
+
+def test_rules_of_thumb_make_the_score_follow_the_result(tables, handcrafted):
+    ending = Ending.named("KPvK")
+    boards, judged = fresh_positions("KPvK", 1000), JudgedPositions(ending, handcrafted, tables)
+    judged.add(boards)
+    drafts = fit_leanings(Leanings(), judged, 5).drafts(judged)
+    learned = Evaluator(with_drafts(handcrafted.base, {f"{kind}-{n}": each for n, (kind, each) in enumerate(drafts)}))
+    draws = [board for board, result in zip(boards, judged.results, strict=True) if not result]
+    before, after = ((scores_and_scales(each, draws)[0] >= 100).mean() for each in (handcrafted, learned))
+    wins = scores_and_scales(learned, boards)[0][(judged.results == 1) & ~judged.tactical]
+    assert after < before / 2 and np.median(wins) > 100
 
 
 def test_the_stages_of_a_long_win_make_the_score_follow_the_distance(data, tables, handcrafted, tmp_path):

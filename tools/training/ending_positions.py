@@ -104,8 +104,14 @@ class Ending:
             board = (
                 self._at_random(chance) if pool is None else self._from_game(pool[chance.randrange(len(pool))], chance)
             )
-            if board.is_valid():
+            if board.is_valid() and not _has_like_bishops(board):
                 yield from walk(board, chance)
+
+
+def _has_like_bishops(board: chess.Board) -> bool:
+    """Whether a side has two bishops of one colour, which games hardly ever reach."""
+    shades = (chess.BB_LIGHT_SQUARES, chess.BB_DARK_SQUARES)
+    return any((board.bishops & side & shade).bit_count() > 1 for side in board.occupied_co for shade in shades)
 
 
 def walk(board: chess.Board, chance: random.Random) -> Iterator[chess.Board]:
@@ -127,9 +133,10 @@ def walk(board: chess.Board, chance: random.Random) -> Iterator[chess.Board]:
         board.push(chance.choice([move for move in moves if move.from_square == origin]))
 
 
-def scores_and_scales(evaluator: Evaluator, boards: Sequence[chess.Board]) -> NDArray[Any]:
+def scores_and_scales(evaluator: Evaluator, boards: Sequence[chess.Board], plays_on: bool = False) -> NDArray[Any]:
     """White's scores, and the factors by which the base would multiply a new bonus."""
-    pairs = [(evaluator.score(each) * (1 if each.turn else -1), evaluator.state.scale / RATIO_UNIT) for each in boards]
+    scores = (evaluator.score(each, plays_on=plays_on) * (1 if each.turn else -1) for each in boards)
+    pairs = [(score, evaluator.state.scale / RATIO_UNIT) for score in scores]
     return np.reshape(pairs, (-1, 2)).T
 
 

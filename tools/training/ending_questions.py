@@ -44,7 +44,7 @@ def _about_pawns(side: str, other: str, pieces: Sequence[tuple[str, str]]) -> li
     for whose, piece in pieces:
         names += [f"{whose}.{piece}s@{place}" for place in places]
         names += [*(f"{whose}.{piece}_distance@{to}" for to in (pawns, goal, file)), f"{path}@{whose}.{piece}_attacks"]
-    return [*names, f"{side}.queening_time"]
+    return names
 
 
 def _lone_pawn(ending: Ending) -> str:
@@ -61,15 +61,20 @@ def _names(ending: Ending) -> list[tuple[str, str | None]]:
     pieces = [(side, kind) for side, _, kind in men if kind != "pawn"]
     single = ["us.to_move", "king_distance", *for_both("opposition", "king_moves", "king_box")]
     single += for_both(*(f"king_distance@{to}" for to in (_RIM, _CORNERS)))
+    # With a piece on each side, one tempo seldom decides. Distances then serve as well as times, and cost far less in
+    # play, since the pawn hash keeps their answers.
+    is_race = len({side for side, _ in pieces}) < 2
+    queening, walk = ("queening_time", "time") if is_race else ("pawn_distance@8", "distance")
     races, ranks, files, across = (list[str]() for _ in range(4))  # within each, any two may be compared
     for side, other, kind in men:
         own = f"{side}.{kind}s"
         single += [*for_both(f"king_distance@{own}"), f"{own}@{side}.attacks", f"{own}@{other}.attacks"]
         single += _about_pawns(side, other, pieces) if kind == "pawn" else _about_a_piece(side, other, kind, pieces)
         if kind == "pawn":
+            single.append(f"{side}.{queening}")
             goals = (own, f"{side}.queening_squares", f"{side}.ahead_of_passed_pawns")
-            races += [f"{side}.queening_time", f"{side}.king_time@{side}.key_squares"]
-            races += for_both(*(f"king_time@{to}" for to in goals))
+            races += [f"{side}.{queening}", f"{side}.king_{walk}@{side}.key_squares"]
+            races += for_both(*(f"king_{walk}@{to}" for to in goals))
             files += for_both(f"king_distance@{side}.file_of_passed_pawns")
             ranks = [*for_both("king_distance@8"), *(f"{whose}.{each}_distance@8" for whose, _, each in men)]
     if _lone_pawn(ending):
@@ -85,7 +90,10 @@ class Questionnaire:
 
     def __init__(self, ending: Ending) -> None:
         self.mirror = bool(pawn := _lone_pawn(ending))
-        self._start = [ending.signature, *[f"{pawn}@a-d"] * self.mirror]
+        pairs = [
+            f"{side}.bishop_colour = 64" for side, men in (("us", ending.ours), ("them", ending.theirs)) if "BB" in men
+        ]
+        self._start = [ending.signature, *pairs, *[f"{pawn}@a-d"] * self.mirror]
         self._asked = [(parse_feature(name), parse_feature(minus) if minus else None) for name, minus in _names(ending)]
 
     def answers(self, samples: NDArray[Any]) -> NDArray[np.int8]:

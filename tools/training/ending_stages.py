@@ -21,9 +21,14 @@ from .ending_questions import Questionnaire
 
 _MOST_TESTS = 4
 _LEAST_WORTH = 2  # centipawns for each ply, however little the base's own score follows the distance
+_NOTES = {
+    "start": "White's win comes in stages.",
+    "nearer": "White's win is nearer than the other cases make it.",
+    "further": "White's win is further off than the other cases make it.",
+}
 
 
-def _next_stage(finder: RuleFinder, errors: NDArray[Any]) -> list[Cut]:
+def _next_stage(finder: RuleFinder, errors: NDArray[Any], chance: np.random.Generator) -> list[Cut]:
     """Find the rule whose positions are most underrated, or most overrated."""
 
     def saving(cuts: list[Cut]) -> float:
@@ -31,7 +36,9 @@ def _next_stage(finder: RuleFinder, errors: NDArray[Any]) -> list[Cut]:
         return errors[here].sum() ** 2 / max(here.sum() * (1 - here.mean()), 1)
 
     # A bonus of b saves 2b * (error - b / 2) in each position, and a useful b is about one standard deviation.
-    return max((finder.best(sign * errors - errors.std() / 3) for sign in (1, -1)), key=saving)
+    gains = [sign * errors - errors.std() / 3 for sign in (1, -1)]
+    found = [*map(finder.best, gains), *(finder.best_by_chance(each, chance) for each in gains if each.max() > 0)]
+    return sorted(max(found, key=saving))
 
 
 def stage_drafts(
@@ -45,17 +52,21 @@ def stage_drafts(
     worth = max(scores.std() / max(np.std(plies), 1), _LEAST_WORTH) * 1.5
     wanted = -worth * np.array(plies) - scores
     rules, columns, bonuses = list[list[Cut]](), [np.ones(len(boards))], np.array([wanted.mean()])
-    while len(rules) < count:
-        cuts = _next_stage(finder, wanted - bonuses @ columns)
+    chance = np.random.default_rng(0)
+    while len(rules) < count - 1:
+        cuts = _next_stage(finder, wanted - bonuses @ columns, chance)
         if not 0 < (here := finder.covered(cuts)).mean() < 1 or cuts in rules:
             break
         rules.append(cuts)
         columns.append(here * scales)
         bonuses = np.linalg.lstsq(np.transpose(columns), wanted, rcond=None)[0]
-    drafts = []
-    for cuts, column, bonus in zip(rules, columns[1:], bonuses[1:], strict=True):
-        values: dict[str, Any] = {"title": ending.title, "ending": UNCLEAR}
-        values["note"] = f"White's win is {'nearer' if bonus > 0 else 'further off'} when these tests hold."
+    if not rules:
+        return []
+    # The ending as a whole must stay worth what it was, or the search would steer for it, or away from it.
+    bonuses[0], drafts = -(bonuses[1:] @ columns[1:]).mean() / scales.mean(), []
+    for cuts, column, bonus in zip([[], *rules], columns, bonuses, strict=True):
+        kind = "start" if not cuts else "nearer" if bonus > 0 else "further"
+        values: dict[str, Any] = {"title": ending.title, "ending": UNCLEAR, "note": _NOTES[kind]}
         values |= {"positions": to_fens(samples[np.flatnonzero(column)[:1]]), "when": questions.scope(cuts)}
-        drafts.append(("nearer" if bonus > 0 else "further", Draft(values, {"bonus": str(round(bonus))})))
+        drafts.append((kind, Draft(values, {"bonus": str(round(bonus))})))
     return drafts

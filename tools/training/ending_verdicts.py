@@ -35,6 +35,7 @@ _CLEAR_WIN, _HALF_WRONG = 400, 50  # centipawns: enough for a win, and half as b
 _HOLD, _HOLD_MISJUDGED = 0.25, 1.5
 _SLIGHT = 0.02  # a gain that is not worth the time to count
 _WIN_WEIGHT = 3  # how much worse it is to misjudge a win than a draw
+_MOST_LOST = 0.005  # as a share of the positions
 _RETRIES = 8  # rules of one kind that may fail their check before that kind is given up
 
 
@@ -57,6 +58,7 @@ class JudgedPositions:
         self.samples, self.results = from_boards([]), np.zeros(0, int)
         self.tactical = np.zeros(0, bool)  # a short search finds the win, so no rule needs to
         self._first_scores, self._first_scales = np.zeros(0), np.zeros(0)
+        self.playing_on = np.zeros((2, 0))  # the scores and scales without any case that says drawn
         self._holds = np.zeros(0)  # what it is worth to tell the search that we cannot win
         self.add([])
 
@@ -65,6 +67,7 @@ class JudgedPositions:
         results = [result_for_white(self._tables, board) for board in boards]
         tactical = [bool(result) and self._tactics.see(b, result) for b, result in zip(boards, results, strict=True)]
         scores, scales = scores_and_scales(self._evaluator, boards)
+        self.playing_on = np.hstack([self.playing_on, scores_and_scales(self._evaluator, boards, plays_on=True)])
         self.samples = np.append(self.samples, from_boards(boards))
         self.results = np.append(self.results, np.array(results, int))
         self.tactical = np.append(self.tactical, np.array(tactical, bool))
@@ -74,6 +77,15 @@ class JudgedPositions:
         self._ruled = np.zeros(len(self.samples), bool)  # a rule already covers it
         self.answers = self.questions.answers(self.samples)
         self.finder = RuleFinder(self.answers, _MOST_TESTS)
+
+    @property
+    def is_one_sided(self) -> bool:
+        """Whether they hardly ever win, but by a short tactic."""
+        return np.count_nonzero((self.results == -1) & ~self.tactical) <= _MOST_LOST * len(self.results)
+
+    def adjust(self, bonus: int, factors: NDArray[Any]) -> None:
+        """Take account of cases that add this bonus everywhere, and scale each position by its factor."""
+        self.scores, self._scales = (self.scores + bonus * self._scales) * factors, self._scales * factors
 
     def _scores_if(self, ending: str) -> NDArray[Any]:
         return self.scores + _WON_BONUS * self._scales if ending == WON else self.scores * _DRAWN_SCALE
@@ -153,4 +165,5 @@ def draft_of(rule: Rule, fitted: JudgedPositions, held_out: JudgedPositions) -> 
     values |= {"mirror": True} if fitted.questions.mirror else {}
     if rule.ending == WON:
         return Draft(values, {"bonus": str(_WON_BONUS)})
-    return Draft(values | {"drawn": True}, {"scale": f"{_DRAWN_SCALE:.0%}"})
+    # From a case that says `drawn`, the search looks only for our wins. It would miss theirs, as in Saavedra's study.
+    return Draft(values | ({"drawn": True} if fitted.is_one_sided else {}), {"scale": f"{_DRAWN_SCALE:.0%}"})

@@ -1,6 +1,7 @@
 """Learning readable cases for one ending from its Syzygy tables, and trying them."""
 
 import random
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -17,13 +18,12 @@ from ...cbr.cases.case import Base
 from ...cbr.cases.functions import Function
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
-from ...cbr.learning.rules import Cut
 from ...cbr.learning.streaming import Advance
 from ...engine.clock import Limits
 from ...engine.lines import best_line
 from ...engine.searcher import Searcher
 from ...engine.tablebases import Tablebases
-from .ending_leanings import Leanings
+from .ending_leanings import Leanings, fit_leanings
 from .ending_positions import Ending, result_for_white, walk
 from .ending_stages import stage_drafts
 from .ending_verdicts import JudgedPositions, Rule, draft_of, induce_rules
@@ -59,14 +59,19 @@ class EndingStudy:
         games = self.games[(self.games["game"] % _HELD_OUT == 0) == held_out]
         return self.ending.positions(games, self.chance(held_out, purpose))
 
+    def _is_won(self, board: chess.Board) -> bool:
+        """With no regard to the fifty-move rule."""
+        sign = 1 if board.turn else -1
+        return result_for_white(self.tables, board) == 1 or sign * (self.tables.distance(board) or 0) > 0
+
     def is_a_long_win(self) -> bool:
         """Whether the question is how to win, and not whether. A pawn's every move starts the tables' count again, so
         their distances are no guide in an ending with pawns."""
-        results = [result_for_white(self.tables, each) for each in islice(self.positions(False), 0, 10 * _GLANCE, 10)]
-        return "P" not in self.ending.signature and results.count(1) >= _NEARLY_ALL * _GLANCE
+        wins = map(self._is_won, islice(self.positions(False), 0, 10 * _GLANCE, 10))
+        return "P" not in self.ending.signature and sum(wins) >= _NEARLY_ALL * _GLANCE
 
 
-def _with_drafts(base: Base, drafts: dict[str, Draft]) -> Base:
+def with_drafts(base: Base, drafts: dict[str, Draft]) -> Base:
     tables = (TomlTable.parse(Path(f"{name}.toml"), new_text(draft)) for name, draft in drafts.items())
     return replace(base, cases=(*base.cases, *(read_case(table, lambda _: Function()) for table in tables)))
 
@@ -86,30 +91,33 @@ def _misjudged(study: EndingStudy, starts: Iterator[chess.Board], base: Base) ->
                 yield from islice(walk(board.copy(stack=False), chance), 3)
 
 
-def _named(ending: Ending, drafts: Sequence[tuple[str, Draft]]) -> dict[str, Draft]:
+def _named(ending: Ending, base: Base, drafts: Sequence[tuple[str, Draft]]) -> dict[str, Draft]:
+    """The numbers go on from the base's own, since a case would take the place of one with its name."""
     stem = f"{ending.ours}v{ending.theirs}".lower()
-    return {f"{stem}-{number:02}-{kind}": draft for number, (kind, draft) in enumerate(drafts, 1)}
+    taken = [int(found[1]) for case in base.cases if (found := re.match(rf"{stem}-([0-9]+)-", case.name))]
+    numbered = enumerate(drafts, max(taken, default=0) + 1)
+    return {f"{stem}-{number:02}-{kind}": draft for number, (kind, draft) in numbered}
 
 
 def _verdicts(study: EndingStudy, base: Base, plan: EndingPlan, advance: Advance) -> dict[str, Draft]:
     """The first round takes positions as they come. Each later one adds those that the rules so far misjudge."""
-    evaluator, rules, thumbs, drafts = Evaluator(base), list[Rule](), list[list[Cut]](), dict[str, Draft]()
+    evaluator, rules, leanings, drafts = Evaluator(base), list[Rule](), Leanings(), dict[str, Draft]()
     fitted, held_out = (JudgedPositions(study.ending, evaluator, study.tables) for _ in range(2))
     for number, share in enumerate(_ROUNDS):
         for judged, part in ((fitted, 1 - 1 / _HELD_OUT), (held_out, 1 / _HELD_OUT)):
             count = round(plan.positions * share * part)
             boards = study.positions(judged is held_out, f"round {number}")
             starts = islice(boards, 0, 2 * (count // _POSITIONS_A_PROBE) * bool(number), 2)
-            hard = list(islice(_misjudged(study, starts, _with_drafts(base, drafts)), count))
+            hard = list(islice(_misjudged(study, starts, with_drafts(base, drafts)), count))
             judged.add(hard, misjudged=True)
             judged.add(list(islice(boards, count - len(hard))))
             advance(count)
+        leanings = fit_leanings(leanings, fitted, plan.leanings * (number + 2) // (len(_ROUNDS) + 1))
+        for judged in (fitted, held_out):
+            leanings.apply(judged)
         rules = induce_rules(rules, fitted, held_out, plan.rules if number else (plan.rules + 1) // 2)
-        leanings = Leanings(fitted, thumbs)
-        # A scale cannot tell whose chances it is about, so sides with the same material get no rules of thumb.
-        leanings.grow(plan.leanings * (number + 1) // len(_ROUNDS) * (study.ending.ours != study.ending.theirs))
-        thumbs, sure = leanings.rules, [(rule.ending, draft_of(rule, fitted, held_out)) for rule in rules]
-        drafts = _named(study.ending, sure + leanings.drafts())
+        sure = [(rule.ending, draft_of(rule, fitted, held_out)) for rule in rules]
+        drafts = _named(study.ending, base, [*leanings.drafts(fitted), *sure])
     return drafts
 
 
@@ -122,7 +130,8 @@ def _stages(study: EndingStudy, base: Base, plan: EndingPlan, advance: Advance) 
             boards.append(board)
             plies.append(abs(distance))
         advance(1)
-    return _named(study.ending, stage_drafts(study.ending, boards, plies, Evaluator(base), plan.rules + plan.leanings))
+    stages = stage_drafts(study.ending, boards, plies, Evaluator(base), plan.rules + plan.leanings)
+    return _named(study.ending, base, stages)
 
 
 def learn_cases(study: EndingStudy, base: Base, plan: EndingPlan, advance: Advance) -> dict[str, Draft]:
