@@ -189,6 +189,8 @@ def changed_text(text: str, draft: Draft) -> str:
         orphans: list[str] = []
         for key in draft.unset:
             _unset(document, key, orphans)
+        if draft.values.keys() & {"when", "mirror"} or {"when", "mirror"} & set(draft.unset):
+            document.pop(spelling(document, "exceptions"), None)  # they were counted in the former scope
         for key, value in draft.values.items():
             _set(document, [key], value)
         for position in draft.more_positions:

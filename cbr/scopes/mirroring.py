@@ -5,6 +5,8 @@ import re
 _PLACES = re.compile(r"(?<=@)\s*[\w.-]+(?:\s*,\s*[\w.-]+)*")
 _PLACE = re.compile(r"(?<![\w.])(?:([a-h]?)([1-8])(?:-([1-8]))?|(light|dark))(?![\w.])", re.IGNORECASE)
 _IN_WORDS = re.compile(r"(?<=\brank )[1-8]|(?<=\branks )[-1-8,]*[1-8]|\b[a-h][1-8]\b|\b(?:light|dark)(?= square)")
+_FILES = re.compile(r"\b[a-h](?=[1-8]\b|-(?:pawn|file| or ))")
+_SQUARES = re.compile(r"\b[a-h][1-8]\b")
 _COLOURS = re.compile(r"\b(?:White|Black)\b")
 
 
@@ -38,6 +40,9 @@ def squares_for(us: bool, text: str) -> str:
     return text if us else turn_test(text)
 
 
-def colours_for(as_written: bool, text: str) -> str:
-    """Unless `as_written`, exchange the words White and Black."""
-    return text if as_written else _COLOURS.sub(lambda colour: "Black" if colour[0] == "White" else "White", text)
+def note_for(as_written: bool, other_wing: bool, text: str) -> str:
+    """Fit the colours, squares and files that an ending's note names to the way in which its case holds."""
+    if not as_written:
+        text = _COLOURS.sub(lambda colour: "Black" if colour[0] == "White" else "White", text)
+        text = _SQUARES.sub(lambda square: turn_places(square[0]), text)
+    return _FILES.sub(lambda file: "hgfedcba"[ord(file[0]) - ord("a")], text) if other_wing else text

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import chess
 import pytest
+from precedent.casebase.editing.drafting import Draft, changed_text
 from precedent.casebase.loading import load_base
 from precedent.cbr.board.samples import from_boards
 from precedent.cbr.cases.case import UNCLEAR
@@ -14,7 +15,7 @@ from precedent.engine.lines import Line, best_line
 from precedent.engine.results import Variation
 from precedent.engine.searcher import Searcher
 from precedent.engine.tablebases import Tablebases
-from precedent.tools.coach.endings import with_ending
+from precedent.tools.coach.endings import known_ending, with_ending
 from precedent.tools.training.ending_checks import claimed_result, positions_in
 from precedent.tools.training.ending_positions import result_for_white
 from support import FROZEN, ISOLANI, case_text, run, run_json, write_base
@@ -31,7 +32,7 @@ def standard():
 def said(evaluator, board, score):
     """What is said if the search gives the side to move this score."""
     line = Line(board, Variation((next(iter(board.legal_moves)),), score, 1))
-    return " ".join(reason.text for reason in with_ending([], evaluator, line))
+    return " ".join(reason.text for reason in with_ending([], known_ending(evaluator, line), line))
 
 
 def test_forty_endings_have_a_name_and_a_method_and_every_verdict_has_been_checked(standard):
@@ -73,6 +74,24 @@ def test_an_ending_is_named_in_either_colour(standard):
     turned = said(standard, board.mirror().transform(chess.flip_horizontal), 600)
     assert turned.startswith("Lucena position. Black wins") and "Black is winning (-6.00)" in turned
     assert "It is a draw (+0.30)" in said(standard, chess.Board(FORTRESS), 30)
+
+
+def test_a_note_names_the_squares_of_the_position_at_hand(standard):
+    board = chess.Board("R7/P5k1/8/8/8/6P1/6K1/r7 w")
+    assert "Black draws by keeping the king on g7 or h7" in said(standard, board, 0)
+    turned = board.mirror().transform(chess.flip_horizontal)
+    assert "White draws by keeping the king on b2 or a2" in said(standard, turned, 0)
+
+
+def test_a_rule_that_the_rook_cannot_win_does_not_hide_saavedras_win(standard, frozen):
+    searcher = Searcher(Evaluator(replace(frozen.base, cases=standard.base.cases)), 1)
+    assert best_line(searcher, chess.Board("8/2P5/1K1r4/8/8/8/8/k7 w"), 200_000).move == chess.Move.from_uci("b6b5")
+
+
+def test_a_new_scope_loses_the_exceptions_that_were_counted_in_the_former_one():
+    text = case_text(LUCENA, ["KRP v KR"], head='exceptions = "0 in 500"')
+    assert "exceptions" in changed_text(text, Draft({"title": "Mine"}))
+    assert "exceptions" not in changed_text(text, Draft({"when": ["KRPP v KR"]}))
 
 
 def test_no_verdict_is_given_that_the_search_contradicts(standard):

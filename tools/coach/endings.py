@@ -9,22 +9,24 @@ from ...cbr.cases.case import DRAWN_ENDING, UNCLEAR
 from ...cbr.evaluator import Evaluator, Match
 from ...cbr.explain.exchanges import best_capture
 from ...cbr.explain.words.material import colour_name
-from ...cbr.scopes.mirroring import colours_for
+from ...cbr.scopes.mirroring import note_for
 from ...engine.lines import Line
 from .sentences import Reason, in_pawns
 
-_LEVEL, _WINNING = 50, 150  # centipawns: a search bears out a draw below the first, and a win from the second
+_LEVEL = 50  # centipawns: a search bears out a case's draw below this, and its win from this
 
 
 @dataclass(frozen=True)
 class KnownEnding:
     match: Match  # the case that names it
     result: int | None  # for White, if it is known
+    has_method: bool  # general advice is beside the point once the search sees a mate
 
     @property
     def words(self) -> str:
-        case = self.match.case
-        return colours_for(self.match.us == case.side, f"{case.title or case.name}. {case.note}".strip())
+        match, case = self.match, self.match.case
+        words = f"{case.title or case.name}. {case.note * self.has_method}".strip()
+        return note_for(match.us == case.side, match.mirrored, words)
 
 
 def _claim(match: Match) -> int | None:
@@ -40,8 +42,8 @@ def _proved_result(line: Line) -> int | None:
     return (line.for_white > 0) - (line.for_white < 0) if is_proved else None
 
 
-def _seeming_result(score: int) -> int | None:
-    return 0 if abs(score) < _LEVEL else 1 if score >= _WINNING else -1 if score <= -_WINNING else None
+def _seeming_result(score: int) -> int:
+    return (score >= _LEVEL) - (score <= -_LEVEL)
 
 
 def known_ending(evaluator: Evaluator, line: Line) -> KnownEnding | None:
@@ -52,7 +54,9 @@ def known_ending(evaluator: Evaluator, line: Line) -> KnownEnding | None:
     if result is None and (seeming := _seeming_result(line.for_white)) in map(_claim, matches):
         result = seeming
     believed = [match for match in matches if _claim(match) in (None, result)]
-    return KnownEnding(believed[-1], result) if believed else None
+    if not believed:
+        return None
+    return KnownEnding(believed[-1], result, not line.variation.mate or _claim(believed[-1]) is not None)
 
 
 def _verdict(line: Line, result: int) -> Reason:
@@ -63,10 +67,9 @@ def _verdict(line: Line, result: int) -> Reason:
     return Reason(words, (), "verdict")
 
 
-def with_ending(reasons: list[Reason], evaluator: Evaluator, line: Line) -> list[Reason]:
+def with_ending(reasons: list[Reason], known: KnownEnding | None, line: Line) -> list[Reason]:
     """Put the ending's name and method before the reasons for a score. Where the result is known, a verdict takes the
     place of all of them but a tactic, since general advice would mislead there."""
-    known = known_ending(evaluator, line)
     result = known.result if known else _proved_result(line)
     if result is not None and not line.variation.mate:
         reasons = [_verdict(line, result), *(reason for reason in reasons if reason.is_tactic and result)]

@@ -22,7 +22,7 @@ from ...cbr.explain.words.material import colour_name
 from ...cbr.explain.words.piece_conditions import man_phrases
 from ...cbr.index.compile_base import scope_of
 from ...cbr.scopes.grammar import alternatives
-from ...cbr.scopes.mirroring import colours_for, squares_for, words_for
+from ...cbr.scopes.mirroring import note_for, squares_for, words_for
 from ...engine.results import Choice
 
 BOTH_COLOURS = "It serves both colours: we are whichever side stands so."
@@ -32,7 +32,7 @@ _MOST_LEARNED_NAMED = 2  # patterns
 def _as_met(match: Match, text: str) -> str:
     """A learned case's words name the squares of its own position, and so do those of its copy."""
     if match.case.ending:
-        return colours_for(match.us == match.case.side, text)
+        return note_for(match.us == match.case.side, match.mirrored, text)
     return words_for(not match.case.replaces or match.us == match.case.side, text)
 
 

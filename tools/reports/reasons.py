@@ -25,7 +25,7 @@ from ...cbr.scopes.mirroring import squares_for
 from ...engine.lines import Line, best_line, lengthened
 from ...engine.results import Choice
 from ...engine.searcher import Searcher
-from ..coach.endings import with_ending
+from ..coach.endings import known_ending, with_ending
 from ..coach.mistakes import move_reason
 from ..coach.routes import Adviser
 from ..coach.sentences import CLEAR, Assessment, Reason, assess, in_pawns
@@ -113,11 +113,14 @@ def _component_table(found: Breakdown, baseline: Breakdown, full: bool) -> Repor
 def coaching(adviser: Adviser, archive: Archive | None) -> tuple[Assessment, Precedent | None]:
     """What a coach would say of a position. Unless a tactic decides it, that ends with the usual plans and a game."""
     line, assessment = adviser.line, assess(adviser)
-    board, reasons = line.start, with_ending(list(assessment.reasons), adviser.evaluator, line)
+    known = known_ending(adviser.evaluator, line)
+    board, reasons = line.start, with_ending(list(assessment.reasons), known, line)
     if line.move and line.choice:
         reasons.insert(0, Reason(choice_words(board, line.move, line.choice), (), "lesson"))
     guides = archive.guides(board) if archive else []
     precedent = cited(guides, board)
+    if known and precedent and not precedent.is_same_as(board):
+        precedent = None  # one square often decides such an ending, so a merely similar game would mislead
     is_strategic = phase_of(board) > ENDING_PHASE and not any(reason.is_tactic for reason in reasons)
     if archive and (usual := explorer_words(archive, board)):
         reasons.append(Reason(usual, (), "moves"))

@@ -59,7 +59,8 @@ def year_of(record: ArchivedGame) -> int | None:
 
 def citation_of(record: ArchivedGame) -> str:
     players = " - ".join(map(surname, (record.white, record.black)))
-    place = " ".join(filter(None, (record.event.strip("?"), str(year_of(record) or ""))))
+    event, year = record.event.strip("?"), str(year_of(record) or "")
+    place = event if year in event else f"{event} {year}".strip()
     return f"{players}, {place}".removesuffix(", ")
 
 
