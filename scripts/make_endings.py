@@ -73,10 +73,15 @@ def induce(folder: str, names: tuple[str, ...]) -> None:
         print(f"{name}: {len(drafts)} cases", flush=True)
 
 
+def place_of(record: ArchivedGame) -> str:
+    """The event without the codes that collections add to it, as in `Hastings4546 ;HCL 24`."""
+    found = re.match(r"([A-Z][a-z]{2,} )?[A-Z][a-z]{3,}", record.event)
+    return found[0] if found else ""
+
+
 def obscurity(record: ArchivedGame) -> int:
     """The best citation has two people's surnames and a place."""
-    has_place = re.fullmatch(r"[A-Z][a-z]{3,}( [A-Z][a-z]+)?", record.event)
-    return 2 * sum("," not in name for name in (record.white, record.black)) + (not has_place)
+    return 2 * sum("," not in name for name in (record.white, record.black)) + (not place_of(record))
 
 
 @make.command()
@@ -117,7 +122,7 @@ def check(folder: str, teacher: str, names: tuple[str, ...]) -> None:
                     and is_quiet(board)
                     and (result is None or sample["result"] - 1 == result == judge(board))
                 ):
-                    values["source"] = citation_of(record)
+                    values["source"] = citation_of(replace(record, event=place_of(record)))
                     break
             path = Path(case.source)
             path.write_text(changed_text(path.read_text(encoding="utf-8"), Draft(values)), encoding="utf-8")
