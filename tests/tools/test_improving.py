@@ -1,5 +1,6 @@
 """Finding what a base gets wrong, fitting a case and judging it, through the commands."""
 
+import itertools
 import shlex
 
 import chess
@@ -15,8 +16,20 @@ from precedent.engine.searcher import Searcher
 from precedent.tools.authoring.improving import labels
 from precedent.tools.authoring.improving.sources import read_positions
 from precedent.tools.authoring.improving.trials import CaseTrial
+from precedent.tools.authoring.teaching.judges import Judge
 from precedent.tools.matches.statistics import ClusteredMean, games_needed
-from support import ISOLANI, MATE_IN_ONE, ROOK_ENDING, case_text, program, refusal, run, run_json, write_base
+from support import (
+    ISOLANI,
+    MATE_IN_ONE,
+    ROOK_ENDING,
+    case_text,
+    mock_engine,
+    program,
+    refusal,
+    run,
+    run_json,
+    write_base,
+)
 
 RIM = case_text(when=["us.queens"], body='[us]\nplace = [{ piece = "knight", on = "a,h", bonus = 250 }]')
 
@@ -103,6 +116,15 @@ def test_impact_stops_early_at_harm_and_sees_no_effect_in_a_case_that_does_nothi
     assert harmful["verdict"] == "harms" and harmful["trial"]["games"] < 1000 and harmful["trial"]["elo"] < -30
     assert run_json("impact", "rim", *quick, "--jobs", 2)["trial"] == harmful["trial"]
     assert "Verdict: no clear effect. It changes the move in none" in run("impact", "idle", *quick).stdout
+
+
+def test_a_judge_who_favours_the_second_move_it_sees_decides_nothing(tmp_path, monkeypatch):
+    verdicts = itertools.cycle((0.5, 0.48))
+    monkeypatch.setattr(Judge, "outside", lambda *_: next(verdicts))
+    base = write_base(tmp_path, mild=case_text(when=["us.queens"], body='[us]\nmobility = "120%"'))
+    words = ("impact", "mild", "--base", base, "--teacher", mock_engine("plain"), "--nodes", 1, "--first", 1)
+    trial = run_json(*words, "--games", 20, "--jobs", 1)["trial"]
+    assert trial["better"] > 10 and abs(trial["better"] - trial["worse"]) <= 2
 
 
 def test_adding_a_case_that_moves_many_positions_by_a_pawn_says_so(tmp_path):

@@ -109,14 +109,19 @@ def _lessons(evaluators: list[Evaluator], samples: Samples) -> Iterator[tuple[in
                 yield number, [from_move(board, first.move), from_move(board, second.move)]
 
 
-def _judged(judge: Judge, board: chess.Board, moves: list[int]) -> float | None:
-    """How much better the first move is than the second."""
-    replies = []
-    for move in moves:
+def _judged(judge: Judge, board: chess.Board, moves: list[int], backward: bool) -> float | None:
+    """How much better the first move is than the second.
+
+    A teacher remembers its last search, which flatters the move that it is asked about second. So half of the pairs
+    are asked about `backward`.
+    """
+    replies = {}
+    for move in moves[::-1] if backward else moves:
         board.push(to_move(move, board.chess960))
-        replies.append(judge.outside(board))
+        replies[move] = judge.outside(board)
         board.pop()
-    return None if replies[0] is None or replies[1] is None else max(-_CAP, min(replies[1] - replies[0], _CAP))
+    first, second = (replies[move] for move in moves)
+    return None if first is None or second is None else max(-_CAP, min(second - first, _CAP))
 
 
 def _try_batch(shared: list[Evaluator], case: Case, setup: Setup, most_pairs: int, samples: Samples) -> CaseTrial:
@@ -126,8 +131,9 @@ def _try_batch(shared: list[Evaluator], case: Case, setup: Setup, most_pairs: in
     gains, results = list[tuple[int, float]](), list[tuple[int, float]]()
     if differing and setup.has_judge:
         with setup.judge(Searcher(evaluators[1].twin(), 0.1), _JUDGES_LIMIT) as judge:
-            judged = ((games[n], _judged(judge, to_board(samples[n]), moves)) for n, moves in differing.items())
-            gains = [(game, gain) for game, gain in judged if gain is not None]
+            for turn, (number, moves) in enumerate(differing.items()):
+                if (gain := _judged(judge, to_board(samples[number]), moves, backward=turn % 2 == 1)) is not None:
+                    gains.append((games[number], gain))
     for number in np.random.default_rng(setup.seed).permutation(list(differing))[:most_pairs].tolist():
         points = [duel.play(positions, number, player, move) for player, move in enumerate(differing[number])]
         results.append((games[number], (points[0] - points[1]) / 2))
