@@ -39,7 +39,7 @@ from precedent.tools.coach.endings import known_ending
 from precedent.tools.training.ending_checks import Tactics
 from precedent.tools.training.ending_positions import Ending, small_positions
 
-TEXTBOOK = Path(__file__).with_name("textbook_endings.epd")
+TEXTBOOK = Path(__file__).with_name("textbook_endings.epd")  # 60 positions for developing, and then 60 for measuring
 INDUCED = re.compile(r"k[qrbnp]*vk[qrbnp]*-\d+-\w+")  # such a case's title is only its material
 DRAW, WIN, FAR_OFF = 50, 150, 200  # centipawns: less is a draw; so much is a win; and a draw scored so is far off
 LEAST_PLIES = 20  # to the first capture, in a won position with no pawn
@@ -166,11 +166,13 @@ def win(folder: str, bases: tuple[str, ...], names: tuple[str, ...], games: int,
 @study.command()
 @click.argument("base")
 @click.option("--nodes", default=300_000)
-def textbook(base: str, nodes: int) -> None:
+@developing_option
+def textbook(base: str, nodes: int, developing: bool) -> None:
     """A position counts as right only if it is right in both colours and on both wings. Its `c0` lists the cases
     that may name it."""
     searcher, counts = Searcher(Evaluator(load_base(base))), Counter[str]()
-    for text in TEXTBOOK.read_text(encoding="utf-8").splitlines():
+    texts = TEXTBOOK.read_text(encoding="utf-8").splitlines()
+    for text in texts[:60] if developing else texts[60:]:
         start, facts = chess.Board.from_epd(text)
         result = {"1-0": 1, "1/2-1/2": 0, "0-1": -1}[str(facts["c9"])] * (1 if start.turn else -1)
         wings = (start, start.transform(chess.flip_horizontal))

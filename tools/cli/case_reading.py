@@ -39,7 +39,10 @@ def _start_of(note: str) -> str:
 @click.option("--limit", type=COUNT, help="List only this many learned cases, those with most support.")
 @json_option
 def list_cases(base: str, limit: int | None, as_json: bool) -> None:
-    """List a base's cases: the authored ones in the order they apply, then the learned. As text, 50 of those."""
+    """List a base's cases: the authored ones in the order they apply, then the learned.
+
+    As text, the rules for endings follow the other authored cases, and 50 learned ones are listed.
+    """
     loaded = ready_base(base, search=False)
     inherited = {each.name: owner_of(each) for each in loaded.cases if is_inherited_ending(loaded, each)}
     cases = [case for case in loaded.cases if case.positions and not case.learned and case.name not in inherited]
@@ -47,6 +50,8 @@ def list_cases(base: str, limit: int | None, as_json: bool) -> None:
     if as_json:
         print_json([case_json(each) for each in cases])
         return
+    # Induced rules have no priority, and there are so many that they would bury the named endings.
+    cases.sort(key=lambda case: (bool(case.learned), bool(case.ending) and not case.priority))
     rows = [
         (
             each.name,

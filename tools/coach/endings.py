@@ -14,6 +14,7 @@ from ...engine.lines import Line
 from .sentences import Reason, in_pawns
 
 _LEVEL = 50  # centipawns: a search bears out a case's draw below this, and its win from this
+_CLEAR_WIN = 150
 
 
 @dataclass(frozen=True)
@@ -62,17 +63,21 @@ def known_ending(evaluator: Evaluator, line: Line) -> KnownEnding | None:
 def _verdict(line: Line, result: int) -> Reason:
     if line.variation.proved:
         words = f"By the tables, {f'{colour_name(result > 0)} wins' if result else 'best play draws'}."
+    elif result:
+        doubt = ", though the search does not yet see how" * (abs(line.for_white) < _CLEAR_WIN)
+        words = f"{colour_name(result > 0)} is winning{doubt} ({in_pawns(line.for_white)})."
     else:
-        words = f"{f'{colour_name(result > 0)} is winning' if result else 'It is a draw'} ({in_pawns(line.for_white)})."
+        words = f"It is a draw ({in_pawns(line.for_white)})."
     return Reason(words, (), "verdict")
 
 
 def with_ending(reasons: list[Reason], known: KnownEnding | None, line: Line) -> list[Reason]:
     """Put the ending's name and method before the reasons for a score. Where the result is known, a verdict takes the
-    place of all of them but a tactic, since general advice would mislead there."""
+    place of them, since general advice would mislead there."""
     result = known.result if known else _proved_result(line)
     if result is not None and not line.variation.mate:
-        reasons = [_verdict(line, result), *(reason for reason in reasons if reason.is_tactic and result)]
+        needs_tactic = result and not (known and _claim(known.match))  # a case that claims the win gives its method
+        reasons = [_verdict(line, result), *(reason for reason in reasons if reason.is_tactic and needs_tactic)]
     if not known:
         return reasons
     origin = known.match.case.origin

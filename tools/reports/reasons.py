@@ -79,8 +79,10 @@ def case_outlines(explanation: Breakdown, full: bool = True, chief: Sequence[Adv
 
 
 def brief_table(assessment: Assessment, board: chess.Board) -> ReportTable:
-    """Add up the verdict, from the themes of the position that its grounds are about. A proved win has no parts."""
+    """Add up the verdict, from the themes of the position that its grounds are about. A proved win has no parts, and
+    in a known ending they would only show its cases overruling the rest."""
     outlook, verdict = assessment.outlook, assessment.verdict
+    has_parts = abs(verdict) < MAX_SCORE and not any(reason.line == "ending" for reason in assessment.reasons)
     parts = [(theme.name, round(theme.score)) for theme in outlook.themes if abs(theme.score) >= _LEAST_ROW]
     parts.append(("all the rest", outlook.found.score - sum(score for _, score in parts)))
     parts.append(("seen only by the search", verdict - outlook.found.score))
@@ -90,7 +92,7 @@ def brief_table(assessment: Assessment, board: chess.Board) -> ReportTable:
         if outlook.moves
         else "As it stands"
     )
-    return ReportTable("", (f"{when}, in pawns", "For White"), rows * (abs(verdict) < MAX_SCORE))
+    return ReportTable("", (f"{when}, in pawns", "For White"), rows * has_parts)
 
 
 def _component_table(found: Breakdown, baseline: Breakdown, full: bool) -> ReportTable:

@@ -81,7 +81,7 @@ class JudgedPositions:
     @property
     def is_one_sided(self) -> bool:
         """Whether they hardly ever win, but by a short tactic."""
-        return np.count_nonzero((self.results == -1) & ~self.tactical) <= _MOST_LOST * len(self.results)
+        return int(np.count_nonzero((self.results == -1) & ~self.tactical)) <= _MOST_LOST * len(self.results)
 
     def adjust(self, bonus: int, factors: NDArray[Any]) -> None:
         """Take account of cases that add this bonus everywhere, and scale each position by its factor."""
