@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..components import COMPONENTS
-from ..components.view import LANES
+from ..components.view import FULL_PHASE, LANES
 from ..evaluator import Evaluator, Match, PieceMatch
 from ..kernel.arrays import RATIO_UNIT
 from ..kernel.evaluation import GRAIN, MAX_SCORE
 from .advice import Advice, advice_from
 from .retrieved import Path, paths_of
+from .words.material import men_of
+from .words.structures import phase_of
 
 LEARNED = ", learned"  # after a component's name
 DEAD_DRAW = "too little material to mate"
@@ -40,6 +42,7 @@ class Breakdown:
     paths: tuple[Path, ...] = ()  # of learned cases
     # By colour and lane, in centipawns, with every percentage applied.
     parts: NDArray[np.float64] = field(default_factory=lambda: np.zeros((2, LANES)))
+    repriced: float = 0  # for White: what the authored cases add by changing the worth of the men
 
     @functools.cached_property
     def advice(self) -> list[Advice]:
@@ -102,6 +105,20 @@ def _piece_lines(men: Sequence[PieceMatch]) -> Iterator[BreakdownLine]:
         yield _line(f"cases about {chess.piece_name(kind)}s", worths)
 
 
+def reprices(match: Match) -> bool:
+    """Whether an author's own case changes what the men are worth. A copy of a learned case does not count."""
+    settings = () if match.case.replaces else match.case.function.settings
+    return any(setting.terms[0] in COMPONENTS["material"].span for setting in settings)
+
+
+def _plain_material(root: NDArray[np.float64], board: chess.Board) -> float:
+    """For White, by the base's root function."""
+    middlegame = min(phase_of(board) / FULL_PHASE, 1)
+    white, black = (men_of(board, side) for side in chess.COLORS)
+    worths = root[COMPONENTS["material"].span] @ (middlegame, 1 - middlegame)
+    return float(sum(worth * (white[kind] - black[kind]) for kind, worth in enumerate(worths, chess.PAWN)))
+
+
 def explain(evaluator: Evaluator, board: chess.Board, own: chess.Color | None = None) -> Breakdown:
     board = board.copy(stack=False)
     if board.is_insufficient_material():
@@ -131,4 +148,6 @@ def explain(evaluator: Evaluator, board: chess.Board, own: chess.Color | None = 
     lines.append(
         BreakdownLine("limit" if abs(score) == MAX_SCORE else "rounding", score - sum(line.score for line in lines))
     )
-    return Breakdown(board, score, tuple(lines), tuple(matches), tuple(men), tuple(paths), parts)
+    material = next(line.score for line in lines if line.name == "material")
+    repriced = material - _plain_material(evaluator.base.root, board) if any(map(reprices, matches)) else 0
+    return Breakdown(board, score, tuple(lines), tuple(matches), tuple(men), tuple(paths), parts, repriced)

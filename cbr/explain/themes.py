@@ -104,6 +104,7 @@ def themes_of(found: Breakdown) -> list[Theme]:
         themes[KING_SAFETY].components["placement"] += sign * of_king
         themes[PIECES].components["placement"] += sign * (of_pieces - for_being_there)
         themes[MATERIAL].components["material"] += sign * (for_being_there - verdict + path.bonus)
+    themes[MATERIAL].components["material"] -= found.repriced  # which leaves it to the authored cases
     net, distinct = found.net, list({theme.name: theme for theme in themes.values()}.values())
     damping = net.get("drawishness", 0) + net.get("scale", 0)
     undamped = found.score - damping - net.get("rounding", 0) - net.get("limit", 0)

@@ -18,7 +18,8 @@ from precedent.cbr.explain.themes import DRAWISHNESS, themes_of
 from precedent.engine.lines import Line, best_line
 from precedent.engine.results import Variation
 from precedent.engine.searcher import Searcher
-from precedent.tools.coach.mistakes import move_reason
+from precedent.tools.coach.grounds import Outlook
+from precedent.tools.coach.mistakes import _news, move_reason
 from precedent.tools.coach.observations import observe
 from precedent.tools.coach.routes import SOUND, UNSOUND, Adviser
 from precedent.tools.coach.sentences import assess
@@ -151,6 +152,27 @@ def test_an_asset_that_both_lines_keep_is_not_the_reason_for_one(frozen):
     board = chess.Board("r2qkb1r/1b3ppp/p2p1n2/1pp1p1B1/4P3/1PNP1N2/1PPQ1PPP/R4RK1 b kq")
     said = move_reason(frozen, board, line_of(board, "Be7 Nd1 O-O", 0), line_of(board, "Rc8 Nh4 Be7", -100)).text
     assert "two bishops" not in said
+
+
+def test_a_balance_of_pieces_that_both_lines_have_is_not_the_reason_for_one(frozen):
+    boards = (chess.Board(f"4k3/{pawns}/2n5/8/8/2B5/PPP2PPP/4K3 w") for pawns in ("ppp2ppp", "ppp2pp1"))
+    level, pawn_up = (Outlook((), explain(frozen, board)) for board in boards)
+    assert observe("material", level.found.board, chess.BLACK).text == "Black has a knight against a bishop"
+    assert _news("material", chess.BLACK, level, pawn_up) is None
+
+
+def test_a_case_that_changes_the_worth_of_the_men_is_not_mistaken_for_material(tmp_path, handcrafted):
+    cheap = evaluator_for(tmp_path, cheap=case_text(ISOLANI, ["us.pawns@d4 = 1"], '[us]\nmaterial = "85%"'))
+    first, *others = Outlook((), explain(cheap, chess.Board(ISOLANI))).shown
+    assert (first.theme, first.facts[0].text) == ("authored cases", "the case cheap changes what the men are worth")
+    moved = explain(cheap, chess.Board(ISOLANI)).score - explain(handcrafted, chess.Board(ISOLANI)).score
+    assert first.score == pytest.approx(moved, abs=15) and all(abs(each.score) < 100 for each in others)
+
+
+def test_great_grounds_are_all_given_even_if_they_cancel_out(assessed):
+    for _, assessment in assessed:
+        great = {each.theme for each in assessment.outlook.shown[:5] if abs(each.score) >= 40}
+        assert great <= {each.theme for each in assessment.outlook.grounds(assessment.verdict)}
 
 
 def test_nobody_is_told_to_castle_into_a_wing_without_pawns():

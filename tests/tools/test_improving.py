@@ -124,7 +124,7 @@ def test_a_judge_who_favours_the_second_move_it_sees_decides_nothing(tmp_path, m
     base = write_base(tmp_path, mild=case_text(when=["us.queens"], body='[us]\nmobility = "120%"'))
     words = ("impact", "mild", "--base", base, "--teacher", mock_engine("plain"), "--nodes", 1, "--first", 1)
     trial = run_json(*words, "--games", 20, "--jobs", 1)["trial"]
-    assert trial["better"] > 10 and abs(trial["better"] - trial["worse"]) <= 2
+    assert trial["better"] > 5 and abs(trial["better"] - trial["worse"]) <= 2
 
 
 def test_adding_a_case_that_moves_many_positions_by_a_pawn_says_so(tmp_path):

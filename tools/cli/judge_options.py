@@ -16,11 +16,14 @@ games_option = click.option(
     "--games",
     type=Amount("count", click.IntRange(2, 10**7)),
     default=GAMES,
-    help="The most quick games by which to judge a case.",
+    help="Stop judging a case after about this many quick games.",
 )
 
 
 def positions_option(default: int) -> Decorator:
     return click.option(
-        "--positions", type=click.IntRange(100, 200_000), default=default, help="How many to take from games."
+        "--positions",
+        type=click.IntRange(100, 200_000),
+        default=default,
+        help="How many to take from games. A slow judge gets a quarter as many.",
     )

@@ -12,7 +12,7 @@ from ...cbr.explain.evidence import Observation
 from ...cbr.explain.exchanges import after, is_quiet, pending_exchange, threat
 from ...cbr.explain.explanation import Breakdown, explain
 from ...cbr.explain.themes import INITIATIVE, Theme, themes_of
-from .observations import evidence_for
+from .observations import GREAT, evidence_for
 
 _NOTABLE = 5  # centipawns
 _FEWEST_GROUNDS, _MOST_GROUNDS = 2, 5
@@ -61,10 +61,12 @@ class Outlook:
         return [ground for ground in grounds if ground.facts]
 
     def grounds(self, verdict: int) -> list[Ground]:
-        """Take as many of those as it needs to add up to the verdict. Those that speak for it come first."""
+        """Take as many of those as it needs to add up to the verdict, and every great one. Those that speak for the
+        verdict come first."""
         # Having the move is part of the score, but tells a player nothing about the position.
         is_bare = any(each.is_only_the_move for each in self.shown[:_FEWEST_GROUNDS])
-        choices = (self.shown[:count] for count in range(_FEWEST_GROUNDS + is_bare, _MOST_GROUNDS + 1))
+        great = sum(abs(each.score) >= GREAT for each in self.shown[:_MOST_GROUNDS])
+        choices = (self.shown[:count] for count in range(max(_FEWEST_GROUNDS + is_bare, great), _MOST_GROUNDS + 1))
         chosen = min(choices, key=lambda each: max(_shortfall(each, verdict), 1))
         return sorted(chosen, key=lambda each: (each.score > 0) != (verdict > 0))
 

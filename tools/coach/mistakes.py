@@ -129,7 +129,9 @@ def _news(theme: str, side: chess.Color, here: Outlook, there: Outlook) -> Obser
     new, old = (
         evidence_for(next(each for each in end.themes if each.name == theme), end.found, side) for end in (here, there)
     )
-    old += filter(None, [observe("bishop_pair", there.found.board, side)])
+    # A pawn more or less would hide that the other line has the same balance of pieces.
+    pieces_only = there.found.board.transform(lambda men: men & ~there.found.board.pawns)
+    old += filter(None, [observe("bishop_pair", there.found.board, side), observe("material", pieces_only, side)])
     # Whose move it is depends only on where each line was cut.
     new = [fact for fact in new if fact.squares or theme != INITIATIVE]
     # The two bishops are the same asset wherever they stand.
@@ -161,6 +163,8 @@ def _comparison(
             return Reason(text, fact.squares, name, bad.moves)
         if gained[name] > 0 and (fact := _news(name, us, good, bad)):
             text = f"The better line is {board.variation_san(good.moves)}, after which {_fact_words(fact, name)}."
+            if observe("bishop_pair", board, us):
+                text = text.replace(" has the two bishops", " still has the two bishops")
             return Reason(text, fact.squares, name, good.moves)
     return None
 

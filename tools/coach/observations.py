@@ -12,7 +12,7 @@ import chess
 from ...cbr.explain import themes
 from ...cbr.explain.evidence import Observation, Side
 from ...cbr.explain.exchanges import gain_on, value_at, with_turn
-from ...cbr.explain.explanation import Breakdown
+from ...cbr.explain.explanation import Breakdown, reprices
 from ...cbr.explain.good_squares import PLACED, Opinion, bears_on, case_words, chief_opinion, opinions
 from ...cbr.explain.words.material import (
     NUMBERS,
@@ -29,7 +29,7 @@ from ...cbr.scopes.features import ENDING_PHASE
 from .uses import BEARS_ON, HOMES, aims_at_king, drawback, is_contested, is_masked, posted, uses
 
 _MOST_FACTS, _TELLING = 2, 4  # for one theme, and the centipawns that a component must give for its fact to count
-_GREAT = 40  # centipawns in one theme, which a single fact seldom explains
+GREAT = 40  # centipawns in one theme, which a single fact seldom explains
 _FEW_MOVES = 1
 _MANY_MOVES = {chess.KNIGHT: 6, chess.BISHOP: 7, chess.ROOK: 8, chess.QUEEN: 12}
 
@@ -374,6 +374,8 @@ def _authored(found: Breakdown, favoured: chess.Color) -> Iterator[Observation]:
     for match in found.matches:
         if match.case.function.bonus and (match.case.function.bonus > 0) == (match.us == favoured):
             yield Observation(f"the case {match.case.name} favours {Side(found.board, favoured)}", ())
+        elif reprices(match) and (found.repriced > 0) == favoured:
+            yield Observation(f"the case {match.case.name} changes what the men are worth", ())
 
 
 def _facts(theme: themes.Theme, found: Breakdown, favoured: chess.Color) -> Iterator[Observation | None]:
@@ -414,7 +416,7 @@ def evidence_for(theme: themes.Theme, found: Breakdown, favoured: chess.Color) -
     for fact in filter(None, _facts(theme, found, favoured)):
         add(fact)
     further = filter(None, (observer(Side(found.board, favoured)) for observer in _FURTHER.get(theme.name, ())))
-    is_great = abs(theme.score) >= _GREAT and theme.name not in (themes.MATERIAL, themes.INITIATIVE)
+    is_great = abs(theme.score) >= GREAT and theme.name not in (themes.MATERIAL, themes.INITIATIVE)
     while len(facts) < (_MOST_FACTS if is_great else 1) and (fact := next(further, None)):
         add(fact)
     return facts[:_MOST_FACTS] or list(_by_a_case(theme, found, favoured))

@@ -33,7 +33,7 @@ def example_words(example: Example, setup: Setup) -> str:
     board = example.board
     if example.better:
         played, better = map(board.san, (example.played, example.better))
-        return f"as {colour_name(board.turn)} it plays {played}, and {better} is better"
+        return f"it plays {played} for {colour_name(board.turn)}, and {better} is better"
     said = f"it scores {_pawns(example.score)} for White"
     if abs(example.judged) == WON:
         return f"{said}, but {colour_name(example.judged > 0)} has a certain win"
@@ -140,7 +140,7 @@ def _fit_row(number: FittedNumber) -> tuple[str, ...]:
 def fit_lines(name: str, fit: CaseFit, setup: Setup) -> list[str]:
     advice = f"The data supports {settings_words(fit.settings) or 'no change'}."
     return [
-        f"{plural(fit.positions, 'position')} from {plural(fit.games, 'game')}, judged by {setup.judge_name}.",
+        f"{plural(fit.positions, 'move')} from {plural(fit.games, 'game')}, judged by {setup.judge_name}.",
         advice if fit.numbers else f"{name} has no number to fit.",
         *["With those values it would hardly move a score, so the base knows this already."] * fit.needless,
         *(f"In these positions {x.words}. The cause is your case {x.cause}." for x in fit.offers if x.cause),
