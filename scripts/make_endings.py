@@ -30,7 +30,7 @@ from study_endings import INDUCED, games_for
 
 CASES = SHIPPED / "standard" / "cases"
 # An ending that more games reach gets more. Each comes after those that it turns into, so that its searches have
-# their rules.
+# their rules. Where there are rules of thumb, rules that say drawn only lure the defender into their exceptions.
 PLAN = {
     "KPvK": EndingPlan(8_000, 4),
     "KQvKP": EndingPlan(80_000, 8),
@@ -39,11 +39,11 @@ PLAN = {
     "KBPvK": EndingPlan(6_000, 3),
     "KPPvK": EndingPlan(6_000, 2),
     "KPvKP": EndingPlan(24_000, 14),
-    "KRvKB": EndingPlan(16_000, 3, leanings=10),
-    "KRvKN": EndingPlan(24_000, 4, leanings=16),
-    "KRNvKR": EndingPlan(30_000, 2, leanings=16),
-    "KRBvKR": EndingPlan(50_000, 4, leanings=30),
-    "KRPvKR": EndingPlan(120_000, 14, leanings=80),
+    "KRvKB": EndingPlan(16_000, 0, leanings=10),
+    "KRvKN": EndingPlan(24_000, 0, leanings=16),
+    "KRNvKR": EndingPlan(30_000, 0, leanings=16),
+    "KRBvKR": EndingPlan(50_000, 0, leanings=30),
+    "KRPvKR": EndingPlan(120_000, 0, leanings=80),
     "KQvKR": EndingPlan(20_000, 29),
     "KBBvKN": EndingPlan(16_000, 31),
 }

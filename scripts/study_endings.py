@@ -45,6 +45,7 @@ DRAW, WIN, FAR_OFF = 50, 150, 200  # centipawns: less is a draw; so much is a wi
 LEAST_PLIES = 20  # to the first capture, in a won position with no pawn
 
 Player = Callable[[chess.Board], tuple[int, chess.Move | None]]
+skip_option = click.option("--skip", default=0, help="Pass over this many positions, which an earlier run has seen.")
 developing_option = click.option("--developing", is_flag=True)
 
 
@@ -112,13 +113,18 @@ def study() -> None:
 @click.option("--peer", help="An outside engine.")
 @click.option("--positions", default=900)
 @click.option("--nodes", default=50_000)
+@skip_option
 @developing_option
-def judge(folder: str, bases: tuple[str, ...], peer: str | None, positions: int, nodes: int, developing: bool) -> None:
+def judge(
+    folder: str, bases: tuple[str, ...], peer: str | None, positions: int, nodes: int, skip: int, developing: bool
+) -> None:
     """Each position has at most four pieces, or five with a rook on each side."""
     tables, samples = Tablebases(folder), games_for(developing, 5)
     men = unpack_boards(samples)
     rooks = (men == chess.ROOK).any(axis=1) & (men == chess.ROOK + 8).any(axis=1)
-    boards = list(islice(shuffled_boards(samples[rooks | (np.count_nonzero(men, axis=1) <= 4)]), positions))
+    boards = list(
+        islice(shuffled_boards(samples[rooks | (np.count_nonzero(men, axis=1) <= 4)]), skip, skip + positions)
+    )
     print(f"{len(boards)} positions, of which {sum(tables.outcome(board) == 0 for board in boards)} are draws")
     for base in bases:
         report_faults(base, own_player(base, nodes), boards, tables, developing)
@@ -194,12 +200,15 @@ def textbook(base: str, nodes: int, developing: bool) -> None:
 
 @study.command()
 @click.option("--count", default=500)
+@skip_option
 @developing_option
-def openings(count: int, developing: bool) -> None:
+def openings(count: int, skip: int, developing: bool) -> None:
     """From each game, the first quiet position with at most ten pieces and pawns, if neither side is yet winning."""
     samples, player = games_for(developing, 10), own_player("handcrafted", 2000)
     firsts = samples[np.unique(samples["game"], return_index=True)[1]]
-    for board in islice((b for b in shuffled_boards(firsts) if is_quiet(b) and abs(player(b)[0]) < 300), count):
+    for board in islice(
+        (b for b in shuffled_boards(firsts) if is_quiet(b) and abs(player(b)[0]) < 300), skip, skip + count
+    ):
         print(board.epd())
 
 
