@@ -89,6 +89,7 @@ def test_the_grounds_name_the_men_of_the_position_that_they_say_they_are_about(a
         ("pins", "3q2k1/8/5n2/6B1/8/8/8/6K1 w", "Black's knight on f6 is pinned to the queen"),
         ("pins", "3q2k1/4b3/5n2/6B1/8/8/8/6K1 w", None),
         ("pawn_storms", "4k3/8/8/3P4/8/8/8/Q5K1 w", None),
+        ("king_shelter", "8/8/1Q6/2p5/4k3/8/8/7K w", None),
         ("centre_control", "k7/8/4p3/3pP3/3P4/8/8/7K w", None),
         ("weak_squares", "k7/p4p1p/1p1p2p1/8/8/8/8/7K w", None),
         ("weak_squares", "k7/p4p1p/1p1p2p1/8/4N3/8/8/7K w", "White bears on f6, which no pawn of Black's can guard"),

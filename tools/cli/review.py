@@ -69,7 +69,7 @@ def review(
     html: Path | None,
     as_json: bool,
 ) -> None:
-    """Go over a game in FILE: its scores, its mistakes, and the case in force at each move."""
+    """Go over a game in FILE: its mistakes, their reasons, and the endings that it reached."""
     numbered = {number: read_game(file, number)} if number else dict(numbered_games(file))
     games, tables = list(numbered.values()), Tablebases(syzygy) if syzygy else None
     source = pgn and source_of(file, map(unreviewed, games), with_notes=True)

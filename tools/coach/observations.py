@@ -242,6 +242,7 @@ def _shelter(us: Side) -> Observation | None:
         return None
     if king & 7 in (3, 4):
         is_safe = us.king & 7 in (3, 4) or us.board.has_castling_rights(them.colour)
+        is_safe |= phase_of(us.board) <= ENDING_PHASE
         return None if is_safe else them.says([king], "is in the centre, and cannot castle")
     files = listed(f"{chess.FILE_NAMES[file]}-" for file in bare)
     return (
@@ -373,7 +374,8 @@ def _authored(found: Breakdown, favoured: chess.Color) -> Iterator[Observation]:
             yield from filter(None, [Side(found.board, man.us).says([man.square], f"fits the case {man.case.name}")])
     for match in found.matches:
         if match.case.function.bonus and (match.case.function.bonus > 0) == (match.us == favoured):
-            yield Observation(f"the case {match.case.name} favours {Side(found.board, favoured)}", ())
+            name = f'the ending "{match.case.title}"' if match.case.ending else f"the case {match.case.name}"
+            yield Observation(f"{name} favours {Side(found.board, favoured)}", ())
         elif reprices(match) and (found.repriced > 0) == favoured:
             yield Observation(f"the case {match.case.name} changes what the men are worth", ())
 

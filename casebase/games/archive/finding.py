@@ -265,7 +265,7 @@ class Archive:
         if not plays:
             return []
         # Thousands of games open alike, so each way of playing is replayed only once.
-        records = [ArchivedGame("", "", "", "", *play) for *play, _ in plays]
+        records = [ArchivedGame("", "", "", "", result, fen, moves) for result, fen, moves, _ in plays]
         owners, plies, gaps = _measured(records, [start for *_, start in plays], [False] * len(plays), board)
         owners, firsts = np.unique(owners[gaps == 0], return_index=True)
         counts, results = list(plays.values()), defaultdict[bytes, Counter[str]](Counter)

@@ -7,6 +7,7 @@ tells the two moves apart, or is what moves the score.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
+from typing import Any
 
 import chess
 import numpy as np
@@ -56,7 +57,7 @@ def _mended(errors: Floats, shifts: Floats) -> Floats:
     return errors**2 - (errors - shifts) ** 2
 
 
-def _best_of_each_game(merits: NDArray[np.floating], games: NDArray[np.integer]) -> list[int]:
+def _best_of_each_game(merits: NDArray[Any], games: NDArray[Any]) -> list[int]:
     order = np.argsort(-merits, kind="stable")[: (merits > 0).sum()]
     return order[np.sort(np.unique(games[order], return_index=True)[1])][:_TRIED].tolist()
 
