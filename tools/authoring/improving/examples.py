@@ -131,7 +131,8 @@ class _Examiner:
         old, (static, mended) = self._quiet_line(self.plain, board), self._scores(board)
         if not (old and old.move) or abs(mended - static) < _FELT or abs(old.for_white - static) > _QUIET:
             return None
-        if (judged := self._judged(old)) is None:
+        # A score of exactly nothing is nearly always a repetition, which is no judgement of the position.
+        if not old.for_white or (judged := self._judged(old)) is None:
             return None
         error = float(expected_score(judged) - expected_score(old.for_white)) * np.sign(mended - static)
         return Example(board, us, old.move, old.for_white, None, judged) if error >= _CLEAR else None
