@@ -55,6 +55,9 @@ class SearchThread:
     def __init__(self, evaluator: Evaluator) -> None:
         self.worker = allocate(Worker)
         self.root = self.worker.frames[ROOT]
+        # Making a view costs as much as a hundred nodes, so those that every iteration needs are made once.
+        self._root_moves, self._line = as_numpy(self.worker.root_moves.moves), as_numpy(self.root.line)
+        self._keys = as_numpy(self.worker.keys)[: PAST_KEYS + 1]
         self._chess960 = False
         for index in range(len(self.worker.frames)):
             self.worker.frames[index].ply = index - ROOT
@@ -96,7 +99,7 @@ class SearchThread:
         self.root.position.key ^= salt
         attach(worker, "table", table)
         attach(worker, "signal", signal)
-        as_numpy(worker.keys)[: PAST_KEYS + 1] = [0] * (PAST_KEYS + 1 - len(keys)) + [key ^ salt for key in keys]
+        self._keys[: -len(keys)], self._keys[-len(keys) :] = 0, [key ^ salt for key in keys]
         clear(worker.effort)
         worker.nodes = worker.stopped = worker.deepest = worker.root_best = self.root.killer = self.root.move = 0
         worker.frames[ROOT + 1].cutoffs = worker.probes = worker.tablebase_hits = 0
@@ -105,12 +108,12 @@ class SearchThread:
     def _start(self, depth: int, moves: list[int], first: int) -> None:
         worker = self.worker
         worker.root_moves.length = len(moves)
-        as_numpy(worker.root_moves.moves)[: len(moves)] = moves
+        self._root_moves[: len(moves)] = moves
         worker.root_depth, worker.root_best = depth, first
 
     def _variation(self, beta: int) -> Variation | None:
         """Return the last search's line, if a move raised alpha."""
-        worker, line = self.worker, as_numpy(self.root.line)[: self.root.line_length].tolist()
+        worker, line = self.worker, self._line[: self.root.line_length].tolist()
         played = tuple(to_move(move, self._chess960) for move in line)
         return Variation(played, worker.root_score, worker.root_depth, worker.root_score >= beta) if played else None
 

@@ -1,5 +1,6 @@
 """Between python-chess's boards and moves and the kernel's."""
 
+import functools
 from typing import Any, cast
 
 import chess
@@ -46,6 +47,7 @@ def to_board(position: Position) -> chess.Board:
     return board
 
 
+@functools.cache
 def to_move(move: int, chess960: bool) -> chess.Move:
     origin, target, special = origin_of(move), target_of(move), special_of(move)
     if special == CASTLING:

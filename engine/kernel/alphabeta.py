@@ -31,6 +31,7 @@ from .nodes import (
     is_draw,
     must_stop,
     next_frame,
+    prefetch_first_moves,
     prefetch_move,
 )
 from .ordering import LOSING_NOISY, next_move, start_picking
@@ -113,6 +114,7 @@ def search(worker: Worker, frame: Frame, alpha: int, beta: int, depth: int, cut:
                 return proven
         tt.on_pv |= on_pv
         tt.move = tt.move if ply else worker.root_best
+    prefetch_first_moves(worker, frame, depth)
     unseen = tt.evaluation == NO_SCORE and tt.bound == NO_BOUND
     guess = evaluate_node(worker, frame)
     if unseen and guess != NO_SCORE:  # most nodes are pruned, and the next iteration meets them again

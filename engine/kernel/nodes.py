@@ -3,7 +3,7 @@
 from ...cbr.board.attacks import piece_attacks
 from ...cbr.board.generation import list_legal_moves
 from ...cbr.board.moves import NO_MOVE, is_noisy, make_move, make_null_move, origin_of, target_of
-from ...cbr.board.position import is_dead, key_after
+from ...cbr.board.position import SIDE_KEY, is_dead, key_after
 from ...cbr.board.squares import ALL, holds
 from ...cbr.kernel.evaluation import evaluate, prefetch_pawn_entry
 from ...cbr.native import inline, kernel
@@ -89,6 +89,17 @@ def _arrive(worker: Worker, child: Frame) -> None:
 def prefetch_move(worker: Worker, frame: Frame, move: int) -> None:
     """Start fetching the hash entry for a move that may be searched. Memory is slower than deciding whether to."""
     prefetch(bucket_for(worker.table, key_after(frame.position, origin_of(move), target_of(move))))
+
+
+@inline
+def prefetch_first_moves(worker: Worker, frame: Frame, depth: int) -> None:
+    """The moves that need no generating are known before the evaluation, which hides the wait for their entries."""
+    if frame.tt.move:
+        prefetch_move(worker, frame, frame.tt.move)
+    elif frame.killer:
+        prefetch_move(worker, frame, frame.killer)
+    if depth >= 3:
+        prefetch(bucket_for(worker.table, frame.position.key ^ SIDE_KEY))
 
 
 @kernel

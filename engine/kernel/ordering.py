@@ -1,13 +1,14 @@
 """Staged move picking: a cutoff usually comes early, so later moves are not generated until they are needed."""
 
 from ...cbr.board.exchange import EXCHANGE_VALUES
-from ...cbr.board.generation import MoveList, add_noisy_moves, add_quiet_moves
+from ...cbr.board.generation import add_noisy_moves, add_quiet_moves
 from ...cbr.board.moves import NO_MOVE, is_noisy, is_possible, origin_of, special_of, target_of, victim_of
 from ...cbr.board.squares import ALL, QUEEN, holds
 from ...cbr.codes import TARGETS
 from ...cbr.native import inline, kernel, table
 from ...cbr.native.primitives import ITEMS_AT_ONCE, divide, greatest
 from .history import capture_history, quiet_history
+from .nodes import prefetch_move
 from .plans import favour_plan
 from .state import Frame, Worker
 from .threats import checks_directly, gains_at_least, relief
@@ -23,15 +24,27 @@ def start_picking(frame: Frame, hash_move: int, skip_quiets: bool) -> None:
 
 
 @inline
-def _take_best(moves: MoveList, first: int) -> int:
-    """One step of a selection sort. A score carries its move's index in its low bits, so this is a plain maximum."""
-    best = -1 << 31
+def _bring_forward(worker: Worker, frame: Frame) -> None:
+    """One step of a selection sort. A score carries its move's index in its low bits, so this is a plain maximum.
+
+    The sort keeps one move ahead of the search, so that each hash entry is fetched while the move before is searched.
+    """
+    moves, first, best = frame.moves, frame.next_index, -1 << 31
+    if first == moves.length:
+        return
     for index in range(first, moves.length, ITEMS_AT_ONCE):
         best = max(best, greatest(moves.scores, index, moves.length))
     place = best & 511
-    move = moves.moves[place]
-    moves.moves[place] = moves.moves[first]
+    moves.moves[first], moves.moves[place] = moves.moves[place], moves.moves[first]
     moves.scores[place] = moves.scores[first] & ~511 | place
+    prefetch_move(worker, frame, moves.moves[first])
+
+
+@inline
+def _take_best(worker: Worker, frame: Frame) -> int:
+    move = frame.moves.moves[frame.next_index]
+    frame.next_index += 1
+    _bring_forward(worker, frame)
     return move
 
 
@@ -46,6 +59,7 @@ def _make_noisy(worker: Worker, frame: Frame) -> None:
         moves.scores[index] = (
             (worker.margins.order_victim * prize + (capture_history(worker, frame, move) >> 1)) << 9
         ) | index
+    _bring_forward(worker, frame)
 
 
 @inline
@@ -60,6 +74,7 @@ def _make_quiet(worker: Worker, frame: Frame) -> None:
         moves.scores[index] = ((quiet_history(worker, frame, move) + urgency) << 9) | index
     if frame.tt.hints & TARGETS:
         favour_plan(frame)
+    _bring_forward(worker, frame)
 
 
 @kernel
@@ -75,8 +90,7 @@ def next_move(worker: Worker, frame: Frame) -> int:
         _make_noisy(worker, frame)
     if frame.stage == WINNING_NOISY:
         while frame.next_index < moves.length:
-            move = _take_best(moves, frame.next_index)
-            frame.next_index += 1
+            move = _take_best(worker, frame)
             if move == hash_move:
                 continue
             # However bad its history, a move that wins material is not a losing one: quiescence would drop it.
@@ -99,8 +113,7 @@ def next_move(worker: Worker, frame: Frame) -> int:
             _make_quiet(worker, frame)
     if frame.stage == QUIET:
         while frame.next_index < moves.length and not frame.skip_quiets:
-            move = _take_best(moves, frame.next_index)
-            frame.next_index += 1
+            move = _take_best(worker, frame)
             if move != hash_move and move != frame.killer:
                 return move
         frame.stage, frame.next_index = LOSING_NOISY, 0

@@ -48,6 +48,9 @@ _QUIET_SECONDS = 0.02  # iterations that end sooner than this are not worth a li
 @contextmanager
 def _naming_moves(searcher: Searcher, clock: Clock) -> Iterator[None]:
     """An iteration of a long search takes many seconds, so meanwhile another thread says which move it is on."""
+    if clock.left <= LONG_SEARCH:  # starting a thread costs a very quick move a percent of its time
+        yield
+        return
     ended = threading.Event()
 
     def name_moves() -> None:
