@@ -33,9 +33,8 @@ def _scoped_and_written(layer: Layer) -> Scoped:
 def _check(top: Layer, cases: list[Case]) -> None:
     memo, unchecked = Memo(top.folder, "checked", len(cases)), []
     for case in cases:
-        key = key_of(
-            repr((case.epds, case.side, case.mirror, [t.text for t in case.when or ()])).encode(errors="replace")
-        )
+        facts = (case.epds, case.side, case.mirror, [test.text for test in case.when or ()])
+        key = key_of(repr(facts).encode(errors="replace"))
         if not memo.get(key):
             unchecked.append(case)
             memo.put(key, lambda: True)
@@ -53,7 +52,7 @@ def _idle_if_orphaned(case: Case, top: Layer) -> Case:
         f"{case.source} stands in for a learned case that {top.name} no longer has, so it changes no score. "
         f"`precedent case edit {case.name} --unset replaces` makes it add to today's cases."
     )
-    return replace(case, man=replace(case.man, weights=((0.0, 0.0),) * len(case.man.weights)))
+    return replace(case, man=case.man.weightless())
 
 
 def complete(top: Layer, scoped: Scoped | None = None) -> Base:

@@ -7,10 +7,9 @@ import chess
 from ...cbr.cases.case import Case
 from ...cbr.cases.functions import Function
 from ...cbr.codes import MULTIPLY
-from ...cbr.components import TERMS
 from ...cbr.components.piece_terms import terms_of
 from ...cbr.explain.words.functions import SPAN_NAMES
-from ...cbr.scopes.mirroring import squares_for, turn_places
+from ...cbr.scopes.mirroring import squares_for
 from ..formats.piece_cases import man_text
 from .drafting import Draft, new_text, position_text
 
@@ -18,15 +17,16 @@ from .drafting import Draft, new_text, position_text
 def _settings(function: Function, turned: bool) -> dict[str, str]:
     settings = {"bonus": f"{function.bonus:g}"} if function.bonus else {}
     settings |= {"scale": f"{function.scale * 100:g}%"} if function.scale != 1 else {}
-    places = defaultdict[tuple[str, float, float], list[str]](list)
+    places = defaultdict[tuple[chess.PieceType, float, float], list[str]](list)
     for setting in function.settings:
         if setting.action == MULTIPLY:
             settings[f"us.{SPAN_NAMES[setting.terms]}"] = f"{setting.amounts[0] * 100:g}%"
-        else:
-            piece, square = TERMS[setting.terms[0]].name.removeprefix("placement.").split("_")
-            places[piece, *setting.amounts].append(turn_places(square) if turned else square)
-    for piece, early, late in sorted(places, key=lambda key: (chess.PIECE_NAMES.index(key[0]), -key[1] - key[2])):
-        settings[f"us.{piece}@{','.join(places[piece, early, late])}"] = f"{early:g}" + f",{late:g}" * (early != late)
+        elif setting.place:
+            kind, square = setting.place
+            places[kind, *setting.amounts].append(chess.square_name(square ^ 56 if turned else square))
+    for kind, early, late in sorted(places, key=lambda key: (key[0], -key[1] - key[2])):
+        squares = ",".join(places[kind, early, late])
+        settings[f"us.{chess.piece_name(kind)}@{squares}"] = f"{early:g}" + f",{late:g}" * (early != late)
     return settings
 
 

@@ -1,8 +1,6 @@
 """Functions on disk: the `[us]`, `[them]` and `[both]` tables of a case or of a file in `functions/`."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Annotated
 
 import chess
@@ -11,13 +9,12 @@ import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
-from ...cbr.cases.functions import Function, Setting, Whose
+from ...cbr.cases.functions import OTHER_SIDE, Function, Setting, Whose
 from ...cbr.codes import ADD, ASSIGN, MULTIPLY
 from ...cbr.components import COMPONENTS, PART_SPANS, TERM_NUMBERS, TERMS
 from ...cbr.components.piece_terms import PAWN_TERMS, PIECE_TERMS
 from ...cbr.errors import InputError, unknown
 from ...cbr.scopes.features import parse_squares
-from ...cbr.scopes.mirroring import turn_words
 from .document import TomlTable
 from .fields import (
     SOME_TABLES,
@@ -59,13 +56,10 @@ class FunctionKeys(Keys, kw_only=True):
     them: _Side = {}
 
 
-def _term(name: str, whose: Whose) -> range:
-    """Squares in `[them]` are on the board where we are White, but the terms are each side's own."""
-    square = re.fullmatch(r"(placement\.[a-z]+_[a-h])([1-8])", name)
-    own_name = f"{square[1]}{9 - int(square[2])}" if square and whose == "them" else name
-    if own_name not in TERM_NUMBERS:
+def _term(name: str) -> range:
+    if name not in TERM_NUMBERS:
         raise InputError(unknown("term", name, [*TERM_NUMBERS, *PART_SPANS]))
-    return range(TERM_NUMBERS[own_name], TERM_NUMBERS[own_name] + 1)
+    return range(TERM_NUMBERS[name], TERM_NUMBERS[name] + 1)
 
 
 def _term_setting(table: TomlTable, key: str, name: str, whose: Whose) -> Setting:
@@ -75,7 +69,7 @@ def _term_setting(table: TomlTable, key: str, name: str, whose: Whose) -> Settin
     given = table.values[key]
     scales = isinstance(given[0] if isinstance(given, list) and given else given, str)
     with table.located(key):
-        terms = _term(name, whose)
+        terms = _term(name)
     amounts = by_phase(table.value(key, PhasedPercentage if scales else PhasedCentipawns))
     return Setting(whose, MULTIPLY if scales else ASSIGN, terms, amounts)
 
@@ -88,7 +82,7 @@ def _place(table: TomlTable, whose: Whose) -> Iterator[Setting]:
         if not squares:
             raise InputError(f"no {piece} can stand on {place.on}")
     for square in chess.scan_forward(squares):
-        yield Setting(whose, ADD, _term(f"placement.{piece}_{chess.square_name(square)}", whose), bonus)
+        yield Setting(whose, ADD, _term(f"placement.{piece}_{chess.square_name(square)}"), bonus)
 
 
 def read_settings(table: TomlTable, whose: Whose) -> list[Setting]:
@@ -110,7 +104,8 @@ def read_settings(table: TomlTable, whose: Whose) -> list[Setting]:
     places = [setting for inner in table.tables("place") for setting in _place(inner, whose)]
     if "place" in table.values:
         table.value("place", _Places)
-    return components + terms + places
+    # Squares in `[them]` are on the board where we are White, but the terms are each side's own.
+    return [each.reflected(OTHER_SIDE) if whose == "them" else each for each in components + terms + places]
 
 
 def side_definitions() -> Schema:
@@ -130,18 +125,10 @@ def side_definitions() -> Schema:
     return found | amounts | {"side": side, "worth": worth}
 
 
-def _turned(setting: Setting) -> Setting:
-    name = TERMS[setting.terms[0]].name
-    if len(setting.terms) > 1 or not name.startswith("placement."):
-        return setting
-    term = TERM_NUMBERS[turn_words(name)]
-    return replace(setting, terms=range(term, term + 1))
-
-
 def function_of(table: TomlTable, keys: FunctionKeys, named: Function | None = None, turned: bool = False) -> Function:
     """Build the function that a file gives, on top of the named one that it starts from, if any."""
     start, own = named or Function(), [each for whose in SIDES for each in read_settings(table.table(whose), whose)]
-    settings = (*start.settings, *(map(_turned, own) if turned else own))
+    settings = (*start.settings, *(each.reflected(OTHER_SIDE) if turned else each for each in own))
     return Function(settings, named is not None, start.scale * ratio(keys.scale), start.bonus + keys.bonus)
 
 

@@ -12,6 +12,7 @@ import chess
 
 from ...cbr.board.legality import PLAIN_DASHES
 from ...cbr.errors import NOTICES, InputError
+from ...cbr.explain.words.material import VALUES
 from . import epd
 
 NAMES = ("score", "result", "mover-score", "mover-result", "skip")
@@ -28,7 +29,6 @@ _ENOUGH_FOR_A_LOSS = 100  # scores, among which some would be below zero
 _NUMBER = re.compile(r"[-+]?[0-9]{0,9}\.?[0-9]{1,20}(?:[eE][-+]?[0-9]{1,2})?")
 _MATING = re.compile(r"#([-+]?)[0-9]{1,4}")
 _VALUE = re.compile(rf"{_NUMBER.pattern}|[-+#0-9./:\u00bd ]*[0-9\u00bd]")
-_PAWNS = {"P": 1, "N": 3, "B": 3, "R": 5, "Q": 9}
 
 Columns = tuple[str, ...]
 
@@ -95,7 +95,8 @@ def _is_for_the_mover(name: str, pairs: list[tuple[str, str]]) -> bool:
     for position, cell in pairs:
         men, side = position.split()[:2]
         if side == "b" and (value := _value(name, cell)) is not None:
-            lead = sum(worth * (men.count(man) - men.count(man.lower())) for man, worth in _PAWNS.items())
+            letters = ((chess.piece_symbol(kind), worth) for kind, worth in VALUES.items())
+            lead = sum(worth * (men.count(letter.upper()) - men.count(letter)) for letter, worth in letters)
             if agreement := lead * (value - 0.5 if name == "result" else value):
                 votes[agreement > 0] += 1
     return votes[False] - votes[True] > 2 * math.sqrt(votes.total())

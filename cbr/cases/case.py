@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import chess
@@ -60,6 +60,9 @@ class Man:
     tests: tuple[Test, ...]
     weights: tuple[tuple[float, float], ...]  # by term and phase, in centipawns
 
+    def weightless(self) -> "Man":
+        return replace(self, weights=((0.0, 0.0),) * len(self.weights))
+
     def scope_on(self, square: int) -> Formula:
         """What must hold for the piece on that square."""
         return mapped(formula_of(self.tests), lambda feature: feature.placed(self.kind, square))
@@ -116,10 +119,8 @@ class Case:
 
 def learned_from(name: str, facts: Any, number: int, games: int = 0, **fields: Any) -> Case:
     """Make a learned case, given the record of its support and its position."""
-    positions, evidence = (
-        Deferred(1, lambda: [to_board(facts["position"])]),
-        Evidence(number, int(facts["support"]), games),
-    )
+    positions = Deferred(1, lambda: [to_board(facts["position"])])
+    evidence = Evidence(number, int(facts["support"]), games)
     return Case(name, positions, not facts["us"], learned=evidence, **fields)
 
 

@@ -1,14 +1,23 @@
 """Functions: what a case does to the weights, as plain values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from typing import Literal
 
+import chess
 import numpy as np
 from numpy.typing import NDArray
 
 from ..codes import ADD, ASSIGN, MAX_WEIGHT, MULTIPLY
+from ..components import TERM_NUMBERS
 
 Whose = Literal["us", "them", "both"]
+OTHER_WING, OTHER_SIDE = 7, 56  # the bits of a square that each reflection flips
+_PLACES = {
+    TERM_NUMBERS[name]: (kind, square)
+    for kind, square in product(chess.PIECE_TYPES, chess.SQUARES)
+    if (name := f"placement.{chess.piece_name(kind)}_{chess.square_name(square)}") in TERM_NUMBERS
+}
 
 
 @dataclass(frozen=True)
@@ -19,6 +28,21 @@ class Setting:
     action: int
     terms: range
     amounts: tuple[float, float]  # middlegame, endgame
+
+    @property
+    def sides(self) -> tuple[bool, ...]:
+        """For each side that it acts on, whether that is ours."""
+        return (True, False) if self.whose == "both" else (self.whose == "us",)
+
+    @property
+    def place(self) -> tuple[chess.PieceType, chess.Square] | None:
+        """The kind of piece and its square, if it sets one square. Each side's terms see that side as White."""
+        return _PLACES.get(self.terms[0]) if len(self.terms) == 1 else None
+
+    def reflected(self, bits: int) -> "Setting":
+        """Move its square, if it has one. A kind's terms lie in the order of their squares."""
+        shift = (self.place[1] ^ bits) - self.place[1] if self.place else 0
+        return replace(self, terms=range(self.terms.start + shift, self.terms.stop + shift))
 
 
 @dataclass(frozen=True, eq=False)

@@ -46,9 +46,10 @@ FACTS = np.dtype(
 )
 
 
-def in_blocks(rows: NDArray[Any], overlap: int = 0) -> Iterator[NDArray[Any]]:
-    """A base has millions of settings. Taken a block at a time, they need no large temporary arrays."""
-    return (rows[start : start + _BLOCK + overlap] for start in range(0, len(rows), _BLOCK))
+def in_blocks(rows: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    """A base has millions of settings. Taken a block at a time, they need no large temporary arrays. Each block ends
+    with the first row of the next, so that their order can be checked too."""
+    return (rows[start : start + _BLOCK + 1] for start in range(0, len(rows), _BLOCK))
 
 
 def _may_set() -> NDArray[np.bool_]:
@@ -206,9 +207,8 @@ class LearnedCases(PatternTrees):
             if target in whole:
                 whole[target] = early
             elif target < LANES:
-                settings.append(
-                    Setting("us", MULTIPLY, PART_IN_LANE[target].span, (early / PER_MILLE, late / PER_MILLE))
-                )
+                ratios = early / PER_MILLE, late / PER_MILLE
+                settings.append(Setting("us", MULTIPLY, PART_IN_LANE[target].span, ratios))
             else:
                 term = PLACEMENT[target - FIRST_SQUARE]
                 settings.append(Setting("us", ADD, range(term, term + 1), (early, late)))
@@ -241,7 +241,7 @@ class LearnedCases(PatternTrees):
         facts = self.facts
         return bool(
             self.are_sound()
-            and all(map(self._are_allowed, in_blocks(self.settings, overlap=1)))
+            and all(map(self._are_allowed, in_blocks(self.settings)))
             and len(facts) == len(self)
             and ((facts["us"] < 2) & (facts["source"] >= NO_SOURCE) & (facts["source"] < len(self.sources))).all()
             and are_playable(facts["position"])

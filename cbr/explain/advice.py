@@ -20,7 +20,7 @@ from ..questions.question import Subject
 from ..scopes.features import ENDING_PHASE
 from .exchanges import after, pending_exchange
 from .retrieved import Path
-from .words.material import colour_name, is_nearly_bare, men_of, worth
+from .words.material import colour_name, is_nearly_bare, material_lead
 from .words.notes import addressed
 from .words.structures import phase_of
 from .words.titles import Title
@@ -80,15 +80,9 @@ def _emphasis(paths: Sequence[Path], parts: NDArray[np.float64], ratios: NDArray
         effect = abs(parts[place] * (1 - 1 / ratio))
         if min(ratio, ratios[place]) >= _RAISED and effect >= _LEAST_EFFECT:
             amount = round((ratio - 1) * 20) * 5
-            found.append(
-                (f"{colour_name(path.us)} should care {amount}% more than usual about {part.words}.", float(effect))
-            )
+            remark = f"{colour_name(path.us)} should care {amount}% more than usual about {part.words}."
+            found.append((remark, float(effect)))
     return max(found, key=lambda each: each[1])
-
-
-def _is_close(board: chess.Board) -> bool:
-    """Tell whether material is nearly level, since with a large lead a small scale only trims a won score."""
-    return abs(worth(men_of(board, chess.WHITE)) - worth(men_of(board, chess.BLACK))) <= _CLOSE
 
 
 def _notes(paths: Sequence[Path], board: chess.Board) -> dict[chess.Color, str]:
@@ -113,7 +107,9 @@ def _advice(paths: Sequence[Path], emphasis: tuple[str, float], board: chess.Boa
     owner, is_ending = title.owner(us), phase_of(board) <= ENDING_PHASE
     if is_ending or is_nearly_bare(board):
         remark, effect = "", 0.0
-    if (scale := min(path.as_edited[SCALE] for path in paths)) <= _DRAWISH and is_ending and _is_close(board):
+    # With a large lead, a small scale only trims a won score.
+    is_close = abs(material_lead(board, us)) <= _CLOSE
+    if (scale := min(path.as_edited[SCALE] for path in paths)) <= _DRAWISH and is_ending and is_close:
         remark, effect = "An advantage is hard to turn into a win here.", 100 * (1 - scale)
     chief = addressed(notes if title.ours is None else {owner: notes.get(owner, "")})
     sentences = tuple(filter(None, [remark, *([notes[owner]] if chief and title.is_possessive else chief[:1])]))

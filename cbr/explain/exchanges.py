@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import chess
 
-from .words.material import VALUES, Men, army_words, men_of, surplus, worth
+from .words.material import VALUES, Men, army_words, material_lead, men_of, surplus, worth
 
 _TACTICAL_PLIES, _LASTING_PLIES = 10, 16  # within which a gain is a tactic, and for which it must then be kept
 _PIECE = 3  # pawns
@@ -68,8 +68,7 @@ def threat(board: chess.Board, us: chess.Color) -> int:
 def pending_exchange(board: chess.Board) -> list[chess.Move]:
     """The captures that are as good as made: those that win back material, or win more than a pawn."""
     gain, moves = _best_exchange(board)
-    is_behind = worth(men_of(board, board.turn)) < worth(men_of(board, not board.turn))
-    return moves if gain > 1 or is_behind else []
+    return moves if gain > 1 or material_lead(board, board.turn) < 0 else []
 
 
 def is_quiet(board: chess.Board) -> bool:
@@ -151,6 +150,6 @@ def is_recapture(board: chess.Board, move: chess.Move) -> bool:
 def winning_words(board: chess.Board, found: Spoils) -> str:
     """Say what is won, as in `wins a pawn`, or `wins back a pawn` if that side was as far behind."""
     gainer = board.turn == (found.gain > 0)
-    is_regained = worth(men_of(board, not gainer)) - worth(men_of(board, gainer)) >= abs(found.gain)
+    is_regained = material_lead(board, not gainer) >= abs(found.gain)
     wins = found.words and f"wins {'back ' * is_regained}{found.words}"
     return " and ".join(filter(None, [wins, found.promotion_words and f"makes {found.promotion_words}"]))

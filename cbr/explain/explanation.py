@@ -124,30 +124,23 @@ def explain(evaluator: Evaluator, board: chess.Board, own: chess.Color | None = 
     if board.is_insufficient_material():
         nothing = (BreakdownLine(name, 0, 0, 0) for name in COMPONENTS)
         return Breakdown(board, 0, (*nothing, BreakdownLine(DEAD_DRAW, 0), BreakdownLine("rounding", 0)))
-    matches, men, weighing = (
-        evaluator.matches(board, own),
-        evaluator.piece_matches(board, own),
-        evaluator.weighing(board, own),
-    )
+    matches, men = evaluator.matches(board, own), evaluator.piece_matches(board, own)
+    weighing = evaluator.weighing(board, own)
     paths, state, sign = paths_of(evaluator, weighing, matches), evaluator.state, 1 if board.turn else -1
     score, damping = sign * evaluator.score(board, own), sign * state.damping / GRAIN
     lines, parts = _component_lines(board, weighing.parts, paths, damping)
     lines += _piece_lines(men)
     if any(match.case.function.table for match in matches):
-        lines.append(
-            BreakdownLine(
-                f"tables of weights{LEARNED}", sign * state.total / GRAIN + damping - sum(x.score for x in lines)
-            )
-        )
+        by_tables = sign * state.total / GRAIN + damping - sum(line.score for line in lines)
+        lines.append(BreakdownLine(f"tables of weights{LEARNED}", by_tables))
     if learned := sum(path.bonus if path.us else -path.bonus for path in paths):
         lines.append(BreakdownLine(f"bonuses{LEARNED}", learned))
     if bonus := sign * state.bonus / GRAIN - learned:
         lines.append(BreakdownLine("bonus", bonus))
     if state.scale != RATIO_UNIT:
         lines.append(BreakdownLine("scale", sum(line.score for line in lines) * (state.scale / RATIO_UNIT - 1)))
-    lines.append(
-        BreakdownLine("limit" if abs(score) == MAX_SCORE else "rounding", score - sum(line.score for line in lines))
-    )
+    rest = score - sum(line.score for line in lines)
+    lines.append(BreakdownLine("limit" if abs(score) == MAX_SCORE else "rounding", rest))
     material = next(line.score for line in lines if line.name == "material")
     repriced = material - _plain_material(evaluator.base.root, board) if any(map(reprices, matches)) else 0
     return Breakdown(board, score, tuple(lines), tuple(matches), tuple(men), tuple(paths), parts, repriced)

@@ -7,7 +7,6 @@ advice.
 """
 
 import functools
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ import chess
 
 from ..cases.case import Case
 from ..codes import ADD
-from ..components import COMPONENTS, TERMS
+from ..components import COMPONENTS
 from ..evaluator import Evaluator
 from ..questions.kings import THEIR_KING, KingAnswer
 from ..questions.material import MATERIAL
@@ -73,10 +72,9 @@ def placements(case: Case) -> Iterator[tuple[bool, chess.PieceType, chess.Square
     """Yield each square with a bonus: whether the piece is ours, its kind, the square as if we were White, and the mean
     of the middlegame's amount and the endgame's."""
     for setting in case.function.settings:
-        named = re.fullmatch(r"placement\.([a-z]+)_([a-h][1-8])", TERMS[setting.terms[0]].name)
-        if named and setting.action == ADD:
-            kind, square = chess.PIECE_NAMES.index(named[1]), chess.parse_square(named[2])
-            for ours in {"us": (True,), "them": (False,), "both": (True, False)}[setting.whose]:
+        if setting.place and setting.action == ADD:
+            kind, square = setting.place
+            for ours in setting.sides:
                 yield ours, kind, square ^ (0 if ours else 56), sum(setting.amounts) / 2
 
 
@@ -140,9 +138,8 @@ def _from_centre(square: chess.Square) -> int:
 
 
 def is_at_home(kind: chess.PieceType, us: chess.Color, square: chess.Square) -> bool:
-    return bool(
-        chess.BB_SQUARES[square] & _AT_HOME.get(kind, chess.BB_ALL) & (chess.BB_RANK_1 if us else chess.BB_RANK_8)
-    )
+    first_rank = chess.BB_RANK_1 if us else chess.BB_RANK_8
+    return bool(chess.BB_SQUARES[square] & _AT_HOME.get(kind, chess.BB_ALL) & first_rank)
 
 
 def _is_a_posting(side: Side, kind: chess.PieceType, route: Squares, is_chosen: bool) -> bool:

@@ -74,17 +74,13 @@ def whole_scope(case: Case) -> Formula:
     return any_of([AllOf((parse_test(f"{men}@{chess.square_name(s)}").formula, man.scope_on(s))) for s in squares])
 
 
-def _sides(whose: str) -> tuple[str, ...]:
-    return ("us", "them") if whose == "both" else (whose,)
-
-
 def _ratios(case: Case, turned: bool) -> dict[tuple[str, str], float]:
     """Middlegame and endgame averaged, by side and component. `turned` exchanges us and them."""
     spans, ratios = {component.span: name for name, component in COMPONENTS.items()}, dict[tuple[str, str], float]()
     for setting in case.function.settings:
         if setting.action == MULTIPLY and setting.terms in spans:
-            for side in _sides(setting.whose):
-                key = "our" if (side == "us") != turned else "their", spans[setting.terms]
+            for ours in setting.sides:
+                key = "our" if ours != turned else "their", spans[setting.terms]
                 ratios[key] = ratios.get(key, 1) * sum(setting.amounts) / 2
     return ratios
 
@@ -108,15 +104,13 @@ def _together(case: Case, other: Case, turned: bool) -> list[str]:
 
 def _undoes(later: Case, case: Case, turned: bool) -> bool:
     wiped = {
-        ((side == "us") != turned, term)
+        (ours != turned, term)
         for setting in later.function.settings
         if setting.action == ASSIGN or (setting.action == MULTIPLY and not any(setting.amounts))
-        for side in _sides(setting.whose)
+        for ours in setting.sides
         for term in setting.terms
     }
-    own = {
-        (side == "us", t) for setting in case.function.settings for side in _sides(setting.whose) for t in setting.terms
-    }
+    own = {(ours, term) for setting in case.function.settings for ours in setting.sides for term in setting.terms}
     return later.function.scale == 0 or (bool(own) and (later.function.restarts or own <= wiped))
 
 

@@ -38,9 +38,8 @@ def learned_case(learned: LearnedCases, node: int) -> Case:
 
 def learned_cases(base: Base) -> Iterator[Case]:
     """Yield them all, those that were fitted to most positions first. Putting one into words takes a while."""
-    yield from sorted(
-        (case for case in base.cases if case.learned), key=lambda c: -c.learned.support if c.learned else 0
-    )
+    converted = [case for case in base.cases if case.learned]
+    yield from sorted(converted, key=lambda case: -case.learned.support if case.learned else 0)
     if learned := base.learned:
         order = np.argsort(-learned.facts["support"].astype(np.int64), kind="stable")
         yield from (learned_case(learned, TREES + number) for number in order.tolist())
@@ -54,11 +53,9 @@ def is_a_pattern(case: Case) -> bool:
 def listed_title(base: Base, case: Case) -> str:
     """Give a learned case's title as if we were White, and then what tells it from others of that title."""
     title = words_for(case.side, case.title)
-    details = (
-        pattern_details(base.learned.pattern(TREES + case.learned.number))
-        if base.learned and case.learned and is_a_pattern(case)
-        else ""
-    )
+    if not (base.learned and case.learned and is_a_pattern(case)):
+        return title
+    details = pattern_details(base.learned.pattern(TREES + case.learned.number))
     return details if title.lower() in details.lower() else f"{title}. {details}" if details else title
 
 
@@ -81,8 +78,7 @@ def titled_case(base: Base, title: str) -> Case | None:
 
 def switched_off(case: Case) -> Case:
     """A case that takes a learned one's place, and does nothing."""
-    man = case.man and replace(case.man, weights=((0.0, 0.0),) * len(case.man.weights))
-    return replace(case, function=Function(), man=man, learned=None)
+    return replace(case, function=Function(), man=case.man and case.man.weightless(), learned=None)
 
 
 def is_off(case: Case) -> bool:

@@ -1,7 +1,8 @@
 """Tracing retrieval in one position: the questions that led to each case, and the tests that a case fails."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import chess
 
@@ -9,21 +10,15 @@ from ..board.samples import from_boards
 from ..cases.case import Case
 from ..evaluator import Evaluator, Match
 from ..index.authored_trees import AuthoredIndex, ChildNumbers
+from ..index.compile_base import scope_of
 from ..index.measuring import measure_boards
-from ..index.own_positions import failed_tests
 from ..questions.question import Answer
 from ..scopes.conditions import feature_text
-from ..scopes.features import Feature
 from ..scopes.grammar import AllOf, Test, conjuncts, features_in, holds, mirrored
 from ..scopes.mirroring import words_for
 from .explanation import Breakdown
 from .words.conditions import formula_words
 from .words.questions import question_words, reply_words
-
-
-def _values(board: chess.Board, us: chess.Color, features: Iterable[Feature]) -> dict[Feature, int]:
-    wanted = list(dict.fromkeys(features))
-    return dict(zip(wanted, measure_boards([(board, us)], wanted)[0].tolist(), strict=True))
 
 
 def _asked(answer: Answer) -> str:
@@ -66,14 +61,13 @@ class Miss:
 
 def misses(case: Case, board: chess.Board) -> list[Miss]:
     """The nearest miss comes first."""
-    found, colours = [], (chess.WHITE, chess.BLACK)
-    for us, wings in zip(colours, failed_tests([case] * 2, [(board, us) for us in colours]), strict=True):
-        for wing, tests in enumerate(wings):
-            failed = []
-            for test in tests:
-                formula = mirrored(test.formula) if wing else test.formula
-                values = _values(board, us, features_in(formula))
-                parts = (part for part in conjuncts(formula) if not holds(part, values.__getitem__))
+    found = []
+    for us, wing in product(chess.COLORS, range(1 + case.mirror)):
+        features, failed = list(dict.fromkeys(features_in(scope_of(case, bool(wing))))), []
+        values = dict(zip(features, measure_boards([(board, us)], features)[0].tolist(), strict=True))
+        for test in case.when or ():
+            formula = mirrored(test.formula) if wing else test.formula
+            if parts := [part for part in conjuncts(formula) if not holds(part, values.__getitem__)]:
                 failed.append((test, {feature_text(f): values[f] for part in parts for f in features_in(part)}))
-            found.append(Miss(us, bool(wing), failed))
+        found.append(Miss(us, bool(wing), failed))
     return sorted(found, key=lambda miss: len(miss.failed))

@@ -1,6 +1,5 @@
 """Turning a base into the arrays that the kernel reads. Cases are data, so nothing here compiles anything."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..cases.case import Base, Case
-from ..cases.functions import Setting
+from ..cases.functions import OTHER_WING, Setting
 from ..codes import DIVIDE, MULTIPLY, RESTART
-from ..components import COMPONENTS, DRAWISHNESS_LANE, PARTS, TERM_NUMBERS, TERMS, UNIT
+from ..components import COMPONENTS, DRAWISHNESS_LANE, PARTS, UNIT
 from ..components.view import FULL_PHASE
 from ..kernel import arrays
 from ..kernel.arrays import AS_THEM, AS_US, RATIO_UNIT, TABLE_UNIT, CompiledBase
@@ -38,11 +37,6 @@ _WHOLE_PARTS = {part.span: (n, n + 1) for n, part in enumerate(PARTS) if part.la
 _ROLES = {"us": AS_US, "them": AS_THEM, "both": AS_US | AS_THEM}
 
 
-def _mirrored_term(term: int) -> int:
-    match = re.fullmatch(r"(placement\.[a-z]+_)([a-h])([1-8])", TERMS[term].name)
-    return TERM_NUMBERS[match[1] + "hgfedcba"["abcdefgh".index(match[2])] + match[3]] if match else term
-
-
 def _changes(case: Case) -> Iterator[tuple[int, ...]]:
     if case.function.restarts:
         yield RESTART, -1, 0, 0, 0, 0, 0, 0, 0
@@ -50,11 +44,7 @@ def _changes(case: Case) -> Iterator[tuple[int, ...]]:
     roles: dict[tuple[Setting, int], int] = {}
     seen: dict[tuple[Setting, int], int] = {}
     for setting in case.function.settings:
-        images = [setting]
-        if case.mirror:
-            first = _mirrored_term(setting.terms[0]) if len(setting.terms) == 1 else setting.terms[0]
-            terms = range(first, first + len(setting.terms))
-            images.append(Setting(setting.whose, setting.action, terms, setting.amounts))
+        images = [setting, setting.reflected(OTHER_WING)] if case.mirror else [setting]
         for wing, image in enumerate(images):
             repeat = seen[image, wing] = seen.get((image, wing), 0) + 1
             roles[image, repeat] = roles.get((image, repeat), 0) | (_ROLES[setting.whose] << wing)

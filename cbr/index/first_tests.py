@@ -31,10 +31,8 @@ def _always(column: Column, name: str) -> bool:
 
 def _material(column: Column) -> Iterator[tuple[str, Steps]]:
     armies, steps = [], Steps()
-    pawns = [column(f"{side}.pawns") for side in _SIDES]
-    few = (
-        all(each is not None for each in pawns) and sum(each.max() for each in pawns if each is not None) <= _FEW_PAWNS
-    )
+    ours, theirs = column("us.pawns"), column("them.pawns")
+    few = ours is not None and theirs is not None and ours.max() + theirs.max() <= _FEW_PAWNS
     for side in _SIDES:
         armies.append("K")
         for kind, letter in _LETTERS.items():
@@ -43,9 +41,8 @@ def _material(column: Column) -> Iterator[tuple[str, Steps]]:
             exact = low == high and (kind != "pawns" or few or not high)
             low = low if exact or kind != "pawns" else max(low - 1, min(low, 1))
             armies[-1] += letter * low + ("" if exact else "+" if low else f"{letter}*")
-            steps += (
-                _between(parse_feature(f"{side}.{kind}"), low, high if exact else None) if values is not None else []
-            )
+            if values is not None:
+                steps += _between(parse_feature(f"{side}.{kind}"), low, high if exact else None)
     yield " v ".join(armies), steps
     if few:
         yield from _pawn_places(column)

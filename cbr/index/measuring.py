@@ -93,9 +93,8 @@ def answer_samples(samples: NDArray[Any], questions: Sequence[Question]) -> NDAr
     """Answers by view and by question."""
     batch, answers = allocate(Batch), np.zeros((len(samples), 2, len(questions)), np.int64)
     attach(batch, "questions", compile_questions(questions))
-    return _fill(samples if questions else samples[:0], batch, "answers", answers).reshape(
-        2 * len(samples), len(questions)
-    )
+    _fill(samples if questions else samples[:0], batch, "answers", answers)
+    return answers.reshape(2 * len(samples), len(questions))
 
 
 def passing_each(formulas: Iterable[Formula], samples: NDArray[Any]) -> dict[Formula, NDArray[np.bool_]]:

@@ -71,10 +71,8 @@ class PieceTree:
         return self.builder.asking(yes_or_no(asked), children)
 
     def cases_beneath(self, row: NodeRow) -> list[int]:
-        found, place = (
-            [number for child in self.builder.children(row) for number in self.cases_beneath(child)],
-            row.value,
-        )
+        found = [number for child in self.builder.children(row) for number in self.cases_beneath(child)]
+        place = row.value
         while place:
             _, number, place = self._rules[place]
             found.append(number)

@@ -51,10 +51,8 @@ def _weights(siblings: Siblings, middles: Floats) -> Floats:
     """
     owners = siblings.owners
     chances = expected_score(np.bincount(owners, middles) / np.bincount(owners))[owners]
-    for_mover, bests = (
-        np.where(siblings.roots["side"][owners], -middles, middles),
-        np.full(len(siblings.roots), -np.inf),
-    )
+    for_mover = np.where(siblings.roots["side"][owners], -middles, middles)
+    bests = np.full(len(siblings.roots), -np.inf)
     np.maximum.at(bests, owners, for_mover)
     return (4 * chances * (1 - chances) * np.exp((for_mover - bests[owners]) / (2 * _CONTENDER))).astype(np.float32)
 

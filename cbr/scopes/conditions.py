@@ -1,7 +1,7 @@
 """Conditions: questions about one feature joined into a range, and written as tests."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import chess
@@ -12,7 +12,7 @@ from .grammar import AtLeast, Formula, Test, comparison_in, conjuncts, formula_o
 RIM = chess.BB_BACKRANKS | chess.BB_FILE_A | chess.BB_FILE_H
 
 
-def _runs(names: list[str], lines: list[int], squares: int) -> list[str] | None:
+def _runs(names: Sequence[str], lines: list[int], squares: int) -> list[str] | None:
     """Whole files or whole ranks, as in `a-c,h`, if that is what the squares are."""
     held = [n for n, line in enumerate(lines) if squares & line]
     if sum(lines[n] for n in held) != squares:
@@ -28,18 +28,15 @@ def places_text(squares: int) -> str:
             return name
     if squares == RIM:
         return "a,h,1,8"
-    runs = _runs(list(chess.FILE_NAMES), chess.BB_FILES, squares) or _runs(
-        list(chess.RANK_NAMES), chess.BB_RANKS, squares
-    )
+    runs = _runs(chess.FILE_NAMES, chess.BB_FILES, squares) or _runs(chess.RANK_NAMES, chess.BB_RANKS, squares)
     return ",".join(runs or map(chess.square_name, chess.scan_forward(squares))) or "a@b"
 
 
 @functools.lru_cache(maxsize=8192)
 def feature_text(feature: Feature) -> str:
     name, squares, region = split_feature(feature)
-    return "@".join(
-        filter(None, (name, places_text(squares) if squares != chess.BB_ALL else "", region, feature.around))
-    )
+    places = places_text(squares) if squares != chess.BB_ALL else ""
+    return "@".join(filter(None, (name, places, region, feature.around)))
 
 
 @dataclass(frozen=True)

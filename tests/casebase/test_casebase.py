@@ -170,7 +170,7 @@ def test_damaged_trees_never_reach_the_kernel(handcrafted):
 
 def test_settings_out_of_order_are_found_where_two_blocks_meet():
     learned = load_base("compact").learned
-    settings, edge = learned.settings.copy(), len(next(in_blocks(learned.settings)))
+    settings, edge = learned.settings.copy(), len(next(in_blocks(learned.settings))) - 1
     settings[[edge - 1, edge]] = settings[[edge, edge - 1]]
     with pytest.raises(InputError, match="damaged"):
         replace(learned, settings=settings).check()

@@ -98,8 +98,7 @@ def _neutral(base: Base) -> Base:
     cases = []
     for case in base.cases:
         settings = tuple(replace(setting, action=MULTIPLY, amounts=(1.0, 1.0)) for setting in case.function.settings)
-        man = case.man and replace(case.man, weights=((0, 0),) * len(case.man.weights))
-        cases.append(replace(case, function=Function(settings), hints=0, man=man))
+        cases.append(replace(case, function=Function(settings), hints=0, man=case.man and case.man.weightless()))
     learned = base.learned and replace(base.learned, settings=base.learned.settings[:0])
     return replace(base, cases=tuple(cases), learned=learned)
 

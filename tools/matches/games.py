@@ -11,6 +11,7 @@ from typing import Protocol
 import chess
 import chess.engine
 
+from ...cbr.explain.words.material import colour_name
 from ...engine.tablebases import open_tablebases
 from .engines import Engine, Forfeit, engine_for, engine_pool
 from .players import Player
@@ -96,14 +97,10 @@ def _win_for(colour: chess.Color, termination: str, reason: str) -> _Ending:
     return float(colour), termination, reason
 
 
-def _side(colour: chess.Color) -> str:
-    return chess.COLOR_NAMES[colour].capitalize()
-
-
 def _by_the_rules(board: chess.Board) -> _Ending | None:
     if not any(board.generate_legal_moves()):
         if board.is_check():
-            return _win_for(not board.turn, "normal", f"{_side(not board.turn)} mates")
+            return _win_for(not board.turn, "normal", f"{colour_name(not board.turn)} mates")
         return 0.5, "normal", "Draw by stalemate"
     if board.is_insufficient_material():
         return 0.5, "normal", "Draw by insufficient mating material"
@@ -121,12 +118,12 @@ def _by_adjudication(board: chess.Board, scores: list[int | None], rules: Rules)
         return 0.5, "adjudication", "Draw by the tablebases"
     if outcome:
         winner = board.turn == (outcome > 0)
-        return _win_for(winner, "adjudication", f"{_side(winner)} wins by the tablebases")
+        return _win_for(winner, "adjudication", f"{colour_name(winner)} wins by the tablebases")
     for_mover = [None if s is None else s if n % 2 else -s for n, s in enumerate(reversed(scores[-_DRAW_PLIES:]))]
     if rules.resign_score is not None and len(scores) >= _RESIGN_PLIES:
         for winner, sign in ((board.turn, 1), (not board.turn, -1)):
             if all(s is not None and sign * s >= rules.resign_score for s in for_mover[:_RESIGN_PLIES]):
-                return _win_for(winner, "adjudication", f"{_side(winner)} wins by adjudication")
+                return _win_for(winner, "adjudication", f"{colour_name(winner)} wins by adjudication")
     level = rules.draw_score is not None and all(s is not None and abs(s) <= rules.draw_score for s in for_mover)
     if level and len(scores) >= _DRAW_PLIES and board.ply() >= _DRAW_FROM_PLY:
         return 0.5, "adjudication", "Draw by adjudication"
@@ -213,9 +210,9 @@ def play_game(fixture: Fixture, mover_for: Callable[[Player], Mover] = engine_fo
                 on_call = board.turn
                 _play_move(board, seats, game, rules)
     except Forfeit as forfeit:
-        ending = _win_for(not on_call, forfeit.termination, f"{_side(on_call)} {forfeit}")
+        ending = _win_for(not on_call, forfeit.termination, f"{colour_name(on_call)} {forfeit}")
         if forfeit.termination == "time forfeit" and board.has_insufficient_material(not on_call):
-            ending = (0.5, ending[1], f"{ending[2]}, but {_side(not on_call)} could never mate")
+            ending = (0.5, ending[1], f"{ending[2]}, but {colour_name(not on_call)} could never mate")
     game.points, game.termination, game.reason = ending
     game.duration = time.perf_counter() - start
     return game

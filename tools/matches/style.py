@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import chess
 
 from ...cbr.evaluator import Evaluator
+from ...cbr.explain.words.material import material_lead
 from .games import MatchGame
 
-_WORTH = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
 _STAYS_GIVEN = 6  # plies
 _WILLING = -50  # a player that thinks worse of its position than this is losing material, not giving it
 
@@ -40,16 +40,9 @@ def _attacks_king(board: chess.Board, colour: chess.Color) -> bool:
     return sum(bool(board.attacks_mask(square) & zone) for square in pieces) >= 2
 
 
-def _lead(board: chess.Board, colour: chess.Color) -> int:
-    def worth(side: chess.Color) -> int:
-        return sum(value * board.pieces_mask(kind, side).bit_count() for kind, value in _WORTH.items())
-
-    return worth(colour) - worth(not colour)
-
-
 def _count_game(game: MatchGame, colour: chess.Color) -> Counter[str]:
-    facts = [(b.turn, _lead(b, colour), b.turn != colour and _attacks_king(b, colour)) for b in _boards(game)]
-    leads, counts, ply = [lead for _, lead, _ in facts], Counter[str](), 0
+    facts = [(b.turn, material_lead(b, colour), b.turn != colour and _attacks_king(b, colour)) for b in _boards(game)]
+    leads, counts = [lead for _, lead, _ in facts], Counter[str]()
     counts["king_attacks"] = sum(attacking for _, _, attacking in facts[1:])
     for ply in range(len(game.moves) - 1):
         begins = ply == 0 or game.moves[ply - 1][2:4] != game.moves[ply][2:4]

@@ -6,7 +6,7 @@ import re
 import chess
 
 from ....cbr.explain.exchanges import best_capture, threat
-from ....cbr.explain.words.material import men_of, worth
+from ....cbr.explain.words.material import material_lead
 from ...formats.archives import ArchivedGame
 
 # An archive holds no ratings. These are the champions and their chief rivals, in the usual spellings.
@@ -38,4 +38,4 @@ def belies(end: chess.Board, result: str) -> bool:
     if winner is None:
         return False
     to_come = best_capture(end) if end.turn == winner else threat(end, not winner)
-    return worth(men_of(end, not winner)) - worth(men_of(end, winner)) - to_come >= _DECISIVE_LEAD
+    return material_lead(end, not winner) - to_come >= _DECISIVE_LEAD

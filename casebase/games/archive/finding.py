@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ....cbr.cases.similarity import distances, profiles_of, sample_profiles
 from ....cbr.errors import InputError
-from ....cbr.explain.words.material import men_of, surplus, worth
+from ....cbr.explain.words.material import material_lead
 from ...formats.archives import MOST_PLIES, SHIPPED_ARCHIVE, ArchivedGame, ArchivePart, part_paths
 from .choosing import belies, renown
 from .index import Index, index_of, patterns_of
@@ -87,9 +87,10 @@ class Precedent:
 
     def is_close_to(self, board: chess.Board) -> bool:
         """A position with another balance of material is no guide, however like it looks."""
-        balances = [surplus(men_of(each, chess.WHITE), men_of(each, chess.BLACK)) for each in (board, self.aligned)]
         allowed = CLOSE * min(board.occupied.bit_count() + 4, 24) // 24
-        return self.distance <= allowed and len({worth(ours) - worth(theirs) for ours, theirs in balances}) == 1
+        return self.distance <= allowed and material_lead(board, chess.WHITE) == material_lead(
+            self.aligned, chess.WHITE
+        )
 
 
 @dataclass(frozen=True)

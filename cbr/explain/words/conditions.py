@@ -152,11 +152,10 @@ def _distance_words(condition: Condition) -> str:
 
 
 def _cut_off_words(whose: str, low: int | None, high: int | None) -> str:
-    if not low:
-        return f"{whose} king is not cut off" + (
-            f" by more than {NUMBERS[min(high, 10)]} file{'s' * (high > 1)}" if high else ""
-        )
-    return f"{whose} king is cut off by {amount_words(low, high, spelled=True)} file{'s' * ((high or low) > 1)}"
+    if low:
+        return f"{whose} king is cut off by {amount_words(low, high, spelled=True)} file{'s' * ((high or low) > 1)}"
+    limit = f" by more than {NUMBERS[min(high, 10)]} file{'s' * (high > 1)}" if high else ""
+    return f"{whose} king is not cut off{limit}"
 
 
 def condition_words(condition: Condition) -> str:
@@ -189,11 +188,8 @@ def condition_words(condition: Condition) -> str:
     if bare == "king":
         return f"{whose} king is {'' if some else 'not '}{where or 'on the board'}"
     low, noun = 0 if condition.high == 0 else condition.low or None, _noun(name)
-    amount = (
-        "a"
-        if low == 1 and (condition.high is None or condition.feature.most == 1)
-        else amount_words(low, condition.high, spelled=True)
-    )
+    is_any = low == 1 and (condition.high is None or condition.feature.most == 1)
+    amount = "a" if is_any else amount_words(low, condition.high, spelled=True)
     if amount in ("a", "one", "at most one") or condition.feature.most == 1:
         noun = "man" if noun == "men" else noun.removesuffix("s")
     verb = {"our": "we have", "their": "they have"}.get(whose) or f"there {'are' if noun[-1] == 's' else 'is'}"

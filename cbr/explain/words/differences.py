@@ -16,9 +16,8 @@ def _alike(ours: chess.Board, theirs: chess.Board) -> Iterator[str]:
     if ours.pawns and ours.pawns == theirs.pawns == int(shared[True] | shared[False]):
         yield "every pawn"
     else:
-        yield from (
-            f"{colour_name(c)}'s {men_words(ours, own & _ADVANCED)}" for c, own in shared.items() if own & _ADVANCED
-        )
+        advanced = ((colour, own & _ADVANCED) for colour, own in shared.items())
+        yield from (f"{colour_name(colour)}'s {men_words(ours, own)}" for colour, own in advanced if own)
     if all(men_of(ours, colour) == men_of(theirs, colour) for colour in chess.COLORS):
         yield "the material"
     if all(ours.king(colour) == theirs.king(colour) for colour in chess.COLORS):
@@ -36,9 +35,8 @@ def _unlike(ours: chess.Board, theirs: chess.Board) -> Iterator[str]:
         parts = [f"has {army_words(there - here, 'a ')} more"] if there - here else []
         parts += [f"has {army_words(here - there, 'a ')} less"] if here - there else []
         for kind in (chess.PAWN, chess.KING, *_PIECES):
-            moved, former = (
-                a.pieces(kind, colour) - b.pieces(kind, colour) for a, b in ((theirs, ours), (ours, theirs))
-            )
+            moved = theirs.pieces(kind, colour) - ours.pieces(kind, colour)
+            former = ours.pieces(kind, colour) - theirs.pieces(kind, colour)
             if moved and former and len(parts) < 3:
                 parts.append(f"has the {men_words(theirs, moved)}, not {squares_words(former)}")
         yield from (f"{name} {part}" for part in parts)

@@ -1,10 +1,11 @@
 """A case's function, and the features, in words."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ...cases.functions import Function, Setting
+import chess
+
+from ...cases.functions import OTHER_SIDE, Function, Setting
 from ...codes import ADD, MULTIPLY
 from ...components import COMPONENTS, PARTS, TERMS
 
@@ -76,13 +77,11 @@ def _by_phase(setting: Setting) -> str:
 def _sentences(function: Function) -> Iterator[str]:
     places: dict[tuple[str, str, str], list[str]] = defaultdict(list)
     for setting in function.settings:
-        whose, name = _WHOSE[setting.whose], TERMS[setting.terms[0]].name
-        square = re.fullmatch(r"placement\.([a-z]+)_([a-h])([1-8])", name)
-        if square and len(setting.terms) == 1:
-            rank = 9 - int(square[3]) if setting.whose == "them" else square[3]
-            name = f"placement.{square[1]}_{square[2]}{rank}"
-        if setting.action == ADD and square:
-            places[whose, square[1], _by_phase(setting)].append(name[-2:])
+        shown = setting.reflected(OTHER_SIDE) if setting.whose == "them" else setting
+        whose, name = _WHOSE[setting.whose], TERMS[shown.terms[0]].name
+        if setting.action == ADD and shown.place:
+            kind, square = shown.place
+            places[whose, chess.piece_name(kind), _by_phase(setting)].append(chess.square_name(square))
         elif setting.action == MULTIPLY:
             name = SPAN_NAMES.get(setting.terms, name)
             yield f"{whose} {name} counts at {_by_phase(setting)} of its usual weight, penalties as well as bonuses."
@@ -95,9 +94,7 @@ def _sentences(function: Function) -> Iterator[str]:
 def function_words(function: Function) -> list[str]:
     words = ["It starts afresh from a named function."] if function.restarts else []
     words += _sentences(function)
-    verb = "gain" if function.bonus > 0 else "lose"
-    words += (
-        [f"We {verb} {abs(function.bonus):g} centipawn{'s' * (abs(function.bonus) != 1)}."] if function.bonus else []
-    )
+    if size := abs(function.bonus):
+        words.append(f"We {'gain' if function.bonus > 0 else 'lose'} {size:g} centipawn{'s' * (size != 1)}.")
     words += [f"The whole score is scaled to {function.scale:.0%}."] if function.scale != 1 else []
     return words

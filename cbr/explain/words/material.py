@@ -46,6 +46,11 @@ def worth(men: Men) -> int:
     return sum(VALUES[kind] * count for kind, count in men.items())
 
 
+def material_lead(board: chess.Board, colour: chess.Color) -> int:
+    """In pawns."""
+    return worth(men_of(board, colour)) - worth(men_of(board, not colour))
+
+
 def army_words(men: Men, article: str = "") -> str:
     """Name an army, as in `rook and two pawns`."""
     counts = ((chess.piece_name(kind), count) for kind, count in sorted(men.items(), reverse=True))

@@ -9,10 +9,8 @@ from pathlib import Path
 import chess
 
 from ...scopes.features import ENDING_PHASE
-from .material import men_of
 from .notes import Note
 
-_PHASE_POINTS = {chess.KNIGHT: 1, chess.BISHOP: 1, chess.ROOK: 2, chess.QUEEN: 4}
 _OPENING_MOVES = 12
 NO_STRUCTURE = "another structure"
 
@@ -48,19 +46,13 @@ def demands(words: str) -> list[tuple[int, bool]]:
 
 
 def phase_of(board: chess.Board) -> int:
-    return sum(
-        points * men_of(board, colour)[kind] for colour in chess.COLORS for kind, points in _PHASE_POINTS.items()
-    )
+    return (board.knights | board.bishops).bit_count() + 2 * board.rooks.bit_count() + 4 * board.queens.bit_count()
 
 
 def phase_name(board: chess.Board) -> str:
-    return (
-        "ending"
-        if phase_of(board) <= ENDING_PHASE
-        else "opening"
-        if board.fullmove_number <= _OPENING_MOVES
-        else "middlegame"
-    )
+    if phase_of(board) <= ENDING_PHASE:
+        return "ending"
+    return "opening" if board.fullmove_number <= _OPENING_MOVES else "middlegame"
 
 
 def structure_of(board: chess.Board) -> tuple[Structure, chess.Color] | None:

@@ -91,9 +91,9 @@ def _on(squares: int) -> str:
     return listed(sorted(map(chess.square_name, chess.scan_forward(squares))))
 
 
-def _file_words(files: int, noun: str = "file") -> str:
+def _file_words(files: int) -> str:
     names = [chess.FILE_NAMES[file] for file in chess.scan_forward(files & 255)]
-    return f"{listed(f'{name}-' for name in names)}{noun}{'s' * (len(names) > 1)}"
+    return f"{listed(f'{name}-' for name in names)}file{'s' * (len(names) > 1)}"
 
 
 def _pawn_words(answer: PawnsAnswer) -> str:
@@ -231,10 +231,6 @@ def _of_passers(answer: PassedAnswer) -> Title:
     return Title(f"{name} on {where}{against}", Note(note, ("not queens or us.passed_pawns@4-7",)), True, True)
 
 
-def _phase_words(answer: LeadAnswer) -> str:
-    return "in phases {} to {}".format(*answer.phases) if answer.phases else ""
-
-
 def title_of(answer: Answer) -> Title:
     """Name an answer, with the squares of the board on which we are White."""
     match answer:
@@ -246,7 +242,8 @@ def title_of(answer: Answer) -> Title:
             return Title("Our move" if answer.value else "Their move")
         case LeadAnswer(lead=lead):
             words = f"{lead_words(lead, MOST_LEAD, 'point')} {'up' if lead > 0 else 'down'} in material".capitalize()
-            return Title(words if lead else "Level material", pawns=_phase_words(answer))
+            phases = "in phases {} to {}".format(*answer.phases) if answer.phases else ""
+            return Title(words if lead else "Level material", pawns=phases)
         case KingAnswer():
             title = _named_structure(answer) or Title(_king_words(answer))
             return replace(title, ours=answer.is_ours, is_possessive=True)
