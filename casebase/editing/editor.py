@@ -102,8 +102,7 @@ class Editor:
         """The base as it would be. Nothing is written."""
         layer = read_layer(self.folder, drafts)
         scoped = scope_cases(layer, afresh)
-        base = complete(layer, scoped)
-        return base, scoped
+        return complete(layer, scoped), scoped
 
     def with_draft(self, name: str, draft: Draft) -> Base:
         """The base as it would be with this case added."""

@@ -19,7 +19,7 @@ from ...cbr.errors import InputError
 from ..formats.folders import SCOPES_FILE
 from ..formats.records import Versioned, parse, parse_record, reading
 from ..formats.text import read_text
-from ..formats.transactions import EDITABLE, HISTORY, MAX_RECORD, Changes, commit, locked, step_name
+from ..formats.transactions import EDITABLE, HISTORY, MAX_RECORD, Changes, commit, locked, require_of_base, step_name
 from ..formats.zips import read_zip, zip_bytes
 
 FORMAT = 2
@@ -101,19 +101,11 @@ class _History:
             self.stacks = {"undo": record.undo, "redo": record.redo}
             return
         formers = {name: each.was for name, each in record.files.items()}
-        self._require_editable(path, formers)
+        require_of_base(path, formers, EDITABLE)
         self.push("undo", _Step(record.edit, formers, {name: each.now for name, each in record.files.items()}))
 
-    @staticmethod
-    def _require_editable(path: Path, files: Changes) -> None:
-        if strange := next((name for name in files if not EDITABLE.fullmatch(name)), None):
-            raise InputError(f"{path}: damaged, since {strange[:100]!r} is no file of a base")
-
-    def _numbers(self) -> list[int]:
-        return self.stacks["undo"] + self.stacks["redo"]
-
     def push(self, direction: Direction, step: _Step) -> None:
-        number = max(self._numbers(), default=0) + 1
+        number = max(self.stacks["undo"] + self.stacks["redo"], default=0) + 1
         self.stacks[direction].append(number)
         self._changed[step_name(number)] = step
 
@@ -126,7 +118,7 @@ class _History:
             files = read_zip(path, MAX_RECORD)
             about = parse(files[_ABOUT], _About)
             formers = {name: files.get(name) for name in about.files}
-            self._require_editable(path, formers)
+            require_of_base(path, formers, EDITABLE)
             return _Step(about.edit, formers, about.files, files.get(_SCOPES_LEFT))
 
     def forget(self, direction: Direction, keeping: int) -> None:

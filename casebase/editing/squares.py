@@ -27,12 +27,8 @@ def _is_black(values: Mapping[str, Any]) -> bool:
     return plain(str(values.get("side"))) == "black"
 
 
-def _naming(values: Mapping[str, Any]) -> str:
-    return plain(str(values.get("squares", "white")))
-
-
 def _differs(values: Mapping[str, Any], given: str) -> bool:
-    return _is_black(values) and _naming(values) != given
+    return _is_black(values) and plain(str(values.get("squares", "white"))) != given
 
 
 def turned_key(key: str) -> str:
@@ -53,12 +49,8 @@ def in_terms_of(text: str, draft: Draft) -> Draft:
     given = values.pop("squares", "board")
     try:
         before = {plain(key): value for key, value in tomlkit.parse(text).items()}
-    except (
-        tomlkit.exceptions.TOMLKitError,
-        ValueError,
-        RecursionError,
-    ):  # changing the text will say what is wrong with it
-        return draft
+    except (tomlkit.exceptions.TOMLKitError, ValueError, RecursionError):
+        return draft  # changing the text will say what is wrong with it
     after = {key: value for key, value in before.items() if key not in map(plain, draft.unset)} | values
     settings, unset = draft.settings, draft.unset
     # When the side changes, the squares stay where they are on the board.

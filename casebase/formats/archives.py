@@ -22,9 +22,8 @@ MOST_LETTERS = 120  # of one fact
 CASTLING = 7  # in the place of a promotion; the king's target is then the rook
 _FACTS, _MOVES = "games.json", "moves"
 _REMEDY = "delete it, and add its games again"
-_Game = tuple[
-    str, str, str, str, str, str, Annotated[int, Meta(ge=0, le=MOST_PLIES)]
-]  # a record's facts, and its plies
+_Plies = Annotated[int, Meta(ge=0, le=MOST_PLIES)]
+_Game = tuple[str, str, str, str, str, str, _Plies]  # a record's facts, and its length
 
 
 class _Facts(Versioned):

@@ -146,12 +146,11 @@ def read_layer(folder: Path, drafts: Drafts | None = None, children: tuple[Path,
     table = TomlTable.read(folder / manifest.FILE)
     table.require_format()
     keys = table.keys(manifest.Manifest)
-    title, parent = keys.title, _read_parent(table, keys.extends, folder, children)
-    if parent:
-        layer = Layer(folder, title, parent, parent.root, parent.root_file, parent.learned, parent.converted)
+    if parent := _read_parent(table, keys.extends, folder, children):
+        layer = Layer(folder, keys.title, parent, parent.root, parent.root_file, parent.learned, parent.converted)
     else:
         root_file = folder / PINNED_ROOT if (folder / PINNED_ROOT).exists() else HANDCRAFTED_FILE
-        layer = Layer(folder, title, None, _root_in(root_file), root_file)
+        layer = Layer(folder, keys.title, None, _root_in(root_file), root_file)
     if (folder / learned.FILE).exists():
         layer.root_file = folder / learned.FILE
         found = learned.read_learned(layer.root_file, layer.root)

@@ -38,13 +38,7 @@ class _AboutPatterns(About):
     questions: Annotated[list[str], Meta(max_length=_MAX_QUESTIONS)] = []  # from format 5
 
 
-_KINDS: dict[int, type[_AboutPatterns | AboutTrees]] = {
-    1: AboutTrees,
-    2: AboutTrees,
-    3: AboutTrees,
-    4: _AboutPatterns,
-    FORMAT: _AboutPatterns,
-}
+_KINDS = {version: AboutTrees if version < 4 else _AboutPatterns for version in range(1, FORMAT + 1)}
 
 
 @dataclass(frozen=True)

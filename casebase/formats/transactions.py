@@ -8,7 +8,7 @@ import errno
 import json
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -60,6 +60,12 @@ def finish_edit(folder: Path) -> None:
             pass
 
 
+def require_of_base(record: Path, names: Iterable[str], allowed: re.Pattern[str], sequel: str = "") -> None:
+    """A damaged record of an edit must not reach any other file."""
+    if strange := next((name for name in names if not allowed.fullmatch(name)), None):
+        raise InputError(f"{record}: damaged, since {strange[:100]!r} is no file of a base{sequel}")
+
+
 def _put_in_place(draft: Path, path: Path) -> None:
     """A case may be a link to one that several bases share, perhaps on another disk, where no rename can reach."""
     if path.is_symlink() and path.is_file() and path.resolve().suffix.lower() in (".toml", ".npz"):
@@ -80,8 +86,7 @@ def _carry_out(folder: Path) -> None:
         return
     remedy = "delete it to give up that unfinished edit"
     steps = parse_record(path, read_text(path, MAX_RECORD), {FORMAT: _Plan}, remedy).files
-    if strange := next((name for name in steps if not _WRITABLE.fullmatch(name)), None):
-        raise InputError(f"{path}: damaged, since {strange[:100]!r} is no file of a base; {remedy}")
+    require_of_base(path, steps, _WRITABLE, f"; {remedy}")
     for number, (name, written) in enumerate(steps.items()):
         if not written:
             (folder / name).unlink(missing_ok=True)

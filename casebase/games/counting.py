@@ -73,20 +73,18 @@ def _played(
         skips.path = path
         for text in texts:
             colours = [colour for colour, name in zip(chess.COLORS, _sides(text), strict=True) if name in spellings]
-            game = None
-            if colours and count != most:
-                with skips.item(text.place):
-                    game = pgn.parse_game(text)
-            if game is None:
+            if not colours or count == most:
                 continue
-            moves = game.board.move_stack
-            if not moves or is_unplayed(game):
-                unplayed += 1
-            elif seen.is_new((game.board.root().fen(), moves), len(moves), *_sides(text), game.tags.get("Date", "")):
-                count += 1
-                yield game, colours
-            else:
-                repeats += 1
+            with skips.item(text.place):
+                game = pgn.parse_game(text)
+                moves, date = game.board.move_stack, game.tags.get("Date", "")
+                if not moves or is_unplayed(game):
+                    unplayed += 1
+                elif seen.is_new((game.board.root().fen(), moves), len(moves), *_sides(text), date):
+                    count += 1
+                    yield game, colours
+                else:
+                    repeats += 1
     skips.finish()
     place = ", ".join(map(str, found))
     if not count:

@@ -93,9 +93,6 @@ def record_lines(path: Path) -> Iterator[tuple[int, str]]:
 def read_records(path: Path) -> Iterator[EpdRecord]:
     skips = Skips(path, "positions")
     for number, line in record_lines(path):
-        record = None
         with skips.item(f"line {number}"):
-            record = parse_record(line, number)
-        if record:
-            yield record
+            yield parse_record(line, number)
     skips.finish()

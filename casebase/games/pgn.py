@@ -443,11 +443,8 @@ def numbered_games(path: Path) -> Iterator[tuple[int, Game]]:
     """Yield the games that can be read, each with its number among all the file's games."""
     skips = Skips(path, "games")
     for text in split_games(path):
-        game = None
         with skips.item(text.place):
-            game = parse_game(text)
-        if game:
-            yield text.number, game
+            yield text.number, parse_game(text)
     skips.finish()
 
 

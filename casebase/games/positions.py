@@ -73,13 +73,9 @@ def is_finished(board: chess.Board) -> bool:
 
 def _parsed(items: Iterable[tuple[str, T]], parse: Callable[[T], chess.Board], skips: Skips) -> Iterator[chess.Board]:
     for place, item in items:
-        board = None
         with skips.item(place):
-            board = parse(item)
-            if is_finished(board):
-                board = None
+            if is_finished(board := parse(item)):
                 raise InputError("the game is already over")
-        if board:
             yield board
 
 

@@ -16,14 +16,15 @@ class Skips:
 
     def __init__(self, path: Path, noun: str) -> None:
         self.path, self.noun = path, noun
-        self.read = self.skipped = 0
+        self._met = self.skipped = 0
         self._first = ""
 
     @contextmanager
     def item(self, place: str) -> Iterator[None]:
+        """An item counts as read until it fails, so a generator may yield it from inside and never be resumed."""
+        self._met += 1
         try:
             yield
-            self.read += 1
         except InputError as error:
             self.skipped += 1
             self._first = self._first or f"; {place}: {error}"
@@ -31,7 +32,7 @@ class Skips:
                 print(f"{self.path}, {place}: skipped: {error}", file=sys.stderr)
 
     def finish(self) -> None:
-        if not self.read:
+        if self.skipped == self._met:
             raise InputError(f"{self.path}: holds no readable {self.noun}{encoding_hint()}{self._first}")
         if self.skipped:
-            print(f"{self.path}: skipped {self.skipped} of {self.read + self.skipped} {self.noun}", file=sys.stderr)
+            print(f"{self.path}: skipped {self.skipped} of {self._met} {self.noun}", file=sys.stderr)

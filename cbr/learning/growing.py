@@ -63,9 +63,7 @@ class Grower:
         self._routes: list[Route] = start.routes() if start else [(tree,) for tree in range(TREES)]
         self._asks = {route[:-2]: route[-2] for route in self._routes[TREES:]}
         self._patterns, self._fingerprints = set(map(self._pattern, self._routes)), set[tuple[int, int]]()
-        self._batches: list[Minibatch] = [
-            batch for _, batch in batches_of(samples, bare_trees(start) if start else None, share)
-        ]
+        self._batches = [batch for _, batch in batches_of(samples, bare_trees(start) if start else None, share)]
         self._deepest = np.concatenate([batch.cases for batch in self._batches]) if start else _roots(len(samples))
 
     def _pattern(self, route: Route) -> Pattern:
@@ -186,9 +184,9 @@ class Grower:
         places = np.array([numbers[route] for route in self._routes])
         facts = _facts(trees, places[self._deepest], self._samples, weight)
         inherited = places[: len(self._start.nodes) if self._start else TREES]
-        for name in ("us", "position") if self._start else ():
-            assert self._start
-            facts[name][inherited[TREES:] - TREES] = self._start.facts[name]
+        if self._start:
+            for name in ("us", "position"):
+                facts[name][inherited[TREES:] - TREES] = self._start.facts[name]
         return Candidates(trees, facts, inherited)
 
 

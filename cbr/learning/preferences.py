@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from scipy import optimize, sparse
 
 from ..components import COMPONENTS, TERM_NUMBERS, TERMS
-from ..components.view import FULL_PHASE
-from ..index.measuring import count_terms, split_entries
+from .losses import blocks_of
 
 _TEMPERATURES = (10.0, 15.0, 22.0, 33.0, 50.0, 75.0)  # centipawns that make one move e times as likely as another
 _USUAL_CHANGES = (1.0, 3.0, 9.0, 27.0)  # centipawns
@@ -30,17 +29,8 @@ class Choices:
 
 def _tapered_terms(choices: Choices) -> Any:
     """Return each line's terms for the player less the opponent's, with a column for each term and phase."""
-    blocks = []
-    for counted in count_terms(choices.ends):
-        terms, times = split_entries(counted.entries)
-        views = np.repeat(np.arange(len(counted.starts) - 1), np.diff(counted.starts))
-        signed = times * (1 - 2 * (views & 1)) * _FREE[terms]
-        block = sparse.csr_array((signed, terms, counted.starts[::2]), (len(counted.phases), len(TERMS)))
-        block.sum_duplicates()
-        block.eliminate_zeros()
-        middlegame = counted.phases[:, None] / FULL_PHASE
-        blocks.append(sparse.hstack([block * middlegame, block * (1 - middlegame)], "csr"))
-    stacked: Any = sparse.vstack(blocks, "csr")
+    blocks = blocks_of(choices.ends, 0)
+    stacked: Any = sparse.block_array([[each.terms * _FREE * each.tapers[:, [n]] for n in range(2)] for each in blocks])
     return (stacked * choices.signs[:, None]).tocsr()
 
 
@@ -50,11 +40,8 @@ class _Likelihood:
     def __init__(self, choices: Choices, terms: Any, wanted: NDArray[np.bool_]) -> None:
         lengths = np.diff(choices.starts, append=len(choices.scores))
         lines, self._lengths = wanted.repeat(lengths), lengths[wanted]
-        self._terms, self._scores, self._starts = (
-            terms[lines],
-            choices.scores[lines],
-            self._lengths.cumsum() - self._lengths,
-        )
+        self._terms, self._scores = terms[lines], choices.scores[lines]
+        self._starts = self._lengths.cumsum() - self._lengths
 
     def loss(self, change: NDArray[np.float64], temperature: float) -> tuple[float, NDArray[np.float64]]:
         """Return the loss, and its gradient along the change."""

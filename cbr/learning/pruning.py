@@ -31,6 +31,10 @@ class PruningVerdict:
     positions: int
 
 
+def _loss_saved(with_it: Array, without: Array, wanted: Array) -> Array:
+    return (expected_score(with_it) - wanted) ** 2 - (expected_score(without) - wanted) ** 2
+
+
 def _is_sure(gain: Array | float, squares: Array | float, count: Array | int) -> Array:
     return np.asarray((count >= _LEAST_EVIDENCE) & (gain > _SURE * np.sqrt(squares)))
 
@@ -55,17 +59,12 @@ def prunable_authored(
         if not len(labelled) or (trust_absence and not labelled.any()):
             reason = UNREACHABLE
         else:
-            near = [
-                c
-                for c in base.cases
-                if c.name not in gone and (c.name in company[case.name] or c.exclusive & case.exclusive)
-            ]
+            kept = (c for c in base.cases if c.name not in gone)
+            near = [c for c in kept if c.name in company[case.name] or c.exclusive & case.exclusive]
             pair = (Evaluator(replace(base, cases=tuple(c for c in near if c is not left))) for left in (None, case))
             with_it, without = (np.array([each.score(board) for board, _ in met[case.name]]) for each in pair)
             wanted = expected_score(np.array([label for _, label in met[case.name] if label is not None]))
-            gains = (expected_score(with_it[labelled]) - wanted) ** 2 - (
-                expected_score(without[labelled]) - wanted
-            ) ** 2
+            gains = _loss_saved(with_it[labelled], without[labelled], wanted)
             idle = (with_it == without).all() and not (case.hints or case.replaces or case.prefers)
             reason = REDUNDANT if idle else HARMFUL if _is_sure(gains.sum(), (gains**2).sum(), len(gains)) else ""
         if reason:
@@ -84,7 +83,7 @@ def _trials(learned: LearnedCases, root: Array, samples: Samples) -> Array:
             cases, fewer = batch.cases[colour::2, tree], batch.cases.copy()
             fewer[colour::2, tree] = np.maximum(model.parents[cases], tree)
             without = scores_by(model, work, batch._replace(cases=fewer))
-            gains = (expected_score(scores) - batch.wanted) ** 2 - (expected_score(without) - batch.wanted) ** 2
+            gains = _loss_saved(scores, without, batch.wanted)
             for total, values in zip(totals, (None, (without - scores) ** 2, gains, gains**2), strict=True):
                 total += np.bincount(cases, values, len(total))
     return totals

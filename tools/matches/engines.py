@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
@@ -103,10 +104,6 @@ class Engine:
                 if allowance.nodes and not self.program.heeds_nodes(_READY_SECONDS):
                     raise InputError(f"{self._player.name} ignores a limit on nodes; give it a clock or a depth")
 
-    @property
-    def plays_chess960(self) -> bool:
-        return "uci_chess960" in self.program.declared
-
     def new_game(self) -> None:
         self._start, self._moves = "", []
         with _or_forfeit("does not answer `isready`"):
@@ -173,14 +170,12 @@ class _EnginePool:
     busy: threading.Lock = field(default_factory=threading.Lock)
 
 
-_pools: dict[int, _EnginePool] = {}
+_pools = defaultdict[int, _EnginePool](_EnginePool)
 
 
 @contextlib.contextmanager
 def engine_pool() -> Iterator[None]:
     """Hold while using `engine_for`, so that `close_engines` waits for the game in hand."""
-    if threading.get_ident() not in _pools:
-        _pools[threading.get_ident()] = _EnginePool()
     with _pools[threading.get_ident()].busy:
         yield
 
@@ -220,7 +215,7 @@ def require_working(players: list[Player], chess960: bool = False) -> tuple[dict
             for player in players:
                 if player.options or not isinstance(player.source, Bundle):
                     engine = engine_for(player)
-                    if chess960 and not engine.plays_chess960:
+                    if chess960 and "uci_chess960" not in engine.program.declared:
                         raise InputError(f"{player.name} has no UCI_Chess960 option, and some positions are Chess960")
                     inputs |= {f"the {kind} of {player.name}": mark for kind, mark in engine.program.inputs().items()}
                     if not isinstance(player.source, Bundle):

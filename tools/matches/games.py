@@ -165,9 +165,8 @@ def _limit_for(seat: _Seat, seats: dict[chess.Color, _Seat]) -> chess.engine.Lim
     limit = chess.engine.Limit(seat.allowance.move_time, seat.allowance.depth, seat.allowance.nodes)
     if seat.remaining is not None:
         white, black = seats[chess.WHITE], seats[chess.BLACK]
-        limit.white_clock, limit.black_clock = (
-            seat.remaining if s.remaining is None else s.remaining for s in (white, black)
-        )
+        limit.white_clock = seat.remaining if white.remaining is None else white.remaining
+        limit.black_clock = seat.remaining if black.remaining is None else black.remaining
         limit.white_inc, limit.black_inc, limit.remaining_moves = white.increment, black.increment, seat.moves_to_go
     return limit
 
@@ -196,9 +195,8 @@ def _play_move(board: chess.Board, seats: dict[chess.Color, _Seat], game: MatchG
 def play_game(fixture: Fixture, mover_for: Callable[[Player], Mover] = engine_for) -> MatchGame:
     """`mover_for` gives a player's engine, ready for a new game."""
     board, rules, seats = fixture.opening.board(), fixture.rules, {}
-    game = MatchGame(
-        fixture.number, fixture.white.name, fixture.black.name, fixture.opening, f"{date.today():%Y.%m.%d}"
-    )
+    today = f"{date.today():%Y.%m.%d}"
+    game = MatchGame(fixture.number, fixture.white.name, fixture.black.name, fixture.opening, today)
     start, on_call = time.perf_counter(), chess.WHITE
     try:
         with engine_pool(), ExitStack() as at_the_end:

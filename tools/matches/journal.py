@@ -8,7 +8,6 @@ import json
 import os
 import re
 from pathlib import Path
-from types import TracebackType
 
 import msgspec
 from filelock import FileLock, Timeout
@@ -94,7 +93,7 @@ class Journal:
             raise
         return self
 
-    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(self, kind: type | None, *_: object) -> None:
         if not self.games or (kind is None and not self._pgn):
             self.path.unlink(missing_ok=True)
         self._lock.release()
@@ -102,9 +101,7 @@ class Journal:
     def _open(self) -> None:
         lines = self._read() if self.path.exists() else []
         self._write_pgn()
-        header = json.dumps(
-            {"format": FORMAT, "match": self._match, "programs": self._programs, "inputs": self._inputs}
-        )
+        header = json.dumps(msgspec.to_builtins(_Header(FORMAT, self._match, self._programs, self._inputs)))
         write_text(self.path, b"\n".join([header.encode(), *lines]).decode() + "\n")
 
     def _read(self) -> list[bytes]:

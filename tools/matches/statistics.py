@@ -8,13 +8,10 @@ from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import stdtrit
 
 Z_95 = NormalDist().inv_cdf(0.975)
-# Student's t for a 95% interval, from 1 pair up to 19. With more pairs than that, the normal approximation serves.
-_FEW_PAIRS_T = (
-    *(12.71, 12.71, 4.3, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26),
-    *(2.23, 2.2, 2.18, 2.16, 2.14, 2.13, 2.12, 2.11, 2.1),
-)
+_FEW_PAIRS = 19  # with more, the normal approximation serves
 _PAIR_SCORES = np.linspace(0, 1, 5)
 _ELO_PER_LOGIT = 400 / math.log(10)
 # A pair's mean score is this many of its standard deviations above a half, for each point of normalised Elo.
@@ -60,9 +57,10 @@ def estimate(counts: Pentanomial) -> Estimate:
     variance = float((_PAIR_SCORES - score) ** 2 @ counts) / pairs
     # Pairs that all came out alike have no variance, yet an outcome unseen in n may have a chance of 3 in n.
     margin = max(Z_95 * math.sqrt(variance / pairs), 1.5 / (pairs + 2))
-    if pairs <= len(_FEW_PAIRS_T):
+    if pairs <= _FEW_PAIRS:
         # Student's t allows for a variance that is itself uncertain, and two pairs prove nothing however they end.
-        margin = max(_FEW_PAIRS_T[pairs - 1] * math.sqrt(variance / max(pairs - 1, 1)), 1.5 / (pairs + 1))
+        freedom = max(pairs - 1, 1)
+        margin = max(round(float(stdtrit(freedom, 0.975)), 2) * math.sqrt(variance / freedom), 1.5 / (pairs + 1))
     # A sweep is rated as if one more game had been drawn.
     edge = 0.5 / (2 * pairs + 1)
     low, middle, high = (elo_of(min(max(s, edge), 1 - edge)) for s in (score - margin, score, score + margin))

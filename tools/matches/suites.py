@@ -46,10 +46,8 @@ def _credit(record: EpdRecord) -> dict[chess.Move, int]:
     if not re.fullmatch(r"(\s*[^\s,]{2,8}\s*=\s*[0-9]{1,3}\s*(,|$))+", comment):
         return {}
     try:
-        return {
-            read_move(record.board, m): int(n)
-            for m, n in (part.rsplit("=", 1) for part in comment.split(",") if part.strip())
-        }
+        pairs = (part.rsplit("=", 1) for part in comment.split(",") if part.strip())
+        return {read_move(record.board, move): int(points) for move, points in pairs}
     except InputError:
         if "c9" in record.operations or record.operations.get("id", "").startswith("STS"):
             raise
@@ -69,9 +67,8 @@ def _problem(record: EpdRecord) -> Problem:
         raise InputError("there is no legal move")
     name = operations.get("id") or f"line {record.line}"
     theme = re.sub(r"^STS(\(.*?\)|:)|[-.\s#]*\d+\w?\s*$|(?<=\s)\d+\s", "", operations.get("id", "")).strip()
-    return Problem(
-        name, theme or "unnamed", record.board, best, avoid, int(distance) if distance else None, _credit(record)
-    )
+    mate = int(distance) if distance else None
+    return Problem(name, theme or "unnamed", record.board, best, avoid, mate, _credit(record))
 
 
 def read_suite(path: Path) -> tuple[list[Problem], int]:

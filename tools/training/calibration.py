@@ -3,6 +3,7 @@
 import contextlib
 import random
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,8 +32,7 @@ _LARGEST_END = 600  # centipawns; labelling keeps few beyond this
 
 def _scores(teacher: Teacher) -> NDArray[np.float64]:
     """Stockfish 15.1's score and the teacher's, for each sample position to which it gives one."""
-    lines = list(epd.record_lines(ORDINARY))[:_SCALE_POSITIONS]
-    records = [epd.parse_record(line, number) for number, line in lines]
+    records = islice(epd.read_records(ORDINARY), _SCALE_POSITIONS)
     with TeacherProcess(teacher) as running:
         pairs = [(int(record.operations["ce"]), running.score(record.board.fen())[0]) for record in records]
     return np.array([pair for pair in pairs if pair[1] is not None], float).reshape(-1, 2)

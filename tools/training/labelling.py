@@ -1,11 +1,10 @@
 """Turning games, positions or self-play into shards of labelled, quiet positions."""
 
 import contextlib
-import functools
 import random
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +14,6 @@ from numpy.typing import NDArray
 
 from ...casebase.games import epd, pgn
 from ...casebase.games.columns import Columns, parse_scored
-from ...casebase.games.positions import is_pgn
 from ...cbr.board.legality import read_fen
 from ...cbr.board.samples import NO_LABEL, NO_RESULT, SAMPLE, from_positions, to_board, to_fens
 from ...cbr.cases.case import Base
@@ -85,18 +83,17 @@ def _batches(items: Iterable[Any], size: int) -> Iterator[tuple[Any, ...]]:
 def plan_shards(
     job: LabellingJob, sources: list[Path], starts: Iterable[str], columns: Mapping[Path, Columns]
 ) -> Iterator[Shard]:
-    def contents() -> Iterator[dict[str, Any]]:
-        for path in sources:
-            if is_pgn(path):
-                yield from ({"path": path, "games": games} for games in _batches(pgn.split_games(path), GAMES_A_SHARD))
-            else:
-                yield from (
-                    {"path": path, "lines": lines, "columns": columns[path]}
-                    for lines in _batches(epd.record_lines(path), _LINES_A_SHARD)
-                )
-        yield from ({"starts": batch} for batch in _batches(starts, GAMES_A_SHARD))
-
-    return (Shard(job, number, **content) for number, content in enumerate(contents()))
+    """`columns` has an entry for each source that is not PGN."""
+    numbers = count()
+    for path in sources:
+        if path in columns:
+            for lines in _batches(epd.record_lines(path), _LINES_A_SHARD):
+                yield Shard(job, next(numbers), path, lines=lines, columns=columns[path])
+        else:
+            for games in _batches(pgn.split_games(path), GAMES_A_SHARD):
+                yield Shard(job, next(numbers), path, games)
+    for batch in _batches(starts, GAMES_A_SHARD):
+        yield Shard(job, next(numbers), starts=batch)
 
 
 def _lines_of(shard: Shard) -> int:
@@ -180,9 +177,6 @@ def _labelled(game: _Source, job: LabellingJob, teacher: TeacherProcess | None, 
     return samples[useful & (scored | (samples["result"] != NO_RESULT))]
 
 
-_move_text = functools.cache(move_text)
-
-
 def ask_for_lines(
     sampled: Sampled, teacher: TeacherProcess, player: LinePlayer
 ) -> tuple[NDArray[np.int64], NDArray[Any], NDArray[np.int64]]:
@@ -190,7 +184,7 @@ def ask_for_lines(
     score."""
     numbers, found, starts = [], [], sampled.positions
     for number, (fen, moves) in enumerate(zip(to_fens(from_positions(starts)), sampled.moves.tolist(), strict=True)):
-        lines = teacher.lines(fen, " ".join([_move_text(move) for move in moves if move]))
+        lines = teacher.lines(fen, " ".join([move_text(move) for move in moves if move]))
         numbers += [number] * len(lines)
         found += lines
     owners, scores = np.array(numbers, int), np.array([score for score, _ in found], int).clip(-MATE_LABEL, MATE_LABEL)
@@ -234,10 +228,5 @@ def label_shard(shard: Shard) -> Labelled:
             else:
                 parts.append(_labelled(game, shard.job, teacher, seen))
             parts[-1]["game"] = shard.number * GAMES_A_SHARD + index
-    return Labelled(
-        shard.number,
-        shard.path,
-        np.concatenate(parts),
-        faults,
-        any(game.points is not None or game.score is not None for _, game in games),
-    )
+    has_results = any(game.points is not None or game.score is not None for _, game in games)
+    return Labelled(shard.number, shard.path, np.concatenate(parts), faults, has_results)

@@ -4,6 +4,7 @@ At depth 1 a line ends where the teacher's quiescence search stood pat, and the 
 may have been cut short by the teacher's hash table, so an end at which our own quiescence search captures is dropped.
 """
 
+import functools
 from typing import Annotated, Any
 
 import chess
@@ -43,6 +44,7 @@ class _Lines(Struct):
     lines: Span[_Line]
 
 
+@functools.cache
 def move_text(move: int) -> str:
     """Write the move as UCI does in ordinary chess."""
     origin, target, special = origin_of(move), target_of(move), special_of(move)

@@ -287,9 +287,8 @@ class Duel:
         game = self._game
         overwrite(game.position, _position_at(positions, number))
         game.first_move, side = move, game.position.side
-        half_points = _play(
-            self._threads[first ^ side].worker, self._threads[first ^ side ^ 1].worker, game, 0, 0, plies
-        )
+        white, black = self._threads[first ^ side].worker, self._threads[first ^ side ^ 1].worker
+        half_points = _play(white, black, game, 0, 0, plies)
         return 1 - half_points / 2 if side else half_points / 2
 
     def forget(self) -> None:

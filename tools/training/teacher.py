@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
-from types import TracebackType
 
 from ...cbr.errors import InputError
 from ..matches.answers import nodes_in, read_answer
@@ -57,7 +56,7 @@ class TeacherProcess:
             raise
         return self
 
-    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self.program.close()
 
     @contextlib.contextmanager

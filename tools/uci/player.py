@@ -32,7 +32,7 @@ from ...engine.table_searcher import by_the_tables
 from ...engine.tablebases import Tablebases
 from ..reports.explanations import choice_words, explanation_text
 from ..system.warming import compile_elsewhere, is_warm, warm_up
-from .options import BY_CASE_BASE, FIRST_BASE, OPTIONS, Option, Value, find_option
+from .options import BY_CASE_BASE, FIRST_BASE, OPTIONS, Option, find_option
 from .output import complain, say, tell
 from .protocol import Go, current_move_line, info_lines
 
@@ -174,7 +174,7 @@ class UciPlayer:
         self._set_base(ShippedName(listed) if typed == FIRST_BASE and listed != BY_CASE_BASE else typed)
         self.options |= options
 
-    def set_option(self, option: Option, value: Value) -> None:
+    def set_option(self, option: Option, value: Any) -> None:
         name, searcher = option.name, self._searcher
         if name in ("CaseBase", "Shipped Base"):
             self._choose_base(self.options | {name: value})
@@ -195,22 +195,17 @@ class UciPlayer:
         try:
             if name == "Hash" and int(value) << 20 > psutil.virtual_memory().available:
                 raise MemoryError
-            if searcher:
-                self._apply(searcher, name, value)
+            if searcher and name == "Hash":
+                searcher.set_hash(value)
+            elif searcher and name == "Threads":
+                searcher.set_threads(value)
+            elif searcher and name == "Retrieval":
+                searcher.set_evaluator(Evaluator(searcher.evaluator.base, value))
         except MemoryError:
             raise InputError(
                 f"there is not enough memory free for {value}; {name} stays at {self.options[name]}"
             ) from None
         self.options[name] = value
-
-    @staticmethod
-    def _apply(searcher: Searcher, name: str, value: Any) -> None:
-        if name == "Hash":
-            searcher.set_hash(value)
-        elif name == "Threads":
-            searcher.set_threads(value)
-        elif name == "Retrieval":
-            searcher.set_evaluator(Evaluator(searcher.evaluator.base, value))
 
     def new_game(self) -> None:
         """A base whose files have been edited is loaded again."""

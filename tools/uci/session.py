@@ -77,7 +77,8 @@ class Session:
         for word in re.finditer(r"\S+", line):
             if word[0] == "quit":
                 self._stop("")
-                self._wait_for_answers()
+                # What was asked before is answered, unless that would hold up a client that wants us gone.
+                self._when_idle().wait(3)
                 return False
             if word[0] in self._commands:
                 try:
@@ -93,16 +94,10 @@ class Session:
 
     def finish(self) -> None:
         """At the end of input, let a search with a limit run, as a script that pipes in commands would want."""
-        for order in self._orders:
-            if not order.released.is_set():
-                order.stop()
+        self._stop_held()
         done = self._when_idle()
         while not done.wait(0.2) and not is_unheard():
             pass
-
-    def _wait_for_answers(self) -> None:
-        """What was asked before `quit` is answered, unless that would hold up a client that wants us gone."""
-        self._when_idle().wait(3)
 
     def _when_idle(self) -> threading.Event:
         done = threading.Event()
@@ -139,13 +134,9 @@ class Session:
         self._tasks.put(partial(self._player.set_option, option, value))
 
     def _go(self, rest: str) -> None:
-        for earlier in self._searching():
-            if not earlier.released.is_set():
-                earlier.stop()
+        self._stop_held()
         if self._game.board is None:
-            tell("error: there is no position to search, because the last one was refused")
-            self._tasks.put(partial(say, "bestmove (none)"))
-            return
+            raise InputError("there is no position to search, because the last one was refused")
         go = parse_go(rest.split(), self._game.board)
         for complaint in go.complaints:
             tell(complaint)
@@ -171,6 +162,11 @@ class Session:
     def _stop(self, _rest: str) -> None:
         for order in self._searching():
             order.stop()
+
+    def _stop_held(self) -> None:
+        for order in self._searching():
+            if not order.released.is_set():
+                order.stop()
 
     def _ponder_hit(self, _rest: str) -> None:
         for order in self._searching():

@@ -32,20 +32,19 @@ def _is_new(seen: SeenGames, record: ArchivedGame) -> bool:
 def records_in(path: Path, tally: Added) -> Iterator[ArchivedGame]:
     skips, unplayed = Skips(path, "games"), 0
     for text in pgn.split_games(path):
-        record = None
         with skips.item(text.place):
-            game = pgn.parse_game(text)
-            record = None if is_unplayed(game) else record_of(game)
-            unplayed += record is None
-        yield from filter(None, [record])
+            if is_unplayed(game := pgn.parse_game(text)):
+                unplayed += 1
+            else:
+                yield record_of(game)
     skips.finish()
     tell_left_out(path, 0, unplayed)
     tally.skipped += skips.skipped
 
 
-def _facts_in(path: Path, encoding: str) -> Iterator[tuple[str, ...]]:
+def _facts_in(path: Path, encoding: str) -> list[tuple[str, ...]]:
     with reading_as(encoding):
-        return iter([facts_of(text.tags) for text in pgn.split_games(path)])
+        return [facts_of(text.tags) for text in pgn.split_games(path)]
 
 
 def _correct_names(folder: Path, files: Sequence[Path], encoding: str) -> int:

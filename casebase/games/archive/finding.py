@@ -249,10 +249,8 @@ class Archive:
 
     def guides(self, board: chess.Board, own_game: Sequence[chess.Move] = ()) -> list[Precedent]:
         """Rank the nearest games. Every game is a precedent for the first few moves, so there are none there."""
-        if (
-            board.is_game_over()
-            or sum(board.piece_at(square) != piece for square, piece in chess.Board().piece_map().items()) < 4
-        ):
+        moved = sum(board.piece_at(square) != piece for square, piece in chess.Board().piece_map().items())
+        if board.is_game_over() or moved < 4:
             return []
         return [each for each in self._ranked(board, _LEAST_CANDIDATES) if not _is_game(each, own_game)]
 

@@ -20,7 +20,7 @@ from ....cbr.cases.similarity import Codes
 from ....cbr.errors import NOTICES
 from ....cbr.native.cache import cache_root
 from ...formats.archives import SHIPPED_ARCHIVE, read_part
-from ...formats.files import replacing
+from ...formats.files import write_bytes
 from .records import replay
 
 _VERSION = b"3"  # of these columns
@@ -40,13 +40,8 @@ def _unary(squares: NDArray[Any], most: int, bits_each: int = 1) -> NDArray[Any]
 def patterns_of(codes: Codes) -> Columns:
     """Every column but `ply`. `visited` is the squares of the pieces, to which a stretch adds as they move."""
     ones, twos, fours, black = (np.packbits(codes & bit, bitorder="little").view("<u8") for bit in (1, 2, 4, 8))
-    pawns, minors, bishops, rooks, queens = (
-        ones & ~twos & ~fours,
-        twos & ~fours,
-        ones & twos,
-        fours & ~ones & ~twos,
-        fours & ones,
-    )
+    pawns, minors, bishops = ones & ~twos & ~fours, twos & ~fours, ones & twos
+    rooks, queens = fours & ~ones & ~twos, fours & ones
     centre = wings = material = np.zeros(len(codes), np.uint64)
     for own in (~black, black):
         middle, flanks, home = (pawns & own & mask for mask in (_CENTRE, _FLANKS, 0x003C000000003C00))
@@ -122,8 +117,7 @@ def index_of(part: Path) -> Index:
     with contextlib.suppress(OSError):  # an archive that cannot be written to is indexed at each use
         folder.mkdir(parents=True, exist_ok=True)
         content = b"".join(index.columns[name].tobytes() for name in _COLUMNS)
-        with replacing(path) as file:
-            file.writelines([_check(path, content), content])
+        write_bytes(path, _check(path, content) + content)
         for stale in set(folder.glob(f"{part.stem}-*.index")) - {path}:
             stale.unlink()
     return index

@@ -111,9 +111,8 @@ def replay(records: Sequence[ArchivedGame]) -> Iterator[Ply]:
     for ply in range(1, lengths.max() + 1):
         games = np.flatnonzero(lengths >= ply)
         codes = moves[firsts[games] + ply - 1].astype(np.intp)
-        yield Ply(
-            ply, games, boards, turns[games] ^ bool(ply & 1), _make_moves(boards, games, codes), (codes >> 6) & 63
-        )
+        is_new_pattern = _make_moves(boards, games, codes)
+        yield Ply(ply, games, boards, turns[games] ^ bool(ply & 1), is_new_pattern, (codes >> 6) & 63)
 
 
 def _castlers_at(fen: str) -> list[bool]:
