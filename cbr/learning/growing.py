@@ -7,7 +7,7 @@ keeps the best.
 
 import heapq
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,6 +43,15 @@ class Candidates:
     trees: PatternTrees
     facts: Array  # by case: its support and a position, with no games as yet
     inherited: Array  # for each node of the base that is being refined: its node here
+
+    def arrays(self) -> dict[str, Array]:
+        names = np.array([question.name for question in self.trees.questions])
+        return {"questions": names, "nodes": self.trees.nodes, "facts": self.facts, "inherited": self.inherited}
+
+    @staticmethod
+    def of(arrays: Mapping[str, Array]) -> "Candidates":
+        questions = tuple(map(question_named, arrays["questions"].tolist()))
+        return Candidates(PatternTrees(questions, arrays["nodes"].copy()), arrays["facts"], arrays["inherited"])
 
 
 class Grower:

@@ -19,7 +19,7 @@ from ..errors import InputError
 from ..index.compile_learned import bare_trees
 from ..questions.material import MaterialAnswer
 from .descent import SQUARED, VALUE, Minibatch, Model, Steps, descend, new_work
-from .growing import Grower
+from .growing import Candidates, Grower
 from .losses import Array
 from .parameters import adopt, batches_of, free, halves_of, new_model, settings_of, steps_at, units_of
 from .streaming import RUN, Progress, Samples, Stream
@@ -73,18 +73,33 @@ def _best(gains: Array, count: int) -> Array:
 
 class Learner:
     def __init__(
-        self, stream: Stream, sample: Samples, total: int, start: Base, recipe: Recipe, progress: Progress
+        self,
+        stream: Stream,
+        sample: Samples,
+        total: int,
+        start: Base,
+        recipe: Recipe,
+        saved: Mapping[str, Array],
+        progress: Progress,
     ) -> None:
-        """`sample` is a spread of the `total` positions, in runs of neighbours. The cases of `start` are all kept."""
+        """`sample` is a spread of the `total` positions, in runs of neighbours. The cases of `start` are all kept.
+        `saved` is the last `checkpoint` of an earlier run, if there was one."""
         self._stream, self._total, self._recipe, root, kept = stream, total, recipe, start.root, start.learned
-        most = recipe.cases + min(_SPARE_CANDIDATES * max(recipe.cases, 100), _MOST_SPARE) - len(kept or ())
-        self._units, advance = units_of(sample, root), progress("Inducing trees", TREES)
-        grower = Grower(sample, root, self._units, kept, start.induction, recipe.result_share)
-        self._candidates = grower.grow(most, total / len(sample), advance)
-        del grower  # it holds most of a gigabyte
+        self._units = units_of(sample, root)
+        if "nodes" in saved:
+            self._candidates = Candidates.of(saved)
+        else:  # an older checkpoint lacks the candidates, but the same sample gives the same ones
+            most = recipe.cases + min(_SPARE_CANDIDATES * max(recipe.cases, 100), _MOST_SPARE) - len(kept or ())
+            advance = progress("Inducing trees", TREES)
+            grower = Grower(sample, root, self._units, kept, start.induction, recipe.result_share)
+            self._candidates = grower.grow(most, total / len(sample), advance)
+            del grower  # it holds most of a gigabyte
         self._trees = self._candidates.trees
         self._may_set = _may_set(self._trees)
         self._kept = self._chosen = None  # of the candidates and of their settings, once the halves are compared
+        if saved:
+            self._resume(saved)
+            return
         self._models = [new_model(self._trees.nodes["parent"], root) for _ in range(2)]
         for model in self._models:
             free(model, self._may_set, self._units)
@@ -97,9 +112,9 @@ class Learner:
             f"{name}{n}": array for n, model in enumerate(self._models) for name, array in model._asdict().items()
         }
         choice = {} if self._kept is None or self._chosen is None else {"kept": self._kept, "chosen": self._chosen}
-        return arrays | choice | {"chunks": np.array([self._chunks])}
+        return self._candidates.arrays() | arrays | choice | {"chunks": np.array([self._chunks])}
 
-    def resume(self, arrays: Mapping[str, Array]) -> None:
+    def _resume(self, arrays: Mapping[str, Array]) -> None:
         self._chunks = int(arrays["chunks"][0])
         if "kept" in arrays:
             self._keep(arrays["kept"], arrays["chosen"])

@@ -15,6 +15,7 @@ from precedent.cbr.components import COMPONENTS
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.explain.learned_cases import learned_cases
 from precedent.cbr.index.compile_learned import bare_trees
+from precedent.cbr.learning import growing
 from precedent.cbr.learning.parameters import model_of, scores_of
 from precedent.engine.clock import Limits
 from precedent.engine.searcher import Searcher
@@ -90,8 +91,9 @@ def test_a_learned_base_is_listed_shown_and_explained(learned):
     assert trees["Where is our king?"]["share"] == 1 and 0.05 < kings["our-king_e1"] < 0.4
 
 
-@pytest.mark.parametrize("steps", [1, 2, 3])
-def test_stopped_learning_resumes_to_the_same_base(planted, learned, tmp_path, monkeypatch, steps):
+@pytest.mark.parametrize(("steps", "has_trees"), [(1, True), (2, True), (3, True), (2, False)])
+def test_stopped_learning_resumes_to_the_same_base(planted, learned, tmp_path, monkeypatch, steps, has_trees):
+    """An earlier release's checkpoint has no trees, so they are induced again."""
     real, allowed = Checkpoint.write, iter(range(steps - 1))
 
     def write_then_stop(checkpoint, arrays):
@@ -102,7 +104,11 @@ def test_stopped_learning_resumes_to_the_same_base(planted, learned, tmp_path, m
     with monkeypatch.context() as patch:
         patch.setattr(pipeline, "_WORK_A_CHECKPOINT", 0)
         patch.setattr(Checkpoint, "write", write_then_stop)
+        if not has_trees:
+            patch.setattr(growing.Candidates, "arrays", lambda _: {})
         refusal("learn", planted, "--out", tmp_path, *LEARN)
+    if has_trees:
+        monkeypatch.delattr(growing.Grower, "grow")
     assert "other data or settings" in refusal("learn", planted, "--out", tmp_path, *LEARN, "--seed", 2)
     assert "Resuming" in run("learn", planted, "--out", tmp_path, *LEARN).stderr
     assert (tmp_path / "learned.npz").read_bytes() == (learned[0] / "learned.npz").read_bytes()

@@ -95,11 +95,8 @@ def learn_base(
     training = spread(dataset, _MOST_TO_GROW_ON, recipe.seed)
     inherited = (start.learned.nodes, start.learned.settings) if start.learned else ()
     job = ("induced", dataset.sizes, vars(recipe), repr(start.induction))
-    saved = _resumed(checkpoint := Checkpoint(folder, job, training, start.root, *inherited))
-    learner = Learner(Stream(dataset, recipe.seed), training, total, start, recipe, progress)
-    if saved:
-        learner.resume(saved)
-    del saved
+    checkpoint = Checkpoint(folder, job, training, start.root, *inherited)
+    learner = Learner(Stream(dataset, recipe.seed), training, total, start, recipe, _resumed(checkpoint), progress)
     due = 0.0
     for _ in learner.steps(progress):
         if (begun := time.monotonic()) >= due:
