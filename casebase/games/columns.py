@@ -24,6 +24,7 @@ _MATE = 32_000
 _ROW = re.compile(
     r"""\s*(?:[0-9]+ *[|,;\t] *)?(?:["'] *)?((?:\w+/){7}\w+\s+[wb](?: +[^\s|,;"']+){2,4})[ "']*([|,;\t])(.*)"""
 )
+_HEADER = re.compile(r"""(?i)(?:[^/]*[|,;\t])?[ "']*(?:fen|epd|position|board)s?[ "']*[|,;\t]""")
 _MOST_STRAYS = 0.01  # the share of a named column's numbers that may be of the wrong kind, as slips
 _ENOUGH_FOR_A_LOSS = 100  # scores, among which some would be below zero
 _NUMBER = re.compile(r"[-+]?[0-9]{0,9}\.?[0-9]{1,20}(?:[eE][-+]?[0-9]{1,2})?")
@@ -48,6 +49,11 @@ def _row(line: str) -> tuple[str, list[str]] | None:
         return None
     cells = [cell.strip(" \t\"'[];").replace(",", ".") for cell in rest.rstrip(f"{separator} \n").split(separator)]
     return (position, cells) if any(map(_VALUE.fullmatch, cells)) else None
+
+
+def is_header(line: str) -> bool:
+    """Whether the line names the columns. Files that were joined have several such lines."""
+    return bool(_HEADER.match(line))
 
 
 def _centipawns(cell: str) -> int | None:

@@ -105,3 +105,17 @@ def test_a_row_that_does_not_fit_is_reported(tmp_path):
 def test_a_score_does_not_label_the_position_after_a_capture(tmp_path):
     run(*label(tmp_path, [*rows("{} | {} | {}"), "4k3/8/8/3q4/4P3/8/8/4K3 w - - 0 1 | 200 | 1.0"]))
     assert len(labels(tmp_path)) == 3
+
+
+@pytest.mark.parametrize(
+    ("first", "form", "skipped"),
+    [
+        ("fen,score,result", "{},{},{}", 0),
+        ('"FEN";"Eval";"Result"', "{};{};{}", 0),
+        (",position,cp,wdl", "17,{},{},{}", 0),
+        ("4k3/pp6 w,140,1.0", "{},{},{}", 1),
+        ("lost,140,1.0", "{},{},{}", 1),
+    ],
+)
+def test_a_header_is_no_skipped_line_but_a_broken_row_is(tmp_path, first, form, skipped):
+    assert run_json(*label(tmp_path, [first, *rows(form)])) == {"positions": 3, "skipped": skipped}

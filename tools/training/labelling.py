@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...casebase.games import epd, pgn
-from ...casebase.games.columns import Columns, parse_scored
+from ...casebase.games.columns import Columns, is_header, parse_scored
 from ...cbr.board.legality import read_fen
 from ...cbr.board.samples import NO_LABEL, NO_RESULT, SAMPLE, from_positions, to_board, to_fens
 from ...cbr.cases.case import Base
@@ -127,6 +127,8 @@ def _games(shard: Shard, faults: list[tuple[str, str]]) -> Iterator[tuple[int, _
             continue
         yield index, _Source(_sample_game(game, shard, sampler, chance), game.result)
     for index, (number, line) in enumerate(shard.lines):
+        if shard.columns and is_header(line):
+            continue
         try:
             record = parse_scored(line, number, shard.columns)
         except InputError as error:
