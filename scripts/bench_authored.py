@@ -11,7 +11,7 @@ import sys
 import time
 from pathlib import Path
 
-from precedent.casebase.formats.archives import SHIPPED_ARCHIVE, part_paths, read_part
+from precedent.casebase.formats.archives import read_archive
 from precedent.casebase.games.archive.records import board_of
 from precedent.casebase.loading import load_base
 from precedent.cbr.evaluator import Evaluator
@@ -30,7 +30,7 @@ def run(*words: object) -> float:
 def imported(folder: Path, count: int) -> Path:
     if not folder.exists():
         chance, lines = random.Random(1), set[str]()
-        games = [game for path in part_paths(SHIPPED_ARCHIVE) for game in read_part(path) if len(game.moves) > 80]
+        games = [game for game in read_archive() if len(game.moves) > 80]
         while len(lines) < count:
             game = chance.choice(games)
             lines.add(board_of(game, chance.randrange(16, len(game.moves) // 2)).epd())
@@ -54,7 +54,6 @@ start = time.perf_counter()
 load_base(folders[1])
 print(f"10,000 cases load in {time.perf_counter() - start:.1f} s")
 seconds = run("case", "add", "more", "--base", folders[1], "--position", "1. e4 e6 2. d4 d5 3. e5", "--set", "bonus=5")
-print(
-    f"`case add` takes {seconds:.1f} s there, of which starting up takes {run('case', 'list', '--base', 'starter'):.1f}"
-)
+starting = run("case", "list", "--base", "starter")
+print(f"`case add` takes {seconds:.1f} s there, of which starting up takes {starting:.1f}")
 run("case", "undo", "--base", folders[1])

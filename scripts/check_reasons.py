@@ -165,21 +165,15 @@ def faulty_steps(paths: list[str]) -> Iterator[tuple[PlayedGame, ReviewedMove]]:
 
 
 if __name__ == "__main__":
-    searcher, kinds, faults, mistakes = (
-        Searcher(Evaluator(load_base("standard")), 4),
-        Counter[str](),
-        Counter[str](),
-        [],
-    )
+    searcher = Searcher(Evaluator(load_base("standard")), 4)
+    kinds, faults, mistakes = Counter[str](), Counter[str](), []
     with chess.engine.SimpleEngine.popen_uci(sys.argv[1]) as engine:
         for game, step in islice(faulty_steps(sys.argv[3:]), int(sys.argv[2])):
             fen, found = step.before.board.fen(), list(false_claims(step))
             kinds[step.reason.line or "only the better line"] += 1
             faults.update([f"{found[0]} ({step.fault})"] if found else [])
             mistakes.append((game, Decision(True, "", "", step.fault, fen, step.move.uci(), cost=step.cost)))
-            print(
-                f"{'FALSE ' + str(found) if found else 'sound'} | {fen} | {step.fault} | {step.reason.text}", flush=True
-            )
+            print(f"FALSE {found}" if found else "sound", fen, step.fault, step.reason.text, sep=" | ", flush=True)
         print(f"== {faults.total()} of {kinds.total()} reasons are false: {dict(faults)}\n== {dict(kinds)}", flush=True)
         puzzles = list(islice(puzzles_from(mistakes, searcher, NODES), 128))
         refusing = [

@@ -16,7 +16,7 @@ import chess
 import chess.polyglot
 import numpy as np
 import tomlkit
-from precedent.casebase.formats.archives import SHIPPED_ARCHIVE, ArchivedGame, part_paths, read_part
+from precedent.casebase.formats.archives import ArchivedGame, read_archive
 from precedent.casebase.games.archive.records import board_of
 from precedent.casebase.games.pgn import read_games
 from precedent.casebase.loading import load_base
@@ -93,5 +93,5 @@ def write_weights(weights: dict[str, float]) -> None:
 
 
 if __name__ == "__main__":
-    BOOK_FILE.write_bytes(book_bytes([game for path in part_paths(SHIPPED_ARCHIVE) for game in read_part(path)]))
+    BOOK_FILE.write_bytes(book_bytes(read_archive()))
     write_weights(fit(examples(game.board for game in read_games(Path(sys.argv[1])))))

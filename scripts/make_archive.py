@@ -19,7 +19,7 @@ from precedent.casebase.formats.archives import (
     SHIPPED_ARCHIVE,
     ArchivedGame,
     part_paths,
-    read_part,
+    read_archive,
     write_part,
 )
 from precedent.casebase.games.archive.records import year_of
@@ -41,9 +41,8 @@ def career(years: list[int]) -> range:
     """The run of years, without a long gap, that holds the middle game."""
     middle, gaps = statistics.median_low(years), [(a, b) for a, b in pairwise(sorted(years)) if b - a > LONGEST_GAP]
     first = max([min(years), middle - LONGEST_HALF, *(after for _, after in gaps if after <= middle)])
-    return range(
-        first, min([max(years), middle + LONGEST_HALF, *(before for before, _ in gaps if before >= middle)]) + 1
-    )
+    last = min([max(years), middle + LONGEST_HALF, *(before for before, _ in gaps if before >= middle)])
+    return range(first, last + 1)
 
 
 def fault_of(game: ArchivedGame) -> str:
@@ -66,11 +65,8 @@ def fault_of(game: ArchivedGame) -> str:
     return "duplicate" if is_known else ""
 
 
-games, years, seen = (
-    [tidied(game) for path in part_paths(Path(sys.argv[1])) for game in read_part(path)],
-    defaultdict(list),
-    set(),
-)
+games = list(map(tidied, read_archive(Path(sys.argv[1]))))
+years, seen = defaultdict(list), set()
 for game in games:
     for name in (game.white, game.black):
         years[name].append(year_of(game) or 0)

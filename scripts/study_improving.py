@@ -152,9 +152,8 @@ def study_fault(folder: Path, teacher: str, seed: int, when: tuple[str, ...], se
     undone = static_scores(Evaluator(load_base("standard")), ordinary) - wrong
     result = {"verdict": verdict, "lost": round(-lost.elo), "margin": round(lost.error), "rank": None}
     for rank, finding in enumerate(findings, 1):
-        mended = with_draft(
-            faulty, "draft", Draft({"positions": ["startpos"], "when": finding["when"]}, finding["settings"])
-        )
+        draft = Draft({"positions": ["startpos"], "when": finding["when"]}, finding["settings"])
+        mended = with_draft(faulty, "draft", draft)
         done = static_scores(Evaluator(mended), ordinary) - wrong
         if done @ undone > MATCHING * np.linalg.norm(done) * np.linalg.norm(undone):
             result |= {"rank": rank, "named": finding["cause"] == "planted", "words": finding["words"]}
@@ -171,9 +170,8 @@ def study_null(folder: Path, teacher: str, seed: int, when: tuple[str, ...], set
 def main(study: str, teacher: str, seed: int, count: int, *more: str) -> None:
     if study == "rounds":
         for number in range(seed, seed + count):
-            for each in judged(teacher, number, "diagnose", "--base", more[0], "--findings", more[1], "--save")[
-                "findings"
-            ]:
+            found = judged(teacher, number, "diagnose", "--base", more[0], "--findings", more[1], "--save")
+            for each in found["findings"]:
                 print(number, each["verdict"], each["words"], each["settings"], each["trial"], flush=True)
         return
     draw, measure = {"faults": (faults, study_fault), "nulls": (trifles, study_null)}[study]

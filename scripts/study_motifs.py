@@ -40,9 +40,5 @@ for theme, name in THEMES.items():
             line = step.after.board.variation_san(map(chess.Move.from_uci, row["Moves"].split()[1:]))
             print(f"{name} {wrong or ''}| {step.after.board.board_fen()} | {line} | {step.fault and step.reason.text}")
     print(f"== {name}: named in {hits} of {len(own)}", flush=True)
-shares = {key: f"{tally[key] / tally['puzzles']:.1%}" for key in ("hits", "false", "untagged")}
-print(
-    "== Named in {hits}. One that is not on the board in {false}, and one that Lichess lacks in {untagged}.".format(
-        **shares
-    )
-)
+right, false, extra = (f"{tally[key] / tally['puzzles']:.1%}" for key in ("hits", "false", "untagged"))
+print(f"== Named in {right}. One that is not on the board in {false}, and one that Lichess lacks in {extra}.")

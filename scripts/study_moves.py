@@ -34,9 +34,7 @@ chance, boards = random.Random(7), list({board.epd(): board for board in read_sa
 chance.shuffle(boards)
 judge, tried, taken, seconds = Judge(Searcher(Evaluator(load_base("standard")), 4)), 0, [], []
 with TeacherProcess(Teacher(find_command(program), "nodes 200000", lines=4)) as teacher:
-    for board in (
-        board.copy(stack=False) for board in boards if board.fullmove_number > 8 and not board.is_game_over()
-    ):
+    for board in (each.copy(stack=False) for each in boards if each.fullmove_number > 8 and not each.is_game_over()):
         scored = teacher.lines(board.fen(), " ".join(move.uci() for move in board.legal_moves))
         best, own = max((score for score, _ in scored), default=DECIDED), best_line(judge.searcher, board, TAUGHT_AT)
         sound = [chess.Move.from_uci(line.split()[0].decode()) for score, line in scored if score >= best - SOUND]

@@ -13,7 +13,11 @@ from collections import Counter
 from pathlib import Path
 
 import chess
-from precedent.casebase.formats.archives import GAMES_A_PART, SHIPPED_ARCHIVE, part_paths, read_part, write_part
+from precedent.casebase.formats.archives import (
+    GAMES_A_PART,
+    read_archive,
+    write_part,
+)
 from precedent.casebase.games.archive.finding import Archive
 from precedent.casebase.games.archive.records import board_of
 from precedent.casebase.games.openings import opening_of
@@ -21,7 +25,7 @@ from precedent.casebase.games.openings import opening_of
 PLY, EVERY, THOROUGH = 28, 500, 12_000
 CENTRE = 0x3C3C3C3C3C3C3C3C  # the c- to f-files
 
-folder, records = Path(sys.argv[1]), [record for path in part_paths(SHIPPED_ARCHIVE) for record in read_part(path)]
+folder, records = Path(sys.argv[1]), read_archive()
 held = [record for record in records[::EVERY] if len(record.moves) > 2 * PLY]
 kept = [record for number, record in enumerate(records) if number % EVERY]
 folder.mkdir()
@@ -37,7 +41,6 @@ for record in held:
     openings = {opening and opening.name for opening in map(opening_of, (board, found.board))}
     hits.update(pawns=not any(differ), centre=not (differ[0] | differ[1]) & CENTRE, opening=len(openings) == 1)
     hits.update(distance=archive.find(board, 1, THOROUGH)[0].distance == found.distance)
-print(
-    f"{len(held)} games. The first query takes {seconds[0]:.1f} s, and later ones {statistics.median(seconds):.3f} s."
-)
+usual = statistics.median(seconds)
+print(f"{len(held)} games. The first query takes {seconds[0]:.1f} s, and later ones {usual:.3f} s.")
 print(", ".join(f"the same {what} in {count / len(held):.0%}" for what, count in hits.items()))

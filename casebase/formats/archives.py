@@ -78,3 +78,7 @@ class ArchivePart(Sequence[ArchivedGame]):
 
 def read_part(path: Path) -> list[ArchivedGame]:
     return list(ArchivePart(path))
+
+
+def read_archive(folder: Path = SHIPPED_ARCHIVE) -> list[ArchivedGame]:
+    return [record for path in part_paths(folder) for record in ArchivePart(path)]
