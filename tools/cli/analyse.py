@@ -11,7 +11,6 @@ from rich.text import Text
 
 from ...casebase.formats.safe_text import harmless
 from ...casebase.games.archive.finding import Archive
-from ...cbr.board.legality import read_position
 from ...cbr.evaluator import Evaluator, Retrieval
 from ...cbr.explain import explanation
 from ...engine.clock import Limits
@@ -32,8 +31,9 @@ from .common import (
     print_json,
     ready_base,
     retrieval_option,
-    syzygy_option,
+    tables_option,
 )
+from .writing import has_flag
 
 
 def _for_white(board: chess.Board, variation: Variation) -> tuple[int, int | None]:
@@ -55,43 +55,37 @@ def _line_json(board: chess.Board, variation: Variation) -> dict[str, Any]:
 @position_argument
 @base_option
 @retrieval_option
-@limit_options
+@limit_options(Limits(move_time=2))
 @click.option("--lines", type=click.IntRange(1, 256), default=1, help="How many of the best moves to show.")
 @click.option("--threads", type=click.IntRange(1, 256), default=1)
 @archive_option
-@syzygy_option
+@tables_option()
 @full_option
 @json_option
 def analyse(
-    position: tuple[str, ...],
-    chess960: bool,
+    board: chess.Board,
     base: str,
     retrieval: Retrieval,
-    depth: int | None,
-    nodes: int | None,
-    seconds: float | None,
+    limits: Limits,
     lines: int,
     threads: int,
     archive: Path | None,
     tables: Tablebases | None,
     full: bool,
-    as_json: bool,
 ) -> None:
     """Search POSITION (a FEN, startpos, or moves) and say why it has its score. With no limit, for two seconds."""
-    board = read_position(" ".join(position), chess960)
     evaluator, games = Evaluator(ready_base(base), retrieval), Archive(archive)
     status = Live(console=Console(stderr=True), transient=True)  # one line, which the answer replaces
 
     def progress(result: Result) -> None:
         status.update(Text(f"depth {result.best.depth}  {_line_text(board, result.best)}", no_wrap=True))
 
-    limits = Limits(depth, nodes, move_time=seconds or (None if depth or nodes else 2))
     with status:
         result = TableSearcher(evaluator, tables, 64, threads).search(board, limits, lines, progress)
     line = Line(board, result.best, result.choice)
     words, more = account(*coaching(Adviser(evaluator, line, result.nodes), games), line)
     here, there = (explanation.explain(evaluator, each, board.turn) for each in (board, line.end))
-    if as_json:
+    if has_flag("json"):
         print_json(
             {"best_move": result.move and result.move.uci(), **_line_json(board, result.best)}
             | {"nodes": result.nodes, "seconds": result.seconds, "base": evaluator.base.name}

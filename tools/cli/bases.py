@@ -7,14 +7,15 @@ from ...casebase.formats.folders import read_layer
 from ...casebase.formats.locations import find_base, shipped_names
 from ..reports.pages import ReportTable, print_table
 from .common import json_option, print_json
+from .writing import has_flag
 
 
 @click.command()
 @json_option
-def bases(as_json: bool) -> None:
+def bases() -> None:
     """List the shipped bases."""
     layers = [read_layer(find_base(name)) for name in shipped_names()]
-    if as_json:
+    if has_flag("json"):
         print_json(
             [
                 {"name": b.name, "cases": b.case_count, "title": b.title, "default": b.name == DEFAULT_BASE}

@@ -9,13 +9,13 @@ from ...cbr.evaluator import Retrieval
 from ...engine.clock import Limits
 from ..matches import benchmark
 from ..system.processes import find_command, find_program
-from .common import base_option, json_option, limit_options, print_json, ready_base, retrieval_option
+from .common import base_option, json_option, limit_options, print_result, ready_base, retrieval_option
 
 
 @click.command()
 @base_option
 @retrieval_option
-@limit_options
+@limit_options(Limits(benchmark.DEFAULT_DEPTH))
 @click.option("--threads", type=click.IntRange(1, 256), default=1)
 @click.option("--peers", is_flag=True, help=f"Also time whichever are installed of {', '.join(benchmark.PEERS)}.")
 @click.option("--peer", "named", multiple=True, metavar="PROGRAM", help="Also time this UCI engine.")
@@ -27,15 +27,12 @@ from .common import base_option, json_option, limit_options, print_json, ready_b
 def bench(
     base: str,
     retrieval: Retrieval,
-    depth: int | None,
-    nodes: int | None,
-    seconds: float | None,
+    limits: Limits,
     threads: int,
     peers: bool,
     named: tuple[str, ...],
     retrieval_cost: bool,
     synthetic: int | None,
-    as_json: bool,
 ) -> None:
     """Time a search of fixed positions. With one thread and no time limit, the node count is always the same."""
     installed = filter(None, map(find_program, benchmark.PEERS if peers else ()))
@@ -43,7 +40,6 @@ def bench(
     loaded = ready_base(base)
     if synthetic:
         loaded = benchmark.with_synthetic_cases(loaded, synthetic)
-    limits = Limits(depth or (None if nodes or seconds else benchmark.DEFAULT_DEPTH), nodes, move_time=seconds)
     speed = benchmark.own_speed(loaded, retrieval, limits, threads)
     report: dict[str, Any] = {"base": loaded.name, "cases": loaded.case_count, "governed": speed.governed}
     report |= {"peers": {}} if peers else {}
@@ -60,7 +56,5 @@ def bench(
         lines += [
             f"{name}: {rate:,} a second; ours is {ours.rate / rate:.2f} times that" for name, rate in rates.items()
         ]
-    if as_json:
-        print_json({"nodes": speed.nodes, "seconds": speed.seconds, "nps": speed.rate, **report})
-    else:
-        print("\n".join([*lines, f"{speed.nodes} nodes {speed.rate} nps"]))
+    totals = {"nodes": speed.nodes, "seconds": speed.seconds, "nps": speed.rate}
+    print_result(totals | report, *lines, f"{speed.nodes} nodes {speed.rate} nps")

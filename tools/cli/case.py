@@ -9,11 +9,11 @@ import click
 
 from ...casebase.editing.copying import text_of_learned
 from ...casebase.editing.drafting import position_text, require_name
-from ...casebase.editing.editor import Editor, editing, own_folder
+from ...casebase.editing.editor import editing, own_folder
 from ...casebase.editing.history import take_step
 from ...casebase.formats.folders import read_layer
 from ...casebase.formats.safe_text import harmless, plural
-from ...casebase.loading import complete
+from ...casebase.loading import load_base
 from ...cbr.board.legality import read_position
 from ...cbr.cases.case import Base, Case
 from ...cbr.errors import InputError
@@ -28,7 +28,7 @@ from .case_fit import fit
 from .case_reading import case_argument, list_cases, show
 from .case_suggest import suggest
 from .case_test import test
-from .common import PATH, json_option, own_base_option, print_json, ready_base, warn
+from .common import PATH, json_option, own_base_option, print_result, warn
 
 _overwrite_option = click.option(
     "--overwrite", is_flag=True, help="Replace even a file changed by hand since. The opposite command brings it back."
@@ -78,13 +78,6 @@ def add(name: str, base: str, **flags: Any) -> None:
         _announce("Added", editor.add({name: editor.text_for(draft)}, f"add {name}"), name)
 
 
-def _to_edit(editor: Editor, name: str) -> tuple[str, str]:
-    """The name and text of one of the base's own cases, or else of a copy of one beneath."""
-    if name not in editor.paths:
-        return name, copy_of(find_case(complete(read_layer(editor.folder)), name))
-    return name, editor.text_of(name)
-
-
 @case.command()
 @case_argument
 @own_base_option
@@ -105,12 +98,12 @@ def edit(name: str, base: str, more: tuple[str, ...], unset: tuple[str, ...], **
     if by_hand and not case_options.at_terminal():
         raise click.UsageError("say what to change, as in --set us.mobility=150%")
     with editing(base) as editor:
-        name, text = _to_edit(editor, name)
+        former = editor.text_of(name) if name in editor.paths else None
+        text = copy_of(find_case(load_base(base), name)) if former is None else former
         if not by_hand:
             _announce("Changed", editor.change(name, text, draft), name)
             return
-        former = name in editor.paths and text
-    _edit_by_hand(base, name, text, former or None)
+    _edit_by_hand(base, name, text, former)
 
 
 def _edit_by_hand(base: str, name: str, text: str, former: str | None) -> None:
@@ -145,7 +138,7 @@ def remove(name: str, base: str) -> None:
             editor.apply({name: None}, f"remove {name}")
             print(harmless(f"Removed {name}. `precedent case undo` brings it back."))
             return
-        found = find_case(complete(read_layer(editor.folder)), name)
+        found = find_case(load_base(base), name)
         if not (found.learned and found.replaces):
             raise InputError(f"{base}: {name} is in a base beneath (only a base's own cases can be removed)")
         result = editor.add({found.name: text_of_learned(switched_off(found))}, f"switch off {found.name}")
@@ -169,7 +162,7 @@ def copy(name: str, new_name: str | None, base: str, source: str | None) -> None
 
     The copy of a learned case scores the same, and takes the original's place wherever the copy holds.
     """
-    found = find_case(ready_base(source or base, search=False), name)
+    found = find_case(load_base(source or base), name)
     with editing(base) as editor:
         new_name = new_name or name
         result = editor.add({new_name: copy_of(found)}, f"copy {name}")
@@ -199,7 +192,7 @@ def redo(base: str, overwrite: bool) -> None:
 @own_base_option
 @case_options.effect_options
 @json_option
-def import_cases(file: Path, base: str, as_json: bool, **flags: Any) -> None:
+def import_cases(file: Path, base: str, **flags: Any) -> None:
     """Make a case of each position in an EPD file, or of each commented position in PGN or a Lichess study.
 
     Comments and side lines become notes; `bm`, `am`, `!` and `?` become expectations.
@@ -211,10 +204,6 @@ def import_cases(file: Path, base: str, as_json: bool, **flags: Any) -> None:
         editor.add({name: editor.text_for(draft) for name, draft in found.items()}, f"import {file.name}")
     if found and not (common.settings or common.search or "prefer" in common.values):
         warn("these cases change no score as yet. `case edit --set` gives one an effect, and so does `teach`")
-    if as_json:
-        print_json({"imported": len(found), "repeats": repeats, "cases": list(found)})
-    else:
-        print(
-            f"Imported {plural(len(found), 'case')}"
-            + (f", leaving out {plural(repeats, 'repeat')}." if repeats else ".")
-        )
+    left_out = f", leaving out {plural(repeats, 'repeat')}" if repeats else ""
+    data = {"imported": len(found), "repeats": repeats, "cases": list(found)}
+    print_result(data, f"Imported {plural(len(found), 'case')}{left_out}.")

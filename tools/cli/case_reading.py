@@ -9,11 +9,13 @@ import click
 from ...casebase.formats.folders import toml_files
 from ...casebase.formats.locations import find_base
 from ...casebase.formats.safe_text import harmless, plural
+from ...casebase.loading import load_base
 from ...cbr.errors import InputError
 from ...cbr.explain.learned_cases import find_case, is_off, learned_cases, listed_title, titled_case
 from ..reports.bases import case_json, case_report, is_inherited_ending, owner_of
 from ..reports.pages import ReportTable, print_table
-from .common import COUNT, json_option, nearby_base_option, print_json, publish, ready_base
+from .common import COUNT, json_option, nearby_base_option, print_json, publish
+from .writing import has_flag
 
 _MOST_LEARNED_SHOWN = 50
 _NOTE_SHOWN = 70  # characters
@@ -38,16 +40,16 @@ def _start_of(note: str) -> str:
 @nearby_base_option
 @click.option("--limit", type=COUNT, help="List only this many learned cases, those with most support.")
 @json_option
-def list_cases(base: str, limit: int | None, as_json: bool) -> None:
+def list_cases(base: str, limit: int | None) -> None:
     """List a base's cases: the authored ones in the order they apply, then the learned.
 
     As text, the rules for endings follow the other authored cases, and 50 learned ones are listed.
     """
-    loaded = ready_base(base, search=False)
+    loaded = load_base(base)
     inherited = {each.name: owner_of(each) for each in loaded.cases if is_inherited_ending(loaded, each)}
     cases = [case for case in loaded.cases if case.positions and not case.learned and case.name not in inherited]
-    cases += islice(learned_cases(loaded), limit or (None if as_json else _MOST_LEARNED_SHOWN))
-    if as_json:
+    cases += islice(learned_cases(loaded), limit or (None if has_flag("json") else _MOST_LEARNED_SHOWN))
+    if has_flag("json"):
         print_json([case_json(each) for each in cases])
         return
     # Induced rules have no priority, and there are so many that they would bury the named endings.
@@ -76,12 +78,12 @@ def list_cases(base: str, limit: int | None, as_json: bool) -> None:
 @click.option("--weights", is_flag=True, help="List every weight of a case about one piece, or of a learned case.")
 @click.option("--file", "as_file", is_flag=True, help="Also print a learned case as its file would be.")
 @json_option
-def show(name: str, base: str, weights: bool, as_file: bool, as_json: bool) -> None:
+def show(name: str, base: str, weights: bool, as_file: bool) -> None:
     """Show the case NAME in words. NAME may also be a title, such as "Benko pressure"."""
-    loaded = ready_base(base, search=False)
+    loaded = load_base(base)
     try:
         case = find_case(loaded, name)
     except InputError:
         if not (case := titled_case(loaded, name)):
             raise
-    publish(case_report(loaded, case, weights, as_file), None, as_json)
+    publish(case_report(loaded, case, weights, as_file))

@@ -9,6 +9,7 @@ from ...casebase.formats.document import plain
 from ...cbr.errors import InputError, unknown
 from ..reports.pages import ReportTable, print_table
 from .common import print_json
+from .writing import has_flag
 
 
 def usual_range(values: NDArray[Any]) -> tuple[int, int, int]:
@@ -22,12 +23,12 @@ def usual_range(values: NDArray[Any]) -> tuple[int, int, int]:
     )
 
 
-def print_entries(noun: str, entries: list[dict[str, Any]], names: tuple[str, ...], as_json: bool) -> None:
+def print_entries(noun: str, entries: list[dict[str, Any]], names: tuple[str, ...]) -> None:
     known = {entry["name"]: entry for entry in entries}
     if strange := next((name for name in names if plain(name) not in known), None):
         raise InputError(unknown(noun, strange, known))
     chosen = [known[plain(name)] for name in names] or entries
-    if as_json:
+    if has_flag("json"):
         print_json(chosen)
         return
     rows = [(each["name"], each["meaning"], each["example"], "{} to {}".format(*each["range"])) for each in chosen]

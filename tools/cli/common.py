@@ -1,6 +1,8 @@
 """Options and output that several commands share."""
 
+import functools
 import glob
+import inspect
 import json
 import math
 import sys
@@ -12,18 +14,20 @@ import click
 
 from ...casebase import DEFAULT_BASE
 from ...casebase.formats import manifest
-from ...casebase.formats.folders import read_layer
+from ...casebase.formats.folders import Layer, read_layer
 from ...casebase.formats.locations import find_base, shipped_names
 from ...casebase.formats.safe_text import harmless
 from ...casebase.formats.text import encode
 from ...casebase.loading import complete
+from ...cbr.board.legality import read_position
 from ...cbr.cases.case import Base
 from ...cbr.evaluator import RETRIEVALS
+from ...engine.clock import Limits
 from ...engine.kernel.scores import MAX_DEPTH
 from ...engine.tablebases import Tablebases
 from ..reports.pages import Report, print_report, to_html
 from ..system.warming import COMPILING, is_warm, warm_up
-from .writing import claimed, html_option, overwrite_option
+from .writing import claimed_page, has_flag, html_option, overwrite_option, shared_flag
 
 Decorator = Callable[[Any], Any]
 
@@ -54,13 +58,27 @@ def together(*decorators: Decorator) -> Decorator:
     return decorate
 
 
+def gathered(name: str, make: Callable[..., object], *options: Decorator) -> Decorator:
+    """Options that reach the command as one argument, `name`. `make` is given the values that its parameters name."""
+
+    def decorate(command: Callable[..., None]) -> Any:
+        @functools.wraps(command)
+        def called(**given: Any) -> None:
+            given[name] = make(**{key: given.pop(key) for key in inspect.signature(make).parameters})
+            command(**given)
+
+        return together(*options)(called)
+
+    return decorate
+
+
 def _bases(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
     folders = (str(Path(path).parent) for path in glob.glob(f"{glob.escape(start)}*/base.toml"))  # noqa: PTH207
     own = (f"./{folder}" if folder in shipped_names() else folder for folder in folders)
     return [*(name for name in shipped_names() if name.startswith(start)), *own]
 
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+json_option = shared_flag("--json", "Print the result as JSON.")
 report_options = together(html_option, overwrite_option, json_option)
 base_option = click.option(
     "--base", default=DEFAULT_BASE, help="A shipped base's name, a base's folder, or a pack.", shell_complete=_bases
@@ -79,23 +97,29 @@ retrieval_option = click.option(
 archive_option = click.option(
     "--archive", type=PATH, help="A folder made by `archive add`.  [default: the shipped games]"
 )
-syzygy_option = click.option(
-    "--syzygy",
-    "tables",
-    metavar="FOLDER",
-    callback=lambda _context, _parameter, folder: Tablebases(folder) if folder else None,
-    help="Take the result of an ending from these tables, where they reach.",
-)
 full_option = click.option("--full", is_flag=True, help="Give every case and every line of the score.")
-pool_options = together(
-    click.option("--jobs", type=click.IntRange(1, 1024), default=1, help="How many to run at once."),
-    click.option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler's workers instead."),
+position_argument = gathered(
+    "board",
+    lambda position, chess960: read_position(" ".join(position), chess960),
+    click.argument("position", nargs=-1, required=True),
+    click.option("--chess960", is_flag=True, help="Read castling rights such as KQkq as Chess960's."),
 )
-limit_options = together(
-    click.option("--depth", type=DEPTH, help="Plies to search."),
-    click.option("--nodes", type=COUNT, help="Positions to search."),
-    click.option("--time", "--movetime", "seconds", type=SECONDS, help="Seconds to search."),
-)
+
+
+def tables_option(text: str = "Take the result of an ending from these tables, where they reach.") -> Decorator:
+    option = click.option("--syzygy", metavar="FOLDER", help=text)
+    return gathered("tables", lambda syzygy: Tablebases(syzygy) if syzygy else None, option)
+
+
+def limit_options(usual: Limits) -> Decorator:
+    """`usual` applies only if no limit at all is given."""
+    return gathered(
+        "limits",
+        lambda depth, nodes, seconds: Limits(depth, nodes, move_time=seconds) if depth or nodes or seconds else usual,
+        click.option("--depth", type=DEPTH, help="Plies to search."),
+        click.option("--nodes", type=COUNT, help="Positions to search."),
+        click.option("--time", "--movetime", "seconds", type=SECONDS, help="Seconds to search."),
+    )
 
 
 def warn(*messages: str) -> None:
@@ -109,31 +133,35 @@ def ready_kernel() -> None:
     warm_up()
 
 
-def ready_base(name: str, search: bool = True) -> Base:
+def ready_layer(layer: Layer) -> Base:
     """The base is read before the kernel is loaded, so that a mistake in it is reported without a wait."""
-    layer = read_layer(find_base(name))
-    if search:
-        ready_kernel()
+    ready_kernel()
     return complete(layer)
+
+
+def ready_base(name: str) -> Base:
+    return ready_layer(read_layer(find_base(name)))
 
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
 
 
-def publish(report: Report, html: Path | None, as_json: bool) -> None:
+def print_result(data: Any, *lines: str) -> None:
+    """Print the data if `--json` was given, and otherwise the lines."""
+    if has_flag("json"):
+        print_json(data)
+    else:
+        print(*lines, sep="\n")
+
+
+def publish(report: Report) -> None:
     """If either the printing or the page fails, the other is still done."""
     try:
-        if as_json:
+        if has_flag("json"):
             print_json(report.data)
         else:
             print_report(report)
     finally:
-        if html:
-            claimed(html).write(encode(to_html(report)))
-
-
-position_argument = together(
-    click.argument("position", nargs=-1, required=True),
-    click.option("--chess960", is_flag=True, help="Read castling rights such as KQkq as Chess960's."),
-)
+        if page := claimed_page():
+            page.write(encode(to_html(report)))

@@ -5,7 +5,6 @@ from contextlib import ExitStack
 from dataclasses import replace
 from itertools import tee
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -24,10 +23,9 @@ from ..matches.events import Event, open_journal, play_event
 from ..matches.openings import near_cases
 from ..matches.style import cases_in_force, style_of
 from ..reports.comparisons import Comparison, comparison_report
-from ..system.progress import Meter
-from .common import COUNT, PATH, publish, ready_base
+from .common import COUNT, PATH, publish, ready_base, ready_layer
 from .game_options import GameOptions, game_options
-from .judge_options import teacher_option
+from .judge_options import metered, teacher_option
 
 _SPEED_NODES = 20_000
 _MOST_JUDGED = 50  # cases
@@ -45,30 +43,32 @@ def _pgn_for(pgn: Path | None, key: str) -> Path | None:
 @click.option("--reference", type=PATH, help="Labelled data, or EPD with `ce`. Without it, a shipped sample.")
 @teacher_option
 @game_options
-def compare(base: str, nodes: int, from_cases: bool, reference: Path | None, teacher: str | None, **given: Any) -> None:
+def compare(
+    base: str, nodes: int, from_cases: bool, reference: Path | None, teacher: str | None, options: GameOptions
+) -> None:
     """Is BASE better than handcrafted? Plays it, and the base that BASE extends, at equal time and equal nodes."""
-    options, layer = GameOptions(**given), read_layer(find_base(base))
+    layer = read_layer(find_base(base))
     own_names = {case.name for case in layer.cases if any(not is_finished(board) for board in case.positions)}
     if from_cases and (options.openings or options.opening_plies):
         raise click.UsageError("--from-cases chooses the openings, so it takes no --openings or --opening-plies")
     if from_cases and not own_names:
         raise InputError(f"--from-cases: {layer.name} has no cases of its own to start a game from")
-    labels, bases = read_labels(reference or ORDINARY), [ready_base(base), ready_base(HANDCRAFTED)]
+    labels, bases = read_labels(reference or ORDINARY), [ready_layer(layer), ready_base(HANDCRAFTED)]
     setup = Setup.of(teacher, options.syzygy, None, abs(options.seed))
 
-    timed = options.players((base, HANDCRAFTED), None, None, None)
+    timed = options.players((base, HANDCRAFTED), Limits())
     untimed = replace(options, tc=None, ponder=False)
     names = [player.name for player in timed]
-    lineups = {"equal_time": timed, "equal_nodes": untimed.players((base, HANDCRAFTED), None, nodes, None)}
+    lineups = {"equal_time": timed, "equal_nodes": untimed.players((base, HANDCRAFTED), Limits(nodes=nodes))}
     if layer.parent:
         parent = layer.parent.name if layer.parent.is_shipped else str(layer.parent.folder.resolve())
         if layer.parent.folder != find_base(HANDCRAFTED):
-            lineups["parent"] = options.players((base, parent), None, None, None)
-            lineups["parent_nodes"] = untimed.players((base, parent), None, nodes, None)
+            lineups["parent"] = options.players((base, parent), Limits())
+            lineups["parent_nodes"] = untimed.players((base, parent), Limits(nodes=nodes))
             names.append(lineups["parent"][1].name)
             bases.append(ready_base(parent))
         if own_names and not from_cases:
-            lineups["scopes"] = untimed.players((base, parent), None, nodes, None)
+            lineups["scopes"] = untimed.players((base, parent), Limits(nodes=nodes))
     events: dict[str, Event] = {key: options.event(players, [(0, 1)]) for key, players in lineups.items()}
     in_scopes = [key for key in events if from_cases or key == "scopes"]
     events |= {key: replace(events[key], openings_name=("cases", options.seed)) for key in in_scopes}
@@ -87,8 +87,8 @@ def compare(base: str, nodes: int, from_cases: bool, reference: Path | None, tea
         }
     limits = {key: str(players[0].allowance) for key, players in lineups.items()}
     games = tallies["equal_time"].games + tallies["equal_nodes"].games
-    with Meter() as meter:
-        setup, most = replace(setup, stage=meter.stage), min(_QUICK_GAMES * events["equal_time"].game_count, GAMES)
+    with metered(setup) as setup:
+        most = min(_QUICK_GAMES * events["equal_time"].game_count, GAMES)
         trials = {case.name: try_case(bases[0], case, setup, most) for case in own[:_MOST_JUDGED]}
     if layer.parent and "parent" not in tallies:
         for key, same in (("parent", "equal_time"), ("parent_nodes", "equal_nodes")):
@@ -105,6 +105,4 @@ def compare(base: str, nodes: int, from_cases: bool, reference: Path | None, tea
         trials,
         len(own) - len(trials),
     )
-    publish(
-        comparison_report(comparison, suggest_cases=bool(own_names) and not from_cases), options.html, options.as_json
-    )
+    publish(comparison_report(comparison, suggest_cases=bool(own_names) and not from_cases))

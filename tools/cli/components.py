@@ -19,7 +19,7 @@ _RARE = "7k/8/5K2/8/8/8/8/R7 w - - 0 1"  # ordinary games end before a king is b
 @click.command()
 @click.argument("names", nargs=-1)
 @json_option
-def components(names: tuple[str, ...], as_json: bool) -> None:
+def components(names: tuple[str, ...]) -> None:
     """List the components that a case can weigh, or show some with their terms.
 
     The range is that of White's centipawns less Black's, by `handcrafted`, in nine ordinary positions out of ten.
@@ -35,4 +35,4 @@ def components(names: tuple[str, ...], as_json: bool) -> None:
             "example": boards[example].fen(),
         }
         entries.append(entry | {"terms": [TERMS[term].name for term in component.span]})
-    print_entries("component", entries, names, as_json)
+    print_entries("component", entries, names)

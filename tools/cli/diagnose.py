@@ -1,6 +1,5 @@
 """`diagnose`."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -14,9 +13,8 @@ from ..authoring.improving.causes import own_cases
 from ..authoring.improving.setup import Setup
 from ..authoring.improving.sources import read_positions
 from ..reports.improvements import diagnosis_report
-from ..system.progress import Meter
-from .common import PATH, nearby_base_option, publish, ready_base, report_options
-from .judge_options import games_option, judge_options, positions_option
+from .common import PATH, nearby_base_option, publish, ready_layer, report_options
+from .judge_options import games_option, judge_options, metered, positions_option
 
 
 def _save(
@@ -43,18 +41,7 @@ def _save(
 @games_option
 @report_options
 def diagnose(
-    files: tuple[Path, ...],
-    base: str,
-    teacher: str | None,
-    syzygy: str | None,
-    jobs: int | None,
-    seed: int,
-    positions: int,
-    findings: int,
-    save: bool,
-    games: int,
-    html: Path | None,
-    as_json: bool,
+    files: tuple[Path, ...], base: str, setup: Setup, positions: int, findings: int, save: bool, games: int
 ) -> None:
     """List the kinds of position in which a base goes wrong, costliest first, each with a drafted case.
 
@@ -62,13 +49,10 @@ def diagnose(
     """
     if folder := next((path for path in files if (path / "base.toml").exists()), None):
         raise click.UsageError(f"{folder} is a base, and not a file of games; give it as --base {folder}")
-    if save:
-        own_folder(base)
-    setup, given = Setup.of(teacher, syzygy, jobs, seed), read_positions(files) if files else None
-    loaded = ready_base(base)
-    with Meter() as meter:
-        setup = replace(setup, stage=meter.stage)
-        suspects = own_cases(read_layer(find_base(base)), loaded)
-        found = diagnosis.diagnose(loaded, suspects, given, setup, positions, findings)
+    layer = read_layer(own_folder(base) if save else find_base(base))
+    given = read_positions(files) if files else None
+    loaded = ready_layer(layer)
+    with metered(setup) as setup:
+        found = diagnosis.diagnose(loaded, own_cases(layer, loaded), given, setup, positions, findings)
         tried = _save(base, loaded, found.findings, setup, games) if save else None
-    publish(diagnosis_report(base, found, setup, bool(files), tried), html, as_json)
+    publish(diagnosis_report(base, found, setup, bool(files), tried))

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
+import chess
 import click
 
 from ...casebase.formats.locations import HANDCRAFTED
 from ...casebase.games.archive.finding import Archive
 from ...casebase.loading import load_base
-from ...cbr.board.legality import read_move, read_position
+from ...cbr.board.legality import read_move
 from ...cbr.evaluator import Evaluator, Retrieval
 from ...cbr.explain.learned_cases import find_case
 from ...engine.lines import best_line, lengthened
@@ -25,7 +26,7 @@ from .common import (
     ready_base,
     report_options,
     retrieval_option,
-    syzygy_option,
+    tables_option,
 )
 
 
@@ -38,12 +39,11 @@ from .common import (
 @click.option("--nodes", type=COUNT, default=200_000, help="Positions to search, for each line.")
 @click.option("--case", "case_name", metavar="NAME", help="Say why this case was not retrieved.")
 @archive_option
-@syzygy_option
+@tables_option()
 @full_option
 @report_options
 def explain(
-    position: tuple[str, ...],
-    chess960: bool,
+    board: chess.Board,
     base: str,
     retrieval: Retrieval,
     move: str | None,
@@ -53,11 +53,8 @@ def explain(
     archive: Path | None,
     tables: Tablebases | None,
     full: bool,
-    html: Path | None,
-    as_json: bool,
 ) -> None:
     """Say why POSITION has its score: in a few sentences, and then by its cases and components."""
-    board = read_position(" ".join(position), chess960)
     moves = [read_move(board, text) if text else None for text in (move, versus)]
     evaluator = Evaluator(ready_base(base), retrieval)
     searcher = TableSearcher(evaluator, tables)
@@ -69,4 +66,4 @@ def explain(
         report = explanation_report(Adviser(evaluator, line, nodes), baseline, Archive(archive), full)
     if case_name:
         add_verdict_on(report, evaluator, board, find_case(evaluator.base, case_name))
-    publish(report, html, as_json)
+    publish(report)

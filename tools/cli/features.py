@@ -13,7 +13,7 @@ from .common import json_option
 @click.command()
 @click.argument("names", nargs=-1)
 @json_option
-def features(names: tuple[str, ...], as_json: bool) -> None:
+def features(names: tuple[str, ...]) -> None:
     """List the features that a `when` can test, with their range in nine ordinary positions out of ten."""
     boards = ordinary_positions()
     measured = [parse_feature(f"{name}@centre" if name in DISTANCES else name) for name in FEATURE_NAMES]
@@ -27,4 +27,4 @@ def features(names: tuple[str, ...], as_json: bool) -> None:
         }
         for name, (low, high, at) in zip(FEATURE_NAMES, map(usual_range, values.T), strict=True)
     ]
-    print_entries("feature", entries, names, as_json)
+    print_entries("feature", entries, names)

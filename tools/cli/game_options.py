@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from ...cbr.errors import InputError
+from ...engine.clock import Limits
 from ...engine.tablebases import open_tablebases
 from ..matches import openings as opening_sources
 from ..matches.events import Event, open_journal, play_event
@@ -19,7 +20,7 @@ from ..matches.tally import Tally
 from ..system.identity import file_digest
 from ..system.outputs import require_writable
 from ..system.parallel import Pool
-from .common import PATH, SECONDS, Amount, pool_options, ready_base, ready_kernel, report_options, together
+from .common import PATH, SECONDS, Amount, gathered, ready_base, ready_kernel, report_options
 
 DEFAULT_CLOCK = "2+0.02"
 _SPRT_GAMES = 40_000
@@ -30,33 +31,11 @@ opening_plies_option = click.option(
     type=Amount("count", click.IntRange(1, 1000)),
     help="Use only this many plies of each opening.  [default: a whole line, or 16 of a whole game]",
 )
-game_options = together(
-    click.option("--games", type=_GAMES, help="Games for each pairing, rounded up to pairs.  [default: 100]"),
-    click.option(
-        "--tc", metavar="CLOCK", help=f"Seconds and increment, as 10+0.1, 40/60 or 0+0.05.  [default: {DEFAULT_CLOCK}]"
-    ),
-    click.option("--ponder", is_flag=True, help="Players on a clock also think in the opponent's time."),
-    click.option("--openings", type=PATH, help="PGN, EPD or Polyglot. Without it, level openings are generated."),
-    opening_plies_option,
-    click.option(
-        "--opening-order",
-        type=click.Choice(("random", "sequential")),
-        default="random",
-        help="Draw the openings by --seed, or take them in the file's order.",
-    ),
-    click.option("--seed", type=int, default=1, help="Chooses the openings."),
-    click.option("--pgn", type=PATH, help="Save the games here. The same command resumes; nothing is overwritten."),
-    click.option(
-        "--resign-score", type=click.IntRange(1), help="End a game once both agree on this lead, in centipawns."
-    ),
-    click.option("--draw-score", type=click.IntRange(0), help="Draw after move 35 once both stay this close to zero."),
-    click.option("--syzygy", metavar="FOLDER", help="End a game once it is in these tables."),
-    click.option(
-        "--time-margin", type=click.FloatRange(0, 3600), default=0.0, help="Seconds that a clock may overrun."
-    ),
-    click.option("--patience", type=SECONDS, default=60.0, help="Seconds before an engine with no clock has hung."),
-    pool_options,
-    report_options,
+pool_options = gathered(
+    "pool",
+    Pool,
+    click.option("--jobs", type=click.IntRange(1, 1024), default=1, help="How many to run at once."),
+    click.option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler's workers instead."),
 )
 
 
@@ -81,10 +60,7 @@ class GameOptions:
     syzygy: str | None
     time_margin: float
     patience: float
-    jobs: int
-    cluster: str | None
-    html: Path | None
-    as_json: bool
+    pool: Pool
 
     def __post_init__(self) -> None:
         if self.opening_order == "sequential" and not self.openings:
@@ -93,15 +69,9 @@ class GameOptions:
         if self.syzygy:
             open_tablebases(self.syzygy)
 
-    @property
-    def pool(self) -> Pool:
-        return Pool(self.jobs, self.cluster)
-
-    def players(
-        self, texts: tuple[str, ...], depth: int | None, nodes: int | None, seconds: float | None
-    ) -> list[Player]:
-        clock = self.tc or (None if depth or nodes or seconds else DEFAULT_CLOCK)
-        common = Allowance(parse_time_control(clock) if clock else None, seconds, nodes, depth)
+    def players(self, texts: tuple[str, ...], limits: Limits) -> list[Player]:
+        clock = self.tc or (DEFAULT_CLOCK if limits == Limits() else None)
+        common = Allowance(parse_time_control(clock) if clock else None, limits.move_time, limits.nodes, limits.depth)
         players = named_apart([parse_player(text, common, ready_base) for text in texts])
         if self.ponder and not any(player.allowance.clock for player in players):
             raise InputError("--ponder needs a clock; give --tc")
@@ -131,3 +101,35 @@ class GameOptions:
         openings, chess960 = self.opening_stream(event.pairs)
         with ExitStack() as stack:
             return play_event(event, openings, self.pool, open_journal(event, self.pgn, stack, chess960))
+
+
+game_options = gathered(
+    "options",
+    GameOptions,
+    click.option("--games", type=_GAMES, help="Games for each pairing, rounded up to pairs.  [default: 100]"),
+    click.option(
+        "--tc", metavar="CLOCK", help=f"Seconds and increment, as 10+0.1, 40/60 or 0+0.05.  [default: {DEFAULT_CLOCK}]"
+    ),
+    click.option("--ponder", is_flag=True, help="Players on a clock also think in the opponent's time."),
+    click.option("--openings", type=PATH, help="PGN, EPD or Polyglot. Without it, level openings are generated."),
+    opening_plies_option,
+    click.option(
+        "--opening-order",
+        type=click.Choice(("random", "sequential")),
+        default="random",
+        help="Draw the openings by --seed, or take them in the file's order.",
+    ),
+    click.option("--seed", type=int, default=1, help="Chooses the openings."),
+    click.option("--pgn", type=PATH, help="Save the games here. The same command resumes; nothing is overwritten."),
+    click.option(
+        "--resign-score", type=click.IntRange(1), help="End a game once both agree on this lead, in centipawns."
+    ),
+    click.option("--draw-score", type=click.IntRange(0), help="Draw after move 35 once both stay this close to zero."),
+    click.option("--syzygy", metavar="FOLDER", help="End a game once it is in these tables."),
+    click.option(
+        "--time-margin", type=click.FloatRange(0, 3600), default=0.0, help="Seconds that a clock may overrun."
+    ),
+    click.option("--patience", type=SECONDS, default=60.0, help="Seconds before an engine with no clock has hung."),
+    pool_options,
+    report_options,
+)

@@ -21,10 +21,9 @@ from ..authoring.teaching.habits import habits_of
 from ..reports.impacts import ChangedMove, add_habits, impact_report
 from ..reports.improvements import trial_json, trial_lines
 from ..reports.pages import Bars
-from ..system.progress import Meter
 from .case_reading import case_argument
 from .common import COUNT, PATH, nearby_base_option, publish, ready_base, report_options
-from .judge_options import games_option, judge_options
+from .judge_options import games_option, judge_options, metered
 
 _MOST_SEARCHED = 30
 
@@ -56,22 +55,8 @@ def _component_bars(base: Base, case: Case) -> Bars:
 @judge_options
 @games_option
 @report_options
-def impact(
-    name: str,
-    base: str,
-    sample: Path | None,
-    positions: int,
-    nodes: int,
-    teacher: str | None,
-    syzygy: str | None,
-    jobs: int | None,
-    seed: int,
-    games: int,
-    html: Path | None,
-    as_json: bool,
-) -> None:
+def impact(name: str, base: str, sample: Path | None, positions: int, nodes: int, setup: Setup, games: int) -> None:
     """Show what the case NAME does, and judge by moves and games whether it helps."""
-    setup = Setup.of(teacher, syzygy, jobs, seed)
     boards = read_sample(sample, positions) if sample else ordinary_positions()[:positions]
     loaded = ready_base(base)
     case = find_case(loaded, name)
@@ -82,7 +67,7 @@ def impact(
     found = measure_impact(loaded, case, boards)
     report = impact_report(found, *_changed_moves(loaded, found, nodes), _component_bars(loaded, case))
     add_habits(report, *habits_of(loaded, found, max(nodes // 2, 1)))
-    with Meter() as meter:
-        trial = try_case(loaded, case, replace(setup, stage=meter.stage), games)
+    with metered(setup) as setup:
+        trial = try_case(loaded, case, setup, games)
     report.closing, report.data = trial_lines(case.name, trial), report.data | trial_json(trial)
-    publish(report, html, as_json)
+    publish(report)

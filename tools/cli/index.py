@@ -1,7 +1,5 @@
 """`index`."""
 
-from pathlib import Path
-
 import click
 
 from ...casebase.editing.editor import editing
@@ -9,7 +7,7 @@ from ...casebase.formats.folders import read_layer
 from ...casebase.formats.locations import find_base
 from ...casebase.formats.safe_text import plural
 from ...casebase.induced import scope_cases
-from ...casebase.loading import complete
+from ...casebase.loading import complete, load_base
 from ...casebase.ordinary import ordinary_positions
 from ...cbr.cases.case import Base
 from ...cbr.errors import InputError
@@ -17,7 +15,7 @@ from ...cbr.evaluator import Evaluator
 from ...cbr.explain.drawing import draw_index
 from ...cbr.index.overrides import replaced_nodes
 from ..reports.bases import index_report
-from .common import nearby_base_option, print_json, publish, ready_base, report_options, warn
+from .common import nearby_base_option, print_result, publish, report_options, warn
 
 
 def _checked(name: str) -> Base:
@@ -43,7 +41,7 @@ def _require_retrieved(evaluator: Evaluator) -> None:
 @click.option("--accept", is_flag=True, help="Record the present revision of the shipped base that this one extends.")
 @click.option("--levels", type=click.IntRange(0, 12), default=3, help="How far down to draw the trees.")
 @report_options
-def index(base: str, check: bool, reinduce: bool, accept: bool, levels: int, html: Path | None, as_json: bool) -> None:
+def index(base: str, check: bool, reinduce: bool, accept: bool, levels: int) -> None:
     """Rebuild a base's index, and show it with each case's share of ordinary positions."""
     if check and (reinduce or accept):
         raise click.UsageError("--check writes nothing, so it cannot go with --reinduce or --accept")
@@ -53,16 +51,15 @@ def index(base: str, check: bool, reinduce: bool, accept: bool, levels: int, htm
                 editor.accept_revision()
             if reinduce:
                 editor.apply({}, "reinduce", afresh=True)
-    loaded = _checked(base) if check else ready_base(base, search=False)
+    loaded = _checked(base) if check else load_base(base)
     evaluator = Evaluator(loaded)
     _require_retrieved(evaluator)
     replacing = {case.name for copies in replaced_nodes(loaded).values() for case in copies}
     for case in loaded.cases:
         if case.replaces and not case.man and case.name not in replacing:
             warn(f"{case.source} replaces {case.replaces}, but {loaded.name} has no such learned case to switch off")
-    if not check:
-        publish(index_report(loaded, draw_index(evaluator, ordinary_positions(), levels)), html, as_json)
-    elif as_json:
-        print_json({"base": loaded.name, "cases": loaded.case_count, "sound": True})
+    if check:
+        data = {"base": loaded.name, "cases": loaded.case_count, "sound": True}
+        print_result(data, f"{loaded.name} is sound: {plural(loaded.case_count, 'case')}.")
     else:
-        print(f"{loaded.name} is sound: {plural(loaded.case_count, 'case')}.")
+        publish(index_report(loaded, draw_index(evaluator, ordinary_positions(), levels)))

@@ -30,8 +30,8 @@ from ..training.calibration import fault_in_lines, scale_of
 from ..training.labelling import BOOK_PLIES, LabellingJob, label_shard, plan_shards
 from ..training.self_play import MAX_LINES
 from ..training.teacher import Teacher, TeacherProcess
-from .common import COUNT, DEPTH, PATH, json_option, pool_options, print_json, ready_base, warn
-from .game_options import opening_plies_option
+from .common import COUNT, DEPTH, PATH, json_option, print_result, ready_base, warn
+from .game_options import opening_plies_option, pool_options
 
 _MOST_FAULTS_SHOWN = 20
 _LINES = 16
@@ -127,9 +127,7 @@ def label(
     syzygy: str | None,
     misjudged: float,
     seed: int,
-    jobs: int,
-    cluster: str | None,
-    as_json: bool,
+    pool: Pool,
 ) -> None:
     """Label quiet positions from PGN, EPD or self-play, for training."""
     if not sources and not games:
@@ -192,7 +190,7 @@ def label(
     total, skipped, has_results = datasets.count_samples(out), 0, False
     shards = plan_shards(job, list(sources), islice(cycle(starts or [chess.STARTING_FEN]), games or 0), columns)
     missing = (shard for shard in shards if not datasets.shard_path(out, shard.number).exists())
-    with Meter() as meter, Pool(jobs, cluster).run(label_shard, missing) as results:
+    with Meter() as meter, pool.run(label_shard, missing) as results:
         advance = meter.stage("Positions", None, total)
         for done in results:
             datasets.write_shard(out, done.number, done.samples)
@@ -204,10 +202,5 @@ def label(
     if not total:
         datasets.discard_empty(out)
         raise InputError(f"{out}: no position could be labelled: {_why_none(job, has_games, has_results, skipped)}")
-    if as_json:
-        print_json({"positions": total, "skipped": skipped})
-    else:
-        print(
-            f"{plural(total, 'labelled position')} in {out}"
-            + (f"; {skipped:,} games or lines skipped" if skipped else "")
-        )
+    left_out = f"; {skipped:,} games or lines skipped" if skipped else ""
+    print_result({"positions": total, "skipped": skipped}, f"{plural(total, 'labelled position')} in {out}{left_out}")

@@ -171,13 +171,7 @@ def _learn_ending(request: _Request, signature: str, syzygy: str, meter: Meter) 
 @archive_option
 @click.option("--seed", type=click.IntRange(0), default=1)
 @json_option
-def learn(
-    player: str | None,
-    ending: str | None,
-    syzygy: str | None,
-    as_json: bool,
-    **given: Any,
-) -> None:
+def learn(player: str | None, ending: str | None, syzygy: str | None, **given: Any) -> None:
     """Learn a base from the labelled positions in DATA, from a player's games, or from tablebases."""
     request = _Request(**given)
     if bool(ending) != bool(syzygy) or bool(ending) == bool(request.data) or (ending and player):
@@ -192,4 +186,4 @@ def learn(
             report = _imitate(request, player, meter)
         else:
             report = _learn_patterns(request, meter)
-    publish(report, None, as_json)
+    publish(report)

@@ -2,11 +2,11 @@
 
 import itertools
 import re
-from typing import Any
 
 import click
 
 from ...cbr.errors import InputError
+from ...engine.clock import Limits
 from ..matches.statistics import Sprt
 from ..reports.matches import match_report
 from .common import limit_options, publish
@@ -43,7 +43,7 @@ def _parse_sprt(text: str, model: str, alpha: float, beta: float) -> Sprt:
 @click.command(cls=_Match)
 @click.argument("first", metavar="A")
 @click.argument("second", metavar="B")
-@limit_options
+@limit_options(Limits())
 @click.option(
     "--sprt",
     metavar="[ELO0,ELO1]",
@@ -56,14 +56,12 @@ def _parse_sprt(text: str, model: str, alpha: float, beta: float) -> Sprt:
 def match(
     first: str,
     second: str,
-    depth: int | None,
-    nodes: int | None,
-    seconds: float | None,
+    limits: Limits,
     sprt: str | None,
     normalised: bool,
     alpha: float,
     beta: float,
-    **given: Any,
+    options: GameOptions,
 ) -> None:
     """Play A against B, each opening with both colours.
 
@@ -73,6 +71,5 @@ def match(
     if normalised and not sprt:
         raise click.UsageError("--normalised needs --sprt")
     test = _parse_sprt(sprt, "normalised" if normalised else "logistic", alpha, beta) if sprt else None
-    options = GameOptions(**given)
-    event = options.event(options.players((first, second), depth, nodes, seconds), [(0, 1)], test)
-    publish(match_report(event, options.play(event)[0]), options.html, options.as_json)
+    event = options.event(options.players((first, second), limits), [(0, 1)], test)
+    publish(match_report(event, options.play(event)[0]))

@@ -23,19 +23,13 @@ from ..reports.pages import board_text, print_report
 from ..reports.reasons import WHY_NODES, why_report
 from ..system.outputs import require_writable
 from .common import limit_options, ready_base, warn
-from .writing import OUTPUT, claim, may_overwrite, overwrite_option
+from .writing import OUTPUT, claim, has_flag, overwrite_option
 
 _HELP = "Type a move such as e4 or Nf3, or: back, why, why MOVE (why not that instead), hint, resign, quit."
 
 
 def _picture(board: chess.Board, colour: chess.Color) -> str:
     return f"\n{board_text(board, colour)}\n"
-
-
-def _why(saved: SavedGame, searcher: Searcher, instead: str, elo: int | None) -> None:
-    if not saved.board.move_stack:
-        raise InputError("the engine has not moved yet")
-    print_report(replace(why_report(searcher, saved.board, instead, elo), lead=[]))
 
 
 def _obey(saved: SavedGame, searcher: Searcher, text: str, elo: int | None) -> None:
@@ -47,7 +41,10 @@ def _obey(saved: SavedGame, searcher: Searcher, text: str, elo: int | None) -> N
         board.pop()
         board.pop()
     elif word == "why":
-        _why(saved, searcher, rest.strip().removeprefix("not ").rstrip("?"), elo)
+        if not board.move_stack:
+            raise InputError("the engine has not moved yet")
+        instead = rest.strip().removeprefix("not ").rstrip("?")
+        print_report(replace(why_report(searcher, board, instead, elo), lead=[]))
     elif word == "hint":
         print(f"Try {best_line(searcher, board, WHY_NODES).san}.")
     elif word == "resign":
@@ -102,10 +99,10 @@ def _to_resume(path: Path, wanted: _Wanted) -> SavedGame | None:
         if reason := wanted.against(saved):
             raise InputError(f"{path}: {reason}; choose another name, or add --overwrite")
     except InputError:
-        if may_overwrite():
+        if has_flag("overwrite"):
             return None
         raise
-    if saved.is_changed and not may_overwrite():
+    if saved.is_changed and not has_flag("overwrite"):
         raise InputError(
             f"{path}: has gained notes, tags or games, which would be overwritten; "
             "keep a copy, and add --overwrite to play on without them"
@@ -131,7 +128,7 @@ def _saved_game(path: Path, wanted: _Wanted, base: str | None, is_named: bool) -
 @click.option("--position", help="Start the game from here.")
 @click.option("--elo", type=click.IntRange(MIN_ELO, MAX_ELO), help="Weaken the engine to about this rating.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="With --elo, play the same game again, unless 0.")
-@limit_options
+@limit_options(Limits(move_time=1))
 @click.option("--save", type=OUTPUT, help="The game's file.  [default: precedent-game-N.pgn]")
 @click.option("--new", is_flag=True, help="Start afresh, leaving any unfinished game as it is.")
 @overwrite_option
@@ -141,9 +138,7 @@ def play(
     position: str | None,
     elo: int | None,
     seed: int,
-    depth: int | None,
-    nodes: int | None,
-    seconds: float | None,
+    limits: Limits,
     save: Path | None,
     new: bool,
 ) -> None:
@@ -153,7 +148,6 @@ def play(
     # A saved game says itself whether it is ours and unchanged, so it can be resumed on another computer.
     file = claim(saved.path, replaceable=True)
     searcher, board, shown = Searcher(Evaluator(ready_base(saved.base))), saved.board, ""
-    limits = Limits(depth, nodes, move_time=seconds or (None if depth or nodes else 1))
     print(_HELP)
     while saved.result == "*":
         if board.turn != saved.person:

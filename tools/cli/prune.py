@@ -10,6 +10,7 @@ from ...casebase.formats import datasets, learned
 from ...casebase.formats.folders import read_layer
 from ...casebase.formats.locations import find_base
 from ...casebase.formats.safe_text import harmless, plural
+from ...casebase.loading import complete
 from ...casebase.ordinary import ORDINARY
 from ...cbr.board.samples import from_boards
 from ...cbr.codes import MAX_WEIGHT
@@ -18,7 +19,7 @@ from ...cbr.learning import pruning
 from ..matches.agreement import read_labels
 from ..reports.pages import Report, ReportTable
 from . import case_options
-from .common import COUNT, PATH, json_option, publish, ready_base, warn
+from .common import COUNT, PATH, json_option, publish, warn
 
 _MOST_SHOWN = 100
 _WORDS = {pruning.UNREACHABLE: "never reached in this data"}  # other data may well reach it
@@ -79,7 +80,7 @@ def _report(gone: list[pruning.PruningVerdict], kept: list[pruning.PruningVerdic
 @click.option("--case", "named", multiple=True, metavar="NAME", help="An authored case that may go; repeatable.")
 @click.option("--dry-run", is_flag=True, help="Only list the cases.")
 @json_option
-def prune(data: Path | None, base: str, positions: int, named: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+def prune(data: Path | None, base: str, positions: int, named: tuple[str, ...], dry_run: bool) -> None:
     """Remove the cases that are redundant, harmful or never reached in the data. `case undo` brings them back.
 
     An authored case goes only if --case names it, or you confirm it at a terminal. Otherwise it is listed and kept.
@@ -91,7 +92,7 @@ def prune(data: Path | None, base: str, positions: int, named: tuple[str, ...], 
     own = {case.name for case in layer.cases}
     if strange := next((name for name in named if name not in own), None):
         raise InputError(f"{base}: {unknown('case', strange, own)} (--case names one of the base's own authored cases)")
-    loaded, authored = ready_base(base, search=False), []
+    loaded, authored = complete(layer), []
     if own:
         authored = pruning.prunable_authored(loaded, own, read_labels(data or ORDINARY), bool(data))
     doubted = {each.name: each for each in authored}
@@ -113,4 +114,4 @@ def prune(data: Path | None, base: str, positions: int, named: tuple[str, ...], 
     listed = (kept + verdicts, []) if dry_run and not named else (verdicts, kept)
     for key, some in zip(("cases", "kept"), listed, strict=True):
         report.data[key] = [{"case": each.name, "reason": each.reason, "positions": each.positions} for each in some]
-    publish(report, None, as_json)
+    publish(report)

@@ -39,15 +39,12 @@ def report(
     jobs: int | None,
     puzzles: Path | None,
     archive: Path | None,
-    html: Path | None,
-    as_json: bool,
 ) -> None:
     """Go over a player's games in FILE, and find the mistakes that recur. Run it again to resume."""
     name, games = games_of(file, player, most)
     source = source_of(file, (game for game, _ in games), with_notes=False)
     study = puzzles and claim(puzzles, str(real_path(file)), name, most, source=source)
-    if html:
-        claim_page(html, source)
+    claim_page(source)
     loaded = ready_base(base)
     precedents, pool = Archive(archive), Pool(min(jobs or os.cpu_count() or 1, len(games)))
     with Meter() as meter:
@@ -57,4 +54,4 @@ def report(
             found = puzzles_from(own_mistakes(played), Searcher(Evaluator(loaded), 8), nodes)
             study.write(encode(puzzles_pgn(name, found)))
     finally:
-        publish(player_report(name, played, precedents), html, as_json)
+        publish(player_report(name, played, precedents))

@@ -21,8 +21,8 @@ from ..system.outputs import real_path, source_of
 from ..system.processes import find_command
 from ..system.progress import Meter
 from ..training.teacher import Teacher, TeacherProcess
-from .common import COUNT, PATH, archive_option, base_option, publish, ready_base, report_options, warn
-from .writing import OUTPUT, claim, claim_page
+from .common import COUNT, PATH, archive_option, base_option, publish, ready_base, report_options, tables_option, warn
+from .writing import OUTPUT, claim, claim_page, claimed_page
 
 _MOST_COUNTED = 10_000
 
@@ -51,7 +51,7 @@ def _joined(reports: list[Report]) -> Report:
 @click.option("--jobs", type=click.IntRange(1, 1024), help="Threads to search with.  [default: one for each core]")
 @click.option("--teacher", metavar="PROGRAM", help="A UCI engine to set the base against. By default, its own search.")
 @click.option("--teacher-nodes", type=COUNT, default=20_000)
-@click.option("--syzygy", metavar="FOLDER", help="Grade the ending's moves against these tables.")
+@tables_option("Grade the ending's moves against these tables.")
 @click.option("--pgn", type=OUTPUT, help="Write the annotated game here.")
 @archive_option
 @report_options
@@ -63,19 +63,17 @@ def review(
     jobs: int | None,
     teacher: str | None,
     teacher_nodes: int,
-    syzygy: str | None,
+    tables: Tablebases | None,
     pgn: Path | None,
     archive: Path | None,
-    html: Path | None,
-    as_json: bool,
 ) -> None:
     """Go over a game in FILE: its mistakes, their reasons, and the endings that it reached."""
     numbered = {number: read_game(file, number)} if number else dict(numbered_games(file))
-    games, tables = list(numbered.values()), Tablebases(syzygy) if syzygy else None
+    games = list(numbered.values())
     source = pgn and source_of(file, map(unreviewed, games), with_notes=True)
     annotated = pgn and claim(pgn, str(real_path(file)), number, source=source)
-    if html:
-        claim_page(html, source_of(file, games, with_notes=False))
+    if claimed_page():
+        claim_page(source_of(file, games, with_notes=False))
     total = count_games(file, _MOST_COUNTED + 1) if file.is_file() else 0
     if not any(game.board.move_stack for game in games):
         raise InputError(f"{file}: {f'game {number} has no' if number else 'no game has any'} moves")
@@ -98,4 +96,4 @@ def review(
         if annotated:
             annotated.write(encode("".join(texts)))
     finally:
-        publish(reports[0] if number else _joined(reports), html, as_json)
+        publish(reports[0] if number else _joined(reports))

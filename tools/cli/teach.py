@@ -1,23 +1,19 @@
 """`teach`."""
 
-import contextlib
 from typing import Any
 
 import chess
 import click
 
 from ...casebase.editing.editor import Editor, editing, own_folder
-from ...cbr.board.legality import read_move, read_position
+from ...cbr.board.legality import read_move
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...engine.searcher import Searcher
-from ...engine.tablebases import Tablebases
+from ..authoring.improving.setup import Setup
 from ..authoring.teaching.finding import find_lesson
-from ..authoring.teaching.judges import Judge
 from ..authoring.teaching.lessons import CONFIRMING_NODES, Goal, NoLessonError
 from ..reports.lessons import lesson_report
-from ..system.processes import find_command
-from ..training.teacher import Teacher, TeacherProcess
 from .case_options import example_case, margin_option, scope_options
 from .common import COUNT, json_option, own_base_option, position_argument, publish, ready_base
 
@@ -37,8 +33,7 @@ from .common import COUNT, json_option, own_base_option, position_argument, publ
 @click.option("--syzygy", metavar="FOLDER", help="Judge harm by these tables, where they reach.")
 @json_option
 def teach(
-    position: tuple[str, ...],
-    chess960: bool,
+    board: chess.Board,
     best: str | None,
     level: bool,
     score: int | None,
@@ -49,7 +44,6 @@ def teach(
     nodes: int,
     teacher: str | None,
     syzygy: str | None,
-    as_json: bool,
     **scope: Any,
 ) -> None:
     """Say what the engine gets wrong in POSITION, and save a case that mends it, if a sound one can be found.
@@ -62,19 +56,16 @@ def teach(
         raise click.UsageError("--margin is the most that the move of --best may cost")
     if not scope["when"] and (scope["side"] or scope["squares"]):
         raise click.UsageError("--side and --squares say how to read the tests of --when")
-    board, editor = read_position(" ".join(position), chess960), Editor(own_folder(base))
+    editor = Editor(own_folder(base))
     us = board.turn if best and not scope["side"] else scope["side"] != "black"
     if best and us != board.turn:
         raise InputError(f"a case prefers moves for `us`, so give --side {chess.COLOR_NAMES[board.turn]}")
     example = example_case([board], us, scope) if scope["when"] else None
     goal = Goal(board, read_move(board, best) if best else None, score or 0, margin, nodes, example)
-    tables = Tablebases(syzygy) if syzygy else None
     editor.require_free(name)
-    tutor = Teacher(find_command(teacher), "nodes 30000") if teacher else None
-    searcher = Searcher(Evaluator(ready_base(base)), 4)
-    with TeacherProcess(tutor) if tutor else contextlib.nullcontext() as running:
+    with Setup.of(teacher, syzygy).judge(Searcher(Evaluator(ready_base(base)), 4), "nodes 30000") as judge:
         try:
-            lesson = find_lesson(goal, name, Judge(searcher, running, tables))
+            lesson = find_lesson(goal, name, judge)
         except NoLessonError as error:
             raise InputError(f"nothing was written: {error}") from None
     draft = lesson.draft
@@ -83,4 +74,4 @@ def teach(
         editor.add({name: editor.text_for(draft)}, f"teach {name}")
     report = lesson_report(lesson)
     report.summary[0] = f"Added {name}. {report.summary[0]}"
-    publish(report, None, as_json)
+    publish(report)

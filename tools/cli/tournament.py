@@ -1,11 +1,11 @@
 """`tournament`."""
 
 from itertools import combinations
-from typing import Any
 
 import click
 
 from ...cbr.errors import InputError, unknown
+from ...engine.clock import Limits
 from ..matches.players import Player
 from ..reports.matches import tournament_report
 from .common import limit_options, publish
@@ -32,26 +32,19 @@ def _parse_anchors(texts: tuple[str, ...], players: list[Player]) -> dict[int, f
 
 @click.command()
 @click.argument("entrants", metavar="A B C...", nargs=-1, required=True)
-@limit_options
+@limit_options(Limits())
 @click.option("--gauntlet", is_flag=True, help="The first player meets each of the others, who do not meet.")
 @click.option("--anchor", "anchors", multiple=True, metavar="NAME=RATING", help="Fix a player's rating; repeatable.")
 @game_options
 def tournament(
-    entrants: tuple[str, ...],
-    depth: int | None,
-    nodes: int | None,
-    seconds: float | None,
-    gauntlet: bool,
-    anchors: tuple[str, ...],
-    **given: Any,
+    entrants: tuple[str, ...], limits: Limits, gauntlet: bool, anchors: tuple[str, ...], options: GameOptions
 ) -> None:
     """Play a round robin or a gauntlet, and rate the players. They are written as for `match`."""
     if len(entrants) < 2:
         raise click.UsageError("a tournament needs at least two players")
-    options = GameOptions(**given)
-    players = options.players(entrants, depth, nodes, seconds)
+    players = options.players(entrants, limits)
     fixed = _parse_anchors(anchors, players)
     event = options.event(
         players, [pair for pair in combinations(range(len(players)), 2) if not (gauntlet and pair[0])]
     )
-    publish(tournament_report(event, options.play(event), fixed), options.html, options.as_json)
+    publish(tournament_report(event, options.play(event), fixed))

@@ -13,7 +13,7 @@ from ...casebase.formats.text import encode
 from ...cbr.learning.streaming import Thinned
 from ..system.progress import Meter
 from ..training.pipeline import tune_function
-from .common import COUNT, PATH, json_option, print_json
+from .common import COUNT, PATH, json_option, print_result
 
 
 @click.command()
@@ -23,9 +23,7 @@ from .common import COUNT, PATH, json_option, print_json
 @click.option("--result-share", type=click.FloatRange(0, 1), default=0.0, help="The weight of results beside scores.")
 @click.option("--steps", type=click.IntRange(1, 10_000), default=30, help="Steps of the optimiser.")
 @json_option
-def tune(
-    data: tuple[Path, ...], out: Path, positions: int | None, result_share: float, steps: int, as_json: bool
-) -> None:
+def tune(data: tuple[Path, ...], out: Path, positions: int | None, result_share: float, steps: int) -> None:
     """Fit one function to labelled positions, and write it as a base. The same command resumes."""
     require_new(out)
     dataset = datasets.Dataset(list(data))
@@ -36,8 +34,8 @@ def tune(
     weights, text = format_weights(fit.weights, comment), manifest_text(out, "A tuned function", None, function="tuned")
     write_folder(out, {"functions/tuned.toml": weights.encode(), manifest.FILE: encode(text)})
     checkpoint_path(out).unlink(missing_ok=True)
-    if as_json:
-        print_json({"positions": sum(shards.sizes), "loss": fit.loss, "held_out_loss": fit.held_out_loss})
-    else:
-        held_out = f", and {fit.held_out_loss:.6f} on games held out" if fit.held_out_loss is not None else ""
-        print(f"Wrote {out}. Mean squared error of the expected score: {fit.loss:.6f}{held_out}.")
+    held_out = f", and {fit.held_out_loss:.6f} on games held out" if fit.held_out_loss is not None else ""
+    print_result(
+        {"positions": sum(shards.sizes), "loss": fit.loss, "held_out_loss": fit.held_out_loss},
+        f"Wrote {out}. Mean squared error of the expected score: {fit.loss:.6f}{held_out}.",
+    )

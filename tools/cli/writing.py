@@ -14,28 +14,29 @@ from ..system.outputs import Output, Source, real_path
 OUTPUT = click.Path(path_type=Path)
 """The type of an option that names a file to write. Whatever else the command line names is taken to be read."""
 
-_OVERWRITE, _CLAIMED = "precedent.overwrite", "precedent.outputs"
+_CLAIMED = "precedent.outputs"
 # The options that change how a report is made or shown, and not what it is about.
-_MANNER = {"as_json", "full", "jobs", "cluster", "archive"}
+_MANNER = {"full", "jobs", "cluster", "archive"}
 _EFFORT = {"nodes", "depth", "seconds", "teacher_nodes"}
 _MEASURING = {"match", "tournament", "compare", "suite"}  # whose result is about the effort too
 
 
-def _remember(context: click.Context, _parameter: click.Parameter, overwrite: bool) -> None:
-    context.meta[_OVERWRITE] = overwrite
+def _remember(context: click.Context, parameter: click.Parameter, is_set: bool) -> None:
+    context.meta[f"precedent.{parameter.name}"] = is_set
 
 
-overwrite_option = click.option(
-    "--overwrite",
-    is_flag=True,
-    expose_value=False,
-    callback=_remember,
-    help="Replace a file that this command did not write, or that has changed since.",
+def shared_flag(flag: str, text: str) -> Callable[[Any], Any]:
+    """A flag that the command itself is not given, since only shared code asks `has_flag` about it."""
+    return click.option(flag, is_flag=True, expose_value=False, callback=_remember, help=text)
+
+
+def has_flag(name: str) -> bool:
+    return click.get_current_context().meta.get(f"precedent.{name}", False)
+
+
+overwrite_option = shared_flag(
+    "--overwrite", "Replace a file that this command did not write, or that has changed since."
 )
-
-
-def may_overwrite() -> bool:
-    return click.get_current_context().meta[_OVERWRITE]
 
 
 def _inputs(context: click.Context) -> Iterator[Path]:
@@ -59,12 +60,13 @@ def claim(path: Path, *job: object, replaceable: bool = False, source: Source | 
     if real_path(path) in map(real_path, others):
         raise InputError(f"{path}: is named twice; the inputs and each output must be different files")
     parts = (context.command.name, *(part for part in job if part is not None))
-    claimed[path] = Output(path, parts, replaceable or may_overwrite(), _inputs(context), source)
+    claimed[path] = Output(path, parts, replaceable or has_flag("overwrite"), _inputs(context), source)
     return claimed[path]
 
 
-def claimed(path: Path) -> Output:
-    return click.get_current_context().meta[_CLAIMED][path]
+def claimed_page() -> Output | None:
+    context = click.get_current_context()
+    return context.meta.get(_CLAIMED, {}).get(context.params.get("html"))
 
 
 def _settled(value: object) -> object:
@@ -75,9 +77,11 @@ def _settled(value: object) -> object:
     return str(real_path(Path(str(value)))) if is_path else value
 
 
-def claim_page(path: Path, source: Source | None = None) -> None:
+def claim_page(source: Source | None = None) -> None:
     """A page replaces only a page about the same things: the same inputs, positions, bases and players."""
     context = click.get_current_context()
+    if not (path := context.params["html"]):
+        return
     ignored = _MANNER if context.command.name in _MEASURING else _MANNER | _EFFORT
     names = {each.name or "" for each in context.command.params if each.type is not OUTPUT} - ignored
     subject = [(name, _settled(value)) for name, value in sorted(context.params.items()) if name in names]
@@ -89,8 +93,8 @@ def html_option(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def checked(**given: Any) -> None:
-        if given["html"]:
-            claim_page(given["html"])
+        claim_page()
+        del given["html"]
         command(**given)
 
     return click.option("--html", type=OUTPUT, help="Also write the report as one self-contained page.")(checked)

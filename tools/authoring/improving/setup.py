@@ -35,13 +35,13 @@ class Setup:
     stage: Stage = _silent
 
     @staticmethod
-    def of(program: str | None, syzygy: str | None, jobs: int | None = None, seed: int = 1) -> "Setup":
+    def of(teacher: str | None, syzygy: str | None, jobs: int | None = None, seed: int = 1) -> "Setup":
         """Check the teacher and the tables, so that a mistake in either is reported without a wait."""
-        teacher = Teacher(find_command(program), "depth 1") if program else None
+        program = Teacher(find_command(teacher), "depth 1") if teacher else None
         if syzygy:
             open_tablebases(syzygy)
-        with TeacherProcess(teacher) if teacher else contextlib.nullcontext():
-            return Setup(teacher, syzygy, jobs or joblib.cpu_count(), seed)
+        with TeacherProcess(program) if program else contextlib.nullcontext():
+            return Setup(program, syzygy, jobs or joblib.cpu_count(), seed)
 
     @property
     def tables(self) -> Tablebases | None:
