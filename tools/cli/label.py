@@ -30,7 +30,7 @@ from ..training.calibration import fault_in_lines, scale_of
 from ..training.labelling import BOOK_PLIES, LabellingJob, label_shard, plan_shards
 from ..training.self_play import MAX_LINES
 from ..training.teacher import Teacher, TeacherProcess
-from .common import COUNT, DEPTH, PATH, json_option, print_result, ready_base, warn
+from .common import COUNT, DEPTH, PATH, json_option, print_result, ready_layer, warn
 from .game_options import opening_plies_option, pool_options
 
 _MOST_FAULTS_SHOWN = 20
@@ -167,9 +167,10 @@ def label(
     if openings and games:
         starts = [position_text(board) for board in read_openings(openings, games, seed, opening_plies)]
         inputs["openings"] = file_digest(openings)
-    loaded = ready_base(base)
+    layer = read_layer(find_base(base))
+    loaded = ready_layer(layer)
     if misjudged or (games and not tutor):  # otherwise the base only finds the positions
-        programs["base"] = read_layer(find_base(base)).revision
+        programs["base"] = layer.revision
     tutor = tutor and _calibrated(tutor, loaded, lines, has_games, datasets.recipe_in(out))
     job = LabellingJob(loaded, tutor, syzygy, play_depth, seed, misjudged, per_game)
     recipe = {

@@ -7,7 +7,7 @@ import click
 from ...casebase.editing.bundles import pack_bytes
 from ...casebase.formats.folders import read_layer
 from ...casebase.formats.locations import PACK_SUFFIX, find_base
-from ...casebase.loading import load_base
+from ...casebase.loading import complete
 from ..system.outputs import real_path
 from .writing import OUTPUT, claim, overwrite_option
 
@@ -18,7 +18,8 @@ from .writing import OUTPUT, claim, overwrite_option
 @overwrite_option
 def pack(base: str, out: Path | None) -> None:
     """Put BASE, and every base beneath it, into one file that can be used wherever a base can."""
-    name, folder = load_base(base).name, find_base(base)
-    out = out or Path(name + PACK_SUFFIX)
-    claim(out, str(real_path(folder))).write(pack_bytes(read_layer(folder)))
+    layer = read_layer(find_base(base))
+    complete(layer)  # checks the base, and writes down any scope that has to be induced
+    out = out or Path(layer.name + PACK_SUFFIX)
+    claim(out, str(real_path(layer.folder))).write(pack_bytes(layer))
     print(out)

@@ -41,7 +41,7 @@ def report(
     archive: Path | None,
 ) -> None:
     """Go over a player's games in FILE, and find the mistakes that recur. Run it again to resume."""
-    name, games = games_of(file, player, most)
+    name, games = games_of([file], player, most)
     source = source_of(file, (game for game, _ in games), with_notes=False)
     study = puzzles and claim(puzzles, str(real_path(file)), name, most, source=source)
     claim_page(source)

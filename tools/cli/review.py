@@ -87,7 +87,7 @@ def review(
         searchers = [Searcher(evaluator.twin(), HASH_MEGABYTES) for _ in range(threads)]
         for place, game in numbered.items():
             steps = review_game(game.board, searchers, nodes, running, tables, advance)
-            texts.append(annotated_pgn(game, steps, loaded.name))
+            texts += [annotated_pgn(game, steps, loaded.name)] if annotated else []
             reports.append(report := review_report(game, steps, loaded.name, teacher or "its own search", precedents))
             if total > 1:
                 of = f"more than {_MOST_COUNTED:,}" if total > _MOST_COUNTED else f"{total:,}"

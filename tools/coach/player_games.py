@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -61,9 +61,9 @@ class PlayedGame:
         return self.game.result if self.colour or self.game.result is None else 1 - self.game.result
 
 
-def games_of(path: Path, player: str, most: int | None) -> tuple[str, list[tuple[pgn.Game, chess.Color]]]:
-    """The player's name as the file has it, and the games, each with the player's colour."""
-    name, games = games_played([path], player, most)
+def games_of(paths: Sequence[Path], player: str, most: int | None) -> tuple[str, list[tuple[pgn.Game, chess.Color]]]:
+    """The player's name as the files have it, and the games, each with the player's colour."""
+    name, games = games_played(paths, player, most)
     return name, [(game, colours[0]) for game, colours in games]
 
 

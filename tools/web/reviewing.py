@@ -11,13 +11,12 @@ from ...casebase.editing.drafting import position_text
 from ...casebase.formats.cached import keep, recall
 from ...casebase.formats.safe_text import plural
 from ...casebase.games import pgn
-from ...casebase.games.counting import games_played
 from ...casebase.games.names import could_mean
 from ...casebase.games.streams import reading_as
 from ...cbr.errors import InputError
 from ...cbr.explain.words.material import colour_name
 from ...cbr.learning.losses import expected_score
-from ..coach.player_games import PlayedGame, decisions_in
+from ..coach.player_games import PlayedGame, decisions_in, games_of
 from ..coach.puzzles import Puzzle, puzzles_from
 from ..coach.recurring import own_mistakes
 from ..coach.reviews import accuracy, review_game, threads_for
@@ -89,8 +88,7 @@ def _given_games(request: Request) -> tuple[str, list[tuple[pgn.Game, chess.Colo
     with reading_as(request.encoding()) as assumed:
         try:
             with request.field("player") as player, as_files(uploads) as lent:
-                name, found = games_played(lent.paths, player, _MOST_GAMES)
-                games = [(game, colours[0]) for game, colours in found]
+                name, games = games_of(lent.paths, player, _MOST_GAMES)
                 texts = (text for path in lent.paths for text in pgn.split_games(path))
                 own = [
                     t for t in texts if any(could_mean(player, t.tags.get(side, "?")) for side in ("White", "Black"))
