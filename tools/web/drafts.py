@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ...casebase.editing.drafting import Draft, changed_text
 from ...casebase.editing.editor import Editor
@@ -28,42 +29,48 @@ def free_name(editor: Editor, stem: str) -> str:
     return next(name for n in range(1, 10**6) if (name := stem + f"-{n}" * (n > 1)).casefold() not in taken)
 
 
-def read_draft(layer: Layer, name: str, text: str) -> Case:
-    """Read the text as the only case of that folder. It may name any function that the base has."""
-    others = dict.fromkeys(case.name for case in layer.cases)
-    return next(case for case in with_cases(layer, others | {name: text}).cases if case.name == name)
-
-
 @dataclass(frozen=True)
 class Drafting:
-    """The base in which a draft would be saved, and the draft's place in it."""
+    """A draft's text, the base in which it would be saved, and its place there."""
 
     layer: Layer
     name: str
+    text: str
     opened: str = ""  # the case that the draft was opened from. Saving under another name renames that case
 
     @property
     def _others(self) -> list[Case]:
         return [case for case in self.layer.cases if case.name not in (self.name, self.opened)]
 
-    def _shares_a_position(self, draft: Case) -> bool:
-        """A base cannot induce the scopes of two cases that have the same position."""
-        own = {as_seen(epd, draft.side) for epd in draft.epds}
-        return any(as_seen(epd, case.side) in own for case in self._others if case.when is None for epd in case.epds)
+    @cached_property
+    def _as_written(self) -> Case:
+        """The text is read as the only case of the folder. It may name any function that the base has."""
+        texts = dict.fromkeys(case.name for case in self.layer.cases) | {self.name: self.text}
+        return next(case for case in with_cases(self.layer, texts).cases if case.name == self.name)
 
-    def _scoped(self, draft: Case) -> Case:
+    @cached_property
+    def _needs_own_scope(self) -> bool:
+        """A base cannot induce the scopes of two cases that have the same position."""
+        draft = self._as_written
+        own = {as_seen(epd, draft.side) for epd in draft.epds}
+        theirs = (as_seen(epd, case.side) for case in self._others if case.when is None for epd in case.epds)
+        return draft.when is None and not own.isdisjoint(theirs)
+
+    def _scoped(self) -> Case:
+        draft = self._as_written
         if draft.when is not None:
             return draft
-        if self._shares_a_position(draft):
+        if self._needs_own_scope:
             (tests,) = single_out([draft], ordinary_samples(), self.layer.induction)
             return replace(draft, when=tuple(map(parse_test, tests)))
         scoped = scope_cases(replace(self.layer, cases=[*self._others, draft]))
         return next(case for case in scoped.cases if case.name == self.name)
 
-    def case(self, text: str) -> Case:
+    @cached_property
+    def case(self) -> Case:
         """The draft as a case with its scope, checked against its own positions."""
         try:
-            case = self._scoped(read_draft(self.layer, self.name, text))
+            case = self._scoped()
             require_own_positions([case])
             require_own_men([case])
         except InputError as error:
@@ -72,12 +79,10 @@ class Drafting:
             ) from None
         return case
 
-    def text_to_save(self, text: str) -> str:
+    def text_to_save(self) -> str:
         """Where the base could not induce the draft's scope, the scope that the draft shows is written into it."""
-        case, draft = self.case(text), read_draft(self.layer, self.name, text)
-        if draft.when is None and self._shares_a_position(draft):
-            return changed_text(text, in_terms_of(text, Draft({"when": tests_for(case, case.side)})))
-        return text
+        scope = Draft({"when": tests_for(self.case, self.case.side)})
+        return changed_text(self.text, in_terms_of(self.text, scope)) if self._needs_own_scope else self.text
 
     def base_with(self, text: str | None) -> Base:
         """The base with that text in the place of the case that was opened, or with nothing in its place."""

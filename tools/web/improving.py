@@ -14,11 +14,11 @@ from ..authoring.improving.trials import try_case
 from ..reports import improvements
 from ..reports.pages import Report, to_html
 from . import jobs
-from .drafts import free_name
+from .drafts import Drafting, free_name
 from .notices import sentence
 from .requests import Answer, Request, fragment, joined
 from .running import Job
-from .teaching import begun, drafted, editor_of, given_draft
+from .teaching import begun, editor_of, given_draft, redrafted, start_trial
 
 
 def _reporting_to(job: Job, setup: Setup) -> Setup:
@@ -60,41 +60,33 @@ def take_finding(request: Request) -> Answer:
 
 
 def fit_draft(request: Request) -> Answer:
-    (drafting, given), setup = given_draft(request), request.shared.setup
-    with request.field("text"):
-        text = drafting.text_to_save(given)
-
-    def work(job: Job) -> None:
-        base = drafting.base_with(text)
-        job.outcome = fit = fit_case(drafting.layer, base, drafting.name, text, _reporting_to(job, setup))
+    def work(job: Job, drafting: Drafting, text: str) -> str:
+        base, setup = drafting.base_with(text), _reporting_to(job, request.shared.setup)
+        job.outcome = fit = fit_case(drafting.layer, base, drafting.name, text, setup)
         lines = list(map(sentence, improvements.fit_lines(drafting.name, fit, setup)))
         report = to_html(Report("", lines, {}, [improvements.fit_table(fit)]), "report_body.html")
-        job.found = {"html": {"trial-result": fragment("fit", report, bool(fit.settings), fit.offers)}}
+        return fragment("fit", report, bool(fit.settings), fit.offers)
 
-    return jobs.start(request, "trial", Job(about=given), work)
+    return start_trial(request, work)
 
 
 def take_fit(request: Request) -> Answer:
     """Write the best values into the draft, or those and one of the settings that were offered."""
-    (drafting, text), job = given_draft(request), jobs.current(request, "trial")
-    if not (job and job.about == text and isinstance(fit := job.outcome, CaseFit)):
+    drafting, job = given_draft(request), jobs.current(request, "trial")
+    if not (job and job.about == drafting.text and isinstance(fit := job.outcome, CaseFit)):
         raise InputError("the draft has changed since it was fitted; fit it again")
     offered = (offer.setting.partition("=") for offer in fit.offers if offer.setting == request.text("offer"))
-    text = with_settings(text, fit.settings | {key: value for key, _, value in offered})
-    return joined(drafted(request, drafting.case(text), text), {"values": {"draft-text": text}})
+    settings = fit.settings | {key: value for key, _, value in offered}
+    return redrafted(request, drafting, with_settings(drafting.text, settings))
 
 
 def judge_draft(request: Request) -> Answer:
-    (drafting, given), setup = given_draft(request), request.shared.setup
-    with request.field("text"):
-        text = drafting.text_to_save(given)
-
-    def work(job: Job) -> None:
+    def work(job: Job, drafting: Drafting, text: str) -> str:
         base = drafting.base_with(text)
-        trial = try_case(base, find_case(base, drafting.name), _reporting_to(job, setup))
-        job.found = {"html": {"trial-result": fragment("words", improvements.trial_lines(drafting.name, trial))}}
+        trial = try_case(base, find_case(base, drafting.name), _reporting_to(job, request.shared.setup))
+        return fragment("words", improvements.trial_lines(drafting.name, trial))
 
-    return jobs.start(request, "trial", Job(about=given), work)
+    return start_trial(request, work)
 
 
 ACTIONS = (find_faults, take_finding, fit_draft, take_fit, judge_draft)

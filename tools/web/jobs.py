@@ -44,11 +44,6 @@ def forget(request: Request, panel: str) -> Answer:
     return _emptied(panel)
 
 
-def forget_unless_about(request: Request, panel: str, about: str) -> Answer:
-    own = current(request, panel)
-    return forget(request, panel) if own and own.about != about else {}
-
-
 def job(request: Request) -> Answer:
     if (panel := request.text("panel")) not in _PANELS:
         raise BadRequestError

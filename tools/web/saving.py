@@ -72,10 +72,10 @@ def _require_renamable(request: Request, old: str, new: str) -> None:
 
 def save(request: Request) -> Answer:
     """Under a new name, the case that was opened is renamed."""
-    (drafting, text), shared, where = given_draft(request), request.shared, ""
+    drafting, shared, where = given_draft(request), request.shared, ""
     name, former = drafting.name, drafting.opened
     with request.field("text"):
-        drafting.case(text)
+        drafting.text_to_save()  # a faulty draft is refused before any base is made for it
     if former != name:
         _require_renamable(request, former, name)
     if not shared.is_editable:
@@ -88,7 +88,7 @@ def save(request: Request) -> Answer:
             return conflict
         if name not in editor.paths:
             editor.require_free(name)
-        text = given_draft(request)[0].text_to_save(text)
+        text = given_draft(request).text_to_save()
         edit = CaseEdit(next((each for each in (former, name) if each in editor.paths), ""), name)
         _apply(request, editor, dict.fromkeys(filter(None, [edit.before])) | {name: text}, edit)
         saved = stored_as(Editor(editor.folder), name, text)

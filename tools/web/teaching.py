@@ -1,6 +1,8 @@
 """Making, changing and trying the draft of a case. The draft is its text, and the controls are read from that."""
 
 import tomllib
+from collections.abc import Callable
+from dataclasses import replace
 
 import chess
 
@@ -9,7 +11,6 @@ from ...casebase.editing.editor import Editor
 from ...casebase.editing.squares import in_terms_of
 from ...casebase.formats.document import plain
 from ...casebase.formats.safe_text import plural
-from ...cbr.cases.case import Case
 from ...cbr.evaluator import Evaluator
 from ...cbr.explain.learned_cases import find_case
 from ...engine.lines import Line, best_line
@@ -33,22 +34,28 @@ def editor_of(request: Request) -> Editor:
     return Editor(request.shared.drafting_folder)
 
 
-def given_draft(request: Request) -> tuple[Drafting, str]:
-    """The draft that the page has sent, and its text."""
+def given_draft(request: Request) -> Drafting:
+    """The draft that the page has sent."""
     layer = request.shared.drafting_layer
     with request.field("name") as name:
-        return Drafting(layer, require_name(name), request.text("opened")), request.text("text") + "\n"
+        return Drafting(layer, require_name(name), request.text("text") + "\n", request.text("opened"))
 
 
-def drafted(request: Request, case: Case, text: str) -> Answer:
+def drafted(request: Request, drafting: Drafting) -> Answer:
     """The draft as a sentence and as controls. What a trial said of any other text no longer holds."""
+    case, trial = drafting.case, jobs.current(request, "trial")
     does = ["The piece is worth the sum of its terms."] if case.man else effect_words(case)
     answer = {
         "html": {"sentence": fragment("sentence", scope_lines(case), does, BOTH_COLOURS)},
         "values": {f"control-{key}": value for key, value in control_values(case).items()},
         "draft": {"fen": case.positions[0].fen(), "picked": picked_squares(case)},
     }
-    return joined(answer, jobs.forget_unless_about(request, "trial", text))
+    return joined(answer, jobs.forget(request, "trial") if trial and trial.about != drafting.text else {})
+
+
+def redrafted(request: Request, drafting: Drafting, text: str) -> Answer:
+    """Give the draft another text."""
+    return joined(drafted(request, replace(drafting, text=text)), {"values": {"draft-text": text}})
 
 
 def stored_as(editor: Editor, name: str, text: str) -> Answer:
@@ -60,9 +67,8 @@ def stored_as(editor: Editor, name: str, text: str) -> Answer:
 
 def begun(request: Request, name: str, text: str, opened: str = "") -> Answer:
     """A new draft, which takes the place of the one before."""
-    case = Drafting(request.shared.drafting_layer, name, opened).case(text)
     return joined(
-        drafted(request, case, text),
+        drafted(request, Drafting(request.shared.drafting_layer, name, text, opened)),
         stored_as(editor_of(request), opened, text),
         {"values": {"draft-name": name, "draft-text": text}, "html": {"draft-note": "", "trial-result": ""}},
         {"begun": True},
@@ -85,15 +91,26 @@ def open_draft(request: Request) -> Answer:
 
 def draft(request: Request) -> Answer:
     """Bring the draft up to date after its text or one control has changed."""
-    drafting, text = given_draft(request)
+    drafting, control = given_draft(request), request.text("control")
     with request.field("text"):
-        case = drafting.case(text)
-    if not request.text("control"):
-        return drafted(request, case, text)
-    with request.field(control := request.text("control")):
+        case, text = drafting.case, drafting.text
+    if not control:
+        return drafted(request, drafting)
+    with request.field(control):
         change = change_for(case, set(map(plain, tomllib.loads(text))), control, request.text("value"))
-        text = changed_text(text, in_terms_of(text, change))
-        return joined(drafted(request, drafting.case(text), text), {"values": {"draft-text": text}})
+        return redrafted(request, drafting, changed_text(text, in_terms_of(text, change)))
+
+
+def start_trial(request: Request, work: Callable[[Job, Drafting, str], str], doing: str = "") -> Answer:
+    """`work` is given the draft and the text that would be saved. It returns what it found, as HTML."""
+    drafting = given_draft(request)
+    with request.field("text"):
+        text = drafting.text_to_save()
+
+    def trial(job: Job) -> None:
+        job.found = {"html": {"trial-result": work(job, drafting, text)}}
+
+    return jobs.start(request, "trial", Job(about=drafting.text, doing=doing), trial)
 
 
 def _change_words(without: Line, with_it: Line) -> list[str]:
@@ -113,19 +130,16 @@ def _change_words(without: Line, with_it: Line) -> list[str]:
 
 def try_draft(request: Request) -> Answer:
     """Compare the base with the draft and the base without it, even if the draft has been saved."""
-    (drafting, given), tables = given_draft(request), request.shared.tables
-    with request.field("text"):
-        case, text = drafting.case(given), drafting.text_to_save(given)
 
-    def work(job: Job) -> None:
+    def work(job: Job, drafting: Drafting, text: str) -> str:
         usual, taught = (JobSearcher(job, Evaluator(drafting.base_with(each))) for each in (None, text))
-        judge, board = Judge(usual, tables=tables), case.positions[0]
+        judge, board = Judge(usual, tables=request.shared.tables), drafting.case.positions[0]
         change = _change_words(*(best_line(searcher, board, NODES) for searcher in (usual, taught)))
         job.doing = "Checking that the case does no harm in similar positions."
-        harm = harm_of(try_nearby(taught, case, judge), judge.name(board))
-        job.found = {"html": {"trial-result": fragment("trial", [*change, harm_words(harm)], harm.positions)}}
+        harm = harm_of(try_nearby(taught, drafting.case, judge), judge.name(board))
+        return fragment("trial", [*change, harm_words(harm)], harm.positions)
 
-    return jobs.start(request, "trial", Job(about=given, doing="Searching with the case and without it."), work)
+    return start_trial(request, work, "Searching with the case and without it.")
 
 
 ACTIONS = (new_draft, open_draft, draft, try_draft)
