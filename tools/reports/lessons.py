@@ -55,14 +55,14 @@ def _survey_words(lesson: Lesson) -> str:
     )
 
 
+def result_lines(lesson: Lesson) -> list[str]:
+    """What the engine now does, and what the case does elsewhere."""
+    return [*_outcome_words(lesson), _survey_words(lesson)]
+
+
 def lesson_report(lesson: Lesson) -> Report:
     draft, case = lesson.draft, lesson.case
-    summary = [
-        *scope_lines(case),
-        " ".join([*effect_words(case), BOTH_COLOURS]),
-        *_outcome_words(lesson),
-        _survey_words(lesson),
-    ]
+    summary = [*scope_lines(case), " ".join([*effect_words(case), BOTH_COLOURS]), *result_lines(lesson)]
     data = {"case": case.name, "when": draft.values["when"], "set": draft.settings, "nodes": lesson.holds_at}
     data |= {"prefer": draft.values.get("prefer", []), "margin": draft.values.get("margin")}
     lines = (("before", lesson.before), ("after", lesson.lines[-1]))

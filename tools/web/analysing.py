@@ -20,6 +20,7 @@ from ..reports.reasons import brief_table, coaching
 from .documents import opened
 from .requests import Answer, Request, fragment, joined, then, words
 from .state import BadRequestError
+from .views import ANALYSIS
 
 # Each is asked for when the one before has been shown, so a tab that is closed leaves at most one running.
 _SECONDS = (0.05, 0.3, 1.0, 2.0, 5.0, 10.0, 20.0, 40.0)
@@ -78,7 +79,7 @@ def analyse(request: Request) -> Answer:
     shared = request.shared
     if request.text("engine") == "off":
         shared.stop_analysing()
-        return {"html": dict.fromkeys(("lines", "depth", "gauge", "why", "precedents"), ""), "arrows": []}
+        return {"html": dict.fromkeys(ANALYSIS, ""), "arrows": []}
     if shared.waiting_for:
         return joined(words(lines=shared.waiting_for), then("analyse", _WAIT))
     board, number = opened(request).board, request.number("round", 0, len(_SECONDS) - 1, 0)

@@ -4,7 +4,7 @@ import functools
 import hashlib
 import threading
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice, tee
 
 from ...casebase.formats.folders import stamp
 from ...casebase.ordinary import ordinary_positions
@@ -26,29 +26,23 @@ _LISTING = threading.Lock()
 
 
 @functools.lru_cache(maxsize=1)
-def _catalogue(base: Base) -> tuple[list[tuple[str, str]], Iterator[tuple[str, str]]]:
-    """The entries made so far, and the rest. Putting 50,000 cases into words takes seconds, so it is done as needed."""
+def _catalogue(base: Base) -> Iterator[tuple[str, str]]:
+    """Putting 50,000 cases into words takes seconds, so it is done as needed. This iterator is never advanced itself,
+    so each copy that `tee` makes of it starts with the entries made so far."""
     authored = [
         (case.name, " ".join(filter(None, (case.title and f"{case.title.rstrip('.')}.", case.note, case.origin))))
         for case in sorted(base.cases, key=lambda case: is_inherited_ending(base, case))
         if case.has_prototypes or case.ending
     ]
-    return authored, ((case.name, listed_title(base, case)) for case in learned_cases(base))
-
-
-def _entries(base: Base) -> Iterator[tuple[str, str]]:
-    made, rest = _catalogue(base)
-    yield from made
-    for entry in rest:
-        made.append(entry)
-        yield entry
+    return tee(chain(authored, ((case.name, listed_title(base, case)) for case in learned_cases(base))))[0]
 
 
 def cases(request: Request) -> Answer:
     base, wanted = request.shared.base, request.text("search").lower().split()
     count = max(request.number("count", 0, 10**9, 0), _PAGE)
     with _LISTING:
-        found = (entry for entry in _entries(base) if all(word in " ".join(entry).lower() for word in wanted))
+        _, entries = tee(_catalogue(base))
+        found = (entry for entry in entries if all(word in " ".join(entry).lower() for word in wanted))
         rows = list(islice(found, count + 1))
     more = count + _PAGE if len(rows) > count else 0
     return {"html": {"case-list": fragment("cases", rows[:count], base.case_count, more)}}

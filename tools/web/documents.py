@@ -14,7 +14,6 @@ from ...casebase.games.trees import MoveNode, Tree, tree_along
 from ...cbr.board.legality import read_fen
 from ...cbr.errors import InputError
 from . import contests
-from .practice import Practice
 from .requests import Request
 from .state import GameEdit, State
 
@@ -70,10 +69,10 @@ def _tree(request: Request) -> Tree:
         facts = {"White": record.white, "Black": record.black, "Event": record.event, "Date": record.date}
         return tree_along(board_of(record), facts | {"Result": record.result})
     if kind == "puzzle":
-        return Practice(request.shared.library).get(which).tree(request.state.path)
+        return request.shared.practice.get(which).tree(request.state.path)
     if kind == "solved":
         key, *solution = which.split(" ")
-        return Practice(request.shared.library).get(key).tree(solution)
+        return request.shared.practice.get(key).tree(solution)
     return Tree(read_fen(which) if which else chess.Board())
 
 
@@ -114,11 +113,11 @@ def record(request: Request, change: GameEdit, is_sequel: bool = False) -> None:
     del undo[:-_MOST_CHANGES], request.tab.redo[:]
 
 
-def save_new(request: Request, description: str, document: Document) -> None:
+def start_game(request: Request, tree: Tree) -> None:
     library = request.shared.library
     with library.locked():
-        files = {(name := library.new_name()): (None, encode(document.tree.text))}
-        record(request, GameEdit(description, dict(files), deepcopy(request.state), State(name, document.path)))
+        files = {(name := library.new_name()): (None, encode(tree.text))}
+        record(request, GameEdit("starting a game", dict(files), deepcopy(request.state), State(name, tree.main_path)))
 
 
 @contextlib.contextmanager

@@ -6,8 +6,7 @@ from ...cbr.errors import InputError
 from ..authoring.teaching.finding import find_lesson
 from ..authoring.teaching.judges import Judge
 from ..authoring.teaching.lessons import Goal
-from ..reports.explanations import scope_lines
-from ..reports.lessons import lesson_report
+from ..reports.lessons import result_lines
 from . import jobs
 from .documents import opened
 from .drafts import free_name
@@ -35,16 +34,12 @@ def _goal(request: Request) -> Goal:
 
 
 def lesson(request: Request) -> Answer:
-    goal, evaluator, editor, tables = (
-        _goal(request),
-        request.shared.evaluator(),
-        editor_of(request),
-        request.shared.tables,
-    )
+    goal, evaluator, editor = _goal(request), request.shared.evaluator(), editor_of(request)
 
     def work(job: Job) -> None:
-        found = find_lesson(goal, free_name(editor, _NAME), Judge(JobSearcher(job, evaluator), tables=tables))
-        told = list(map(sentence, lesson_report(found).summary[len(scope_lines(found.case)) + 1 :]))
+        judge = Judge(JobSearcher(job, evaluator), tables=request.shared.tables)
+        found = find_lesson(goal, free_name(editor, _NAME), judge)
+        told = list(map(sentence, result_lines(found)))
         job.outcome = editor.text_for(found.draft), told
         job.found = {"html": {"lesson-result": fragment("lesson", told[0])}, "lesson": True}
 

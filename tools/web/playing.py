@@ -6,7 +6,7 @@ from datetime import date
 import chess
 
 from ...casebase.formats.locations import SHIPPED, shipped_names
-from ...casebase.games.trees import Tree, tree_along
+from ...casebase.games.trees import tree_along
 from ...casebase.loading import load_base
 from ...cbr.board.legality import read_move
 from ...cbr.errors import InputError
@@ -19,7 +19,7 @@ from ...engine.searcher import Searcher
 from ..reports.reasons import WHY_NODES, why_report
 from . import contests
 from .contests import OWN, Contest
-from .documents import Document, changing, opened, save_new
+from .documents import changing, opened, start_game
 from .requests import Answer, Request, fragment, joined, then, words
 from .views import OPENS, shown
 
@@ -35,12 +35,6 @@ def _searcher(request: Request, contest: Contest | None) -> Searcher:
     return Searcher(own if name == OWN else _shipped(name).twin(), 8)
 
 
-def _going_on(tree: Tree) -> Contest:
-    if not (contest := contests.going_on(tree)):
-        raise InputError("no game is being played")
-    return contest
-
-
 def play(request: Request) -> Answer:
     """It is always a new game, so the one that was open stays as it is."""
     board = opened(request).board if request.text("here") else None
@@ -51,8 +45,7 @@ def play(request: Request) -> Answer:
     engine = f"Precedent {request.shared.layer.name if contest.opponent == OWN else contest.opponent}"
     names = ("You", f"{engine} ({elo})" if elo else engine)[:: 1 if contest.person else -1]
     tags = {"Event": "Casual game", "Date": f"{date.today():%Y.%m.%d}", "White": names[0], "Black": names[1]}
-    tree = tree_along(board or chess.Board(), tags | contest.tags)
-    save_new(request, "starting a game", Document(tree, list(tree.root.main_line())))
+    start_game(request, tree_along(board or chess.Board(), tags | contest.tags))
     request.state.flipped = not contest.person
     return joined(shown(request), then("games"), OPENS)
 
@@ -99,9 +92,10 @@ def take_back(request: Request) -> Answer:
 
 def _ended(request: Request, resigns: bool) -> Answer:
     with changing(request, "ending the game") as document:
-        person = _going_on(document.tree).person
-        result = "*" if not resigns else "0-1" if person else "1-0"
-        cause = f"{colour_name(not person)} wins by resignation" if resigns else contests.UNFINISHED
+        if not (contest := contests.going_on(document.tree)):
+            raise InputError("no game is being played")
+        result = "*" if not resigns else "0-1" if contest.person else "1-0"
+        cause = f"{colour_name(not contest.person)} wins by resignation" if resigns else contests.UNFINISHED
         document.tree.tags |= {"Result": result, "Termination": cause}
         document.nodes = list(document.tree.root.main_line())
     return joined(shown(request), then("games"))

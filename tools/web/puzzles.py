@@ -4,21 +4,21 @@ import chess
 
 from ...cbr.errors import InputError
 from .documents import opened
-from .practice import Exercise, Practice
+from .practice import Exercise
 from .requests import Answer, Request, fragment, joined
 from .state import State
 from .views import OPENS, exercise_of, puzzle_key, shown
 
 
 def puzzles(request: Request) -> Answer:
-    practice = Practice(request.shared.library)
+    practice = request.shared.practice
     later = sorted(each.due for each in practice.all().values() if each.due and not each.is_learned)
     due = practice.due()
     return {"html": {"puzzles": fragment("puzzles", len(due), later[sum(bool(each.due) for each in due) :])}}
 
 
 def next_puzzle(request: Request) -> Answer:
-    due = Practice(request.shared.library).due()
+    due = request.shared.practice.due()
     if not due:
         raise InputError("there are no more puzzles today")
     keys, last = [each.key for each in due], puzzle_key(request.state)
@@ -36,7 +36,7 @@ def _finished(request: Request, exercise: Exercise, verdict: str) -> Answer:
 
 
 def attempt(request: Request, exercise: Exercise, move: chess.Move) -> Answer:
-    state, practice, board = request.state, Practice(request.shared.library), opened(request).board
+    state, practice, board = request.state, request.shared.practice, opened(request).board
     san, ply = board.san(move), len(state.path)
     if move.uci() not in exercise.answers(ply) and not san.endswith("#"):
         missed = practice.note(exercise.key, False)
@@ -52,7 +52,7 @@ def give_up(request: Request) -> Answer:
     if not (exercise := exercise_of(request)):
         raise InputError("no puzzle is being solved")
     request.state.path = list(exercise.moves)
-    return _finished(request, Practice(request.shared.library).note(exercise.key, False), "The answer is")
+    return _finished(request, request.shared.practice.note(exercise.key, False), "The answer is")
 
 
 ACTIONS = (puzzles, next_puzzle, give_up)

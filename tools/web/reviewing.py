@@ -26,7 +26,7 @@ from ..reports.reviews import acquittal, verdict
 from . import contests, jobs
 from .documents import opened
 from .library import kept_path, title_of
-from .practice import Exercise, Practice
+from .practice import Exercise
 from .requests import Answer, FieldError, Request, fragment, joined, then, words
 from .running import Job, JobSearcher
 from .uploads import as_files, chosen_file, pasted, readable, unread_words
@@ -123,7 +123,7 @@ def report(request: Request) -> Answer:
         with ThreadPoolExecutor(os.cpu_count()) as threads:
             played = list(threads.map(gone_over, games))
         found = islice(puzzles_from(own_mistakes(played), JobSearcher(job, evaluator), _NODES), _MOST_PUZZLES)
-        Practice(shared.library).add(list(map(_exercise, found)))
+        shared.practice.add(list(map(_exercise, found)))
         page = fragment("words", notes) + to_html(player_report(name, played, shared.archive), "report_body.html")
         keep(kept_path(shared.library.folder), page)
         job.found, job.done = joined(then("reported"), then("puzzles")), job.total

@@ -13,6 +13,7 @@ from ...engine.results import Result
 from ...engine.searcher import Searcher
 from ..coach.reviews import HASH_MEGABYTES
 
+OWN_FAULT = "That failed through a fault in Precedent. The terminal has the details."
 _PATIENCE = 90  # seconds; a browser lets a hidden tab ask only once a minute
 
 
@@ -51,7 +52,7 @@ class Job:
             self.error = str(error)
         except Exception:
             logging.getLogger(__name__).exception("a job failed")
-            self.error = "That failed through a fault in Precedent. The terminal has the details."
+            self.error = OWN_FAULT
         self.running = False
 
 

@@ -30,6 +30,7 @@ from .contests import OWN
 from .controls import SLIDERS
 from .notices import sentence
 from .requests import Action, Answer, FieldError, Request, render
+from .running import OWN_FAULT
 from .shared import Shared
 from .state import BadRequestError, State
 from .views import TAGS
@@ -112,9 +113,6 @@ def make_app(shared: Shared, token: str) -> flask.Flask:
             return {"error": "That request cannot be understood. Reload the page.", "field": ""}, 400
         except Exception:
             app.logger.exception(f"the action {name} failed")
-            return {
-                "error": "That failed through a fault in Precedent. The terminal has the details.",
-                "field": "",
-            }, 500
+            return {"error": OWN_FAULT, "field": ""}, 500
 
     return app

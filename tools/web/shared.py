@@ -28,6 +28,7 @@ from ..coach.routes import Adviser
 from ..system.warming import COMPILING, compile_elsewhere, is_warm, warm_up
 from .library import Library
 from .notices import noticed
+from .practice import Practice
 from .running import Jobs
 from .state import Tab
 
@@ -52,6 +53,7 @@ class Shared:
         self._read(name)
         self.waiting_for = "Loading the engine." if is_warm() else COMPILING
         self.library, self.jobs = Library(games), Jobs()
+        self.practice = Practice(self.library)
         self.tab: Callable[[str], Tab] = functools.lru_cache(_MOST_TABS)(Tab)
         self._open_archive = archive
         self.on_visit: Callable[[], None] = lambda: None  # called whenever the page is opened

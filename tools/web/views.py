@@ -13,11 +13,12 @@ from ...cbr.explain.words.material import colour_name
 from . import contests, markup
 from .documents import Document, is_own_file, opened, stamp_of
 from .library import title_of
-from .practice import Exercise, Practice
+from .practice import Exercise
 from .requests import Answer, Request, fragment, joined, then, words
 from .state import State
 
 TAGS = ("White", "Black", "Event", "Date")
+ANALYSIS = ("lines", "depth", "gauge", "why", "precedents")  # the elements that show it
 RESULTS = {"1-0": "1-0", "1/2-1/2": "\u00bd-\u00bd", "0-1": "0-1", "*": "None"}
 OPENS: Answer = {"opens": True, "reveal": "left"}
 """Part of an answer that shows another game. The browser's Back then leads to the game before."""
@@ -32,13 +33,13 @@ def _tokens(document: Document, board: chess.Board, line: list[MoveNode], above:
         number = f"{board.fullmove_number}{'.' if board.turn else '...'} " if board.turn or is_numbered else ""
         glyphs = "".join(markup.SYMBOLS.get(glyph, f" {glyph}") for glyph in node.glyphs)
         yield {
-            **{
-                "label": number + board.san(node.move) + glyphs,
-                "turns": path,
-                "ply": ply + 1,
-                "here": node is document.node,
-            },
-            **{"before": markup.prose(node.preface), "after": said, "clock": markup.command(node, "clk")},
+            "label": number + board.san(node.move) + glyphs,
+            "turns": path,
+            "ply": ply + 1,
+            "here": node is document.node,
+            "before": markup.prose(node.preface),
+            "after": said,
+            "clock": markup.command(node, "clk"),
         }
         others = above.children[1:] if above.children[0] is node and not above.ends_game else []
         yield from _side_lines(document, board, above, others, path)
@@ -76,7 +77,7 @@ def puzzle_key(state: State) -> str:
 def exercise_of(request: Request) -> Exercise | None:
     """The puzzle that is being solved, if one is."""
     state = request.state
-    exercise = Practice(request.shared.library).get(puzzle_key(state)) if state.game.startswith("puzzle:") else None
+    exercise = request.shared.practice.get(puzzle_key(state)) if state.game.startswith("puzzle:") else None
     return exercise if exercise and not exercise.is_solved_by(state.path) else None
 
 
@@ -84,13 +85,13 @@ def _task(request: Request, is_solving: bool) -> str:
     """A puzzle's buttons stand under the board, where a phone shows them too."""
     if not (key := puzzle_key(request.state)):
         return ""
-    practice = Practice(request.shared.library)
+    practice = request.shared.practice
     return fragment("task", practice.get(key), is_solving, any(each.key != key for each in practice.due()))
 
 
-def _status(request: Request, document: Document, board: chess.Board) -> str:
+def _status(document: Document, board: chess.Board, exercise: Exercise | None) -> str:
     tags, contest = document.tree.tags, contests.going_on(document.tree)
-    if exercise := exercise_of(request):
+    if exercise:
         task = "keep going" if document.nodes else f"find better than {exercise.played}"
         return f"{colour_name(board.turn)} to move: {task}."
     if found := contests.ending(board):
@@ -106,7 +107,7 @@ def shown(request: Request, message: str = "") -> Answer:
     """The engine is silent while a person is playing it or solving a puzzle."""
     document, state = opened(request), request.state
     tree, board, node, state.path = document.tree, document.board, document.node, document.path
-    contest, is_puzzle = contests.going_on(tree), bool(exercise_of(request))
+    contest, exercise = contests.going_on(tree), exercise_of(request)
     is_engines_turn = document.is_engines_turn
     tokens = _tokens(document, tree.start.copy(), list(tree.root.main_line()), tree.root, "")
     keeping = "saved once you change it"
@@ -120,17 +121,13 @@ def shown(request: Request, message: str = "") -> Answer:
         ),
         "marks": fragment("choices", "glyph", markup.MARKS, mark, ""),
         "results": fragment("choices", "result", RESULTS, result, result),
-        "task": _task(request, is_puzzle),
+        "task": _task(request, bool(exercise)),
         "decoding": fragment("decoding", "read_again", document.assumed, state.encoding),
         "contest": fragment("contest", contest or contests.Contest.of(tree), bool(contest)),
         **dict.fromkeys(("advice", "belonging"), ""),
-        **dict.fromkeys(("lines", "depth", "gauge", "why", "precedents") * bool(contest or is_puzzle), ""),
+        **dict.fromkeys(ANALYSIS * bool(contest or exercise), ""),
     }
-    values = {
-        "fen": position_text(board),
-        "comment": markup.prose(node.comments),
-        "former": markup.prose(node.comments),
-    }
+    values = {"fen": position_text(board), **dict.fromkeys(("comment", "former"), markup.prose(node.comments))}
     values |= {f"tag-{name}": tree.tags.get(name, "").replace("????.??.??", "").strip("?") for name in TAGS}
     values["game-stamp"] = stamp_of(request)
     picture = {
@@ -139,7 +136,7 @@ def shown(request: Request, message: str = "") -> Answer:
         "chess960": board.chess960,
         "last": [node.move.uci()[:2], node.move.uci()[2:4]] if node.move else [],
     }
-    following = then("think") if is_engines_turn else {} if contest or is_puzzle else then("analyse")
+    following = then("think") if is_engines_turn else {} if contest or exercise else then("analyse")
     answer = {"state": asdict(state), "html": html, "values": values, "board": picture}
-    status = words(status=message or _status(request, document, board))
+    status = words(status=message or _status(document, board, exercise))
     return joined(answer, status, following, then("reviewed"))
