@@ -19,6 +19,7 @@ from ...engine.results import Result, Variation
 from ...engine.table_searcher import TableSearcher
 from ...engine.tablebases import Tablebases
 from ..coach.routes import Adviser
+from ..coach.sentences import in_pawns
 from ..reports.explanations import describe_cases, describe_match
 from ..reports.reasons import account, coaching
 from .common import (
@@ -36,18 +37,13 @@ from .common import (
 from .writing import has_flag
 
 
-def _for_white(board: chess.Board, variation: Variation) -> tuple[int, int | None]:
-    sign = 1 if board.turn else -1
-    return sign * variation.score, variation.mate and sign * variation.mate
-
-
 def _line_text(board: chess.Board, variation: Variation) -> str:
-    score, mate = _for_white(board, variation)
-    return f"{f'{score / 100:+.2f}' if mate is None else f'#{mate}'}  {board.variation_san(variation.moves)}"
+    return f"{in_pawns(Line(board, variation).for_white)}  {board.variation_san(variation.moves)}"
 
 
 def _line_json(board: chess.Board, variation: Variation) -> dict[str, Any]:
-    score, mate = _for_white(board, variation)
+    sign = 1 if board.turn else -1
+    score, mate = sign * variation.score, variation.mate and sign * variation.mate
     return {"score": score, "mate": mate, "depth": variation.depth, "pv": [move.uci() for move in variation.moves]}
 
 

@@ -16,7 +16,6 @@ from ...casebase.games import pgn
 from ...casebase.games.counting import games_played
 from ...casebase.games.openings import opening_of
 from ...casebase.loading import load_base
-from ...cbr.board.legality import read_fen
 from ...cbr.evaluator import Evaluator
 from ...cbr.explain.words.structures import phase_name, structure_name
 from ...cbr.native.cache import cache_folder
@@ -44,10 +43,6 @@ class Decision:
     theme: str = ""
     reason: str = ""
     opening: str = ""  # of its game
-
-    def board(self, chess960: bool) -> chess.Board:
-        """Castling is written as its game writes it, and the position alone may not show that to be Chess960."""
-        return read_fen(self.fen, chess960)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from ...cbr.learning.losses import expected_score
 from ...engine.clock import Limits
 from ...engine.results import Variation
 from ...engine.searcher import Searcher
-from .recurring import Mistake
+from .recurring import Mistake, board_before
 
 _MOST_ANSWERS = 3
 _AS_GOOD, _CLEARLY_WORSE = 60, 120  # centipawns behind the best; a move between the two spoils the puzzle
@@ -51,7 +51,7 @@ def _answers(searcher: Searcher, board: chess.Board, nodes: int) -> list[Variati
 
 
 def _puzzle(searcher: Searcher, mistake: Mistake, nodes: int) -> Puzzle | None:
-    start = mistake[1].board(mistake[0].game.board.chess960)
+    start = board_before(mistake)
     answers, played = _answers(searcher, start, nodes), chess.Move.from_uci(mistake[1].move)
     if not answers or any(line.moves[0] == played for line in answers):
         return None

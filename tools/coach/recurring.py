@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import chess
 import numpy as np
 from scipy import stats
 
+from ...cbr.board.legality import read_fen
 from .player_games import Decision, PlayedGame
 
 FALSE_DISCOVERIES = 0.1
@@ -25,6 +27,12 @@ class Recurrence:
     expected: float
     p_value: float
     recurs: bool = False
+
+
+def board_before(mistake: Mistake) -> chess.Board:
+    """Castling is written as its game writes it, and the position alone may not show that to be Chess960."""
+    played, decision = mistake
+    return read_fen(decision.fen, played.game.board.chess960)
 
 
 def own_mistakes(games: Sequence[PlayedGame]) -> list[Mistake]:

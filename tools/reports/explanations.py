@@ -12,7 +12,6 @@ from ...casebase.formats.safe_text import harmless, plural
 from ...cbr.cases.case import Case
 from ...cbr.codes import DRAWN
 from ...cbr.evaluator import Match, PieceMatch
-from ...cbr.explain.advice import Advice
 from ...cbr.explain.explanation import LEARNED, Breakdown
 from ...cbr.explain.learned_cases import is_off
 from ...cbr.explain.retrieved import Path
@@ -56,13 +55,9 @@ def path_names(paths: Iterable[Path]) -> str:
     )
 
 
-def advice_names(advice: Advice) -> str:
-    return path_names(advice.paths)
-
-
 def describe_cases(explanation: Breakdown) -> list[str]:
     """All the authored ones, and the learned ones that have most to say."""
-    learned = [advice_names(each) for each in explanation.advice[:_MOST_LEARNED_NAMED]]
+    learned = [path_names(each.paths) for each in explanation.advice[:_MOST_LEARNED_NAMED]]
     return [*map(describe_match, explanation.matches), *learned]
 
 
@@ -155,7 +150,7 @@ def explanation_text(explanation: Breakdown) -> str:
         if match.case.when:
             lines.append(f"  When: {harmless('; '.join(tests_for(match.case, match.us)))}")
     for advice in explanation.advice:
-        lines.append(f"Case {advice_names(advice)}")
+        lines.append(f"Case {path_names(advice.paths)}")
         lines.extend(textwrap.wrap(advice.text, 100, initial_indent="  ", subsequent_indent="  "))
     lines += [harmless(f"Case {m.case.name} (for {colour_name(m.us)}): {man_words(m)}") for m in explanation.men]
     if not (lines or explanation.paths):

@@ -15,6 +15,7 @@ from ..authoring.improving.examples import Example
 from ..authoring.improving.fitting import CaseFit, FittedNumber
 from ..authoring.improving.setup import Setup
 from ..authoring.improving.trials import NODES, CaseTrial
+from ..coach.sentences import in_pawns
 from ..matches.statistics import LEAST_ELO, games_needed
 from .pages import Diagram, Outline, Report, ReportTable
 
@@ -25,19 +26,15 @@ NO_JUDGE = (
 )
 
 
-def _pawns(centipawns: int) -> str:
-    return f"{centipawns / 100:+.2f}"
-
-
 def example_words(example: Example, setup: Setup) -> str:
     board = example.board
     if example.better:
         played, better = map(board.san, (example.played, example.better))
         return f"it plays {played} for {colour_name(board.turn)}, and {better} is better"
-    said = f"it scores {_pawns(example.score)} for White"
+    said = f"it scores {in_pawns(example.score)} for White"
     if abs(example.judged) == WON:
         return f"{said}, but {colour_name(example.judged > 0)} has a certain win"
-    return f"{said}, {'but the judge gives' if setup.has_judge else 'and with the draft'} {_pawns(example.judged)}"
+    return f"{said}, {'but the judge gives' if setup.has_judge else 'and with the draft'} {in_pawns(example.judged)}"
 
 
 def _example_json(example: Example) -> dict[str, Any]:

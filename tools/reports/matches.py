@@ -16,11 +16,6 @@ _MOST_FORFEITS = 20
 SCORE_HEADINGS = ("Games", "Wins", "Draws", "Losses", "Score", "Elo", "95% interval")
 
 
-def elo_text(tally: Tally) -> str:
-    found = tally.estimate
-    return f"{found.elo:+.0f} Elo (95% interval {interval_text(tally)}; {len(tally.games):,} games)"
-
-
 def interval_text(tally: Tally) -> str:
     found = tally.estimate
     if found.open_ended and len(tally.history) > 2:
@@ -41,7 +36,10 @@ def more_games(tally: Tally) -> int | None:
 
 
 def verdict(tally: Tally, conditions: str = "") -> str:
-    first, second, found = tally.first, tally.second, f"{elo_text(tally)}{conditions}"
+    first, second = tally.first, tally.second
+    found = (
+        f"{tally.estimate.elo:+.0f} Elo (95% interval {interval_text(tally)}; {len(tally.games):,} games){conditions}"
+    )
     if standing(tally) != "unknown":
         return f"{first} is {standing(tally)} than {second}: {found}."
     said = f"Too few games to tell whether {first} is stronger than {second}: {found}."

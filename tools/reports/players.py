@@ -13,7 +13,7 @@ from ...cbr.explain.words.material import colour_name
 from ...cbr.explain.words.structures import NO_STRUCTURE
 from ..coach.player_games import NO_OPENING, PlayedGame
 from ..coach.puzzles import Puzzle
-from ..coach.recurring import Mistake, Recurrence, find_patterns, own_mistakes
+from ..coach.recurring import Mistake, Recurrence, board_before, find_patterns, own_mistakes
 from .pages import Diagram, Outline, Report, ReportTable
 from .precedents import citation_words, precedent_json
 
@@ -29,12 +29,8 @@ _TITLES = {
 }
 
 
-def _board_of(mistake: Mistake) -> chess.Board:
-    return mistake[1].board(mistake[0].game.board.chess960)
-
-
 def mistake_json(mistake: Mistake) -> dict[str, Any]:
-    (played, decision), board = mistake, _board_of(mistake)
+    (played, decision), board = mistake, board_before(mistake)
     move, better = (board.san(chess.Move.from_uci(text)) for text in (decision.move, decision.line.split()[0]))
     game = " - ".join(played.game.tags.get(side, "?") for side in ("White", "Black"))
     facts = {
@@ -46,7 +42,7 @@ def mistake_json(mistake: Mistake) -> dict[str, Any]:
 
 def _precedents(mistakes: Sequence[Mistake], archive: Archive) -> Iterator[tuple[chess.Board, Precedent]]:
     for played, decision in mistakes:
-        board, own = _board_of((played, decision)), played.game.board.move_stack
+        board, own = board_before((played, decision)), played.game.board.move_stack
         yield from ((board, each) for each in archive.examples(board, 3, own))
 
 
@@ -56,7 +52,7 @@ def _outline(pattern: Recurrence, archive: Archive, shown: set[str]) -> tuple[Ou
     examples = sorted(pattern.mistakes, key=lambda mistake: mistake[1].fen in shown)[:_EXAMPLES]
     shown.update(decision.fen for _, decision in examples)
     for mistake in examples:
-        board, facts = _board_of(mistake), mistake_json(mistake)
+        board, facts = board_before(mistake), mistake_json(mistake)
         words = "{game}: {move} was played, and {best} was better. {reason}".format(**facts)
         arrows = [(board.parse_san(facts[key]), colour) for key, colour in (("move", "red"), ("best", "green"))]
         lines.append(Outline(words))
@@ -133,12 +129,6 @@ def player_report(player: str, games: Sequence[PlayedGame], archive: Archive) ->
     return report
 
 
-def puzzle_words(puzzle: Puzzle) -> str:
-    """What was played in the game, and what was wrong with it."""
-    facts = mistake_json(puzzle.mistake)
-    return f"In the game, {facts['move']} was played. {facts['reason']}"
-
-
 def puzzles_pgn(player: str, puzzles: Iterable[Puzzle]) -> str:
     """A chapter for each. The main line is the answer, and a side line is a move that is as good."""
     texts = []
@@ -150,7 +140,7 @@ def puzzles_pgn(player: str, puzzles: Iterable[Puzzle]) -> str:
         tags |= {"Site": source.get("Link") or source.get("Site", "?")}
         notes = {
             0: [comment(f"{side} to move. Find better than {facts['move']}.")],
-            1: ["$1", comment(puzzle_words(puzzle))],
+            1: ["$1", comment(f"In the game, {facts['move']} was played. {facts['reason']}")],
         }
         for ply, move in enumerate(puzzle.moves):
             for other in puzzle.also.get(ply, ()):

@@ -5,6 +5,7 @@ from typing import Any
 
 import chess
 
+from ...casebase.formats.safe_text import plural
 from ...casebase.games.archive.finding import GAMES_FOR_PLANS, Archive, Continuation, Precedent
 from ...casebase.games.archive.plans import alike_enough, usual_plans
 from ...cbr.explain.words.differences import compare
@@ -39,7 +40,7 @@ def explorer_table(moves: list[Continuation], board: chess.Board) -> ReportTable
     if rest := sum(each.games for each in moves[_MOVES_LISTED:]):
         rows.append(("others", f"{rest:,}", _share(rest / total), ""))
     headings = ("Move", "Games", "Share", f"{colour_name(board.turn)}'s score")
-    return ReportTable(f"Moves played in this position, in {total:,} game{'s' * (total != 1)}", headings, rows)
+    return ReportTable(f"Moves played in this position, in {plural(total, 'game')}", headings, rows)
 
 
 def explorer_words(archive: Archive, board: chess.Board) -> str:

@@ -16,7 +16,7 @@ from ...cbr.explain.advice import Advice
 from ...cbr.explain.exchanges import after
 from ...cbr.explain.explanation import Breakdown, explain
 from ...cbr.explain.learned_cases import is_off
-from ...cbr.explain.tracing import misses, routes_to
+from ...cbr.explain.tracing import Miss, misses, routes_to
 from ...cbr.explain.words.material import colour_name
 from ...cbr.explain.words.structures import phase_of
 from ...cbr.kernel.evaluation import MAX_SCORE
@@ -30,7 +30,6 @@ from ..coach.mistakes import move_reason
 from ..coach.routes import Adviser
 from ..coach.sentences import CLEAR, Assessment, Reason, assess, in_pawns
 from .explanations import (
-    advice_names,
     choice_json,
     choice_words,
     describe_match,
@@ -66,7 +65,7 @@ def case_outlines(explanation: Breakdown, full: bool = True, chief: Sequence[Adv
         outlines.append(Outline(f"Case {describe_match(match)}", lines, page_only=not full and is_minor))
     for advice in explanation.advice:
         lines = [Outline(note, page_only=not full) for note in advice.further_notes]
-        lines.append(Outline(f"Cases: {advice_names(advice)}", page_only=not full))
+        lines.append(Outline(f"Cases: {path_names(advice.paths)}", page_only=not full))
         outlines.append(Outline(advice.text, lines, folded=True, page_only=not full and advice not in chief))
     advised = {path for advice in explanation.advice for path in advice.paths}
     if rest := [Outline(path_names([path])) for path in explanation.paths if path not in advised]:
@@ -242,13 +241,7 @@ def versus_report(evaluator: Evaluator, one: Line, other: Line, full: bool = Fal
             for line, end in zip(lines, ends, strict=True)
         ],
         bars=[_bars("Components at the ends", (one.san, other.san), *ends)],
-        lead=[
-            Diagram(
-                board.fen(),
-                board,
-                [(line.variation.moves[0], c) for line, c in zip(lines, ("blue", "yellow"), strict=True)],
-            )
-        ],
+        lead=[Diagram(board.fen(), board, [(one.variation.moves[0], "blue"), (other.variation.moves[0], "yellow")])],
     )
 
 
@@ -273,40 +266,34 @@ def why_report(searcher: Searcher, game: chess.Board, instead: str, elo: int | N
     return report
 
 
+def _miss_outline(miss: Miss) -> Outline:
+    lines = (
+        f"{test.text} fails: {'; '.join(f'{f} is {v}' for f, v in values.items())}" for test, values in miss.failed
+    )
+    heading = f"With {colour_name(miss.us)} as us{', on the other wing' if miss.mirrored else ''}"
+    return Outline(heading, [Outline(squares_for(miss.us, line)) for line in lines])
+
+
 def add_verdict_on(report: Report, evaluator: Evaluator, board: chess.Board, case: Case) -> None:
     """Say why a case was not retrieved, or that it was."""
     found, failures = explain(evaluator, board), misses(case, board)
     retrieved = found.retrieves(case.name)
     stand_in = next((each.case for each in found.matches if case.learned and each.case.replaces == case.name), None)
-    outlines = [
-        Outline(
-            f"With {colour_name(miss.us)} as us{', on the other wing' if miss.mirrored else ''}",
-            [
-                Outline(
-                    squares_for(miss.us, f"{test.text} fails: {'; '.join(f'{f} is {v}' for f, v in values.items())}")
-                )
-                for test, values in miss.failed
-            ],
-        )
-        for miss in failures
-    ]
+    outlines = []
     if retrieved and is_off(case):
-        verdict, outlines = "holds here, but is switched off", []
+        verdict = "holds here, but is switched off"
     elif stand_in:
-        verdict, outlines = f"holds here, but the authored case {stand_in.name} takes its place", []
+        verdict = f"holds here, but the authored case {stand_in.name} takes its place"
     elif retrieved:
-        verdict, outlines = "is retrieved here", []
+        verdict = "is retrieved here"
     elif case.man:
-        verdict, outlines = (
-            f"is not retrieved, since no piece fits. With White as us: {scope_words(case, chess.WHITE)}",
-            [],
-        )
+        verdict = f"is not retrieved, since no piece fits. With White as us: {scope_words(case, chess.WHITE)}"
     elif evaluator.retrieval == "nearest":
-        verdict, outlines = "is not retrieved, because another case's position is nearer", []
+        verdict = "is not retrieved, because another case's position is nearer"
     elif not failures[0].failed:
-        verdict, outlines = "passes its tests, but a case added later has taken this part of the tree", []
+        verdict = "passes its tests, but a case added later has taken this part of the tree"
     else:
-        verdict = "is not retrieved, because its tests fail"
+        verdict, outlines = "is not retrieved, because its tests fail", list(map(_miss_outline, failures))
     report.outlines.insert(0, Outline(f"The case {case.name} {verdict}.", outlines))
     failed = [
         {"us": chess.COLOR_NAMES[m.us], "mirrored": m.mirrored, "tests": [t.text for t, _ in m.failed]}

@@ -182,25 +182,15 @@ def review_report(game: Game, steps: list[ReviewedMove], base: str, teacher: str
     data["disagreements"] = [_disagreement_json(moment) for moment in _disagreements(steps)]
     flawed = [step for step in steps if verdict(step)]
     moves = [
-        (step.text, ", ".join(_in_force(step.after)), " ".join(news), f"{step.after.score / 100:+.2f}")
+        (step.text, ", ".join(_in_force(step.after)), " ".join(news), in_pawns(step.after.score))
         for step, news in zip(steps, _news(steps), strict=True)
     ]
+    mistakes = [(step.text, in_pawns(step.after.score), verdict(step)) for step in flawed]
+    differences = [(each["fen"], in_pawns(each["score"]), in_pawns(each["teacher"])) for each in data["disagreements"]]
+    judge = "Teacher" if any(step.before.teacher_score is not None for step in steps) else "Search"
     tables = [
-        ReportTable(
-            "Mistakes",
-            ("Move", "Score", "Verdict"),
-            [(s.text, f"{s.after.score / 100:+.2f}", verdict(s)) for s in flawed],
-            3,
-        ),
-        ReportTable(
-            f"Where the base differs most from {teacher}",
-            (
-                "Position",
-                "Base",
-                "Teacher" if any(step.before.teacher_score is not None for step in steps) else "Search",
-            ),
-            [(each["fen"], in_pawns(each["score"]), in_pawns(each["teacher"])) for each in data["disagreements"]],
-        ),
+        ReportTable("Mistakes", ("Move", "Score", "Verdict"), mistakes, 3),
+        ReportTable(f"Where the base differs most from {teacher}", ("Position", "Base", judge), differences),
         ReportTable(
             "Every move", ("Move", "Case in force", "Its note, when first met", "Score"), moves, 3, page_only=True
         ),

@@ -14,7 +14,7 @@ from ...cbr.scopes.grammar import Test, features_in, parse_test
 from ...engine.lines import Line
 from ..coach.routes import SOUND, UNSOUND, Adviser
 from ..coach.sentences import in_pawns
-from ..reports.explanations import advice_names, describe_match, holds_words, man_words, note_of
+from ..reports.explanations import describe_match, holds_words, man_words, note_of, path_names
 from ..reports.precedents import explorer_table, precedent_json
 from ..reports.reasons import brief_table, coaching
 from .documents import opened
@@ -60,7 +60,7 @@ def _why(request: Request, adviser: Adviser) -> str:
     for each in found.advice:
         path = each.paths[0]
         lit = pattern_squares(map(parse_test, path.pattern.tests), board, path.us)
-        cases.append((path.pattern.name, each.title, " ".join(each.sentences) or advice_names(each), lit))
+        cases.append((path.pattern.name, each.title, " ".join(each.sentences) or path_names(each.paths), lit))
     men = [(man_words(each), chess.square_name(each.square)) for each in sorted(found.men, key=lambda m: -abs(m.worth))]
     reasons = [(each.text, _names(each.squares)) for each in assessment.reasons]
     return fragment("why", reasons, cases, men, brief_table(assessment, board))

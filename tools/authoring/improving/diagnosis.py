@@ -22,15 +22,7 @@ from .causes import cause_of
 from .examples import Example, examples_of
 from .labels import Labeller
 from .setup import Setup
-from .sources import (
-    Samples,
-    Unseen,
-    first_of,
-    masters_positions,
-    own_games,
-    positions_in,
-    some_of_each_game,
-)
+from .sources import Samples, Unseen, first_of, masters_positions, own_games, positions_in, some_of_each_game
 
 POSITIONS, FINDINGS = 30_000, 5
 _OWN_SHARE = 0.25  # of the positions, at least, come from the base's own play
@@ -54,7 +46,6 @@ class Diagnosis:
     findings: list[Finding]
     given: int  # positions from the user's files or the archive
     played: int  # positions from the base's own games
-    labelled: int
 
 
 def _gather(given: Samples | None, evaluator: Evaluator, setup: Setup, wanted: int) -> tuple[Samples, Samples]:
@@ -133,4 +124,4 @@ def diagnose(
     for finding in islice(_findings(base, suspects, effects, setup), most if len(effects.siblings.ends) else 0):
         findings.append(finding)
         advance(1)
-    return Diagnosis(sorted(findings, key=lambda each: -each.cost), len(games), len(own), len(effects.siblings.ends))
+    return Diagnosis(sorted(findings, key=lambda each: -each.cost), len(games), len(own))

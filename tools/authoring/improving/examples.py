@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from ....cbr.board.samples import from_boards, to_board
 from ....cbr.cases.case import Base
 from ....cbr.evaluator import Evaluator
+from ....cbr.explain.exchanges import after
 from ....cbr.index.measuring import passing
 from ....cbr.learning.losses import CENTIPAWNS_PER_LOGIT, expected_score
 from ....cbr.revision.effects import Effects
@@ -95,9 +96,7 @@ class _Examiner:
 
     def _liking(self, board: chess.Board, move: chess.Move) -> float:
         """What the setting adds to the mover's score after that move."""
-        following = board.copy()
-        following.push(move)
-        old, new = self._scores(following)
+        old, new = self._scores(after(board, [move]))
         return new - old if board.turn else old - new
 
     def _quiet_line(self, searcher: Searcher, board: chess.Board) -> Line | None:

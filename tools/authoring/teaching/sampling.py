@@ -15,9 +15,9 @@ _GENERATIONS, _OFFSPRING = 5, 400
 _KINGS_REACH = 2
 
 
-def inside(tests: Sequence[str], boards: Sequence[chess.Board], us: chess.Color = chess.WHITE) -> list[chess.Board]:
-    """Keep the boards that pass the tests."""
-    held = passing(formula_of(map(parse_test, tests)), from_boards(boards))[:, int(not us)] if boards else ()
+def inside(tests: Sequence[str], boards: Sequence[chess.Board]) -> list[chess.Board]:
+    """Keep the boards that pass the tests for White."""
+    held = passing(formula_of(map(parse_test, tests)), from_boards(boards))[:, 0] if boards else ()
     return list(compress(boards, held))
 
 
