@@ -17,10 +17,8 @@ def copy_of(found: Case) -> str:
         return text_of_learned(found)
     if not found.positions:
         raise InputError(f"{found.name} is a style; copy the [style] tables of {found.source} by hand")
-    text, tests = (
-        read_text(Path(found.source), MAX_FILE_BYTES),
-        [squares_for(not found.board_squares, t.text) for t in found.tests],
-    )
+    text = read_text(Path(found.source), MAX_FILE_BYTES)
+    tests = [squares_for(not found.board_squares, test.text) for test in found.tests]
     has_when = TomlTable.parse(Path(found.source), text).values.get("when")
     draft = Draft() if has_when or found.man else Draft({"when": tests or ["us.king"]})
     return changed_text(text.removeprefix(SCHEMA_LINE), draft)

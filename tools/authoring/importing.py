@@ -37,14 +37,12 @@ class Find:
 def _from_epd(path: Path) -> Iterator[Find]:
     skips = Skips(path, "positions")
     for number, line in epd.record_lines(path):
-        found = None
         with skips.item(f"line {number}"):
             record = epd.parse_record(line, number)
             moves = {"best": record.moves("bm"), "avoid": record.moves("am")}
             expected = {key: list(map(record.board.san, some)) for key, some in moves.items() if some}
             title = record.operations.get("id") or f"{path.name.partition('.')[0]} {number}"
-            found = Find(title, record.board, record.board.turn, record.operations.get("c0", ""), expected)
-        yield from filter(None, [found])
+            yield Find(title, record.board, record.board.turn, record.operations.get("c0", ""), expected)
     skips.finish()
 
 

@@ -14,6 +14,7 @@ import chess
 
 from ...cbr.board.convert import mate_within_two
 from ...cbr.evaluator import Evaluator
+from ...cbr.explain import exchanges
 from ...cbr.explain.explanation import Breakdown, explain
 from ...cbr.learning.losses import expected_score
 from ...engine.clock import Limits
@@ -161,12 +162,6 @@ def _grade(tables: Tablebases | None, before: Moment, move: chess.Move, after: M
     return Grade(found[0], move in found[0] or keeps_mate, merit is not None and merit.outcome < found[1])
 
 
-def _is_safe(board: chess.Board, move: chess.Move) -> bool:
-    after = board.copy(stack=False)
-    after.push(move)
-    return not mate_within_two(after)
-
-
 def _through(board: chess.Board, move: chess.Move, reply: Line) -> Line:
     """The move, followed by what the search of the next position found."""
     later = reply.variation
@@ -207,7 +202,7 @@ class _Reviewer:
         board, move = step.before.board, step.move
         played, others = self._judged(board, move, nodes), [each for each in board.legal_moves if each != move]
         if played.variation.score < -MATE_BOUND:
-            others = [each for each in others if _is_safe(board, each)] or others
+            others = [each for each in others if not mate_within_two(exchanges.after(board, [each]))] or others
         best, hoped = played, step.rival if step.rival.move in others else None
         for _ in range(2 if others else 0):
             hoped = hoped or self._best(board, nodes, *others)

@@ -73,7 +73,7 @@ class Labeller:
 
     def label(self, sources: Iterable[Samples]) -> Siblings:
         """Each source is cut into batches of its own, so a change to one leaves the others' labels in the cache."""
-        batches = [each for source in sources for each in in_batches(iter([source]), self.affordable(BATCH))]
+        batches = [each for source in sources for each in in_batches([source], self.affordable(BATCH))]
         advance, parts = self._setup.stage("Labelling positions", sum(map(len, batches))), []
         _plain()
         with self._setup.each(self._recalled if self._setup.has_judge else self._labelled, batches) as results:

@@ -4,7 +4,7 @@ Half of the archive's games serve to find and fit cases. The other half serve on
 """
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, islice
 from pathlib import Path
 from typing import Any, Literal
@@ -150,7 +150,7 @@ def positions_in(
             return
 
 
-def in_batches(parts: Iterator[Samples], size: int) -> Iterator[Samples]:
+def in_batches(parts: Iterable[Samples], size: int) -> Iterator[Samples]:
     """Cut the positions into batches of about that size, keeping each game's together."""
     waiting = np.zeros(0, SAMPLE)
     for part in parts:

@@ -128,11 +128,8 @@ def telling_features(board: chess.Board) -> dict[str, float]:
     """Each with how gladly a player would read it. Relations come first, and single squares last."""
     found = dict.fromkeys(BROAD_FEATURES, 0.8) | dict.fromkeys(RELATED_FEATURES, 1.0) | {"us.to_move": 0.5}
     for side, kind, square in _pieces(board):
-        name, steps, place = (
-            _set_name(side, kind),
-            f"{side}.{chess.piece_name(kind)}_distance",
-            chess.square_name(square),
-        )
+        name, place = _set_name(side, kind), chess.square_name(square)
+        steps = f"{side}.{chess.piece_name(kind)}_distance"
         found |= {f"{name}@{place}": 0.7, f"{name}@{place[0]}": 0.8, f"{name}@{place[1]}": 0.8, f"{steps}@{place}": 0.7}
         if kind == chess.KING:
             steps_away = chess.scan_forward(chess.BB_KING_ATTACKS[square])
