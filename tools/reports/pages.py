@@ -1,5 +1,6 @@
 """A report: said once, then shown as text, as JSON or as a self-contained page."""
 
+import functools
 import math
 import sys
 import textwrap
@@ -164,10 +165,20 @@ def _draw(board: chess.Board, moves: Sequence[tuple[chess.Move, str]] = ()) -> s
     return chess.svg.board(board, arrows=arrows, lastmove=board.peek() if board.move_stack else None)
 
 
-def to_html(report: Report, template: str = "report.html") -> str:
+@functools.cache
+def _templates() -> Any:
     import jinja2
 
-    loader = jinja2.FileSystemLoader(TEMPLATES)
-    page = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True).get_template(template)
+    templates = jinja2.Environment(loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True, trim_blocks=True)
     frame = {"width": _WIDTH, "height": _HEIGHT, "left": _LEFT, "floor": _HEIGHT - _BOTTOM}
-    return page.render(report=report, plot=_plot, draw=_draw, reach=_reach, frame=frame)
+    templates.globals |= {"plot": _plot, "draw": _draw, "reach": _reach, "frame": frame}
+    return templates
+
+
+def to_html(report: Report) -> str:
+    return _templates().get_template("report.html").render(report=report)
+
+
+def body_html(report: Report) -> str:
+    """The report without a page round it, for the board."""
+    return _templates().get_template("report_body.html").render(report=report)

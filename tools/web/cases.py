@@ -15,7 +15,7 @@ from ...cbr.explain.learned_cases import find_case, learned_cases, listed_title
 from ...cbr.index.measuring import holds_in
 from ...cbr.scopes.grammar import formula_of
 from ..reports.bases import case_report, index_report, is_inherited_ending
-from ..reports.pages import to_html
+from ..reports.pages import body_html
 from .analysing import pattern_squares, precedent_cards
 from .documents import opened, stamp_of
 from .notices import for_the_board
@@ -52,7 +52,7 @@ def case(request: Request) -> Answer:
     """If it holds on the user's board, its pattern is lit there."""
     shared, board = request.shared, opened(request).board
     found = find_case(shared.base, request.text("name"))
-    example, page = next(iter(found.positions), None), to_html(case_report(shared.base, found), "report_body.html")
+    example, page = next(iter(found.positions), None), body_html(case_report(shared.base, found))
     games = precedent_cards(shared.archive.examples(example, _GAMES), example) if example else ""
     held = [us for us in (True, False) if not found.man and holds_in(formula_of(found.tests), board, us)]
     lit = " ".join(pattern_squares(found.tests, board, us) for us in held)
@@ -67,7 +67,7 @@ def case(request: Request) -> Answer:
 def index(request: Request) -> Answer:
     base = request.shared.base
     report = index_report(base, draw_index(Evaluator(base), ordinary_positions(), 3))
-    return {"html": {"case": to_html(report, "report_body.html")}, "reveal": "case-view"}
+    return {"html": {"case": body_html(report)}, "reveal": "case-view"}
 
 
 def watch(request: Request) -> Answer:

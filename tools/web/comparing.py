@@ -11,7 +11,7 @@ from ..matches.openings import generated
 from ..matches.players import Allowance, Player, named_apart
 from ..matches.tally import Tally
 from ..reports.matches import elo_curve, verdict
-from ..reports.pages import Report, to_html
+from ..reports.pages import Report, body_html
 from . import jobs
 from .requests import Answer, Request
 from .running import Job, JobSearcher
@@ -36,7 +36,7 @@ def compare(request: Request) -> Answer:
             tally.add(play_game(fixture, lambda player: engines[player].new_game()))
             if tally.games:
                 so_far = Report("", [verdict(tally)], {}, curves=[elo_curve(tally, "Elo")])
-                job.found = {"html": {"compare-result": to_html(so_far, "report_body.html")}}
+                job.found = {"html": {"compare-result": body_html(so_far)}}
             job.advance(1)
 
     return jobs.start(request, "compare", Job(), work)

@@ -12,7 +12,7 @@ from ..authoring.improving.fitting import CaseFit, fit_case, with_settings
 from ..authoring.improving.setup import Setup
 from ..authoring.improving.trials import try_case
 from ..reports import improvements
-from ..reports.pages import Report, to_html
+from ..reports.pages import Report, body_html
 from . import jobs
 from .drafts import Drafting, free_name
 from .notices import sentence
@@ -64,7 +64,7 @@ def fit_draft(request: Request) -> Answer:
         base, setup = drafting.base_with(text), _reporting_to(job, request.shared.setup)
         job.outcome = fit = fit_case(drafting.layer, base, drafting.name, text, setup)
         lines = list(map(sentence, improvements.fit_lines(drafting.name, fit, setup)))
-        report = to_html(Report("", lines, {}, [improvements.fit_table(fit)]), "report_body.html")
+        report = body_html(Report("", lines, {}, [improvements.fit_table(fit)]))
         return fragment("fit", report, bool(fit.settings), fit.offers)
 
     return start_trial(request, work)

@@ -20,7 +20,7 @@ from ..coach.player_games import PlayedGame, decisions_in, games_of
 from ..coach.puzzles import Puzzle, puzzles_from
 from ..coach.recurring import own_mistakes
 from ..coach.reviews import accuracy, review_game, threads_for
-from ..reports.pages import to_html
+from ..reports.pages import body_html
 from ..reports.players import mistake_json, player_report
 from ..reports.reviews import acquittal, verdict
 from . import contests, jobs
@@ -124,7 +124,7 @@ def report(request: Request) -> Answer:
             played = list(threads.map(gone_over, games))
         found = islice(puzzles_from(own_mistakes(played), JobSearcher(job, evaluator), _NODES), _MOST_PUZZLES)
         shared.practice.add(list(map(_exercise, found)))
-        page = fragment("words", notes) + to_html(player_report(name, played, shared.archive), "report_body.html")
+        page = fragment("words", notes) + body_html(player_report(name, played, shared.archive))
         keep(kept_path(shared.library.folder), page)
         job.found, job.done = joined(then("reported"), then("puzzles")), job.total
 
