@@ -62,6 +62,11 @@ def test_a_page_replaces_only_a_page_about_the_same_things(first, other):
     assert Path("page.html").read_bytes() == page
 
 
+def test_a_page_that_used_tables_is_replaced_by_the_same_command(data):
+    for _ in range(2):
+        run("explain", "startpos", "--html", "page.html", "--base", "mine", "--nodes", 50, "--syzygy", data / "syzygy")
+
+
 def test_the_page_of_a_game_that_left_its_file_is_kept():
     words = ("review", "g.pgn", "--html", "page.html", "--base", "mine", "--nodes", 50)
     Path("g.pgn").write_text(GAME)
