@@ -27,7 +27,7 @@ from ...engine.kernel.scores import MAX_DEPTH
 from ...engine.tablebases import Tablebases
 from ..reports.pages import Report, print_report, to_html
 from ..system.warming import COMPILING, is_warm, warm_up
-from .writing import claimed_page, has_flag, html_option, overwrite_option, shared_flag
+from .writing import OUTPUT, claim_page, claimed_page, has_flag, overwrite_option, shared_flag
 
 Decorator = Callable[[Any], Any]
 
@@ -58,18 +58,37 @@ def together(*decorators: Decorator) -> Decorator:
     return decorate
 
 
+def _prepared(step: Callable[[dict[str, Any]], None]) -> Decorator:
+    """Have `step` work on a command's arguments before it starts. The step of the lowest decorator runs first."""
+
+    def decorate(command: Any) -> Any:
+        function, steps = inspect.unwrap(command), [*getattr(command, "steps", ()), step]
+
+        @functools.wraps(command)
+        def called(**given: Any) -> None:
+            for each in steps:
+                each(given)
+            function(**given)
+
+        vars(called)["steps"] = steps
+        return called
+
+    return decorate
+
+
 def gathered(name: str, make: Callable[..., object], *options: Decorator) -> Decorator:
     """Options that reach the command as one argument, `name`. `make` is given the values that its parameters name."""
 
-    def decorate(command: Callable[..., None]) -> Any:
-        @functools.wraps(command)
-        def called(**given: Any) -> None:
-            given[name] = make(**{key: given.pop(key) for key in inspect.signature(make).parameters})
-            command(**given)
+    def gather(given: dict[str, Any]) -> None:
+        given[name] = make(**{key: given.pop(key) for key in inspect.signature(make).parameters})
 
-        return together(*options)(called)
+    return together(_prepared(gather), *options)
 
-    return decorate
+
+def _claim_page(given: dict[str, Any]) -> None:
+    """The page is claimed before the command starts, so no command can forget to."""
+    claim_page()
+    del given["html"]
 
 
 def _bases(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
@@ -79,7 +98,12 @@ def _bases(_context: click.Context, _parameter: click.Parameter, start: str) -> 
 
 
 json_option = shared_flag("--json", "Print the result as JSON.")
-report_options = together(html_option, overwrite_option, json_option)
+report_options = together(
+    _prepared(_claim_page),
+    click.option("--html", type=OUTPUT, help="Also write the report as one self-contained page."),
+    overwrite_option,
+    json_option,
+)
 base_option = click.option(
     "--base", default=DEFAULT_BASE, help="A shipped base's name, a base's folder, or a pack.", shell_complete=_bases
 )

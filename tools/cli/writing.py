@@ -1,6 +1,5 @@
 """The one way in which a command comes by the files that it is to write, and the one flag that lets it replace them."""
 
-import functools
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -86,15 +85,3 @@ def claim_page(source: Source | None = None) -> None:
     names = {each.name or "" for each in context.command.params if each.type is not OUTPUT} - ignored
     subject = [(name, _settled(value)) for name, value in sorted(context.params.items()) if name in names]
     claim(path, "page", subject, source=source)
-
-
-def html_option(command: Callable[..., None]) -> Callable[..., None]:
-    """The page is claimed before the command starts, so no command can forget to."""
-
-    @functools.wraps(command)
-    def checked(**given: Any) -> None:
-        claim_page()
-        del given["html"]
-        command(**given)
-
-    return click.option("--html", type=OUTPUT, help="Also write the report as one self-contained page.")(checked)
