@@ -11,7 +11,7 @@ from precedent.cbr.errors import InputError
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.explain.explanation import explain
 from precedent.tools.matches.benchmark import with_synthetic_cases
-from support import ISOLANI, ROOK_ENDING, case_text, evaluator_for, names, run, write_base
+from support import FROZEN, ISOLANI, ROOK_ENDING, case_text, evaluator_for, names, run, write_base
 
 WHEN = ["us.pawns@d4 = 1"]
 
@@ -169,7 +169,7 @@ def test_damaged_trees_never_reach_the_kernel(handcrafted):
 
 
 def test_settings_out_of_order_are_found_where_two_blocks_meet():
-    learned = load_base("compact").learned
+    learned = load_base(FROZEN).learned
     settings, edge = learned.settings.copy(), len(next(in_blocks(learned.settings))) - 1
     settings[[edge - 1, edge]] = settings[[edge, edge - 1]]
     with pytest.raises(InputError, match="damaged"):

@@ -29,7 +29,7 @@ from precedent.cbr.index.measuring import count_terms, split_entries
 from precedent.cbr.native.memory import attached
 from precedent.cbr.questions.pawns import CENTRE, KINGSIDE
 from precedent.cbr.scopes.grammar import parse_test
-from support import ROOT, STORED, case_text, names, run, run_json, white_scores, write_base
+from support import FROZEN, ROOT, STORED, case_text, names, run, run_json, white_scores, write_base
 
 POSITIONS = ordinary_positions()
 SAMPLE = POSITIONS[:250]
@@ -85,7 +85,7 @@ def test_a_learned_cases_own_position_retrieves_it(standard, retrieval):
 
 
 def test_nearest_retrieval_goes_on_where_the_trees_stop():
-    base = load_base("compact")
+    base = load_base(FROZEN)
     depths = [
         [sum(len(path.nodes) for path in explain(evaluator, board).paths) for board in SAMPLE[:30]]
         for evaluator in (Evaluator(base), Evaluator(base, "nearest"))
@@ -93,19 +93,19 @@ def test_nearest_retrieval_goes_on_where_the_trees_stop():
     assert all(np.less_equal(*depths)) and sum(depths[0]) < sum(depths[1])
 
 
-def test_a_copy_of_every_case_that_a_position_retrieves_changes_no_score_and_no_advice(standard, tmp_path):
-    boards, learned = [chess.Board(CARLSBAD), *SAMPLE], standard.base.learned
-    nodes = {node for board in boards[:4] for path in explain(standard, board).paths for node in path.nodes}
+def test_a_copy_of_every_case_that_a_position_retrieves_changes_no_score_and_no_advice(frozen, tmp_path):
+    boards, learned = [chess.Board(CARLSBAD), *SAMPLE], frozen.base.learned
+    nodes = {node for board in boards[:4] for path in explain(frozen, board).paths for node in path.nodes}
     texts = {f"c{node}": text_of_learned(learned_case(learned, node)) for node in nodes}
-    copied = Evaluator(load_base(write_base(tmp_path, "standard", **texts)))
-    gaps = [abs(copied.score(board) - standard.score(board)) for board in boards]
+    copied = Evaluator(load_base(write_base(tmp_path, FROZEN, **texts)))
+    gaps = [abs(copied.score(board) - frozen.score(board)) for board in boards]
     assert len(names(copied, boards[0])) > 20 and max(gaps) <= 1 and np.mean(gaps) < 0.1
     for board in boards[:4]:
         assert abs(explain(copied, board).lines[-1].score) < 1.5
-        assert advice_on(copied, board.fen()) == advice_on(standard, board.fen())
+        assert advice_on(copied, board.fen()) == advice_on(frozen, board.fen())
 
 
-@pytest.mark.parametrize("parent", ["compact", STORED / "men"])
+@pytest.mark.parametrize("parent", [FROZEN, STORED / "men"])
 @pytest.mark.parametrize("seed", range(3))
 def test_any_edit_of_any_kind_of_case_moves_scores_only_where_it_holds_or_held(tmp_path, parent, seed):
     chance, folder = random.Random(seed), write_base(tmp_path, parent)
@@ -141,21 +141,21 @@ def test_any_edit_of_any_kind_of_case_moves_scores_only_where_it_holds_or_held(t
     assert moved >= len(edits) - 1  # narrowing a case may leave out none of the sample
 
 
-def test_a_case_is_switched_off_just_where_its_stand_in_holds(standard, tmp_path):
-    base, name = write_base(tmp_path, "standard"), "our-king_g1"
-    position = run_json("case", "show", name)["positions"][0]
+def test_a_case_is_switched_off_just_where_its_stand_in_holds(frozen, tmp_path):
+    base, name = write_base(tmp_path, FROZEN), "our-king_g1"
+    position = run_json("case", "show", name, "--base", FROZEN)["positions"][0]
     pawns = chess.Board(position).pawns.bit_count()
 
     def moved():
         evaluator = Evaluator(load_base(base))
-        return [board for board in POSITIONS[:600] if evaluator.score(board) != standard.score(board)]
+        return [board for board in POSITIONS[:600] if evaluator.score(board) != frozen.score(board)]
 
     run("case", "remove", name, "--base", base)
     everywhere = moved()
     run("case", "edit", name, "--base", base, "--when", f"pawns = {pawns}")
     assert moved() == [board for board in everywhere if board.pawns.bit_count() == pawns] != []
     assert all(board.king(True) == chess.G1 or board.king(False) == chess.G8 for board in everywhere)
-    impact = run_json("impact", name, "--base", "standard", "--first", 100, "--nodes", 1, "--games", 2)
+    impact = run_json("impact", name, "--base", FROZEN, "--first", 100, "--nodes", 1, "--games", 2)
     assert impact["moved_outside"] == 0 < impact["share"]
 
 
@@ -243,8 +243,8 @@ def test_a_note_names_no_pawn_move_that_is_past_making(text):
     assert [Note(text).said_to(chess.WHITE, board) for board in boards] == [text, "", ""]
 
 
-def test_no_piece_is_sent_to_be_taken_or_away_from_its_duty(standard):
-    sent = [(board, each) for board in SAMPLE[:25] if not board.is_check() for each in proposed(standard, board)]
+def test_no_piece_is_sent_to_be_taken_or_away_from_its_duty(frozen):
+    sent = [(board, each) for board in SAMPLE[:25] if not board.is_check() for each in proposed(frozen, board)]
     for board, each in sent:
         moved, us = moved_to(board, each.route[0], each.route[-1]), board.turn
         moved.turn = not us
@@ -289,7 +289,7 @@ def test_a_title_says_whose_pattern_it_is(textbook, fen, said):
 
 
 def test_squares_too_great_for_a_byte_are_scored_in_full():
-    base = load_base("compact")
+    base = load_base(FROZEN)
     settings = base.learned.settings.copy()
     on_squares = settings["target"] >= FIRST_SQUARE
     settings["amounts"][on_squares] = np.clip(12 * settings["amounts"][on_squares], -1000, 1000)
@@ -307,9 +307,9 @@ def test_a_learned_case_is_shown_in_a_few_plain_lines_and_as_a_file_on_request()
     assert 'replaces = "centre-cde_d4e3_c6d5"' in run(*words, "--file").stdout
 
 
-def test_cases_with_one_title_are_listed_with_what_tells_them_apart(standard):
-    cases = islice(learned_cases(standard.base), 3000)
-    listed = [listed_title(standard.base, case) for case in cases if case.title == "Carlsbad structure"]
+def test_cases_with_one_title_are_listed_with_what_tells_them_apart(textbook):
+    cases = islice(learned_cases(textbook.base), 3000)
+    listed = [listed_title(textbook.base, case) for case in cases if case.title == "Carlsbad structure"]
     assert len(set(listed)) == len(listed) > 3
 
 

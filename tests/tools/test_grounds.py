@@ -6,7 +6,6 @@ import chess
 import pytest
 from precedent.casebase.games.archive.finding import Archive
 from precedent.casebase.games.archive.plans import usual_plans
-from precedent.casebase.loading import load_base
 from precedent.casebase.ordinary import ordinary_positions
 from precedent.cbr.board.legality import read_position
 from precedent.cbr.explain.evidence import Side
@@ -182,10 +181,9 @@ def test_nobody_is_told_to_castle_into_a_wing_without_pawns():
     assert plans and "castling short" not in plans
 
 
-def test_a_case_is_found_by_the_title_that_an_explanation_quotes():
-    standard = load_base("standard")
-    assert titled_case(standard, "Black's kingside majority").title == "Kingside majority"
-    assert titled_case(standard, "misspelt-name") is None
+def test_a_case_is_found_by_the_title_that_an_explanation_quotes(frozen):
+    assert titled_case(frozen.base, "Black's kingside majority").title == "Kingside majority"
+    assert titled_case(frozen.base, "misspelt-name") is None
 
 
 def test_a_square_that_throws_away_the_advantage_is_not_advised(frozen):

@@ -6,6 +6,7 @@ import threading
 import chess
 import chess.engine
 import pytest
+from precedent.engine.kernel.scores import MAX_DEPTH
 from precedent.tools.system.processes import OWN_COMMAND
 from precedent.tools.uci import player as players
 from precedent.tools.uci.options import find_option
@@ -71,7 +72,7 @@ def test_every_limit_gives_a_legal_move_after_its_score(client, limits):
 @pytest.mark.parametrize(("limits", "release"), [("infinite", "stop"), ("ponder wtime 900 btime 900", "ponderhit")])
 def test_a_held_search_waits_even_with_a_mate_in_hand(client, limits, release):
     client.send(f"position fen {MATE_IN_ONE}", f"go {limits}")
-    client.until("info depth 120")
+    client.until(f"info depth {MAX_DEPTH}")
     assert "bestmove" not in client.ask() + client.ask()
     client.send(release)
     assert best(client.until("bestmove")) == "a1a8"
