@@ -17,12 +17,11 @@ from ..questions.material import MATERIAL
 from ..questions.passed_pawns import PASSED, PassedAnswer
 from ..questions.pawns import CENTRE, KINGSIDE, QUEENSIDE, PawnsAnswer
 from ..questions.question import Subject
-from ..scopes.features import ENDING_PHASE
 from .exchanges import after, pending_exchange
 from .retrieved import Path
 from .words.material import colour_name, is_nearly_bare, material_lead
 from .words.notes import addressed
-from .words.structures import phase_of
+from .words.structures import is_ending
 from .words.titles import Title
 
 _RAISED, _LEAST_EFFECT = 1.25, 4  # for a percentage to be named: its ratio, and its centipawns here
@@ -88,7 +87,7 @@ def _emphasis(paths: Sequence[Path], parts: NDArray[np.float64], ratios: NDArray
 def _notes(paths: Sequence[Path], board: chess.Board) -> dict[chess.Color, str]:
     """What the books say to each side. Their notes on centres and wings are about the middlegame."""
     is_of_pawns = paths[0].subject in (CENTRE, QUEENSIDE, KINGSIDE)
-    if is_nearly_bare(board) or (is_of_pawns and phase_of(board) <= ENDING_PHASE):
+    if is_nearly_bare(board) or (is_of_pawns and is_ending(board)):
         return {}
     return {path.us: note for path in paths if (note := path.title.note.said_to(path.us, board))}
 
@@ -104,12 +103,12 @@ def _heading(paths: Sequence[Path]) -> tuple[Title, chess.Color]:
 def _advice(paths: Sequence[Path], emphasis: tuple[str, float], board: chess.Board) -> Advice:
     """What was learned comes first, and then the book's note."""
     (title, us), notes, (remark, effect) = _heading(paths), _notes(paths, board), emphasis
-    owner, is_ending = title.owner(us), phase_of(board) <= ENDING_PHASE
-    if is_ending or is_nearly_bare(board):
+    owner = title.owner(us)
+    if is_ending(board) or is_nearly_bare(board):
         remark, effect = "", 0.0
     # With a large lead, a small scale only trims a won score.
     is_close = abs(material_lead(board, us)) <= _CLOSE
-    if (scale := min(path.as_edited[SCALE] for path in paths)) <= _DRAWISH and is_ending and is_close:
+    if (scale := min(path.as_edited[SCALE] for path in paths)) <= _DRAWISH and is_ending(board) and is_close:
         remark, effect = "An advantage is hard to turn into a win here.", 100 * (1 - scale)
     chief = addressed(notes if title.ours is None else {owner: notes.get(owner, "")})
     sentences = tuple(filter(None, [remark, *([notes[owner]] if chief and title.is_possessive else chief[:1])]))

@@ -8,12 +8,11 @@ from ..cases.case import Case
 from ..cases.learned import SCALE, LearnedCases
 from ..codes import TREES
 from ..components.view import FULL_PHASE
-from ..scopes.features import ENDING_PHASE
 from .advice import telling_parts
 from .good_squares import is_at_home
 from .retrieved import Path
 from .words.material import colour_name, listed
-from .words.structures import phase_of
+from .words.structures import is_ending, phase_of
 
 _MOST_SQUARES, _MOST_PARTS = 3, 3
 _HEAVY = (chess.ROOK, chess.QUEEN)
@@ -27,7 +26,7 @@ def _square_words(likings: list[tuple[float, chess.Square]]) -> str:
 
 def _squares(path: Path, board: chess.Board) -> Iterator[str]:
     """Speak only of the squares that real games use, since little was learned about the others."""
-    for kind in range(chess.KNIGHT, chess.KING + (phase_of(board) <= ENDING_PHASE)):
+    for kind in range(chess.KNIGHT, chess.KING + is_ending(board)):
         likings = sorted((path.liking(kind, square), square) for square in path.usual(kind))
         best = [each for each in likings[::-1] if each[0] >= _LIKED and not is_at_home(kind, path.us, each[1])]
         # A heavy piece moves on so easily that a square is seldom bad for it.

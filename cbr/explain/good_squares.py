@@ -23,13 +23,12 @@ from ..questions.passed_pawns import PassedAnswer
 from ..questions.pawns import CENTRE, KINGSIDE, QUEENSIDE, PawnsAnswer
 from ..questions.question import Subject
 from ..scopes.conditions import RIM
-from ..scopes.features import ENDING_PHASE
 from .evidence import Side
 from .exchanges import best_capture, gain_on, threat, with_turn
 from .explanation import Breakdown
 from .retrieved import Path
 from .words.material import colour_name
-from .words.structures import phase_of
+from .words.structures import is_ending
 
 PLACED = 10  # centipawns above or below a piece's usual squares, by all its cases together, that are worth a remark
 _PRAISED = 3  # centipawns, by one pattern and against the piece's other usual squares
@@ -113,7 +112,7 @@ def bears_on(path: Path, board: chess.Board, kind: chess.PieceType, square: ches
         files = chief.files[0] * chess.BB_FILE_A
         return bool(files & (spot if kind == chess.ROOK else _reach(board, chess.Piece(kind, path.us), square)))
     if path.subject is MATERIAL:
-        return phase_of(board) <= ENDING_PHASE and not (kind == chess.BISHOP and spot & chess.BB_BACKRANKS)
+        return is_ending(board) and not (kind == chess.BISHOP and spot & chess.BB_BACKRANKS)
     if kind == chess.KING:
         return False
     if isinstance(chief, KingAnswer):

@@ -11,11 +11,10 @@ from ..questions.kings import OUR_KING, THEIR_KING
 from ..questions.passed_pawns import PASSED
 from ..questions.pawns import CENTRE, KINGSIDE, QUEENSIDE
 from ..questions.question import Subject
-from ..scopes.features import ENDING_PHASE
 from .explanation import Breakdown
 from .retrieved import Path
 from .words.material import men_of
-from .words.structures import phase_of
+from .words.structures import is_ending
 
 MATERIAL, PIECES, SPACE, PAWNS, PASSERS = "material", "piece play", "space", "pawn structure", "passed pawns"
 KING_SAFETY, KING_ACTIVITY, INITIATIVE = "king safety", "king activity", "initiative"
@@ -87,7 +86,7 @@ def themes_of(found: Breakdown) -> list[Theme]:
     board, (white, black) = found.board, (men_of(found.board, side) for side in chess.COLORS)
     has_extra_pawns, has_extra_pieces = white.pop(chess.PAWN, 0) != black.pop(chess.PAWN, 0), white != black
     themes = {name: Theme(name) for name in (*_MEMBERS, PIECES, AUTHORED, DRAWISHNESS)}
-    if phase_of(board) <= ENDING_PHASE and not board.queens:
+    if is_ending(board) and not board.queens:
         themes[KING_SAFETY] = themes[KING_ACTIVITY]
     for part in (part for part in PARTS if part.lane != DRAWISHNESS_LANE):
         component = part.name.partition(".")[0]

@@ -49,15 +49,19 @@ def phase_of(board: chess.Board) -> int:
     return (board.knights | board.bishops).bit_count() + 2 * board.rooks.bit_count() + 4 * board.queens.bit_count()
 
 
+def is_ending(board: chess.Board) -> bool:
+    return phase_of(board) <= ENDING_PHASE
+
+
 def phase_name(board: chess.Board) -> str:
-    if phase_of(board) <= ENDING_PHASE:
+    if is_ending(board):
         return "ending"
     return "opening" if board.fullmove_number <= _OPENING_MOVES else "middlegame"
 
 
 def structure_of(board: chess.Board) -> tuple[Structure, chess.Color] | None:
     """The first in the catalogue that the pawns fit, and the side that has it. An ending is known by its pieces."""
-    views = ((chess.WHITE, board), (chess.BLACK, board.mirror())) if phase_of(board) > ENDING_PHASE else ()
+    views = () if is_ending(board) else ((chess.WHITE, board), (chess.BLACK, board.mirror()))
     for structure, (owner, view) in product(structures(), views):
         sides = zip((structure.ours, structure.theirs), chess.COLORS, strict=True)
         held = ((view.pieces_mask(chess.PAWN, colour), demands(words)) for words, colour in sides)
@@ -69,7 +73,7 @@ def structure_of(board: chess.Board) -> tuple[Structure, chess.Color] | None:
 
 
 def structure_name(board: chess.Board) -> str:
-    if phase_of(board) <= ENDING_PHASE:
+    if is_ending(board):
         kinds = {"queen": board.queens, "rook": board.rooks, "minor-piece": board.knights | board.bishops}
         return f"{' and '.join(name for name, men in kinds.items() if men) or 'pawn'} ending".capitalize()
     return found[0].title if (found := structure_of(board)) else NO_STRUCTURE
