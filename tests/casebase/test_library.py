@@ -14,7 +14,7 @@ from precedent.cbr.scopes.features import parse_feature
 from precedent.engine.clock import Limits
 from precedent.engine.searcher import Searcher
 from precedent.tools.authoring.expectations import faults
-from support import ISOLANI, ROOK_ENDING, ROOT, case_text, names, run_json, write_base
+from support import ISOLANI, ROOK_ENDING, case_text, names, run_json, write_base
 
 
 def lines(evaluator, board, own=None):
@@ -28,12 +28,8 @@ def on_frozen(name, frozen):
 
 @pytest.mark.parametrize("name", shipped_names())
 def test_a_shipped_base_retrieves_and_scores_as_its_cases_expect(name):
-    """Searched moves are left out: they change with the search, and `case test` reports them as a score. An
-    expected score is that of a case together with the patterns beneath it, so those are frozen."""
-    base, patterns = load_base(name), load_base(ROOT / "tests" / "classics")
-    if base.learned:
-        base = replace(base, root=patterns.root, learned=patterns.learned)
-    searcher = Searcher(Evaluator(base), 1)
+    """Searched moves are left out: they change with the search, and `case test` reports them as a score."""
+    searcher = Searcher(Evaluator(load_base(name)), 1)
     for case in searcher.evaluator.base.cases:
         assert all(case.name in names(searcher.evaluator, board) for board in case.positions)
         for expected in case.expectations:
