@@ -1,6 +1,5 @@
 """Searching from chosen first moves, to see the position at the end of the line."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import chess
@@ -10,15 +9,6 @@ from .results import Choice, Variation
 from .searcher import Searcher
 
 _LEAST_PLIES = 10
-
-
-@dataclass(frozen=True)
-class Searched:
-    """A search's line from some position."""
-
-    moves: Sequence[chess.Move]
-    score: int  # for the side to move
-    mate: int | None
 
 
 @dataclass(frozen=True)
@@ -41,10 +31,6 @@ class Line:
     @property
     def san(self) -> str:
         return self.start.san(self.move) if self.move else "none"
-
-    @property
-    def searched(self) -> Searched:
-        return Searched(self.variation.moves, self.variation.score, self.variation.mate)
 
     @property
     def for_white(self) -> int:

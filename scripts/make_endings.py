@@ -14,7 +14,7 @@ import chess
 import chess.engine
 import click
 from precedent.casebase.editing.drafting import Draft, changed_text, new_text
-from precedent.casebase.formats.archives import SHIPPED_ARCHIVE, ArchivedGame, part_paths, read_part
+from precedent.casebase.formats.archives import ArchivedGame, read_archive
 from precedent.casebase.formats.locations import SHIPPED
 from precedent.casebase.games.archive.records import citation_of, year_of
 from precedent.casebase.loading import load_base
@@ -91,7 +91,7 @@ def obscurity(record: ArchivedGame) -> int:
 def check(folder: str, teacher: str, names: tuple[str, ...]) -> None:
     """A game is cited only if it ended as the case says, and the judge agrees about its position."""
     tables, games = Tablebases(folder), games_for(developing=True, most_men=8)
-    records = [record for path in part_paths(SHIPPED_ARCHIVE) for record in read_part(path)]
+    records = read_archive()
     tactics = checks.Tactics(Evaluator(load_base("large")))
     with chess.engine.SimpleEngine.popen_uci(teacher) as engine:
 

@@ -29,8 +29,7 @@ from precedent.casebase.ordinary import ordinary_positions
 from precedent.cbr.board.samples import to_board, unpack_boards
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.explain.exchanges import is_quiet
-from precedent.cbr.explain.words.structures import phase_of
-from precedent.cbr.scopes.features import ENDING_PHASE
+from precedent.cbr.explain.words.structures import is_ending
 from precedent.engine.clock import Limits
 from precedent.engine.lines import best_line
 from precedent.engine.searcher import Searcher
@@ -219,7 +218,7 @@ def openings(count: int, skip: int, developing: bool) -> None:
 def rate(bases: tuple[str, ...], positions: int, nodes: int) -> None:
     """The bases take turns at each position, in a shuffled order, and are timed by the processor."""
     searchers, chance = {base: Searcher(Evaluator(load_base(base))) for base in bases}, random.Random(1)
-    middlegames = (board for board in ordinary_positions() if phase_of(board) > ENDING_PHASE)
+    middlegames = (board for board in ordinary_positions() if not is_ending(board))
     for kind, boards in (("middlegames", middlegames), ("endings", shuffled_boards(games_for(False, 7)))):
         searched, seconds = Counter[str](), dict.fromkeys(bases, 0.0)
         for board in islice(boards, positions):

@@ -1,7 +1,7 @@
 """A learned case in the form of any other: a name, tests, a position and a function."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import chain
 
@@ -10,11 +10,16 @@ import numpy as np
 from ..cases.case import Base, Case, learned_from
 from ..cases.functions import Function
 from ..cases.learned import NO_SOURCE, LearnedCases
+from ..cases.patterns import Pattern
 from ..codes import TREES
 from ..errors import InputError, unknown
 from ..scopes.grammar import parse_test
 from ..scopes.mirroring import words_for
 from .words.titles import pattern_details, pattern_title, title_of
+
+
+def _title(learned: LearnedCases, node: int, pattern: Pattern) -> str:
+    return words_for(not learned.facts["us"][node - TREES], pattern_title(pattern))
 
 
 def learned_case(learned: LearnedCases, node: int) -> Case:
@@ -28,7 +33,7 @@ def learned_case(learned: LearnedCases, node: int) -> Case:
         int(facts["games"]),
         when=tuple(map(parse_test, pattern.tests)),
         function=learned.function(node),
-        title=words_for(us, pattern_title(pattern)),
+        title=_title(learned, node, pattern),
         note=words_for(us, title_of(pattern.answers[0]).note.text),
         origin="" if facts["source"] == NO_SOURCE else learned.sources[facts["source"]],
         board_squares=not us,
@@ -36,13 +41,16 @@ def learned_case(learned: LearnedCases, node: int) -> Case:
     )
 
 
-def learned_cases(base: Base) -> Iterator[Case]:
-    """Yield them all, those that were fitted to most positions first. Putting one into words takes a while."""
+def learned_cases(base: Base, titles: Collection[str] = ()) -> Iterator[Case]:
+    """Yield them, those that were fitted to most positions first. Putting one into words takes a while, so given
+    `titles` in small letters, the trees' other cases are passed over."""
     converted = [case for case in base.cases if case.learned]
     yield from sorted(converted, key=lambda case: -case.learned.support if case.learned else 0)
     if learned := base.learned:
         order = np.argsort(-learned.facts["support"].astype(np.int64), kind="stable")
-        yield from (learned_case(learned, TREES + number) for number in order.tolist())
+        for node in (TREES + order).tolist():
+            if not titles or _title(learned, node, learned.pattern(node)).casefold() in titles:
+                yield learned_case(learned, node)
 
 
 def is_a_pattern(case: Case) -> bool:
@@ -69,11 +77,11 @@ def find_case(base: Base, name: str) -> Case:
 
 def titled_case(base: Base, title: str) -> Case | None:
     """Find the most general case with the title that an explanation quotes."""
-    wanted = re.sub(r"^(white|black)'s ", "", title.casefold())
+    wanted = {title.casefold(), re.sub(r"^(white|black)'s (?=.)", "", title.casefold())}
     # Going through every learned case takes seconds, which a misspelt name should not have to wait for.
-    learned = learned_cases(base) if title[:1].isupper() or " " in title else ()
+    learned = learned_cases(base, wanted) if title[:1].isupper() or " " in title else ()
     cases = chain((case for case in base.cases if not case.learned), learned)
-    return next((case for case in cases if wanted and case.title.casefold() in (wanted, title.casefold())), None)
+    return next((case for case in cases if title and case.title.casefold() in wanted), None)
 
 
 def switched_off(case: Case) -> Case:

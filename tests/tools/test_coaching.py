@@ -8,7 +8,7 @@ import pytest
 from precedent.casebase.games.openings import opening_of
 from precedent.cbr.board.legality import read_position
 from precedent.cbr.explain.exchanges import spoils
-from precedent.engine.lines import Line, Searched
+from precedent.engine.lines import Line
 from precedent.engine.results import Variation
 from precedent.engine.searcher import Searcher
 from precedent.tools.coach import puzzles as puzzling
@@ -172,18 +172,14 @@ def test_accuracy_follows_the_curves_of_lichess(before, after, rated):
 )
 def test_a_reason_names_the_piece_that_is_lost(handcrafted, fen, better, worse, said):
     board, bad = line(fen, worse)
-    found = move_reason(
-        handcrafted, board, Searched(line(fen, better)[1], 0, None), Searched(bad, -100 * len(bad), None)
-    )
+    found = move_reason(handcrafted, board, Variation(line(fen, better)[1], 0, 1), Variation(bad, -100 * len(bad), 1))
     assert said in found.text
 
 
 def test_a_positional_mistake_gets_the_difference_between_the_two_lines(frozen):
     fen = "r2qr1k1/p1pb1ppp/5n2/1p2B3/8/8/PPP2PPP/RN1Q1RK1 w"
     (board, good), (_, bad) = line(fen, "Bxf6 gxf6 Qf3 b4"), line(fen, "Bg3 Bc6 Nd2 h5")
-    assert (
-        "f6 and f7 are doubled" in move_reason(frozen, board, Searched(good, 80, None), Searched(bad, -20, None)).text
-    )
+    assert "f6 and f7 are doubled" in move_reason(frozen, board, Variation(good, 80, 1), Variation(bad, -20, 1)).text
 
 
 def test_openings_are_named_however_they_arise():

@@ -139,7 +139,7 @@ def line_of(board, sans, score):
     board, moves = board.copy(), []
     for san in sans.split():
         moves.append(board.push_san(san))
-    return Line(board.root(), Variation(tuple(moves), score, 9)).searched
+    return Variation(tuple(moves), score, 9)
 
 
 def test_a_pawn_that_is_only_taken_back_is_not_called_hanging(frozen):

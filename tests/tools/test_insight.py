@@ -28,6 +28,8 @@ WHEN = ["us.pawns@d4 = 1", "us.pawns@c,e = 0"]
     [
         ("us.pawns@d4 = 1", "we have a pawn on d4"),
         ("them.pawns@c,e = 0", "they have no pawns on files c,e"),
+        ("them.pawns@c = 0 and them.pawns@e = 0", "they have no pawns on files c,e"),
+        ("them.pawns@c = 0 and us.pawns@e = 0", "they have no pawns on file c and we have no pawns on file e"),
         ("us.king@a-c", "our king is on files a-c"),
         ("not opposite_bishops", "there are no opposite bishops"),
         ("us.material - them.material <= -2", "we are at least 2 down in material"),

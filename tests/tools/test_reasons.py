@@ -13,7 +13,7 @@ from precedent.cbr.components import COMPONENTS
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.explain.explanation import DEAD_DRAW, explain
 from precedent.cbr.explain.themes import themes_of
-from precedent.engine.lines import Searched
+from precedent.engine.results import Variation
 from precedent.tools.coach.mistakes import move_reason
 from precedent.tools.coach.observations import observe
 from precedent.tools.coach.player_games import Decision, PlayedGame
@@ -78,8 +78,8 @@ def test_tactics_are_told_as_tactics():
 def test_the_moves_quoted_show_all_that_is_said_to_be_lost(handcrafted, worse, said):
     board = chess.Board("rnbqk1nr/ppp2ppp/4p3/3p4/1bPP4/4P3/PP3PPP/RNBQKBNR w KQkq - 1 4")
     moves = list(map(board.copy().push_san, worse.split()))
-    better = Searched([board.parse_san("Bd2")], 0, None)
-    assert move_reason(handcrafted, board, better, Searched(moves, -200, None)).text.startswith(said)
+    better = Variation([board.parse_san("Bd2")], 0, 1)
+    assert move_reason(handcrafted, board, better, Variation(moves, -200, 1)).text.startswith(said)
 
 
 @pytest.mark.parametrize(

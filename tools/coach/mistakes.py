@@ -10,7 +10,7 @@ from ...cbr.explain.exchanges import Spoils, after, gain_on, is_recapture, spoil
 from ...cbr.explain.explanation import explain
 from ...cbr.explain.themes import INITIATIVE
 from ...cbr.explain.words.material import colour_name, men_words
-from ...engine.lines import Searched
+from ...engine.results import Variation
 from .grounds import Outlook, outlook_of
 from .motifs import Motif
 from .observations import evidence_for, observe
@@ -41,7 +41,7 @@ def _squares(moves: Sequence[chess.Move], motifs: Sequence[Motif]) -> tuple[ches
     return motifs[0].squares if motifs else tuple(s for move in moves[:1] for s in (move.from_square, move.to_square))
 
 
-def _mate(board: chess.Board, bad: str, better: Searched, worse: Searched) -> Reason | None:
+def _mate(board: chess.Board, bad: str, better: Variation, worse: Variation) -> Reason | None:
     if worse.mate and worse.mate < 0 and not worse.mate <= (better.mate or 0) < 0:
         words, motifs = mating_line(after(board, worse.moves[:1]), worse.moves[1:])
         text = f"{bad} allows mate in {-worse.mate}{f', by {words}' if words else ''}."
@@ -63,7 +63,7 @@ def _missed(board: chess.Board, move: chess.Move, won: Spoils) -> Reason:
     return Reason(text, _squares(won.moves, motifs), _theme(motifs, MISSING, "missing"), won.moves, motifs)
 
 
-def _material(board: chess.Board, bad: str, better: Searched, worse: Searched) -> Reason | None:
+def _material(board: chess.Board, bad: str, better: Variation, worse: Variation) -> Reason | None:
     won, lost, gap = spoils(board, better.moves), spoils(board, worse.moves), better.score - worse.score
 
     def is_borne_out(gain: int) -> bool:
@@ -86,7 +86,7 @@ def _material(board: chess.Board, bad: str, better: Searched, worse: Searched) -
     return _missed(board, worse.moves[0], won) if is_missed else None
 
 
-def _left_hanging(board: chess.Board, line: Searched) -> chess.Square | None:
+def _left_hanging(board: chess.Board, line: Variation) -> chess.Square | None:
     """Find the piece that the reply takes, for at least two pawns more than the move itself took."""
     if len(line.moves) < 2:
         return None
@@ -95,7 +95,7 @@ def _left_hanging(board: chess.Board, line: Searched) -> chess.Square | None:
     return reply.to_square if gain > 1 else None
 
 
-def _hanging(board: chess.Board, bad: str, better: Searched, worse: Searched) -> Reason | None:
+def _hanging(board: chess.Board, bad: str, better: Variation, worse: Variation) -> Reason | None:
     """A piece that is simply taken must be mentioned, even if later captures blur what the line comes to."""
     square = _left_hanging(board, worse)
     if square is None or square == _left_hanging(board, better):
@@ -105,7 +105,7 @@ def _hanging(board: chess.Board, bad: str, better: Searched, worse: Searched) ->
     return Reason(text, (square,), HANGING, tuple(worse.moves[:2]))
 
 
-def _concession(evaluator: Evaluator, board: chess.Board, better: Searched, worse: Searched) -> Reason | None:
+def _concession(evaluator: Evaluator, board: chess.Board, better: Variation, worse: Variation) -> Reason | None:
     """It must be one that the better move avoids, and that the evaluation holds against this one."""
     good, bad = settled(board, better.moves), settled(board, worse.moves)
     if not (good and bad) or spoils(board, bad[1]).gain != spoils(board, good[1]).gain:
@@ -145,7 +145,7 @@ def _fact_words(fact: Observation, theme: str) -> str:
 
 
 def _comparison(
-    evaluator: Evaluator, board: chess.Board, better: Searched, worse: Searched, quoted: str
+    evaluator: Evaluator, board: chess.Board, better: Variation, worse: Variation, quoted: str
 ) -> Reason | None:
     """Set the quiet positions of the two lines side by side, and blame the theme in which they differ most."""
     us, sign = board.turn, 1 if board.turn else -1
@@ -169,7 +169,7 @@ def _comparison(
     return None
 
 
-def move_reason(evaluator: Evaluator, board: chess.Board, better: Searched, worse: Searched) -> Reason:
+def move_reason(evaluator: Evaluator, board: chess.Board, better: Variation, worse: Variation) -> Reason:
     """What is wrong with the first move of `worse`. Where nothing plain can be said, it gives only the better line."""
     bad = board.variation_san(worse.moves[:1])
     if after(board, worse.moves[:1]).is_stalemate():

@@ -24,8 +24,7 @@ from ...cbr.explain.words.material import (
     squares_words,
     worth,
 )
-from ...cbr.explain.words.structures import phase_of
-from ...cbr.scopes.features import ENDING_PHASE
+from ...cbr.explain.words.structures import is_ending
 from .uses import BEARS_ON, HOMES, aims_at_king, drawback, is_contested, is_masked, posted, uses
 
 _MOST_FACTS, _TELLING = 2, 4  # for one theme, and the centipawns that a component must give for its fact to count
@@ -145,7 +144,7 @@ def _move(us: Side) -> Observation | None:
 
 
 def _centre(us: Side) -> Observation | None:
-    if phase_of(us.board) <= ENDING_PHASE:
+    if is_ending(us.board):
         return None
     free = chess.SquareSet(chess.BB_CENTER & ~us.board.pawns)
     held = [square for square in free if len(us.attackers(square)) > len(us.other.attackers(square))]
@@ -242,7 +241,7 @@ def _shelter(us: Side) -> Observation | None:
         return None
     if king & 7 in (3, 4):
         is_safe = us.king & 7 in (3, 4) or us.board.has_castling_rights(them.colour)
-        is_safe |= phase_of(us.board) <= ENDING_PHASE
+        is_safe |= is_ending(us.board)
         return None if is_safe else them.says([king], "is in the centre, and cannot castle")
     files = listed(f"{chess.FILE_NAMES[file]}-" for file in bare)
     return (
@@ -400,7 +399,7 @@ def _by_a_case(theme: themes.Theme, found: Breakdown, favoured: chess.Color) -> 
     sign, totals = 1 if favoured else -1, dict[str, float]()
     for path, score in theme.cases.items():
         totals[case_words(path)] = totals.get(case_words(path), 0) + sign * score
-    if phase_of(found.board) <= ENDING_PHASE:  # these patterns have the names of middlegames
+    if is_ending(found.board):  # these patterns have the names of middlegames
         return
     if theme.name == themes.PAWNS and max(totals.values(), default=0) >= PLACED:
         yield Observation(f"{max(totals, key=totals.__getitem__)} favours {Side(found.board, favoured)}", ())

@@ -119,7 +119,7 @@ class ReviewedMove:
 
     @functools.cached_property
     def reason(self) -> Reason:
-        return move_reason(self.before.evaluator, self.before.board, self.rival.searched, self.played.searched)
+        return move_reason(self.before.evaluator, self.before.board, self.rival.variation, self.played.variation)
 
     @property
     def fault(self) -> str:

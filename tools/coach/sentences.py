@@ -11,7 +11,6 @@ from ...cbr.explain.themes import INITIATIVE, MATERIAL, themes_of
 from ...cbr.explain.words.material import army_words, balance_words, colour_name, is_nearly_bare, men_of
 from ...cbr.explain.words.notes import addressed
 from ...cbr.explain.words.structures import structure_of
-from ...engine.lines import Searched
 from ...engine.results import Variation
 from .grounds import Ground, Outlook, outlook_of, tolerance
 from .motifs import Motif, motifs_in
@@ -67,7 +66,7 @@ def mating_line(board: chess.Board, moves: Sequence[chess.Move]) -> tuple[str, t
     return board.variation_san(moves) + motif_words(motifs), motifs
 
 
-def _ahead(board: chess.Board, found: Breakdown, line: Searched) -> Reason | None:
+def _ahead(board: chess.Board, found: Breakdown, line: Variation) -> Reason | None:
     """What the search sees that the position does not show as it stands, if it can be named."""
     score, first = line.score if board.turn else -line.score, line.moves[0]
     if line.mate:
@@ -198,7 +197,7 @@ def assess(adviser: Adviser) -> Assessment:
         )
         text = _sentence(f"{colour_name(board.turn)} is checkmated" if board.is_checkmate() else draw)
         return Assessment([Reason(text)], Outlook((), found), line.for_white)
-    score, ahead = line.for_white, _ahead(board, found, line.searched)
+    score, ahead = line.for_white, _ahead(board, found, line.variation)
     verdict = next(
         (f"{colour_name(score > 0)} {w}" for least, w in _VERDICTS if abs(score) >= least), "it is about level"
     )

@@ -18,9 +18,8 @@ from ...cbr.explain.explanation import Breakdown, explain
 from ...cbr.explain.learned_cases import is_off
 from ...cbr.explain.tracing import Miss, misses, routes_to
 from ...cbr.explain.words.material import colour_name
-from ...cbr.explain.words.structures import phase_of
+from ...cbr.explain.words.structures import is_ending
 from ...cbr.kernel.evaluation import MAX_SCORE
-from ...cbr.scopes.features import ENDING_PHASE
 from ...cbr.scopes.mirroring import squares_for
 from ...engine.lines import Line, best_line, lengthened
 from ...engine.results import Choice
@@ -122,7 +121,7 @@ def coaching(adviser: Adviser, archive: Archive | None) -> tuple[Assessment, Pre
     precedent = cited(guides, board)
     if known and precedent and not precedent.is_same_as(board):
         precedent = None  # one square often decides such an ending, so a merely similar game would mislead
-    is_strategic = phase_of(board) > ENDING_PHASE and not any(reason.is_tactic for reason in reasons)
+    is_strategic = not is_ending(board) and not any(reason.is_tactic for reason in reasons)
     if archive and (usual := explorer_words(archive, board)):
         reasons.append(Reason(usual, (), "moves"))
     # Plans from merely similar games are no guide once one side is well on top.
@@ -205,7 +204,7 @@ def versus_report(evaluator: Evaluator, one: Line, other: Line, full: bool = Fal
     headings = ("Component", f"After {one.san}", f"After {other.san}", f"For {one.san}, to the mover")
     summary = [f"{evaluator.base.name} {verdict}."]
     reason = (
-        move_reason(evaluator, board, first.searched, second.searched).text
+        move_reason(evaluator, board, first.variation, second.variation).text
         if abs(gap) >= _LEAST_GAP
         else "There is little between them."
     )

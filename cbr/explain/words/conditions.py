@@ -1,10 +1,11 @@
 """Conditions and formulas in a chess player's words."""
 
 import re
+from dataclasses import replace
 
 import chess
 
-from ...codes import KING_TIME, QUEENING_TIME, STEPS
+from ...codes import COUNT, KING_TIME, QUEENING_TIME, STEPS
 from ...scopes.conditions import RIM, Condition, feature_text, places_text, plain_conditions
 from ...scopes.features import REGIONS, Feature, split_feature
 from ...scopes.grammar import Formula, alternatives
@@ -220,11 +221,22 @@ def ending_of(plain: list[Condition]) -> tuple[list[str], list[Condition]]:
     return [words], [each for each in plain if all(each not in side.values() for side in pieces)]
 
 
+def _joined_absences(plain: list[Condition]) -> list[Condition]:
+    """Make one condition of "no pawns on file c" and "no pawns on file e"."""
+    joined: dict[object, Condition] = {}
+    for each in plain:
+        is_absence = each.feature.method == COUNT and each.high == 0 and not (each.low or each.minus)
+        key = each.feature._replace(mask=0) if is_absence and each.feature.mask != -1 else each
+        mask = each.feature.mask | joined.get(key, each).feature.mask
+        joined[key] = replace(each, feature=each.feature._replace(mask=mask))
+    return list(joined.values())
+
+
 def formula_words(formula: Formula) -> str:
     if len(options := alternatives(formula)) > 1:
         return " or ".join(f"({words})" if " and " in words else words for words in map(formula_words, options))
     plain, others = plain_conditions(formula)
-    ending, plain = ending_of(plain)
+    ending, plain = ending_of(_joined_absences(plain))
     words = [*ending, *(condition_words(c) for c in plain if c.minus or c.low or c.high is not None)]
     words += [
         f"({part})" if " or " in part and len(words + others) > 1 else part for part in map(formula_words, others)

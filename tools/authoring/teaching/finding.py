@@ -2,13 +2,13 @@
 
 from ....cbr.codes import DRAWN
 from ....cbr.errors import InputError
+from ....cbr.explain.words.structures import is_ending
 from ...coach.sentences import in_pawns
 from .draws import teach_draw
 from .judges import Judge
 from .lessons import Goal, Lesson, NoLessonError, lines_of
 from .moves import teach_move
 from .scores import teach_score
-from .starting_scopes import is_ending
 
 
 def _require_untaught(goal: Goal, judge: Judge) -> None:

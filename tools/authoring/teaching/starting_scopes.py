@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 import chess
 
 from ....cbr.board.squares import QUEENSIDE
-from ....cbr.explain.words.structures import phase_of
+from ....cbr.explain.words.structures import is_ending, phase_of
 from ....cbr.index.measuring import measure_boards
 from ....cbr.scopes.conditions import places_text
-from ....cbr.scopes.features import BROAD_FEATURES, ENDING_PHASE, RELATED_FEATURES, for_both, parse_feature
+from ....cbr.scopes.features import BROAD_FEATURES, RELATED_FEATURES, for_both, parse_feature
 from .sampling import inside
 
 _SIDES = {"us": chess.WHITE, "them": chess.BLACK}
@@ -18,10 +18,6 @@ _PAWNS_ON = re.compile(r"(\w+\.pawns)@((?:[a-h][1-8],?)+) = (\d)")
 _FEW_PAWNS = 2
 _KINGS_FILES = ("a-c", "d-e", "f-h")
 _UNDEVELOPED = 4  # minor pieces at home, of both sides
-
-
-def is_ending(board: chess.Board) -> bool:
-    return phase_of(board) <= ENDING_PHASE
 
 
 def _set_name(side: str, kind: chess.PieceType) -> str:
