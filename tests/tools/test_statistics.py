@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from precedent.tools.matches.statistics import Sprt, estimate, ratings, share_interval
 from precedent.tools.matches.tally import Tally
-from precedent.tools.reports.matches import standing
+from precedent.tools.reports.matches import more_games, standing, verdict
 from scipy import optimize, stats
 
 COUNTS = [12, 230, 510, 270, 20]
@@ -119,6 +119,12 @@ def test_a_short_match_has_a_verdict_just_when_its_interval_excludes_zero_and_is
     decided = [standing(Tally("a", "b", history=[each])) != "unknown" for each in found]
     assert decided == [not each.low <= 0 <= each.high for each in found]
     assert stats.multinomial(pairs, pair_chances(0, draws)).pmf(outcomes) @ decided < 0.06
+
+
+def test_no_more_games_are_asked_for_once_any_difference_is_known_to_be_small():
+    close, open_ = (Tally("a", "b", history=[estimate(counts)]) for counts in ([2, 56, 1375, 67, 0], [2, 6, 30, 7, 0]))
+    assert verdict(close).startswith("a and b are within 10 Elo of each other") and more_games(close) is None
+    assert verdict(open_).startswith("Too few games") and more_games(open_)
 
 
 def test_rating_margins_cover_the_truth():

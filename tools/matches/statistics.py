@@ -68,6 +68,11 @@ def estimate(counts: Pentanomial) -> Estimate:
     return Estimate(score, middle + 0.0, low, high, superiority, not edge < score - margin < score + margin < 1 - edge)
 
 
+def is_level(elo: float, margin: float) -> bool:
+    """Whether the interval rules out any difference that is worth more games."""
+    return abs(elo) + margin < LEAST_ELO
+
+
 def games_needed(games: int, elo: float, margin: float) -> int:
     """About how many more games would show a difference of that size, four times in five, to two figures.
 

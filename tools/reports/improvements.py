@@ -16,7 +16,7 @@ from ..authoring.improving.fitting import CaseFit, FittedNumber
 from ..authoring.improving.setup import Setup
 from ..authoring.improving.trials import NODES, CaseTrial
 from ..coach.sentences import in_pawns
-from ..matches.statistics import LEAST_ELO, games_needed
+from ..matches.statistics import LEAST_ELO, games_needed, is_level
 from .pages import Diagram, Outline, Report, ReportTable
 
 _FEW_POSITIONS = 5000
@@ -169,9 +169,9 @@ def _elo_words(trial: CaseTrial) -> str:
 def _still_needed(trial: CaseTrial) -> int | None:
     """How many more games the trial needs, if it is open and games could settle it."""
     low, elo, high = trial.elo
-    return (
-        games_needed(trial.games, elo, (high - low) / 2) if trial.verdict == "no clear effect" and trial.games else None
-    )
+    margin = (high - low) / 2
+    is_open = trial.verdict == "no clear effect" and trial.games and not is_level(elo, margin)
+    return games_needed(trial.games, elo, margin) if is_open else None
 
 
 def trial_lines(name: str, trial: CaseTrial) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 from ...casebase.games.pgn import RESULTS
 from ..matches.events import Event
 from ..matches.games import MatchGame
-from ..matches.statistics import LEAST_ELO, Sprt, games_needed, ratings
+from ..matches.statistics import LEAST_ELO, Sprt, games_needed, is_level, ratings
 from ..matches.tally import Tally
 from .pages import Curve, Diagram, Report, ReportTable
 
@@ -31,7 +31,7 @@ def standing(tally: Tally) -> str:
 def more_games(tally: Tally) -> int | None:
     """About how many more games an open question needs. A handful of games cannot even say that."""
     found = tally.estimate
-    is_open = standing(tally) == "unknown" and not found.open_ended
+    is_open = standing(tally) == "unknown" and not (found.open_ended or is_level(found.elo, found.error))
     return games_needed(len(tally.games), found.elo, found.error) if is_open else None
 
 
@@ -42,6 +42,8 @@ def verdict(tally: Tally, conditions: str = "") -> str:
     )
     if standing(tally) != "unknown":
         return f"{first} is {standing(tally)} than {second}: {found}."
+    if is_level(tally.estimate.elo, tally.estimate.margin):
+        return f"{first} and {second} are within {LEAST_ELO} Elo of each other: {found}."
     said = f"Too few games to tell whether {first} is stronger than {second}: {found}."
     if needed := more_games(tally):
         size = max(abs(tally.estimate.elo), LEAST_ELO)
