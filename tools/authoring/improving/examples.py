@@ -31,7 +31,7 @@ from .setup import Setup
 
 EXAMPLES = 3
 NODES = 50_000  # enough that the user's own analysis is likely to show the same
-_TRIED = 30
+_MOVES_TRIED, _VERDICTS_TRIED = 30, 120  # a verdict takes half as many searches, and is the last resort
 _JUDGES_LIMIT = "nodes 20000"
 _CLEAR = 0.03  # of a point: about a quarter of a pawn in a level position
 _FELT = 5  # centipawns that the setting must be worth in an example
@@ -60,7 +60,7 @@ def _mended(errors: Floats, shifts: Floats) -> Floats:
 
 def _best_of_each_game(merits: NDArray[Any], games: NDArray[Any]) -> list[int]:
     order = np.argsort(-merits, kind="stable")[: (merits > 0).sum()]
-    return order[np.sort(np.unique(games[order], return_index=True)[1])][:_TRIED].tolist()
+    return order[np.sort(np.unique(games[order], return_index=True)[1])].tolist()
 
 
 def _for_moves(fault: Fault, effects: Effects) -> Iterator[_Candidate]:
@@ -141,6 +141,6 @@ def examples_of(fault: Fault, effects: Effects, base: Base, mended: Base, setup:
     """`mended` has the draft's chief setting, and no other. Wrong moves come before wrong verdicts."""
     with setup.judge(Searcher(Evaluator(mended)), _JUDGES_LIMIT) as judge:
         examiner = _Examiner(Searcher(Evaluator(base)), judge)
-        moves = (examiner.wrong_move(*each) for each in _for_moves(fault, effects))
-        verdicts = (examiner.wrong_verdict(*each) for each in _for_verdicts(fault, effects))
+        moves = (examiner.wrong_move(*each) for each in islice(_for_moves(fault, effects), _MOVES_TRIED))
+        verdicts = (examiner.wrong_verdict(*each) for each in islice(_for_verdicts(fault, effects), _VERDICTS_TRIED))
         return list(islice(filter(None, chain(moves, verdicts)), EXAMPLES))
