@@ -1,4 +1,4 @@
-"""Makes the endings of `standard`. It needs the four-piece Syzygy tables, those with a rook on each side, and KBBvKN:
+"""Makes the endings of `standard`. It needs the Syzygy tables for three pieces against two, and the smaller ones:
 
 python scripts/make_endings.py check TABLES stockfish [CASE...]  count the exceptions to named endings, and cite games
 python scripts/make_endings.py induce TABLES [ENDING...]         learn the rules again
@@ -44,6 +44,12 @@ PLAN = {
     "KRNvKR": EndingPlan(30_000, 0, leanings=16),
     "KRBvKR": EndingPlan(50_000, 0, leanings=30),
     "KRPvKR": EndingPlan(120_000, 0, leanings=80),
+    "KBPvKP": EndingPlan(100_000, 10),
+    "KNPvKP": EndingPlan(80_000, 10),
+    "KRPvKB": EndingPlan(60_000, 5),
+    "KBPvKB": EndingPlan(30_000, 0, leanings=16),
+    "KNPvKB": EndingPlan(12_000, 4),
+    "KQPvKQ": EndingPlan(40_000, 0, leanings=20),
     "KQvKR": EndingPlan(20_000, 29),
     "KBBvKN": EndingPlan(16_000, 31),
 }

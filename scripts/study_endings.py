@@ -112,18 +112,26 @@ def study() -> None:
 @click.option("--peer", help="An outside engine.")
 @click.option("--positions", default=900)
 @click.option("--nodes", default=50_000)
+@click.option("--others", is_flag=True, help="Take the other positions with five pieces.")
 @skip_option
 @developing_option
 def judge(
-    folder: str, bases: tuple[str, ...], peer: str | None, positions: int, nodes: int, skip: int, developing: bool
+    folder: str,
+    bases: tuple[str, ...],
+    peer: str | None,
+    positions: int,
+    nodes: int,
+    others: bool,
+    skip: int,
+    developing: bool,
 ) -> None:
     """Each position has at most four pieces, or five with a rook on each side."""
     tables, samples = Tablebases(folder), games_for(developing, 5)
     men = unpack_boards(samples)
     rooks = (men == chess.ROOK).any(axis=1) & (men == chess.ROOK + 8).any(axis=1)
-    boards = list(
-        islice(shuffled_boards(samples[rooks | (np.count_nonzero(men, axis=1) <= 4)]), skip, skip + positions)
-    )
+    taken = samples[(rooks | (np.count_nonzero(men, axis=1) <= 4)) != others]
+    known = (board for board in shuffled_boards(taken) if tables.outcome(board) is not None)
+    boards = list(islice(known, skip, skip + positions))
     print(f"{len(boards)} positions, of which {sum(tables.outcome(board) == 0 for board in boards)} are draws")
     for base in bases:
         report_faults(base, own_player(base, nodes), boards, tables, developing)
