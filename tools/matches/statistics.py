@@ -60,7 +60,7 @@ def estimate(counts: Pentanomial) -> Estimate:
     if pairs <= _FEW_PAIRS:
         # Student's t allows for a variance that is itself uncertain, and two pairs prove nothing however they end.
         freedom = max(pairs - 1, 1)
-        margin = max(round(float(stdtrit(freedom, 0.975)), 2) * math.sqrt(variance / freedom), 1.5 / (pairs + 1))
+        margin = max(float(stdtrit(freedom, 0.975)) * math.sqrt(variance / freedom), 1.5 / (pairs + 1))
     # A sweep is rated as if one more game had been drawn.
     edge = 0.5 / (2 * pairs + 1)
     low, middle, high = (elo_of(min(max(s, edge), 1 - edge)) for s in (score - margin, score, score + margin))
