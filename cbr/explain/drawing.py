@@ -10,6 +10,7 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
+from ..cases.case import Case
 from ..codes import TREES
 from ..evaluator import Evaluator
 from ..index.authored_trees import Branch, ChildNumbers
@@ -46,13 +47,14 @@ def _listing(answer: str, share: float | None, names: Sequence[str]) -> Subtree:
     return Subtree(answer, share, cases=tuple(names[:_CASES_SHOWN]), hidden=len(names[_CASES_SHOWN:]))
 
 
-def _authored_tree(title: str, tree: Branch, names: list[str], numbers: ChildNumbers, levels: int) -> Subtree:
-    """Where the drawing stops, it lists the cases that the tree asks about and has not yet ruled out."""
+def _authored_tree(title: str, tree: Branch, cases: list[Case], numbers: ChildNumbers, levels: int) -> Subtree:
+    """Where the drawing stops, it lists the cases that the tree asks about and has not yet ruled out. Known endings
+    come last, since there are hundreds, and few of them can arise with the material of an ordinary position."""
     asked_about = functools.reduce(operator.or_, (demand.users for demand in tree.demands))
 
     def listing(answer: str, here: NDArray[np.bool_], allowed: int) -> Subtree:
-        left = allowed & asked_about
-        return _listing(answer, float(here.mean()), [name for n, name in enumerate(names) if left >> n & 1])
+        left = (case for scope, case in enumerate(cases) if (allowed & asked_about) >> scope & 1)
+        return _listing(answer, float(here.mean()), [case.name for case in sorted(left, key=lambda c: bool(c.ending))])
 
     def subtree(answer: str, branch: Branch, here: NDArray[np.bool_], depth: int) -> Subtree:
         if not (demand := branch.demand) or depth == levels:
@@ -119,9 +121,9 @@ def _learned_trees(evaluator: Evaluator, levels: int) -> list[Subtree]:
 def draw_index(evaluator: Evaluator, boards: Sequence[chess.Board], levels: int) -> Drawing:
     """Draw the top `levels` of each tree."""
     base, index = evaluator.base, evaluator.index
-    trees, names = index.all_trees, [base.cases[n].name for n, _ in wings_of(base)]
+    trees, cases = index.all_trees, [base.cases[n] for n, _ in wings_of(base)]
     numbers = index.numbers_in(base.sample)
-    authored = [_authored_tree(f"Tree {n}", tree, names, numbers, levels) for n, tree in enumerate(trees, 1)]
+    authored = [_authored_tree(f"Tree {n}", tree, cases, numbers, levels) for n, tree in enumerate(trees, 1)]
     if any(case.man for case in base.cases):
         authored.append(_piece_tree(evaluator, levels))
     undecided = sum(1 << scope for scope in {scope for own in index.tests_left.values() for scope in own})

@@ -84,6 +84,15 @@ def titled_case(base: Base, title: str) -> Case | None:
     return next((case for case in cases if title and case.title.casefold() in wanted), None)
 
 
+def named_or_titled(base: Base, text: str) -> Case:
+    try:
+        return find_case(base, text)
+    except InputError:
+        if case := titled_case(base, text):
+            return case
+        raise
+
+
 def switched_off(case: Case) -> Case:
     """A case that takes a learned one's place, and does nothing."""
     return replace(case, function=Function(), man=case.man and case.man.weightless(), learned=None)

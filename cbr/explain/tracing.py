@@ -34,7 +34,7 @@ def _authored_steps(index: AuthoredIndex, numbers: ChildNumbers, match: Match) -
         if demand and demand.users >> match.scope & 1:
             yield _asked(demand.question.answer(demand.question.answers[numbers[demand][view]]))
     if left := [part for part, scopes in index.tests_left.items() if match.scope in scopes]:
-        yield f"It was then tested, and passed: {formula_words(AllOf(tuple(left)))}."
+        yield f"It was tested, and passed: {formula_words(AllOf(tuple(left)))}."
 
 
 def routes_to(

@@ -185,3 +185,16 @@ def test_hints_change_the_search_within_a_bound(tmp_path, handcrafted, hint):
         for each in (handcrafted, hinted)
     )
     assert plain != changed < 5 * plain
+
+
+def test_the_index_lists_an_authors_cases_before_the_known_endings_and_counts_both(tmp_path):
+    endings = {f"e{n}": case_text(ROOK_ENDING, ["pawns >= 1", "queens = 0"], 'ending = "unclear"') for n in range(6)}
+    base = write_base(tmp_path, **endings, mine=case_text(ROOK_ENDING, ["queens = 0"]))
+    said = run("index", "--base", base).stdout
+    assert "has 1 authored case, and 6 about known endings." in said and ": mine, e0, e1, e2, 3 more cases" in said
+
+
+def test_explain_takes_a_cases_title_and_says_when_a_failed_test_is_mirrored(tmp_path):
+    base = write_base(tmp_path, iqp=case_text(ISOLANI, ["us.pawns@d4"], 'title = "The isolani"\nmirror = true'))
+    said = run("explain", "startpos", "--base", base, "--case", "The isolani", "--nodes", 100).stdout
+    assert "the mirror image of us.pawns@d4 fails: us.pawns@e4 is 0" in said

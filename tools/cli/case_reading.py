@@ -11,7 +11,7 @@ from ...casebase.formats.locations import find_base
 from ...casebase.formats.safe_text import harmless, plural
 from ...casebase.loading import load_base
 from ...cbr.errors import InputError
-from ...cbr.explain.learned_cases import find_case, is_off, learned_cases, listed_title, titled_case
+from ...cbr.explain.learned_cases import is_off, learned_cases, listed_title, named_or_titled
 from ..reports.bases import case_json, case_report, is_inherited_ending, owner_of
 from ..reports.pages import ReportTable, print_table
 from .common import COUNT, json_option, nearby_base_option, print_json, publish
@@ -81,9 +81,4 @@ def list_cases(base: str, limit: int | None) -> None:
 def show(name: str, base: str, weights: bool, as_file: bool) -> None:
     """Show the case NAME in words. NAME may also be a title, such as "Benko pressure"."""
     loaded = load_base(base)
-    try:
-        case = find_case(loaded, name)
-    except InputError:
-        if not (case := titled_case(loaded, name)):
-            raise
-    publish(case_report(loaded, case, weights, as_file))
+    publish(case_report(loaded, named_or_titled(loaded, name), weights, as_file))

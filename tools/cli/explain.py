@@ -10,7 +10,7 @@ from ...casebase.games.archive.finding import Archive
 from ...casebase.loading import load_base
 from ...cbr.board.legality import read_move
 from ...cbr.evaluator import Evaluator, Retrieval
-from ...cbr.explain.learned_cases import find_case
+from ...cbr.explain.learned_cases import named_or_titled
 from ...engine.lines import best_line, lengthened
 from ...engine.table_searcher import TableSearcher
 from ...engine.tablebases import Tablebases
@@ -65,5 +65,5 @@ def explain(
         baseline, line = Evaluator(load_base(HANDCRAFTED)), best_line(searcher, board, nodes)
         report = explanation_report(Adviser(evaluator, line, nodes), baseline, Archive(archive), full)
     if case_name:
-        add_verdict_on(report, evaluator, board, find_case(evaluator.base, case_name))
+        add_verdict_on(report, evaluator, board, named_or_titled(evaluator.base, case_name))
     publish(report)

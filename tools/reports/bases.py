@@ -80,8 +80,8 @@ def case_report(base: Base, case: Case, with_weights: bool = False, with_file: b
         hints = {key: [name for name, bit in bits.items() if case.hints & bit] for key, bits in HINTS.items()}
         effects = effect_words(case)
         data |= {"effects": effects, "search": hints, "expectations": len(case.expectations)}
-    scope = " ".join(scope_lines(case))
-    outlines = [Outline(scope, [Outline(test) for test in tests_for(case, case.side) if not listing])]
+    *opening, last = map(Outline, scope_lines(case))
+    outlines = [*opening, Outline(last.text, [Outline(test) for test in tests_for(case, case.side) if not listing])]
     outlines += [Outline("What it does", [Outline(line) for line in effects])] if effects else []
     if base.learned and is_a_pattern(case):
         data["gist"] = gist(base.learned, case)
@@ -135,7 +135,9 @@ def _outline(subtree: Subtree) -> Outline:
 
 
 def index_report(base: Base, drawing: Drawing) -> Report:
-    shares, summary = drawing.shares, [f"{base.name} has {plural(len(drawing.shares), 'authored case')}."]
+    shares, endings = drawing.shares, sum(bool(case.ending) for case in base.cases)
+    besides = f", and {endings:,} about known endings" * bool(endings)
+    summary = [f"{base.name} has {plural(len(shares), 'authored case')}{besides}."]
     data: dict[str, Any] = {"base": base.name, "cases": base.case_count, "depth": drawing.depth, "shares": shares}
     if drawing.authored:
         summary.append(

@@ -38,7 +38,7 @@ def more_games(tally: Tally) -> int | None:
 def verdict(tally: Tally, conditions: str = "") -> str:
     first, second = tally.first, tally.second
     found = (
-        f"{tally.estimate.elo:+.0f} Elo (95% interval {interval_text(tally)}; {len(tally.games):,} games){conditions}"
+        f"{tally.estimate.elo:+z.0f} Elo (95% interval {interval_text(tally)}; {len(tally.games):,} games){conditions}"
     )
     if standing(tally) != "unknown":
         return f"{first} is {standing(tally)} than {second}: {found}."

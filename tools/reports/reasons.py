@@ -266,8 +266,10 @@ def why_report(searcher: Searcher, game: chess.Board, instead: str, elo: int | N
 
 
 def _miss_outline(miss: Miss) -> Outline:
+    image = "the mirror image of " * miss.mirrored
     lines = (
-        f"{test.text} fails: {'; '.join(f'{f} is {v}' for f, v in values.items())}" for test, values in miss.failed
+        f"{image}{test.text} fails: {'; '.join(f'{f} is {v}' for f, v in values.items())}"
+        for test, values in miss.failed
     )
     heading = f"With {colour_name(miss.us)} as us{', on the other wing' if miss.mirrored else ''}"
     return Outline(heading, [Outline(squares_for(miss.us, line)) for line in lines])
