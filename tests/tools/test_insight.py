@@ -197,4 +197,4 @@ def test_the_index_lists_an_authors_cases_before_the_known_endings_and_counts_bo
 def test_explain_takes_a_cases_title_and_says_when_a_failed_test_is_mirrored(tmp_path):
     base = write_base(tmp_path, iqp=case_text(ISOLANI, ["us.pawns@d4"], 'title = "The isolani"\nmirror = true'))
     said = run("explain", "startpos", "--base", base, "--case", "The isolani", "--nodes", 100).stdout
-    assert "the mirror image of us.pawns@d4 fails: us.pawns@e4 is 0" in said
+    assert "It asks that we have a pawn on e4, but the mirror image of us.pawns@d4 fails: us.pawns@e4 is 0" in said

@@ -144,7 +144,7 @@ def index_report(base: Base, drawing: Drawing) -> Report:
             f"They are found through {plural(len(drawing.authored), 'tree')}, the deepest of which asks "
             f"{plural(max(drawing.depth, 1), 'question')}. On average, they leave {drawing.tested:.1f} cases to be "
             "tested for each side of a position. Where a branch stops, it lists the cases that its tree asks about and "
-            "has not ruled out."
+            "has not ruled out. A case that no tree asks about is always tested."
         )
     if base.learned:
         depths = base.learned.depths[base.learned.depths >= 0] + 1

@@ -17,10 +17,12 @@ from ...cbr.explain.exchanges import after
 from ...cbr.explain.explanation import Breakdown, explain
 from ...cbr.explain.learned_cases import is_off
 from ...cbr.explain.tracing import Miss, misses, routes_to
+from ...cbr.explain.words.conditions import formula_words
 from ...cbr.explain.words.material import colour_name
 from ...cbr.explain.words.structures import is_ending
 from ...cbr.kernel.evaluation import MAX_SCORE
-from ...cbr.scopes.mirroring import squares_for
+from ...cbr.scopes.grammar import mirrored
+from ...cbr.scopes.mirroring import squares_for, words_for
 from ...engine.lines import Line, best_line, lengthened
 from ...engine.results import Choice
 from ...engine.searcher import Searcher
@@ -266,13 +268,13 @@ def why_report(searcher: Searcher, game: chess.Board, instead: str, elo: int | N
 
 
 def _miss_outline(miss: Miss) -> Outline:
-    image = "the mirror image of " * miss.mirrored
-    lines = (
-        f"{image}{test.text} fails: {'; '.join(f'{f} is {v}' for f, v in values.items())}"
-        for test, values in miss.failed
-    )
-    heading = f"With {colour_name(miss.us)} as us{', on the other wing' if miss.mirrored else ''}"
-    return Outline(heading, [Outline(squares_for(miss.us, line)) for line in lines])
+    lines = []
+    for test, values in miss.failed:
+        found = "; ".join(f"{feature} is {value}" for feature, value in values.items())
+        fault = squares_for(miss.us, f"{'the mirror image of ' * miss.mirrored}{test.text} fails: {found}")
+        wanted = words_for(miss.us, formula_words(mirrored(test.formula) if miss.mirrored else test.formula))
+        lines.append(Outline(f"It asks that {wanted}, but {fault}"))
+    return Outline(f"With {colour_name(miss.us)} as us{', on the other wing' if miss.mirrored else ''}", lines)
 
 
 def add_verdict_on(report: Report, evaluator: Evaluator, board: chess.Board, case: Case) -> None:
