@@ -140,7 +140,7 @@ def test_a_full_explanation_gives_the_questions_that_led_to_each_case(tmp_path):
     routes = run_json("explain", ISOLANI, "--base", base, "--nodes", 1)["routes"]
     steps = {each["case"]: each["steps"] for each in routes if each["us"] == "white"}
     asked = ["Where are our pawns on rank 4? On d4.", "Is it true that we have a queen? Yes."]
-    assert steps["b"] == asked and steps["a"] == [*asked, "It was then tested, and passed: we have a knight on f3."]
+    assert steps["b"] == asked and steps["a"] == [*asked, "It was tested, and passed: we have a knight on f3."]
     assert steps["turn_ours"] == ["Whose move is it? We are to move."]
     assert asked[0] in run("explain", ISOLANI, "--base", base, "--nodes", 1, "--full").stdout
 
