@@ -51,10 +51,11 @@ def _authored_tree(title: str, tree: Branch, cases: list[Case], numbers: ChildNu
     """Where the drawing stops, it lists the cases that the tree asks about and has not yet ruled out. Known endings
     come last, since there are hundreds, and few of them can arise with the material of an ordinary position."""
     asked_about = functools.reduce(operator.or_, (demand.users for demand in tree.demands))
+    listed = sorted(enumerate(cases), key=lambda each: bool(each[1].ending))
 
     def listing(answer: str, here: NDArray[np.bool_], allowed: int) -> Subtree:
-        left = (case for scope, case in enumerate(cases) if (allowed & asked_about) >> scope & 1)
-        return _listing(answer, float(here.mean()), [case.name for case in sorted(left, key=lambda c: bool(c.ending))])
+        left = allowed & asked_about
+        return _listing(answer, float(here.mean()), [case.name for scope, case in listed if left >> scope & 1])
 
     def subtree(answer: str, branch: Branch, here: NDArray[np.bool_], depth: int) -> Subtree:
         if not (demand := branch.demand) or depth == levels:

@@ -14,7 +14,7 @@ from ..index.compile_base import scope_of
 from ..index.measuring import measure_boards
 from ..questions.question import Answer
 from ..scopes.conditions import feature_text
-from ..scopes.grammar import AllOf, Test, conjuncts, features_in, holds, mirrored
+from ..scopes.grammar import AllOf, Formula, Test, conjuncts, features_in, holds, mirrored
 from ..scopes.mirroring import words_for
 from .explanation import Breakdown
 from .words.conditions import formula_words
@@ -56,7 +56,7 @@ class Miss:
 
     us: chess.Color
     mirrored: bool
-    failed: list[tuple[Test, dict[str, int]]]  # each with the values of its features
+    failed: list[tuple[Test, Formula, dict[str, int]]]  # each with its formula for this wing, and its features' values
 
 
 def misses(case: Case, board: chess.Board) -> list[Miss]:
@@ -68,6 +68,7 @@ def misses(case: Case, board: chess.Board) -> list[Miss]:
         for test in case.when or ():
             formula = mirrored(test.formula) if wing else test.formula
             if parts := [part for part in conjuncts(formula) if not holds(part, values.__getitem__)]:
-                failed.append((test, {feature_text(f): values[f] for part in parts for f in features_in(part)}))
+                seen = {feature_text(f): values[f] for part in parts for f in features_in(part)}
+                failed.append((test, formula, seen))
         found.append(Miss(us, bool(wing), failed))
     return sorted(found, key=lambda miss: len(miss.failed))

@@ -88,7 +88,7 @@ class Learner:
         self._units = units_of(sample, root)
         if "nodes" in saved:
             self._candidates = Candidates.of(saved)
-        else:
+        else:  # a checkpoint may lack them, but the same sample gives the same candidates
             most = recipe.cases + min(_SPARE_CANDIDATES * max(recipe.cases, 100), _MOST_SPARE) - len(kept or ())
             advance = progress("Inducing trees", TREES)
             grower = Grower(sample, root, self._units, kept, start.induction, recipe.result_share)

@@ -14,6 +14,8 @@ from .history import earlier, man_square
 from .scores import NO_SCORE
 from .state import PAST_KEYS, Frame, Worker
 
+NULL_MOVE_FROM = 3  # plies of depth
+
 
 @inline
 def next_frame(frame: Frame) -> Frame:
@@ -98,7 +100,7 @@ def prefetch_first_moves(worker: Worker, frame: Frame, depth: int) -> None:
         prefetch_move(worker, frame, frame.tt.move)
     elif frame.killer:
         prefetch_move(worker, frame, frame.killer)
-    if depth >= 3:
+    if depth >= NULL_MOVE_FROM:
         prefetch(bucket_for(worker.table, frame.position.key ^ SIDE_KEY))
 
 

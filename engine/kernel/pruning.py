@@ -10,6 +10,7 @@ from .depths import usual_reduction
 from .hashtable import LOWER, UPPER
 from .history import earlier
 from .margins import PLY, Margins
+from .nodes import NULL_MOVE_FROM
 from .ordering import QUIET
 from .scores import NO_SCORE, is_decided
 from .state import Frame, Worker
@@ -55,7 +56,7 @@ def may_null_move(worker: Worker, frame: Frame, guess: int, beta: int, depth: in
     in_hand = guess >= beta and frame.evaluation >= beta + lead
     allowed = earlier(frame, 1).move != NO_MOVE and frame.ply >= worker.no_null_before
     refuted = frame.tt.bound == UPPER and frame.tt.score < beta
-    return depth >= 3 and in_hand and allowed and not refuted and has_pieces(frame.position)
+    return depth >= NULL_MOVE_FROM and in_hand and allowed and not refuted and has_pieces(frame.position)
 
 
 @inline

@@ -1,6 +1,5 @@
 """`review`."""
 
-import contextlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,7 @@ from ..reports.reviews import annotated_pgn, review_report, unreviewed
 from ..system.outputs import real_path, source_of
 from ..system.processes import find_command
 from ..system.progress import Meter
-from ..training.teacher import Teacher, TeacherProcess
+from ..training.teacher import Teacher, running_teacher
 from .common import COUNT, PATH, archive_option, base_option, publish, ready_base, report_options, tables_option, warn
 from .writing import OUTPUT, claim, claim_page, claimed_page
 
@@ -81,7 +80,7 @@ def review(
         warn(f"{pgn} will lack the games that cannot be read, so keep {file}")
     tutor = Teacher(find_command(teacher), f"nodes {teacher_nodes}") if teacher else None
     loaded, precedents, texts, reports = ready_base(base), Archive(archive), [], []
-    with Meter() as meter, TeacherProcess(tutor) if tutor else contextlib.nullcontext() as running:
+    with Meter() as meter, running_teacher(tutor) as running:
         advance = meter.stage("Positions", sum(len(game.board.move_stack) + 1 for game in games))
         evaluator, threads = Evaluator(loaded), max(threads_for(game.board, jobs) for game in games)
         searchers = [Searcher(evaluator.twin(), HASH_MEGABYTES) for _ in range(threads)]

@@ -8,7 +8,6 @@ from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 Z_95 = NormalDist().inv_cdf(0.975)
 _FEW_PAIRS = 19  # with more, the normal approximation serves
@@ -58,6 +57,8 @@ def estimate(counts: Pentanomial) -> Estimate:
     # Pairs that all came out alike have no variance, yet an outcome unseen in n may have a chance of 3 in n.
     margin = max(Z_95 * math.sqrt(variance / pairs), 1.5 / (pairs + 2))
     if pairs <= _FEW_PAIRS:
+        from scipy.special import stdtrit  # slow to import, and most commands that load this module rate nothing
+
         # Student's t allows for a variance that is itself uncertain, and two pairs prove nothing however they end.
         freedom = max(pairs - 1, 1)
         margin = max(float(stdtrit(freedom, 0.975)) * math.sqrt(variance / freedom), 1.5 / (pairs + 1))

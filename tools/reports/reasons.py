@@ -21,7 +21,6 @@ from ...cbr.explain.words.conditions import formula_words
 from ...cbr.explain.words.material import colour_name
 from ...cbr.explain.words.structures import is_ending
 from ...cbr.kernel.evaluation import MAX_SCORE
-from ...cbr.scopes.grammar import mirrored
 from ...cbr.scopes.mirroring import squares_for, words_for
 from ...engine.lines import Line, best_line, lengthened
 from ...engine.results import Choice
@@ -269,11 +268,10 @@ def why_report(searcher: Searcher, game: chess.Board, instead: str, elo: int | N
 
 def _miss_outline(miss: Miss) -> Outline:
     lines = []
-    for test, values in miss.failed:
+    for test, formula, values in miss.failed:
         found = "; ".join(f"{feature} is {value}" for feature, value in values.items())
         fault = squares_for(miss.us, f"{'the mirror image of ' * miss.mirrored}{test.text} fails: {found}")
-        wanted = words_for(miss.us, formula_words(mirrored(test.formula) if miss.mirrored else test.formula))
-        lines.append(Outline(f"It asks that {wanted}, but {fault}"))
+        lines.append(Outline(f"It asks that {words_for(miss.us, formula_words(formula))}, but {fault}"))
     return Outline(f"With {colour_name(miss.us)} as us{', on the other wing' if miss.mirrored else ''}", lines)
 
 
@@ -299,7 +297,7 @@ def add_verdict_on(report: Report, evaluator: Evaluator, board: chess.Board, cas
         verdict, outlines = "is not retrieved, because its tests fail", list(map(_miss_outline, failures))
     report.outlines.insert(0, Outline(f"The case {case.name} {verdict}.", outlines))
     failed = [
-        {"us": chess.COLOR_NAMES[m.us], "mirrored": m.mirrored, "tests": [t.text for t, _ in m.failed]}
+        {"us": chess.COLOR_NAMES[m.us], "mirrored": m.mirrored, "tests": [t.text for t, _, _ in m.failed]}
         for m in failures
     ]
     report.data["case"] = {"name": case.name, "retrieved": retrieved, "failed": failed}

@@ -1,6 +1,5 @@
 """Turning games, positions or self-play into shards of labelled, quiet positions."""
 
-import contextlib
 import random
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -23,7 +22,7 @@ from ...cbr.learning.losses import expected_score
 from ...engine.tablebases import open_tablebases
 from .line_ends import LinePlayer, move_text
 from .self_play import Sampled, Sampler
-from .teacher import MATE_LABEL, Teacher, TeacherProcess
+from .teacher import MATE_LABEL, Teacher, TeacherProcess, running_teacher
 
 GAMES_A_SHARD = 100
 _LINES_A_SHARD = 10_000
@@ -223,7 +222,7 @@ def label_shard(shard: Shard) -> Labelled:
     # All the games come first, so that the search and the teacher do not keep emptying each other's caches.
     games = list(_games(shard, faults))
     player = LinePlayer(Evaluator(shard.job.base))
-    with TeacherProcess(shard.job.teacher) if shard.job.teacher else contextlib.nullcontext() as teacher:
+    with running_teacher(shard.job.teacher) as teacher:
         for index, game in games:
             if teacher and _lines_of(shard):
                 parts.append(_labelled_by_lines(game, shard.job, teacher, player))

@@ -95,3 +95,8 @@ class TeacherProcess:
         """Centipawns for White without a search, if the teacher answers `eval` as Stockfish does."""
         found = _STATIC.search(self._ask(f"position fen {fen}\neval\nisready", "readyok"))
         return round(100 * float(found[1]) * self._teacher.scale) if found else None
+
+
+def running_teacher(teacher: Teacher | None) -> contextlib.AbstractContextManager[TeacherProcess | None]:
+    """The teacher's process, for a job that may have no teacher."""
+    return TeacherProcess(teacher) if teacher else contextlib.nullcontext()

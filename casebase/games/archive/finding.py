@@ -88,9 +88,8 @@ class Precedent:
     def is_close_to(self, board: chess.Board) -> bool:
         """A position with another balance of material is no guide, however like it looks."""
         allowed = CLOSE * min(board.occupied.bit_count() + 4, 24) // 24
-        return self.distance <= allowed and material_lead(board, chess.WHITE) == material_lead(
-            self.aligned, chess.WHITE
-        )
+        lead = material_lead(board, chess.WHITE)
+        return self.distance <= allowed and material_lead(self.aligned, chess.WHITE) == lead
 
 
 @dataclass(frozen=True)

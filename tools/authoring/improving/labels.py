@@ -27,7 +27,7 @@ from ...training.calibration import fault_in_lines, scale_of
 from ...training.labelling import ask_for_lines, is_tactical
 from ...training.line_ends import LinePlayer, move_text
 from ...training.self_play import Duel, Sampled, Sampler
-from ...training.teacher import MATE_LABEL, Teacher, TeacherProcess
+from ...training.teacher import MATE_LABEL, Teacher, TeacherProcess, running_teacher
 from .setup import Setup
 from .sources import Samples, in_batches
 
@@ -96,7 +96,7 @@ class Labeller:
         sampled, sources = Sampler(_plain().twin()).branch_off(starts, 1, LINES)
         roots, played = from_positions(sampled.positions), sampled.positions["key"] == starts["key"][sources]
         roots["game"], roots["result"][played] = positions["game"][sources], positions["result"][sources][played]
-        with TeacherProcess(self._teacher) if self._teacher else contextlib.nullcontext() as teacher:
+        with running_teacher(self._teacher) as teacher:
             if teacher and self._teacher and self._teacher.lines > 1:
                 owners, lines, scores = ask_for_lines(sampled, teacher, player)
                 quiet = lines["plies"] > 0

@@ -12,7 +12,7 @@ import joblib
 from ....engine.searcher import Searcher
 from ....engine.tablebases import Tablebases, open_tablebases
 from ...system.processes import find_command
-from ...training.teacher import Teacher, TeacherProcess
+from ...training.teacher import Teacher, running_teacher
 from ..teaching.judges import Judge
 
 T = TypeVar("T")
@@ -40,7 +40,7 @@ class Setup:
         program = Teacher(find_command(teacher), "depth 1") if teacher else None
         if syzygy:
             open_tablebases(syzygy)
-        with TeacherProcess(program) if program else contextlib.nullcontext():
+        with running_teacher(program):
             return Setup(program, syzygy, jobs or joblib.cpu_count(), seed)
 
     @property
@@ -59,9 +59,7 @@ class Setup:
     @contextlib.contextmanager
     def judge(self, searcher: Searcher, limit: str) -> Iterator[Judge]:
         """A judge for one thread, whose teacher searches to that limit."""
-        with (
-            TeacherProcess(replace(self.teacher, limit=limit)) if self.teacher else contextlib.nullcontext() as running
-        ):
+        with running_teacher(self.teacher and replace(self.teacher, limit=limit)) as running:
             yield Judge(searcher, running, self.tables)
 
     @contextlib.contextmanager
