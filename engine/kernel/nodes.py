@@ -7,7 +7,7 @@ from ...cbr.board.position import SIDE_KEY, is_dead, key_after
 from ...cbr.board.squares import ALL, holds
 from ...cbr.kernel.evaluation import evaluate, prefetch_pawn_entry
 from ...cbr.native import inline, kernel
-from ...cbr.native.primitives import lowest, popcount, prefetch
+from ...cbr.native.primitives import copy, lowest, popcount, prefetch
 from .correction import corrected, locate_corrections
 from .hashtable import bucket_for, settles
 from .history import earlier, man_square
@@ -65,6 +65,14 @@ def can_repeat(worker: Worker, frame: Frame) -> bool:
     return False
 
 
+@kernel
+def _note_leaf(worker: Worker, frame: Frame) -> None:
+    leaf = worker.leaves[worker.leaf_count]
+    copy(leaf.position, frame.position)
+    leaf.evaluation = frame.tt.evaluation
+    worker.leaf_count += 1
+
+
 @inline
 def evaluate_node(worker: Worker, frame: Frame) -> int:
     """Set the frame's static evaluation. Returns the best guess at its score, which the hash table may sharpen."""
@@ -76,6 +84,8 @@ def evaluate_node(worker: Worker, frame: Frame) -> int:
     if tt.evaluation == NO_SCORE:
         tt.evaluation = evaluate(worker.eval_state, frame.position)
         tt.hints = worker.eval_state.hints
+        if worker.leaf_count < len(worker.leaves):
+            _note_leaf(worker, frame)
     frame.evaluation = corrected(worker, frame, tt.evaluation)
     return tt.score if settles(tt, frame.evaluation) else frame.evaluation
 

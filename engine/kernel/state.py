@@ -5,7 +5,7 @@ from typing import Annotated
 from ...cbr.board.generation import MoveList
 from ...cbr.board.position import Position
 from ...cbr.kernel.state import EvalState
-from ...cbr.native import I16, U16, Array, Ref, Struct, struct
+from ...cbr.native import I16, U16, Array, Ref, Span, Struct, struct
 from .hashtable import HashTable, TranspositionEntry
 from .margins import Margins
 from .scores import MAX_PLY
@@ -57,6 +57,14 @@ class Frame(Struct):
 
 
 @struct
+class Leaf(Struct):
+    """A position that the search evaluated."""
+
+    position: Position
+    evaluation: int
+
+
+@struct
 class History(Struct):
     """What this game's searches have taught."""
 
@@ -84,6 +92,8 @@ class Worker(Struct):
     tablebase_probe: int  # the address of a callback
     probes: int
     tablebase_hits: int
+    leaves: Span[Leaf]  # has room only while positions are being gathered to learn from
+    leaf_count: int
     margins: Margins
     root_moves: MoveList
     effort: Annotated[Array[int], 4096]  # nodes spent on each root move

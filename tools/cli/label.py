@@ -13,6 +13,7 @@ from ...casebase.editing.drafting import position_text
 from ...casebase.formats import datasets
 from ...casebase.formats.folders import read_layer
 from ...casebase.formats.locations import HANDCRAFTED, find_base
+from ...casebase.formats.networks import NETWORK_SUFFIX, read_network
 from ...casebase.formats.safe_text import plural
 from ...casebase.games.columns import columns_of, named_columns, parse_columns
 from ...casebase.games.positions import is_pgn, read_openings
@@ -28,6 +29,7 @@ from ..system.processes import find_command
 from ..system.progress import Meter
 from ..training.calibration import fault_in_lines, scale_of
 from ..training.labelling import BOOK_PLIES, LabellingJob, label_shard, plan_shards
+from ..training.network import Network
 from ..training.self_play import MAX_LINES
 from ..training.teacher import Teacher, TeacherProcess
 from .common import COUNT, DEPTH, PATH, json_option, print_result, ready_layer, warn
@@ -88,7 +90,11 @@ def _why_none(job: LabellingJob, has_games: bool, has_results: bool, skipped: in
 @opening_plies_option
 @click.option("--base", default=HANDCRAFTED, help="The base that plays, and that judges which positions are quiet.")
 @click.option("--play-depth", type=DEPTH, default=4, help="Plies searched for each self-play move.")
-@click.option("--teacher", metavar="PROGRAM", help="A UCI engine to score each position. Without one, results label.")
+@click.option(
+    "--teacher",
+    metavar="PROGRAM",
+    help="A UCI engine, or Stockfish 15.1's .nnue file, to score each position. Without one, results label.",
+)
 @click.option("--depth", type=DEPTH, default=1, help="Plies that the teacher searches.")
 @click.option("--nodes", type=COUNT, help="Positions that the teacher searches, instead of --depth.")
 @click.option(
@@ -138,6 +144,9 @@ def label(
         raise click.UsageError("--lines needs a --teacher")
     if options and not teacher:
         raise click.UsageError("--option needs a --teacher")
+    is_network = bool(teacher and teacher.lower().endswith(NETWORK_SUFFIX))
+    if is_network and (options or nodes or depth > 1):
+        raise click.UsageError("a network does not search, so it takes no --option, --depth or --nodes")
     if (openings and not games) or (opening_plies and not openings):
         raise click.UsageError("--openings needs --self-play, and --opening-plies needs --openings")
     for source in sources:
@@ -149,12 +158,16 @@ def label(
     if layout and not columns:
         raise click.UsageError("--columns needs a file of positions")
     has_games = bool(games) or any(path not in columns for path in sources)
-    if lines and lines > 1 and not has_games:
+    if lines and lines > 1 and not (has_games or is_network):
         raise click.UsageError("--lines needs games, from PGN or --self-play")
     limit = f"nodes {nodes}" if nodes else f"depth {depth}"
-    tutor, programs = None, {}
+    tutor, network, programs = None, None, {}
     inputs = {f"source file {number}": file_digest(path) for number, path in enumerate(sources, 1)}
-    if teacher:
+    if teacher and is_network:
+        read_network(path := Path(teacher).absolute())
+        network = Network(path, file_digest(path), lines or _LINES)
+        programs["teacher"] = f"network {network.content}"
+    elif teacher:
         tutor = Teacher(find_command(teacher), limit, parse_settings(options), lines or 1)
         tutor = replace(tutor, content=tutor.files_digest())
         with TeacherProcess(tutor) as running:
@@ -169,10 +182,10 @@ def label(
         inputs["openings"] = file_digest(openings)
     layer = read_layer(find_base(base))
     loaded = ready_layer(layer)
-    if misjudged or (games and not tutor):  # otherwise the base only finds the positions
+    if misjudged or (games and not teacher):  # otherwise the base only finds the positions
         programs["base"] = layer.revision
     tutor = tutor and _calibrated(tutor, loaded, lines, has_games, datasets.recipe_in(out))
-    job = LabellingJob(loaded, tutor, syzygy, play_depth, seed, misjudged, per_game)
+    job = LabellingJob(loaded, network or tutor, syzygy, play_depth, seed, misjudged, per_game)
     recipe = {
         "sources": [(path.name, path.stat().st_size) for path in sources],
         "self_play": games
@@ -183,6 +196,7 @@ def label(
     } | ({"misjudged": misjudged} if misjudged else {})
     recipe |= {"scale": tutor.scale} if tutor else {}
     recipe |= {"lines": tutor.lines} if tutor and tutor.lines > 1 else {}
+    recipe |= {"leaves": network.lines} if network else {}
     recipe |= {"per_game": per_game, "seed": seed} if per_game else {}
     recipe |= {"opening_plies": opening_plies} if opening_plies else {}
     # A result alone is read as it is in EPD, so it is no setting.

@@ -14,13 +14,15 @@ from numpy.typing import NDArray
 from ...casebase.games import epd, pgn
 from ...casebase.games.columns import Columns, is_header, parse_scored
 from ...cbr.board.legality import read_fen
-from ...cbr.board.samples import NO_LABEL, NO_RESULT, SAMPLE, from_positions, to_board, to_fens
+from ...cbr.board.samples import NO_LABEL, NO_RESULT, SAMPLE, from_positions, to_board, to_fens, unpack_boards
 from ...cbr.cases.case import Base
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.learning.losses import expected_score
 from ...engine.tablebases import open_tablebases
+from .leaves import leaves_from
 from .line_ends import LinePlayer, move_text
+from .network import Network
 from .self_play import Sampled, Sampler
 from .teacher import MATE_LABEL, Teacher, TeacherProcess, running_teacher
 
@@ -43,7 +45,7 @@ class _Source(NamedTuple):
 @dataclass(frozen=True)
 class LabellingJob:
     base: Base
-    teacher: Teacher | None
+    teacher: Teacher | Network | None
     syzygy: str | None
     depth: int  # of self-play
     seed: int
@@ -98,6 +100,8 @@ def plan_shards(
 def _lines_of(shard: Shard) -> int:
     """How many moves of each position the teacher is asked about, or 0 if it scores the position itself."""
     teacher = shard.job.teacher
+    if isinstance(teacher, Network):  # it needs the same positions, but none of their moves
+        return int(not shard.lines)
     return teacher.lines if not shard.lines and teacher and teacher.lines > 1 else 0
 
 
@@ -193,6 +197,19 @@ def ask_for_lines(
     return owners, ends, scores * (1 - 2 * starts["side"][owners].astype(int))
 
 
+def _judge(samples: NDArray[Any], evaluations: NDArray[np.int64], job: LabellingJob) -> NDArray[np.bool_]:
+    """Give the samples that are in the tables their exact scores, and mark those that the job wants. `evaluations` are
+    the base's own, for the side to move."""
+    if job.syzygy:
+        men = np.count_nonzero(unpack_boards(samples), axis=1)
+        for number in np.flatnonzero(men <= open_tablebases(job.syzygy).most_men):
+            board = to_board(samples[number])
+            if (outcome := open_tablebases(job.syzygy).outcome(board)) is not None:
+                samples["score"][number] = outcome * MATE_LABEL * (1 if board.turn else -1)
+    own = evaluations * (1 - 2 * samples["side"].astype(int))
+    return abs(expected_score(samples["score"]) - expected_score(own)) >= job.misjudged
+
+
 def _labelled_by_lines(game: _Source, job: LabellingJob, teacher: TeacherProcess, player: LinePlayer) -> NDArray[Any]:
     sampled, points, _ = game
     owners, ends, scores = ask_for_lines(sampled, teacher, player)
@@ -204,30 +221,40 @@ def _labelled_by_lines(game: _Source, job: LabellingJob, teacher: TeacherProcess
     if points is not None:
         samples["result"][played & (ends["plies"] == 1)] = round(2 * points)
     useful = (ends["plies"] > 0) & (played | (abs(samples["score"]) <= _LOPSIDED))
-    if job.syzygy:
-        men = np.count_nonzero(ends["position"]["board"], axis=1)
-        for number in np.flatnonzero(useful & (men <= open_tablebases(job.syzygy).most_men)):
-            board = to_board(samples[number])
-            if (outcome := open_tablebases(job.syzygy).outcome(board)) is not None:
-                samples["score"][number] = outcome * MATE_LABEL * (1 if board.turn else -1)
-    if job.misjudged:
-        own = ends["evaluation"] * (1 - 2 * samples["side"].astype(int))
-        useful &= abs(expected_score(samples["score"]) - expected_score(own)) >= job.misjudged
-    firsts = np.unique(ends["position"]["key"][useful], return_index=True)[1]
-    return samples[useful][np.sort(firsts)]
+    samples, ends = samples[useful], ends[useful]
+    useful = _judge(samples, ends["evaluation"], job)
+    return samples[useful][np.sort(np.unique(ends["position"]["key"][useful], return_index=True)[1])]
 
 
-def label_shard(shard: Shard) -> Labelled:
-    parts, faults, seen = [np.zeros(0, SAMPLE)], [], set()
-    # All the games come first, so that the search and the teacher do not keep emptying each other's caches.
-    games = list(_games(shard, faults))
-    player = LinePlayer(Evaluator(shard.job.base))
-    with running_teacher(shard.job.teacher) as teacher:
+def _labelled_by_network(games: list[tuple[int, _Source]], shard: Shard, network: Network) -> NDArray[Any]:
+    roots = [game.sampled.positions for _, game in games]
+    leaves, counts = leaves_from(Evaluator(shard.job.base), np.concatenate(roots), network.lines)
+    samples = from_positions(leaves["position"])
+    samples["score"] = network.scores(leaves["position"])
+    indices = np.repeat([index for index, _ in games], list(map(len, roots))).repeat(counts)
+    samples["game"] = shard.number * GAMES_A_SHARD + indices
+    return samples[_judge(samples, leaves["evaluation"], shard.job)]
+
+
+def _labelled_by_program(games: list[tuple[int, _Source]], shard: Shard, program: Teacher | None) -> NDArray[Any]:
+    parts, seen, player = [np.zeros(0, SAMPLE)], set(), LinePlayer(Evaluator(shard.job.base))
+    with running_teacher(program) as teacher:
         for index, game in games:
             if teacher and _lines_of(shard):
                 parts.append(_labelled_by_lines(game, shard.job, teacher, player))
             else:
                 parts.append(_labelled(game, shard.job, teacher, seen))
             parts[-1]["game"] = shard.number * GAMES_A_SHARD + index
+    return np.concatenate(parts)
+
+
+def label_shard(shard: Shard) -> Labelled:
+    faults, teacher = [], shard.job.teacher
+    # All the games come first, so that the search and the teacher do not keep emptying each other's caches.
+    games = list(_games(shard, faults))
+    if isinstance(teacher, Network):
+        samples = _labelled_by_network(games, shard, teacher) if games else np.zeros(0, SAMPLE)
+    else:
+        samples = _labelled_by_program(games, shard, teacher)
     has_results = any(game.points is not None or game.score is not None for _, game in games)
-    return Labelled(shard.number, shard.path, np.concatenate(parts), faults, has_results)
+    return Labelled(shard.number, shard.path, samples, faults, has_results)
