@@ -5,6 +5,7 @@ from dataclasses import replace
 from os import PathLike, fspath
 
 from ..cbr.cases.case import Base, Case
+from ..cbr.cases.functions import Function
 from ..cbr.errors import NOTICES
 from ..cbr.index.own_positions import require_own_men, require_own_positions
 from . import DEFAULT_BASE
@@ -43,16 +44,23 @@ def _check(top: Layer, cases: list[Case]) -> None:
     memo.save()
 
 
+def _is_orphaned(case: Case, top: Layer) -> bool:
+    """Whether the case stands in for a learned one that was lost when the cases beneath it were learned again."""
+    if not (case.replaces and top.learned):
+        return False
+    is_shipped = next(layer for layer in top.lineage() if layer.learned is top.learned).is_shipped
+    return bool(case.man) or (is_shipped and case.function != Function() and not top.learned.find(case.replaces))
+
+
 def _idle_if_orphaned(case: Case, top: Layer) -> Case:
-    """A copy of a learned case about one piece says again what patterns now say, so on top of them it would count
-    twice."""
-    if not (case.man and case.replaces and top.learned):
+    """Today's cases say again what such a copy says, so on top of them it would count twice."""
+    if not _is_orphaned(case, top):
         return case
     NOTICES.warning(
         f"{case.source} stands in for a learned case that {top.name} no longer has, so it changes no score. "
         f"`precedent case edit {case.name} --unset replaces` makes it add to today's cases."
     )
-    return replace(case, man=case.man.weightless())
+    return replace(case, function=Function(), man=case.man and case.man.weightless())
 
 
 def complete(top: Layer, scoped: Scoped | None = None) -> Base:

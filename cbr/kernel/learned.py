@@ -4,13 +4,16 @@ The slow trees are walked only when the pawn hash misses. A case's function alre
 it, so a position costs one vector of ratios from each tree, and one look-up in each for a piece.
 """
 
+from typing import Annotated
+
 from ..board.squares import KING, KNIGHT
 from ..codes import FAST_TREE, SQUARE_TREES
 from ..components.accumulator import UNIT, pack, taper
 from ..components.view import View, king_of
-from ..native import inline, kernel
+from ..native import Array, Struct, inline, kernel, struct
 from ..native.primitives import (
     copy,
+    local,
     lowest,
     multiply,
     multiply_ratios,
@@ -35,29 +38,53 @@ def _remember_walk(state: EvalState, view: View, tree: int, recent: Walk) -> Non
 
 
 @inline
-def walk_for(state: EvalState, view: View, tree: int) -> Walk:
-    """Walk to the deepest case that holds, or stay at the tree's root if none does.
-
-    A search meets few different patterns, so recent walks are kept under a hash of all that the tree can ask. No
-    learned question subtracts one feature from another, so the features alone make the key.
-    """
+def _key_for(state: EvalState, view: View, tree: int) -> int:
+    """Hash all that a tree can ask. No learned question subtracts one feature from another, so the features will do."""
     compiled, key = state.compiled, 0
     for index in range(compiled.first_reads[tree], compiled.first_reads[tree + 1]):
         key = multiply(key ^ shift_down(key, 32) ^ measure(view, compiled.tree_reads[index].feature), SCRAMBLE)
-    recent = state.walks[(tree << WALK_BITS) + shift_down(key, 64 - WALK_BITS)]
+    return key
+
+
+@inline
+def _slot_for(state: EvalState, tree: int, key: int) -> Walk:
+    return state.walks[(tree << WALK_BITS) + shift_down(key, 64 - WALK_BITS)]
+
+
+@inline
+def _recall_walk(state: EvalState, view: View, tree: int, key: int) -> Walk:
+    recent = _slot_for(state, tree, key)
     if (recent.key != key) | (recent.case == 0):
         recent.key = key
         _remember_walk(state, view, tree, recent)
     return recent
 
 
+@inline
+def walk_for(state: EvalState, view: View, tree: int) -> Walk:
+    """Walk to the deepest case that holds, or stay at the tree's root if none does. A search meets few different
+    patterns, so recent walks are kept."""
+    return _recall_walk(state, view, tree, _key_for(state, view, tree))
+
+
+@struct
+class _Keys(Struct):
+    keys: Annotated[Array[Array[int]], 2, FAST_TREE]
+
+
 @kernel
 def retrieve_patterns(state: EvalState, pawn_entry: PawnEntry) -> None:
     totals, cases, bonus, scale = state.compiled.pattern_totals, pawn_entry.cases, 0, RATIO_UNIT
+    # Every key is made first, so that the processor fetches all the recent walks at once.
+    keys = local(_Keys).keys
     for colour in range(2):
         fill_readings(state.views[colour], state.views[colour ^ 1])
         for tree in range(FAST_TREE):
-            found = walk_for(state, state.views[colour], tree)
+            keys[colour][tree] = _key_for(state, state.views[colour], tree)
+            prefetch(_slot_for(state, tree, keys[colour][tree]))
+    for colour in range(2):
+        for tree in range(FAST_TREE):
+            found = _recall_walk(state, state.views[colour], tree, keys[colour][tree])
             cases[colour][tree] = found.case - 1
             bonus += found.bonus * (1 - 2 * colour)
     scaled = state.compiled.scaled_trees

@@ -13,7 +13,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..cases.case import Induction
-from ..cases.learned import FACTS, MAX_DEPTH, MAY_SET, NO_SOURCE, LearnedCases, PatternTrees, Route
+from ..cases.facts import FACTS, NO_SOURCE
+from ..cases.learned import MAX_DEPTH, MAY_SET, LearnedCases, PatternTrees, Route
 from ..cases.patterns import MAX_NAME, Pattern
 from ..codes import FAST_TREE, SQUARE_TREES, TREES
 from ..index.compile_learned import bare_trees
@@ -47,6 +48,10 @@ class Candidates:
     def arrays(self) -> dict[str, Array]:
         names = np.array([question.name for question in self.trees.questions])
         return {"questions": names, "nodes": self.trees.nodes, "facts": self.facts, "inherited": self.inherited}
+
+    @staticmethod
+    def unchanged(cases: LearnedCases) -> "Candidates":
+        return Candidates(PatternTrees(cases.questions, cases.nodes), cases.facts, np.arange(len(cases.nodes)))
 
     @staticmethod
     def of(arrays: Mapping[str, Array]) -> "Candidates":

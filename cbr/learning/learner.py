@@ -13,7 +13,7 @@ from itertools import repeat
 import numpy as np
 
 from ..cases.case import Base
-from ..cases.learned import FIRST_SQUARE, MAY_SET, SCALE, LearnedCases, PatternTrees
+from ..cases.learned import BONUS, FIRST_SQUARE, MAY_SET, SCALE, LearnedCases, PatternTrees
 from ..codes import MAX_WEIGHT, TREES
 from ..errors import InputError
 from ..index.compile_learned import bare_trees
@@ -21,11 +21,15 @@ from ..questions.material import MaterialAnswer
 from .descent import SQUARED, VALUE, Minibatch, Model, Steps, descend, new_work
 from .growing import Candidates, Grower
 from .losses import Array
-from .parameters import adopt, batches_of, free, halves_of, new_model, settings_of, steps_at, units_of
+from .parameters import PRIOR, adopt, batches_of, free, halves_of, new_model, settings_of, steps_at, units_of
 from .streaming import RUN, Progress, Samples, Stream
 
 POSITIONS_A_CASE, _LEAST_POSITIONS = 50, 2000
 _SETTINGS_A_CASE = 50  # on average
+_LEAST_CENTIPAWNS = 1.5  # by which a setting must usually move a score
+_LEAST_CHANGE = 0.03  # of a part, where that is worth a third as much
+_LEAST_SHARE = 0.002  # of a case's views, in which a piece must stand on a square
+_PLENTY = 10_000_000  # positions, from which those three apply in full
 _MOST_SETTINGS = 4_000_000  # so that the file stays within the size that can be read
 _SPARE_CANDIDATES, _MOST_SPARE = 4, 15_000  # for each case wanted, and in all
 
@@ -66,6 +70,21 @@ def _gains(one: Model, other: Model) -> Array:
     return np.hstack([wide[:, :FIRST_SQUARE], squares])
 
 
+def _are_telling(one: Model, other: Model, units: Array, positions: int) -> Array:
+    """Mark the settings that are large enough to tell a player something, and for a square, met often enough."""
+    wide, squares = (one.wide + other.wide)[:, :, :FIRST_SQUARE] / 2, (one.squares + other.squares) / 2
+    # A few positions cannot move any setting far, so less is asked of them.
+    strictness = min(positions / _PLENTY, 1)
+    least, change = _LEAST_CENTIPAWNS * strictness, abs(wide[:, VALUE])
+    worth = change * units[:FIRST_SQUARE]
+    is_large = (worth >= least) | (change >= _LEAST_CHANGE * strictness) & (worth >= least / 3)
+    # A setting's sum of squared gradients grows with the number of views in which it counts.
+    visits = squares[:, :, SQUARED].sum(axis=2)
+    size = np.einsum("nsp,nsp->ns", squares[:, :, VALUE] ** 2, squares[:, :, SQUARED]) / visits
+    is_usual = visits - 2 * PRIOR >= _LEAST_SHARE * strictness * wide[:, SQUARED, BONUS, None]
+    return np.hstack([is_large, is_usual & (size >= least**2)])
+
+
 def _best(gains: Array, count: int) -> Array:
     useful = gains[gains > 0]
     return gains > (np.partition(useful, -count - 1)[-count - 1] if len(useful) > count else 0)
@@ -86,14 +105,16 @@ class Learner:
         `saved` is the last `checkpoint` of an earlier run, if there was one."""
         self._stream, self._total, self._recipe, root, kept = stream, total, recipe, start.root, start.learned
         self._units = units_of(sample, root)
-        if "nodes" in saved:
+        if saved:
             self._candidates = Candidates.of(saved)
-        else:  # a checkpoint may lack them, but the same sample gives the same candidates
+        elif kept and len(kept) == recipe.cases:
+            self._candidates = Candidates.unchanged(kept)
+        else:
             most = recipe.cases + min(_SPARE_CANDIDATES * max(recipe.cases, 100), _MOST_SPARE) - len(kept or ())
             advance = progress("Inducing trees", TREES)
             grower = Grower(sample, root, self._units, kept, start.induction, recipe.result_share)
             self._candidates = grower.grow(most, total / len(sample), advance)
-            del grower  # it holds most of a gigabyte
+            del grower  # it holds a gigabyte or two
         self._trees = self._candidates.trees
         self._may_set = _may_set(self._trees)
         self._kept = self._chosen = None  # of the candidates and of their settings, once the halves are compared
@@ -129,7 +150,7 @@ class Learner:
     def _choose(self) -> None:
         """A case ranks by the best of itself and those beneath it, so none is kept without its parent."""
         (one, other), trees, cases = self._models, self._trees, self._recipe.cases
-        gains = _gains(one, other) * self._may_set
+        gains = _gains(one, other) * (self._may_set & _are_telling(one, other, self._units, self._total))
         settings = min(_SETTINGS_A_CASE * max(cases, 100), _MOST_SETTINGS)
         ranks = np.sum(gains, axis=1, where=_best(gains, settings))
         ranks[self._candidates.inherited] = np.inf

@@ -146,6 +146,14 @@ def test_a_case_outside_the_cases_folder_is_not_passed_over_in_silence(tmp_path,
     assert f"{tmp_path / stray.split('/')[0]} is not read" in notes and "pyproject" not in notes
 
 
+def test_a_copy_of_a_case_that_a_shipped_base_has_lost_does_not_count_twice(tmp_path, caplog):
+    copy, board = case_text(when=WHEN, head='replaces = "centre-nosuch"\nbonus = 50'), chess.Board(ISOLANI)
+    for parent, added in (("compact", 0), (FROZEN, 50)):
+        score = Evaluator(load_base(write_base(tmp_path / str(added), parent, lost=copy))).score(board)
+        assert score - Evaluator(load_base(parent)).score(board) == added
+    assert sum("no longer has" in message for message in caplog.messages) == 1
+
+
 def test_a_case_that_cannot_do_what_it_says_gets_a_note(tmp_path):
     write_base(tmp_path, lost=case_text(when=WHEN, head='replaces = "centre-nosuch"'))
     assert "no such learned case" in run("index", "--check", "--base", tmp_path).stderr

@@ -1,6 +1,7 @@
 import json
 import shutil
 import zipfile
+from dataclasses import replace
 
 import chess
 import numpy as np
@@ -10,12 +11,13 @@ from precedent.casebase.formats.checkpoints import Checkpoint
 from precedent.casebase.formats.zips import array_bytes, parse_array, read_zip, zip_bytes
 from precedent.casebase.loading import load_base
 from precedent.cbr.board.samples import to_board
+from precedent.cbr.cases.contacts import ContactCases
 from precedent.cbr.codes import TREES
 from precedent.cbr.components import COMPONENTS
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.explain.learned_cases import learned_cases
 from precedent.cbr.index.compile_learned import bare_trees
-from precedent.cbr.learning import growing
+from precedent.cbr.learning import growing, learner
 from precedent.cbr.learning.parameters import model_of, scores_of
 from precedent.engine.clock import Limits
 from precedent.engine.searcher import Searcher
@@ -62,6 +64,7 @@ def test_learning_finds_the_patterns_planted_in_its_data(learned):
 @pytest.mark.parametrize("name", [None, "compact"])
 def test_the_learner_and_the_kernel_agree(played, learned, name):
     base, samples = load_base(name or learned[0]), datasets.read_samples([played], 1500)
+    base = replace(base, learned=base.learned.with_contacts(ContactCases()))
     samples = samples[[not to_board(sample).is_insufficient_material() for sample in samples]]
     fitted = scores_of(model_of(base.learned, base.root), bare_trees(base.learned), samples)
     assert abs(fitted - white_scores(Evaluator(base), samples)).max() < 1.5
@@ -91,9 +94,8 @@ def test_a_learned_base_is_listed_shown_and_explained(learned):
     assert trees["Where is our king?"]["share"] == 1 and 0.05 < kings["our-king_e1"] < 0.4
 
 
-@pytest.mark.parametrize(("steps", "has_trees"), [(1, True), (2, True), (3, True), (2, False)])
-def test_stopped_learning_resumes_to_the_same_base(planted, learned, tmp_path, monkeypatch, steps, has_trees):
-    """An earlier release's checkpoint has no trees, so they are induced again."""
+@pytest.mark.parametrize("steps", [1, 2, 3])
+def test_stopped_learning_resumes_to_the_same_base(planted, learned, tmp_path, monkeypatch, steps):
     real, allowed = Checkpoint.write, iter(range(steps - 1))
 
     def write_then_stop(checkpoint, arrays):
@@ -104,11 +106,8 @@ def test_stopped_learning_resumes_to_the_same_base(planted, learned, tmp_path, m
     with monkeypatch.context() as patch:
         patch.setattr(pipeline, "_WORK_A_CHECKPOINT", 0)
         patch.setattr(Checkpoint, "write", write_then_stop)
-        if not has_trees:
-            patch.setattr(growing.Candidates, "arrays", lambda _: {})
         refusal("learn", planted, "--out", tmp_path, *LEARN)
-    if has_trees:
-        monkeypatch.delattr(growing.Grower, "grow")
+    monkeypatch.delattr(growing.Grower, "grow")
     assert "other data or settings" in refusal("learn", planted, "--out", tmp_path, *LEARN, "--seed", 2)
     assert "Resuming" in run("learn", planted, "--out", tmp_path, *LEARN).stderr
     assert (tmp_path / "learned.npz").read_bytes() == (learned[0] / "learned.npz").read_bytes()
@@ -155,7 +154,7 @@ def test_a_damaged_or_foreign_learned_file_is_refused(learned, tmp_path):
         return cause(name, array_bytes(array))
 
     assert "truncated or damaged" in cause("", whole[:-200])
-    assert "format 6" in told(format=6)
+    assert "format 7" in told(format=7)
     assert "other questions" in told(questions=["magic", *about["questions"][1:]])
     assert "other components" in told(terms=["magic.wand", *about["terms"][1:]])
     assert "other components" in told(targets=["magic.wand", *about["targets"][1:]])
@@ -206,6 +205,16 @@ def test_pruning_keeps_names_and_a_copy_never_counts_twice(played, learned, hand
     assert removed and {case["name"] for case in run_json("case", "list", "--base", base)} == everything - removed
     scores = [white_scores(Evaluator(load_base(each)), samples[::40]) for each in (learned[0], tmp_path / "mine", base)]
     assert abs(scores[0] - scores[1]).max() <= 1 < abs(scores[0] - scores[2]).max()
+
+
+def test_with_plenty_of_data_small_settings_are_dropped(planted, learned, tmp_path, monkeypatch):
+    monkeypatch.setattr(learner, "_PLENTY", 1)
+    run("learn", planted, "--out", tmp_path, *LEARN)
+    few, many = (len(load_base(folder).learned.settings) for folder in (tmp_path, learned[0]))
+    assert (
+        few < many / 2
+        and "placement.knight_f3" in run_json("case", "show", "our-king_e1", "--base", tmp_path)["weights"]
+    )
 
 
 def test_refining_keeps_every_case(learned, planted, tmp_path):

@@ -8,11 +8,17 @@ import pytest
 from precedent.casebase.formats.datasets import read_samples
 from precedent.casebase.loading import load_base
 from precedent.casebase.ordinary import ordinary_positions
-from precedent.cbr.board.convert import to_position
-from precedent.cbr.board.position import Position
-from precedent.cbr.board.samples import NO_RESULT, from_positions, to_board, to_fens, unpack_boards
+from precedent.cbr.board.samples import (
+    NO_RESULT,
+    from_boards,
+    from_positions,
+    to_board,
+    to_fens,
+    to_positions,
+    unpack_boards,
+)
 from precedent.cbr.evaluator import Evaluator
-from precedent.cbr.native import zeros
+from precedent.cbr.explain.exchanges import best_capture
 from precedent.tools.training.leaves import leaves_from
 from precedent.tools.training.teacher import Teacher, TeacherProcess
 from support import ISOLANI, program, refusal, run, run_json
@@ -27,16 +33,10 @@ def network(tmp_path_factory):
     return path
 
 
-def positions_of(boards):
-    positions = zeros(Position, len(boards))
-    for number, board in enumerate(boards):
-        positions[number] = np.frombuffer(to_position(board), positions.dtype)[0]
-    return positions
-
-
 def test_leaves_are_positions_that_the_search_evaluated():
     evaluator, mated = Evaluator(load_base("handcrafted")), chess.Board("R5k1/5ppp/8/8/8/8/8/4K3 b")
-    leaves, counts = leaves_from(evaluator, positions_of([mated, *ordinary_positions()[:20]]), 16)
+    leaves, origins = leaves_from(evaluator, to_positions(from_boards([mated, *ordinary_positions()[:20]])), 16, True)
+    counts = np.bincount(origins)
     assert counts[0] == 0 and counts.max() == 16 and counts.sum() == len(leaves) > 200
     boards = list(map(to_board, from_positions(leaves["position"])))
     assert all(board.is_valid() and not board.is_check() for board in boards)
@@ -44,8 +44,16 @@ def test_leaves_are_positions_that_the_search_evaluated():
     assert len(set(leaves["position"]["key"].tolist())) > 0.98 * len(leaves)
 
 
+def test_leaves_at_which_a_piece_hangs_are_kept_only_if_they_are_asked_for(handcrafted):
+    def hanging(noisy):
+        leaves, _ = leaves_from(handcrafted, to_positions(from_boards(ordinary_positions()[:40])), 16, noisy)
+        return np.mean([best_capture(board) >= 3 for board in map(to_board, from_positions(leaves["position"]))])
+
+    assert hanging(False) < 0.03 and hanging(True) > 0.1
+
+
 def test_a_network_labels_as_stockfish_evaluates(network, tmp_path):
-    run("label", "--self-play", 4, "--play-depth", 1, "--per-game", 12, "--teacher", network, "--out", tmp_path)
+    run("label", "--self-play", 4, "--play-depth", 1, "--per-game", 24, "--teacher", network, "--out", tmp_path)
     samples = read_samples([tmp_path])
     assert len(samples) > 500 and set(samples["game"]) == {0, 1, 2, 3} and set(samples["result"]) == {NO_RESULT}
     # Stockfish itself leaves its network aside where one side is far ahead in material.
@@ -59,7 +67,9 @@ def test_a_network_labels_as_stockfish_evaluates(network, tmp_path):
 def test_a_network_labels_files_of_positions_and_repeats_itself(network, tmp_path):
     (tmp_path / "one.epd").write_text(ISOLANI + "\n")
     for name in ("a", "b"):
-        said = run_json("label", tmp_path / "one.epd", "--teacher", network, "--lines", 8, "--out", tmp_path / name)
+        said = run_json(
+            "label", tmp_path / "one.epd", "--teacher", network, "--lines", 8, "--noisy", "--out", tmp_path / name
+        )
         assert said["positions"] == 8
     assert (read_samples([tmp_path / "a"]) == read_samples([tmp_path / "b"])).all()
     assert "other settings" in refusal("label", tmp_path / "one.epd", "--teacher", network, "--out", tmp_path / "a")
