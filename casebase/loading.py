@@ -49,7 +49,7 @@ def _is_orphaned(case: Case, top: Layer) -> bool:
     if not (case.replaces and top.learned):
         return False
     is_shipped = next(layer for layer in top.lineage() if layer.learned is top.learned).is_shipped
-    return bool(case.man) or (is_shipped and case.function != Function() and not top.learned.find(case.replaces))
+    return bool(case.man) or (is_shipped and case.function != Function() and top.learned.named(case.replaces) is None)
 
 
 def _idle_if_orphaned(case: Case, top: Layer) -> Case:

@@ -67,7 +67,6 @@ class Weighing:
     parts: NDArray[np.float64]  # by lane, in centipawns: by the root function and the authored cases
     taper: float  # the middlegame's share
     deepest: list[list[int]]  # by tree: the node of the deepest learned case
-    contacts: list[NDArray[np.int32]]  # the keys of all that were found, whether or not the base has cases for them
 
 
 class Evaluator:
@@ -137,8 +136,7 @@ class Evaluator:
         parts = ((packed - (endgame << 32)) * phase + endgame * (FULL_PHASE - phase)) / GRAIN
         ratios = np.array([np.frombuffer(each, np.float32) for each in function.ratios])
         deepest = [[*entry.cases[side], state.fast_cases[side]] if self.base.learned else [] for side in range(2)]
-        contacts = [as_numpy(found.keys)[: found.length].copy() for found in state.contacts]
-        return Weighing(parts * ratios, phase / FULL_PHASE, deepest, contacts)
+        return Weighing(parts * ratios, phase / FULL_PHASE, deepest)
 
     def matches(self, board: chess.Board, own: chess.Color | None = None) -> list[Match]:
         """The authored cases retrieved, in the order they apply, with those about one piece last."""

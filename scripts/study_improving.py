@@ -22,11 +22,11 @@ from typing import Any
 import numpy as np
 from precedent.casebase.editing.drafting import Draft
 from precedent.casebase.loading import load_base
-from precedent.cbr.board.samples import to_board, to_positions
+from precedent.cbr.board.samples import to_board
 from precedent.cbr.cases.case import Base
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.index.measuring import passing
-from precedent.cbr.revision.scoring import static_scores
+from precedent.cbr.revision.scoring import static_scores, to_positions
 from precedent.cbr.scopes.grammar import formula_of, parse_test
 from precedent.tools.authoring.improving import sources
 from precedent.tools.authoring.improving.diagnosis import with_draft

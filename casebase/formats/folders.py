@@ -68,7 +68,7 @@ class Layer:
     @property
     def case_count(self) -> int:
         authored = {case.name for layer in self.lineage() for case in layer.cases}
-        return len(authored) + (self.learned.case_count if self.learned else len(self.converted))
+        return len(authored) + len(self.learned or self.converted)
 
     def files(self) -> list[Path]:
         """All that this folder's part of the base is read from."""

@@ -11,9 +11,7 @@ from msgspec import Meta
 from numpy.typing import NDArray
 
 from ...cbr.cases.case import Case
-from ...cbr.cases.contacts import CONTACT, ContactCases
-from ...cbr.cases.facts import FACTS
-from ...cbr.cases.learned import BONUS, FIRST_SQUARE, NODE, PART_IN_LANE, SCALE, SETTING, TARGETS, LearnedCases
+from ...cbr.cases.learned import BONUS, FACTS, FIRST_SQUARE, NODE, PART_IN_LANE, SCALE, SETTING, TARGETS, LearnedCases
 from ...cbr.codes import MAX_WEIGHT
 from ...cbr.components import PLACEMENT, TERM_NUMBERS, TERMS
 from ...cbr.errors import InputError
@@ -26,7 +24,7 @@ from .safe_text import plain_apostrophes
 from .zips import array_bytes, read_zip, zip_bytes
 
 FILE = "learned.npz"
-FORMAT = 6
+FORMAT = 5
 MAX_CASES = 100_000
 _MAX_QUESTIONS = 1000
 _MAX_ABOUT = 20_000_000  # bytes
@@ -57,7 +55,6 @@ def learned_bytes(root: NDArray[np.float64], cases: LearnedCases) -> bytes:
     places[list(_TARGETS.values())] = range(len(_TARGETS))
     settings["target"] = places[settings["target"]]
     arrays = {"root": root.astype("<f8"), "nodes": cases.nodes, "settings": settings, "facts": cases.facts}
-    arrays |= {"contacts": cases.contacts.settings, "contact_facts": cases.contacts.facts}
     files = {f"{name}.npy": array_bytes(array) for name, array in arrays.items()}
     return zip_bytes({"about.json": json.dumps(about | {"sources": list(cases.sources)}).encode(), **files})
 
@@ -69,10 +66,7 @@ def _cases(members: Members, about: _AboutPatterns) -> LearnedCases:
         names, nodes = about.questions, members.array("nodes", NODE)
     settings = members.array("settings", SETTING)
     facts, targets = members.array("facts", FACTS), np.array(numbers_for(about.targets, _TARGETS), np.int16)
-    contacts = ContactCases()
-    if about.format >= 6:
-        contacts = ContactCases(members.array("contacts", CONTACT), members.array("contact_facts", FACTS))
-    if len(facts) + len(contacts) > MAX_CASES:
+    if len(facts) > MAX_CASES:
         raise InputError(f"past the limit of {MAX_CASES:,} cases")
     if not ((settings["target"] >= 0) & (settings["target"] < len(targets))).all():
         raise ValueError("a setting changes something that it does not name")
@@ -80,7 +74,7 @@ def _cases(members: Members, about: _AboutPatterns) -> LearnedCases:
     settings = np.take(settings, order)
     settings["target"] = targets[settings["target"]]
     sources = tuple(map(plain_apostrophes, about.sources))
-    cases = LearnedCases(tuple(map(question_named, names)), nodes, settings, facts, sources, contacts)
+    cases = LearnedCases(tuple(map(question_named, names)), nodes, settings, facts, sources)
     cases.check()
     return cases
 

@@ -7,9 +7,9 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from ..native import Span, Struct, allocate, attach, entry, struct, zeros
+from ..native import zeros
 from .convert import set_position
-from .position import NO_SQUARE, Position, refresh
+from .position import Position
 from .squares import KING, PAWN
 
 NO_LABEL = -32768
@@ -41,27 +41,6 @@ def from_positions(positions: NDArray[Any]) -> NDArray[Any]:
     samples["castling"] = (positions["castling"][:, None] >> np.array([0, 56])) & 255
     samples["result"], samples["score"] = NO_RESULT, NO_LABEL
     return samples
-
-
-@struct
-class _Unpacked(Struct):
-    positions: Span[Position]
-
-
-@entry
-def _refresh_all(batch: _Unpacked) -> None:
-    for index in range(len(batch.positions)):
-        refresh(batch.positions[index], batch.positions[index].castling, NO_SQUARE)
-
-
-def to_positions(samples: NDArray[Any]) -> NDArray[Any]:
-    """The kernel's positions for these samples."""
-    positions, rooks, batch = zeros(Position, len(samples)), samples["castling"].astype(np.int64), allocate(_Unpacked)
-    positions["board"], positions["side"] = unpack_boards(samples), samples["side"]
-    positions["castling"] = rooks[:, 0] | (rooks[:, 1] << 56)
-    attach(batch, "positions", positions)
-    _refresh_all(batch)
-    return positions
 
 
 def from_boards(boards: Sequence[chess.Board]) -> NDArray[Any]:

@@ -163,4 +163,4 @@ class Base:
 
     @property
     def case_count(self) -> int:
-        return sum(bool(case.positions) for case in self.cases) + (self.learned.case_count if self.learned else 0)
+        return sum(bool(case.positions) for case in self.cases) + len(self.learned or ())

@@ -2,21 +2,19 @@
 
 import functools
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..board.samples import are_playable
+from ..board.samples import SAMPLE, are_playable
 from ..codes import ADD, FAST_TREE, MULTIPLY, SQUARE_TREES, TREES
 from ..components import DRAWISHNESS_LANE, PARTS, PLACEMENT
 from ..components.view import FAST_LANES, LANES
 from ..errors import InputError
 from ..questions.material import MATERIAL, are_symmetrical
 from ..questions.question import Answer, Question
-from .contacts import ContactCases
-from .facts import NO_SOURCE
 from .functions import Function, Setting
 from .patterns import JOINER, Pattern
 
@@ -26,6 +24,7 @@ TARGETS = FIRST_SQUARE + len(PLACEMENT)
 PER_MILLE = 1000  # stands for 100% in a setting
 LEAST_RATIO, MOST_RATIO = 100, 4000
 MOST_CENTIPAWNS = 1000  # so that a square's amounts down one tree add up within 16 bits
+NO_SOURCE = -1
 _BLOCK = 1 << 14
 PART_IN_LANE = {part.lane: part for part in PARTS}
 
@@ -35,6 +34,16 @@ Route = tuple[int, ...]
 
 NODE = np.dtype([("parent", "<i4"), ("question", "<i2"), ("answer", "<i8")])  # the question is the parent's
 SETTING = np.dtype([("case", "<i4"), ("target", "<i2"), ("amounts", "<i2", 2)])  # only a square's two amounts differ
+FACTS = np.dtype(
+    [
+        ("support", "<u4"),  # about how many times the training positions reached it
+        ("games", "<u4"),  # how many of an archive's games did
+        ("source", "<i4"),  # the game of its position, or NO_SOURCE
+        ("usual", "<i8", 5),  # for each kind from the knight up: where ours often stands in those games
+        ("us", "u1"),  # in its position
+        ("position", SAMPLE),
+    ]
+)
 
 
 def in_blocks(rows: NDArray[Any]) -> Iterator[NDArray[Any]]:
@@ -178,23 +187,9 @@ class LearnedCases(PatternTrees):
     settings: NDArray[Any]  # ordered by case and then by target
     facts: NDArray[Any]  # by case, which is its node less `TREES`
     sources: Sequence[str] = ()
-    contacts: ContactCases = field(default_factory=ContactCases)
 
     def __len__(self) -> int:
-        """Count the cases of the trees."""
         return len(self.nodes) - TREES
-
-    @property
-    def case_count(self) -> int:
-        return len(self) + len(self.contacts)
-
-    def with_contacts(self, contacts: ContactCases) -> "LearnedCases":
-        return replace(self, contacts=contacts)
-
-    def find(self, name: str) -> "tuple[LearnedCases | ContactCases, int] | None":
-        """Find a case of either sort. Its number is the one to give to the `pattern` and `function` beside it."""
-        numbers = ((cases, cases.named(name)) for cases in (self.contacts, self))
-        return next(((cases, number) for cases, number in numbers if number is not None), None)
 
     @functools.cached_property
     def _starts(self) -> NDArray[np.intp]:
@@ -241,17 +236,13 @@ class LearnedCases(PatternTrees):
             and (abs(amounts[~is_ratio]) <= MOST_CENTIPAWNS).all()
         )
 
-    def _are_known(self, facts: NDArray[Any]) -> bool:
-        is_cited = (facts["source"] >= NO_SOURCE) & (facts["source"] < len(self.sources))
-        return bool((is_cited & (facts["us"] < 2)).all()) and are_playable(facts["position"])
-
     @functools.cached_property
     def _is_sound(self) -> bool:
+        facts = self.facts
         return bool(
             self.are_sound()
             and all(map(self._are_allowed, in_blocks(self.settings)))
-            and len(self.facts) == len(self)
-            and self.contacts.are_sound()
-            and (abs(self.contacts.settings["bonus"].astype(int)) <= MOST_CENTIPAWNS).all()
-            and all(map(self._are_known, (self.facts, self.contacts.facts)))
+            and len(facts) == len(self)
+            and ((facts["us"] < 2) & (facts["source"] >= NO_SOURCE) & (facts["source"] < len(self.sources))).all()
+            and are_playable(facts["position"])
         )

@@ -14,7 +14,7 @@ from ..evaluator import Evaluator, Match, PieceMatch
 from ..kernel.arrays import RATIO_UNIT
 from ..kernel.evaluation import GRAIN, MAX_SCORE
 from .advice import Advice, advice_from
-from .retrieved import ContactMatch, Path, contacts_of, paths_of
+from .retrieved import Path, paths_of
 from .words.material import men_of
 from .words.structures import phase_of
 
@@ -43,7 +43,6 @@ class Breakdown:
     # By colour and lane, in centipawns, with every percentage applied.
     parts: NDArray[np.float64] = field(default_factory=lambda: np.zeros((2, LANES)))
     repriced: float = 0  # for White: what the authored cases add by changing the worth of the men
-    contacts: tuple[ContactMatch, ...] = ()
 
     @functools.cached_property
     def advice(self) -> list[Advice]:
@@ -58,7 +57,7 @@ class Breakdown:
     def retrieves(self, name: str) -> bool:
         """Whether a case holds here, however general it is."""
         learned = (path.learned.pattern(node).name for path in self.paths for node in path.nodes)
-        return name in self.cases or name in learned or any(match.contact.name == name for match in self.contacts)
+        return name in self.cases or name in learned
 
     @property
     def net(self) -> dict[str, float]:
@@ -80,17 +79,8 @@ def by_component(parts: NDArray[np.float64]) -> dict[str, NDArray[np.float64]]:
     return {name: parts[:, [part.lane for part in each.parts]].sum(axis=1) for name, each in COMPONENTS.items()}
 
 
-def component_for(match: ContactMatch) -> str:
-    """Name the component under which a case about two pieces is shown."""
-    return "placement" if match.is_replaced else "piece_attacks" if match.contact.is_hostile else "piece_defence"
-
-
 def _component_lines(
-    board: chess.Board,
-    parts: NDArray[np.float64],
-    paths: Sequence[Path],
-    contacts: Sequence[ContactMatch],
-    damping: float,
+    board: chess.Board, parts: NDArray[np.float64], paths: Sequence[Path], damping: float
 ) -> tuple[list[BreakdownLine], NDArray[np.float64]]:
     """Each component by the root function and the authored cases, and then what the learned cases add to it. Also the
     parts as the learned cases leave them.
@@ -104,8 +94,6 @@ def _component_lines(
         squares[:, int(not path.us)] += path.squares(board, replaced=True), path.squares(board)
     own, added = by_component(parts), by_component(parts * (ratios - 1))
     own["placement"], added["placement"] = own["placement"] + squares[0], squares[1]
-    for match in contacts:
-        (own if match.is_replaced else added)[component_for(match)][int(not match.us)] += match.bonus
     own["drawishness"] = np.minimum([damping, -damping], 0.0)
     lines = [_line(name, sides) for name, sides in own.items()]
     return lines + [_line(name + LEARNED, sides) for name, sides in added.items() if sides.any()], parts * ratios
@@ -140,8 +128,7 @@ def explain(evaluator: Evaluator, board: chess.Board, own: chess.Color | None = 
     weighing = evaluator.weighing(board, own)
     paths, state, sign = paths_of(evaluator, weighing, matches), evaluator.state, 1 if board.turn else -1
     score, damping = sign * evaluator.score(board, own), sign * state.damping / GRAIN
-    contacts = tuple(contacts_of(evaluator, weighing, matches))
-    lines, parts = _component_lines(board, weighing.parts, paths, contacts, damping)
+    lines, parts = _component_lines(board, weighing.parts, paths, damping)
     lines += _piece_lines(men)
     if any(match.case.function.table for match in matches):
         by_tables = sign * state.total / GRAIN + damping - sum(line.score for line in lines)
@@ -156,4 +143,4 @@ def explain(evaluator: Evaluator, board: chess.Board, own: chess.Color | None = 
     lines.append(BreakdownLine("limit" if abs(score) == MAX_SCORE else "rounding", rest))
     material = next(line.score for line in lines if line.name == "material")
     repriced = material - _plain_material(evaluator.base.root, board) if any(map(reprices, matches)) else 0
-    return Breakdown(board, score, tuple(lines), tuple(matches), tuple(men), tuple(paths), parts, repriced, contacts)
+    return Breakdown(board, score, tuple(lines), tuple(matches), tuple(men), tuple(paths), parts, repriced)

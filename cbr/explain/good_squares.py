@@ -26,7 +26,7 @@ from ..scopes.conditions import RIM
 from .evidence import Side
 from .exchanges import best_capture, gain_on, threat, with_turn
 from .explanation import Breakdown
-from .retrieved import Path, contacts_of
+from .retrieved import Path
 from .words.material import colour_name
 from .words.structures import is_ending
 
@@ -172,10 +172,7 @@ def moved_to(board: chess.Board, origin: chess.Square, target: chess.Square) -> 
 
 def _lasting_score(evaluator: Evaluator, us: chess.Color, board: chess.Board) -> float:
     """Score the position for `us`, without the threats of the moment."""
-    weighing = evaluator.weighing(board, us)
-    ours, theirs = weighing.parts[:: 1 if us else -1, _FLEETING].sum(axis=1)
-    hostile = (match for match in contacts_of(evaluator, weighing, ()) if match.contact.is_hostile)
-    ours += sum(match.bonus if match.us == us else -match.bonus for match in hostile)
+    ours, theirs = evaluator.weighing(board, us).parts[:: 1 if us else -1, _FLEETING].sum(axis=1)
     return evaluator.score(board, us) * (1 if board.turn == us else -1) - ours + theirs
 
 

@@ -4,21 +4,17 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
 from ..cases.case import Base, Case, learned_from
-from ..cases.contacts import Contact
-from ..cases.facts import NO_SOURCE
 from ..cases.functions import Function
-from ..cases.learned import LearnedCases
+from ..cases.learned import NO_SOURCE, LearnedCases
 from ..cases.patterns import Pattern
 from ..codes import TREES
 from ..errors import InputError, unknown
 from ..scopes.grammar import parse_test
 from ..scopes.mirroring import words_for
-from .words.contacts import contact_words
 from .words.titles import pattern_details, pattern_title, title_of
 
 
@@ -26,46 +22,28 @@ def _title(learned: LearnedCases, node: int, pattern: Pattern) -> str:
     return words_for(not learned.facts["us"][node - TREES], pattern_title(pattern))
 
 
-def _case(
-    learned: LearnedCases, pattern: Pattern | Contact, facts: Any, number: int, function: Function, title: str
-) -> Case:
+def learned_case(learned: LearnedCases, node: int) -> Case:
     """Its `replaces` names itself, as its copy's will."""
+    pattern, facts = learned.pattern(node), learned.facts[node - TREES]
+    us = not facts["us"]
     return learned_from(
         pattern.name,
         facts,
-        number,
+        node - TREES,
         int(facts["games"]),
         when=tuple(map(parse_test, pattern.tests)),
-        function=function,
-        title=title,
+        function=learned.function(node),
+        title=_title(learned, node, pattern),
+        note=words_for(us, title_of(pattern.answers[0]).note.text),
         origin="" if facts["source"] == NO_SOURCE else learned.sources[facts["source"]],
-        board_squares=bool(facts["us"]),
+        board_squares=not us,
         replaces=pattern.name,
     )
 
 
-def learned_case(learned: LearnedCases, node: int) -> Case:
-    pattern, facts = learned.pattern(node), learned.facts[node - TREES]
-    case = _case(learned, pattern, facts, node - TREES, learned.function(node), _title(learned, node, pattern))
-    return replace(case, note=words_for(case.side, title_of(pattern.answers[0]).note.text))
-
-
-def contact_case(learned: LearnedCases, number: int) -> Case:
-    """Such cases are numbered after those of the trees."""
-    contact, facts = learned.contacts.pattern(number), learned.contacts.facts[number]
-    return _case(
-        learned,
-        contact,
-        facts,
-        len(learned) + number,
-        learned.contacts.function(number),
-        contact_words(contact, not facts["us"]),
-    )
-
-
 def learned_cases(base: Base, titles: Collection[str] = ()) -> Iterator[Case]:
-    """Yield them, the patterns and then the contacts, each with the best supported first. Putting one into words takes
-    a while, so given `titles` in small letters, only patterns with those titles are yielded."""
+    """Yield them, those that were fitted to most positions first. Putting one into words takes a while, so given
+    `titles` in small letters, the trees' other cases are passed over."""
     converted = [case for case in base.cases if case.learned]
     yield from sorted(converted, key=lambda case: -case.learned.support if case.learned else 0)
     if learned := base.learned:
@@ -73,20 +51,17 @@ def learned_cases(base: Base, titles: Collection[str] = ()) -> Iterator[Case]:
         for node in (TREES + order).tolist():
             if not titles or _title(learned, node, learned.pattern(node)).casefold() in titles:
                 yield learned_case(learned, node)
-        if not titles:
-            order = np.argsort(-learned.contacts.facts["support"].astype(np.int64), kind="stable")
-            yield from (contact_case(learned, number) for number in order.tolist())
 
 
-def is_a_pattern(base: Base, case: Case) -> bool:
-    """Tell a case of the learned trees from an authored one, a contact, and one that an early version learned."""
-    return bool(base.learned and case.learned and case.learned.number < len(base.learned))
+def is_a_pattern(case: Case) -> bool:
+    """Tell a case of the learned trees from an authored one, and from one that an early version learned."""
+    return bool(case.learned) and not (case.man or case.function.table)
 
 
 def listed_title(base: Base, case: Case) -> str:
     """Give a learned case's title as if we were White, and then what tells it from others of that title."""
     title = words_for(case.side, case.title)
-    if not (base.learned and case.learned and is_a_pattern(base, case)):
+    if not (base.learned and case.learned and is_a_pattern(case)):
         return title
     details = pattern_details(base.learned.pattern(TREES + case.learned.number))
     return details if title.lower() in details.lower() else f"{title}. {details}" if details else title
@@ -95,8 +70,8 @@ def listed_title(base: Base, case: Case) -> str:
 def find_case(base: Base, name: str) -> Case:
     if found := next((case for case in base.cases if case.name == name), None):
         return found
-    if base.learned and (place := base.learned.find(name)):
-        return (learned_case if place[0] is base.learned else contact_case)(base.learned, place[1])
+    if base.learned and (node := base.learned.named(name)) is not None:
+        return learned_case(base.learned, node)
     raise InputError(f"{base.name}: {unknown('case', name, [case.name for case in base.cases if not case.learned])}")
 
 

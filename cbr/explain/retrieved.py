@@ -1,4 +1,4 @@
-"""The learned cases that one position retrieves, a tree and a side at a time, and those about two pieces."""
+"""The learned cases that one position retrieves, a tree and a side at a time."""
 
 import functools
 from collections.abc import Sequence
@@ -8,7 +8,6 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from ..cases.contacts import Contact, ContactCases
 from ..cases.learned import BONUS, FIRST_SQUARE, PER_MILLE, SCALE, TARGETS, LearnedCases
 from ..cases.patterns import Pattern
 from ..codes import ADD, MULTIPLY, SQUARE_TREES, TREES
@@ -134,24 +133,3 @@ def paths_of(evaluator: Evaluator, weighing: Weighing, matches: Sequence[Match])
             replaced = frozenset(named[match.case.replaces] for match in stand_ins)
             paths.append(Path(learned, us, nodes, replaced, stand_ins, weighing.taper))
     return paths
-
-
-@dataclass(frozen=True)
-class ContactMatch:
-    """A case about two pieces that holds."""
-
-    contact: Contact
-    us: chess.Color
-    bonus: int
-    is_replaced: bool  # by an authored case
-
-
-def contacts_of(evaluator: Evaluator, weighing: Weighing, matches: Sequence[Match]) -> list[ContactMatch]:
-    """The greatest bonus or penalty comes first."""
-    cases, found = evaluator.base.learned.contacts if evaluator.base.learned else ContactCases(), []
-    for us, keys in zip(chess.COLORS, weighing.contacts if cases else (), strict=False):
-        replaced = {match.case.replaces for match in matches if match.us == us and not match.case.man}
-        for number in (number for number in cases.numbers_of(keys).tolist() if number >= 0):
-            contact = cases.pattern(number)
-            found.append(ContactMatch(contact, us, int(cases.settings["bonus"][number]), contact.name in replaced))
-    return sorted(found, key=lambda match: -abs(match.bonus))

@@ -11,7 +11,7 @@ from ..questions.kings import OUR_KING, THEIR_KING
 from ..questions.passed_pawns import PASSED
 from ..questions.pawns import CENTRE, KINGSIDE, QUEENSIDE
 from ..questions.question import Subject
-from .explanation import Breakdown, component_for
+from .explanation import Breakdown
 from .retrieved import Path
 from .words.material import men_of
 from .words.structures import is_ending
@@ -103,9 +103,6 @@ def themes_of(found: Breakdown) -> list[Theme]:
         themes[KING_SAFETY].components["placement"] += sign * of_king
         themes[PIECES].components["placement"] += sign * (of_pieces - for_being_there)
         themes[MATERIAL].components["material"] += sign * (for_being_there - verdict + path.bonus)
-    for match in found.contacts:
-        component = component_for(match)
-        themes[_THEME_OF.get(component, PIECES)].components[component] += match.bonus if match.us else -match.bonus
     themes[MATERIAL].components["material"] -= found.repriced  # which leaves it to the authored cases
     net, distinct = found.net, list({theme.name: theme for theme in themes.values()}.values())
     damping = net.get("drawishness", 0) + net.get("scale", 0)

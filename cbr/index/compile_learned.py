@@ -7,13 +7,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from ..board.contacts import CONTACT_KEYS
 from ..cases.learned import BONUS, FIRST_SQUARE, PER_MILLE, SCALE, TARGETS, LearnedCases, PatternTrees
 from ..codes import TREES
 from ..components import UNIT
 from ..components.view import LANES
 from ..kernel.arrays import CARRY, RATIO_UNIT, CompiledBase, Node, PatternFunction, PatternTotals, Ratios, Squares
-from ..native import I16, allocate, attach, zeros
+from ..native import allocate, attach, zeros
 from ..native.memory import as_numpy, attach_within, filled, size_of
 from ..questions.question import Question
 from .nodes import compile_questions
@@ -86,9 +85,7 @@ def _compile_learned(learned: LearnedCases) -> dict[str, NDArray[Any]]:
                 carried[below] = (sums - squares[below]) // CARRY + carried[above]
     totals["scale"] = np.rint(scales * RATIO_UNIT)
     carries = carries if has_carries else zeros(Squares, 0)
-    bonuses = zeros(I16, CONTACT_KEYS if learned.contacts else 0)
-    bonuses[learned.contacts.settings["key"]] = learned.contacts.settings["bonus"]
-    return {"pattern_totals": totals, "pattern_functions": functions, "carries": carries, "contact_bonuses": bonuses}
+    return {"pattern_totals": totals, "pattern_functions": functions, "carries": carries}
 
 
 def attach_learned(compiled: CompiledBase, learned: LearnedCases) -> None:

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from ..board.samples import from_boards, to_positions, unpack_boards
+from ..board.samples import from_boards, unpack_boards
 from ..codes import TREES
 from ..components import UNIT
 from ..components.accumulator import MOST_ENTRIES, MOST_TIMES, TERM_BITS
 from ..components.view import MAX_TERMS
 from ..kernel import arrays
-from ..kernel.arrays import RATIO_UNIT, CompiledBase
-from ..kernel.batches import Batch, BatchRow, ContactBatch, count_batch, list_batch, measure_batch
-from ..kernel.state import MOST_CONTACTS, WALK_BITS, EvalState, Walk
+from ..kernel.arrays import CompiledBase
+from ..kernel.batches import Batch, BatchRow, count_batch, measure_batch
+from ..kernel.state import WALK_BITS, Walk
 from ..native import allocate, attach, zeros
 from ..native.memory import attach_within, filled
 from ..questions.question import Question
@@ -65,26 +65,6 @@ def count_terms(samples: NDArray[Any], trees: CompiledBase | None = None, terms:
         starts = np.append(0, rows["ends"])
         cases = rows["cases"].copy().reshape(-1, TREES)
         yield Counted(entries[: starts[-1]].copy(), starts, rows["phase"].copy(), cases)
-
-
-class FoundContacts(NamedTuple):
-    """Views are numbered as in `Counted`."""
-
-    scores: NDArray[np.float32]  # by sample, for White
-    shares: NDArray[np.float32]  # of a bonus, that the scale and the drawishness leave
-    keys: NDArray[np.int32]
-    starts: NDArray[np.int64]  # of each view's keys, with one more for the end
-
-
-def find_contacts(state: EvalState, samples: NDArray[Any]) -> FoundContacts:
-    """Score the samples with an evaluator's state, and list their contacts, whether or not it has cases for them."""
-    batch, (scores, shares) = allocate(ContactBatch), np.zeros((2, len(samples)), np.int32)
-    keys, starts = np.empty(2 * len(samples) * MOST_CONTACTS, np.int32), np.zeros(2 * len(samples) + 1, np.int64)
-    spans = {"positions": to_positions(samples), "scores": scores, "shares": shares, "keys": keys, "ends": starts[1:]}
-    attach_within(batch, batch, **spans)
-    list_batch(state, batch)
-    shares = (shares / RATIO_UNIT).astype(np.float32)
-    return FoundContacts(scores.astype(np.float32), shares, keys[: starts[-1]].copy(), starts)
 
 
 def measure_boards(positions: Sequence[tuple[chess.Board, chess.Color]], features: Sequence[Feature]) -> NDArray[Any]:

@@ -23,18 +23,23 @@ def _opposite(function: Function) -> Function:
     return Function(tuple(settings), scale=1 / function.scale, bonus=-function.bonus)
 
 
-def cancelling_cases(base: Base) -> list[Case]:
-    """A name that the base lacks has nothing to switch off."""
-    cases, stand_ins = [], defaultdict[str, list[Case]](list)
+def replaced_nodes(base: Base) -> dict[int, list[Case]]:
+    """Find the cases that stand in for each learned case. A name that the base lacks has nothing to switch off."""
+    found = defaultdict[int, list[Case]](list)
     for case in (case for case in base.cases if case.replaces and not case.man):
-        stand_ins[case.replaces].append(case)
-    for name, copies in stand_ins.items():
-        if not (found := base.learned and base.learned.find(name)):
-            continue
-        (learned, number), scopes = found, []
+        if base.learned and (node := base.learned.named(case.replaces)) is not None:
+            found[node].append(case)
+    return dict(found)
+
+
+def cancelling_cases(base: Base) -> list[Case]:
+    cases = []
+    for node, copies in replaced_nodes(base).items():
+        assert base.learned
+        pattern, scopes = base.learned.pattern(node), []
         for copy in copies:
             scope = formula_of(copy.when or ())
             scopes += [scope, mirrored(scope)] if copy.mirror else [scope]
-        when = (*map(parse_test, learned.pattern(number).tests), Test(f"a case replaces {name}", any_of(scopes)))
-        cases.append(Case(name, (), when=when, function=_opposite(learned.function(number))))
+        when = (*map(parse_test, pattern.tests), Test(f"a case replaces {pattern.name}", any_of(scopes)))
+        cases.append(Case(pattern.name, (), when=when, function=_opposite(base.learned.function(node))))
     return cases

@@ -170,7 +170,6 @@ class CompiledBase(Struct):
     pattern_functions: Span[PatternFunction]
     pattern_totals: Span[PatternTotals]
     carries: Span[Squares]  # by case: the `CARRY`s that its squares' bytes cannot hold; empty if no case has any
-    contact_bonuses: Span[I16]  # by key, in centipawns; empty if no case is about two pieces
     # Authored cases.
     authored: Trees
     roots: Span[I32]

@@ -1,4 +1,4 @@
-"""The terms, patterns, contacts and features of a batch of positions, with the code that plays."""
+"""The terms, patterns and features of a batch of positions, with the code that plays."""
 
 from typing import Annotated
 
@@ -9,8 +9,7 @@ from ..native import I16, I32, U8, Array, Span, Struct, entry, inline, struct
 from ..native.primitives import items
 from ..questions import fill_readings
 from .arrays import CompiledQuestion, Measurement
-from .contacts import list_contacts
-from .evaluation import GRAIN, build_views, evaluate
+from .evaluation import build_views
 from .learned import walk_for
 from .measures import measure
 from .recording import record_terms
@@ -39,15 +38,6 @@ class Batch(Struct):
     values: Span[I16]
     questions: Span[CompiledQuestion]
     answers: Span[int]
-
-
-@struct
-class ContactBatch(Struct):
-    positions: Span[Position]
-    scores: Span[I32]  # for White
-    shares: Span[I32]  # of a bonus, that the scale and the drawishness leave, in `RATIO_UNIT`s
-    keys: Span[I32]
-    ends: Span[int]  # of each view's keys
 
 
 @inline
@@ -96,19 +86,3 @@ def measure_batch(batch: Batch, length: int) -> None:
                 batch.values[number * features + each] = measure(view, batch.features[each])
             for each in range(questions):
                 batch.answers[number * questions + each] = answer_to(batch.questions[each], view)
-
-
-@entry
-def list_batch(state: EvalState, batch: ContactBatch) -> None:
-    place = 0
-    for index in range(len(batch.positions)):
-        position = batch.positions[index]
-        batch.scores[index] = evaluate(state, position) * (1 - 2 * position.side)
-        drawishness = state.pawn_entry.drawishness[position.side ^ (state.total < 0)]
-        batch.shares[index] = state.scale - state.scale * drawishness // (100 * GRAIN)
-        list_contacts(state)
-        for colour in range(2):
-            found, keys = state.contacts[colour], items(batch.keys)
-            for each in range(found.length):
-                keys[place + each] = found.keys[each]
-            place = batch.ends[2 * index + colour] = place + found.length

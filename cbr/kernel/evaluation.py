@@ -1,6 +1,6 @@
 """The one evaluation: build the views, retrieve the cases, and weigh the terms with their function.
 
-score = scale * (bonus + (ratios . parts + squares + contacts) * (1 - drawishness))
+score = scale * (bonus + (ratios . parts + squares) * (1 - drawishness))
 """
 
 from ..board.position import Position, is_dead
@@ -18,7 +18,6 @@ from ..components.view import FAST_LANES, FULL_PHASE, SLOW_LANES, View, Weights,
 from ..native import entry, inline, kernel
 from ..native.primitives import clear_words, copy, divide, excess, local, prefetch_whole
 from .arrays import RATIO_UNIT, Ratios
-from .contacts import list_contacts, weigh_contacts
 from .learned import apply_fast_patterns, apply_slow_patterns, prefetch_functions, walk_fast_tree
 from .piece_cases import weigh_pieces
 from .retrieve import fill_stack, pawn_entry_for, retrieve
@@ -150,8 +149,6 @@ def evaluate(state: EvalState, position: Position) -> int:
         _count_slow_parts(black, compiled.root)
         pawn_entry.slow_total = _weigh_slow_parts(state, white, 0) - _weigh_slow_parts(state, black, 1)
     total = pawn_entry.slow_total + _weigh_fast_parts(state, white, 0) - _weigh_fast_parts(state, black, 1)
-    if len(compiled.contact_bonuses):
-        total += GRAIN * weigh_contacts(state)
     if len(compiled.tables):
         total += weigh_tables(state, 0) - weigh_tables(state, 1)
     if len(compiled.piece_functions):
@@ -164,9 +161,8 @@ def evaluate(state: EvalState, position: Position) -> int:
 
 @entry
 def evaluate_afresh(state: EvalState, position: Position) -> int:
-    """Evaluate for an explanation, leaving the slow parts in the views too, and listing the cases and the contacts."""
+    """Evaluate for an explanation, leaving the slow parts in the views too, and the authored cases on the stack."""
     pawn_entry_for(state, position).weighed_with = NO_FUNCTION
     score = evaluate(state, position)
     fill_stack(state)
-    list_contacts(state)
     return score

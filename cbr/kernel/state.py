@@ -15,7 +15,6 @@ WALK_BITS = 11
 MOST_CACHED_MATCHES = 19
 SHORTLIST_SLOTS, SHORTLIST_LENGTH = 4096, 61
 MOST_TABLES = 32  # of weights, that apply to one side at once
-MOST_CONTACTS = 256  # of one side: 15 rooks could each see 14 men, and each has its status
 NO_FUNCTION = -1
 TOO_MANY = -1
 SCRAMBLE = 0x2545F4914F6CDD1D  # an odd multiplier, for hashing
@@ -94,12 +93,6 @@ class PieceTrace(Struct):
 
 
 @struct
-class ContactList(Struct):
-    length: int
-    keys: Annotated[Array[I32], MOST_CONTACTS]
-
-
-@struct
 class EvalState(Struct):
     compiled: Ref[CompiledBase]
     own: int  # the colour that the engine is playing
@@ -124,7 +117,6 @@ class EvalState(Struct):
     fast_cases: Annotated[Array[int], 2]  # by colour: the deepest learned case in the fast tree
     fetched: Annotated[Array[Array[I32]], 2, FAST_TREE]  # the last evaluation's learned cases
     entries: Entries
-    contacts: Annotated[Array[ContactList], 2]  # by colour
     views: Annotated[Array[View], 2]
     functions: Span[StackedFunction]
     pawn_hash: Span[PawnEntry]

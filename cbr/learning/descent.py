@@ -13,7 +13,6 @@ from ..codes import SQUARE_TREES, TREES
 from ..components import DRAWISHNESS_LANE, LANE_OF_TERM, PLACEMENT, TERMS
 from ..components.accumulator import TERM_BITS
 from ..components.view import LANES
-from ..index.measuring import FoundContacts
 from ..native import numeric
 from .losses import CENTIPAWNS_PER_LOGIT, HUBER_ERROR, Array
 from .streaming import RUN
@@ -170,9 +169,9 @@ def _score_run(model: Model, work: Work, batch: Minibatch, first: int, count: in
 
 
 @numeric
-def _slopes(scores: Array, wanted: Array, forgiven: float) -> Array:
+def _slopes(work: Work, wanted: Array, forgiven: float) -> Array:
     """Return each sample's gradient of the loss along the score, scaled to be about the error in centipawns."""
-    guesses = 1 / (1 + np.exp(-scores / CENTIPAWNS_PER_LOGIT))
+    guesses = 1 / (1 + np.exp(-work.outcomes[:, 3] / CENTIPAWNS_PER_LOGIT))
     errors = guesses - wanted
     common = np.minimum(np.maximum(errors, -2 * HUBER_ERROR), 2 * HUBER_ERROR).mean()
     # An error that neighbouring positions share changes no choice of move.
@@ -246,7 +245,7 @@ def descend(model: Model, work: Work, batch: Minibatch, runs: Array, steps: Step
         first = run * RUN
         _open_slots(model, work, batch.cases, first, RUN)
         _score_run(model, work, batch, first, RUN)
-        slopes[first : first + RUN] = _slopes(work.outcomes[:, 3], batch.wanted[first : first + RUN], steps.forgiven)
+        slopes[first : first + RUN] = _slopes(work, batch.wanted[first : first + RUN], steps.forgiven)
         if steps.square:
             _gather_gradients(work, batch, first, slopes[first : first + RUN])
             _step(model, work, steps)
@@ -264,26 +263,3 @@ def scores_by(model: Model, work: Work, batch: Minibatch) -> Array:
         for sample in range(count):
             scores[first + sample] = work.outcomes[sample, 3]
     return scores
-
-
-@numeric
-def descend_by_contacts(
-    bonuses: Array, support: Array, found: FoundContacts, wanted: Array, step: float, forgiven: float
-) -> None:
-    """Learn from whole runs, and count each contact. `bonuses` is by key, and then `VALUE` or `SQUARED`."""
-    keys, starts = found.keys, found.starts
-    for first in range(0, len(wanted), RUN):
-        scores = found.scores[first : first + RUN].copy()
-        for view in range(2 * first, 2 * (first + RUN)):
-            for place in range(starts[view], starts[view + 1]):
-                scores[(view >> 1) - first] += (
-                    (1 - 2 * (view & 1)) * found.shares[view >> 1] * bonuses[keys[place], VALUE]
-                )
-        slopes = _slopes(scores, wanted[first : first + RUN], forgiven)
-        for view in range(2 * first, 2 * (first + RUN)):
-            gradient = (1 - 2 * (view & 1)) * found.shares[view >> 1] * slopes[(view >> 1) - first]
-            for place in range(starts[view], starts[view + 1]):
-                key = keys[place]
-                support[key] += 1
-                bonuses[key, SQUARED] += gradient * gradient
-                bonuses[key, VALUE] -= step * gradient / np.sqrt(bonuses[key, SQUARED])

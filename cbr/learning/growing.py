@@ -13,8 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..cases.case import Induction
-from ..cases.facts import FACTS, NO_SOURCE
-from ..cases.learned import MAX_DEPTH, MAY_SET, LearnedCases, PatternTrees, Route
+from ..cases.learned import FACTS, MAX_DEPTH, MAY_SET, NO_SOURCE, LearnedCases, PatternTrees, Route
 from ..cases.patterns import MAX_NAME, Pattern
 from ..codes import FAST_TREE, SQUARE_TREES, TREES
 from ..index.compile_learned import bare_trees
@@ -51,7 +50,10 @@ class Candidates:
 
     @staticmethod
     def unchanged(cases: LearnedCases) -> "Candidates":
-        return Candidates(PatternTrees(cases.questions, cases.nodes), cases.facts, np.arange(len(cases.nodes)))
+        """The cases keep their positions, but not their games, which are numbered afresh when they are cited."""
+        facts = cases.facts.copy()
+        facts["source"] = NO_SOURCE
+        return Candidates(PatternTrees(cases.questions, cases.nodes), facts, np.arange(len(cases.nodes)))
 
     @staticmethod
     def of(arrays: Mapping[str, Array]) -> "Candidates":

@@ -6,12 +6,10 @@ import numpy as np
 
 from ..board.samples import unpack_boards
 from ..board.squares import KNIGHT
-from ..cases.case import Base
-from ..cases.facts import NO_SOURCE
-from ..cases.learned import LearnedCases
+from ..cases.learned import NO_SOURCE, LearnedCases
 from ..codes import TREES
-from ..evaluator import Evaluator
-from ..index.measuring import count_terms, find_contacts
+from ..index.compile_learned import bare_trees
+from ..index.measuring import count_terms
 from ..native import numeric
 from .losses import Array
 from .streaming import Samples
@@ -50,66 +48,35 @@ def _count_squares(deepest: Array, boards: Array, visits: Array) -> None:
                     visits[deepest[view, tree], (code & 7) - KNIGHT, square ^ (56 * (view & 1))] += 1
 
 
-class _Examples:
-    """Counts the games of cases that are numbered from `TREES`, and finds the best position for each."""
-
-    def __init__(self, parents: Array, facts: Array) -> None:
-        self._parents, self._facts = parents.astype(np.int32), facts.copy()
-        self._facts["source"] = NO_SOURCE
-        self._notes = np.zeros((len(parents), _STAY + 2), np.int64)
+class Illustrator:
+    def __init__(self, learned: LearnedCases) -> None:
+        self._learned, self._trees, self._facts = learned, bare_trees(learned), learned.facts.copy()
+        self._notes = np.zeros((len(learned.nodes), _STAY + 2), np.int64)
         self._notes[:, _LAST_GAME] = -1
+        self._visits = np.zeros((len(learned.nodes), _KINDS, 64), np.int32)
 
-    def add(self, samples: Samples, boards: Array, deepest: Array) -> None:
+    def add(self, samples: Samples) -> None:
+        """Every position of some games, in order. No two games of an archive have the same number."""
+        deepest = np.concatenate([counted.cases for counted in count_terms(samples, self._trees, terms=False)])
+        boards, notes = unpack_boards(samples), self._notes
         # The best example is one in which nothing is being captured, and then one that our side went on to win.
-        men, notes = np.count_nonzero(boards, axis=1), self._notes
+        men = np.count_nonzero(boards, axis=1)
         quiet = (men == np.roll(men, 1)) & (men == np.roll(men, -1))
         merits = (_SETTLED * quiet[:, None] + (samples["result"][:, None] == (2, 0))).ravel()
         notes[:, _EXAMPLE] = -1
-        _visit(self._parents, deepest, samples["game"].astype(np.int64), merits, notes)
+        _visit(self._learned.nodes["parent"].copy(), deepest, samples["game"].astype(np.int64), merits, notes)
+        _count_squares(deepest, boards, self._visits)
         cases = np.flatnonzero(notes[TREES:, _EXAMPLE] >= 0)
         views = notes[TREES + cases, _EXAMPLE]
         self._facts["position"][cases], self._facts["us"][cases] = samples[views >> 1], views & 1
         self._facts["source"][cases] = samples["game"][views >> 1]
 
-    @property
-    def facts(self) -> Array:
-        self._facts["games"] = self._notes[TREES:, _GAMES]
-        return self._facts
-
-
-class Illustrator:
-    def __init__(self, base: Base) -> None:
-        assert base.learned
-        self._learned, self._evaluator, contacts = base.learned, Evaluator(base), base.learned.contacts
-        self._patterns = _Examples(self._learned.nodes["parent"], self._learned.facts)
-        self._contacts = _Examples(np.full(TREES + len(contacts), -1), contacts.facts)
-        self._visits = np.zeros((len(self._learned.nodes), _KINDS, 64), np.int32)
-
-    def _contacts_in(self, samples: Samples) -> Array:
-        """Give a row for each view, with its cases about two pieces and then zeros."""
-        _, _, keys, starts = find_contacts(self._evaluator.state, samples)
-        counts = np.diff(starts)
-        rows = np.zeros((len(counts), counts.max()), np.int32)
-        rows[np.arange(counts.max()) < counts[:, None]] = TREES + self._learned.contacts.numbers_of(keys)
-        return rows
-
-    def add(self, samples: Samples) -> None:
-        """Every position of some games, in order. No two games of an archive have the same number."""
-        counted, boards = count_terms(samples, self._evaluator.compiled, terms=False), unpack_boards(samples)
-        deepest = np.concatenate([each.cases for each in counted])
-        self._patterns.add(samples, boards, deepest)
-        _count_squares(deepest, boards, self._visits)
-        if self._learned.contacts:
-            self._contacts.add(samples, boards, self._contacts_in(samples))
-
     def result(self, citations: list[str]) -> LearnedCases:
         """`citations` is by the games' numbers."""
-        facts, count = np.concatenate([self._patterns.facts, self._contacts.facts]), len(self._learned)
-        visits = self._learned.summed_up(self._visits)[TREES:]
+        facts, visits = self._facts.copy(), self._learned.summed_up(self._visits)[TREES:]
         positions = visits[:, -1].sum(axis=1)  # each has one king
         usual = visits >= np.maximum(_USUAL_SHARE * positions, _LEAST_VISITS)[:, None, None]
-        facts["usual"][:count] = np.packbits(usual, axis=2, bitorder="little").view("<i8")[:, :, 0]
-        cited = facts["source"] != NO_SOURCE
+        facts["usual"] = np.packbits(usual, axis=2, bitorder="little").view("<i8")[:, :, 0]
+        facts["games"], cited = self._notes[TREES:, _GAMES], facts["source"] != NO_SOURCE
         games, facts["source"][cited] = np.unique(facts["source"][cited], return_inverse=True)
-        contacts, sources = replace(self._learned.contacts, facts=facts[count:]), [citations[n] for n in games.tolist()]
-        return replace(self._learned, facts=facts[:count], sources=sources, contacts=contacts)
+        return replace(self._learned, facts=facts, sources=[citations[game] for game in games.tolist()])

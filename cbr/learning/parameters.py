@@ -28,7 +28,7 @@ from .streaming import Samples
 _ROOT_STEP, _WIDE_STEP, _SQUARE_STEP = 4.0, 0.6, 4.0
 PRIOR = 5e5  # squared gradients that a setting starts with, so that a few positions cannot move it far
 _ROOT_PRIOR = 10 * PRIOR
-FORGIVEN = 0.7
+_FORGIVEN = 0.7
 _LEAST_SPREAD, _USUAL_SCORE = 15, 100  # centipawns
 _GAMES_TOGETHER = 8  # in one half, so that few runs straddle the two
 # Ratios are rounded to whole percentages, except where one of those is worth several centipawns.
@@ -60,14 +60,10 @@ def free(model: Model, chosen: Array, units: Array) -> None:
     model.squares[:, :, SQUARED] = np.where(chosen[:, FIRST_SQUARE:, None], np.float32(PRIOR), np.float32(FROZEN))
 
 
-def pace_at(done: float) -> float:
-    """Give what the steps are multiplied by, when this share of a fit has been done."""
-    return min(1.0, 2.0 * (1 - done))
-
-
 def steps_at(done: float, units: Array) -> Steps:
-    pace = pace_at(done)
-    return Steps(_ROOT_STEP * pace, _WIDE_STEP * pace / units, _SQUARE_STEP * pace, FORGIVEN)
+    """Give the steps for when this share of a fit has been done."""
+    pace = min(1.0, 2.0 * (1 - done))
+    return Steps(_ROOT_STEP * pace, _WIDE_STEP * pace / units, _SQUARE_STEP * pace, _FORGIVEN)
 
 
 def halves_of(samples: Samples) -> Array:

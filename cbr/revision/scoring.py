@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..board.position import Position
-from ..board.samples import to_positions
+from ..board.position import NO_SQUARE, Position, refresh
+from ..board.samples import unpack_boards
 from ..components.accumulator import taper
 from ..components.view import LANES
 from ..evaluator import Evaluator
@@ -36,6 +36,12 @@ class _Scoring(Struct):
 
 
 @entry
+def _refresh_all(batch: _Scoring) -> None:
+    for index in range(len(batch.positions)):
+        refresh(batch.positions[index], batch.positions[index].castling, NO_SQUARE)
+
+
+@entry
 def _score_all(state: EvalState, batch: _Scoring) -> None:
     for index in range(len(batch.positions)):
         position = batch.positions[index]
@@ -53,6 +59,16 @@ def _score_all(state: EvalState, batch: _Scoring) -> None:
                 apply_slow_patterns(state, view, colour, ratios.slow)
             for lane in range(LANES):
                 trace.parts[colour][lane] = taper(view.parts[lane], view.phase)
+
+
+def to_positions(samples: NDArray[Any]) -> NDArray[Any]:
+    """The kernel's positions for these samples."""
+    positions, rooks, batch = zeros(Position, len(samples)), samples["castling"].astype(np.int64), allocate(_Scoring)
+    positions["board"], positions["side"] = unpack_boards(samples), samples["side"]
+    positions["castling"] = rooks[:, 0] | (rooks[:, 1] << 56)
+    attach(batch, "positions", positions)
+    _refresh_all(batch)
+    return positions
 
 
 def _score(evaluator: Evaluator, samples: NDArray[Any], traces: NDArray[Any]) -> NDArray[np.float32]:

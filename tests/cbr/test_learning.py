@@ -1,7 +1,6 @@
 import json
 import shutil
 import zipfile
-from dataclasses import replace
 
 import chess
 import numpy as np
@@ -11,7 +10,6 @@ from precedent.casebase.formats.checkpoints import Checkpoint
 from precedent.casebase.formats.zips import array_bytes, parse_array, read_zip, zip_bytes
 from precedent.casebase.loading import load_base
 from precedent.cbr.board.samples import to_board
-from precedent.cbr.cases.contacts import ContactCases
 from precedent.cbr.codes import TREES
 from precedent.cbr.components import COMPONENTS
 from precedent.cbr.evaluator import Evaluator
@@ -64,7 +62,6 @@ def test_learning_finds_the_patterns_planted_in_its_data(learned):
 @pytest.mark.parametrize("name", [None, "compact"])
 def test_the_learner_and_the_kernel_agree(played, learned, name):
     base, samples = load_base(name or learned[0]), datasets.read_samples([played], 1500)
-    base = replace(base, learned=base.learned.with_contacts(ContactCases()))
     samples = samples[[not to_board(sample).is_insufficient_material() for sample in samples]]
     fitted = scores_of(model_of(base.learned, base.root), bare_trees(base.learned), samples)
     assert abs(fitted - white_scores(Evaluator(base), samples)).max() < 1.5
@@ -154,7 +151,7 @@ def test_a_damaged_or_foreign_learned_file_is_refused(learned, tmp_path):
         return cause(name, array_bytes(array))
 
     assert "truncated or damaged" in cause("", whole[:-200])
-    assert "format 7" in told(format=7)
+    assert "format 6" in told(format=6)
     assert "other questions" in told(questions=["magic", *about["questions"][1:]])
     assert "other components" in told(terms=["magic.wand", *about["terms"][1:]])
     assert "other components" in told(targets=["magic.wand", *about["targets"][1:]])

@@ -14,11 +14,11 @@ from precedent.cbr.board.samples import (
     from_positions,
     to_board,
     to_fens,
-    to_positions,
     unpack_boards,
 )
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.explain.exchanges import best_capture
+from precedent.cbr.revision.scoring import to_positions
 from precedent.tools.training.leaves import leaves_from
 from precedent.tools.training.teacher import Teacher, TeacherProcess
 from support import ISOLANI, program, refusal, run, run_json
@@ -33,23 +33,16 @@ def network(tmp_path_factory):
     return path
 
 
-def test_leaves_are_positions_that_the_search_evaluated():
+def test_leaves_are_quiet_positions_that_the_search_evaluated():
     evaluator, mated = Evaluator(load_base("handcrafted")), chess.Board("R5k1/5ppp/8/8/8/8/8/4K3 b")
-    leaves, origins = leaves_from(evaluator, to_positions(from_boards([mated, *ordinary_positions()[:20]])), 16, True)
+    leaves, origins = leaves_from(evaluator, to_positions(from_boards([mated, *ordinary_positions()[:20]])), 16)
     counts = np.bincount(origins)
-    assert counts[0] == 0 and counts.max() == 16 and counts.sum() == len(leaves) > 200
+    assert counts[0] == 0 and 8 < counts.max() <= 16 and len(leaves) > 100
     boards = list(map(to_board, from_positions(leaves["position"])))
     assert all(board.is_valid() and not board.is_check() for board in boards)
+    assert np.mean([best_capture(board) >= 3 for board in boards]) < 0.03
     assert [evaluator.score(board) for board in boards] == leaves["evaluation"].tolist()
     assert len(set(leaves["position"]["key"].tolist())) > 0.98 * len(leaves)
-
-
-def test_leaves_at_which_a_piece_hangs_are_kept_only_if_they_are_asked_for(handcrafted):
-    def hanging(noisy):
-        leaves, _ = leaves_from(handcrafted, to_positions(from_boards(ordinary_positions()[:40])), 16, noisy)
-        return np.mean([best_capture(board) >= 3 for board in map(to_board, from_positions(leaves["position"]))])
-
-    assert hanging(False) < 0.03 and hanging(True) > 0.1
 
 
 def test_a_network_labels_as_stockfish_evaluates(network, tmp_path):
@@ -67,10 +60,8 @@ def test_a_network_labels_as_stockfish_evaluates(network, tmp_path):
 def test_a_network_labels_files_of_positions_and_repeats_itself(network, tmp_path):
     (tmp_path / "one.epd").write_text(ISOLANI + "\n")
     for name in ("a", "b"):
-        said = run_json(
-            "label", tmp_path / "one.epd", "--teacher", network, "--lines", 8, "--noisy", "--out", tmp_path / name
-        )
-        assert said["positions"] == 8
+        said = run_json("label", tmp_path / "one.epd", "--teacher", network, "--lines", 8, "--out", tmp_path / name)
+        assert 0 < said["positions"] <= 8
     assert (read_samples([tmp_path / "a"]) == read_samples([tmp_path / "b"])).all()
     assert "other settings" in refusal("label", tmp_path / "one.epd", "--teacher", network, "--out", tmp_path / "a")
 

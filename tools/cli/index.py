@@ -13,6 +13,7 @@ from ...cbr.cases.case import Base
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.explain.drawing import draw_index
+from ...cbr.index.overrides import replaced_nodes
 from ..reports.bases import index_report
 from .common import nearby_base_option, print_result, publish, report_options, warn
 
@@ -53,8 +54,9 @@ def index(base: str, check: bool, reinduce: bool, accept: bool, levels: int) -> 
     loaded = _checked(base) if check else load_base(base)
     evaluator = Evaluator(loaded)
     _require_retrieved(evaluator)
+    replacing = {case.name for copies in replaced_nodes(loaded).values() for case in copies}
     for case in loaded.cases:
-        if case.replaces and not case.man and not (loaded.learned and loaded.learned.find(case.replaces)):
+        if case.replaces and not case.man and case.name not in replacing:
             warn(f"{case.source} replaces {case.replaces}, but {loaded.name} has no such learned case to switch off")
     if check:
         data = {"base": loaded.name, "cases": loaded.case_count, "sound": True}

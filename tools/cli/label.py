@@ -102,7 +102,6 @@ def _why_none(job: LabellingJob, has_games: bool, has_results: bool, skipped: in
     type=click.IntRange(1, MAX_LINES),
     help=f"Label this many lines from each position of a game.  [default: {_LINES} if that suits the teacher, or 1]",
 )
-@click.option("--noisy", is_flag=True, help="Let a network also label leaves at which a capture is pending.")
 @click.option("--per-game", type=COUNT, metavar="POSITIONS", help="Take only this many from each game, at random.")
 @click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="A UCI option for the teacher.")
 @click.option("--syzygy", metavar="FOLDER", help="Label the endings in these tables exactly.")
@@ -129,7 +128,6 @@ def label(
     depth: int,
     nodes: int | None,
     lines: int | None,
-    noisy: bool,
     per_game: int | None,
     options: tuple[str, ...],
     syzygy: str | None,
@@ -149,8 +147,6 @@ def label(
     is_network = bool(teacher and teacher.lower().endswith(NETWORK_SUFFIX))
     if is_network and (options or nodes or depth > 1):
         raise click.UsageError("a network does not search, so it takes no --option, --depth or --nodes")
-    if noisy and not is_network:
-        raise click.UsageError("--noisy needs a network as the --teacher")
     if (openings and not games) or (opening_plies and not openings):
         raise click.UsageError("--openings needs --self-play, and --opening-plies needs --openings")
     for source in sources:
@@ -169,7 +165,7 @@ def label(
     inputs = {f"source file {number}": file_digest(path) for number, path in enumerate(sources, 1)}
     if teacher and is_network:
         read_network(path := Path(teacher).absolute())
-        network = Network(path, file_digest(path), lines or _LINES, noisy)
+        network = Network(path, file_digest(path), lines or _LINES)
         programs["teacher"] = f"network {network.content}"
     elif teacher:
         tutor = Teacher(find_command(teacher), limit, parse_settings(options), lines or 1)
@@ -200,7 +196,7 @@ def label(
     } | ({"misjudged": misjudged} if misjudged else {})
     recipe |= {"scale": tutor.scale} if tutor else {}
     recipe |= {"lines": tutor.lines} if tutor and tutor.lines > 1 else {}
-    recipe |= {"leaves": network.lines, "noisy": noisy} if network else {}
+    recipe |= {"leaves": network.lines} if network else {}
     recipe |= {"per_game": per_game, "seed": seed} if per_game else {}
     recipe |= {"opening_plies": opening_plies} if opening_plies else {}
     # A result alone is read as it is in EPD, so it is no setting.

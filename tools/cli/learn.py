@@ -29,7 +29,7 @@ from ..reports.pages import Report
 from ..system.progress import Meter
 from ..training import endings, imitation
 from ..training.ending_positions import Ending, small_positions
-from ..training.pipeline import LearningJob, learn_base, learn_contacts
+from ..training.pipeline import learn_base
 from .common import COUNT, PATH, archive_option, json_option, publish, ready_base, warn
 
 _USUAL_CASES = 1000
@@ -45,7 +45,6 @@ class _Request:
     nodes: int | None
     seed: int
     refine: bool
-    contacts: bool
     passes: int
     result_share: float
     archive: Path | None
@@ -54,24 +53,19 @@ class _Request:
 def _start_of(request: _Request) -> tuple[Base, int]:
     """What to learn on top of, and how many cases to ask for."""
     layer = read_layer(find_base(request.base or HANDCRAFTED))
-    kept = layer.learned if request.refine or request.contacts else None
+    kept = layer.learned if request.refine else None
     if request.refine and not kept:
         raise InputError(
             f"{layer.name}: has no patterns to refine; without --refine, its root function is the start of a new base"
         )
-    if request.contacts and not kept:
-        raise InputError(f"{layer.name}: has no learned patterns; learn those first, and give that base as --base")
-    least = len(kept) if kept and request.refine else 0
-    cases = request.cases or least or _USUAL_CASES
-    if cases < least:
-        raise InputError(f"{layer.name}: --refine keeps all its {least:,} learned cases, so --cases cannot be fewer")
-    if kept and (others := len(kept if request.contacts else kept.contacts)) + cases > learned.MAX_CASES:
+    if kept and (request.cases or len(kept)) < len(kept):
         raise InputError(
-            f"{layer.name}: keeps {others:,} other cases, and a base may have {learned.MAX_CASES:,} in all"
+            f"{layer.name}: --refine keeps all its {len(kept):,} learned cases, so --cases cannot be fewer"
         )
-    if left_out := layer.case_count - (kept.case_count if kept else 0):
+    if left_out := layer.case_count - len(kept or ()):
         warn(f"the new base will not have {plural(left_out, 'case')} of {layer.name}{', being authored' * bool(kept)}")
-    return Base(layer.name, layer.root, learned=layer.learned, induction=layer.induction), cases
+    start = Base(layer.name, layer.root, learned=layer.learned, induction=layer.induction)
+    return start, request.cases or len(kept or ()) or _USUAL_CASES
 
 
 def _archive_parts(request: _Request) -> list[Path]:
@@ -82,10 +76,10 @@ def _archive_parts(request: _Request) -> list[Path]:
 
 def _learn_patterns(request: _Request, meter: Meter) -> Report:
     (start, cases), dataset = _start_of(request), datasets.Dataset(list(request.data), request.positions)
+    parts = _archive_parts(request)
     recipe, total = Recipe(cases, request.passes, request.result_share, request.seed), sum(dataset.sizes)
-    job = LearningJob(dataset, recipe, _archive_parts(request), request.out, meter.stage)
-    outcome = learn_contacts(job, start) if request.contacts else learn_base(job, start, request.refine)
-    count, content = outcome.cases.case_count, learned.learned_bytes(outcome.root, outcome.cases)
+    outcome = learn_base(dataset, start, request.refine, recipe, parts, request.out, meter.stage)
+    count, content = len(outcome.cases), learned.learned_bytes(outcome.root, outcome.cases)
     title = f"{plural(count, 'case')} learned from {total:,} positions"
     text = manifest_text(request.out, title, None) + manifest.induction_text(start.induction)
     write_folder(request.out, {learned.FILE: content, manifest.FILE: encode(text)})
@@ -166,7 +160,6 @@ def _learn_ending(request: _Request, signature: str, syzygy: str, meter: Meter) 
 @click.option("--base", help="What to start from.  [default: handcrafted; to imitate, standard]")
 @click.option("--positions", type=COUNT, help="At most this many, from all through the data.")
 @click.option("--refine", is_flag=True, help="Keep every learned case of --base, and fit them again.")
-@click.option("--contacts", is_flag=True, help="Keep the patterns of --base, and learn cases about two pieces.")
 @click.option("--passes", type=click.IntRange(1, 100), default=1, help="Over the data, in each of two fits.")
 @click.option("--result-share", type=click.FloatRange(0, 1), default=0.0, help="The weight of results beside scores.")
 @click.option("--imitate", "player", metavar="PLAYER", help="DATA is PGN: learn to prefer this player's moves.")
@@ -185,8 +178,6 @@ def learn(player: str | None, ending: str | None, syzygy: str | None, **given: A
         raise click.UsageError("give DATA, or --imitate PLAYER with games, or --ending with --syzygy")
     if player and request.cases:
         raise click.UsageError("--imitate changes one function, so it takes no --cases")
-    if request.contacts and (request.refine or player or ending):
-        raise click.UsageError("--contacts cannot go with --refine, --imitate or --ending")
     require_new(request.out)
     with Meter() as meter:
         if ending and syzygy:

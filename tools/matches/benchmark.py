@@ -13,9 +13,8 @@ import numpy as np
 from ...casebase.ordinary import ordinary_positions
 from ...cbr.board.samples import from_boards
 from ...cbr.cases.case import Base
-from ...cbr.cases.facts import FACTS, NO_SOURCE
 from ...cbr.cases.functions import Function
-from ...cbr.cases.learned import MAY_SET, PER_MILLE, SCALE, SETTING, LearnedCases, PatternTrees, Route
+from ...cbr.cases.learned import FACTS, MAY_SET, NO_SOURCE, PER_MILLE, SCALE, SETTING, LearnedCases, PatternTrees, Route
 from ...cbr.codes import FAST_TREE, MULTIPLY, TREES
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator, Retrieval
@@ -101,10 +100,6 @@ def _neutral(base: Base) -> Base:
         settings = tuple(replace(setting, action=MULTIPLY, amounts=(1.0, 1.0)) for setting in case.function.settings)
         cases.append(replace(case, function=Function(settings), hints=0, man=case.man and case.man.weightless()))
     learned = base.learned and replace(base.learned, settings=base.learned.settings[:0])
-    if learned:
-        idle = learned.contacts.settings.copy()
-        idle["bonus"] = 0
-        learned = learned.with_contacts(replace(learned.contacts, settings=idle))
     return replace(base, cases=tuple(cases), learned=learned)
 
 

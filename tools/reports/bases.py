@@ -64,8 +64,7 @@ def case_report(base: Base, case: Case, with_weights: bool = False, with_file: b
         }
         ratios = {SPAN_NAMES[each.terms]: each.amounts[0] for each in case.function.settings if each.action != ADD}
         data["emphasis"] = {name: round(100 * ratio - 100, 1) for name, ratio in ratios.items()}
-        effects = effect_words(case) if base.learned and not is_a_pattern(base, case) else []
-        rows = [(name, *change) for name, change in added.items() if with_weights]
+        effects, rows = [], [(name, *change) for name, change in added.items() if with_weights]
         tables.append(ReportTable("Centipawns added to our terms", ("Term", "Middlegame", "Endgame"), rows))
     elif case.man:
         weights = {
@@ -84,7 +83,7 @@ def case_report(base: Base, case: Case, with_weights: bool = False, with_file: b
     *opening, last = map(Outline, scope_lines(case))
     outlines = [*opening, Outline(last.text, [Outline(test) for test in tests_for(case, case.side) if not listing])]
     outlines += [Outline("What it does", [Outline(line) for line in effects])] if effects else []
-    if base.learned and is_a_pattern(base, case):
+    if base.learned and is_a_pattern(case):
         data["gist"] = gist(base.learned, case)
         heading = "What this case and the more general ones above it say together (a square's figure is in pawns)"
         outlines.insert(0, Outline(heading, list(map(Outline, data["gist"]))))
@@ -152,8 +151,6 @@ def index_report(base: Base, drawing: Drawing) -> Report:
         sizes = f"{plural(len(depths), 'learned case')} lie in {plural(len(drawing.learned), 'tree')} of patterns"
         summary.append(f"Its {sizes}, at a depth of {depths.mean():.1f} on average and {depths.max()} at most.")
         data["learned_depth"] = int(depths.max())
-        if contacts := len(base.learned.contacts):
-            summary.append(f"Another {contacts:,} are about two pieces, and are looked up by those pieces' squares.")
     summary.append(
         "Each question is shown with its commonest answers. Percentages are of ordinary positions, and squares are "
         "named as if we were White."

@@ -14,9 +14,8 @@ from ...cbr.codes import DRAWN
 from ...cbr.evaluator import Match, PieceMatch
 from ...cbr.explain.explanation import LEARNED, Breakdown
 from ...cbr.explain.learned_cases import is_off
-from ...cbr.explain.retrieved import ContactMatch, Path
+from ...cbr.explain.retrieved import Path
 from ...cbr.explain.words.conditions import formula_words, places_words
-from ...cbr.explain.words.contacts import contact_words
 from ...cbr.explain.words.functions import function_words
 from ...cbr.explain.words.material import colour_name
 from ...cbr.explain.words.piece_conditions import man_phrases
@@ -123,11 +122,6 @@ def man_words(match: PieceMatch) -> str:
     return f"{man}, by {match.case.name}: {round(match.worth):+d}"
 
 
-def contact_line(match: ContactMatch) -> str:
-    words = contact_words(match.contact, match.us)
-    return f"{match.bonus:+d} for {colour_name(match.us)}: {words} ({match.contact.name})"
-
-
 def net_statements(explanation: Breakdown) -> list[dict[str, Any]]:
     """What all the learned cases together do to each component, the greatest first."""
     statements = []
@@ -207,11 +201,5 @@ def explanation_json(explanation: Breakdown) -> dict[str, Any]:
         "learned": learned,
         "lines": lines,
         "men": [_man_json(line) for line in explanation.men],
-        "contacts": [
-            {"case": m.contact.name, "us": chess.COLOR_NAMES[m.us], "bonus": m.bonus}
-            | {"title": contact_words(m.contact, m.us)}
-            for m in explanation.contacts
-            if not m.is_replaced
-        ],
         "net": net_statements(explanation),
     }

@@ -32,7 +32,6 @@ from ..coach.sentences import CLEAR, Assessment, Reason, assess, in_pawns
 from .explanations import (
     choice_json,
     choice_words,
-    contact_line,
     describe_match,
     explanation_json,
     holds_words,
@@ -71,10 +70,6 @@ def case_outlines(explanation: Breakdown, full: bool = True, chief: Sequence[Adv
     advised = {path for advice in explanation.advice for path in advice.paths}
     if rest := [Outline(path_names([path])) for path in explanation.paths if path not in advised]:
         outlines.append(Outline("Other learned cases", rest, folded=True, page_only=not full))
-    if contacts := [Outline(contact_line(match)) for match in explanation.contacts if not match.is_replaced]:
-        outlines.append(
-            Outline("Learned cases about two pieces, in centipawns", contacts, folded=True, page_only=not full)
-        )
     if men := [Outline(f"{colour_name(match.us)}: {man_words(match)}") for match in explanation.men]:
         outlines.append(Outline("Cases about one piece", men, folded=True, page_only=not full))
     if outlines:

@@ -228,7 +228,7 @@ def _labelled_by_lines(game: _Source, job: LabellingJob, teacher: TeacherProcess
 
 def _labelled_by_network(games: list[tuple[int, _Source]], shard: Shard, network: Network) -> NDArray[Any]:
     roots = [game.sampled.positions for _, game in games]
-    leaves, origins = leaves_from(Evaluator(shard.job.base), np.concatenate(roots), network.lines, network.noisy)
+    leaves, origins = leaves_from(Evaluator(shard.job.base), np.concatenate(roots), network.lines)
     samples = from_positions(leaves["position"])
     samples["score"] = network.scores(leaves["position"])
     indices = np.repeat([index for index, _ in games], list(map(len, roots)))[origins]

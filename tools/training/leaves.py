@@ -1,4 +1,4 @@
-"""Positions that our own search evaluates, for a teacher to label. A base is needed nowhere else."""
+"""Positions that our own search evaluates, for a teacher to label. Those are where a base has to be right."""
 
 from typing import Any
 
@@ -29,7 +29,7 @@ class _Harvest(Struct):
     roots: Span[Position]
     kept: Span[Leaf]
     kept_count: int
-    origins: Span[int]  # by leaf: the number of its root, or -1 if it is not wanted after all
+    origins: Span[int]  # by leaf: the number of its root, or -1 if it is not quiet
 
 
 @kernel
@@ -49,7 +49,8 @@ def _search_briefly(worker: Worker, position: Position, nodes: int) -> None:
 
 @kernel
 def _is_quiet(worker: Worker, position: Position) -> bool:
-    """Whether the quiescence search would rather stand pat than capture."""
+    """Whether the quiescence search would rather stand pat than capture. Fitting the other leaves too lowers the loss,
+    but has won no games."""
     root = worker.frames[ROOT]
     copy(root.position, position)
     worker.node_limit, worker.stopped = UNLIMITED, 0
@@ -75,25 +76,22 @@ def _draw(worker: Worker, root: Position, harvest: _Harvest, wanted: int) -> Non
 
 
 @entry
-def _gather(worker: Worker, harvest: _Harvest, wanted: int, noisy: bool) -> None:
+def _gather(worker: Worker, harvest: _Harvest, wanted: int) -> None:
     for number in range(len(harvest.roots)):
         root, first = harvest.roots[number], harvest.kept_count
         _search_briefly(worker, root, len(worker.leaves))
         _draw(worker, root, harvest, wanted if abs(worker.root_score) <= _LOPSIDED else (wanted + 3) >> 2)
         for place in range(first, harvest.kept_count):
-            is_wanted = noisy or _is_quiet(worker, harvest.kept[place].position)
-            harvest.origins[place] = number if is_wanted else -1
+            harvest.origins[place] = number if _is_quiet(worker, harvest.kept[place].position) else -1
 
 
-def leaves_from(
-    evaluator: Evaluator, roots: NDArray[Any], wanted: int, noisy: bool
-) -> tuple[NDArray[Any], NDArray[np.int64]]:
-    """Search each root briefly, and draw at most so many of its leaves. Returns them, and the number of each one's
-    root. Unless `noisy`, those at which a capture is pending are then left out."""
+def leaves_from(evaluator: Evaluator, roots: NDArray[Any], wanted: int) -> tuple[NDArray[Any], NDArray[np.int64]]:
+    """Search each root briefly, and draw at most so many of its leaves. Returns the quiet ones, and the number of each
+    one's root."""
     harvest, thread, most = allocate(_Harvest), SearchThread(evaluator), wanted * len(roots)
     kept, origins = zeros(Leaf, most), np.full(most, -1, np.int64)
     attach_within(harvest, harvest, roots=filled(Position, roots), kept=kept, origins=origins)
     thread.begin(Position(), [0], False, new_table(0.25), Signal())
     attach(thread.worker, "leaves", zeros(Leaf, _NODES_A_LEAF * max(wanted, 8)))
-    _gather(thread.worker, harvest, wanted, noisy)
+    _gather(thread.worker, harvest, wanted)
     return kept[origins >= 0], origins[origins >= 0]

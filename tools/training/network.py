@@ -121,7 +121,6 @@ class Network:
     path: Path
     content: str  # the digest that the file must have, wherever and whenever it is read
     lines: int  # leaves to label for each position of a game
-    noisy: bool  # whether it also labels those at which a capture is pending
 
     def scores(self, positions: Array) -> Array:
         """White's centipawns, as Stockfish's `eval` gives them where the fifty-move count is 0."""

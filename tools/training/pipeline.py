@@ -14,28 +14,19 @@ from ...casebase.formats.datasets import Dataset
 from ...casebase.games.archive.records import citation_of, samples_of
 from ...cbr.cases.case import Base
 from ...cbr.cases.learned import LearnedCases
+from ...cbr.codes import TREES
 from ...cbr.errors import InputError
-from ...cbr.evaluator import Evaluator
-from ...cbr.learning.contacts import ContactLearner
+from ...cbr.index.compile_learned import bare_trees
 from ...cbr.learning.illustrating import Illustrator
 from ...cbr.learning.learner import Learner, Recipe, require_enough
 from ...cbr.learning.losses import Array, expected_score, targets
+from ...cbr.learning.parameters import model_of, new_model, scores_of
 from ...cbr.learning.streaming import Progress, Samples, Shards, Stream, Thinned, held_out, spread
 from ...cbr.learning.tuning import Fit, Tuner
-from ...cbr.revision.scoring import static_scores
 
 MOST_IN_MEMORY = 6_000_000  # positions
 _MOST_TO_GROW_ON = 2_000_000
 _WORK_A_CHECKPOINT = 20  # times as long as the last took to write
-
-
-@dataclass(frozen=True)
-class LearningJob:
-    dataset: Dataset
-    recipe: Recipe
-    archive: Sequence[Path]  # the parts of one, whose games illustrate the cases
-    folder: Path
-    progress: Progress
 
 
 @dataclass(frozen=True)
@@ -66,8 +57,8 @@ def tune_function(shards: Shards, result_share: float, steps: int, folder: Path,
     return Tuner(shards, samples, result_share, progress).fit(steps, _resumed(checkpoint), checkpoint.write)
 
 
-def _illustrated(base: Base, parts: Sequence[Path], progress: Progress) -> LearnedCases:
-    illustrator, citations, advance = Illustrator(base), list[str](), progress("Looking through games", len(parts))
+def _illustrated(cases: LearnedCases, parts: Sequence[Path], progress: Progress) -> LearnedCases:
+    illustrator, citations, advance = Illustrator(cases), list[str](), progress("Looking through games", len(parts))
     for records in map(read_part, parts):
         illustrator.add(samples_of(records, len(citations)))
         citations += map(citation_of, records)
@@ -75,58 +66,44 @@ def _illustrated(base: Base, parts: Sequence[Path], progress: Progress) -> Learn
     return illustrator.result(citations)
 
 
-def _loss(base: Base, samples: Samples, share: float) -> float:
-    return float(np.square(expected_score(static_scores(Evaluator(base), samples)) - targets(samples, share)).mean())
+def _loss(root: Array, cases: LearnedCases | None, samples: Samples, share: float) -> float:
+    model = model_of(cases, root) if cases else new_model(np.full(TREES, -1), root)
+    scores = scores_of(model, bare_trees(cases) if cases else None, samples)
+    return float(np.square(expected_score(scores) - targets(samples, share)).mean())
 
 
-def _run(learner: Learner | ContactLearner, checkpoint: Checkpoint, progress: Progress) -> None:
+def _losses(root: Array, cases: LearnedCases, base: Base, samples: Samples, share: float) -> Losses:
+    plain = _loss(base.root, None, samples, share)
+    start = _loss(base.root, base.learned, samples, share) if base.learned else plain
+    return Losses(_loss(root, cases, samples, share), start, plain)
+
+
+def learn_base(
+    dataset: Dataset,
+    base: Base,
+    refine: bool,
+    recipe: Recipe,
+    archive: Sequence[Path],
+    folder: Path,
+    progress: Progress,
+) -> Outcome:
+    """To refine is to keep the learned cases of `base`. `archive` is the parts of one, whose games illustrate them."""
+    start = base if refine else replace(base, learned=None)
+    samples, total = Thinned(dataset, MOST_IN_MEMORY).whole(), sum(dataset.sizes)
+    testing = samples[held_out(samples)]
+    require_enough(total - total * len(testing) // len(samples), recipe.cases)
+    training = spread(dataset, _MOST_TO_GROW_ON, recipe.seed)
+    inherited = (start.learned.nodes, start.learned.settings) if start.learned else ()
+    job = ("induced", dataset.sizes, vars(recipe), repr(start.induction))
+    checkpoint = Checkpoint(folder, job, training, start.root, *inherited)
+    learner = Learner(Stream(dataset, recipe.seed), training, total, start, recipe, _resumed(checkpoint), progress)
     due = 0.0
     for _ in learner.steps(progress):
         if (begun := time.monotonic()) >= due:
             checkpoint.write(learner.checkpoint())
             due = begun + _WORK_A_CHECKPOINT * (time.monotonic() - begun)
-
-
-def _held_out(dataset: Dataset, cases: int) -> Samples:
-    """Draw the samples to test with, and make sure that enough are left to learn that many cases."""
-    samples, total = Thinned(dataset, MOST_IN_MEMORY).whole(), sum(dataset.sizes)
-    testing = samples[held_out(samples)]
-    require_enough(total - total * len(testing) // len(samples), cases)
-    return testing
-
-
-def _outcome(new: Base, old: Base, testing: Samples, job: LearningJob) -> Outcome:
-    rivals = (new, old, replace(old, learned=None))
-    losses = Losses(*(_loss(base, testing, job.recipe.result_share) for base in rivals)) if len(testing) else None
-    return Outcome(new.root, _illustrated(new, job.archive, job.progress), losses)
-
-
-def learn_base(job: LearningJob, base: Base, refine: bool) -> Outcome:
-    """To refine is to keep the learned cases of `base`. Those about two pieces are not fitted again."""
-    dataset, recipe, start = job.dataset, job.recipe, base if refine else replace(base, learned=None)
-    testing, training = _held_out(dataset, recipe.cases), spread(dataset, _MOST_TO_GROW_ON, recipe.seed)
-    inherited = (start.learned.nodes, start.learned.settings) if start.learned else ()
-    settings = ("induced", dataset.sizes, vars(recipe), repr(start.induction))
-    checkpoint, stream = (
-        Checkpoint(job.folder, settings, training, start.root, *inherited),
-        Stream(dataset, recipe.seed),
-    )
-    learner = Learner(stream, training, sum(dataset.sizes), start, recipe, _resumed(checkpoint), job.progress)
-    _run(learner, checkpoint, job.progress)
     root, cases = learner.result()
     if not len(cases):
         raise InputError("the two halves of these games agree on no case; label more, or more varied, games")
-    if start.learned:
-        cases = replace(cases, sources=start.learned.sources, contacts=start.learned.contacts)
-    return _outcome(replace(base, root=root, learned=cases), base, testing, job)
-
-
-def learn_contacts(job: LearningJob, base: Base) -> Outcome:
-    """The base keeps its patterns as they are, and gets new cases about two pieces."""
-    assert base.learned
-    dataset, recipe, testing = job.dataset, job.recipe, _held_out(job.dataset, job.recipe.cases)
-    settings = ("contacts", dataset.sizes, vars(recipe))
-    checkpoint = Checkpoint(job.folder, settings, dataset.read(0), base.root, base.learned.nodes, base.learned.settings)
-    learner = ContactLearner(Stream(dataset, recipe.seed), sum(dataset.sizes), base, recipe, _resumed(checkpoint))
-    _run(learner, checkpoint, job.progress)
-    return _outcome(replace(base, learned=base.learned.with_contacts(learner.result())), base, testing, job)
+    losses = _losses(root, cases, base, testing, recipe.result_share) if len(testing) else None
+    return Outcome(root, _illustrated(cases, archive, progress), losses)

@@ -16,11 +16,11 @@ from ....casebase.formats.cached import keep, keep_arrays, recall, recall_arrays
 from ....casebase.formats.locations import HANDCRAFTED
 from ....casebase.loading import load_base
 from ....cbr.board.moves import target_of
-from ....cbr.board.samples import NO_LABEL, NO_RESULT, SAMPLE, from_positions, to_board, to_fens, to_positions
+from ....cbr.board.samples import NO_LABEL, NO_RESULT, SAMPLE, from_positions, to_board, to_fens
 from ....cbr.evaluator import Evaluator
 from ....cbr.learning.losses import CENTIPAWNS_PER_LOGIT, expected_score
 from ....cbr.native.cache import cache_root
-from ....cbr.revision.scoring import static_scores
+from ....cbr.revision.scoring import static_scores, to_positions
 from ....cbr.revision.siblings import WON, Siblings, joined
 from ...system.identity import digest, tables_digest
 from ...training.calibration import fault_in_lines, scale_of

@@ -14,10 +14,11 @@ import chess
 import numpy as np
 
 from ....cbr.board.convert import from_move, to_move
-from ....cbr.board.samples import to_board, to_positions
+from ....cbr.board.samples import to_board
 from ....cbr.cases.case import Base, Case
 from ....cbr.evaluator import Evaluator
 from ....cbr.explain.impact import whole_scope, without
+from ....cbr.revision.scoring import to_positions
 from ....engine.lines import best_line
 from ....engine.searcher import Searcher
 from ...matches.statistics import ClusteredMean, elo_of
