@@ -162,10 +162,10 @@ def test_reasons_light_their_squares_and_a_precedent_opens_beside_the_game(page)
     press(page, "Forward in the precedent")
     expect(page.locator("#beside-move")).to_contain_text("6.")
     moves(page, "1. e4 e6 2. d4 d5 3. e5 c5 4. c3 Nc6 5. Nf3 Qb6")
-    click(page, "f1")
+    click(page, "a2")  # the best move is by this pawn, so it has a good square
     expect(page.locator("#belonging")).to_contain_text("a turquoise square costs 0.2 pawns at most")
     expect(page.locator("square.good").first).to_be_visible()
-    click(page, "f1")
+    click(page, "a2")
     expect(page.locator("#belonging")).to_be_empty()
     expect(page.locator("square.good:visible")).to_have_count(0)
     with delayed(page, "analyse"):
