@@ -5,8 +5,9 @@ import subprocess
 import sys
 
 import pytest
+from precedent.casebase.loading import load_base
 from precedent.engine.levels import LADDER
-from support import ISOLANI, ROOT, program
+from support import FROZEN, ISOLANI, ROOT, program
 
 SCRIPTS = ROOT / "scripts"
 
@@ -24,3 +25,9 @@ def test_the_levels_are_rated_against_an_outside_engine(tmp_path):
     words = [SCRIPTS / "rate_levels.py", program("stockfish"), "2", tmp_path / "starts.epd"]
     printed = subprocess.check_output([sys.executable, *words], text=True)
     assert printed.count(" Stockfish") == 4 and printed.count("Level(") == len(LADDER)
+
+
+def test_the_named_patterns_are_kept_without_their_settings(tmp_path):
+    subprocess.run([sys.executable, SCRIPTS / "named_cases.py", FROZEN, tmp_path / "named"], check=True)
+    named = load_base(tmp_path / "named").learned
+    assert 0 < len(named) < 500 and not len(named.settings) and named.named("centre-cde_d4e3_c6d5")

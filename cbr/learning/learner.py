@@ -114,7 +114,7 @@ class Learner:
             advance = progress("Inducing trees", TREES)
             grower = Grower(sample, root, self._units, kept, start.induction, recipe.result_share)
             self._candidates = grower.grow(most, total / len(sample), advance)
-            del grower  # it holds a gigabyte or two
+            del grower  # it holds most of a gigabyte
         self._trees = self._candidates.trees
         self._may_set = _may_set(self._trees)
         self._kept = self._chosen = None  # of the candidates and of their settings, once the halves are compared

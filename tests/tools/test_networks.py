@@ -66,6 +66,13 @@ def test_a_network_labels_files_of_positions_and_repeats_itself(network, tmp_pat
     assert "other settings" in refusal("label", tmp_path / "one.epd", "--teacher", network, "--out", tmp_path / "a")
 
 
+def test_games_too_short_to_give_a_leaf_get_a_clear_message(network, tmp_path):
+    (tmp_path / "short.pgn").write_text("1. e4 e5 1/2-1/2\n")
+    assert "no position could be" in refusal(
+        "label", tmp_path / "short.pgn", "--teacher", network, "--out", tmp_path / "d"
+    )
+
+
 @pytest.mark.parametrize("content", [b"", b"text", b"\x20\x2f\xf3\x7a" + bytes(1000)])
 def test_what_is_not_a_whole_network_is_refused(content, tmp_path):
     (tmp_path / "n.nnue").write_bytes(content)

@@ -1,4 +1,4 @@
-"""A teacher that is a network of Stockfish 15.1. Working out its score here is far quicker than asking the program."""
+"""A teacher that is a network of Stockfish 15.1. Working out its score here is quicker than asking the program."""
 
 import functools
 from dataclasses import dataclass

@@ -25,7 +25,7 @@ from ...cbr.learning.streaming import Progress, Samples, Shards, Stream, Thinned
 from ...cbr.learning.tuning import Fit, Tuner
 
 MOST_IN_MEMORY = 6_000_000  # positions
-_MOST_TO_GROW_ON = 2_000_000
+_MOST_TO_GROW_ON = 1_000_000
 _WORK_A_CHECKPOINT = 20  # times as long as the last took to write
 
 
