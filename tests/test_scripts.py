@@ -30,4 +30,4 @@ def test_the_levels_are_rated_against_an_outside_engine(tmp_path):
 def test_the_named_patterns_are_kept_without_their_settings(tmp_path):
     subprocess.run([sys.executable, SCRIPTS / "named_cases.py", FROZEN, tmp_path / "named"], check=True)
     named = load_base(tmp_path / "named").learned
-    assert 0 < len(named) < 500 and not len(named.settings) and named.named("centre-cde_d4e3_c6d5")
+    assert 0 < len(named) < 500 and not len(named.settings) and named.named("our-king_e1")
