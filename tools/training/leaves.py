@@ -10,8 +10,9 @@ from ...cbr.board.position import Position
 from ...cbr.evaluator import Evaluator
 from ...cbr.native import Span, Struct, allocate, attach, entry, kernel, struct, zeros
 from ...cbr.native.memory import attach_within, filled
-from ...cbr.native.primitives import copy, multiply, reduce_to
+from ...cbr.native.primitives import copy, reduce_to
 from ...engine.kernel.alphabeta import search
+from ...engine.kernel.chance import next_chance
 from ...engine.kernel.hashtable import new_table
 from ...engine.kernel.scores import INFINITE, MAX_DEPTH
 from ...engine.kernel.signal import Signal
@@ -63,7 +64,7 @@ def _draw(worker: Worker, root: Position, harvest: _Harvest, wanted: int) -> Non
     """Keep some of the last search's leaves, drawn without replacement. The root's key gives the chance."""
     chance, stop = root.key, harvest.kept_count + wanted
     while worker.leaf_count and harvest.kept_count < stop:
-        chance = multiply(chance, 6364136223846793005) + 1442695040888963407
+        chance = next_chance(chance)
         place = reduce_to(chance, worker.leaf_count)
         leaf = worker.leaves[place]
         for_root = leaf.evaluation if leaf.position.side == root.side else -leaf.evaluation

@@ -23,8 +23,9 @@ from ...cbr.evaluator import Evaluator
 from ...cbr.kernel.evaluation import evaluate
 from ...cbr.native import U16, Array, Span, Struct, allocate, attach, entry, inline, kernel, struct, zeros
 from ...cbr.native.memory import overwrite
-from ...cbr.native.primitives import clear, copy, multiply, popcount, reduce_to
+from ...cbr.native.primitives import clear, copy, popcount, reduce_to
 from ...engine.kernel.alphabeta import search
+from ...engine.kernel.chance import next_chance
 from ...engine.kernel.hashtable import new_table, wipe
 from ...engine.kernel.scores import INFINITE, MAX_DEPTH
 from ...engine.kernel.signal import Signal
@@ -68,7 +69,7 @@ class _Game(Struct):
 
 @inline
 def _roll(game: _Game, sides: int) -> int:
-    game.chance = multiply(game.chance, 6364136223846793005) + 1442695040888963407
+    game.chance = next_chance(game.chance)
     return reduce_to(game.chance, sides)
 
 
