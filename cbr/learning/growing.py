@@ -29,11 +29,15 @@ from .parameters import adopt, batches_of, free, halves_of, new_model, steps_at
 from .streaming import RUN, Advance, Samples
 
 _LEAST_SUPPORT = 100  # views in all the data; fewer come from a game or two
-_SUPPLY = 4  # a child needs this fraction of an even share of the views, so that there are enough to choose among
+_SUPPLY = 8  # a child needs this fraction of an even share of the views, so that there are enough to choose among
+_MOST_SHARES = 1.5  # even shares of the nodes that one tree may take, since some subjects have few patterns
 _FITTED, _MOST_PASSES = 300_000, 20  # a smaller sample is gone through several times, or its fit would hardly start
 _MOST_VIEWS = 100_000  # at a node, from which its gains are estimated
 # A pattern about one subject is one that a player knows by name, so mixing in another must gain more.
 _MIXED, _MOST_ANSWERS = 0.2, 3
+# A search can seldom reuse a walk down a tree that mixes subjects. That is worth it only at a node with this share of
+# all the views, and for a gain of this share of all the loss.
+_LEAST_TO_MIX = 0.01
 _MOST_OF_PARENT = 0.95  # a child with a greater share of the views would only repeat its parent
 _TIE = 1e-9  # for each view: what a question on the same subject is taken to gain, where the data cannot tell
 
@@ -89,22 +93,26 @@ class Grower:
         """Whether the node's question is set by the base being refined, or by what its author wants asked first."""
         return route in self._asks or (route[0] == 0 and len(route) // 2 < min(len(self._first), self._depth))
 
-    def _worth_asking(self, route: Route) -> dict[int, float]:
+    def _worth_asking(self, route: Route, may_mix: bool) -> dict[int, float]:
         """Give the questions that a node may ask, each with what its gain is multiplied by."""
         tree, asked = route[0], [self._questions[number] for number in route[1::2]]
         if self._is_forced(route):
             return {self._asks[route] if route in self._asks else self._first[len(asked)]: 1}
         if len(asked) >= self._depth:
             return {}
-        topics, factors = {each.topic for each in asked if each.name in QUESTIONS}, {}
+        factors = {}
         # Each tree starts on a topic of its own, since a tree that repeats another finds hardly any new patterns.
         taken = () if asked else {self._questions[each[1]].topic for each in self._routes if len(each) == 3}
         for number, question in enumerate(self._questions):
-            is_new = bool(topics) and question.topic not in topics
             is_repeat = any(each.includes(question) for each in asked) or question.topic in taken
-            if question.slow != (tree == FAST_TREE) and self._weights[number] and not is_repeat:
-                factors[number] = self._weights[number] * (_MIXED if is_new else 1)
-        return factors
+            if question.slow != (tree == FAST_TREE) and not is_repeat:
+                factors[number] = self._weights[number] * (_MIXED * may_mix if self._mixes(route, question) else 1)
+        return {number: factor for number, factor in factors.items() if factor}
+
+    def _mixes(self, route: Route, question: Question) -> bool:
+        """Whether the question brings a second subject into the route. An author's tests count as none."""
+        topics = {self._questions[number].topic for number in route[1::2] if self._questions[number].name in QUESTIONS}
+        return bool(topics) and question.topic not in topics
 
     def _children(self, route: Route, views: Array, question: int, least: float) -> dict[Route, Array]:
         """Give each new child's views. No pattern is made twice, nor one that holds in just the views of another."""
@@ -123,16 +131,18 @@ class Grower:
 
     def _best_split(self, node: int, views: Array, gradients: Gradients, least: float) -> tuple[float, int] | None:
         """Return the gain, and the question."""
-        route = self._routes[node]
-        if len(views) < least or not (factors := self._worth_asking(route)):
+        route, may_mix = self._routes[node], len(views) >= _LEAST_TO_MIX * len(self._deepest)
+        if len(views) < least or not (factors := self._worth_asking(route, may_mix)):
             return None
         if self._is_forced(route):
             return math.inf, next(iter(factors))
         step, numbers = len(views) // _MOST_VIEWS + 1, np.array(list(factors))
         with_squares = route[0] < SQUARE_TREES
         gains = gains_of(gradients, self._answers, numbers, views[::step], least / step, with_squares)
-        merits = {}
+        merits, price = {}, _LEAST_TO_MIX * float(gradients.slopes @ gradients.slopes) if may_mix else 0
         for number, gain in zip(factors, gains.tolist(), strict=True):
+            if gain * step < price and self._mixes(route, self._questions[number]):
+                continue
             refines = len(route) > 1 and self._questions[number].includes(self._questions[route[-2]])
             merits[number] = max(gain * step * factors[number], _TIE * len(views) * refines)
         # A wide question is reached through the narrower one declared before it, so that a rare answer still finds a
@@ -191,9 +201,9 @@ class Grower:
         """Add about `most` candidates. Each sample stands for `weight` positions."""
         gradients = gradients_in(self._batches, self._root, self._units, halves_of(self._samples))
         stop = len(self._routes) + most
+        least = max(_LEAST_SUPPORT / weight, TREES * len(self._deepest) / (_SUPPLY * stop), 2)
         for done, tree in enumerate((FAST_TREE, *range(FAST_TREE))):
-            share = (stop - len(self._routes)) // (TREES - done)
-            least = max(_LEAST_SUPPORT / weight, len(self._deepest) / (_SUPPLY * share), 2)
+            share = int((stop - len(self._routes)) * min(_MOST_SHARES / (TREES - done), 1))
             self._grow(tree, gradients._replace(slopes=self._slopes()), share, least)
             advance(1)
         trees, numbers = PatternTrees.of_routes(self._questions, self._routes[TREES:])
