@@ -1,6 +1,7 @@
 """The learned cases that one position retrieves, a tree and a side at a time."""
 
 import functools
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
+from ..cases.functions import Function
 from ..cases.learned import BONUS, FIRST_SQUARE, PER_MILLE, SCALE, TARGETS, LearnedCases
 from ..cases.patterns import Pattern
 from ..codes import ADD, MULTIPLY, SQUARE_TREES, TREES
@@ -68,7 +70,11 @@ class Path:
     @functools.cached_property
     def as_edited(self) -> NDArray[np.float64]:
         """The values in force, with what the stand-ins say in the place of the cases that they replace."""
-        values = self._in_force.copy()
+        copies = {each.case.name: each.case.replaces for each in self.stand_ins if each.case.function != Function()}
+        # A second copy of one case adds only what it changes.
+        again = Counter(copies.values()) - Counter(set(copies.values()))
+        repeated = self._values([node for name in again.elements() if (node := self.learned.named(name))])
+        values = np.append(self._in_force[:BONUS] / repeated[:BONUS], self._in_force[BONUS:] - repeated[BONUS:])
         for match in self.stand_ins:
             values[SCALE] *= match.case.function.scale
             for setting in (each for each in match.case.function.settings if each.whose != "them"):

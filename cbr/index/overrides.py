@@ -1,16 +1,17 @@
 """Switching a learned case off, just where a case that `replaces` it holds.
 
 The learned trees stay as they are. Instead one more case is applied, after all the others, which takes back what the
-learned one did.
+learned one did. It is taken back once for each copy that holds, so that each copy adds only what its author changed.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ..cases.case import Base, Case
 from ..cases.functions import Function
 from ..codes import ADD, DIVIDE
-from ..scopes.grammar import Test, any_of, formula_of, mirrored, parse_test
+from ..scopes.grammar import Not, Test, any_of, formula_of, mirrored, parse_test
 
 
 def _opposite(function: Function) -> Function:
@@ -32,14 +33,27 @@ def replaced_nodes(base: Base) -> dict[int, list[Case]]:
     return dict(found)
 
 
+def _any_holds(cases: list[Case], expected: bool = True) -> Test:
+    """The index tells tests apart by their text, so this one names its cases."""
+    scopes = [(formula_of(case.when or ()), case.mirror) for case in cases]
+    formula = any_of([wing for scope, mirror in scopes for wing in ([scope, mirrored(scope)] if mirror else [scope])])
+    names = ", ".join(case.name for case in cases)
+    return Test(f"one of {names} holds", formula) if expected else Test(f"none of {names} holds", Not(formula))
+
+
+def _cancelled_where(stand_ins: list[Case]) -> Iterator[list[Test]]:
+    """A case that only switches the original off has nothing to take back where a copy has done so already."""
+    copies = [case for case in stand_ins if case.function != Function()]
+    yield from ([_any_holds([copy])] for copy in copies)
+    if switches := [case for case in stand_ins if case.function == Function()]:
+        yield [_any_holds(switches), *(_any_holds([copy], expected=False) for copy in copies)]
+
+
 def cancelling_cases(base: Base) -> list[Case]:
     cases = []
-    for node, copies in replaced_nodes(base).items():
+    for node, stand_ins in replaced_nodes(base).items():
         assert base.learned
-        pattern, scopes = base.learned.pattern(node), []
-        for copy in copies:
-            scope = formula_of(copy.when or ())
-            scopes += [scope, mirrored(scope)] if copy.mirror else [scope]
-        when = (*map(parse_test, pattern.tests), Test(f"a case replaces {pattern.name}", any_of(scopes)))
-        cases.append(Case(pattern.name, (), when=when, function=_opposite(base.learned.function(node))))
+        pattern, opposite = base.learned.pattern(node), _opposite(base.learned.function(node))
+        for tests in _cancelled_where(stand_ins):
+            cases.append(Case(pattern.name, (), when=(*map(parse_test, pattern.tests), *tests), function=opposite))
     return cases

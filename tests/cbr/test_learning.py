@@ -13,6 +13,7 @@ from precedent.cbr.board.samples import to_board
 from precedent.cbr.codes import TREES
 from precedent.cbr.components import COMPONENTS
 from precedent.cbr.evaluator import Evaluator
+from precedent.cbr.explain.explanation import explain
 from precedent.cbr.explain.learned_cases import learned_cases
 from precedent.cbr.index.compile_learned import bare_trees
 from precedent.cbr.learning import growing, learner
@@ -75,6 +76,36 @@ def test_a_learned_case_that_is_edited_keeps_its_name(learned, tmp_path):
     (case,) = load_base(tmp_path / "mine").cases
     assert case.name == case.replaces == name and "unknown case" in refusal("case", "show", 1, "--base", learned[0])
     assert [each.amounts for each in case.function.settings if each.terms == COMPONENTS["pins"].span] == [(1.2, 1.2)]
+
+
+def test_two_copies_of_a_learned_case_each_add_only_what_they_change(learned, tmp_path):
+    mine, board = tmp_path / "mine", chess.Board("rnbq1rk1/ppppbppp/4pn2/8/2PP4/5N2/PP2PPPP/RNBQKB1R w KQ")
+
+    def seen():
+        found = explain(Evaluator(load_base(mine)), board)
+        assert abs(found.lines[-1].score) < 1.5
+        return [found.score, sum(path.worth(chess.KNIGHT, chess.F3) for path in found.paths if path.us)]
+
+    run("init", mine, "--extends", learned[0])
+    score, knight = seen()
+    for name in ("one", "other"):
+        run("case", "copy", "our-king_e1", name, "--base", mine)
+    assert seen() == pytest.approx([score, knight], abs=1.5) and knight > 20
+    run("case", "remove", "our-king_e1", "--base", mine)
+    assert seen() == pytest.approx([score, knight], abs=1.5)
+    bonus = next(case.function.bonus for case in load_base(mine).cases if case.name == "one")
+    for name in ("one", "other"):
+        run("case", "edit", name, "--base", mine, "--set", f"bonus={bonus + 30}")
+    assert seen() == pytest.approx([score + 60, knight], abs=4)
+
+
+def test_a_tree_mixes_subjects_where_that_gains_much(played, tmp_path):
+    samples = datasets.read_samples([played])
+    both = case_text("startpos", ["us.king@e1", "us.pawns@d2", "them.pawns@d7"], "bonus = 300")
+    secret = Evaluator(load_base(write_base(tmp_path / "secret", both=both)))
+    samples["score"] = white_scores(secret, samples).clip(-3000, 3000)
+    run("learn", dataset(tmp_path / "data", samples), "--out", tmp_path / "mixed", *LEARN)
+    assert any("+" in case.name for case in learned_cases(load_base(tmp_path / "mixed")))
 
 
 def test_a_learned_base_is_listed_shown_and_explained(learned):
@@ -272,7 +303,7 @@ def test_a_base_that_is_no_better_than_its_root_is_said_to_be(played, tmp_path):
         samples["game"] % 20 == 19, 0, np.random.default_rng(0).integers(-300, 300, len(samples))
     )
     said = run("learn", dataset(tmp_path / "data", samples), "--out", tmp_path / "out", *LEARN).stderr
-    assert "no better than handcrafted;" in said
+    assert "no better than handcrafted, since" in said
 
 
 def test_progress_never_passes_its_total(planted, tmp_path, monkeypatch):
