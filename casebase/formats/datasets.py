@@ -76,8 +76,9 @@ def _require_same(folder: Path, begun: _Manifest, now: _Manifest) -> None:
 
     # Where the files' content was recorded, they may have been renamed since.
     settings = dict if begun.inputs is None else _without_file_names
-    if settings(begun.recipe) != settings(now.recipe):
-        refuse(f"with other settings (see {_MANIFEST})")
+    before, after = settings(begun.recipe), settings(now.recipe)
+    if differing := [name for name in before | after if before.get(name, ...) != after.get(name, ...)]:
+        refuse(f"with other settings (see {', '.join(differing)} in {_MANIFEST})")
     for then, today in ((begun.programs, now.programs or {}), (begun.inputs, now.inputs or {})):
         if then is None:
             if today:

@@ -1,5 +1,6 @@
 """Reading the network of Stockfish 15.1, which that program writes when it is told `export_net`."""
 
+import hashlib
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,8 @@ NETWORK_SUFFIX = ".nnue"
 WIDTH = 1024  # of the first layer
 BUCKETS = 8  # by the number of pieces on the board
 _INPUTS = 32 * 11 * 64  # the king's square on half the board, then a piece and its square
-_VERSION = 0x7AF32F20
-_HEADER = np.dtype([("version", "<u4"), ("hash", "<u4"), ("description_length", "<u4")])
+_BYTES = 47_001_499
+_DIGEST = "ad9b42354671"  # how its SHA-256 starts, after which Stockfish names the file
 
 
 def _layer(inputs: int, outputs: int) -> list[tuple[str, str, tuple[int, ...]]]:
@@ -33,10 +34,12 @@ _BODY = np.dtype(
 
 def read_network(path: Path) -> Any:
     """Return one record, with the fields of `_BODY`."""
-    headers = np.fromfile(path, _HEADER, count=1)
-    start = _HEADER.itemsize + int(headers["description_length"].sum())
-    if headers["version"].tolist() != [_VERSION] or path.stat().st_size != start + _BODY.itemsize:
+    size = path.stat().st_size
+    content = path.read_bytes() if size == _BYTES else b""
+    if not hashlib.sha256(content).hexdigest().startswith(_DIGEST):
+        cause = "its checksum differs" if content else f"it has {size:,} bytes, not {_BYTES:,}"
         raise InputError(
-            f"{path}: not a whole network of Stockfish 15.1; to use another version, give its program as the teacher"
+            f"{path}: not the whole network of Stockfish 15.1, since {cause}. Write it out again with `export_net`, "
+            "and do not compress it; to use another version, give its program as the teacher"
         )
-    return np.fromfile(path, _BODY, offset=start)[0]
+    return np.frombuffer(content, _BODY, offset=_BYTES - _BODY.itemsize).copy()[0]

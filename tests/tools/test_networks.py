@@ -77,6 +77,14 @@ def test_games_too_short_to_give_a_leaf_get_a_clear_message(network, tmp_path):
 def test_what_is_not_a_whole_network_is_refused(content, tmp_path):
     (tmp_path / "n.nnue").write_bytes(content)
     words = ("label", "--self-play", 1, "--teacher", tmp_path / "n.nnue", "--out", tmp_path / "d")
-    assert "n.nnue: not a whole network of Stockfish 15.1" in refusal(*words)
+    assert f"n.nnue: not the whole network of Stockfish 15.1, since it has {len(content):,} bytes" in refusal(*words)
     assert "does not search" in refusal(*words, "--depth", 3)
     assert not (tmp_path / "d").exists()
+
+
+def test_a_download_that_reserved_its_space_is_refused(network, tmp_path):
+    whole = network.read_bytes()
+    (tmp_path / "n.nnue").write_bytes(whole[:1_000_000] + bytes(1_000_000) + whole[2_000_000:])
+    words = ("label", "--self-play", 1, "--out", tmp_path / "d", "--teacher")
+    assert "its checksum differs" in refusal(*words, tmp_path / "n.nnue")
+    assert "must end in .nnue" in refusal(*words, (tmp_path / "n.nnue").rename(tmp_path / "n.nnue.part"))

@@ -102,7 +102,7 @@ def _why_none(job: LabellingJob, has_games: bool, has_results: bool, skipped: in
     type=click.IntRange(1, MAX_LINES),
     help=f"Label this many lines from each position of a game.  [default: {_LINES} if that suits the teacher, or 1]",
 )
-@click.option("--per-game", type=COUNT, metavar="POSITIONS", help="Take only this many from each game, at random.")
+@click.option("--per-game", type=COUNT, metavar="POSITIONS", help="Start from only this many in each game, at random.")
 @click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="A UCI option for the teacher.")
 @click.option("--syzygy", metavar="FOLDER", help="Label the endings in these tables exactly.")
 @click.option(

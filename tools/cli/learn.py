@@ -90,8 +90,12 @@ def _learn_patterns(request: _Request, meter: Meter) -> Report:
         rival = f"for {start.name}" if start.learned else "with no cases"
         summary.append(f"Loss on games held out: {losses.new:.6f}, against {losses.start:.6f} {rival}.")
         if losses.new >= losses.start:
-            advice = "give it new data" if request.refine else "label more, or ask for fewer cases"
-            warn(f"this base is no better than {start.name}; {advice}")
+            advice = (
+                "keep that one, or refine it on far more new data"
+                if request.refine
+                else "label more, or ask for fewer cases"
+            )
+            warn(f"this base is no better than {start.name}, since its loss is not lower; {advice}")
     else:
         warn("no game was held out, so nothing shows that this base is better than its root; label at least 20 games")
     keys = ("held_out_loss", "base_held_out_loss", "root_held_out_loss")

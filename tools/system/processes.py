@@ -35,6 +35,8 @@ def find_command(text: str) -> tuple[str, ...]:
     except ValueError as error:
         raise InputError(f"cannot read the command {text!r}: {error}") from None
     if not words or not (program := find_program(words[0])):
+        if ".nnue" in text.lower():
+            raise InputError(f"{text!r} is no program; only `label` takes a network, whose name must end in .nnue")
         raise InputError(f"there is no program {text!r}, or it may not be run")
     return (program, *words[1:])
 

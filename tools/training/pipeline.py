@@ -12,10 +12,11 @@ from ...casebase.formats.archives import read_part
 from ...casebase.formats.checkpoints import Checkpoint
 from ...casebase.formats.datasets import Dataset
 from ...casebase.games.archive.records import citation_of, samples_of
+from ...cbr.board.samples import NO_RESULT
 from ...cbr.cases.case import Base
 from ...cbr.cases.learned import LearnedCases
 from ...cbr.codes import TREES
-from ...cbr.errors import InputError
+from ...cbr.errors import NOTICES, InputError
 from ...cbr.index.compile_learned import bare_trees
 from ...cbr.learning.illustrating import Illustrator
 from ...cbr.learning.learner import Learner, Recipe, require_enough
@@ -51,8 +52,14 @@ def _resumed(checkpoint: Checkpoint) -> dict[str, Array]:
     return saved
 
 
+def _notice_no_results(samples: Samples, result_share: float) -> None:
+    if result_share and (samples["result"] == NO_RESULT).all():
+        NOTICES.warning("these positions have no game results, so --result-share changes nothing")
+
+
 def tune_function(shards: Shards, result_share: float, steps: int, folder: Path, progress: Progress) -> Fit:
     samples = Thinned(shards, MOST_IN_MEMORY).whole()
+    _notice_no_results(samples, result_share)
     checkpoint = Checkpoint(folder, ("tune", shards.sizes, result_share, steps), samples)
     return Tuner(shards, samples, result_share, progress).fit(steps, _resumed(checkpoint), checkpoint.write)
 
@@ -91,6 +98,7 @@ def learn_base(
     start = base if refine else replace(base, learned=None)
     samples, total = Thinned(dataset, MOST_IN_MEMORY).whole(), sum(dataset.sizes)
     testing = samples[held_out(samples)]
+    _notice_no_results(samples, recipe.result_share)
     require_enough(total - total * len(testing) // len(samples), recipe.cases)
     training = spread(dataset, _MOST_TO_GROW_ON, recipe.seed)
     inherited = (start.learned.nodes, start.learned.settings) if start.learned else ()
