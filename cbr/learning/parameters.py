@@ -13,6 +13,7 @@ from ..cases.learned import (
     PER_MILLE,
     SCALE,
     SETTING,
+    TARGETS,
     LearnedCases,
     PatternTrees,
 )
@@ -102,6 +103,20 @@ def model_of(learned: LearnedCases, root: Array) -> Model:
     return model
 
 
+def hold_squares_in_bytes(settings: Array, trees: PatternTrees) -> None:
+    """Trim the squares' amounts, so that their sum down each tree fits in a byte. A single larger sum would make every
+    leaf of a search look up a second table, which costs nearly a tenth of its speed."""
+    sums, byte = np.zeros((len(trees.nodes), TARGETS, 2), np.int8), np.iinfo(np.int8)
+    depths = np.where(settings["target"] >= FIRST_SQUARE, trees.depths[settings["case"]], -1)
+    for depth, level in enumerate(trees.levels):
+        sums[level] = sums[trees.nodes["parent"][level]]
+        rows = np.flatnonzero(depths == depth)
+        places = settings["case"][rows], settings["target"][rows]
+        above = sums[places]
+        sums[places] = held = (settings["amounts"][rows] + above).clip(byte.min, byte.max)
+        settings["amounts"][rows] = held - above
+
+
 def settings_of(model: Model, trees: PatternTrees, chosen: Array) -> Array:
     """List the chosen settings that come to something once rounded."""
     cases, changed = np.nonzero(chosen)
@@ -113,7 +128,8 @@ def settings_of(model: Model, trees: PatternTrees, chosen: Array) -> Array:
     centipawns = np.rint(np.where(changed[:, None] < FIRST_SQUARE, values[:, None], squares))
     amounts = np.where(is_ratio[:, None], ratios[:, None], centipawns.clip(-MOST_CENTIPAWNS, MOST_CENTIPAWNS))
     settings["case"], settings["target"], settings["amounts"] = cases, changed, amounts
-    return settings[(amounts != PER_MILLE * is_ratio[:, None]).any(axis=1)]
+    hold_squares_in_bytes(settings, trees)
+    return settings[(settings["amounts"] != PER_MILLE * is_ratio[:, None]).any(axis=1)]
 
 
 def batches_of(

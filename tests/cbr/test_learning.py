@@ -10,6 +10,7 @@ from precedent.casebase.formats.checkpoints import Checkpoint
 from precedent.casebase.formats.zips import array_bytes, parse_array, read_zip, zip_bytes
 from precedent.casebase.loading import load_base
 from precedent.cbr.board.samples import to_board
+from precedent.cbr.cases.learned import FIRST_SQUARE, TARGETS
 from precedent.cbr.codes import TREES
 from precedent.cbr.components import COMPONENTS
 from precedent.cbr.evaluator import Evaluator
@@ -17,7 +18,8 @@ from precedent.cbr.explain.explanation import explain
 from precedent.cbr.explain.learned_cases import learned_cases
 from precedent.cbr.index.compile_learned import bare_trees
 from precedent.cbr.learning import growing, learner
-from precedent.cbr.learning.parameters import model_of, scores_of
+from precedent.cbr.learning.descent import VALUE
+from precedent.cbr.learning.parameters import model_of, scores_of, settings_of
 from precedent.engine.clock import Limits
 from precedent.engine.searcher import Searcher
 from precedent.tools.system.progress import Meter
@@ -66,6 +68,27 @@ def test_the_learner_and_the_kernel_agree(played, learned, name):
     samples = samples[[not to_board(sample).is_insufficient_material() for sample in samples]]
     fitted = scores_of(model_of(base.learned, base.root), bare_trees(base.learned), samples)
     assert abs(fitted - white_scores(Evaluator(base), samples)).max() < 1.5
+
+
+def test_squares_are_trimmed_so_that_their_sum_down_a_tree_fits_a_byte():
+    cases = load_base("compact").learned
+    child = int(np.flatnonzero((cases.depths == 1) & (cases.trees == 1))[0])
+    parent, chosen = cases.nodes["parent"][child], np.zeros((len(cases.nodes), TARGETS), bool)
+    model = model_of(cases, load_base("compact").root)
+    model.squares[[parent, child], 0, VALUE], chosen[[parent, child], FIRST_SQUARE] = [(100, -200), (60, 20)], True
+    settings = settings_of(model, cases, chosen)
+    assert settings["amounts"].tolist() == [[100, -128], [27, 20]]
+
+
+@pytest.mark.parametrize("name", ["compact", "large"])
+def test_a_shipped_base_needs_no_second_table_of_squares(name):
+    assert Evaluator(load_base(name)).compiled.carries.length == 0
+
+
+@pytest.mark.parametrize("title", ["Carlsbad structure", "Maróczy bind", "Hanging pawns"])
+def test_a_pawn_structure_is_shown_with_the_pieces_still_on(title):
+    board = chess.Board(run_json("case", "show", title, "--base", "large")["positions"][0])
+    assert chess.popcount(board.occupied & ~board.pawns) >= 12
 
 
 def test_a_learned_case_that_is_edited_keeps_its_name(learned, tmp_path):
