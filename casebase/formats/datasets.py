@@ -2,6 +2,8 @@
 
 import json
 import sys
+from collections.abc import Generator
+from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
 from typing import Annotated, Any, NoReturn
@@ -20,7 +22,7 @@ from .zips import array_bytes
 # Format 1 did not say which programs made the labels, and took a teacher's centipawns as they came. Format 2 knew the
 # files that were read only by their names and sizes.
 FORMAT = 3
-_MANIFEST = "dataset.json"
+_MANIFEST, _UNFINISHED = "dataset.json", "unfinished"
 
 
 class _Manifest(Versioned):
@@ -106,6 +108,14 @@ def open_dataset(
     write_text(folder / _MANIFEST, json.dumps(msgspec.structs.asdict(manifest), indent=2) + "\n")
 
 
+@contextmanager
+def filling(folder: Path) -> Generator[None]:
+    """Leave a mark in the folder unless the work ends, so that a part of the data is not taken for the whole."""
+    (folder / _UNFINISHED).touch()
+    yield
+    (folder / _UNFINISHED).unlink(missing_ok=True)
+
+
 def write_shard(folder: Path, number: int, samples: NDArray[Any]) -> None:
     """NumPy does not write the file itself, since its errors lose the cause, such as a full disk."""
     write_bytes(shard_path(folder, number), array_bytes(samples))
@@ -143,6 +153,8 @@ class Dataset:
     def __init__(self, folders: list[Path], most: int | None = None) -> None:
         for folder in folders:
             _manifest_of(folder)
+            if (folder / _UNFINISHED).exists():
+                NOTICES.warning(f"{folder} is unfinished; the same `precedent label` command resumes it")
         sizes = {path: len(read_shard(path)) for folder in folders for path in _shards(folder)}
         if not (total := sum(sizes.values())):
             raise InputError(f"{', '.join(map(str, folders))}: holds no positions")

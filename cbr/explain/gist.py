@@ -31,9 +31,10 @@ def _squares(path: Path, board: chess.Board) -> Iterator[str]:
         best = [each for each in likings[::-1] if each[0] >= _LIKED and not is_at_home(kind, path.us, each[1])]
         # A heavy piece moves on so easily that a square is seldom bad for it.
         worst = [each for each in likings[: _MOST_SQUARES - 1] if each[0] <= -_LIKED and kind not in _HEAVY]
-        said = [f"{how} on {_square_words(some)}" for how, some in (("well", best), ("badly", worst)) if some]
+        # A square that is worth less than usual may still be the best, by what the components give for it.
+        said = [f"{how} than usual on {_square_words(some)}" for how, some in (("more", best), ("less", worst)) if some]
         if said:
-            yield f"{colour_name(path.us)}'s {chess.piece_name(kind)} stands {', and '.join(said)}."
+            yield f"{colour_name(path.us)}'s {chess.piece_name(kind)} is worth {', and '.join(said)}."
 
 
 def _weights(path: Path) -> Iterator[str]:

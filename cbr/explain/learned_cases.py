@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain
 
 import numpy as np
+from anyascii import anyascii
 
 from ..cases.case import Base, Case, learned_from
 from ..cases.functions import Function
@@ -41,15 +42,19 @@ def learned_case(learned: LearnedCases, node: int) -> Case:
     )
 
 
+def _as_typed(title: str) -> str:
+    return anyascii(title).casefold()
+
+
 def learned_cases(base: Base, titles: Collection[str] = ()) -> Iterator[Case]:
     """Yield them, those that were fitted to most positions first. Putting one into words takes a while, so given
-    `titles` in small letters, the trees' other cases are passed over."""
+    `titles` in small ASCII letters, the trees' other cases are passed over."""
     converted = [case for case in base.cases if case.learned]
     yield from sorted(converted, key=lambda case: -case.learned.support if case.learned else 0)
     if learned := base.learned:
         order = np.argsort(-learned.facts["support"].astype(np.int64), kind="stable")
         for node in (TREES + order).tolist():
-            if not titles or _title(learned, node, learned.pattern(node)).casefold() in titles:
+            if not titles or _as_typed(_title(learned, node, learned.pattern(node))) in titles:
                 yield learned_case(learned, node)
 
 
@@ -77,11 +82,11 @@ def find_case(base: Base, name: str) -> Case:
 
 def titled_case(base: Base, title: str) -> Case | None:
     """Find the most general case with the title that an explanation quotes."""
-    wanted = {title.casefold(), re.sub(r"^(white|black)'s (?=.)", "", title.casefold())}
+    wanted = {_as_typed(title), re.sub(r"^(white|black)'s (?=.)", "", _as_typed(title))}
     # Going through every learned case takes seconds, which a misspelt name should not have to wait for.
     learned = learned_cases(base, wanted) if title[:1].isupper() or " " in title else ()
     cases = chain((case for case in base.cases if not case.learned), learned)
-    return next((case for case in cases if title and case.title.casefold() in wanted), None)
+    return next((case for case in cases if title and _as_typed(case.title) in wanted), None)
 
 
 def named_or_titled(base: Base, text: str) -> Case:

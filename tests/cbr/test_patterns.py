@@ -302,9 +302,21 @@ def test_squares_too_great_for_a_byte_are_scored_in_full():
 def test_a_learned_case_is_shown_in_a_few_plain_lines_and_as_a_file_on_request():
     words = ("case", "show", "centre-cde_d4e3_c6d5", "--base", TEXTBOOK)
     said = run(*words).stdout
-    assert len(said.splitlines()) <= 32 and "'s knight stands well on" in said
+    assert len(said.splitlines()) <= 32 and "'s knight is worth more than usual on" in said
     assert not any(part.name in said for part in PARTS if "." in part.name)
     assert 'replaces = "centre-cde_d4e3_c6d5"' in run(*words, "--file").stdout
+
+
+def test_a_title_may_be_typed_without_its_accent():
+    assert run_json("case", "show", "Maroczy bind", "--base", "large")["title"] == "Maróczy bind"
+
+
+def test_a_learned_case_names_the_copy_that_takes_its_place(tmp_path):
+    base, name = write_base(tmp_path, TEXTBOOK), "centre-cde_d4e3_c6d5"
+    assert "takes its place" not in run("case", "show", name, "--base", base).stdout
+    run("case", "copy", name, "carlsbad", "--base", base)
+    assert "carlsbad takes its place" in run("case", "show", name, "--base", base).stdout
+    assert "takes its place" not in run("case", "show", "carlsbad", "--base", base).stdout
 
 
 def test_cases_with_one_title_are_listed_with_what_tells_them_apart(textbook):

@@ -133,6 +133,22 @@ def test_games_that_label_themselves_resume_only_with_the_same_base(tmp_path):
     assert "another version of the base" in refusal(*command)
 
 
+def test_interrupted_data_is_called_unfinished_until_it_is_resumed(tmp_path, monkeypatch, caplog):
+    command, write = ("label", "--self-play", 1, "--play-depth", 1, "--out", tmp_path), datasets.write_shard
+
+    def write_and_stop(*arguments):
+        write(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(datasets, "write_shard", write_and_stop)
+        assert "Aborted" in refusal(*command)
+    assert len(datasets.read_samples([tmp_path])) and "is unfinished" in caplog.text
+    run(*command)
+    caplog.clear()
+    assert len(datasets.read_samples([tmp_path])) and not caplog.text
+
+
 def test_data_of_the_first_format_goes_on_as_it_was_begun(tmp_path):
     (tmp_path / "r.epd").write_text(ROOK_ENDING.ljust(48))
     out, teacher = shutil.copytree(STORED / "data", tmp_path / "d"), mock_engine("pawns")

@@ -205,7 +205,7 @@ def label(
     total, skipped, has_results = datasets.count_samples(out), 0, False
     shards = plan_shards(job, list(sources), islice(cycle(starts or [chess.STARTING_FEN]), games or 0), columns)
     missing = (shard for shard in shards if not datasets.shard_path(out, shard.number).exists())
-    with Meter() as meter, pool.run(label_shard, missing) as results:
+    with datasets.filling(out), Meter() as meter, pool.run(label_shard, missing) as results:
         advance = meter.stage("Positions", None, total)
         for done in results:
             datasets.write_shard(out, done.number, done.samples)

@@ -96,6 +96,8 @@ def case_report(base: Base, case: Case, with_weights: bool = False, with_file: b
         f"{case.name}: {case.title}".rstrip(": "),
         *filter(None, [case.note, case.origin and f"From {case.origin}."]),
     ]
+    copies = [each.name for each in base.cases if case.learned and not each.learned and each.replaces == case.name]
+    summary += [f"In this base, {name} takes its place wherever that holds." for name in copies]
     return Report(
         case.name,
         summary + _evidence_words(case),
