@@ -15,6 +15,7 @@ from precedent.tools.coach import puzzles as puzzling
 from precedent.tools.coach.mistakes import move_reason
 from precedent.tools.coach.motifs import motifs_in
 from precedent.tools.coach.observations import observe
+from precedent.tools.coach.player_games import Decision
 from precedent.tools.coach.reviews import ReviewedMove, accuracy
 from precedent.tools.coach.weaknesses import concessions
 from support import FROZEN, run, run_json
@@ -216,3 +217,13 @@ def test_a_mate_is_a_puzzle_only_where_other_moves_do_not_crush(frozen, fen, exp
     board = chess.Board(fen)
     answers = puzzling._answers(Searcher(frozen, 4), board, 20_000)
     assert [board.san(line.moves[0]) for line in answers] == expected
+
+
+def test_a_hanging_queen_is_a_puzzle_although_the_line_later_wins_a_little_more(monkeypatch):
+    start = read_position("1. e4 e5 2. Nf3 Qh4")
+    line = read_position("1. e4 e5 2. Nf3 Qh4 3. Nxh4 Nf6 4. Nc3 Nxe4 5. Nxe4 d5 6. Ng3 Be7 7. Ngf5 Bf6").move_stack[4:]
+    answers = iter([[Variation(tuple(line), 748, 1)], []])
+    monkeypatch.setattr(puzzling, "_answers", lambda *_: next(answers))
+    monkeypatch.setattr(puzzling, "board_before", lambda _: start.copy(stack=False))
+    puzzle = puzzling._puzzle(None, (None, Decision(True, "opening", "", move="a2a3")), 1)
+    assert spoils(start, line).gain == 11 and puzzle.moves == [chess.Move.from_uci("f3h4")]

@@ -17,6 +17,7 @@ _AS_GOOD, _CLEARLY_WORSE = 60, 120  # centipawns behind the best; a move between
 _LEAST_GAP, _LEAST_HOPE = 0.1, 0.35  # as shares of the point
 _CRUSHING = 700  # centipawns; beside a mate, a move so good is likely to mate too, beyond the search's sight
 _LONGEST = 5  # of the solver's moves
+_MOST_OF_GAIN = 0.75  # with this share of its line's gain in hand, a puzzle may end where the answers stop being clear
 _DEEPER = 6  # times a review's nodes
 
 
@@ -56,20 +57,23 @@ def _puzzle(searcher: Searcher, mistake: Mistake, nodes: int) -> Puzzle | None:
     if not answers or any(line.moves[0] == played for line in answers):
         return None
     board, also, mates = start.copy(), dict[int, list[chess.Move]](), bool(answers[0].mate)
-    gain = max(spoils(start, answers[0].moves).gain, 0)
+    gain, shorter = max(spoils(start, answers[0].moves).gain, 0), None
     for _ in range(_LONGEST):
         line = answers[0].moves
         also[len(board.move_stack)] = [each.moves[0] for each in answers[1:]]
         board.push(line[0])
-        is_done = board.is_checkmate() if mates else spoils(start, [*board.move_stack, *line[1:2]]).gain >= gain
-        if is_done or not gain + mates:
-            return Puzzle(mistake, start, board.move_stack, also)
+        won = spoils(start, [*board.move_stack, *line[1:2]]).gain
+        puzzle = Puzzle(mistake, start, board.move_stack.copy(), also.copy())
+        if board.is_checkmate() if mates else won >= gain or not gain:
+            return puzzle
+        if not mates and won >= _MOST_OF_GAIN * gain:
+            shorter = puzzle
         if len(line) < 2:
             break
         board.push(line[1])
         if not (answers := _answers(searcher, board, nodes)) or not answers[0].moves:
             break
-    return None
+    return shorter
 
 
 def puzzles_from(mistakes: Sequence[Mistake], searcher: Searcher, nodes: int) -> Iterator[Puzzle]:
