@@ -103,7 +103,7 @@ def model_of(learned: LearnedCases, root: Array) -> Model:
     return model
 
 
-def hold_squares_in_bytes(settings: Array, trees: PatternTrees) -> None:
+def _hold_squares_in_bytes(settings: Array, trees: PatternTrees) -> None:
     """Trim the squares' amounts, so that their sum down each tree fits in a byte. A single larger sum would make every
     leaf of a search look up a second table, which costs nearly a tenth of its speed."""
     sums, byte = np.zeros((len(trees.nodes), TARGETS, 2), np.int8), np.iinfo(np.int8)
@@ -128,7 +128,7 @@ def settings_of(model: Model, trees: PatternTrees, chosen: Array) -> Array:
     centipawns = np.rint(np.where(changed[:, None] < FIRST_SQUARE, values[:, None], squares))
     amounts = np.where(is_ratio[:, None], ratios[:, None], centipawns.clip(-MOST_CENTIPAWNS, MOST_CENTIPAWNS))
     settings["case"], settings["target"], settings["amounts"] = cases, changed, amounts
-    hold_squares_in_bytes(settings, trees)
+    _hold_squares_in_bytes(settings, trees)
     return settings[(settings["amounts"] != PER_MILLE * is_ratio[:, None]).any(axis=1)]
 
 

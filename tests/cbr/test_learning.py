@@ -20,6 +20,7 @@ from precedent.cbr.index.compile_learned import bare_trees
 from precedent.cbr.learning import growing, learner
 from precedent.cbr.learning.descent import VALUE
 from precedent.cbr.learning.parameters import model_of, scores_of, settings_of
+from precedent.cbr.native.memory import attached
 from precedent.engine.clock import Limits
 from precedent.engine.searcher import Searcher
 from precedent.tools.system.progress import Meter
@@ -82,7 +83,7 @@ def test_squares_are_trimmed_so_that_their_sum_down_a_tree_fits_a_byte():
 
 @pytest.mark.parametrize("name", ["compact", "large"])
 def test_a_shipped_base_needs_no_second_table_of_squares(name):
-    assert Evaluator(load_base(name)).compiled.carries.length == 0
+    assert len(attached(Evaluator(load_base(name)).compiled, "carries")) == 0
 
 
 @pytest.mark.parametrize("title", ["Carlsbad structure", "Maróczy bind", "Hanging pawns"])

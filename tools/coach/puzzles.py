@@ -62,11 +62,13 @@ def _puzzle(searcher: Searcher, mistake: Mistake, nodes: int) -> Puzzle | None:
         line = answers[0].moves
         also[len(board.move_stack)] = [each.moves[0] for each in answers[1:]]
         board.push(line[0])
-        won = spoils(start, [*board.move_stack, *line[1:2]]).gain
         puzzle = Puzzle(mistake, start, board.move_stack.copy(), also.copy())
-        if board.is_checkmate() if mates else won >= gain or not gain:
+        if mates:
+            if board.is_checkmate():
+                return puzzle
+        elif not gain or (won := spoils(start, [*board.move_stack, *line[1:2]]).gain) >= gain:
             return puzzle
-        if not mates and won >= _MOST_OF_GAIN * gain:
+        elif won >= _MOST_OF_GAIN * gain:
             shorter = puzzle
         if len(line) < 2:
             break
