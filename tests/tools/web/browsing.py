@@ -64,10 +64,15 @@ def once_ready(address):
     return address
 
 
-def opened(context, address, engine="off"):
-    """Analysis takes much processor time, so it is on only where a test needs it."""
+def opened(context, address, engine="off", afresh=False):
+    """Analysis takes much processor time, so it is on only where a test needs it.
+
+    With `afresh`, the page first forgets what earlier pages stored. They cannot clear it themselves, because an answer
+    that is still on its way would store their game again.
+    """
     page = context.new_page()
-    page.add_init_script(f"localStorage.engine ??= '{engine}'")
+    forget = "if (!sessionStorage.length) localStorage.clear();" if afresh else ""
+    page.add_init_script(f"{forget} localStorage.engine ??= '{engine}'")
     page.goto(address)
     expect(page.locator("#fen")).not_to_have_value("")
     return page

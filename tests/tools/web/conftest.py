@@ -38,10 +38,9 @@ def laptop(browser):
 def _page(context, address, games):
     errors, before = [], list(context.pages)
     (games / "puzzles.json").unlink(missing_ok=True)
-    page = opened(context, address)
+    page = opened(context, address, afresh=True)
     page.on("pageerror", lambda error: errors.append(error))
     yield page
-    page.evaluate("localStorage.clear()")
     for each in set(context.pages) - set(before):
         each.close()
     assert not errors
