@@ -1,10 +1,9 @@
 """From a name or a path to a base that is ready to play."""
 
 import contextlib
-from dataclasses import replace
 from os import PathLike, fspath
 
-from ..cbr.cases.case import Base, Case
+from ..cbr.cases.case import Base, Case, switched_off
 from ..cbr.cases.functions import Function
 from ..cbr.errors import NOTICES
 from ..cbr.index.own_positions import require_own_men, require_own_positions
@@ -60,7 +59,7 @@ def _idle_if_orphaned(case: Case, top: Layer) -> Case:
         f"{case.source} stands in for a learned case that {top.name} no longer has, so it changes no score. "
         f"`precedent case edit {case.name} --unset replaces` makes it add to today's cases."
     )
-    return replace(case, function=Function(), man=case.man and case.man.weightless())
+    return switched_off(case)
 
 
 def complete(top: Layer, scoped: Scoped | None = None) -> Base:

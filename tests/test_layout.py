@@ -14,8 +14,8 @@ FOLDERS = ("cbr", "casebase", "engine", "tools")
 SOURCES = [path for folder in FOLDERS for path in (ROOT / folder).rglob("*.py")]
 # Within each folder, a part imports only from those before it.
 ORDER = {
-    "cbr": "errors codes native board components scopes questions cases kernel index evaluator explain learning "
-    "revision",
+    "cbr": "errors codes spelling native board components scopes questions cases kernel index evaluator explain "
+    "learning revision",
     "casebase": "formats games ordinary induced loading editing",
     "tools": "system matches training coach authoring reports web uci cli interface main",
 }

@@ -11,12 +11,12 @@ from typing import NamedTuple
 from anyascii import anyascii
 
 from ...cbr.errors import InputError
+from ...cbr.spelling import UNTYPED, unmarked
 from ..formats.safe_text import harmless
 
 _MOST_LISTED = 30
 # Rating lists write these letters out, where others leave their marks off.
 _WRITTEN_OUT = str.maketrans({"\u00e4": "ae", "\u00f6": "oe", "\u00fc": "ue", "\u00f8": "oe", "\u00e5": "aa"})
-_DROPPED = dict.fromkeys([*range(0x300, 0x370), *map(ord, "'`\u2019")])
 
 
 def surname(name: str) -> str:
@@ -26,12 +26,6 @@ def surname(name: str) -> str:
 
 def _as_written(name: str) -> str:
     return unicodedata.normalize("NFC", harmless(name)).casefold()
-
-
-def _unmarked(text: str) -> str:
-    """Other scripts stay as they are, since many different Chinese names are one in Latin letters."""
-    text = unicodedata.normalize("NFKD", text).translate(_DROPPED)
-    return "".join(anyascii(c).lower() if unicodedata.name(c, "").startswith("LATIN") else c for c in text)
 
 
 def _words(text: str) -> list[str]:
@@ -55,7 +49,7 @@ class Name(NamedTuple):
 @functools.lru_cache(maxsize=1 << 16)
 def read_name(name: str) -> Name:
     written = _as_written(name)
-    plain, long = _unmarked(written), _unmarked(written.translate(_WRITTEN_OUT))
+    plain, long = unmarked(written), unmarked(written.translate(_WRITTEN_OUT))
     parts = [text.partition(",") for text in (plain, long)]
     shortened = (frozenset(_key(f"{last}{comma}{first.strip()[:n]}") for last, comma, first in parts) for n in (1, 0))
     return Name(
@@ -64,7 +58,7 @@ def read_name(name: str) -> Name:
         _key(f"{parts[0][0]},") if parts[0][1] else "",
         frozenset(_words(written)),
         frozenset(_words(plain)),
-        frozenset(_words(f"{plain} {long} {anyascii(plain).lower().translate(_DROPPED)}")),
+        frozenset(_words(f"{plain} {long} {anyascii(plain).lower().translate(UNTYPED)}")),
     )
 
 

@@ -124,6 +124,15 @@ def learned_from(name: str, facts: Any, number: int, games: int = 0, **fields: A
     return Case(name, positions, not facts["us"], learned=evidence, **fields)
 
 
+def switched_off(case: Case) -> Case:
+    """A case that takes a learned one's place, and does nothing."""
+    return replace(case, function=Function(), man=case.man and case.man.weightless(), learned=None)
+
+
+def is_off(case: Case) -> bool:
+    return bool(case.replaces) and not (case.learned or case.man or case.prefers) and case.function == Function()
+
+
 @dataclass(frozen=True)
 class Induction:
     """The author's controls over induced scopes, the index, and distance."""

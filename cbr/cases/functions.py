@@ -1,7 +1,9 @@
 """Functions: what a case does to the weights, as plain values."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import product
+from math import isclose
 from typing import Literal
 
 import chess
@@ -62,6 +64,16 @@ class Function:
     scale: float = 1.0
     bonus: float = 0.0
     table: WeightTable | None = None
+
+    def apart_from(self, other: "Function") -> "Function":
+        """Leave out what the other does too. Numbers that were read from a file may be a rounding error apart."""
+        ours, theirs = (
+            Counter(replace(each, amounts=(round(each.amounts[0], 6), round(each.amounts[1], 6))) for each in settings)
+            for settings in (self.settings, other.settings)
+        )
+        scale = 1.0 if isclose(self.scale, other.scale) else self.scale
+        bonus = 0.0 if self.bonus == other.bonus else self.bonus
+        return replace(self, settings=tuple((ours - theirs).elements()), scale=scale, bonus=bonus)
 
 
 def changed_root(root: NDArray[np.float64], settings: tuple[Setting, ...]) -> NDArray[np.float64]:

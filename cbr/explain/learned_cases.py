@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from itertools import chain
 
 import numpy as np
-from anyascii import anyascii
 
 from ..cases.case import Base, Case, learned_from
-from ..cases.functions import Function
 from ..cases.learned import NO_SOURCE, LearnedCases
 from ..cases.patterns import Pattern
 from ..codes import TREES
 from ..errors import InputError, unknown
 from ..scopes.grammar import parse_test
 from ..scopes.mirroring import words_for
+from ..spelling import unmarked
+from .words.structures import structures
 from .words.titles import pattern_details, pattern_title, title_of
+
+_MOST_SUGGESTED = 4
 
 
 def _title(learned: LearnedCases, node: int, pattern: Pattern) -> str:
@@ -42,19 +43,15 @@ def learned_case(learned: LearnedCases, node: int) -> Case:
     )
 
 
-def _as_typed(title: str) -> str:
-    return anyascii(title).casefold()
-
-
 def learned_cases(base: Base, titles: Collection[str] = ()) -> Iterator[Case]:
     """Yield them, those that were fitted to most positions first. Putting one into words takes a while, so given
-    `titles` in small ASCII letters, the trees' other cases are passed over."""
+    `titles` that are `unmarked`, the trees' other cases are passed over."""
     converted = [case for case in base.cases if case.learned]
     yield from sorted(converted, key=lambda case: -case.learned.support if case.learned else 0)
     if learned := base.learned:
         order = np.argsort(-learned.facts["support"].astype(np.int64), kind="stable")
         for node in (TREES + order).tolist():
-            if not titles or _as_typed(_title(learned, node, learned.pattern(node))) in titles:
+            if not titles or unmarked(_title(learned, node, learned.pattern(node))) in titles:
                 yield learned_case(learned, node)
 
 
@@ -82,26 +79,34 @@ def find_case(base: Base, name: str) -> Case:
 
 def titled_case(base: Base, title: str) -> Case | None:
     """Find the most general case with the title that an explanation quotes."""
-    wanted = {_as_typed(title), re.sub(r"^(white|black)'s (?=.)", "", _as_typed(title))}
+    wanted = {unmarked(title), re.sub(r"^(white|black)s (?=.)", "", unmarked(title))}
     # Going through every learned case takes seconds, which a misspelt name should not have to wait for.
     learned = learned_cases(base, wanted) if title[:1].isupper() or " " in title else ()
     cases = chain((case for case in base.cases if not case.learned), learned)
-    return next((case for case in cases if title and _as_typed(case.title) in wanted), None)
+    return next((case for case in cases if title and unmarked(case.title) in wanted), None)
+
+
+def _titles_with(base: Base, text: str) -> list[str]:
+    """List a few titles that have all of those words, from the authored cases and the structures that players name."""
+    words, authored = set(unmarked(text).split()), [case.title for case in base.cases if not case.learned]
+    titles = dict.fromkeys([*authored, *(each.title for each in structures() if base.learned)])
+    fitting = [title for title in titles if words and words <= set(unmarked(title).split())][:_MOST_SUGGESTED]
+    return [title for title in fitting if titled_case(base, title)]
 
 
 def named_or_titled(base: Base, text: str) -> Case:
     try:
         return find_case(base, text)
-    except InputError:
+    except InputError as error:
         if case := titled_case(base, text):
             return case
-        raise
+        if not (titles := _titles_with(base, text)):
+            raise
+        raise InputError(f"{error}\nCases with that in their title: {', '.join(map(repr, titles))}") from None
 
 
-def switched_off(case: Case) -> Case:
-    """A case that takes a learned one's place, and does nothing."""
-    return replace(case, function=Function(), man=case.man and case.man.weightless(), learned=None)
-
-
-def is_off(case: Case) -> bool:
-    return bool(case.replaces) and not (case.learned or case.man or case.prefers) and case.function == Function()
+def stand_ins(base: Base, original: Case) -> list[Case]:
+    """Find the authored cases that take a learned one's place, or only switch it off."""
+    if not (original.learned and original.replaces):
+        return []
+    return [case for case in base.cases if not case.learned and case.replaces == original.replaces]

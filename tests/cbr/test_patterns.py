@@ -16,7 +16,7 @@ from precedent.cbr.board.legality import read_position
 from precedent.cbr.board.samples import from_boards
 from precedent.cbr.cases.learned import FIRST_SQUARE
 from precedent.cbr.codes import TREES
-from precedent.cbr.components import DRAWISHNESS_LANE, LANE_OF_TERM, PARTS
+from precedent.cbr.components import COMPONENTS, DRAWISHNESS_LANE, LANE_OF_TERM, PARTS
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.explain.exchanges import gain_on, threat
 from precedent.cbr.explain.explanation import explain
@@ -29,7 +29,8 @@ from precedent.cbr.index.measuring import count_terms, split_entries
 from precedent.cbr.native.memory import attached
 from precedent.cbr.questions.pawns import CENTRE, KINGSIDE
 from precedent.cbr.scopes.grammar import parse_test
-from support import FROZEN, ROOT, STORED, case_text, names, run, run_json, white_scores, write_base
+from precedent.tools.matches.spsa import scaled_root
+from support import FROZEN, ROOT, STORED, case_text, names, refusal, run, run_json, white_scores, write_base
 
 POSITIONS = ordinary_positions()
 SAMPLE = POSITIONS[:250]
@@ -63,6 +64,17 @@ def test_each_part_is_summed_in_its_own_lane(handcrafted):
             expected = np.bincount(np.take(LANE_OF_TERM, terms), worths, weighing.parts.shape[1])
             assert weighing.parts[colour] == pytest.approx(expected, abs=0.01)
     assert weighing.parts[:, DRAWISHNESS_LANE].any()
+
+
+@pytest.mark.parametrize("chosen", [["mobility"], ["passed_pawns", "pawn_storms", "tempo"], [*COMPONENTS][1:]])
+def test_a_component_that_weighs_nothing_is_skipped_and_changes_no_score(tmp_path, chosen):
+    sets_a_term = case_text(when=["us.queens"], body="[us]\ntempo.to_move = 40")
+    author = load_base(write_base(tmp_path, FROZEN, hurry=sets_a_term))
+    root = scaled_root(author, dict.fromkeys(chosen, 0))
+    skipping, counting = (Evaluator(replace(author, root=root + negligible)) for negligible in (0, 1e-9))
+    assert skipping.compiled.weightless.bit_count() == len(chosen) and not counting.compiled.weightless
+    scores = [[each.score(board) for board in SAMPLE] for each in (skipping, counting, Evaluator(author))]
+    assert scores[0] == scores[1] != scores[2]
 
 
 def test_the_large_base_uses_sixty_usual_titles_and_names_each_case_once():
@@ -309,6 +321,30 @@ def test_a_learned_case_is_shown_in_a_few_plain_lines_and_as_a_file_on_request()
 
 def test_a_title_may_be_typed_without_its_accent():
     assert run_json("case", "show", "Maroczy bind", "--base", "large")["title"] == "Maróczy bind"
+
+
+def test_titles_that_only_sound_alike_are_told_apart(tmp_path):
+    titles = {"horse": "\u9a6c", "mother": "\u5988"}  # both are "ma" in Latin letters
+    cases = {name: case_text(when=["us.queens"], head=f'title = "{title}"') for name, title in titles.items()}
+    base = write_base(tmp_path, **cases)
+    assert [run_json("case", "show", title, "--base", base)["name"] for title in titles.values()] == [*titles]
+
+
+def test_part_of_a_title_is_answered_with_the_whole():
+    assert "'Carlsbad structure'" in refusal("case", "show", "Carlsbad", "--base", TEXTBOOK)
+    assert "Carlsbad structure" not in refusal("case", "show", "Carlsbad", "--base", "handcrafted")
+
+
+def test_a_copy_is_shown_by_what_its_author_changed(tmp_path):
+    base = write_base(tmp_path, TEXTBOOK)
+    run("case", "copy", "centre-cde_d4e3_c6d5", "carlsbad", "--base", base)
+    said = run("case", "show", "carlsbad", "--base", base).stdout
+    assert "It changes no weight." in said and "no longer" not in said and "'s knight is worth more than usual" in said
+    former = round(100 + run_json("case", "show", "centre-cde_d4e3_c6d5", "--base", base)["emphasis"]["space"])
+    run("case", "edit", "carlsbad", "--set", "us.space=170%", "--base", base)
+    said = run("case", "show", "carlsbad", "--base", base).stdout
+    assert re.findall(r"Our (\S+) counts at (\d+)%", said) == [("space", "170"), ("space", str(former))]
+    assert run("case", "show", "carlsbad", "--weights", "--base", base).stdout.count("counts at") > 10
 
 
 def test_a_learned_case_names_the_copy_that_takes_its_place(tmp_path):

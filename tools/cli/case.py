@@ -15,10 +15,10 @@ from ...casebase.formats.folders import read_layer
 from ...casebase.formats.safe_text import harmless, plural
 from ...casebase.loading import load_base
 from ...cbr.board.legality import read_position
-from ...cbr.cases.case import Base, Case
+from ...cbr.cases.case import Base, is_off, switched_off
 from ...cbr.errors import InputError
 from ...cbr.explain.impact import upset_share
-from ...cbr.explain.learned_cases import find_case, is_off, switched_off
+from ...cbr.explain.learned_cases import find_case, stand_ins
 from ...cbr.explain.words.material import colour_name
 from ..authoring.copies import copy_of
 from ..authoring.importing import drafts_from
@@ -122,12 +122,6 @@ def _edit_by_hand(base: str, name: str, text: str, former: str | None) -> None:
             click.confirm(f"{error}\nGo back to the editor?", default=True, abort=True)
 
 
-def _copies(base: Base, original: Case) -> list[str]:
-    """Name the cases that apply in the place of a learned one."""
-    others = (each for each in base.cases if not (each.learned or is_off(each)) and each.name != original.name)
-    return [each.name for each in others if each.replaces == original.replaces]
-
-
 @case.command()
 @case_argument
 @own_base_option
@@ -142,7 +136,7 @@ def remove(name: str, base: str) -> None:
         if not (found.learned and found.replaces):
             raise InputError(f"{base}: {name} is in a base beneath (only a base's own cases can be removed)")
         result = editor.add({found.name: text_of_learned(switched_off(found))}, f"switch off {found.name}")
-    if copies := _copies(result, found):
+    if copies := [each.name for each in stand_ins(result, found) if each.name != found.name and not is_off(each)]:
         still = (
             f"its copy {copies[0]} still applies" if len(copies) == 1 else f"its copies {', '.join(copies)} still apply"
         )

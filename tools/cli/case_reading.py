@@ -10,8 +10,9 @@ from ...casebase.formats.folders import toml_files
 from ...casebase.formats.locations import find_base
 from ...casebase.formats.safe_text import harmless, plural
 from ...casebase.loading import load_base
+from ...cbr.cases.case import is_off
 from ...cbr.errors import InputError
-from ...cbr.explain.learned_cases import is_off, learned_cases, listed_title, named_or_titled
+from ...cbr.explain.learned_cases import learned_cases, listed_title, named_or_titled
 from ..reports.bases import case_json, case_report, is_inherited_ending, owner_of
 from ..reports.pages import ReportTable, print_table
 from .common import COUNT, json_option, nearby_base_option, print_json, publish
@@ -75,7 +76,7 @@ def list_cases(base: str, limit: int | None) -> None:
 @click.command()
 @case_argument
 @nearby_base_option
-@click.option("--weights", is_flag=True, help="List every weight of a case about one piece, or of a learned case.")
+@click.option("--weights", is_flag=True, help="List every weight of a learned case, its copy, or one about a piece.")
 @click.option("--file", "as_file", is_flag=True, help="Also print a learned case as its file would be.")
 @json_option
 def show(name: str, base: str, weights: bool, as_file: bool) -> None:

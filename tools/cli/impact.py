@@ -8,11 +8,11 @@ import click
 
 from ...casebase.games.positions import read_sample
 from ...casebase.ordinary import ordinary_positions
-from ...cbr.cases.case import Base, Case
+from ...cbr.cases.case import Base, Case, switched_off
 from ...cbr.evaluator import Evaluator
 from ...cbr.explain.explanation import explain
 from ...cbr.explain.impact import Impact, measure_impact, without
-from ...cbr.explain.learned_cases import find_case, switched_off
+from ...cbr.explain.learned_cases import find_case
 from ...engine.lines import best_line
 from ...engine.searcher import Searcher
 from ..authoring.improving.setup import Setup

@@ -1,6 +1,6 @@
 """Reports about a base and its cases."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +10,19 @@ from ...casebase.editing.copying import text_of_learned
 from ...casebase.formats.cases import HINTS
 from ...casebase.formats.piece_cases import man_text
 from ...casebase.formats.safe_text import plural
-from ...cbr.cases.case import DRAWN_ENDING, WON, Base, Case
+from ...cbr.cases.case import DRAWN_ENDING, WON, Base, Case, is_off
+from ...cbr.cases.learned import LearnedCases
 from ...cbr.codes import ADD
 from ...cbr.components import TERMS
 from ...cbr.components.piece_terms import terms_of
 from ...cbr.explain.drawing import Drawing, Subtree
 from ...cbr.explain.gist import gist
-from ...cbr.explain.learned_cases import is_a_pattern
+from ...cbr.explain.learned_cases import is_a_pattern, learned_case, stand_ins
 from ...cbr.explain.neighbours import Neighbour
 from ...cbr.explain.words.functions import SPAN_NAMES
 from ...cbr.explain.words.material import colour_name
 from ...cbr.scopes.mirroring import words_for
-from .explanations import effect_words, scope_lines, tests_for
+from .explanations import NO_EFFECT, effect_words, scope_lines, tests_for
 from .pages import Bars, Diagram, Outline, Report, ReportTable
 
 _MOST_BOARDS = 9
@@ -42,6 +43,23 @@ def _evidence_words(case: Case) -> list[str]:
         return claim + [f"Exceptions: {case.exceptions}."] * bool(case.exceptions)
     games = f"; {plural(case.learned.games, 'game')} of the archive reached it" if case.learned.games else ""
     return [f"Learned from about {plural(case.learned.support, 'position')}{games}."]
+
+
+def _gist_outline(lines: list[str], subject: str) -> Outline:
+    heading = f"What {subject} and the more general ones above it say together (a square's figure is in pawns)"
+    return Outline(heading, list(map(Outline, lines)))
+
+
+def _copy_outlines(learned: LearnedCases, node: int, copy: Case) -> list[Outline]:
+    """A learned case has a hundred small settings, among which an author's few changes would be lost."""
+    original = learned_case(learned, node)
+    own = effect_words(replace(copy, function=copy.function.apart_from(original.function)))
+    lost = effect_words(replace(original, side=copy.side, function=original.function.apart_from(copy.function)))
+    return [
+        _gist_outline(gist(learned, original), f"the original, {original.name},"),
+        Outline("What this copy says that the original does not", list(map(Outline, own))),
+        *([Outline("What it no longer says", list(map(Outline, lost)))] if lost != [NO_EFFECT] else []),
+    ]
 
 
 def case_report(base: Base, case: Case, with_weights: bool = False, with_file: bool = False) -> Report:
@@ -82,11 +100,14 @@ def case_report(base: Base, case: Case, with_weights: bool = False, with_file: b
         data |= {"effects": effects, "search": hints, "expectations": len(case.expectations)}
     *opening, last = map(Outline, scope_lines(case))
     outlines = [*opening, Outline(last.text, [Outline(test) for test in tests_for(case, case.side) if not listing])]
-    outlines += [Outline("What it does", [Outline(line) for line in effects])] if effects else []
+    node = base.learned.named(case.replaces) if base.learned and not (case.learned or case.man) else None
+    if base.learned and node is not None and not (with_weights or is_off(case)):
+        outlines += _copy_outlines(base.learned, node, case)
+    elif effects:
+        outlines.append(Outline("What it does", [Outline(line) for line in effects]))
     if base.learned and is_a_pattern(case):
         data["gist"] = gist(base.learned, case)
-        heading = "What this case and the more general ones above it say together (a square's figure is in pawns)"
-        outlines.insert(0, Outline(heading, list(map(Outline, data["gist"]))))
+        outlines.insert(0, _gist_outline(data["gist"], "this case"))
     if with_file and listing:
         outlines.append(Outline("Its file holds only what it adds to the other cases, so a setting can look odd."))
     lead = [
@@ -96,8 +117,9 @@ def case_report(base: Base, case: Case, with_weights: bool = False, with_file: b
         f"{case.name}: {case.title}".rstrip(": "),
         *filter(None, [case.note, case.origin and f"From {case.origin}."]),
     ]
-    copies = [each.name for each in base.cases if case.learned and not each.learned and each.replaces == case.name]
-    summary += [f"In this base, {name} takes its place wherever that holds." for name in copies]
+    for each in stand_ins(base, case):
+        does = "switches it off" if is_off(each) else "takes its place"
+        summary.append(f"In this base, {each.name} {does} wherever that holds.")
     return Report(
         case.name,
         summary + _evidence_words(case),

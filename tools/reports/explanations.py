@@ -9,11 +9,10 @@ import chess
 
 from ...casebase.formats.cases import HINTS
 from ...casebase.formats.safe_text import harmless, plural
-from ...cbr.cases.case import Case
+from ...cbr.cases.case import Case, is_off
 from ...cbr.codes import DRAWN
 from ...cbr.evaluator import Match, PieceMatch
 from ...cbr.explain.explanation import LEARNED, Breakdown
-from ...cbr.explain.learned_cases import is_off
 from ...cbr.explain.retrieved import Path
 from ...cbr.explain.words.conditions import formula_words, places_words
 from ...cbr.explain.words.functions import function_words
@@ -25,6 +24,7 @@ from ...cbr.scopes.mirroring import note_for, squares_for, words_for
 from ...engine.results import Choice
 
 BOTH_COLOURS = "It serves both colours: we are whichever side stands so."
+NO_EFFECT = "It changes no weight."
 _MOST_LEARNED_NAMED = 2  # patterns
 
 
@@ -97,7 +97,7 @@ def effect_words(case: Case) -> list[str]:
     words += ["We cannot win, so the search believes only a decisive gain from here."] * bool(case.hints & DRAWN)
     words += [f"The search follows {', '.join(hints['extend'])} more deeply."] if hints["extend"] else []
     words += [f"Our plan's target: {', '.join(hints['target'])}."] if hints["target"] else []
-    return words or ["It changes no weight."]
+    return words or [NO_EFFECT]
 
 
 def choice_words(board: chess.Board, move: chess.Move, choice: Choice) -> str:

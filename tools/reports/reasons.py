@@ -9,13 +9,12 @@ import chess
 
 from ...casebase.games.archive.finding import Archive, Precedent, cited
 from ...cbr.board.legality import read_move
-from ...cbr.cases.case import Case
+from ...cbr.cases.case import Case, is_off
 from ...cbr.errors import InputError
 from ...cbr.evaluator import Evaluator
 from ...cbr.explain.advice import Advice
 from ...cbr.explain.exchanges import after
 from ...cbr.explain.explanation import Breakdown, explain
-from ...cbr.explain.learned_cases import is_off
 from ...cbr.explain.tracing import Miss, misses, routes_to
 from ...cbr.explain.words.conditions import formula_words
 from ...cbr.explain.words.material import colour_name
