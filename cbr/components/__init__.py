@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from ..native import in_turn, table
 
 from . import material, activity, pieces, pawns, kings, tactics, endings  # isort: skip
-from .accumulator import UNIT, Counter, if_changed, settled
+from .accumulator import UNIT, Counter, if_wanted, settled
 from .registry import COMPONENTS, PARTS, TERMS
 
 TERM_NUMBERS = {term.name: number for number, term in enumerate(TERMS)}
@@ -29,8 +29,8 @@ def _counters(slow: bool) -> Iterator[tuple[int, Counter]]:
 
 _SLOW, _FAST = list(_counters(slow=True)), list(_counters(slow=False))
 count_slow_terms, count_fast_terms = (in_turn([counter for _, counter in some]) for some in (_SLOW, _FAST))
-count_changed_slow_terms, count_changed_fast_terms = (
-    in_turn([if_changed(*each) for each in some]) for some in (_SLOW, _FAST)
+count_wanted_slow_terms, count_wanted_fast_terms = (
+    in_turn([if_wanted(*each) for each in some]) for some in (_SLOW, _FAST)
 )
 
 COMPONENT_STARTS = table("component_starts", [*(c.span.start for c in COMPONENTS.values()), len(TERMS)])

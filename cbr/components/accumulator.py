@@ -22,7 +22,7 @@ class Accumulator(Struct):
 
     weights: Ref[Weights]
     tally: int  # the weighted terms of the part being counted
-    changed: int  # a bit for each component, where only some are to be counted
+    wanted: int  # a bit for each component, where only some are to be counted
     recording: int  # a constant wherever an accumulator is made, so nothing is paid for it in play
     entries: Ref[Entries]
     entry_count: int
@@ -103,12 +103,12 @@ def settled(counter: Counter, lane: int) -> Counter:
     return counted
 
 
-def if_changed(number: int, counter: Counter) -> Counter:
+def if_wanted(number: int, counter: Counter) -> Counter:
     """A counter that runs only if that component's bit is set."""
 
     @inline
     def counted(view: View, acc: Accumulator) -> None:
-        if acc.changed & (1 << number):
+        if acc.wanted & (1 << number):
             counter(view, acc)
 
     return counted

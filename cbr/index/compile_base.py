@@ -137,5 +137,6 @@ def compile_base(base: Base, profile: dict[str, int], prototypes: NDArray[Any] |
     as_numpy(compiled.piece_squares)[:] = list(map(signed, pieces.squares))
     as_numpy(compiled.root)[:] = packed_weights(base.root)
     as_numpy(compiled.largest_weights)[: len(_SPANS)] = [abs(base.root[span]).max() * UNIT for span in _SPANS]
+    compiled.weightless = sum(1 << number for number, span in enumerate(_SPANS) if not base.root[span].any())
     as_numpy(compiled.unchanged.fast)[:] = as_numpy(compiled.unchanged.slow)[:] = 1
     return Compiled(compiled, index, pieces)

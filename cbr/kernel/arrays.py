@@ -162,6 +162,7 @@ class CompiledBase(Struct):
     root: Weights
     largest_weights: Annotated[Array[int], MAX_COMPONENTS]  # of the root, in each component
     unchanged: Ratios  # all 1
+    weightless: int  # a bit for each component that the root weighs at nothing, so that it need not be counted
     # Learned cases. A case's number is that of its node, and the roots come first.
     learned: Trees
     tree_reads: Span[CompiledQuestion]  # between them, these tell all that a tree can ask

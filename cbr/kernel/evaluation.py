@@ -8,16 +8,16 @@ from ..codes import DRAWISH
 from ..components import (
     DRAWISHNESS_LANE,
     UNIT,
-    count_changed_fast_terms,
-    count_changed_slow_terms,
     count_fast_terms,
     count_slow_terms,
+    count_wanted_fast_terms,
+    count_wanted_slow_terms,
 )
 from ..components.accumulator import Accumulator, start_accumulator, taper
 from ..components.view import FAST_LANES, FULL_PHASE, SLOW_LANES, View, Weights, build_view, mirror_opponent
 from ..native import entry, inline, kernel
 from ..native.primitives import clear_words, copy, divide, excess, local, prefetch_whole
-from .arrays import RATIO_UNIT, Ratios
+from .arrays import RATIO_UNIT, CompiledBase, Ratios
 from .learned import apply_fast_patterns, apply_slow_patterns, prefetch_functions, walk_fast_tree
 from .piece_cases import weigh_pieces
 from .retrieve import fill_stack, pawn_entry_for, retrieve
@@ -57,36 +57,43 @@ def _choose_function(state: EvalState, position: Position) -> None:
 
 
 @kernel
-def _recount_slow_terms(view: View, differences: Weights, changed: int) -> None:
-    """What the authored cases add: the components that they touch, counted again with the differences."""
+def _count_some_slow_terms(view: View, weights: Weights, wanted: int) -> None:
+    """Add the components whose bits are set in `wanted` to the view's parts."""
     acc = local(Accumulator)
-    start_accumulator(acc, differences)
-    acc.changed = changed
-    count_changed_slow_terms(view, acc)
+    start_accumulator(acc, weights)
+    acc.wanted = wanted
+    count_wanted_slow_terms(view, acc)
 
 
 @kernel
-def _recount_fast_terms(view: View, differences: Weights, changed: int) -> None:
+def _count_some_fast_terms(view: View, weights: Weights, wanted: int) -> None:
     acc = local(Accumulator)
-    start_accumulator(acc, differences)
-    acc.changed = changed
-    count_changed_fast_terms(view, acc)
+    start_accumulator(acc, weights)
+    acc.wanted = wanted
+    count_wanted_fast_terms(view, acc)
 
 
 @kernel
-def _count_slow_parts(view: View, weights: Weights) -> None:
+def _count_slow_parts(view: View, compiled: CompiledBase) -> None:
+    """Asking of each component whether it is wanted takes time, so a base that weighs them all does not ask."""
     acc = local(Accumulator)
     clear_words(view.parts, FAST_LANES, SLOW_LANES)
-    start_accumulator(acc, weights)
-    count_slow_terms(view, acc)
+    if compiled.weightless:
+        _count_some_slow_terms(view, compiled.root, ~compiled.weightless)
+    else:
+        start_accumulator(acc, compiled.root)
+        count_slow_terms(view, acc)
 
 
 @kernel
-def _count_fast_parts(view: View, weights: Weights) -> None:
+def _count_fast_parts(view: View, compiled: CompiledBase) -> None:
     acc = local(Accumulator)
     clear_words(view.parts, 0, FAST_LANES)
-    start_accumulator(acc, weights)
-    count_fast_terms(view, acc)
+    if compiled.weightless:
+        _count_some_fast_terms(view, compiled.root, ~compiled.weightless)
+    else:
+        start_accumulator(acc, compiled.root)
+        count_fast_terms(view, acc)
 
 
 @inline
@@ -103,7 +110,7 @@ def _weigh_slow_parts(state: EvalState, view: View, colour: int) -> int:
     hash."""
     function, ratios = state.function, local(Ratios).slow
     if function.changed[colour]:
-        _recount_slow_terms(view, function.differences[colour], function.changed[colour])
+        _count_some_slow_terms(view, function.differences[colour], function.changed[colour])
     state.pawn_entry.drawishness[colour] = max(0, min(taper(view.parts[DRAWISHNESS_LANE], view.phase), 100 * GRAIN))
     total = taper(_sum_of_parts(view, FAST_LANES, SLOW_LANES) - view.parts[DRAWISHNESS_LANE], view.phase)
     if len(state.compiled.pattern_functions) | function.slow_signature:
@@ -119,7 +126,7 @@ def _weigh_fast_parts(state: EvalState, view: View, colour: int) -> int:
     """Return one side's fast parts as the cases weigh them, in grains."""
     function, ratios = state.function, local(Ratios).fast
     if function.changed[colour]:
-        _recount_fast_terms(view, function.differences[colour], function.changed[colour])
+        _count_some_fast_terms(view, function.differences[colour], function.changed[colour])
     total = taper(_sum_of_parts(view, 0, FAST_LANES), view.phase)
     if len(state.compiled.pattern_functions) | state.signature:
         copy(ratios, function.ratios[colour].fast)
@@ -141,12 +148,12 @@ def evaluate(state: EvalState, position: Position) -> int:
         walk_fast_tree(state)
     _choose_function(state, position)
     pawn_entry, white, black = state.pawn_entry, state.views[0], state.views[1]
-    _count_fast_parts(white, compiled.root)
-    _count_fast_parts(black, compiled.root)
+    _count_fast_parts(white, compiled)
+    _count_fast_parts(black, compiled)
     if pawn_entry.weighed_with != state.function.slow_signature:
         pawn_entry.weighed_with = state.function.slow_signature
-        _count_slow_parts(white, compiled.root)
-        _count_slow_parts(black, compiled.root)
+        _count_slow_parts(white, compiled)
+        _count_slow_parts(black, compiled)
         pawn_entry.slow_total = _weigh_slow_parts(state, white, 0) - _weigh_slow_parts(state, black, 1)
     total = pawn_entry.slow_total + _weigh_fast_parts(state, white, 0) - _weigh_fast_parts(state, black, 1)
     if len(compiled.tables):
