@@ -31,7 +31,7 @@ from .kernel.state import (
     Walk,
 )
 from .native import I32, allocate, attach, zeros
-from .native.memory import as_numpy, attach_within, attached, overwrite
+from .native.memory import as_numpy, attach_within, attached, overwrite, sparse_zeros
 
 Retrieval = Literal["tree", "nearest"]
 _SET_SLOTS = (4096, 512, 512)  # for the pawns, the material and the kings
@@ -88,7 +88,7 @@ class Evaluator:
         self._has_preferences = any(case.prefers for case in base.cases)
         self._about_pieces = [case for case in base.cases if case.man]
         attach(self.state, "pawn_hash", zeros(PawnEntry, PAWN_HASH_SLOTS))
-        attach(self.state, "functions", zeros(StackedFunction, FUNCTION_SLOTS if base.cases else 0))
+        attach(self.state, "functions", sparse_zeros(StackedFunction, FUNCTION_SLOTS if base.cases else 0))
         attach(self.state, "shortlists", zeros(Shortlist, SHORTLIST_SLOTS if base.cases else 0))
         attach(self.state, "walks", zeros(Walk, TREES << WALK_BITS if base.learned else 0))
         plain = allocate(StackedFunction)

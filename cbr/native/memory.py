@@ -5,6 +5,7 @@ lets calls between kernels cost what they would in C. Narrow integers widen to `
 """
 
 import ctypes
+import mmap
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar, cast, get_args, get_origin, get_type_hints
 
@@ -113,6 +114,12 @@ def zeros(item: Any, length: int) -> NDArray[Any]:
     raw = np.zeros(-(-size // boundary) * boundary + boundary, np.uint8)
     start = -raw.ctypes.data % boundary
     return raw[start : start + size].view(dtype)
+
+
+def sparse_zeros(item: type[Struct], length: int) -> NDArray[Any]:
+    """As `zeros`, for large structs of which little is used. It asks for no huge pages, so only the small pages that
+    are written to take memory."""
+    return np.frombuffer(mmap.mmap(-1, max(length * size_of(item), 1), access=mmap.ACCESS_COPY), np.dtype(item), length)
 
 
 def filled(item: Any, rows: Any) -> NDArray[Any]:

@@ -1,8 +1,6 @@
 """`board`."""
 
-import ctypes
 import html
-import platform
 import secrets
 import socket
 import tempfile
@@ -17,12 +15,12 @@ import platformdirs
 
 from ...casebase.formats.text import describe
 from ...cbr.errors import NOTICES, InputError
+from ..system.memory import give_memory_back
 from .common import PATH, archive_option, nearby_base_option
 from .judge_options import teacher_option
 
 _THREADS = 8
 _USUAL_PORT = 8064
-_M_MMAP_THRESHOLD = -3  # from malloc.h
 
 
 def _free_port(host: str) -> int:
@@ -32,13 +30,6 @@ def _free_port(host: str) -> int:
     except OSError:
         return 0
     return _USUAL_PORT
-
-
-def _give_memory_back() -> None:
-    """Have glibc return large arrays to the system when they are freed. By default each thread's heap would keep the
-    most that it has ever held, which doubles the server's memory."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 1 << 18)
 
 
 def _open_in_browser(address: str) -> Callable[[], None]:
@@ -89,7 +80,7 @@ def board(
     from ..web.server import HOST, MAX_REQUEST, make_app
     from ..web.shared import Shared
 
-    _give_memory_back()
+    give_memory_back()
     folder = (games or platformdirs.user_documents_path() / "Precedent").absolute()
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: is not a folder; name another with --games")

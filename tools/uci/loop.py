@@ -33,8 +33,10 @@ def speak_uci() -> None:
         if sys.platform == "win32":
             # There, importing a native module can hang while another thread waits on a pipe.
             import numba.np.arraymath  # noqa: F401
+        from ..system.memory import give_memory_back
         from .session import Session
 
+        give_memory_back()
         session = Session()
         if first == "uci" or session.hear(first):
             for line in lines:
