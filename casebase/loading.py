@@ -13,6 +13,7 @@ from .formats.folders import SCOPES_FILE, Layer, read_layer
 from .formats.legacy.binary_trees import giving_way
 from .formats.locations import find_base
 from .formats.memos import Memo, key_of
+from .formats.safe_text import for_shell
 from .formats.transactions import locked
 from .induced import Scoped, scope_cases
 from .ordinary import ordinary_samples
@@ -43,21 +44,20 @@ def _check(top: Layer, cases: list[Case]) -> None:
     memo.save()
 
 
-def _is_orphaned(case: Case, top: Layer) -> bool:
-    """Whether the case stands in for a learned one that was lost when the cases beneath it were learned again."""
+def _idle_if_orphaned(case: Case, owner: Layer, top: Layer) -> Case:
+    """A copy is orphaned if its original was lost when the cases beneath it were learned again. Today's cases say again
+    what the copy says, so on top of them it would count twice."""
     if not (case.replaces and top.learned):
-        return False
-    is_shipped = next(layer for layer in top.lineage() if layer.learned is top.learned).is_shipped
-    return bool(case.man) or (is_shipped and case.function != Function() and top.learned.named(case.replaces) is None)
-
-
-def _idle_if_orphaned(case: Case, top: Layer) -> Case:
-    """Today's cases say again what such a copy says, so on top of them it would count twice."""
-    if not _is_orphaned(case, top):
         return case
+    learner = next(layer for layer in top.lineage() if layer.learned is top.learned)
+    is_lost = learner.is_shipped and case.function != Function() and top.learned.named(case.replaces) is None
+    if not (case.man or is_lost):
+        return case
+    where = f"{case.name} --base {for_shell(owner.folder)}"
     NOTICES.warning(
-        f"{case.source} stands in for a learned case that {top.name} no longer has, so it changes no score. "
-        f"`precedent case edit {case.name} --unset replaces` makes it add to today's cases."
+        f"{case.source} stands in for a learned case that {learner.name} no longer has, so it changes no score. "
+        f"`precedent case remove {where}` drops it. With `precedent case edit {where} --unset replaces` it would count "
+        "on top of the cases that took over its work."
     )
     return switched_off(case)
 
@@ -69,14 +69,14 @@ def complete(top: Layer, scoped: Scoped | None = None) -> Base:
     """
     for notice in top.notices():
         NOTICES.warning(notice)
-    cases: dict[str, Case] = {}
+    cases: dict[str, tuple[Case, Layer]] = {}
     for layer in top.lineage():
         for case in (scoped if scoped and layer is top else _scoped_and_written(layer)).cases:
             cases.pop(case.name, None)  # a case takes the place of one of its name in a base beneath
-            cases[case.name] = case
-    _check(top, list(cases.values()))
+            cases[case.name] = case, layer
+    _check(top, [case for case, _ in cases.values()])
     styles = (layer.style for layer in top.lineage() if layer.style)
-    kept = [_idle_if_orphaned(case, top) for case in cases.values()]
+    kept = [_idle_if_orphaned(case, owner, top) for case, owner in cases.values()]
     every = (*kept, *styles, *giving_way(top.converted, kept))
     return Base(top.name, top.root, every, top.learned, top.title, top.induction, ordinary_samples())
 

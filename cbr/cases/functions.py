@@ -75,6 +75,18 @@ class Function:
         bonus = 0.0 if self.bonus == other.bonus else self.bonus
         return replace(self, settings=tuple((ours - theirs).elements()), scale=scale, bonus=bonus)
 
+    def beyond(self, other: "Function") -> "Function":
+        """Give the amounts by which its settings exceed the other's. A ratio of 130% against 140% becomes 90%."""
+        excess: dict[Setting, tuple[float, float]] = {}
+        for function, sign in ((self.apart_from(other), 1), (other.apart_from(self), -1)):
+            for each in function.settings:
+                idle = float(each.action == MULTIPLY)
+                key = replace(each, amounts=(idle, idle))
+                early, late = excess.get(key, key.amounts)
+                excess[key] = early + sign * (each.amounts[0] - idle), late + sign * (each.amounts[1] - idle)
+        settings = tuple(replace(key, amounts=amounts) for key, amounts in excess.items())
+        return replace(self, settings=settings, bonus=self.bonus - other.bonus)
+
 
 def changed_root(root: NDArray[np.float64], settings: tuple[Setting, ...]) -> NDArray[np.float64]:
     weights = root.copy()

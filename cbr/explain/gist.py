@@ -31,7 +31,6 @@ def _squares(path: Path, board: chess.Board) -> Iterator[str]:
         best = [each for each in likings[::-1] if each[0] >= _LIKED and not is_at_home(kind, path.us, each[1])]
         # A heavy piece moves on so easily that a square is seldom bad for it.
         worst = [each for each in likings[: _MOST_SQUARES - 1] if each[0] <= -_LIKED and kind not in _HEAVY]
-        # A square that is worth less than usual may still be the best, by what the components give for it.
         said = [f"{how} than usual on {_square_words(some)}" for how, some in (("more", best), ("less", worst)) if some]
         if said:
             yield f"{colour_name(path.us)}'s {chess.piece_name(kind)} is worth {', and '.join(said)}."
@@ -43,7 +42,7 @@ def _weights(path: Path) -> Iterator[str]:
     for how, some in (("more", more), ("less", less)):
         if some:
             named = listed(f"{words} ({change:+.0%})" for change, words in some[:_MOST_PARTS])
-            yield f"{colour_name(path.us)} should care {how} than usual about {named}."
+            yield f"For {colour_name(path.us)}, {how} weight than usual goes to {named}."
     if abs((scale := path.as_edited[SCALE]) - 1) >= _CHANGED / 2:
         ease = "harder" if scale < 1 else "easier"
         yield f"An advantage is {ease} than usual to turn into a win, and counts at {scale:.0%}."

@@ -11,11 +11,13 @@ from ..board.samples import to_board
 from ..cases.case import Base, Case
 from ..cases.functions import Function
 from ..codes import ASSIGN, MULTIPLY
-from ..components import COMPONENTS
+from ..components import COMPONENTS, TERMS
 from ..evaluator import Evaluator
 from ..index.compile_base import scope_of
 from ..index.measuring import passing
 from ..scopes.grammar import AllOf, Formula, any_of, parse_test
+from .learned_cases import original_of
+from .words.functions import SPAN_NAMES
 
 CLIFF = 100  # centipawns
 _BORDERS_TRIED = 40
@@ -63,6 +65,15 @@ class Impact:
 
 def without(base: Base, case: Case) -> Base:
     return replace(base, cases=tuple(other for other in base.cases if other is not case))
+
+
+def idle_percentages(base: Base, case: Case) -> list[str]:
+    """Name what the author scales, although neither the base's function nor any case gives it a weight."""
+    original = original_of(base, case)
+    function = case.function.apart_from(original.function) if original else case.function
+    scaled = [s.terms for s in function.settings if s.action == MULTIPLY and not base.root[s.terms].any()]
+    weighed = {s.terms[0] for each in base.cases if scaled for s in each.function.settings if s.action != MULTIPLY}
+    return [SPAN_NAMES.get(terms, TERMS[terms[0]].name) for terms in dict.fromkeys(scaled) if weighed.isdisjoint(terms)]
 
 
 def whole_scope(case: Case) -> Formula:

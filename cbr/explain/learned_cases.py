@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterator
-from itertools import chain
+from difflib import get_close_matches
+from itertools import chain, islice
 
 import numpy as np
 
@@ -17,7 +18,8 @@ from ..spelling import unmarked
 from .words.structures import structures
 from .words.titles import pattern_details, pattern_title, title_of
 
-_MOST_SUGGESTED = 4
+_MOST_SUGGESTED = 3
+_ALIKE = 0.75  # by difflib's ratio, which lets a word have a slip or two
 
 
 def _title(learned: LearnedCases, node: int, pattern: Pattern) -> str:
@@ -69,40 +71,63 @@ def listed_title(base: Base, case: Case) -> str:
     return details if title.lower() in details.lower() else f"{title}. {details}" if details else title
 
 
-def find_case(base: Base, name: str) -> Case:
+def _named_case(base: Base, name: str) -> Case | None:
     if found := next((case for case in base.cases if case.name == name), None):
         return found
-    if base.learned and (node := base.learned.named(name)) is not None:
-        return learned_case(base.learned, node)
-    raise InputError(f"{base.name}: {unknown('case', name, [case.name for case in base.cases if not case.learned])}")
+    node = base.learned.named(name) if base.learned else None
+    return learned_case(base.learned, node) if base.learned and node is not None else None
 
 
-def titled_case(base: Base, title: str) -> Case | None:
-    """Find the most general case with the title that an explanation quotes."""
-    wanted = {unmarked(title), re.sub(r"^(white|black)s (?=.)", "", unmarked(title))}
+def titled_cases(base: Base, title: str) -> Iterator[Case]:
+    """Yield the cases with a title that an explanation quotes, the most general first."""
+    wanted = {unmarked(title), re.sub(r"^(white|black)s (?=.)", "", unmarked(title))} - {""}
     # Going through every learned case takes seconds, which a misspelt name should not have to wait for.
-    learned = learned_cases(base, wanted) if title[:1].isupper() or " " in title else ()
+    may_be_learned = title[:1].isupper() or " " in title or any(unmarked(each.title) in wanted for each in structures())
+    learned = learned_cases(base, wanted) if wanted and may_be_learned else ()
     cases = chain((case for case in base.cases if not case.learned), learned)
-    return next((case for case in cases if title and unmarked(case.title) in wanted), None)
+    return (case for case in cases if unmarked(case.title) in wanted)
 
 
-def _titles_with(base: Base, text: str) -> list[str]:
-    """List a few titles that have all of those words, from the authored cases and the structures that players name."""
-    words, authored = set(unmarked(text).split()), [case.title for case in base.cases if not case.learned]
+def _titles_like(base: Base, text: str) -> list[str]:
+    """List a few titles that have nearly those words, from the authored cases and the structures that players name."""
+    words, authored = unmarked(text[:100]).split(), [case.title for case in base.cases if not case.learned]
     titles = dict.fromkeys([*authored, *(each.title for each in structures() if base.learned)])
-    fitting = [title for title in titles if words and words <= set(unmarked(title).split())][:_MOST_SUGGESTED]
-    return [title for title in fitting if titled_case(base, title)]
+
+    def misses(title: str) -> int:
+        return sum(not get_close_matches(word, unmarked(title).split(), 1, _ALIKE) for word in words)
+
+    alike = (title for title in titles if words and 2 * misses(title) <= len(words))
+    return sorted(alike, key=lambda title: (misses(title), len(title)))[:_MOST_SUGGESTED]
 
 
-def named_or_titled(base: Base, text: str) -> Case:
-    try:
-        return find_case(base, text)
-    except InputError as error:
-        if case := titled_case(base, text):
-            return case
-        if not (titles := _titles_with(base, text)):
-            raise
-        raise InputError(f"{error}\nCases with that in their title: {', '.join(map(repr, titles))}") from None
+def _unknown_case(base: Base, text: str) -> InputError:
+    said = unknown("case", text, [case.name for case in base.cases if not case.learned])
+    if like := [case for title in _titles_like(base, text) for case in islice(titled_cases(base, title), 1)]:
+        said += "." * (said[-1] != "?") + " Cases with such a title: "
+        said += ", ".join(f"{case.name} ({case.title})" for case in like)
+    return InputError(f"{base.name}: {said}")
+
+
+def find_case(base: Base, name: str) -> Case:
+    if found := _named_case(base, name):
+        return found
+    raise _unknown_case(base, name)
+
+
+def named_or_titled(base: Base, text: str) -> Iterator[Case]:
+    """Yield the case of that name, or else all those with that title. There is at least one."""
+    if found := _named_case(base, text):
+        yield found
+        return
+    cases = titled_cases(base, text)
+    if not (found := next(cases, None)):
+        raise _unknown_case(base, text)
+    yield from chain([found], cases)
+
+
+def original_of(base: Base, copy: Case) -> Case | None:
+    node = base.learned.named(copy.replaces) if base.learned and not (copy.learned or copy.man) else None
+    return learned_case(base.learned, node) if base.learned and node is not None else None
 
 
 def stand_ins(base: Base, original: Case) -> list[Case]:

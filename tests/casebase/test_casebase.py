@@ -151,7 +151,8 @@ def test_a_copy_of_a_case_that_a_shipped_base_has_lost_does_not_count_twice(tmp_
     for parent, added in (("compact", 0), (FROZEN, 50)):
         score = Evaluator(load_base(write_base(tmp_path / str(added), parent, lost=copy))).score(board)
         assert score - Evaluator(load_base(parent)).score(board) == added
-    assert sum("no longer has" in message for message in caplog.messages) == 1
+    [notice] = [message for message in caplog.messages if "compact no longer has" in message]
+    assert f"case remove lost --base {tmp_path / '0'}" in notice
 
 
 def test_a_case_that_cannot_do_what_it_says_gets_a_note(tmp_path):

@@ -16,7 +16,7 @@ from precedent.cbr.board.legality import read_position
 from precedent.cbr.board.samples import from_boards
 from precedent.cbr.cases.learned import FIRST_SQUARE
 from precedent.cbr.codes import TREES
-from precedent.cbr.components import COMPONENTS, DRAWISHNESS_LANE, LANE_OF_TERM, PARTS
+from precedent.cbr.components import COMPONENTS, DRAWISHNESS_LANE, LANE_OF_TERM
 from precedent.cbr.evaluator import Evaluator
 from precedent.cbr.explain.exchanges import gain_on, threat
 from precedent.cbr.explain.explanation import explain
@@ -30,7 +30,7 @@ from precedent.cbr.native.memory import attached
 from precedent.cbr.questions.pawns import CENTRE, KINGSIDE
 from precedent.cbr.scopes.grammar import parse_test
 from precedent.tools.matches.spsa import scaled_root
-from support import FROZEN, ROOT, STORED, case_text, names, refusal, run, run_json, white_scores, write_base
+from support import FROZEN, ROOT, STORED, case_text, names, run, run_json, white_scores, write_base
 
 POSITIONS = ordinary_positions()
 SAMPLE = POSITIONS[:250]
@@ -311,89 +311,10 @@ def test_squares_too_great_for_a_byte_are_scored_in_full():
     assert all(abs(explain(evaluator, board).lines[-1].score) < 1.5 for board in SAMPLE[:100])
 
 
-def test_a_learned_case_is_shown_in_a_few_plain_lines_and_as_a_file_on_request():
-    words = ("case", "show", "centre-cde_d4e3_c6d5", "--base", TEXTBOOK)
-    said = run(*words).stdout
-    assert len(said.splitlines()) <= 32 and "'s knight is worth more than usual on" in said
-    assert not any(part.name in said for part in PARTS if "." in part.name)
-    assert 'replaces = "centre-cde_d4e3_c6d5"' in run(*words, "--file").stdout
-
-
-def test_a_title_may_be_typed_without_its_accent():
-    assert run_json("case", "show", "Maroczy bind", "--base", "large")["title"] == "Maróczy bind"
-
-
-def test_titles_that_only_sound_alike_are_told_apart(tmp_path):
-    titles = {"horse": "\u9a6c", "mother": "\u5988"}  # both are "ma" in Latin letters
-    cases = {name: case_text(when=["us.queens"], head=f'title = "{title}"') for name, title in titles.items()}
-    base = write_base(tmp_path, **cases)
-    assert [run_json("case", "show", title, "--base", base)["name"] for title in titles.values()] == [*titles]
-
-
-def test_part_of_a_title_is_answered_with_the_whole():
-    assert "'Carlsbad structure'" in refusal("case", "show", "Carlsbad", "--base", TEXTBOOK)
-    assert "Carlsbad structure" not in refusal("case", "show", "Carlsbad", "--base", "handcrafted")
-
-
-def test_a_copy_is_shown_by_what_its_author_changed(tmp_path):
-    base = write_base(tmp_path, TEXTBOOK)
-    run("case", "copy", "centre-cde_d4e3_c6d5", "carlsbad", "--base", base)
-    said = run("case", "show", "carlsbad", "--base", base).stdout
-    assert "It changes no weight." in said and "no longer" not in said and "'s knight is worth more than usual" in said
-    former = round(100 + run_json("case", "show", "centre-cde_d4e3_c6d5", "--base", base)["emphasis"]["space"])
-    run("case", "edit", "carlsbad", "--set", "us.space=170%", "--base", base)
-    said = run("case", "show", "carlsbad", "--base", base).stdout
-    assert re.findall(r"Our (\S+) counts at (\d+)%", said) == [("space", "170"), ("space", str(former))]
-    assert run("case", "show", "carlsbad", "--weights", "--base", base).stdout.count("counts at") > 10
-
-
-def test_a_learned_case_names_the_copy_that_takes_its_place(tmp_path):
-    base, name = write_base(tmp_path, TEXTBOOK), "centre-cde_d4e3_c6d5"
-    assert "takes its place" not in run("case", "show", name, "--base", base).stdout
-    run("case", "copy", name, "carlsbad", "--base", base)
-    assert "carlsbad takes its place" in run("case", "show", name, "--base", base).stdout
-    assert "takes its place" not in run("case", "show", "carlsbad", "--base", base).stdout
-
-
 def test_cases_with_one_title_are_listed_with_what_tells_them_apart(textbook):
     cases = islice(learned_cases(textbook.base), 3000)
     listed = [listed_title(textbook.base, case) for case in cases if case.title == "Carlsbad structure"]
     assert len(set(listed)) == len(listed) > 3
-
-
-def test_a_case_that_is_off_says_so(tmp_path):
-    base = write_base(tmp_path, TEXTBOOK)
-    run("case", "remove", "centre-cde_d4e3_c6d5", "--base", base)
-    assert (
-        "centre-cde_d4e3_c6d5 (for White) is switched off"
-        in run("explain", CARLSBAD, "--base", base, "--nodes", 100).stdout
-    )
-    assert "Switched off: Carlsbad" in run("case", "list", "--base", base, "--limit", 1).stdout
-    said = run("explain", CARLSBAD, "--base", base, "--nodes", 100, "--case", "centre-cde_d4e3_c6d5").stdout
-    assert "holds here, but is switched off" in said
-
-
-def test_removing_an_original_says_that_its_copy_still_applies(tmp_path):
-    base = write_base(tmp_path, TEXTBOOK)
-    run("case", "copy", "centre-cde_d4e3_c6d5", "carlsbad", "--base", base)
-    assert "its copy carlsbad still applies" in run("case", "remove", "centre-cde_d4e3_c6d5", "--base", base).stdout
-    assert "carlsbad (for White)" in run("explain", CARLSBAD, "--base", base, "--nodes", 100).stdout
-
-
-def test_the_list_of_cases_shows_a_notes_start_and_plain_apostrophes(tmp_path):
-    base = write_base(tmp_path, TEXTBOOK)
-    run("case", "add", "mine", "--base", base, "--position", CARLSBAD, "--note", "Push the b-pawn. " * 9)
-    assert "Push the b-pawn. ..." in run("case", "list", "--base", base, "--limit", 1).stdout
-    assert "Szab' - Kortchnoi, 1967" in load_base(base).learned.sources
-
-
-def test_a_copys_note_has_the_squares_of_the_side_that_it_holds_for(tmp_path):
-    base, board = write_base(tmp_path, TEXTBOOK), chess.Board(CARLSBAD)
-    run("case", "copy", "centre-cde_d4e3_c6d5", "carlsbad", "--base", base)
-    found = [run_json("explain", each.fen(), "--base", base, "--nodes", 100) for each in (board, board.mirror())]
-    assert ["b4-b5" in found[0]["matches"][0]["note"], "b5-b4" in found[1]["matches"][0]["note"]] == [True, True]
-    said = run("explain", CARLSBAD, "--base", base, "--nodes", 100, "--case", "centre-cde_d4e3_c6d5").stdout
-    assert "carlsbad takes its place" in said
 
 
 def test_a_full_explanation_names_the_patterns_that_give_no_advice():

@@ -12,7 +12,7 @@ from precedent.cbr.explain.evidence import Side
 from precedent.cbr.explain.exchanges import after
 from precedent.cbr.explain.explanation import explain
 from precedent.cbr.explain.good_squares import PLACED, opinions, proposals
-from precedent.cbr.explain.learned_cases import titled_case
+from precedent.cbr.explain.learned_cases import titled_cases
 from precedent.cbr.explain.themes import DRAWISHNESS, themes_of
 from precedent.engine.lines import Line, best_line
 from precedent.engine.results import Variation
@@ -182,8 +182,8 @@ def test_nobody_is_told_to_castle_into_a_wing_without_pawns():
 
 
 def test_a_case_is_found_by_the_title_that_an_explanation_quotes(frozen):
-    assert titled_case(frozen.base, "Black's kingside majority").title == "Kingside majority"
-    assert titled_case(frozen.base, "misspelt-name") is None
+    assert next(titled_cases(frozen.base, "Black's kingside majority")).title == "Kingside majority"
+    assert not list(titled_cases(frozen.base, "misspelt-name"))
 
 
 def test_a_square_that_throws_away_the_advantage_is_not_advised(frozen):

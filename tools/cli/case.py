@@ -17,9 +17,9 @@ from ...casebase.loading import load_base
 from ...cbr.board.legality import read_position
 from ...cbr.cases.case import Base, is_off, switched_off
 from ...cbr.errors import InputError
-from ...cbr.explain.impact import upset_share
+from ...cbr.explain.impact import idle_percentages, upset_share
 from ...cbr.explain.learned_cases import find_case, stand_ins
-from ...cbr.explain.words.material import colour_name
+from ...cbr.explain.words.material import colour_name, listed
 from ..authoring.copies import copy_of
 from ..authoring.importing import drafts_from
 from ..reports.explanations import effect_words, holds_words
@@ -49,6 +49,8 @@ def _announce(verb: str, base: Base, name: str) -> None:
             f"it moves {share:.1%} of ordinary positions by a pawn or more. If you did not mean that, narrow it with "
             "--when, or let `case fit` find its numbers"
         )
+    if idle := idle_percentages(base, found):
+        warn(f"{base.name} weighs {listed(idle)} at nothing, so a percentage has no effect. Set terms in centipawns")
     if found.prefers and all(board.turn != found.side for board in found.positions):
         us, them = colour_name(found.side), colour_name(not found.side)
         warn(

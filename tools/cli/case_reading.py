@@ -14,11 +14,12 @@ from ...cbr.cases.case import is_off
 from ...cbr.errors import InputError
 from ...cbr.explain.learned_cases import learned_cases, listed_title, named_or_titled
 from ..reports.bases import case_json, case_report, is_inherited_ending, owner_of
-from ..reports.pages import ReportTable, print_table
+from ..reports.pages import Outline, ReportTable, print_table
 from .common import COUNT, json_option, nearby_base_option, print_json, publish
 from .writing import has_flag
 
 _MOST_LEARNED_SHOWN = 50
+_MOST_NAMESAKES = 3
 _NOTE_SHOWN = 70  # characters
 
 
@@ -82,4 +83,9 @@ def list_cases(base: str, limit: int | None) -> None:
 def show(name: str, base: str, weights: bool, as_file: bool) -> None:
     """Show the case NAME in words. NAME may also be a title, such as "Benko pressure"."""
     loaded = load_base(base)
-    publish(case_report(loaded, named_or_titled(loaded, name), weights, as_file))
+    found, *others = islice(named_or_titled(loaded, name), 1 + _MOST_NAMESAKES)
+    report = case_report(loaded, found, weights, as_file)
+    if others:
+        listed = [Outline(f"{each.name}: {listed_title(loaded, each)}") for each in others]
+        report.outlines.append(Outline("Other common cases with this title", listed))
+    publish(report)

@@ -65,5 +65,5 @@ def explain(
         baseline, line = Evaluator(load_base(HANDCRAFTED)), best_line(searcher, board, nodes)
         report = explanation_report(Adviser(evaluator, line, nodes), baseline, Archive(archive), full)
     if case_name:
-        add_verdict_on(report, evaluator, board, named_or_titled(evaluator.base, case_name))
+        add_verdict_on(report, evaluator, board, next(named_or_titled(evaluator.base, case_name)))
     publish(report)

@@ -11,13 +11,12 @@ from ...casebase.formats.cases import HINTS
 from ...casebase.formats.piece_cases import man_text
 from ...casebase.formats.safe_text import plural
 from ...cbr.cases.case import DRAWN_ENDING, WON, Base, Case, is_off
-from ...cbr.cases.learned import LearnedCases
 from ...cbr.codes import ADD
 from ...cbr.components import TERMS
 from ...cbr.components.piece_terms import terms_of
 from ...cbr.explain.drawing import Drawing, Subtree
 from ...cbr.explain.gist import gist
-from ...cbr.explain.learned_cases import is_a_pattern, learned_case, stand_ins
+from ...cbr.explain.learned_cases import is_a_pattern, original_of, stand_ins
 from ...cbr.explain.neighbours import Neighbour
 from ...cbr.explain.words.functions import SPAN_NAMES
 from ...cbr.explain.words.material import colour_name
@@ -27,6 +26,8 @@ from .pages import Bars, Diagram, Outline, Report, ReportTable
 
 _MOST_BOARDS = 9
 _MOST_BARS = 40
+_MOST_CHANGES = 20
+_NO_ADVICE = "These are not advice. A square that loses a little here may still be best by what the components give it."
 
 
 def case_json(case: Case) -> dict[str, Any]:
@@ -46,20 +47,21 @@ def _evidence_words(case: Case) -> list[str]:
 
 
 def _gist_outline(lines: list[str], subject: str) -> Outline:
-    heading = f"What {subject} and the more general ones above it say together (a square's figure is in pawns)"
-    return Outline(heading, list(map(Outline, lines)))
+    heading = f"How {subject} and the more general ones above it correct the usual weights (squares are in pawns)"
+    return Outline(heading, list(map(Outline, [*lines, _NO_ADVICE])))
 
 
-def _copy_outlines(learned: LearnedCases, node: int, copy: Case) -> list[Outline]:
+def _change_outlines(original: Case, copy: Case) -> list[Outline]:
     """A learned case has a hundred small settings, among which an author's few changes would be lost."""
-    original = learned_case(learned, node)
     own = effect_words(replace(copy, function=copy.function.apart_from(original.function)))
     lost = effect_words(replace(original, side=copy.side, function=original.function.apart_from(copy.function)))
-    return [
-        _gist_outline(gist(learned, original), f"the original, {original.name},"),
-        Outline("What this copy says that the original does not", list(map(Outline, own))),
-        *([Outline("What it no longer says", list(map(Outline, lost)))] if lost != [NO_EFFECT] else []),
-    ]
+    if own == lost == [NO_EFFECT]:
+        return [Outline("This copy has just the original's settings.")]
+    if len(lost) > _MOST_CHANGES:
+        cause = "as happens when the original is fitted again after it was copied"
+        return [Outline(f"Many of this copy's settings differ from the original's, {cause}. --weights lists them.")]
+    changes = (("What this copy says that the original does not", own), ("What it no longer says", lost))
+    return [Outline(heading, list(map(Outline, lines))) for heading, lines in changes if lines != [NO_EFFECT]]
 
 
 def case_report(base: Base, case: Case, with_weights: bool = False, with_file: bool = False) -> Report:
@@ -100,9 +102,9 @@ def case_report(base: Base, case: Case, with_weights: bool = False, with_file: b
         data |= {"effects": effects, "search": hints, "expectations": len(case.expectations)}
     *opening, last = map(Outline, scope_lines(case))
     outlines = [*opening, Outline(last.text, [Outline(test) for test in tests_for(case, case.side) if not listing])]
-    node = base.learned.named(case.replaces) if base.learned and not (case.learned or case.man) else None
-    if base.learned and node is not None and not (with_weights or is_off(case)):
-        outlines += _copy_outlines(base.learned, node, case)
+    if base.learned and (original := original_of(base, case)) and not (with_weights or is_off(case)):
+        outlines.append(_gist_outline(gist(base.learned, original), f"the original, {original.name},"))
+        outlines += _change_outlines(original, case)
     elif effects:
         outlines.append(Outline("What it does", [Outline(line) for line in effects]))
     if base.learned and is_a_pattern(case):

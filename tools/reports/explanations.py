@@ -41,7 +41,7 @@ def note_of(match: Match) -> str:
 
 def describe_match(match: Match) -> str:
     if is_off(match.case):
-        return harmless(f"{match.case.replaces} (for {colour_name(match.us)}) is switched off")
+        return harmless(f"{match.case.name} (for {colour_name(match.us)}) is switched off")
     title = f": {_as_met(match, match.case.title)}" if match.case.title else ""
     wing = ", on the other wing" if match.mirrored else ""
     source = f" (from {match.case.origin})" if match.case.origin else ""

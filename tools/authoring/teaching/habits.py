@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice, pairwise
 
 import chess
@@ -14,6 +14,7 @@ from ....cbr.evaluator import Evaluator
 from ....cbr.explain.explanation import explain
 from ....cbr.explain.good_squares import placements
 from ....cbr.explain.impact import Impact, without
+from ....cbr.explain.learned_cases import original_of, stand_ins
 from ....cbr.explain.words.functions import SPAN_NAMES
 from ....cbr.explain.words.material import listed
 from ....engine.clock import Limits
@@ -63,6 +64,14 @@ def _landings(case: Case) -> Iterator[_Measure]:
         yield f"{'Our' if ours else 'Their'} {chess.piece_name(kind)} goes to {names}", sign, True, lands
 
 
+def _as_changed(case: Case, beneath: Base) -> Case:
+    """Where a copy's original would apply without it, the copy is meant to do only what its author changed."""
+    original = original_of(beneath, case)
+    if not original or stand_ins(beneath, original):
+        return case
+    return replace(case, function=case.function.beyond(original.function))
+
+
 def _measures(case: Case, taught: Evaluator, usual: Evaluator) -> Iterator[_Measure]:
     def holds(board: chess.Board, us: chess.Color) -> bool:
         return any(match.case is case and match.us == us for match in taught.matches(board))
@@ -74,9 +83,10 @@ def _measures(case: Case, taught: Evaluator, usual: Evaluator) -> Iterator[_Meas
             return any(move in prefers.legal_in(board, game.mirrored) for board, move in turns)
 
         yield f"We play {' or '.join(prefers.moves_for(case.side))}", 1, True, plays
-    yield from _landings(case)
+    changed = _as_changed(case, usual.base)
+    yield from _landings(changed)
     raised = defaultdict[tuple[str, bool], float](float)
-    for setting in case.function.settings:
+    for setting in changed.function.settings:
         if setting.action == MULTIPLY and (name := SPAN_NAMES.get(setting.terms, "").partition(".")[0]) in COMPONENTS:
             raised[name, setting.whose != "them"] += sum(setting.amounts) - 2
     for (name, ours), amount in raised.items():
@@ -87,7 +97,7 @@ def _measures(case: Case, taught: Evaluator, usual: Evaluator) -> Iterator[_Meas
 
         sign = 1 if (amount > 0) == ours else -1
         yield f"{'Our' if ours else 'Their'} {name.replace('_', ' ')} at the end, in centipawns", sign, False, worth
-    bonus = sum(map(sum, case.man.weights)) if case.man else case.function.bonus
+    bonus = sum(map(sum, case.man.weights)) if case.man else changed.function.bonus
     yield (
         "Games that end with its tests still holding",
         (bonus > 0) - (bonus < 0),
