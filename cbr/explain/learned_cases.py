@@ -93,11 +93,11 @@ def _titles_like(base: Base, text: str) -> list[str]:
     words, authored = unmarked(text[:100]).split(), [case.title for case in base.cases if not case.learned]
     titles = dict.fromkeys([*authored, *(each.title for each in structures() if base.learned)])
 
-    def misses(title: str) -> int:
-        return sum(not get_close_matches(word, unmarked(title).split(), 1, _ALIKE) for word in words)
+    def hits(title: str) -> int:
+        return sum(bool(get_close_matches(word, unmarked(title).split(), 1, _ALIKE)) for word in words)
 
-    alike = (title for title in titles if words and 2 * misses(title) <= len(words))
-    return sorted(alike, key=lambda title: (misses(title), len(title)))[:_MOST_SUGGESTED]
+    needed = max(1, len(words) / 2, *map(hits, titles))
+    return sorted((title for title in titles if hits(title) >= needed), key=len)[:_MOST_SUGGESTED]
 
 
 def _unknown_case(base: Base, text: str) -> InputError:

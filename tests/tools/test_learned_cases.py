@@ -35,7 +35,7 @@ def test_titles_that_only_sound_alike_are_told_apart(tmp_path):
 @pytest.mark.parametrize("command", ["show", "copy"])
 def test_a_title_that_is_nearly_right_leads_to_its_case(tmp_path, command, typed):
     said = refusal("case", command, typed, "--base", write_base(tmp_path, TEXTBOOK))
-    assert re.search(r"such a title: centre-cde_\w+ \(Carlsbad structure\)", said)
+    assert re.search(r"such a title: centre-cde_\w+ \(Carlsbad structure\)", said) and "Slav" not in said
     assert "such a title" not in refusal("case", "show", typed, "--base", "handcrafted")
 
 
