@@ -56,8 +56,8 @@ def _idle_if_orphaned(case: Case, owner: Layer, top: Layer) -> Case:
     where = f"{case.name} --base {for_shell(owner.folder)}"
     NOTICES.warning(
         f"{case.source} stands in for a learned case that {learner.name} no longer has, so it changes no score. "
-        f"`precedent case remove {where}` drops it. With `precedent case edit {where} --unset replaces` it would count "
-        "on top of the cases that took over its work."
+        f"The file keeps your settings, until `precedent case remove {where}` drops it. With `precedent case "
+        f"edit {where} --unset replaces` it would count on top of the cases that took over its work."
     )
     return switched_off(case)
 

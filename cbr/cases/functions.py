@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from heapq import nlargest
 from itertools import product
 from math import isclose
 from typing import Literal
@@ -15,6 +16,7 @@ from ..components import TERM_NUMBERS
 
 Whose = Literal["us", "them", "both"]
 OTHER_WING, OTHER_SIDE = 7, 56  # the bits of a square that each reflection flips
+_USUAL_PART = 50  # centipawns that a percentage acts on
 _PLACES = {
     TERM_NUMBERS[name]: (kind, square)
     for kind, square in product(chess.PIECE_TYPES, chess.SQUARES)
@@ -40,6 +42,17 @@ class Setting:
     def place(self) -> tuple[chess.PieceType, chess.Square] | None:
         """The kind of piece and its square, if it sets one square. Each side's terms see that side as White."""
         return _PLACES.get(self.terms[0]) if len(self.terms) == 1 else None
+
+    @property
+    def idle(self) -> "Setting":
+        """The same setting at 100%, or at no centipawns."""
+        return replace(self, amounts=(1.0, 1.0) if self.action == MULTIPLY else (0.0, 0.0))
+
+    @property
+    def size(self) -> float:
+        """Roughly how many centipawns it moves a score by."""
+        largest = max(abs(amount - self.idle.amounts[0]) for amount in self.amounts)
+        return largest * (_USUAL_PART if self.action == MULTIPLY else 1)
 
     def reflected(self, bits: int) -> "Setting":
         """Move its square, if it has one. A kind's terms lie in the order of their squares."""
@@ -80,12 +93,15 @@ class Function:
         excess: dict[Setting, tuple[float, float]] = {}
         for function, sign in ((self.apart_from(other), 1), (other.apart_from(self), -1)):
             for each in function.settings:
-                idle = float(each.action == MULTIPLY)
-                key = replace(each, amounts=(idle, idle))
-                early, late = excess.get(key, key.amounts)
-                excess[key] = early + sign * (each.amounts[0] - idle), late + sign * (each.amounts[1] - idle)
+                (early, late), idle = excess.get(each.idle, each.idle.amounts), each.idle.amounts[0]
+                excess[each.idle] = early + sign * (each.amounts[0] - idle), late + sign * (each.amounts[1] - idle)
         settings = tuple(replace(key, amounts=amounts) for key, amounts in excess.items())
         return replace(self, settings=settings, bonus=self.bonus - other.bonus)
+
+    def farthest_from(self, other: "Function", most: int) -> "Function":
+        """As `apart_from`, but keep only the `most` settings that differ most."""
+        own, sizes = self.apart_from(other), {each.idle: each.size for each in self.beyond(other).settings}
+        return replace(own, settings=tuple(nlargest(most, own.settings, key=lambda each: sizes[each.idle])))
 
 
 def changed_root(root: NDArray[np.float64], settings: tuple[Setting, ...]) -> NDArray[np.float64]:

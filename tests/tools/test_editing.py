@@ -302,7 +302,8 @@ def test_a_changed_shipped_base_is_noticed(mine):
     manifest.write_text(manifest.read_text().replace('revision = "', '# kept\nrevision = "old'))
     assert "handcrafted has changed since mine was built" in run("explain", "startpos", "--base", ".").stderr
     assert "handcrafted has changed" in run(*ADD).stderr
-    assert run("index", "--base", ".", "--accept").stderr == ""
+    accepted = run("index", "--base", ".", "--accept")
+    assert accepted.stderr == "" and "now records the present revision" in accepted.stdout
     assert run("index", "--base", ".").stderr == "" and "# kept" in manifest.read_text()
 
 

@@ -111,8 +111,17 @@ def test_a_title_leads_to_the_other_sides_case_too():
 def test_a_copy_of_an_earlier_fit_is_not_shown_as_a_hundred_changes(tmp_path):
     base = write_base(tmp_path, "large")
     run("case", "copy", "centre-cde_d4e3_c6d5", "carlsbad", "--from", TEXTBOOK, "--base", base)
+    changes = ("--set", "us.knight@c5=60", "--set", "us.space=400%", "--prefer", "b4")
+    assert "--side" not in run("case", "edit", "carlsbad", *changes, "--base", base).stderr
     said = run("case", "show", "carlsbad", "--base", base).stdout
-    assert "Many of this copy's settings differ" in said and "counts at" not in said
+    assert "Many other settings differ" in said and said.count("counts at") < 6
+    assert "space counts at 400%" in said and "We play b4" in said and re.search(r"knight.*c5.*60|60.*knight.*c5", said)
+
+
+def test_a_copy_whose_original_is_gone_is_not_shown_as_empty(tmp_path):
+    base = write_base(tmp_path, "compact", lost=case_text(when=["us.queens"], head='replaces = "centre-no"\nbonus = 5'))
+    said = run("case", "show", "lost", "--base", base).stdout
+    assert "centre-no, is gone" in said and "lost.toml" in said and "changes no weight" not in said
 
 
 def test_the_impact_of_a_copy_is_about_what_its_author_changed(tmp_path):
@@ -131,6 +140,7 @@ def test_a_percentage_of_nothing_gets_a_note(tmp_path):
     (base / "base.toml").write_text('function = "lean"\n' + (base / "base.toml").read_text())
     words = ("case", "add", "--base", base, "--position", CARLSBAD, "--when", "us.pawns@d4", "--set")
     assert "weighs mobility at nothing" in run(*words, "us.mobility=150%", "a").stderr
+    assert "weighs mobility at nothing" in run("case", "show", "a", "--base", base).stdout
     assert "at nothing" not in run(*words, "us.space=150%", "b").stderr
     assert "at nothing" not in run("case", "copy", "centre-cde_d4e3_c6d5", "--base", base).stderr
     run(*words, "us.mobility.pawn_moves=3", "c")

@@ -17,11 +17,12 @@ from ...casebase.loading import load_base
 from ...cbr.board.legality import read_position
 from ...cbr.cases.case import Base, is_off, switched_off
 from ...cbr.errors import InputError
-from ...cbr.explain.impact import idle_percentages, upset_share
+from ...cbr.explain.impact import upset_share
 from ...cbr.explain.learned_cases import find_case, stand_ins
-from ...cbr.explain.words.material import colour_name, listed
+from ...cbr.explain.words.material import colour_name
 from ..authoring.copies import copy_of
 from ..authoring.importing import drafts_from
+from ..reports.bases import idle_words
 from ..reports.explanations import effect_words, holds_words
 from . import case_options
 from .case_fit import fit
@@ -49,9 +50,10 @@ def _announce(verb: str, base: Base, name: str) -> None:
             f"it moves {share:.1%} of ordinary positions by a pawn or more. If you did not mean that, narrow it with "
             "--when, or let `case fit` find its numbers"
         )
-    if idle := idle_percentages(base, found):
-        warn(f"{base.name} weighs {listed(idle)} at nothing, so a percentage has no effect. Set terms in centipawns")
-    if found.prefers and all(board.turn != found.side for board in found.positions):
+    for words in idle_words(base, found):
+        warn(f"{words} Set terms in centipawns")
+    # A copy's position and side are the original's, so its author cannot have mistaken them.
+    if found.prefers and not found.replaces and all(board.turn != found.side for board in found.positions):
         us, them = colour_name(found.side), colour_name(not found.side)
         warn(
             f"the case prefers moves for {us}, but it is {them}'s move. If you meant {them}, give --side {them.lower()}"

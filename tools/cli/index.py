@@ -62,4 +62,6 @@ def index(base: str, check: bool, reinduce: bool, accept: bool, levels: int) -> 
         data = {"base": loaded.name, "cases": loaded.case_count, "sound": True}
         print_result(data, f"{loaded.name} is sound: {plural(loaded.case_count, 'case')}.")
     else:
-        publish(index_report(loaded, draw_index(evaluator, ordinary_positions(), levels)))
+        report = index_report(loaded, draw_index(evaluator, ordinary_positions(), levels))
+        report.summary += [f"{loaded.name} now records the present revision of the base that it extends."] * accept
+        publish(report)

@@ -16,18 +16,19 @@ from ...cbr.components import TERMS
 from ...cbr.components.piece_terms import terms_of
 from ...cbr.explain.drawing import Drawing, Subtree
 from ...cbr.explain.gist import gist
+from ...cbr.explain.impact import idle_percentages
 from ...cbr.explain.learned_cases import is_a_pattern, original_of, stand_ins
 from ...cbr.explain.neighbours import Neighbour
 from ...cbr.explain.words.functions import SPAN_NAMES
-from ...cbr.explain.words.material import colour_name
+from ...cbr.explain.words.material import colour_name, listed
 from ...cbr.scopes.mirroring import words_for
 from .explanations import NO_EFFECT, effect_words, scope_lines, tests_for
 from .pages import Bars, Diagram, Outline, Report, ReportTable
 
 _MOST_BOARDS = 9
 _MOST_BARS = 40
-_MOST_CHANGES = 20
-_NO_ADVICE = "These are not advice. A square that loses a little here may still be best by what the components give it."
+_MOST_CHANGES, _CHIEF_CHANGES = 20, 6
+_NO_ADVICE = "These corrections are not advice, since what the components give a piece often outweighs them."
 
 
 def case_json(case: Case) -> dict[str, Any]:
@@ -58,10 +59,19 @@ def _change_outlines(original: Case, copy: Case) -> list[Outline]:
     if own == lost == [NO_EFFECT]:
         return [Outline("This copy has just the original's settings.")]
     if len(lost) > _MOST_CHANGES:
+        chief = effect_words(replace(copy, function=copy.function.farthest_from(original.function, _CHIEF_CHANGES)))
         cause = "as happens when the original is fitted again after it was copied"
-        return [Outline(f"Many of this copy's settings differ from the original's, {cause}. --weights lists them.")]
+        return [
+            Outline("Where this copy differs most from the original", list(map(Outline, chief))),
+            Outline(f"Many other settings differ too, {cause}. --weights lists them."),
+        ]
     changes = (("What this copy says that the original does not", own), ("What it no longer says", lost))
     return [Outline(heading, list(map(Outline, lines))) for heading, lines in changes if lines != [NO_EFFECT]]
+
+
+def idle_words(base: Base, case: Case) -> list[str]:
+    idle = [] if case.learned else idle_percentages(base, case)
+    return [f"{base.name} weighs {listed(idle)} at nothing, so a percentage has no effect."] if idle else []
 
 
 def case_report(base: Base, case: Case, with_weights: bool = False, with_file: bool = False) -> Report:
@@ -105,8 +115,11 @@ def case_report(base: Base, case: Case, with_weights: bool = False, with_file: b
     if base.learned and (original := original_of(base, case)) and not (with_weights or is_off(case)):
         outlines.append(_gist_outline(gist(base.learned, original), f"the original, {original.name},"))
         outlines += _change_outlines(original, case)
+    elif is_off(case) and base.learned and not original:
+        outlines.append(Outline(f"Its original, {case.replaces}, is gone, so no setting in {case.source} is applied."))
     elif effects:
         outlines.append(Outline("What it does", [Outline(line) for line in effects]))
+    outlines += map(Outline, idle_words(base, case))
     if base.learned and is_a_pattern(case):
         data["gist"] = gist(base.learned, case)
         outlines.insert(0, _gist_outline(data["gist"], "this case"))

@@ -109,7 +109,7 @@ def add_habits(report: Report, habits: list[Habit], games: int) -> None:
         report.summary[2:2] = [f"- {line}" for line in lines]
     if unmoved := [habit for habit in chief if habit.is_unmoved]:
         listed = "; ".join(each.what[0].lower() + each.what[1:] for each in unmoved)
-        warning = f"The case is meant to change these, but did not: {listed}."
+        warning = f"These did not move the way that the case intends: {listed}."
         warning += " To have a move played, name it with --prefer." * any(
             h.sign > 0 and "goes to" in h.what for h in unmoved
         )
