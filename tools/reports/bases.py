@@ -112,7 +112,8 @@ def case_report(base: Base, case: Case, with_weights: bool = False, with_file: b
         data |= {"effects": effects, "search": hints, "expectations": len(case.expectations)}
     *opening, last = map(Outline, scope_lines(case))
     outlines = [*opening, Outline(last.text, [Outline(test) for test in tests_for(case, case.side) if not listing])]
-    if base.learned and (original := original_of(base, case)) and not (with_weights or is_off(case)):
+    original = original_of(base, case)
+    if base.learned and original and not (with_weights or is_off(case)):
         outlines.append(_gist_outline(gist(base.learned, original), f"the original, {original.name},"))
         outlines += _change_outlines(original, case)
     elif is_off(case) and base.learned and not original:
