@@ -1,17 +1,17 @@
 """From a name or a path to a base that is ready to play."""
 
 import contextlib
+from dataclasses import replace
 from os import PathLike, fspath
 
-from ..cbr.cases.case import Base, Case, switched_off
-from ..cbr.cases.functions import Function
+from ..cbr.cases.case import Base, Case, is_off, switched_off
 from ..cbr.errors import NOTICES
 from ..cbr.index.own_positions import require_own_men, require_own_positions
 from . import DEFAULT_BASE
 from .formats.files import write_text
 from .formats.folders import SCOPES_FILE, Layer, read_layer
 from .formats.legacy.binary_trees import giving_way
-from .formats.locations import find_base
+from .formats.locations import find_base, unpacked_store
 from .formats.memos import Memo, key_of
 from .formats.safe_text import for_shell
 from .formats.transactions import locked
@@ -44,22 +44,24 @@ def _check(top: Layer, cases: list[Case]) -> None:
     memo.save()
 
 
-def _idle_if_orphaned(case: Case, owner: Layer, top: Layer) -> Case:
-    """A copy is orphaned if its original was lost when the cases beneath it were learned again. Today's cases say again
-    what the copy says, so on top of them it would count twice."""
-    if not (case.replaces and top.learned):
-        return case
-    learner = next(layer for layer in top.lineage() if layer.learned is top.learned)
-    is_lost = learner.is_shipped and case.function != Function() and top.learned.named(case.replaces) is None
-    if not (case.man or is_lost):
-        return case
-    where = f"{case.name} --base {for_shell(owner.folder)}"
-    NOTICES.warning(
-        f"{case.source} stands in for a learned case that {learner.name} no longer has, so it changes no score. "
-        f"The file keeps your settings, until `precedent case remove {where}` drops it. With `precedent case "
-        f"edit {where} --unset replaces` it would count on top of the cases that took over its work."
+def _orphan_notice(case: Case, owner: Layer, top: Layer) -> str:
+    does, result = ("switches off", "has no effect") if is_off(case) else ("stands in for", "changes no score")
+    heirs = for_shell("precedent", "explain", case.positions[0].fen(), "--full", "--base", top.folder)
+    where = for_shell(case.name, "--base", owner.folder)
+    settings = f" with your settings, and `precedent case edit {where} --unset replaces` counts them on top"
+    return (
+        f"{case.source} {does} a learned case that {top.learner.name} no longer has, so it {result}. Other cases now "
+        f"do that work, and `{heirs}` names them. `precedent case remove {where}` drops the file"
+        f"{settings * (not is_off(case))}."
     )
-    return switched_off(case)
+
+
+def _idle_if_orphaned(case: Case, owner: Layer, top: Layer) -> Case:
+    if not top.is_orphan(case):
+        return case
+    if unpacked_store() not in owner.folder.parents:  # a pack cannot be mended
+        NOTICES.warning(_orphan_notice(case, owner, top))
+    return replace(switched_off(case), orphaned=True)
 
 
 def complete(top: Layer, scoped: Scoped | None = None) -> Base:

@@ -9,7 +9,7 @@ from ..formats.folders import HANDCRAFTED_FILE, PINNED_ROOT, Layer
 from ..formats.locations import PACK_FORMAT, PACK_NOTE, SHIPPED_PREFIX, digest_of, unpack
 from ..formats.text import read_text
 from ..formats.zips import zip_bytes
-from .drafting import Draft, changed_text, name_from
+from .drafting import Draft, changed_text, name_from, without_function
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,9 @@ def bundle(top: Layer, with_shipped: bool = False) -> Bundle:
         if with_shipped and not number:
             files[f"{place}/{PINNED_ROOT}"] = HANDCRAFTED_FILE.read_bytes()
         files |= {f"{place}/{path.relative_to(layer.folder).as_posix()}": path.read_bytes() for path in layer.files()}
+        # Once it is in a pack, a base no longer counts as shipped, so an orphan would be taken for an ordinary case.
+        for path in (Path(case.source) for case in layer.cases if with_shipped and top.is_orphan(case)):
+            files[f"{place}/cases/{path.name}"] = without_function(read_text(path, MAX_FILE_BYTES)).encode()
         if extends:
             text = changed_text(read_text(layer.folder / manifest.FILE, MAX_FILE_BYTES), Draft({"extends": extends}))
             files[f"{place}/{manifest.FILE}"] = text.encode()

@@ -183,6 +183,14 @@ def _unset(document: Any, key: str, orphans: list[str]) -> None:
         raise InputError(f"{key[:100]} is not set")
 
 
+def without_function(text: str) -> str:
+    """The same case, with nothing left that changes a score."""
+    document = tomlkit.parse(text)
+    for key in ("function", "scale", "bonus", *SIDES):
+        document.pop(spelling(document, key), None)
+    return tomlkit.dumps(document)
+
+
 def changed_text(text: str, draft: Draft) -> str:
     try:
         document: Any = turned_document(text) if draft.turn else tomlkit.parse(text)

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ...cbr.cases.case import Case, Induction
+from ...cbr.cases.case import Case, Induction, is_off
 from ...cbr.cases.functions import Function, changed_root
 from ...cbr.cases.learned import LearnedCases
 from ...cbr.components import TERMS
@@ -64,6 +64,20 @@ class Layer:
     def lineage(self) -> list["Layer"]:
         """List the layers from the bottom base to this one."""
         return [*(self.parent.lineage() if self.parent else ()), self]
+
+    @property
+    def learner(self) -> "Layer":
+        """The layer whose learned cases this one has."""
+        return next(layer for layer in self.lineage() if layer.learned is self.learned)
+
+    def is_orphan(self, case: Case) -> bool:
+        """Whether a case stands in for one that was lost when the cases beneath it were learned again. Today's cases
+        say again what it says, so on top of them it would count twice."""
+        if not (case.replaces and self.learned):
+            return False
+        # A copy that was brought to a user's own learned cases never had an original there, and simply adds to them.
+        may_be_lost = self.learner.is_shipped or is_off(case)
+        return bool(case.man) or (may_be_lost and self.learned.named(case.replaces) is None)
 
     @property
     def case_count(self) -> int:

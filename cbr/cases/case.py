@@ -95,6 +95,7 @@ class Case:
     origin: str = ""  # the game or the book that it is from; the file's key is `source`
     man: Man | None = None
     replaces: str = ""  # a learned case that is switched off wherever this one holds
+    orphaned: bool = False  # that learned case is gone, so this one changes no score
     prefers: Preference | None = None
     learned: Evidence | None = None
     board_squares: bool = False  # its file names the squares as they are in its positions, and not as if we were White

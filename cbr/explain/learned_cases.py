@@ -103,7 +103,7 @@ def _titles_like(base: Base, text: str) -> list[str]:
 def _unknown_case(base: Base, text: str) -> InputError:
     said = unknown("case", text, [case.name for case in base.cases if not case.learned])
     if like := [case for title in _titles_like(base, text) for case in islice(titled_cases(base, title), 1)]:
-        said += "." * (said[-1] != "?") + " Cases with such a title: "
+        said += "." * (said[-1] != "?") + " Give the name of a case with such a title: "
         said += ", ".join(f"{case.name} ({case.title})" for case in like)
     return InputError(f"{base.name}: {said}")
 

@@ -155,6 +155,20 @@ def test_a_copy_of_a_case_that_a_shipped_base_has_lost_does_not_count_twice(tmp_
     assert f"case remove lost --base {tmp_path / '0'}" in notice
 
 
+@pytest.mark.parametrize(
+    "settings", ["bonus = 50", 'Scale = "50%"', 'us.mobility = "300%"\nus.tempo = "9%"', '[Them]\nmobility = "0%"']
+)
+@pytest.mark.parametrize("when", [WHEN, None])
+def test_a_lost_copy_changes_no_score_in_a_pack_either(tmp_path, settings, when):
+    copy = case_text(when=when, head='replaces = "centre-nosuch"', body=settings)
+    write_base(tmp_path / "mine", write_base(tmp_path / "club", "compact", lost=copy))
+    run("pack", tmp_path / "mine", "--out", pack := tmp_path / "mine.precedent")
+    bases = (pack, tmp_path / "mine", "compact")
+    assert len({Evaluator(load_base(base)).score(chess.Board(ISOLANI)) for base in bases}) == 1
+    assert settings in (tmp_path / "club" / "cases" / "lost.toml").read_text()
+    assert not run("index", "--check", "--base", pack).stderr
+
+
 def test_a_case_that_cannot_do_what_it_says_gets_a_note(tmp_path):
     write_base(tmp_path, lost=case_text(when=WHEN, head='replaces = "centre-nosuch"'))
     assert "no such learned case" in run("index", "--check", "--base", tmp_path).stderr

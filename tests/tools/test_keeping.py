@@ -11,6 +11,7 @@ import pytest
 from click.testing import CliRunner
 from precedent.casebase.editing import history
 from precedent.casebase.formats import files
+from precedent.casebase.formats.folders import Layer
 from precedent.casebase.formats.transactions import locked
 from precedent.casebase.games.pgn import read_game
 from precedent.casebase.loading import load_base
@@ -91,6 +92,14 @@ def test_every_page_is_refused_before_any_work():
         words = ["x" if isinstance(each, click.Argument) else f"{each.opts[0]}=x" for each in needed]
         assert "mine.html: already exists" in refusal(command.name, *words, "--html", "mine.html")
     assert Path("mine.html").read_text() == "Mine"
+
+
+def test_a_pack_from_before_an_upgrade_is_not_replaced(monkeypatch):
+    run("pack", "mine")
+    Path("mine/cases/new.toml").write_text(case_text(when=["us.queens"]))
+    run("pack", "mine")
+    monkeypatch.setattr(Layer, "revision", "later")
+    assert "add --overwrite" in refusal("pack", "mine")
 
 
 def test_the_output_of_other_work_is_not_replaced():

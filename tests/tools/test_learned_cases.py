@@ -124,6 +124,17 @@ def test_a_copy_whose_original_is_gone_is_not_shown_as_empty(tmp_path):
     assert "centre-no, is gone" in said and "lost.toml" in said and "changes no weight" not in said
 
 
+@pytest.mark.parametrize(("settings", "notice"), [("bonus = 5", "changes no score"), ("", "has no effect")])
+def test_a_case_whose_original_is_gone_is_not_said_to_be_switched_off(tmp_path, settings, notice):
+    lost = case_text(CARLSBAD, ["us.queens"], settings, 'replaces = "centre-no"')
+    base = write_base(tmp_path, "compact", lost=lost)
+    [note] = run("index", "--check", "--base", base).stderr.splitlines()
+    assert notice in note and f"explain '{CARLSBAD}' --full" in note
+    assert "Original gone" in run("case", "list", "--base", base, "--limit", 1).stdout
+    said = run("explain", CARLSBAD, "--base", base, "--nodes", 100, "--case", "lost").stdout
+    assert "its original is gone" in said and "switched off" not in said
+
+
 def test_the_impact_of_a_copy_is_about_what_its_author_changed(tmp_path):
     base = write_base(tmp_path, TEXTBOOK)
     run("case", "copy", "centre-cde_d4e3_c6d5", "carlsbad", "--base", base)

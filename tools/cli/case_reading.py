@@ -60,7 +60,7 @@ def list_cases(base: str, limit: int | None) -> None:
         (
             each.name,
             f"met {each.learned.support:,} times" if each.learned else owner_of(each),
-            "Switched off: " * is_off(each)
+            ("Original gone: " if each.orphaned else "Switched off: " * is_off(each))
             + (listed_title(loaded, each) if each.learned else each.title or _start_of(each.note))
             + f" (from {each.origin})" * bool(each.origin and not each.learned),
         )

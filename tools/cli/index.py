@@ -56,7 +56,7 @@ def index(base: str, check: bool, reinduce: bool, accept: bool, levels: int) -> 
     _require_retrieved(evaluator)
     replacing = {case.name for copies in replaced_nodes(loaded).values() for case in copies}
     for case in loaded.cases:
-        if case.replaces and not case.man and case.name not in replacing:
+        if case.replaces and not (case.man or case.orphaned) and case.name not in replacing:
             warn(f"{case.source} replaces {case.replaces}, but {loaded.name} has no such learned case to switch off")
     if check:
         data = {"base": loaded.name, "cases": loaded.case_count, "sound": True}

@@ -21,5 +21,7 @@ def pack(base: str, out: Path | None) -> None:
     layer = read_layer(find_base(base))
     complete(layer)  # checks the base, and writes down any scope that has to be induced
     out = out or Path(layer.name + PACK_SUFFIX)
-    claim(out, str(real_path(layer.folder))).write(pack_bytes(layer))
+    # A pack from before an upgrade is all that is left of the shipped cases of that time.
+    revision = next((each.revision for each in reversed(layer.lineage()) if each.is_shipped), None)
+    claim(out, str(real_path(layer.folder)), revision).write(pack_bytes(layer))
     print(out)

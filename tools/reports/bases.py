@@ -62,8 +62,9 @@ def _change_outlines(original: Case, copy: Case) -> list[Outline]:
         chief = effect_words(replace(copy, function=copy.function.farthest_from(original.function, _CHIEF_CHANGES)))
         cause = "as happens when the original is fitted again after it was copied"
         return [
-            Outline("Where this copy differs most from the original", list(map(Outline, chief))),
+            Outline("This copy's settings, where they are furthest from the original's", list(map(Outline, chief))),
             Outline(f"Many other settings differ too, {cause}. --weights lists them."),
+            Outline("To take up the new fit, remove this copy, and make it and your changes afresh."),
         ]
     changes = (("What this copy says that the original does not", own), ("What it no longer says", lost))
     return [Outline(heading, list(map(Outline, lines))) for heading, lines in changes if lines != [NO_EFFECT]]
@@ -112,11 +113,10 @@ def case_report(base: Base, case: Case, with_weights: bool = False, with_file: b
         data |= {"effects": effects, "search": hints, "expectations": len(case.expectations)}
     *opening, last = map(Outline, scope_lines(case))
     outlines = [*opening, Outline(last.text, [Outline(test) for test in tests_for(case, case.side) if not listing])]
-    original = original_of(base, case)
-    if base.learned and original and not (with_weights or is_off(case)):
+    if base.learned and (original := original_of(base, case)) and not (with_weights or is_off(case)):
         outlines.append(_gist_outline(gist(base.learned, original), f"the original, {original.name},"))
         outlines += _change_outlines(original, case)
-    elif is_off(case) and base.learned and not original:
+    elif case.orphaned and not case.man:
         outlines.append(Outline(f"Its original, {case.replaces}, is gone, so no setting in {case.source} is applied."))
     elif effects:
         outlines.append(Outline("What it does", [Outline(line) for line in effects]))

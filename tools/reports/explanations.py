@@ -39,9 +39,13 @@ def note_of(match: Match) -> str:
     return "" if is_off(match.case) else _as_met(match, match.case.note)
 
 
+def off_words(case: Case) -> str:
+    return "has no effect, since its original is gone" if case.orphaned else "is switched off"
+
+
 def describe_match(match: Match) -> str:
     if is_off(match.case):
-        return harmless(f"{match.case.name} (for {colour_name(match.us)}) is switched off")
+        return harmless(f"{match.case.name} (for {colour_name(match.us)}) {off_words(match.case)}")
     title = f": {_as_met(match, match.case.title)}" if match.case.title else ""
     wing = ", on the other wing" if match.mirrored else ""
     source = f" (from {match.case.origin})" if match.case.origin else ""

@@ -36,6 +36,7 @@ from .explanations import (
     holds_words,
     man_words,
     note_of,
+    off_words,
     path_names,
     rounded,
     scope_words,
@@ -281,7 +282,7 @@ def add_verdict_on(report: Report, evaluator: Evaluator, board: chess.Board, cas
     stand_in = next((each.case for each in found.matches if case.learned and each.case.replaces == case.name), None)
     outlines = []
     if retrieved and is_off(case):
-        verdict = "holds here, but is switched off"
+        verdict = f"holds here, but {off_words(case)}"
     elif stand_in:
         verdict = f"holds here, but the authored case {stand_in.name} takes its place"
     elif retrieved:
